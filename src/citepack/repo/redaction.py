@@ -80,6 +80,8 @@ class Secret(Struct, frozen=True):
     start: int
     end: int
     kind: str
+    certain: bool = False
+    """A provider's token or a private key, known by its shape. Others have only a position."""
 
 
 @cache
@@ -87,7 +89,7 @@ def _pattern(source: str) -> re.Pattern[str]:
     return re.compile(source, re.ASCII | re.MULTILINE)
 
 
-def find_secrets(text: str) -> list[Secret]:
+def find_secrets(text: str, path: str = "") -> list[Secret]:
     """The secrets in `text`, in order. None spans a line end."""
     runs = list(_long_runs(text))
     found = [*_private_keys(text), *_tokens(text, runs), *_logins(text), *_assigned(text)]
@@ -102,7 +104,7 @@ def redact(text: str, path: str = "") -> str:
         text = _redact_env_values(text)
     pieces: list[str] = []
     done = 0
-    for secret in find_secrets(text):
+    for secret in find_secrets(text, path):
         if secret.start >= done:
             pieces += (text[done : secret.start], REDACTED)
         done = max(done, secret.end)
@@ -127,7 +129,9 @@ def _tokens(text: str, runs: list[tuple[int, int]]) -> Iterator[Secret]:
     for kind, cues, source in _TOKENS if present else ():
         if not present.isdisjoint(cues):
             for match in _pattern(source).finditer(text):
-                yield Secret(*match.span(1), kind)
+                yield Secret(
+                    *match.span(1), kind, kind not in ("bearer token", "basic credentials")
+                )
 
 
 def _private_keys(text: str) -> Iterator[Secret]:
@@ -144,7 +148,7 @@ def _private_keys(text: str) -> Iterator[Secret]:
         long_runs = [run for run in runs if len(run[0]) >= 20 and not run[0].isalpha()]
         whole_block = footer >= 0 and 2 * sum(len(run[0]) for run in long_runs) > done - start
         for run in runs if whole_block else long_runs:
-            yield Secret(*run.span(), "private key")
+            yield Secret(*run.span(), "private key", certain=True)
 
 
 def _logins(text: str) -> Iterator[Secret]:
