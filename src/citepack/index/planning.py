@@ -13,6 +13,7 @@ from citepack.core.text import well_formed
 from citepack.index.kinds import set_aside_by_name
 from citepack.index.records import Catalog, SkippedEntry
 from citepack.index.snapshot import Contents
+from citepack.repo.certificates import may_be_certificate
 from citepack.repo.ignoring import IGNORE_FILE, IgnoreRules, read_patterns
 from citepack.repo.location import Location
 from citepack.repo.reading import MISSING, UnreadableError, withheld
@@ -81,7 +82,7 @@ def make_plan(
     for path in sorted(undecided):
         reason = (
             ("name is not UTF-8" if path in shown_as else None)
-            or withheld(path, never_read)
+            or withheld(path, never_read, public=may_be_certificate(path))  # reading it decides
             or (IGNORED if ignore_rules.ignores(path) else None)
             or ("dependencies or another repository" if path.endswith("/") else None)
             or set_aside_by_name(path)

@@ -1,5 +1,6 @@
 """What one role may do to each path."""
 
+from collections.abc import Container
 from typing import TYPE_CHECKING, NamedTuple
 
 from citepack.core import globs
@@ -43,6 +44,12 @@ class Boundary(NamedTuple):
     def lacks_role(self) -> bool:
         """Roles are defined and none applies, so nothing may be written."""
         return self.role is None and bool(self.policy.roles)
+
+    def with_public(self, paths: Container[str]) -> "Boundary":
+        """This boundary, given that `paths` hold no credential whatever their names suggest."""
+        by_name = self.policy.is_credential
+        policy = self.policy._replace(is_credential=lambda p: p not in paths and by_name(p))
+        return self._replace(policy=policy)
 
     def access(self, path: str) -> "Access":
         return self.decide(path).access

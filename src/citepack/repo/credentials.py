@@ -1,10 +1,28 @@
 """Which paths hold credentials. These are never indexed, shown or sent."""
 
+import os
 import re
 
+from citepack.repo.certificates import is_public_certificate
+
 _FOLDERS = frozenset(
-    {"secrets", ".secrets", ".aws", ".azure", ".docker", ".gnupg", ".kube", ".ssh", ".git"}
+    {"secrets", ".secrets", ".aws", ".azure", ".docker", ".gnupg", ".kube", ".ssh"}
 )
+# In those folders a file is data unless it is code, is compiled from code, or builds it.
+_SOURCE = r"""(?x)
+      .+\.(?: py[icxd]? | pxd | ipynb | [cm]?[jt]sx? | vue | svelte | astro | go | rs | zig | nim
+        | [ch] | [ch](?:pp|xx|\+\+) | cc | hh | inl | ipp | cuh? | mm? | swift | s | asm | d | v
+        | java | kts? | scala | sc | sbt | groovy | gradle | clj[sc]? | cs | fs[ix]? | vb | razor
+        | rb | rake | erb | gemspec | php | p[lm] | lua | r | jl | dart | exs? | heex | [eh]rl
+        | hs | mli? | elm | cr | sol | f9[05] | tcl | (?:ba|z|k)?sh | fish | psm?1 | bat | cmd
+        | sql | proto | graphql | gql | thrift | tf | bicep | nix | rego | bzl | cmake | mk
+        | (?:cs|fs|vb)proj | html? | cshtml | jsp | s?css | sass | less | dockerfile
+        | class | o | a | so | dll | rlib | beam | wasm | [cm]?[jt]s\.map )
+    | (?:docker|container)file(?:\.[\w-]+)? | (?:gnu)?makefile | (?:rake|gem|just)file
+    | cmakelists\.txt | meson\.build | build(?:\.bazel)? | pom\.xml | go\.(?:mod|sum)
+    | (?:package|package-lock|composer|[jt]sconfig[\w.-]*)\.json | cargo\.(?:toml|lock)
+    | pyproject\.toml | py\.typed | readme(?:\.(?:md|rst))? | \.(?:gitignore|gitkeep|dockerignore)
+"""
 _DATA = r"(?:json|ya?ml|toml|ini|cfg|conf|xml|csv|txt|properties|env|enc|db|tfvars)"
 _NAMES = re.compile(
     rf"""
@@ -29,7 +47,13 @@ def is_env_template(path: str) -> bool:
 
 
 def is_credential(path: str) -> bool:
+    """Whether the name marks a credential. A `.pem` file is one until its content is checked."""
     *folders, name = path.lower().split("/")
-    if not _FOLDERS.isdisjoint(folders):
+    if ".git" in folders or (_NAMES.fullmatch(name) and not is_env_template(name)):
         return True
-    return _NAMES.fullmatch(name) is not None and not is_env_template(name)
+    return not _FOLDERS.isdisjoint(folders) and not re.fullmatch(_SOURCE, name)
+
+
+def is_credential_file(root: str | os.PathLike[str], path: str) -> bool:
+    """Like `is_credential`, but false for a file on disk that holds only certificates."""
+    return is_credential(path) and not is_public_certificate(root, path)

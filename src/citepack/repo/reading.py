@@ -12,10 +12,12 @@ from citepack.core import globs, limits
 from citepack.core.errors import InputError
 from citepack.core.identity import sha256_hex
 from citepack.core.text import decode, split_lines, unify_newlines
+from citepack.repo.certificates import is_public_pem, may_be_certificate
 from citepack.repo.credentials import is_credential
 from citepack.repo.redaction import redact
 
 MISSING = "missing"
+CREDENTIAL = "credential file"
 SYMLINK = "symbolic link"
 _OPEN_FLAGS = os.O_RDONLY | sum(
     getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY")
@@ -42,10 +44,10 @@ class SourceFile(Struct, frozen=True):
         return split_lines(self.text)
 
 
-def withheld(path: str, never_read: Sequence[str] = ()) -> str | None:
-    """Why the name alone forbids reading this path, if it does."""
-    if is_credential(path):
-        return "credential file"
+def withheld(path: str, never_read: Sequence[str] = (), *, public: bool = False) -> str | None:
+    """Why this path may not be read, if so. `public` says that it holds only certificates."""
+    if is_credential(path) and not public:
+        return CREDENTIAL
     if globs.matches(path, never_read):
         return "listed in never_read"
     return None
@@ -58,10 +60,12 @@ def read_source(
 
     `clean_sha256` names a version of this file that was already searched, and holds no secret.
     """
-    if reason := withheld(path, never_read):
+    if reason := withheld(path, never_read, public=may_be_certificate(path)):
         raise UnreadableError(path, reason)
     limit = limits.MAX_NOTEBOOK_BYTES if path.endswith(".ipynb") else limits.MAX_FILE_BYTES
     data = read_bytes(root, path, limit)
+    if is_credential(path) and not is_public_pem(data):
+        raise UnreadableError(path, CREDENTIAL)
     decoded = decode(data)
     if decoded is None:
         raise UnreadableError(path, "binary")
