@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citepack.changes.differences import differences
-from citepack.changes.edits import read_submission
 from citepack.changes.handoff_file import HandoffFile, read_handoff
 from citepack.changes.matching import apply_hunks
 from citepack.changes.planning import plan
 from citepack.changes.records import Citation, Handoff
+from citepack.changes.submission import read_submission
 from citepack.changes.text_file import lines_with_ends
 from citepack.core.errors import InputError
 from citepack.core.settings import parse_settings

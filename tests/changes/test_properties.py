@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from citepack.changes.comparison import compare
-from citepack.changes.edits import read_submission
 from citepack.changes.matching import apply_hunks
 from citepack.changes.preview import render_diff
 from citepack.changes.records import FileChange
+from citepack.changes.submission import read_submission
 from citepack.changes.text_file import TextFile
 from citepack.core.errors import RefusedError
 from citepack.core.text import unify_newlines

@@ -1,7 +1,7 @@
 import pytest
 
 from citepack.core.markdown import code, fenced
-from citepack.core.text import decode, printable, split_lines
+from citepack.core.text import decode, encode, printable, split_lines
 
 
 @pytest.mark.parametrize(
@@ -11,6 +11,12 @@ from citepack.core.text import decode, printable, split_lines
         ("x = '결제'\n", "cp949"),
         ("// 支払いを処理する\nint pay;\n", "shift_jis"),
         ("# café crème, déjà payé\n", "latin-1"),
+        ("# 处理支付请求\ndef pay():\n    return 1\n", "gbk"),
+        ("# 處理付款請求\ndef pay():\n    return 1\n", "big5"),
+        ("# Copyright © 2020 José\nimport os\n", "latin-1"),
+        ("echo '\x1b[0m'\n", "utf-8"),
+        ("echo '\x1b[0m é'\n", "utf-8"),
+        ("x = 1\n" * 50_000 + "# 결제\n", "utf-8"),
         ("# Größe ändern\n", "latin-1"),
         ("# “quoted” – dash\n", "cp1252"),
         ("# Обработка платежей выполняется после проверки заказа покупателя\n", "cp1251"),
@@ -21,12 +27,13 @@ from citepack.core.text import decode, printable, split_lines
         ("name = '결제'\n", "utf-8-sig"),
         ("mark = '\ufffd'\n", "utf-8"),
     ],
+    ids=lambda value: ascii(value[:20]),
 )
 def test_text_is_decoded_and_can_be_written_back(text, encoding):
     data = text.encode(encoding)
     decoded = decode(data)
     assert decoded.text == text
-    assert decoded.bom + decoded.text.encode(decoded.encoding) == data
+    assert encode(decoded.text, decoded.encoding, data) == data
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,8 @@ from functools import cached_property
 
 from citepack.changes.differences import Difference, differences
 from citepack.changes.records import FileChange
-from citepack.changes.text_file import lines_with_ends, text_of
+from citepack.changes.text_file import decode_version, lines_with_ends
+from citepack.core.text import unify_newlines, unusual_encoding
 from citepack.repo.redaction import Secret, find_secrets
 
 
@@ -20,9 +21,14 @@ class Comparison:
         self.path = change.path
         self.old_data = read(source.before) if source.before else None
         self.new_data = read(change.after) if change.after else None
-        old, new = text_of(self.old_data), text_of(self.new_data)
+        old = decode_version(self.old_data)
+        new = decode_version(self.new_data, old.encoding if old else None)
+        shown = [unusual_encoding(version.encoding) for version in (new, old) if version]
+        self.encoding = next(filter(None, shown), None)
+        """What the text was read in, unless that is UTF-8."""
         self.binary = old is None or new is None
-        self.old_text, self.new_text = old or "", new or ""
+        self.old_text = unify_newlines(old.text) if old else ""
+        self.new_text = unify_newlines(new.text) if new else ""
         self.old_lines = lines_with_ends(self.old_text)
         self.new_lines = lines_with_ends(self.new_text)
 

@@ -7,8 +7,9 @@ from typing import Literal, Self
 import msgspec
 from msgspec import Struct, structs
 
-from citepack.changes.edits import Move, explain_json_error, read_submission, unwrapped
+from citepack.changes.edits import Move
 from citepack.changes.records import Handoff
+from citepack.changes.submission import explain_json_error, read_submission, unwrapped
 from citepack.core.errors import InputError
 from citepack.core.formats import decode_versioned
 from citepack.core.text import well_formed

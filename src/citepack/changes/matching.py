@@ -1,5 +1,6 @@
 """Finding the one place that an edit means. A near match is shown, and never taken."""
 
+import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher, get_close_matches
 from heapq import nlargest
@@ -46,7 +47,7 @@ def _is_inside_a_secret(text: str, position: int) -> bool:
     return any(secret.start < position - start < secret.end for secret in around)
 
 
-def apply_hunks(path: str, text: str, hunks: Sequence[Hunk]) -> str:
+def apply_hunks(path: str, text: str, hunks: Sequence[Hunk], name: str = "") -> str:
     """A hunk may quote a line as it is, or as a pack showed it with its secrets redacted."""
     lines, shown = split_lines(text), split_lines(redact(text, path))
     if _already_made(lines, hunks):
@@ -59,7 +60,8 @@ def apply_hunks(path: str, text: str, hunks: Sequence[Hunk]) -> str:
         signed = _signed_lines(hunk)
         wanted = [line for sign, line in signed if sign != "+"]
         stated = None if hunk.start is None else hunk.start + drift
-        position = _locate(f"Hunk {number}", lines, shown, wanted, stated, done)
+        stated = len(lines) - len(wanted) if hunk.at_end else stated
+        position = _locate(name or f"Hunk {number}", lines, shown, wanted, stated, done, hunk)
         drift = drift if hunk.start is None else position - hunk.start
         result += lines[done:position]
         for sign, line in signed:
@@ -71,6 +73,16 @@ def apply_hunks(path: str, text: str, hunks: Sequence[Hunk]) -> str:
             final_newline = hunk.final_newline
     result += lines[done:]
     return "\n".join(result) + ("\n" if result and final_newline else "")
+
+
+def apply_one_of(path: str, text: str, readings: Sequence[Hunk]) -> str:
+    """Apply a SEARCH/REPLACE block, if the file's text shows which line divides its halves."""
+    if readings[1:]:
+        longer = "\n".join(line for sign, line in readings[1].lines if sign != "+")
+        if any(f"\n{longer}\n" in f"\n{version}\n" for version in (text, redact(text, path))):
+            message = "The block has several `=======` lines, and more than one could divide it."
+            raise EditError("ambiguous_match", f"{message} Write this change as a diff.")
+    return apply_hunks(path, text, readings[:1], "The SEARCH text")
 
 
 def _signed_lines(hunk: Hunk) -> list[tuple[str, str]]:
@@ -102,7 +114,13 @@ def _already_made(lines: list[str], hunks: Sequence[Hunk]) -> bool:
 
 
 def _locate(
-    what: str, lines: list[str], shown: list[str], wanted: list[str], stated: int | None, done: int
+    what: str,
+    lines: list[str],
+    shown: list[str],
+    wanted: list[str],
+    stated: int | None,
+    done: int,
+    hunk: Hunk,
 ) -> int:
     def fits(start: int) -> bool:
         return done <= start <= len(lines) - len(wanted) and all(
@@ -116,9 +134,45 @@ def _locate(
     places = [start for start in range(done, len(lines) + 1) if fits(start)]
     if not places:
         raise _not_found(what, shown, wanted)
+    if hunk.at_end:
+        raise EditError("not_found", f"{what} is in the file, but not at its end.", places[0] + 1)
+    if hunk.scopes:
+        places = _under_scopes(what, shown, places, hunk.scopes)
     if len(places) > 1:
         raise _ambiguous(what, shown, places)
     return places[0]
+
+
+def _under_scopes(
+    what: str, shown: list[str], places: list[int], scopes: Sequence[str]
+) -> list[int]:
+    """The places in the blocks that the `@@` lines open, or else those anywhere after them."""
+    blocks = [range(len(shown))]
+    for scope in scopes:
+        starts_with = re.compile(rf"\s*{re.escape(scope)}(?!(?<=\w)\w)").match
+        heads = [n for n in range(blocks[0].start, len(shown)) if starts_with(shown[n])]
+        if not heads:
+            message = f"{what} comes under `{scope[:_SHOWN_CHARS]}`, which isn't in the file."
+            raise EditError("not_found", message)
+        nested = [n for n in heads if any(n in block for block in blocks)] or heads
+        if len(nested) > _MOST_COMPARED:
+            raise _ambiguous(f"The `@@` line of {what.lower()}", shown, nested)
+        blocks = [_indented_block(shown, head) for head in nested]
+    inside = [place for place in places if any(place in block for block in blocks)]
+    if found := inside or [place for place in places if place >= blocks[0].start]:
+        return found
+    message = f"{what} is in the file, but not under `{scopes[-1][:_SHOWN_CHARS]}`."
+    raise EditError("not_found", message, places[0] + 1)
+
+
+def _indented_block(lines: list[str], head: int) -> range:
+    """A line and those indented under it, with brackets that stand at its own depth."""
+    depth = len(lines[head]) - len(lines[head].lstrip())
+    for end in range(head + 1, len(lines)):
+        text = lines[end].lstrip()
+        if text and text[0] not in "{})]" and len(lines[end]) - len(text) <= depth:
+            return range(head, end)
+    return range(head, len(lines))
 
 
 def _ambiguous(what: str, shown: list[str], indexes: list[int]) -> EditError:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from citepack.changes import edits, env_file
 from citepack.changes.edits import Edit, EditError
-from citepack.changes.matching import apply_hunks, replace_once
+from citepack.changes.matching import apply_hunks, apply_one_of, replace_once
 from citepack.changes.records import FileChange
 from citepack.changes.spelling import Spellings
 from citepack.changes.targets import Version, folders_above, read_target
@@ -41,6 +41,8 @@ class _File:
     mode: int | None
     moved_from: str | None = None
     env_keys: tuple[str, ...] = ()
+    edited: tuple[bytes, str] | None = None
+    """What the last text edit gave, and its encoding, so that the next needn't guess again."""
 
     @property
     def old_data(self) -> bytes | None:
@@ -52,8 +54,10 @@ class _File:
         return self.data
 
     def edit(self, change: Callable[[str], str]) -> None:
-        file = TextFile(self.existing())
+        known = self.edited[1] if self.edited and self.edited[0] is self.data else None
+        file = TextFile(self.existing(), known)
         self.data = within_limits(file.with_text(change(file.text)))
+        self.edited = (self.data, file.encoding)
 
 
 class _ClosedError(Exception):
@@ -141,6 +145,8 @@ class _Planner:
                 file.edit(lambda text: replace_once(file.path, text, edit.old, edit.new))
             case edits.Patch():
                 _patch(file, edit)
+            case edits.SearchReplace():
+                file.edit(lambda text: apply_one_of(file.path, text, edit.readings))
             case edits.Create():
                 _require_absent(file)
                 file.data = within_limits(edit.content.encode())

@@ -5,7 +5,7 @@ from collections import Counter
 
 from citepack.changes.differences import differences
 from citepack.changes.edits import EditError
-from citepack.core.text import Decoded, decode, unify_newlines
+from citepack.core.text import Decoded, decode, encode, unify_newlines
 
 _LINE = r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+"
 MAX_TEXT_BYTES = 16 * 1024 * 1024
@@ -16,9 +16,24 @@ def lines_with_ends(text: str) -> list[str]:
     return re.findall(_LINE, text)
 
 
+def decode_version(data: bytes | None, earlier: str | None = None) -> Decoded | None:
+    """A version's text: empty for no file, None for one that is binary or too large.
+
+    `earlier` is the encoding of the version that it was made from. Edits keep that encoding, and
+    detecting it again could give another answer.
+    """
+    data = data or b""
+    if _is_too_large(data):
+        return None
+    decoded = decode(data)
+    if earlier and not earlier.startswith("utf") and decoded and decoded.encoding[:3] != "utf":
+        return decode(data, earlier) or decoded
+    return decoded
+
+
 def text_of(data: bytes | None) -> str | None:
     """The text with LF line ends: empty for no file, None for one that is binary or too large."""
-    decoded = None if _is_too_large(data or b"") else decode(data or b"")
+    decoded = decode_version(data)
     return None if decoded is None else unify_newlines(decoded.text)
 
 
@@ -35,56 +50,59 @@ def _is_too_large(data: bytes) -> bool:
 
 
 class TextFile:
-    def __init__(self, data: bytes) -> None:
-        decoded = decode(within_limits(data))
+    def __init__(self, data: bytes, encoding: str | None = None) -> None:
+        decoded = decode(within_limits(data), encoding)
         if decoded is None:
             raise EditError("binary_file", "This file is binary, so it has no text to edit.")
         self._data = data
-        self._decoded: Decoded = decoded
+        self._stored_text = decoded.text
+        self.encoding = decoded.encoding
         self.text = unify_newlines(decoded.text)
 
     def with_text(self, text: str) -> bytes:
         """The bytes for `text`. New lines end as their neighbours do, unless `text` holds a CR."""
-        if self._decoded.bom:
+        if self._encode(""):  # the codec writes the byte order mark itself
             text = text.removeprefix("\ufeff")
         if "\r" in text:
-            return self._decoded.bom + self._encode(text)
-        endings = _endings(self._decoded.text)
+            return self._encode(text)
+        endings = _endings(self._stored_text)
         usual = endings.most_common(1)[0][0] if endings else "\n"
-        body = self._data[len(self._decoded.bom) :]
-        reversible = self._decoded.text.encode(self._decoded.encoding, "replace") == body
+        reversible = self._encode(self._stored_text) == self._data
         if len(endings) <= 1 and reversible:
-            return self._decoded.bom + self._encode(text.replace("\n", usual))
-        own = lines_with_ends(self._decoded.text)
+            return self._encode(text.replace("\n", usual))
+        lines = self._splice(lines_with_ends(text), usual)
+        if reversible:
+            return self._encode("".join(line for line, _ in lines))
         # Shift-JIS has two spellings for some characters, so untouched lines keep their bytes.
-        raw = [*map(self._encode, own)] if reversible else re.findall(_LINE.encode(), body)
-        return self._decoded.bom + self._splice(own, raw, lines_with_ends(text), usual)
+        raw = re.findall(_LINE.encode(), self._data)
+        return b"".join(self._encode(line) if kept is None else raw[kept] for line, kept in lines)
 
-    def _splice(self, own: list[str], raw: list[bytes], new: list[str], usual: str) -> bytes:
-        pieces: list[bytes] = []
+    def _splice(self, new: list[str], usual: str) -> list[tuple[str, int | None]]:
+        """Each line of the result with its ending, and its old index if it is untouched."""
+        own = lines_with_ends(self._stored_text)
+        lines: list[tuple[str, int | None]] = []
         done = 0
         for change in differences(lines_with_ends(self.text), new):
-            pieces += raw[done : change.old_start]
+            lines += [(own[index], index) for index in range(done, change.old_start)]
             for offset, line in enumerate(new[change.new_start : change.new_end]):
                 neighbour = own[max(min(change.old_start + offset, change.old_end - 1), 0)]
                 ending = neighbour[len(neighbour.rstrip("\r\n")) :] or usual
-                pieces.append(self._encode(line.replace("\n", ending)))
+                lines.append((line.replace("\n", ending), None))
             done = change.old_end
-        pieces += raw[done:]
+        lines += [(own[index], index) for index in range(done, len(own))]
         # A blank LF line right after a lone CR would fuse with it into one CRLF.
-        cr, lf = self._encode("\r"), self._encode("\n")
-        return b"".join(
-            cr + lf if piece == lf and previous.endswith(cr) else piece
-            for previous, piece in zip([b"", *pieces], pieces, strict=False)
-        )
+        return [
+            ("\r\n", None) if line == "\n" and previous.endswith("\r") else (line, kept)
+            for (previous, _), (line, kept) in zip([("", None), *lines], lines, strict=False)
+        ]
 
     def _encode(self, text: str) -> bytes:
         try:
-            return text.encode(self._decoded.encoding)
+            return encode(text, self.encoding, self._data)
         except UnicodeEncodeError as error:
             raise EditError(
                 "unencodable",
-                f"This file is in {self._decoded.encoding}, which has no {text[error.start]!r}.",
+                f"This file is in {self.encoding}, which has no {error.object[error.start]!r}.",
             ) from error
 
 

@@ -13,13 +13,14 @@ from citepack.changes.edits import (
     Patch,
     SetExecutable,
     Submission,
+    patch_error,
 )
 from citepack.core.errors import Diagnostic, InputError
 
 _HUNK = r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@"
 _QUOTED = r'"(?:[^"\\]|\\[abfnrtv"\\]|\\[0-3][0-7]{2})*"'
 _EXTENDED = r"(new file mode|deleted file mode|old mode|new mode|rename from|rename to|index) (.*)"
-_MAIL = r"From [0-9a-f]{40,} "
+MAIL_START = r"From [0-9a-f]{40,} "
 _UNSUPPORTED = {
     "GIT binary patch": "a binary change can't be proposed as a diff",
     "Binary files ": "a binary change can't be proposed as a diff",
@@ -50,8 +51,6 @@ class _Reader:
             r"^@@ .*(?<!\r)\n", text, re.MULTILINE
         ):
             text = text.replace("\r\n", "\n")  # the diff itself was saved with CRLF
-        elif "\n" not in text:
-            text = text.replace("\r", "\n")
         self._lines = text.removesuffix("\n").split("\n")
         self._at = 0
         self._in_message = False
@@ -68,8 +67,9 @@ class _Reader:
         if not self._files:
             raise InputError(
                 "bad_proposal",
-                "The input is neither a JSON proposal nor a unified diff.",
-                hint="A diff names each file on a `---` and a `+++` line, as `git diff` does.",
+                "The input is neither a JSON proposal nor a patch in a form that citepack reads.",
+                hint="Give a diff that names each file on a `---` and a `+++` line, a "
+                "`*** Begin Patch`, or SEARCH/REPLACE blocks.",
             )
         edits = [edit for file in self._files for edit in _edits(file)]
         return Submission(edits, _subject(self._lines[:40]), remarks=(*self._remarks,))
@@ -80,7 +80,7 @@ class _Reader:
         if line.startswith("diff --git "):
             self._in_message = False
             self._files.append(_FileDiff(*_git_names(line.removeprefix("diff --git "))))
-        elif self._in_message or re.match(_MAIL, line):
+        elif self._in_message or re.match(MAIL_START, line):
             self._in_message = True
         elif self._names_at(self._at):
             if file is None or file.named:
@@ -165,8 +165,7 @@ class _Reader:
         self._remarks.append(Diagnostic("miscounted_hunk", "warning", message, _paths(file)[1]))
 
     def _mistake(self, cause: str) -> InputError:
-        line = self._at + 1
-        return InputError("bad_diff", f"Line {line} of the diff: {cause}.", metadata={"line": line})
+        return patch_error(self._at + 1, cause)
 
 
 def _subject(head: list[str]) -> str:

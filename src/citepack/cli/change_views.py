@@ -36,6 +36,7 @@ def proposal_text(view: "ProposalView", *, next_step: bool = True) -> str:
     files = [
         f"  {file.change:6} {one_line(file.path)} +{file.added} -{file.removed}"
         + ("" if file.access == "write" else f" ({file.access}-only)")
+        + (f" (read as {file.encoding})" if file.encoding else "")
         for file in view.files
     ]
     return paragraphs(

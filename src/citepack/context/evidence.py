@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from citepack.core import globs
 from citepack.core.identity import stable_id
+from citepack.core.text import unusual_encoding
 from citepack.core.types import Authority, Freshness, Span
 from citepack.index.snapshot import Snapshot
 
@@ -32,6 +33,8 @@ class Evidence(Struct, frozen=True):
     """Whether its definition or section goes on beyond these lines."""
     more_symbols: list[str] = []
     """The definitions after `symbol`, in an excerpt that runs through several."""
+    encoding: str | None = None
+    """What the file was read in, unless that is UTF-8."""
 
     @property
     def span(self) -> Span:
@@ -117,6 +120,7 @@ class Citer:
             reasons,
             partial=first < span.start_line or span.end_line < last,
             more_symbols=symbols[1:],
+            encoding=unusual_encoding(snapshot.files[path].encoding),
         )
 
     def extent(self, path: str, number: int) -> tuple[int, int]:

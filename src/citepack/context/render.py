@@ -87,6 +87,7 @@ def render_excerpt(evidence: Evidence) -> str:
     labels = [
         *(["part"] if evidence.partial else []),
         *([evidence.authority] if evidence.authority == "canonical" else []),
+        *([f"read as {evidence.encoding}"] if evidence.encoding else []),
         *([f"freshness {evidence.freshness}"] if evidence.freshness != "fresh" else []),
     ]
     label = f" ({', '.join(labels)})" if labels else ""

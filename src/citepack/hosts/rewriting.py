@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from citepack.core.errors import CitepackError, Diagnostic
-from citepack.core.text import Decoded, decode
+from citepack.core.text import Decoded, decode, encode
 from citepack.hosts import entries, sections
 from citepack.hosts.launching import Launch
 from citepack.hosts.table import HOSTS, INSTRUCTIONS_FILE, Host
@@ -90,11 +90,12 @@ class Rewrite:
             path = self._real(named)
             if path not in self.before:
                 self.after[path] = self.before[path] = self._read(path)
-            old = _decoded(self.after[path] or b"")
+            data = self.after[path] or b""
+            old = _decoded(data)
             new = change(old.text)
             if new != old.text:
                 stays = new or named in self.found
-                self.after[path] = old.bom + new.encode(old.encoding) if stays else None
+                self.after[path] = encode(new, old.encoding, data) if stays else None
         except (ValueError, RecursionError, CitepackError) as error:
             cause = str(error).rstrip(".")
             line = getattr(error, "lineno", None) or getattr(error, "line", None)

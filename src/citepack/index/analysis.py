@@ -90,6 +90,7 @@ class Analyser:
             len(name_words),
             parsed.package,
             REDACTED in source.text,
+            source.encoding,
         )
         chunks = FileChunks(parsed.chunks, [len(text) for text in texts], offsets, body)
         return Analysed(entry, rows=(seal(chunks), seal(parsed.definitions), seal(parsed.imports)))

@@ -31,6 +31,7 @@ class FileEntry(Struct, frozen=True, array_like=True, gc=False):
     name_terms: int
     package: str
     may_hold_secrets: bool = True
+    encoding: str = "utf-8"
 
 
 class SkippedEntry(Struct, frozen=True, array_like=True, gc=False):

@@ -18,7 +18,7 @@ from citepack.index.shelf import ONLY, Key, Shelf, Value
 from citepack.index.tables import Tables
 from citepack.index.terms import term_id, terms
 from citepack.repo.ignoring import IGNORE_FILE
-from citepack.repo.reading import MISSING, SourceFile, UnreadableError, read_source
+from citepack.repo.reading import MISSING, KnownVersion, SourceFile, UnreadableError, read_source
 from citepack.repo.survey import GitState
 
 _Rows = dict[tuple[str, int | str], Any]
@@ -158,9 +158,9 @@ class Snapshot:
         """An indexed file, read from the disk and proved to be the version that was indexed."""
         if path not in self._sources:
             entry = self.files[path]
-            clean = "" if entry.may_hold_secrets else entry.sha256
+            known = KnownVersion(entry.sha256, entry.encoding, entry.may_hold_secrets)
             try:
-                source = read_source(self.root, path, clean_sha256=clean)
+                source = read_source(self.root, path, known=known)
             except UnreadableError as error:
                 raise OutdatedFileError(path) from error
             if source.sha256 != entry.sha256:

@@ -77,7 +77,7 @@ class EditArguments(_Arguments, frozen=True):
 class ProposeArguments(_Arguments, frozen=True):
     summary: str = ""
     edits: list[EditArguments] = []
-    diff: Annotated[str, Meta(description="A unified diff, instead of edits.")] = ""
+    diff: Annotated[str, Meta(description="A patch, instead of edits.")] = ""
     pack_id: str = ""
     evidence: Annotated[list[str], Meta(description="Chunk ids that the change rests on.")] = []
 
@@ -147,6 +147,7 @@ def _ask_to_apply(project: Project, given: ApplyArguments) -> Question:
     lines = [f"Apply {view.id} to {counted(len(view.files), 'file')}?"]
     lines += [f"The agent's summary: {one_line(view.summary)}"] if view.summary else []
     lines += [f"{f.change} {one_line(f.path)} +{f.added} -{f.removed}" for f in view.files]
+    lines += [f"{one_line(f.path)} was read as {f.encoding}." for f in view.files if f.encoding]
     lines += [f"Warning: {one_line(found.message)}" for found in view.diagnostics]
     if len(view.diff) > _SHOWN_DIFF_CHARS:
         lines.append(f"The diff below is cut short. `citepack review {view.id}` shows all of it.")

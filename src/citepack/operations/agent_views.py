@@ -29,7 +29,8 @@ def lean_pack(pack: Pack) -> Fields:
     fields["git"]["dirty"] = pack.git.dirty[:_MOST_DIRTY]
     for file in fields["files"][_EXPLAINED_FILES:]:
         file["reasons"] = []
-    fields["evidence"] = [_without(one, {"partial": False}) for one in fields["evidence"]]
+    usual = {"partial": False, "encoding": None}
+    fields["evidence"] = [_without(one, usual) for one in fields["evidence"]]
     fields["concepts"] = [_filled(note, "sha256", "reasons") for note in fields["concepts"]]
     fields["facts"] = [_filled(fact, "checked_by", "checked_at") for fact in fields["facts"]]
     fields["drafts"] = [_filled(draft, "chunk_ids", "created_at") for draft in fields["drafts"]]

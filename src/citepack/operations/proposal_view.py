@@ -26,6 +26,8 @@ class FileView(Struct, frozen=True):
     moved_from: str | None
     added: int
     removed: int
+    encoding: str | None = None
+    """What the file was read in, unless that is UTF-8."""
 
 
 class HandoffNotice(Struct, frozen=True):
@@ -117,4 +119,5 @@ def _file_view(pair: Comparison, boundary: Boundary) -> FileView:
         file.moved_from,
         added=sum(d.new_end - d.new_start for d in pair.differences),
         removed=sum(d.old_end - d.old_start for d in pair.differences),
+        encoding=pair.encoding,
     )

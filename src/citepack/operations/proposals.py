@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct, structs
 
 from citepack.changes.blobs import Blobs
-from citepack.changes.edits import Edit, Submission, read_submission
+from citepack.changes.edits import Edit, Submission
 from citepack.changes.planning import plan
 from citepack.changes.records import HANDOFFS, PROPOSALS, Proposal, State, Status, proposal_states
 from citepack.changes.staleness import changed_paths
+from citepack.changes.submission import read_submission
 from citepack.core import globs
 from citepack.core.errors import Diagnostic, InputError, NotFoundError
 from citepack.core.identity import new_id, now
@@ -28,7 +29,7 @@ _SUMMARY_CHARS = 2_000
 
 class ProposeRequest(Struct, frozen=True):
     text: str
-    """The JSON form, or a unified diff."""
+    """The JSON form, a unified diff, a `*** Begin Patch`, or SEARCH/REPLACE blocks."""
     summary: str = ""
     """These three add to what the text says, since a diff has no place for them."""
     pack_id: str | None = None

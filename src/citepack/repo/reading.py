@@ -11,7 +11,7 @@ from msgspec import Struct
 from citepack.core import globs, limits
 from citepack.core.errors import InputError
 from citepack.core.identity import sha256_hex
-from citepack.core.text import decode, split_lines, unify_newlines
+from citepack.core.text import UTF8, decode, split_lines, unify_newlines
 from citepack.repo.certificates import is_public_pem, may_be_certificate
 from citepack.repo.credentials import is_credential
 from citepack.repo.redaction import redact
@@ -39,9 +39,18 @@ class SourceFile(Struct, frozen=True):
     path: str
     sha256: str
     text: str
+    encoding: str = UTF8
 
     def lines(self) -> list[str]:
         return split_lines(self.text)
+
+
+class KnownVersion(Struct, frozen=True):
+    """What an earlier read learnt of these bytes, so that the next can skip that work."""
+
+    sha256: str
+    encoding: str
+    may_hold_secrets: bool
 
 
 def withheld(path: str, never_read: Sequence[str] = (), *, public: bool = False) -> str | None:
@@ -54,23 +63,24 @@ def withheld(path: str, never_read: Sequence[str] = (), *, public: bool = False)
 
 
 def read_source(
-    root: Path, path: str, never_read: Sequence[str] = (), *, clean_sha256: str = ""
+    root: Path, path: str, never_read: Sequence[str] = (), *, known: KnownVersion | None = None
 ) -> SourceFile:
-    """The one way in for text that will be indexed, shown or sent.
-
-    `clean_sha256` names a version of this file that was already searched, and holds no secret.
-    """
+    """The one way in for text that will be indexed, shown or sent."""
     if reason := withheld(path, never_read, public=may_be_certificate(path)):
         raise UnreadableError(path, reason)
     limit = limits.MAX_NOTEBOOK_BYTES if path.endswith(".ipynb") else limits.MAX_FILE_BYTES
     data = read_bytes(root, path, limit)
     if is_credential(path) and not is_public_pem(data):
         raise UnreadableError(path, CREDENTIAL)
-    decoded = decode(data)
+    sha256 = sha256_hex(data)
+    known = known if known and known.sha256 == sha256 else None
+    decoded = decode(data, known.encoding if known else None)
     if decoded is None:
         raise UnreadableError(path, "binary")
-    sha256, text = sha256_hex(data), unify_newlines(decoded.text)
-    return SourceFile(path, sha256, text if sha256 == clean_sha256 else redact(text, path))
+    text = unify_newlines(decoded.text)
+    if known is None or known.may_hold_secrets:
+        text = redact(text, path)
+    return SourceFile(path, sha256, text, decoded.encoding)
 
 
 def read_bytes(root: Path, path: str, limit: int = limits.MAX_FILE_BYTES) -> bytes:

@@ -22,6 +22,8 @@ def file_list(view: ProposalView) -> None:
                 text(file.path, "mono grows")
                 if file.change != "modify":
                     badge(file.change)
+                if file.encoding:
+                    badge(f"read as {file.encoding}")
                 text(f"+{file.added}", "mono added-count")
                 text(f"−{file.removed}", "mono removed-count")
 

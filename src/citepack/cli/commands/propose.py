@@ -16,7 +16,8 @@ from citepack.operations.proposals import ProposeRequest, propose
 def command(file: str, summary: str, pack_id: str | None, evidence: tuple[str, ...]) -> None:
     """Check edits and store their preview, changing nothing.
 
-    FILE holds a unified diff or the JSON form; `-` is standard input.
+    FILE holds a unified diff, a `*** Begin Patch`, SEARCH/REPLACE blocks or the JSON form; `-` is
+    standard input.
     """
     request = ProposeRequest(read_input(file, MAX_PROPOSAL_BYTES), summary, pack_id, evidence)
     view = propose(current_project(), request)

@@ -29,5 +29,6 @@ def _render(result: SearchResult) -> str:
 def _describe(hit: Hit) -> str:
     line = hit.text.split("\n")[hit.match_line - hit.start_line].strip()
     line = f"{line[:_LINE_CHARS]} ..." if len(line) > _LINE_CHARS else line
-    heading = "  ".join(filter(None, [str(hit.span), hit.symbol, hit.chunk_id]))
+    encoding = f"(read as {hit.encoding})" if hit.encoding else None
+    heading = "  ".join(filter(None, [str(hit.span), hit.symbol, hit.chunk_id, encoding]))
     return f"{one_line(heading)}\n{hit.match_line:>7}  {line}"

@@ -129,5 +129,7 @@ def _evidence(visit: Visit, one: Evidence, access: str) -> None:
             badge(f"{access} only", "warn")
         if one.authority != "source":
             badge(one.authority)
+        if one.encoding:
+            badge(f"read as {one.encoding}")
         if one.freshness != "fresh":
             freshness_badge(one.freshness)

@@ -1,0 +1,98 @@
+"""Reading a proposal's text, in whichever form it is written, into edits."""
+
+import re
+
+import msgspec
+
+from citepack.changes import begin_patch, search_replace
+from citepack.changes.edits import MAX_PROPOSAL_BYTES, ProposalForm, Submission
+from citepack.changes.fenced_diff import without_prose
+from citepack.changes.unified_diff import MAIL_START, read_diff
+from citepack.core.errors import InputError, LimitError
+
+MAX_EDITS = 5_000
+_STARTS_AS_JSON = r"\s*(?:(?://|#).*\n\s*)*(?:\{|\[\s*[{\]])"  # even with comments, to name them
+_DIFF_START = r"diff --git |--- .*\n[ \t]*\+\+\+ "
+_FIRST_MARKER = (
+    rf"(?m)^[ \t]*(?:(?P<begin>{begin_patch.BEGIN})|(?P<search>{search_replace.SEARCH})"
+    rf"|{_DIFF_START})"
+)
+
+
+def read_submission(text: str) -> Submission:
+    if len(text) > MAX_PROPOSAL_BYTES:
+        message = f"The proposal is over the limit of {MAX_PROPOSAL_BYTES >> 20} MiB."
+        raise LimitError("input_too_large", message, hint="Split it into several.")
+    if not (unfenced := unwrapped(text)).strip():
+        raise InputError("bad_proposal", "The proposal is empty.")
+    if re.match(_STARTS_AS_JSON, unfenced):
+        submission = _read_json(unfenced)
+    else:
+        submission = _read_patch(text.removeprefix("\ufeff"))
+    if not submission.edits:
+        raise InputError("bad_proposal", "The proposal has no edits.")
+    if len(submission.edits) > MAX_EDITS:
+        raise LimitError("too_many_edits", f"A proposal may hold up to {MAX_EDITS:,} edits.")
+    return submission
+
+
+def unwrapped(text: str) -> str:
+    """Without a BOM, or the fence that a model or a chat puts around a whole file."""
+    text = text.removeprefix("\ufeff")
+    fenced = re.fullmatch(r"\s*(`{3,})\w*\r?\n(.*\n)\1\s*", text, re.DOTALL)
+    return fenced[2] if fenced else text
+
+
+def _read_patch(text: str) -> Submission:
+    """The first marker decides the form: a later one may be a line that the patch changes."""
+    if "\n" not in text:
+        text = text.replace("\r", "\n")
+    if re.match(MAIL_START, text):
+        return read_diff(text)
+    first = re.search(_FIRST_MARKER, text)
+    if first is None or first.lastgroup is None:
+        _refuse_mixed_forms(text, rf"(?m)^(?:{begin_patch.BEGIN}|{search_replace.SEARCH})")
+        return read_diff(without_prose(text))
+    read = begin_patch.read if first.lastgroup == "begin" else search_replace.read
+    edits, prose = read(text)
+    _refuse_mixed_forms(prose, _FIRST_MARKER)
+    return Submission(edits)
+
+
+def _refuse_mixed_forms(text: str, marker: str) -> None:
+    """A patch in a second form would be passed over as prose, and its change lost."""
+    if found := re.search(marker, text):
+        line = text.count("\n", 0, found.start()) + 1
+        message = f"Line {line} of the patch starts a change in another form. Use one form for all."
+        raise InputError("bad_diff", message, metadata={"line": line})
+
+
+def _read_json(text: str) -> Submission:
+    try:
+        # Extra keys at the top, such as a model's own verdict, are dropped: none is believed.
+        fields = msgspec.json.decode(text, type=dict[str, object])
+        known = {
+            key: fields[key]
+            for key in ProposalForm.__struct_fields__
+            if fields.get(key) is not None
+        }
+        form = msgspec.convert(known, ProposalForm)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise InputError(
+            "bad_proposal",
+            f"The proposal isn't valid: {explain_json_error(error, text)}.",
+            hint='Write {"summary": ..., "edits": [{"op": ..., "path": ..., ...}]}, where `op` is '
+            "replace, create, write, delete, move or set_env.",
+        ) from error
+    return Submission([*form.edits], form.summary, form.pack_id or None, form.evidence)
+
+
+def explain_json_error(error: Exception, text: str) -> str:
+    """msgspec counts bytes, and people count lines."""
+
+    def line(offset: re.Match[str]) -> str:
+        before = text.encode("utf-8", "replace")[: int(offset[1])]
+        number = before.count(b"\n") + 1
+        return f"(line {number})"
+
+    return re.sub(r"\(byte (\d+)\)", line, str(error))
