@@ -34,7 +34,10 @@ def older(tmp_path, monkeypatch):
             shutil.copy(script, folder)
         with monkeypatch.context() as patch:
             patch.setattr(database, "_MIGRATIONS", folder)
-            save_pack(Database(folder), "kept", "then", "{}")
+            with Database(folder).write() as connection:
+                connection.execute(
+                    "INSERT INTO packs (id, created_at, body) VALUES ('kept', 'then', '{}')"
+                )
         return Database(folder)
 
     return make

@@ -12,7 +12,7 @@ from msgspec import json, structs
 from citepack.assistant.records import CheckpointText, Step, Task
 from citepack.core.errors import NotFoundError
 from citepack.core.text import well_formed
-from citepack.store.database import Database
+from citepack.store.database import IN_NO_OTHER_TREE, IN_THIS_TREE, Database
 
 Row = TypeVar("Row")
 
@@ -24,7 +24,7 @@ class TaskStore:
 
     def save(self, task: Task) -> None:
         self._write(
-            "INSERT INTO tasks VALUES (?, ?, ?) "
+            "INSERT INTO tasks VALUES (?, ?, ?, this_tree()) "
             "ON CONFLICT (id) DO UPDATE SET body = excluded.body",
             (task.id, task.created_at),
             task,
@@ -47,6 +47,12 @@ class TaskStore:
         found = self._read(Task, "tasks ORDER BY rowid DESC LIMIT ?", most)
         return [self._as_it_stands(task) for task in found]
 
+    def newest_here(self, most: int) -> list[Task]:
+        """This work tree's own, then those of removed work trees."""
+        order = f"ORDER BY {IN_THIS_TREE} DESC, rowid DESC"
+        found = self._read(Task, f"tasks WHERE {IN_NO_OTHER_TREE} {order} LIMIT ?", most)
+        return [self._as_it_stands(task) for task in found]
+
     def steps(self, id: str) -> list[Step]:
         return self._read(Step, "task_prompts WHERE task = ? ORDER BY step", id)
 
@@ -58,8 +64,13 @@ class TaskStore:
             return {sha256: json.decode(body, type=CheckpointText) for sha256, body in rows}
 
     def delete_old(self, connection: sqlite3.Connection, cutoff: str) -> int:
-        """Tasks made by `cutoff` that no longer run, with their prompts and texts."""
-        rows = connection.execute("SELECT id FROM tasks WHERE created_at <= ?", (cutoff,))
+        """Tasks made by `cutoff` that no longer run, with their prompts and texts.
+
+        Another work tree's stay for as long as it does.
+        """
+        rows = connection.execute(
+            f"SELECT id FROM tasks WHERE created_at <= ? AND {IN_NO_OTHER_TREE}", (cutoff,)
+        )
         old = [row for row in rows.fetchall() if not self._is_held(row[0])]
         for table, key in (("tasks", "id"), ("task_prompts", "task"), ("task_texts", "task")):
             connection.executemany(f"DELETE FROM {table} WHERE {key} = ?", old)

@@ -21,8 +21,11 @@ _MADE_BY = {"lot": "simulate", "set": "cases add", "result": "regress"}
 
 
 class Shelf:
-    def __init__(self, state_dir: Path) -> None:
-        self._folder = state_dir / "inspection"
+    """All work trees share the files. Each notes, in its own folder, which lots it made."""
+
+    def __init__(self, shared_dir: Path, state_dir: Path) -> None:
+        self._folder = shared_dir / "inspection"
+        self._own_lots_file = state_dir / "lots.cache"
 
     def path(self, kind: Kind, name: str) -> Path:
         if not _NAME.fullmatch(name):
@@ -53,14 +56,26 @@ class Shelf:
         )
 
     def lot(self, name: str | None) -> Lot:
-        path = self.find("lot", name)
+        """With no name, this work tree's latest, or else any work tree's."""
+        path = self.find("lot", name or next(iter(self.own_lots()), None))
         return decode_stored(path.read_bytes(), Lot, str(path), "lot")
 
     def save_lot(self, lot: Lot) -> None:
-        """Lots are working material, and large: only the latest are kept."""
+        """Lots are working material, and large: each work tree keeps only its latest."""
         replace_file(self.path("lot", lot.id), encode_stored(lot))
-        for name in self.names("lot")[_KEPT_LOTS:]:
+        with self.locked():
+            own = list(dict.fromkeys([lot.id, *self.own_lots()]))
+            replace_file(self._own_lots_file, "\n".join(own[:_KEPT_LOTS]).encode(), sync=False)
+        for name in own[_KEPT_LOTS:]:
             self.path("lot", name).unlink(missing_ok=True)
+
+    def own_lots(self) -> list[str]:
+        """Those that this work tree made, the latest first."""
+        try:
+            names = self._own_lots_file.read_text("utf-8", "replace").splitlines()
+        except FileNotFoundError:
+            return []
+        return [n for n in names if _NAME.fullmatch(n) and self.path("lot", n).exists()]
 
     def result(self, name: str | None) -> GateResult:
         path = self.find("result", name)
@@ -68,7 +83,7 @@ class Shelf:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Held while a set is read, changed and written back."""
+        """Held while a set, or the list of lots, is read, changed and written back."""
         from filelock import FileLock, Timeout
 
         self._folder.mkdir(exist_ok=True)

@@ -12,6 +12,7 @@ from citepack.core.settings import SETTINGS_FILE, Settings, parse_settings
 from citepack.core.types import Progress
 from citepack.repo.location import Location, sandbox_state, state_dir
 from citepack.repo.reading import MISSING, SourceFile, UnreadableError, read_bytes, read_source
+from citepack.repo.shared_state import SharedState
 from citepack.store.database import Database
 
 if TYPE_CHECKING:
@@ -43,11 +44,26 @@ class Project:
 
     @cached_property
     def state_dir(self) -> Path:
+        """This work tree's own folder: its index, journal, undo versions, role and receipt."""
         return state_dir(self.location)
 
     @cached_property
+    def shared(self) -> SharedState:
+        return SharedState(self.location, self.state_dir)
+
+    @property
+    def shared_dir(self) -> Path:
+        """The folder that all work trees share, and that outlives them: records and their files.
+
+        In the main work tree it is `state_dir`.
+        """
+        return self.shared.folder
+
+    @cached_property
     def records(self) -> Database:
-        return Database(self.state_dir)
+        return Database(
+            self.shared_dir, self.shared.tree_id(self.state_dir), self.shared.live_trees
+        )
 
     @cached_property
     def index(self) -> "Index":

@@ -75,13 +75,18 @@ def list_tasks(project: Project, request: ListTasks) -> TaskList:
 def show_task(project: Project, request: ShowTask) -> TaskDetail:
     """One task's record."""
     store = TaskStore(project.records)
-    task = next(iter(store.newest(1)), None) if request.id is None else store.get(request.id)
+    if request.id is None:
+        task = next(iter(store.newest_here(1) or store.newest(1)), None)
+    else:
+        task = store.get(request.id)
     if task is None:
         raise NotFoundError("no_such_task", "There are no tasks.", hint="See `citepack ask`.")
-    applies = [each for each in APPLIES.all(project.records) if each.proposal == task.proposal]
+    applies = APPLIES.in_every_tree(
+        project.records, "WHERE json_extract(body, '$.proposal') = ?", task.proposal or ""
+    )
     state: Literal["open", "applied", "undone"] = "open"
     if applies:
-        state = "undone" if applies[0].undone_by else "applied"
+        state = "undone" if all(each.undone_by for each in applies) else "applied"
     return TaskDetail(
         task,
         state if task.proposal else None,
@@ -94,7 +99,7 @@ def show_task(project: Project, request: ShowTask) -> TaskDetail:
 def find_thread(project: Project, request: FindThread) -> Thread:
     """The conversation that led to a task, and its latest proposal."""
     store = TaskStore(project.records)
-    recent = store.newest(_MOST_FOLLOWED)
+    recent = store.newest_here(_MOST_FOLLOWED)
     answered = (t for t in recent if t.kind == "ask" and t.answer and t.status != "dry_run")
     last = store.get(request.id) if request.id else next(answered, None)
     if last is None:

@@ -48,23 +48,36 @@ def locate(start: str | os.PathLike[str] = ".") -> Location:
 
 
 def state_dir(location: Location) -> Path:
-    """The folder for this work tree's records and index. Only the user can read it."""
+    """The folder for what belongs to this work tree's files. Only the user can read it."""
     if private := sandbox_state(location):
         return private
     if location.git_dir is not None:
         folder = location.git_dir / STATE_FOLDER
-        if _make_private(folder):
+        if make_private(folder):
             return folder
-    from platformdirs import user_data_path
+    return fallback_dir(location.root)
 
-    folder = user_data_path("citepack", appauthor=False) / project_key(location)
-    if not _make_private(folder):
+
+def fallback_dir(owner: Path) -> Path:
+    """A folder in the user's data folder, for `owner`'s state when git's can't hold it."""
+    folder = data_home() / folder_key(owner)
+    if not make_private(folder):
         raise InputError("no_state_folder", f"citepack can't write its state to {folder}.")
     return folder
 
 
+def data_home() -> Path:
+    from platformdirs import user_data_path
+
+    return user_data_path("citepack", appauthor=False)
+
+
 def project_key(location: Location) -> str:
-    return stable_id("project", str(location.root))
+    return folder_key(location.root)
+
+
+def folder_key(folder: Path) -> str:
+    return stable_id("project", str(folder))
 
 
 def sandbox_state(location: Location) -> Path | None:
@@ -73,7 +86,8 @@ def sandbox_state(location: Location) -> Path | None:
     return folder if os.path.isdir(folder) else None
 
 
-def _make_private(folder: Path) -> bool:
+def make_private(folder: Path) -> bool:
+    """Make the folder if need be, and say whether it can be written."""
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError:

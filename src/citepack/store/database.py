@@ -1,22 +1,40 @@
 """The database of local records. Unlike the index, it is kept and migrated."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 
 from citepack.core.errors import CitepackError, ConflictError
 from citepack.core.formats import NewerFormatError
+
+RECORDS_FILE = "records.sqlite"
+MAIN_TREE = ""
+IN_THIS_TREE = "tree = this_tree()"
+IN_NO_OTHER_TREE = "(tree = this_tree() OR is_removed(tree))"
+"""SQL conditions on the work tree that made a row."""
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _LOCK_WAIT_SECONDS = 30
 
 
 class Database:
-    """Connects for each use, so any thread may call it and nothing stays open."""
+    """A repository's records, as the work tree with the id `tree` sees them.
 
-    def __init__(self, folder: Path) -> None:
-        self.path = folder / "records.sqlite"
+    It connects for each use, so any thread may call it and nothing stays open. `live_trees` gives
+    the ids of the work trees that exist.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        tree: str = MAIN_TREE,
+        live_trees: Callable[[], Collection[str]] = tuple,
+    ) -> None:
+        self.path = folder / RECORDS_FILE
+        self.tree = tree
+        self._live_trees = live_trees
 
     def exists(self) -> bool:
         return self.path.exists()
@@ -27,18 +45,44 @@ class Database:
             yield connection
 
     @contextmanager
-    def write(self) -> Iterator[sqlite3.Connection]:
-        """Commits when the block ends, and rolls back when it raises."""
-        with self._transaction("BEGIN IMMEDIATE") as connection:
+    def write(self, *, attach: "Database | None" = None) -> Iterator[sqlite3.Connection]:
+        """Commits when the block ends, and rolls back when it raises.
+
+        An attached database has the schema name `other`. Both commit, or neither does.
+        """
+        with self._transaction("BEGIN IMMEDIATE", attach) as connection:
             yield connection
 
+    def copy_for_sandbox(self, folder: Path) -> None:
+        """Give `folder` the records that this work tree sees, as if it were the only one.
+
+        Proposals and applies are left out, since their saved file versions stay outside.
+        """
+        if not self.exists():
+            return
+        copy = Database(folder)
+        with self.read() as source, closing(sqlite3.connect(copy.path)) as target:
+            source.backup(target)
+        with copy.write() as connection:
+            connection.execute("DELETE FROM proposals")
+            connection.execute("DELETE FROM applies")
+            connection.execute("DELETE FROM approvals WHERE tree != ?", (self.tree,))
+            connection.execute("UPDATE approvals SET tree = this_tree()")
+
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
+    def _transaction(
+        self, begin: str, attach: "Database | None" = None
+    ) -> Iterator[sqlite3.Connection]:
+        live_trees = cache(self._live_trees)
         try:
             with closing(
                 sqlite3.connect(self.path, timeout=_LOCK_WAIT_SECONDS, isolation_level=None)
             ) as connection:
                 self._migrate(connection)
+                connection.create_function("this_tree", 0, lambda: self.tree)
+                connection.create_function("is_removed", 1, lambda tree: tree not in live_trees())
+                if attach:
+                    connection.execute("ATTACH CAST(? AS TEXT) AS other", (bytes(attach.path),))
                 connection.execute(begin)
                 yield connection
                 connection.execute("COMMIT")

@@ -6,7 +6,7 @@ from citepack.store.database import Database
 def save_pack(records: Database, pack_id: str, created_at: str, body: str) -> None:
     with records.write() as connection:
         connection.execute(
-            "INSERT OR REPLACE INTO packs VALUES (?, ?, ?)", (pack_id, created_at, body)
+            "REPLACE INTO packs VALUES (?, ?, ?, this_tree())", (pack_id, created_at, body)
         )
 
 

@@ -1,4 +1,4 @@
-"""A table whose rows are each an id, a time and a record as JSON."""
+"""A table whose rows are each an id, a time, a record as JSON, and the work tree that made it."""
 
 import sqlite3
 from typing import Generic, TypeVar
@@ -8,7 +8,22 @@ from msgspec import Struct
 
 from citepack.core.errors import NotFoundError
 from citepack.core.text import well_formed
-from citepack.store.database import Database
+from citepack.store.database import IN_NO_OTHER_TREE, IN_THIS_TREE, Database
+
+# Every work tree sees every row, with these exceptions.
+_SEEN = {
+    # What was approved or applied in one work tree grants and undoes nothing in another.
+    "approvals": IN_THIS_TREE,
+    "applies": IN_THIS_TREE,
+}
+_LISTED = {
+    # An id finds these from anywhere. Lists leave out what another work tree is working on.
+    "proposals": f"{IN_THIS_TREE} OR "
+    "(is_removed(tree) AND id NOT IN (SELECT json_extract(body, '$.proposal') FROM applies "
+    f"WHERE NOT {IN_THIS_TREE}))",
+    "browser_errors": IN_NO_OTHER_TREE,
+    "suggestions": IN_NO_OTHER_TREE,
+}
 
 
 class Record(Struct, frozen=True):
@@ -24,6 +39,9 @@ class Table(Generic[Row]):
         self.name = name
         self._shape = shape
         self._listed_by = listed_by
+        self._seen = _SEEN.get(name, "1")
+        self.listed = _LISTED.get(name, self._seen)
+        """The SQL condition that the rows of `all` meet."""
 
     def find(self, records: Database, id: str) -> Row | None:
         return next(iter(self._select(records, "WHERE id = ?", well_formed(id))), None)
@@ -37,20 +55,29 @@ class Table(Generic[Row]):
         )
 
     def all(self, records: Database) -> list[Row]:
-        """The newest first."""
-        return self._select(records, "ORDER BY rowid DESC")
+        """Those that this work tree lists, the newest first."""
+        return self._select(records, f"WHERE {self.listed} ORDER BY rowid DESC")
 
     def newest(self, records: Database) -> Row | None:
-        return next(iter(self._select(records, "ORDER BY rowid DESC LIMIT 1")), None)
+        """This work tree's own, if it has any."""
+        clause = f"WHERE {self.listed} ORDER BY {IN_THIS_TREE} DESC, rowid DESC LIMIT 1"
+        return next(iter(self._select(records, clause)), None)
+
+    def in_every_tree(self, records: Database, clause: str = "", *values: str) -> list[Row]:
+        """For telling what happened, the newest first. Never decide a right or an undo by it."""
+        if not records.exists():
+            return []
+        with records.read() as connection:
+            return self._decode(connection, f"{self.name} {clause} ORDER BY rowid DESC", values)
 
     def read(self, connection: sqlite3.Connection, clause: str = "", *values: str) -> list[Row]:
-        rows = connection.execute(f"SELECT body FROM {self.name} {clause}", values)
-        return [msgspec.json.decode(body, type=self._shape) for (body,) in rows]
+        seen = f"(SELECT rowid AS rowid, * FROM {self.name} WHERE {self._seen})"
+        return self._decode(connection, f"{seen} {clause}", values)
 
     def save(self, connection: sqlite3.Connection, row: Row, *, replace: bool = True) -> None:
         action = "UPDATE SET body = excluded.body" if replace else "NOTHING"
         connection.execute(
-            f"INSERT INTO {self.name} VALUES (?, ?, ?) ON CONFLICT (id) DO {action}",
+            f"INSERT INTO {self.name} VALUES (?, ?, ?, this_tree()) ON CONFLICT (id) DO {action}",
             (row.id, row.created_at, msgspec.json.encode(row).decode()),
         )
 
@@ -59,3 +86,9 @@ class Table(Generic[Row]):
             return []
         with records.read() as connection:
             return self.read(connection, clause, *values)
+
+    def _decode(
+        self, connection: sqlite3.Connection, source: str, values: tuple[str, ...]
+    ) -> list[Row]:
+        rows = connection.execute(f"SELECT body FROM {source}", values)
+        return [msgspec.json.decode(body, type=self._shape) for (body,) in rows]

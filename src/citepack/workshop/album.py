@@ -9,9 +9,9 @@ from citepack.core.text import well_formed
 
 class Album:
     def __init__(
-        self, state_dir: Path, kind: Literal["captures", "baselines", "differences"]
+        self, shared_dir: Path, kind: Literal["captures", "baselines", "differences"]
     ) -> None:
-        self._folder = state_dir / "workshop" / kind
+        self._folder = shared_dir / "workshop" / kind
 
     def path(self, name: str) -> Path:
         return self._folder / f"{name}.png"

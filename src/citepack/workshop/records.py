@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from citepack.store.database import Database
+from citepack.store.database import IN_THIS_TREE, Database
 from citepack.store.tables import Row, Table
 
 
 def keep_last(records: Database, table: Table[Row], rows: Sequence[Row], most: int) -> list[Row]:
-    """Save `rows`. Returns the older ones that made room for them."""
-    older = f"WHERE rowid NOT IN (SELECT rowid FROM {table.name} ORDER BY rowid DESC LIMIT {most})"
+    """Save `rows`. Returns this work tree's older ones that made room for them."""
+    kept = f"SELECT rowid FROM {table.name} WHERE {IN_THIS_TREE} ORDER BY rowid DESC LIMIT {most}"
+    older = f"WHERE {IN_THIS_TREE} AND rowid NOT IN ({kept})"
     with records.write() as connection:
         for row in rows:
             table.save(connection, row)
@@ -24,7 +25,7 @@ def save(records: Database, table: Table[Row], row: Row) -> Row:
 
 
 def forget(records: Database, table: Table[Row], id: str | None = None) -> int:
-    """One row, or all of them."""
+    """One row, or all that this work tree lists."""
     with records.write() as connection:
-        statement = f"DELETE FROM {table.name} WHERE ?1 IS NULL OR id = ?1"
+        statement = f"DELETE FROM {table.name} WHERE id = ?1 OR (?1 IS NULL AND ({table.listed}))"
         return connection.execute(statement, (id,)).rowcount

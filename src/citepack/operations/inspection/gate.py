@@ -12,10 +12,10 @@ from citepack.inspection.gate import Errors, GateResult, judge
 from citepack.inspection.models import ModelInfo, Watch, run_model
 from citepack.inspection.serving import choose_detector
 from citepack.inspection.sets import RegressionSet
-from citepack.inspection.shelf import Shelf
 from citepack.inspection.stored import encode_stored
 from citepack.operations.inspection.scoring import Sending, require_consent
 from citepack.operations.inspection.sets import SetRequest, open_set
+from citepack.operations.inspection.store import open_shelf
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 
@@ -65,7 +65,7 @@ def run_gate(project: Project, request: GateRequest) -> GateResult:
     require_consent(_sending(saved, model.info), request.confirmed)
     attempts = run_model(model, [(case.id, case.png) for case in saved.cases], watch)
     result = judge(saved, model.info, attempts, allowed, cancelled=watch.cancelled)
-    path = Shelf(project.state_dir).path("result", result.id)
+    path = open_shelf(project).path("result", result.id)
     result = replace(result, evidence=well_formed(str(path)))
     replace_file(path, encode_stored(result))
     return result
@@ -74,7 +74,7 @@ def run_gate(project: Project, request: GateRequest) -> GateResult:
 @operation(Effect.READS)
 def show_result(project: Project, request: ResultRequest) -> GateResult:
     """A saved result of the gate."""
-    return Shelf(project.state_dir).result(request.id)
+    return open_shelf(project).result(request.id)
 
 
 @operation(Effect.READS)
@@ -82,7 +82,7 @@ def list_results(project: Project, request: ListResults) -> ResultList:
     """The gate's latest results, newest first."""
     if request.limit < 1:
         raise InputError("bad_limit", "The limit must be at least 1.")
-    shelf, results = Shelf(project.state_dir), []
+    shelf, results = open_shelf(project), []
     for name in shelf.names("result")[: request.limit]:
         try:
             results.append(shelf.result(name))

@@ -13,10 +13,10 @@ from citepack.inspection.models import ModelInfo, Watch, run_model
 from citepack.inspection.reading.sources import read_predictions, read_truth
 from citepack.inspection.records import Records, Source, Thresholds
 from citepack.inspection.serving import choose_detector
-from citepack.inspection.shelf import Shelf
 from citepack.inspection.synthesis import make_wafer, wafer_places
 from citepack.inspection.views import LotView, lot_view
 from citepack.operations.inspection.scoring import Sending, require_consent
+from citepack.operations.inspection.store import open_shelf
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 
@@ -72,14 +72,14 @@ def inspect_lot(project: Project, request: InspectLot) -> LotView:
     seed = request.seed if request.images is None else None
     (model,) = sending.models
     lot = Lot(new_id("lot"), now(), seed, model, request.thresholds, tuple(dies), tuple(warnings))
-    Shelf(project.state_dir).save_lot(lot)
+    open_shelf(project).save_lot(lot)
     return lot_view(lot)
 
 
 @operation(Effect.READS)
 def open_lot(project: Project, request: LotRequest) -> Lot:
     """A kept lot, with its images."""
-    return Shelf(project.state_dir).lot(request.id)
+    return open_shelf(project).lot(request.id)
 
 
 def _sending(request: InspectLot, count: int) -> Sending:

@@ -17,8 +17,8 @@ from citepack.inspection.lots import Die, Lot, Upload
 from citepack.inspection.reading.sources import read_edited_truth
 from citepack.inspection.records import Source
 from citepack.inspection.sets import Case, RegressionSet, Review
-from citepack.inspection.shelf import Shelf
 from citepack.inspection.views import SetView, lot_view, set_view
+from citepack.operations.inspection.store import open_shelf
 from citepack.operations.notes import author
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
@@ -78,7 +78,7 @@ class SetList(Struct, frozen=True):
 
 class _SetFile:
     def __init__(self, project: Project, reference: str) -> None:
-        self._project, self._shelf = project, Shelf(project.state_dir)
+        self._project, self._shelf = project, open_shelf(project)
         self._reference = nfc(reference.strip())
         self._is_file = reference.lower().endswith(".json") or Path(reference).name != reference
         if self._is_file:
@@ -134,7 +134,7 @@ def show_set(project: Project, request: SetRequest) -> SetView:
 def list_sets(project: Project, request: ListSets) -> SetList:
     """The saved sets, the last changed first."""
     entries = []
-    for name in Shelf(project.state_dir).names("set"):
+    for name in open_shelf(project).names("set"):
         try:
             entries.append(SetEntry(name, len(_SetFile(project, name).read().cases)))
         except CitepackError as error:
@@ -145,7 +145,7 @@ def list_sets(project: Project, request: ListSets) -> SetList:
 @operation(Effect.PROPOSES)
 def add_cases(project: Project, request: AddCases) -> SetView:
     """Save failures of a lot, all or none. The first case of a set fixes its thresholds."""
-    shelf, file = Shelf(project.state_dir), _SetFile(project, request.set)
+    shelf, file = open_shelf(project), _SetFile(project, request.set)
     lot = shelf.lot(request.lot)
     edited = read_edited_truth(request.truth) if request.truth else None
     with shelf.locked():
@@ -169,7 +169,7 @@ def add_cases(project: Project, request: AddCases) -> SetView:
 def edit_truth(project: Project, request: EditTruth) -> SetView:
     """Correct the truth of a saved case. It must be marked as reviewed."""
     file, truth = _SetFile(project, request.set), read_edited_truth(request.truth)
-    with Shelf(project.state_dir).locked():
+    with open_shelf(project).locked():
         saved = file.read()
         edited = sets.with_truth(
             saved.case(request.case), truth, _review(project, request.reviewed)
@@ -182,7 +182,7 @@ def edit_truth(project: Project, request: EditTruth) -> SetView:
 def remove_cases(project: Project, request: RemoveCases) -> SetView:
     """Take cases out of a set."""
     file = _SetFile(project, request.set)
-    with Shelf(project.state_dir).locked():
+    with open_shelf(project).locked():
         saved = file.read()
         gone = {saved.case(name).id for name in request.cases}
         return file.write(sets.with_cases(saved, [c for c in saved.cases if c.id not in gone]))
@@ -191,7 +191,7 @@ def remove_cases(project: Project, request: RemoveCases) -> SetView:
 @operation(Effect.PROPOSES)
 def import_set(project: Project, request: ImportSet) -> SetView:
     """Check a set's file, and keep a copy under a name."""
-    saved, shelf = sets.open_set(request.file.data, request.file.name), Shelf(project.state_dir)
+    saved, shelf = sets.open_set(request.file.data, request.file.name), open_shelf(project)
     name = nfc((request.name or saved.name).strip())
     path = shelf.path("set", name)  # the name comes from the file, so it is never taken as a path
     saved = sets.with_cases(replace(saved, name=name), saved.cases)

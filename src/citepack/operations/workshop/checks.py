@@ -50,7 +50,7 @@ def check_conditions(project: Project, request: CheckRequest) -> Check:
         standing = pool.submit(_standing, project)
         results, png = session.check(wanted, request.wait)
         scrub, url = session.scrub, session.url
-    id, album = new_id("check"), Album(project.state_dir, "captures")
+    id, album = new_id("check"), Album(project.shared_dir, "captures")
     whole = album.keep(id, png)
     results = [
         structs.replace(

@@ -69,7 +69,7 @@ def task_paths(project: Project, request: TaskImpact) -> TaskPaths:
 def find_failures(project: Project, request: FindFailures) -> Failures:
     """Failed tools and browser errors in groups, with candidate causes and sources."""
     store = TaskStore(project.records)
-    tasks = [store.get(request.task)] if request.task else store.newest(_RECENT_TASKS)
+    tasks = [store.get(request.task)] if request.task else store.newest_here(_RECENT_TASKS)
     errors = [] if request.task else list_browser_errors(project, Nothing()).errors
     found = [failure for task in tasks for failure in failures.from_task(task)]
     groups = failures.grouped([*found, *map(failures.from_browser, errors)])

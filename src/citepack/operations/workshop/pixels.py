@@ -75,7 +75,7 @@ def compare_pixels(project: Project, request: ComparePixels) -> Pixels:
                 taken.append(session.picture())
     first, second = (pngs.get(side) or taken.pop(0) for side in sides)
     found, id = difference(first, second), new_id("pixels")
-    album = Album(project.state_dir, "differences")
+    album = Album(project.shared_dir, "differences")
     album.keep_newest(3 * _KEPT_DIFFERENCES)
     one, other, drawn = (
         album.keep(f"{id}-{name}", png)
@@ -106,4 +106,4 @@ def _baseline(project: Project, side: str) -> bytes:
 
 
 def _baselines(project: Project) -> Album:
-    return Album(project.state_dir, "baselines")
+    return Album(project.shared_dir, "baselines")

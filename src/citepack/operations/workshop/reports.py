@@ -20,6 +20,7 @@ from citepack.operations.tasks import ShowTask, show_task
 from citepack.operations.workshop.pixels import list_baselines
 from citepack.operations.workshop.shapes import Nothing
 from citepack.repo.reading import withheld
+from citepack.store.database import IN_THIS_TREE
 from citepack.workshop.album import Album
 from citepack.workshop.archive import MANIFEST, Verification, verify_archive, write_archive
 from citepack.workshop.conditions import CHECKS, Check
@@ -69,7 +70,7 @@ def create_report(project: Project, request: ReportRequest) -> Archive:
     tasks = [TaskStore(project.records).get(id) for id in ids]
     gathering = _Gathering(project)
     began = min(task.created_at for task in tasks)
-    since = [check for check in CHECKS.all(project.records) if check.created_at >= began]
+    since = [check for check in _checks_beside(project, ids) if check.created_at >= began]
     proposals = {task.proposal for task in tasks}
     since.sort(key=lambda check: proposals.isdisjoint(check.proposals))
     checks = gathering.first(since, _MOST_CHECKS, "check")
@@ -101,12 +102,20 @@ def verify_report(project: Project, request: VerifyReport) -> Verification:
     return verify_archive(request.data, request.fingerprint)
 
 
+def _checks_beside(project: Project, tasks: Sequence[str]) -> list[Check]:
+    """Those made here or where the tasks ran. Other work trees' checks were of other code."""
+    trees = f"SELECT tree FROM tasks WHERE id IN ({', '.join('?' for _ in tasks)})"
+    return CHECKS.in_every_tree(
+        project.records, f"WHERE {IN_THIS_TREE} OR tree IN ({trees})", *tasks
+    )
+
+
 def _task_report(project: Project, task: Task, checks: Sequence[Check]) -> TaskReport:
     state = show_task(project, ShowTask(task.id, with_steps=False)).proposal_state or "open"
     steps = [
         one for run in RUNS.all(project.records) for one in run.attempts if one.task == task.id
     ]
-    approvals = [one for one in APPROVALS.all(project.records) if one.proposal]
+    approvals = [one for one in APPROVALS.in_every_tree(project.records) if one.proposal]
     return TaskReport(
         id=task.id,
         created_at=task.created_at,
@@ -148,7 +157,7 @@ class _Gathering:
         return items[:most]
 
     def check(self, check: Check, pictured: bool) -> Check:
-        member, picture = "", Album(self._project.state_dir, "captures").path(check.id)
+        member, picture = "", Album(self._project.shared_dir, "captures").path(check.id)
         if pictured and picture.exists():
             member = self._add(f"captures/{check.id}.png", picture.read_bytes())
         elif pictured:

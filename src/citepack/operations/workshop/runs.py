@@ -163,7 +163,7 @@ def _keep(project: Project, run: Run) -> Run:
 
 @contextmanager
 def _alone(project: Project, run: Run) -> Iterator[None]:
-    lock = FileLock(project.state_dir / "workshop" / "locks" / run.id, timeout=0)
+    lock = FileLock(project.shared_dir / "workshop" / "locks" / run.id, timeout=0)
     try:
         lock.acquire()
     except Timeout:

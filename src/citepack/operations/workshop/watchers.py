@@ -128,7 +128,7 @@ def switch_on(project: Project, request: SwitchOn) -> Watching:
     if not defined:
         raise InputError("no_watchers", "There are no watchers.", hint="See `citepack watch add`.")
     store = TaskStore(project.records)
-    lookout = Lookout(defined, project.location, lambda: store.newest(_RECENT_TASKS))
+    lookout = Lookout(defined, project.location, lambda: store.newest_here(_RECENT_TASKS))
     with _SWITCHING:
         _stop(project)
         _WATCHES[project.root] = _Watch(project, lookout, request)

@@ -1,0 +1,178 @@
+"""The state folder that a repository's work trees share, and each work tree's place in it."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+
+from citepack.core.files import replace_file
+from citepack.core.identity import new_id
+from citepack.repo.location import (
+    Location,
+    data_home,
+    fallback_dir,
+    folder_key,
+    make_private,
+    sandbox_state,
+)
+from citepack.repo.work_tree import STATE_FOLDER
+
+TREE_ID_FOLDER = "tree-id"
+
+
+class WorkTree(Struct, frozen=True):
+    name: str
+    git_dir: Path
+    root: Path | None
+    """Where git last saw it. None where its git directory doesn't say."""
+
+
+class SharedState:
+    """`folder` is in the common git directory, or else in the user's data folder."""
+
+    def __init__(self, location: Location, state_dir: Path) -> None:
+        self._location = location
+        self._state_dir = state_dir
+        git_dir = None if sandbox_state(location) else location.git_dir
+        self._common = common_git_dir(git_dir) if git_dir else None
+        self.folder = state_dir
+        if self._common:
+            usable = (folder for folder in _git_homes(self._common) if make_private(folder))
+            self.folder = next(usable, None) or fallback_dir(_owner(self._common))
+
+    def tree_id(self, state_dir: Path) -> str:
+        """The id that marks the records of the work tree with this state folder.
+
+        It is random and is kept in that folder. So it follows a work tree that moves, and a later
+        one of the same name or path has another. The main work tree's is empty.
+        """
+        if state_dir == self.folder:
+            return ""
+        return _read_id(state_dir) or _make_id(state_dir)
+
+    def live_trees(self) -> set[str]:
+        """The ids of the work trees that git knows."""
+        return {"", *filter(None, map(_read_id, self.other_folders()))}
+
+    def other_folders(self) -> dict[Path, str]:
+        """The repository's state folders apart from the shared one, each with its tree's name.
+
+        Besides those in git's directories, there may be some in the user's data folder, from when
+        git's were read-only or the project had none.
+        """
+        if self._common is None:
+            return {}
+        trees = _work_trees(self._common)
+        found = {tree.git_dir / STATE_FOLDER: tree.name for tree in trees}
+        found |= {folder: "submodule" for folder in _git_homes(self._common) if folder not in found}
+        home = self._data_home()
+        if home.is_dir():
+            roots = [_owner(self._common), self._location.root, *(tree.root for tree in trees)]
+            found |= {home / folder_key(root): root.name for root in roots if root}
+        found.setdefault(self._state_dir, self._location.root.name)
+        found.pop(self.folder, None)
+        return {folder: name for folder, name in found.items() if os.path.isdir(folder)}
+
+    def all_folders(self) -> list[Path]:
+        """Every state folder of the repository, the shared one first."""
+        return [self.folder, *self.other_folders()]
+
+    def _data_home(self) -> Path:
+        """Cached, since importing the library that finds it would slow every command."""
+        cache = self._state_dir / "data-home.cache"
+        key = os.fsencode(f"{os.getenv('HOME')}\0{os.getenv('XDG_DATA_HOME')}\0")
+        with suppress(OSError):
+            if (kept := cache.read_bytes()).startswith(key):
+                return Path(os.fsdecode(kept.removeprefix(key)))
+        home = data_home()
+        with suppress(OSError):
+            replace_file(cache, key + bytes(home), sync=False)
+        return home
+
+
+def common_git_dir(git_dir: Path) -> Path:
+    """The git directory of the main work tree, or of the bare repository."""
+    return _follow(git_dir / "commondir") or git_dir
+
+
+def _follow(pointer: Path) -> Path | None:
+    """The path that one of git's files holds, which may be relative to that file."""
+    try:
+        target = os.fsdecode(pointer.read_bytes()).rstrip("\r\n")
+        return Path(os.path.realpath(pointer.parent / target))
+    except (OSError, ValueError):
+        return None
+
+
+def _owner(common: Path) -> Path:
+    """What the shared folder is named after, when it has to be in the user's data folder."""
+    return common.parent if common.name == ".git" else common
+
+
+def _superproject(common: Path) -> tuple[Path, Path] | None:
+    """For a submodule: the outermost repository's common git directory, and `modules/NAME`."""
+    for above in reversed(common.parents):
+        if above.name == "modules" and os.path.isfile(above.parent / "HEAD"):
+            return common_git_dir(above.parent), common.relative_to(above.parent)
+    return None
+
+
+def _git_homes(common: Path) -> list[Path]:
+    """Where the shared folder may be, the best place first.
+
+    A linked work tree has its own clone of each submodule, which is removed with it. So a
+    submodule uses the main work tree's clone, or the superproject's folder if there is none.
+    """
+    if not (found := _superproject(common)):
+        return [common / STATE_FOLDER]
+    outer, module = found
+    spare = outer / f"{STATE_FOLDER}-submodules" / folder_key(module)
+    return [outer / module / STATE_FOLDER, spare] if (outer / module / "HEAD").exists() else [spare]
+
+
+def _work_trees(common: Path) -> list[WorkTree]:
+    """Every work tree that git knows. One whose files were deleted counts until it is pruned."""
+    clones = {common: "main"}
+    if found := _superproject(common):
+        outer, module = found
+        clones = {outer / module: "main"} | {t.git_dir / module: t.name for t in _linked(outer)}
+    trees = [WorkTree(name, clone, None) for clone, name in clones.items()]
+    return [*trees, *(tree for clone in clones for tree in _linked(clone))]
+
+
+def _linked(common: Path) -> list[WorkTree]:
+    try:
+        names = sorted(os.listdir(common / "worktrees"))
+    except OSError:
+        return []
+    trees = []
+    for name in names:
+        git_dir = common / "worktrees" / name
+        dot_git = _follow(git_dir / "gitdir")
+        trees.append(WorkTree(name, git_dir, dot_git.parent if dot_git else None))
+    return trees
+
+
+def _read_id(state_dir: Path) -> str | None:
+    try:
+        return min(os.listdir(state_dir / TREE_ID_FOLDER), default=None)
+    except OSError:
+        return None
+
+
+def _make_id(state_dir: Path) -> str:
+    """The id is a file's name. Renaming a folder onto a full one fails, so one racer wins."""
+    id = new_id("tree")
+    partial = state_dir / f".{id}"
+    partial.mkdir()
+    (partial / id).touch()
+    try:
+        partial.rename(state_dir / TREE_ID_FOLDER)
+    except OSError:
+        (partial / id).unlink()
+        partial.rmdir()
+        if winner := _read_id(state_dir):
+            return winner
+        raise
+    return id
