@@ -51,6 +51,9 @@ def _hunks(pair: Comparison) -> Iterator[str]:
     # An edit can take away the cue by which a secret is known, such as the name before it.
     added = (pair.new_text[found.start : found.end] for found in pair.new_secrets)
     values = (s for s in {*pair.old_secrets, *added} if len(s) >= _SHORTEST_SECRET)
+    # A word that is a password in one place, and plain in another, gives nothing away by staying.
+    visible = "\n".join(old)
+    values = (s for s in values if s not in visible)
     secrets = sorted(values, key=len, reverse=True)  # one may hold another
     if (
         pair.old_data is None

@@ -11,6 +11,7 @@ from citepack.core.types import Span
 from citepack.index.snapshot import Snapshot
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
+from citepack.repo.certificates import is_public_certificate
 from citepack.repo.reading import UnreadableError, withheld
 
 
@@ -39,7 +40,8 @@ def resolve_target(project: Project, citer: Citer, target: str) -> Span:
     whole_file = target in citer.snapshot.files or not re.search(r":[\d-]+$", target)
     asked = Span(target, 1, 1) if whole_file else Span.parse(target)
     relative = project.location.relative(asked.path)
-    if reason := withheld(relative, project.settings.sources.never_read):
+    public = is_public_certificate(project.root, relative)
+    if reason := withheld(relative, project.settings.sources.never_read, public=public):
         raise UnreadableError(relative, reason)
     path = _find(citer.snapshot, relative)
     count = len(citer.lines(path))
