@@ -17,6 +17,12 @@ source_option = click.option(
     metavar="PATH:START-END",
     help="Lines to cite, or a chunk's id. May be repeated.",
 )
+shown_option = click.option(
+    "--shown",
+    multiple=True,
+    metavar="HASH",
+    help="The digest or sha256 of what you read. Refuse if it changed since. May be repeated.",
+)
 
 
 def typed_text(text: str) -> str:

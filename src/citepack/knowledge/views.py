@@ -36,6 +36,8 @@ class FactView(Struct, frozen=True):
     checked_by: str
     checked_at: str
     authority: Authority = "derived"
+    digest: str | None = None
+    """Of its words and its code as shown here. Pass it back as `shown` to confirm just that."""
 
 
 class DraftView(Struct, frozen=True):
@@ -52,6 +54,8 @@ class DraftView(Struct, frozen=True):
     reason: str | None
     fact: str | None
     authority: Authority = "draft"
+    digest: str | None = None
+    """Of its words and its code as shown here. Pass it back as `shown` to accept just that."""
 
     @property
     def lines_to_accept(self) -> tuple[str, ...]:

@@ -26,6 +26,12 @@ from citepack.knowledge.wording import note_key, note_text
 from citepack.operations.notes import author, by_id, cited_spans, open_library
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
+from citepack.operations.shown import (
+    changed_since_shown,
+    require_files_as_shown,
+    require_note_as_shown,
+    with_digest,
+)
 from citepack.repo.reading import read_bytes
 
 
@@ -35,6 +41,8 @@ class AddFact(Struct, frozen=True):
     """Each is `PATH:START-END` or a chunk's id."""
     key: str | None = None
     """What the fact is about. Facts with one key must agree."""
+    shown: tuple[str, ...] = ()
+    """The `sha256` of each cited file as it was shown. If one changed since, nothing is added."""
 
 
 class ListFacts(Struct, frozen=True):
@@ -70,6 +78,9 @@ class ConfirmFact(Struct, frozen=True):
     id: str
     sources: tuple[str, ...] = ()
     """What to cite from now on; by default, wherever the cited lines now are."""
+    shown: tuple[str, ...] = ()
+    """The fact's `digest` as it was shown, and the `sha256` of each file that is new to it.
+    If the fact or its code changed since, nothing is confirmed."""
 
 
 class RetireFact(Struct, frozen=True):
@@ -83,17 +94,23 @@ def add_fact(project: Project, request: AddFact) -> FactView:
     spans = cited_spans(project, request.sources, "fact")
     text, key = note_text(request.text, "fact"), note_key(request.key)
     with open_library(project) as library:
+        require_files_as_shown(library.tree, spans, request.shown)
         if known := _already_known(library, text, key, spans):
-            return view_fact(library.tree, known)
+            return _view(library, known)
         step = Step("added", author(project), now(), sources=anchor_spans(library.tree, spans))
+        require_files_as_shown(library.tree, spans, request.shown)  # an editor takes no lock
         fact = Fact(version=FORMAT, id=new_id("fact"), text=text, key=key, history=[step])
         return write_fact(project, library, fact)
 
 
 def write_fact(project: Project, library: Library, fact: Fact) -> FactView:
-    view = view_fact(library.tree, library.judge([fact])[0])
+    view = _view(library, library.judge([fact])[0])
     _write(project, fact.path, encode_fact(fact), None)
     return view
+
+
+def _view(library: Library, judged: JudgedFact) -> FactView:
+    return with_digest(library.tree, view_fact(library.tree, judged))
 
 
 def _already_known(
@@ -117,7 +134,7 @@ def list_facts(project: Project, request: ListFacts) -> FactList:
             if request.freshness in (None, judged.freshness)
             and (under == "." or any(globs.matches(p.path, [under]) for p in judged.places))
         ]
-        return FactList([view_fact(library.tree, one) for one in wanted], _unreadable(library))
+        return FactList([_view(library, one) for one in wanted], _unreadable(library))
 
 
 @operation(Effect.READS)
@@ -125,7 +142,7 @@ def show_fact(project: Project, request: ShowFact) -> FactDetail:
     """One fact, with all that has happened to it."""
     with open_library(project) as library:
         fact = _find(library, request.id)
-        view = view_fact(library.tree, library.judge([fact])[0])
+        view = _view(library, library.judge([fact])[0])
     history = [
         StepView(
             s.action,
@@ -145,7 +162,11 @@ def confirm_fact(project: Project, request: ConfirmFact) -> FactView:
     given = cited_spans(project, request.sources, "fact") if request.sources else None
     with open_library(project) as library:
         fact = _find_live(library, request.id)
-        anchors = anchor_spans(library.tree, given) if given else _cite_again(library, fact)
+        (judged,) = library.judge([fact])
+        view = view_fact(library.tree, judged, with_change=False)
+        require_note_as_shown(library.tree, view, request.shown, given or ())
+        anchors = anchor_spans(library.tree, given) if given else _cite_again(library, judged)
+        require_note_as_shown(library.tree, view, request.shown, given or ())  # as in `add_fact`
         return _append(
             project, library, fact, Step("confirmed", author(project), now(), "", anchors)
         )
@@ -160,13 +181,12 @@ def retire_fact(project: Project, request: RetireFact) -> FactView:
         return _append(project, library, fact, Step("retired", author(project), now(), reason))
 
 
-def _cite_again(library: Library, fact: Fact) -> list[Anchor]:
-    (judged,) = library.judge([fact])
+def _cite_again(library: Library, judged: JudgedFact) -> list[Anchor]:
     for place in judged.places:
         if place.freshness not in ("fresh", "stale"):
             raise InputError(
                 "source_missing",
-                f"{fact.id} can't be confirmed against {place.path}: {place.reason}.",
+                f"{judged.fact.id} can't be confirmed against {place.path}: {place.reason}.",
                 hint="Name what it rests on now with --source PATH:START-END, or retire it.",
             )
     return anchor_spans(library.tree, judged.spans)
@@ -174,9 +194,10 @@ def _cite_again(library: Library, fact: Fact) -> list[Anchor]:
 
 def _append(project: Project, library: Library, fact: Fact, step: Step) -> FactView:
     old = read_bytes(project.root, fact.path)
-    _parse(fact.path, old)  # it may have changed since the catalog read it
+    if _parse(fact.path, old).text != fact.text:  # it may have changed since the catalog read it
+        raise changed_since_shown(fact.id)
     new = with_step(old, step)
-    view = view_fact(library.tree, library.judge([_parse(fact.path, new)])[0])
+    view = _view(library, library.judge([_parse(fact.path, new)])[0])
     _write(project, fact.path, new, sha256_hex(old))
     return view
 

@@ -5,7 +5,7 @@ from typing import get_args
 import click
 
 from citepack.cli.groups import Group
-from citepack.cli.notes import note_block, source_option, typed_text
+from citepack.cli.notes import note_block, shown_option, source_option, typed_text
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import describe, emit
 from citepack.core.text import one_line
@@ -24,10 +24,12 @@ def command() -> None:
 @click.argument("text")
 @source_option
 @click.option("--key", help="What the fact is about. Facts with one key must agree.")
+@shown_option
 @shared_options
-def add(text: str, sources: tuple[str, ...], key: str | None) -> None:
+def add(text: str, sources: tuple[str, ...], key: str | None, shown: tuple[str, ...]) -> None:
     """Write down a fact. `-` reads TEXT from standard input."""
-    emit(facts.add_fact(current_project(), facts.AddFact(typed_text(text), sources, key)), _block)
+    request = facts.AddFact(typed_text(text), sources, key, shown)
+    emit(facts.add_fact(current_project(), request), _block)
 
 
 @command.command("list")
@@ -52,10 +54,11 @@ def show(fact_id: str) -> None:
 @command.command()
 @click.argument("fact_id", metavar="ID")
 @source_option
+@shown_option
 @shared_options
-def confirm(fact_id: str, sources: tuple[str, ...]) -> None:
+def confirm(fact_id: str, sources: tuple[str, ...], shown: tuple[str, ...]) -> None:
     """Record that a fact is true of today's code."""
-    emit(facts.confirm_fact(current_project(), facts.ConfirmFact(fact_id, sources)), _block)
+    emit(facts.confirm_fact(current_project(), facts.ConfirmFact(fact_id, sources, shown)), _block)
 
 
 @command.command()
@@ -85,4 +88,5 @@ def _detail(result: facts.FactDetail) -> str:
         " ".join([f"{step.at}  {step.action} by {step.by} ", *map(str, step.sources), step.reason])
         for step in result.history
     )
-    return "\n".join([_block(result.fact), "", *(one_line(step.rstrip()) for step in steps)])
+    heading = [_block(result.fact), f"  digest: {result.fact.digest}", ""]
+    return "\n".join([*heading, *(one_line(step.rstrip()) for step in steps)])
