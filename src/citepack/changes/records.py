@@ -14,7 +14,8 @@ Status = Literal["ready", "blocked", "handoff"]
 State = Literal["open", "applied", "undone"]
 ApprovalKind = Literal["approval", "confirmation", "waiver"]
 """Only an approval grants a right. A confirmation is the yes to an ordinary apply or undo, and a
-waiver says that a parser is wrong about some files."""
+waiver says that a check is wrong about some files."""
+Waivable = Literal["syntax", "secret"]
 
 
 class FileChange(Entry, frozen=True):
@@ -58,6 +59,8 @@ class Approval(Record, frozen=True):
     proposal: str | None = None
     files: list[Entry] = []
     commands: tuple[str, ...] = ()
+    waives: tuple[Waivable, ...] = ()
+    """What a waiver lifts. One that names nothing lifts syntax errors."""
 
 
 class Handoff(Record, frozen=True):

@@ -84,7 +84,7 @@ def apply(project: Project, request: ApplyRequest) -> Landed:
     with writer.locked():
         boundary = require_role(current_boundary(project), proposal.role)
         assessment = _clear_to_apply(project, proposal, boundary)
-        contents = contents_of(proposal, Blobs(project.state_dir).get)
+        contents = contents_of(proposal, Blobs(project.shared_dir).get)
         writes = [
             FileWrite(f.path, contents[f.path], f.before, f.after_mode) for f in proposal.files
         ]

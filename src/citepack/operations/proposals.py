@@ -211,7 +211,7 @@ def store(
     assessment = assess(project, proposal, boundary, versions)
     proposal = structs.replace(proposal, status=assessment.status)
     handoffs = handoffs_of(proposal, boundary, assessment)
-    blobs = Blobs(project.state_dir)
+    blobs = Blobs(project.shared_dir)
     # `gc` removes blobs inside a write too, so it sees these only together with their record.
     with project.records.write() as connection:
         for data in versions.values():
