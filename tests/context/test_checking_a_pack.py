@@ -44,4 +44,4 @@ def test_a_changed_secret_is_not_called_unchanged(repo):
     workspace = Workspace(repo.commit({"a.py": text.format("tr0ub4dor&3")}).root)
     pack = workspace.pack("connect", save=True)
     repo.write({"a.py": text.format("c0rrect-h0rse")})
-    assert workspace.check_pack(pack.id).evidence[0].freshness == "unknown"
+    assert workspace.check_pack(pack.id).evidence[0].freshness == "stale"

@@ -33,13 +33,13 @@ def change(repo, files):
         ({PY: ("# x\n" + ROUTER).replace("\n", "\r")}, f"fresh {PY}:8-12"),
         ({PY: ROUTER.encode("utf-16")}, f"fresh {PY}:7-11"),
         ({PY: ROUTER.replace("2**attempt", "1")}, f"fresh {PY}:7-11"),
-        ({PY: ROUTER.replace("class PaymentRouter", "class Router")}, f"fresh {PY}:7-11"),
+        ({PY: ROUTER.replace("class PaymentRouter", "class Router")}, f"stale {PY}:7-11"),
         ({PY: ROUTER.replace("    def route", "    # Why.\n    def route")}, f"fresh {PY}:8-12"),
         ({PY: None, "billing/choice.py": ROUTER}, "fresh billing/choice.py:7-11"),
-        ({PY: None, "choice.txt": "# x\n" + ROUTER}, "fresh choice.txt:8-12"),
+        ({PY: None, "choice.pyi": "# x\n" + ROUTER}, "fresh choice.pyi:8-12"),
         (
             {PY: ROUTER.replace(ROUTE_TEXT, ""), "base.py": "class Base:\n" + ROUTE_TEXT},
-            "fresh base.py:2-6",
+            "stale base.py:2-6",
         ),
         ({PY: ROUTER.replace("order.currency", "order.country")}, f"stale {PY}:7-11"),
         (

@@ -1,12 +1,19 @@
 """Comparing an excerpt with the tree as it is now."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 from msgspec import Struct
 
 from citepack.context.evidence import Citer, Evidence
+from citepack.core.identity import sha256_hex
 from citepack.core.types import Freshness, Span
+from citepack.knowledge.anchoring import anchor_in, find_in, find_moved, is_successor
+from citepack.knowledge.document import Document
+from citepack.knowledge.fact import Anchor
+from citepack.knowledge.memo import Place
+from citepack.knowledge.old_anchors import find_version
+from citepack.knowledge.tree import Tree
 from citepack.repo.redaction import REDACTED
 
 Status = Literal["unchanged", "moved", "changed", "gone", "unknown"]
@@ -33,56 +40,109 @@ class ExcerptCheck(Struct, frozen=True):
     """Where the excerpt, or its changed definition, is today."""
 
 
-def recheck(citer: Citer, evidence: Evidence, is_new: Callable[[str], bool]) -> ExcerptCheck:
-    """`is_new` tells the files that the excerpt may have moved to; an old twin is no move."""
-    status, now = _locate(citer, evidence, is_new)
-    freshness = _FRESHNESS[status]
-    if freshness == "fresh" and citer.snapshot.git.state == "unknown":
-        freshness = "unknown"
-    place = (evidence.path, evidence.start_line, evidence.end_line)
-    return ExcerptCheck(evidence.chunk_id, *place, evidence.symbol, status, freshness, now)
+def anchor_excerpts(tree: Tree, excerpts: Sequence[Evidence]) -> list[Anchor | None]:
+    """An anchor for each excerpt, from the version of its file that it was cut from.
+
+    That is the file on the disk or one in git's history. None when it is neither.
+    """
+    documents: dict[str, Document | None] = {}
+    anchors = []
+    for excerpt in excerpts:
+        if excerpt.path not in documents:
+            documents[excerpt.path] = find_version(tree, excerpt.path, excerpt.sha256)
+        document, span = documents[excerpt.path], (excerpt.start_line, excerpt.end_line)
+        is_citable = document and 1 <= span[0] <= span[1] <= len(document.lines)
+        anchors.append(
+            anchor_in(document, *span, excerpt.sha256) if document and is_citable else None
+        )
+    return anchors
 
 
-def _locate(
-    citer: Citer, evidence: Evidence, is_new: Callable[[str], bool]
-) -> tuple[Status, Span | None]:
-    snapshot, path = citer.snapshot, evidence.path
-    if path in snapshot.files:
-        if snapshot.files[path].sha256 == evidence.sha256:
-            return "unchanged", evidence.span
-        for found in _occurrences(citer, path, evidence):
-            return _same_text(citer, evidence, found), found
-        if successor := _successor(citer, evidence):
-            return "changed", successor
-    elif path in snapshot.contents.paths:  # still there, but no longer readable
-        return "unknown", None
-    elsewhere = [
-        other for other in snapshot.mentioning(evidence.text) if other != path and is_new(other)
-    ]
-    for other in elsewhere[:_FILES_TO_TRY]:
-        for found in _occurrences(citer, other, evidence):
-            return _same_text(citer, evidence, found), found
-    return "gone", None
+class Rechecker:
+    """Finds excerpts again by the rule that facts follow.
+
+    `is_new` tells the files that an excerpt may have moved to; an old twin is no move.
+    """
+
+    def __init__(self, citer: Citer, tree: Tree, is_new: Callable[[str], bool]) -> None:
+        self._citer, self._tree, self._is_new = citer, tree, is_new
+        self._documents: dict[str, Document] = {}
+
+    def check(self, evidence: Evidence, anchor: Anchor | None) -> ExcerptCheck:
+        status, now = self._locate(evidence, anchor)
+        freshness = _FRESHNESS[status]
+        if freshness == "fresh" and self._citer.snapshot.git.state == "unknown":
+            freshness = "unknown"
+        place = (evidence.path, evidence.start_line, evidence.end_line)
+        return ExcerptCheck(evidence.chunk_id, *place, evidence.symbol, status, freshness, now)
+
+    def _locate(self, evidence: Evidence, anchor: Anchor | None) -> tuple[Status, Span | None]:
+        snapshot, path = self._citer.snapshot, evidence.path
+        if path in snapshot.files:
+            if snapshot.files[path].sha256 == evidence.sha256:
+                return "unchanged", evidence.span
+            if found := self._find(evidence, anchor, path):
+                return found
+            if successor := _successor(self._citer, evidence):
+                return "changed", successor
+        elif path in snapshot.contents.paths:  # still there, but no longer readable
+            return "unknown", None
+        mentions = snapshot.mentioning(evidence.text)
+        elsewhere = [other for other in mentions if other != path and self._is_new(other)]
+        sightings: list[tuple[Status, Span]] = []
+        for other in elsewhere[:_FILES_TO_TRY]:
+            if path not in snapshot.files and snapshot.files[other].sha256 == evidence.sha256:
+                return "moved", Span(other, evidence.start_line, evidence.end_line)
+            sightings += filter(None, [self._find(evidence, anchor, other)])
+        return max(sightings, key=lambda found: found[0] == "moved", default=("gone", None))
+
+    def _find(
+        self, evidence: Evidence, anchor: Anchor | None, path: str
+    ) -> tuple[Status, Span] | None:
+        document = self._document(path)
+        if anchor is None:
+            if REDACTED in evidence.text and evidence.text in "\n".join(document.redacted):
+                return "unknown", evidence.span  # the hidden value may be what changed
+            anchor = _bare_anchor(evidence, document)
+        is_renamed = evidence.path not in self._citer.snapshot.files
+        if path == evidence.path or (is_renamed and is_successor(anchor, document)):
+            place: Place | None = find_in(anchor, document)
+        else:
+            place = find_moved(anchor, document)
+        if place is None or place.freshness == "missing":
+            return None
+        span = Span(path, place.start_line, place.end_line)
+        if place.freshness == "unknown":
+            return "unknown", span
+        has_grown = not evidence.partial and self._citer.cite(span, []).partial
+        if place.freshness == "stale" or has_grown:
+            return "changed", span
+        return "unchanged" if span == evidence.span else "moved", span
+
+    def _document(self, path: str) -> Document:
+        if path not in self._documents:
+            self._citer.lines(path)  # proves that the file is the version that was indexed
+            self._documents[path] = Document(path, self._tree.lines(path))
+        return self._documents[path]
 
 
-def _same_text(citer: Citer, evidence: Evidence, found: Span) -> Status:
-    if REDACTED in evidence.text and citer.snapshot.files[found.path].sha256 != evidence.sha256:
-        return "unknown"  # the hidden value may be what changed
-    return "unchanged" if found == evidence.span else "moved"
-
-
-def _occurrences(citer: Citer, path: str, evidence: Evidence) -> Iterator[Span]:
-    """The same lines in the same definition, which hasn't grown around them. Nearest first."""
-    lines, wanted = citer.lines(path), evidence.text.split("\n")
-    starts = [
-        n + 1
-        for n, line in enumerate(lines)
-        if line == wanted[0] and lines[n : n + len(wanted)] == wanted
-    ]
-    for start in sorted(starts, key=lambda start: abs(start - evidence.start_line)):
-        today = citer.cite(Span(path, start, start + len(wanted) - 1), [])
-        if today.symbol == evidence.symbol and (evidence.partial or not today.partial):
-            yield today.span
+def _bare_anchor(evidence: Evidence, document: Document) -> Anchor:
+    """All that an excerpt knows of its place by itself: its lines, and a definition's name."""
+    symbol = evidence.symbol if document.definitions and not evidence.more_symbols else None
+    whole = symbol if symbol and not evidence.partial else ""
+    return Anchor(
+        path=evidence.path,
+        start_line=evidence.start_line,
+        end_line=evidence.end_line,
+        sha256=sha256_hex(evidence.text.encode()),
+        file_sha256=evidence.sha256,
+        symbol=symbol or "",
+        opens=whole,
+        closes=whole,
+        before="",  # equal to no line, whereas None stands for an end of the file
+        after="",
+        lines=evidence.text.split("\n"),
+    )
 
 
 def _successor(citer: Citer, evidence: Evidence) -> Span | None:

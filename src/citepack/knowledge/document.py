@@ -2,20 +2,33 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from citepack.core.identity import sha256_hex
 from citepack.core.text import split_lines
 from citepack.index.languages.outline import Definition, ParseLimitError
+from citepack.index.languages.registry import DATA_FORMATS, language_of
+from citepack.index.languages.scopes.model import LineState
+from citepack.knowledge.fact import ScopeKey
 from citepack.repo.redaction import REDACTED, redact
+
+if TYPE_CHECKING:
+    from citepack.index.languages.scopes.lookup import FileScopes
 
 NEIGHBOUR_CHARS = 120
 _MOST_LINES_COMPARED = 1_000_000
+_NAMED_KINDS = ("definition", "key", "item", "section")
 _DECORATORS = ("@", "#[", "[")
 
 Range = tuple[int, int]
 """A first and a last line. An empty one ends before it starts."""
+
+
+def _hash(parts: Iterable[str]) -> str:
+    return sha256_hex("\n".join(parts).encode())[:16]
 
 
 class Document:
@@ -35,6 +48,49 @@ class Document:
             return []
 
     @cached_property
+    def scopes(self) -> "FileScopes":
+        from citepack.index.languages.scopes.lookup import FileScopes
+
+        definitions = self.definitions
+        with suppress(ParseLimitError):
+            if not self.stalls_parser:
+                return FileScopes(self.path, self.lines, definitions)
+        self.stalls_parser = True
+        return FileScopes("", self.lines, [])
+
+    def scope_key(self, start: int, end: int) -> ScopeKey:
+        """Identify what holds a span. Its own text settles all that lies between its ends."""
+        chains = [self.scopes.at(line) for line in self.live_ends(start, end)]
+        signatures, ambiguous = [], []
+        for index, scope in enumerate(dict.fromkeys(chains[0] + chains[1])):
+            rank = self.scopes.rank(scope)
+            signatures.append(_hash([scope.signature, f"{rank.position} of {rank.equals}"])[:8])
+            # Two loops or comments in a row are no namesakes. Equal lines in them are twins.
+            if rank.namesakes > 1 and (scope.signature or scope.kind in _NAMED_KINDS):
+                ambiguous.append(index)
+        names = (f"{scope.kind} {scope.name}" for chain in chains for scope in chain)
+        return ScopeKey(_hash(names), " ".join(signatures), ambiguous)
+
+    def live_ends(self, start: int, end: int) -> Range:
+        """The span without the comments at its ends, unless it is all comments."""
+        start, end = self.trimmed(start, end)
+        live = [
+            line
+            for line in range(start, end + 1)
+            if self.stripped[line - 1] and self.scopes.state(line) != "comment"
+        ]
+        return (live[0], live[-1]) if live else (min(start, end), end)
+
+    def state(self, start: int, end: int) -> LineState:
+        return self.scopes.state(self.live_ends(start, end)[0])
+
+    def label(self, start: int, end: int) -> str:
+        """The definition, key path or heading path that holds a span, redacted."""
+        if holder := self.holder(start, end):
+            return redact(holder.name)
+        return "" if self.definitions else redact(self.scopes.label(*self.live_ends(start, end)))
+
+    @cached_property
     def redacted(self) -> list[str]:
         return split_lines(redact("\n".join(self.lines) + "\n", self.path))
 
@@ -48,6 +104,16 @@ class Document:
 
     def named(self, name: str) -> list[Definition]:
         return [found for found in self.definitions if found.name == name] if name else []
+
+    def ranges_of(self, label: str) -> list[Range]:
+        """The lines of each definition, key or section that has this label."""
+        found = self.named(label) or (self.scopes.labelled(label) if label else [])
+        return [(one.start_line, one.end_line) for one in found]
+
+    @property
+    def is_data(self) -> bool:
+        language = language_of(self.path)
+        return language is not None and language.name in (*DATA_FORMATS, "ini")
 
     def text(self, start: int, end: int) -> str:
         return "\n".join(self.lines[start - 1 : end])

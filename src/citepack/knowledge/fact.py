@@ -17,11 +17,32 @@ _Line = Annotated[int, Meta(ge=1, le=10**9)]
 
 
 class Twins(Struct, frozen=True):
-    """The cited text occurs `count` times in its file; this says which one is meant."""
+    """The cited text occurs more than once in its file; this says which one is meant.
+
+    `symbol` means that it is alone in its scope. Otherwise only that scope's copies are counted.
+    """
 
     count: _Line
     position: _Line
     told_by: Literal["symbol", "neighbours", "order"]
+
+
+class ScopeKey(Struct, frozen=True, omit_defaults=True):
+    """Identifies what holds a span. These are hashes, since a key or a header may hold a secret."""
+
+    names: str
+    """Of the names of the scopes around the span, comments and strings included."""
+    signatures: str
+    """One for each of those scopes, with spaces between: of what tells it from a namesake."""
+    ambiguous: list[int] = []
+    """Which of them, counted from 0, have a namesake such as an overload."""
+
+    def matches(self, other: "ScopeKey") -> bool:
+        """A signature may change, as long as no namesake could be taken for its scope."""
+        ours, theirs = (dict(enumerate(key.signatures.split())) for key in (self, other))
+        return self.names == other.names and all(
+            ours.get(index) == theirs.get(index) for index in (*self.ambiguous, *other.ambiguous)
+        )
 
 
 class Anchor(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -36,7 +57,11 @@ class Anchor(Struct, frozen=True, kw_only=True, omit_defaults=True):
     file_sketch: str = ""
     """Checksums of a few of the file's lines, by which it is known under another name."""
     symbol: str = ""
-    """The innermost definition that holds the span."""
+    """The innermost definition that holds the span, or its key path or heading path."""
+    scope: ScopeKey | None = None
+    """None in an anchor that citepack 0.1 wrote."""
+    definition_sha256: str = ""
+    """Of that definition's lines, by which it is known in another file."""
     opens: str = ""
     closes: str = ""
     """Definitions that begin and end with the span. They can grow without a cited line changing."""

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct, structs
 
 from citepack.core.types import Freshness, Span
+from citepack.knowledge.anchoring import CHANGED
 from citepack.knowledge.document import Document
 from citepack.knowledge.fact import Anchor, Fact
 from citepack.knowledge.memo import Place
@@ -85,7 +86,7 @@ def view_fact(tree: Tree, judged: JudgedFact, *, with_change: bool = True) -> Fa
             place.start_line,
             place.end_line,
             place.freshness,
-            anchor.symbol or None,
+            (anchor.symbol if place.symbol is None else place.symbol) or None,
             place.reason or None,
             _change(tree, anchor, place) if with_change and place.freshness == "stale" else None,
         )
@@ -117,4 +118,6 @@ def _change(tree: Tree, anchor: Anchor, place: Place) -> str | None:
         old, lines[place.start_line - 1 : place.end_line], n=2, lineterm=""
     )
     body = ["@@" if line.startswith("@@") else line for line in list(diff)[3:]]
+    if not body and place.reason != CHANGED:
+        return None
     return "\n".join(body) or "(only a redacted value, or a copy of these lines, changed)"

@@ -15,6 +15,8 @@ class Place(Struct, frozen=True, array_like=True, gc=False):
     start_line: int
     end_line: int
     reason: str = ""
+    symbol: str | None = None
+    """What holds it there. None when its anchor's `symbol` stands."""
 
 
 class Answer(Struct, frozen=True, array_like=True, gc=False):

@@ -14,13 +14,13 @@ from citepack.knowledge import anchoring
 from citepack.knowledge.document import Document
 from citepack.knowledge.fact import Anchor, Fact
 from citepack.knowledge.memo import Answer, Place
+from citepack.knowledge.old_anchors import with_scopes
 from citepack.knowledge.tree import NOTE_FOLDERS, Tree
 from citepack.repo.git import GitError
 from citepack.repo.reading import MISSING, UnreadableError
 
 MAX_SPAN_LINES = 1_000
 _MOST_LOOKALIKES = 20
-_RENAMED = 0.5
 _NO_FILE = "the file is gone"
 
 
@@ -66,6 +66,7 @@ def _refuse_bad_span(tree: Tree, span: Span, document: Document) -> None:
 
 def follow(tree: Tree, anchors: Sequence[Anchor], *, far: bool = True) -> list[Place]:
     """Each anchor's place today. Without `far`, other files aren't searched."""
+    anchors = with_scopes(tree, anchors)
     places: dict[int, Place] = {}
     document = Document("", [])
     for index in sorted(range(len(anchors)), key=lambda index: anchors[index].path):
@@ -167,23 +168,19 @@ def _best_sightings(
             continue
         kinship = anchoring.kinship(anchor, document) if index in homeless else 0.0
         place = None
-        if kinship >= _RENAMED:
+        if index in homeless and tree.digest(path) == anchor.file_sha256:
+            place = Place("fresh", path, anchor.start_line, anchor.end_line)
+        elif index in homeless and anchoring.is_successor(anchor, document):
             place = anchoring.find_in(anchor, document)
         elif not renames_only and all(map(tree.is_file, anchor.lookalikes)):
-            place, kinship = _moved_to(anchor, document), 0.0
+            place, kinship = anchoring.find_moved(anchor, document), 0.0
         if place and place.freshness != "missing":
             same_tail = len(posixpath.commonprefix([path[::-1], anchor.path[::-1]]))
-            rank = (tree.digest(path) == anchor.file_sha256, kinship, same_tail)
+            is_fresh = place.freshness == "fresh" and not kinship
+            rank = (tree.digest(path) == anchor.file_sha256, kinship, is_fresh, same_tail)
             if index not in best or rank > best[index][0]:
                 best[index] = rank, place
     return {index: place for index, (_, place) in best.items()}
-
-
-def _moved_to(anchor: Anchor, document: Document) -> Place | None:
-    if anchoring.is_distinctive(anchor) and document.copies(anchor.lines, anchor.sha256):
-        place = anchoring.find_in(anchor, document)
-        return None if place.freshness == "missing" else place
-    return None
 
 
 def _of_a_kind(tree: Tree, anchors: Iterable[Anchor]) -> list[str]:
@@ -233,4 +230,5 @@ def perhaps_moved_to(tree: Tree, facts: Sequence[Fact], paths: Sequence[str]) ->
 
 
 def _resembles(anchor: Anchor, document: Document) -> bool:
-    return anchoring.kinship(anchor, document) >= _RENAMED or bool(_moved_to(anchor, document))
+    is_kin = anchoring.is_successor(anchor, document)
+    return is_kin or anchoring.find_moved(anchor, document) is not None

@@ -180,7 +180,7 @@ class Sources:
         excerpt = Excerpt(target, "unknown", _UNCONFIRMED, span, text=text)
         if place is None:
             return excerpt
-        symbol = self.baseline.spans[target].symbol
+        symbol = self.baseline.spans[target].symbol if place.symbol is None else place.symbol
         return structs.replace(
             excerpt, freshness=place.freshness, reason=place.reason, title=symbol
         )

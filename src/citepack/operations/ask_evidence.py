@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from msgspec import json, structs
+from msgspec import structs
 
 from citepack.assistant import instructions
 from citepack.assistant.control import schema_of
@@ -23,7 +23,7 @@ from citepack.core.user_settings import PromptSettings
 from citepack.operations.notes import count_notes, open_library
 from citepack.operations.pack import PackRequest, pack
 from citepack.operations.project import Project
-from citepack.store.packs import save_pack
+from citepack.operations.saved_packs import keep_pack
 
 _FRAME_CHARS = 2_000
 _EARLIER_CHARS = 2_000
@@ -118,7 +118,7 @@ def expanded(
 
 
 def keep(project: Project, run: TaskRun, found: Pack) -> None:
-    save_pack(project.records, found.id, found.created_at, json.encode(found).decode())
+    keep_pack(project, found)
     run.update(pack_id=found.id)
 
 

@@ -13,7 +13,7 @@ from citepack.knowledge.drafts import (
     save_draft,
     view_drafts,
 )
-from citepack.knowledge.fact import FORMAT, Fact, Step
+from citepack.knowledge.fact import FORMAT, Anchor, Fact, Step
 from citepack.knowledge.library import Library
 from citepack.knowledge.tracking import anchor_spans
 from citepack.knowledge.views import DraftView, ReviewState
@@ -87,9 +87,8 @@ def keep_draft(project: Project, request: AddDraft, id: str) -> DraftView:
     text = note_text(request.text, "draft")
     with open_library(project) as library:
         anchors = anchor_spans(library.tree, spans)
-        cited = [(anchor.path, anchor.sha256) for anchor in anchors]
         for known in read_drafts(project.records, None):
-            if known.text == text and [(a.path, a.sha256) for a in known.sources] == cited:
+            if known.text == text and _cite_the_same(known.sources, anchors):
                 return view_drafts(library.tree, [known])[0]
         draft = Draft(
             id=id,
@@ -104,6 +103,14 @@ def keep_draft(project: Project, request: AddDraft, id: str) -> DraftView:
             (private / OUTBOX_FOLDER).mkdir(exist_ok=True)
             (private / OUTBOX_FOLDER / id).write_bytes(json.encode(draft))
         return _save(project, library, draft)
+
+
+def _cite_the_same(known: list[Anchor], new: list[Anchor]) -> bool:
+    return len(known) == len(new) and all(
+        (a.path, a.sha256) == (b.path, b.sha256)
+        and (not (a.scope and b.scope) or a.scope.matches(b.scope))
+        for a, b in zip(known, new, strict=True)
+    )
 
 
 @operation(Effect.READS)

@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 
-from msgspec import Struct, json
+from msgspec import Struct
 
 from citepack.context.evidence import Citer
 from citepack.context.model import Pack
@@ -22,7 +22,6 @@ from citepack.operations.pack_notes import gather_notes, wiki_folders
 from citepack.operations.project import Project
 from citepack.operations.roles import current_boundary
 from citepack.repo.redaction import redact
-from citepack.store.packs import save_pack
 
 
 class PackRequest(Struct, frozen=True):
@@ -56,7 +55,9 @@ def pack(project: Project, request: PackRequest) -> Pack:
         citer = Citer(snapshot, project.settings.sources.canonical)
         result = build_pack(task, ranking, citer, boundary, request.budget, notes)
     if request.save:
-        save_pack(project.records, result.id, result.created_at, json.encode(result).decode())
+        from citepack.operations.saved_packs import keep_pack  # a plain pack needs none of it
+
+        keep_pack(project, result)
     return result
 
 

@@ -2,19 +2,25 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from typing import TypeVar
 
-from msgspec import DecodeError, Struct, json
+from msgspec import DecodeError, Struct, json, structs
 
 from citepack.context.evidence import Citer
 from citepack.context.model import Pack
-from citepack.context.recheck import ExcerptCheck, recheck
+from citepack.context.recheck import ExcerptCheck, Rechecker, anchor_excerpts
 from citepack.core.errors import InputError, NotFoundError
 from citepack.core.text import well_formed
 from citepack.index.snapshot import Snapshot
+from citepack.knowledge.fact import Anchor
+from citepack.knowledge.tree import Tree
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.repo.git import GitError, run_git, split_paths
-from citepack.store.packs import load_pack
+from citepack.repo.redaction import redact
+from citepack.store.packs import load_pack, save_pack
+
+_Part = TypeVar("_Part")
 
 
 class CheckPackRequest(Struct, frozen=True):
@@ -28,7 +34,28 @@ class PackCheck(Struct, frozen=True):
     evidence: list[ExcerptCheck]
 
 
+class _Anchors(Struct, frozen=True):
+    """What a saved pack's JSON holds besides the pack's own keys."""
+
+    anchors: list[Anchor | None] = []
+    """One for each excerpt. A pack that citepack 0.1 saved has none."""
+
+
+def keep_pack(project: Project, pack: Pack) -> None:
+    """Save a pack, with what it takes to find its excerpts again."""
+    anchors = anchor_excerpts(_tree(project), pack.evidence)
+    body = json.encode(structs.asdict(pack) | {"anchors": anchors}).decode()
+    save_pack(project.records, pack.id, pack.created_at, body)
+
+
 def saved_pack(project: Project, pack_id: str) -> Pack:
+    """Its excerpts are redacted again, since an earlier release may have hidden less."""
+    pack = _load(project, pack_id, Pack)
+    evidence = [structs.replace(e, text=redact(e.text, e.path)) for e in pack.evidence]
+    return structs.replace(pack, evidence=evidence)
+
+
+def _load(project: Project, pack_id: str, shape: type[_Part]) -> _Part:
     body = load_pack(project.records, well_formed(pack_id))
     if body is None:
         raise NotFoundError(
@@ -37,7 +64,7 @@ def saved_pack(project: Project, pack_id: str) -> Pack:
             hint="Save one with `citepack pack --save`.",
         )
     try:
-        return json.decode(body, type=Pack)
+        return json.decode(body, type=shape)
     except DecodeError as error:
         raise InputError(
             "damaged_pack", f"The saved pack {pack_id} is damaged: {error}."
@@ -47,11 +74,18 @@ def saved_pack(project: Project, pack_id: str) -> Pack:
 @operation(Effect.READS)
 def check_pack(project: Project, request: CheckPackRequest) -> PackCheck:
     """Whether each excerpt of a saved pack is unchanged, moved, changed or gone."""
-    pack = saved_pack(project, request.pack_id)
+    pack, tree = _load(project, request.pack_id, Pack), _tree(project)
+    anchors = _load(project, request.pack_id, _Anchors).anchors
+    if len(anchors) != len(pack.evidence):
+        anchors = anchor_excerpts(tree, pack.evidence)
     with project.snapshot() as snapshot:
-        citer, is_new = Citer(snapshot), _changed_since(snapshot, pack)
-        checks = [recheck(citer, evidence, is_new) for evidence in pack.evidence]
+        rechecker = Rechecker(Citer(snapshot), tree, _changed_since(snapshot, pack))
+        checks = [*map(rechecker.check, pack.evidence, anchors)]
     return PackCheck(pack.id, all(check.freshness == "fresh" for check in checks), checks)
+
+
+def _tree(project: Project) -> Tree:
+    return Tree(project.location, project.settings.sources.never_read)
 
 
 def _changed_since(snapshot: Snapshot, pack: Pack) -> Callable[[str], bool]:

@@ -73,6 +73,8 @@ _LANGUAGES = {
     _text("yaml"): ".yaml .yml",
 }
 _BY_NAME = {name: language for language, names in _LANGUAGES.items() for name in names.split()}
+DATA_FORMATS = ("json", "toml", "yaml")
+"""The languages whose key paths are parsed."""
 
 
 def language_of(path: str) -> Language | None:

@@ -1,10 +1,11 @@
 """Markdown and MDX. A full parser would take several times as long as the rest of indexing."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Literal
 
 from citepack.index.languages.chunking import Chunker
-from citepack.index.languages.documents.sections import numbered, relative_link, sections
+from citepack.index.languages.documents.sections import Heading, numbered, relative_link, sections
 from citepack.index.languages.outline import Import, Outline
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?=\S).*?\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
@@ -23,10 +24,13 @@ _LINK = re.compile(
     re.M,
 )
 
+LineKind = Literal["prose", "front matter", "fence", "comment"]
+
 
 def outline(text: str) -> Outline:
     lines = text.split("\n")
-    prose = _prose(text, lines)
+    kinds = line_kinds(text, lines)
+    prose = [line if kind == "prose" else None for line, kind in zip(lines, kinds, strict=True)]
 
     def seams(low: int, high: int) -> dict[int, int]:
         return {
@@ -38,41 +42,42 @@ def outline(text: str) -> Outline:
 
     chunker = Chunker(text, seams, stretch=3)
     links = _links("\n".join(line or "" for line in prose))
-    return Outline([], sections(chunker, list(_headings(prose))), list(dict.fromkeys(links)))
+    return Outline([], sections(chunker, headings(prose)), list(dict.fromkeys(links)))
 
 
-def _prose(text: str, lines: list[str]) -> list[str | None]:
-    """The lines, with None for those of front matter, fences and comments."""
+def line_kinds(text: str, lines: Sequence[str]) -> list[LineKind]:
     front = _FRONT_MATTER.match(text)
     skipped = front[0].rstrip("\n").count("\n") + 1 if front else 0
-    prose: list[str | None] = [None] * skipped
+    kinds: list[LineKind] = ["front matter"] * skipped
     fence, in_comment = "", False
     for line in lines[skipped:]:
-        is_prose = False
+        kind: LineKind = "fence"
         if fence:
             bare = line.strip(" \t>")
             fence = "" if bare.startswith(fence) and not bare.strip(fence[0]) else fence
         elif in_comment or line.startswith("<!--"):
-            in_comment = "-->" not in line
+            kind, in_comment = "comment", "-->" not in line
         elif ("```" in line or "~~~" in line) and (opening := _FENCE.match(line)):
             fence = opening[1]
         else:
-            is_prose = True
-        prose.append(line if is_prose else None)
-    return prose
+            kind = "prose"
+        kinds.append(kind)
+    return kinds
 
 
-def _headings(prose: list[str | None]) -> Iterator[tuple[int, str]]:
+def headings(prose: Sequence[str | None]) -> Iterator[Heading]:
+    """`prose` is the lines, with None for those of any other kind."""
     above = ""
     for number, line in enumerate(prose, 1):
         if not line:
             above = ""
         elif heading := _HEADING.match(line):
-            yield number, _HEADING_TAIL.sub("", heading[1].rstrip()).rstrip()
+            level = line.count("#", 0, heading.start(1))
+            yield Heading(number, level, _HEADING_TAIL.sub("", heading[1].rstrip()).rstrip())
             above = ""
         elif above and _UNDERLINE.fullmatch(line):
             if not _NOT_PARAGRAPH.match(above):
-                yield number - 1, above.strip()
+                yield Heading(number - 1, 1 if "=" in line else 2, above.strip())
             above = ""
         else:
             above = line

@@ -1,10 +1,10 @@
 """reStructuredText."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from citepack.index.languages.chunking import Chunker
-from citepack.index.languages.documents.sections import numbered, relative_link, sections
+from citepack.index.languages.documents.sections import Heading, numbered, relative_link, sections
 from citepack.index.languages.outline import Import, Outline
 
 # Each pattern starts with a fixed character, which the regex engine finds far faster than `^`.
@@ -24,10 +24,12 @@ def is_likely(text: str) -> bool:
 def outline(text: str) -> Outline:
     chunker = Chunker(text)
     links = sorted(dict.fromkeys(_links(text, chunker.lines)), key=lambda link: link.line)
-    return Outline([], sections(chunker, list(_headings(text, chunker.lines))), links)
+    return Outline([], sections(chunker, headings(text, chunker.lines)), links)
 
 
-def _headings(text: str, lines: list[str]) -> Iterator[tuple[int, str]]:
+def headings(text: str, lines: Sequence[str]) -> Iterator[Heading]:
+    """A style of adornment gets its level from the order in which the styles first appear."""
+    levels: dict[tuple[str, bool], int] = {}
     taken = 0
     for line, match in numbered(text, _ADORNMENT.finditer(text)):
         title, underline = lines[line - 1].strip(), match[0].strip()
@@ -41,11 +43,12 @@ def _headings(text: str, lines: list[str]) -> Iterator[tuple[int, str]]:
             start = line
         else:
             continue
-        yield _with_labels(lines, start, taken), title
+        level = levels.setdefault((underline[0], start < line), len(levels) + 1)
+        yield Heading(_with_labels(lines, start, taken), level, title)
         taken = line + 1
 
 
-def _with_labels(lines: list[str], start: int, taken: int) -> int:
+def _with_labels(lines: Sequence[str], start: int, taken: int) -> int:
     """A label such as `.. _install:` belongs to the section below it."""
     for line in range(start - 1, taken, -1):
         text = lines[line - 1].rstrip()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from citepack.index.languages.chunking import Chunker
 from citepack.index.languages.outline import Chunk, Import
@@ -10,10 +11,16 @@ _MAX_TITLE_CHARS = 200
 _ABSOLUTE = re.compile(r"[A-Za-z][\w+.-]*:|//")
 
 
-def sections(chunker: Chunker, headings: list[tuple[int, str]]) -> list[Chunk]:
-    """A chunk from each heading, given by its first line and its text, to the next."""
+class Heading(NamedTuple):
+    line: int
+    level: int
+    title: str
+
+
+def sections(chunker: Chunker, headings: Iterable[Heading]) -> list[Chunk]:
+    """A chunk from each heading to the next."""
     start, title = 1, ""
-    for line, following in [*headings, (len(chunker.lines) + 1, "")]:
+    for line, _, following in [*headings, Heading(len(chunker.lines) + 1, 0, "")]:
         chunker.add(start, line - 1, title[:_MAX_TITLE_CHARS], "section" if title else "lines")
         start, title = line, following
     return chunker.chunks

@@ -1,0 +1,150 @@
+"""Scopes in the languages that have a grammar."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node
+
+from citepack.index.languages.chunking import Span
+from citepack.index.languages.outline import Definition
+from citepack.index.languages.parsing import grammar_of
+from citepack.index.languages.registry import Language
+from citepack.index.languages.scopes import blocks
+from citepack.index.languages.scopes.model import Scope, squeeze
+from citepack.index.languages.scopes.text import markup_comments
+from citepack.index.languages.syntax import Source, first_line, last_line
+
+# Node types, which the grammars spell much alike.
+_STRING = re.compile(r"(?!concatenated)\w*string\w*|heredoc\w*|nowdoc|uninterpreted|text")
+_BLOCK = re.compile(
+    r"(?:if|unless|while|for|try)(?:_statement|_expression)?|namespace_de(?:finition|claration)"
+)
+_JUMP = re.compile(r"(?:return|raise|throw|break|continue)(?:_statement|_expression)?")
+_JUMP_TARGET = re.compile(r"label|case|default|function|preproc|else|comment")
+# Lines that stand at the margin, whatever block they are in.
+_OUTDENTED = re.compile(r"\s*(?:#|(?!default)\w+:\s*$)")
+_BUILD_CONDITION = re.compile(r"\s*(?://go:build |#!?\[cfg\()")
+
+
+def code_scopes(
+    language: Language, lines: Sequence[str], definitions: Sequence[Definition]
+) -> list[Scope]:
+    text = "\n".join(lines) + "\n"
+    walk = _Walk(Source(grammar_of(language, text), text), lines)
+    inert = walk.inert
+    if language.name in ("vue", "svelte"):
+        inert += markup_comments(text)
+    skipped = blocks.lines_of(inert)
+    directives: list[Scope] = []
+    if language.family in ("c", "csharp"):
+        directives += blocks.paired_blocks(lines, blocks.PREPROCESSOR, skipped)
+        skipped |= {n for n, line in enumerate(lines, 1) if _OUTDENTED.match(line)}
+
+    # A definition is known by its name, so its header isn't a block's.
+    heads = {n for d in definitions for n in range(d.start_line, d.signature_end + 1)}
+    nested = [scope for scope in walk.functions if scope.start_line not in heads]
+    heads |= {n for scope in nested for n in range(scope.start_line, walk.functions[scope] + 1)}
+    # The tree's blocks win: they reach over `else`, and need no indentation.
+    by_start = {b.start_line: b for b in (*blocks.indented_blocks(lines, skipped), *walk.blocks)}
+    return [
+        *_build_conditions(lines, definitions),
+        *directives,
+        *(_definition(lines, found) for found in definitions),
+        *nested,
+        *(block for start, block in by_start.items() if start not in heads),
+        *walk.disabled,
+        *inert,
+    ]
+
+
+def _definition(lines: Sequence[str], found: Definition) -> Scope:
+    signature = blocks.header(lines, found.signature_start, found.signature_end)
+    return Scope("definition", found.name, found.start_line, found.end_line, signature, found.name)
+
+
+def _build_conditions(lines: Sequence[str], definitions: Sequence[Definition]) -> Iterator[Scope]:
+    """Go's and Rust's conditions for compiling a whole file, or the definition below them."""
+    conditions = {
+        n: line.strip() for n, line in enumerate(lines, 1) if _BUILD_CONDITION.match(line)
+    }
+    for condition in conditions.values():
+        if not condition.startswith("#["):
+            yield Scope("block", condition, 1, len(lines))
+    for found in definitions if conditions else ():
+        for number in range(found.start_line, found.signature_start):
+            if conditions.get(number, "").startswith("#["):
+                yield Scope("block", conditions[number], found.start_line, found.end_line)
+
+
+class _Walk:
+    """Collects scopes from the nodes that span lines, and from the comments among them."""
+
+    def __init__(self, source: Source, lines: Sequence[str]) -> None:
+        self._source, self._lines = source, lines
+        self.inert: list[Scope] = []
+        self.disabled: list[Scope] = []
+        self.blocks: list[Scope] = []
+        self.functions: dict[Scope, int] = {}
+        """With the last line of each one's signature. An outline omits most nested functions."""
+        pending = [source.root]
+        while pending:
+            parent = pending.pop()
+            children = parent.named_children
+            self._find_unreachable(parent, children)
+            pending += [child for child in children if self._visit(child)]
+        source.budget.check()
+
+    def _visit(self, node: Node) -> bool:
+        """Record what a node is, and tell whether to look inside it."""
+        start, end = first_line(node), min(last_line(node), len(self._lines))
+        if node.type.endswith("comment"):
+            self.inert.append(Scope("comment", "", start + bool(self._before(node)), end))
+            return False
+        if start >= end:
+            return False
+        if _STRING.fullmatch(node.type):
+            self.inert.append(Scope("string", self._before(node), start + 1, end))
+            return False
+        if _BLOCK.fullmatch(node.type):
+            self._add_block(node, start, end)
+        elif rule := self._source.grammar.definitions.get(node.type):
+            found = rule(self._source, node)
+            if isinstance(found, Span) and found.name and found.body and found.defines:
+                head = found.signature_start, found.signature_end
+                signature = blocks.header(self._lines, *head)
+                scope = Scope("definition", found.name, head[0], end, signature)
+                self.functions[scope] = found.signature_end
+        return True
+
+    def _before(self, node: Node) -> str:
+        """The text between the start of the node's line and the node."""
+        start = node.start_byte - min(node.start_point[1], 500)
+        return squeeze(self._source.data[start : node.start_byte].decode(errors="replace"))
+
+    def _add_block(self, node: Node, start: int, end: int) -> None:
+        condition = node.child_by_field_name("condition")
+        name = blocks.header(self._lines, start, last_line(condition) if condition else start)
+        self.blocks.append(Scope("block", name, start, end))
+        if blocks.is_never_true(name):
+            body = node.child_by_field_name("consequence") or node.child_by_field_name("body")
+            self.disabled.append(Scope("disabled", "", start + 1, last_line(body or node)))
+
+    def _find_unreachable(self, parent: Node, statements: list[Node]) -> None:
+        """Statements that follow a `return` or the like in the same block."""
+        if _BLOCK.fullmatch(parent.type):  # its children are branches
+            return
+        jumped_at = 0
+        for node in statements:
+            if _JUMP_TARGET.search(node.type):
+                jumped_at = jumped_at if node.type.endswith("comment") else 0
+            elif jumped_at:
+                start = max(first_line(node), jumped_at + 1)
+                self.disabled.append(Scope("disabled", "", start, last_line(node)))
+            elif _is_jump(node):
+                jumped_at = last_line(node)
+
+
+def _is_jump(node: Node) -> bool:
+    if node.type == "expression_statement" and node.named_child_count:
+        node = node.named_children[0]
+    return _JUMP.fullmatch(node.type) is not None

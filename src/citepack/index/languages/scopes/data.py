@@ -1,0 +1,160 @@
+"""Key paths in JSON, YAML and TOML."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+from tree_sitter import Node
+
+from citepack.core.identity import sha256_hex
+from citepack.index.languages.outline import ParseLimitError
+from citepack.index.languages.scopes.model import Scope, squeeze
+from citepack.index.languages.syntax import Grammar, Source, first_line, last_line
+
+_MAX_DEPTH = 50
+_PAIRS = ("pair", "block_mapping_pair", "flow_pair")
+_LISTS = ("array", "block_sequence", "flow_sequence")
+_MAPPINGS = ("object", "block_mapping", "flow_mapping", "inline_table")
+_TABLES = ("table", "table_array_element")
+_WRAPPERS = ("document", "block_node", "flow_node", "block_sequence_item", "plain_scalar")
+_STRINGS = ("string", "string_scalar", "double_quote_scalar", "single_quote_scalar")
+# The first of these keys that a list's item has identifies it.
+_NAMING_KEYS = ("name", "id", "key", "title", "label", "env", "environment", "profile", "host")
+
+
+def data_scopes(language: str, lines: Sequence[str]) -> list[Scope] | None:
+    """None for a file that doesn't parse, such as a template, or that is too large to."""
+    grammar = Grammar(f"tree_sitter_{language}:language", {}, {}, frozenset())
+    try:
+        source = Source(grammar, "\n".join(lines) + "\n")
+    except ParseLimitError:
+        return None
+    if source.has_error:
+        return None
+    walk = _Walk(source, lines)
+    if language == "yaml":
+        walk.documents(source.root)
+    elif language == "toml":
+        walk.tables(source.root)
+    else:
+        for value in source.root.named_children:
+            walk.value(value, 0)
+    return walk.scopes
+
+
+def _unwrap(node: Node) -> Node:
+    """Step through the nodes that YAML's grammar puts around a value."""
+    while node.type in _WRAPPERS and (inner := _children(node)):
+        node = inner[-1]
+    return node
+
+
+def _children(node: Node) -> list[Node]:
+    return [child for child in node.named_children if child.type != "comment"]
+
+
+class _Walk:
+    def __init__(self, source: Source, lines: Sequence[str]) -> None:
+        self._source, self._lines = source, lines
+        self.scopes = [
+            Scope("comment", "", first_line(node), last_line(node))
+            for node in set(source.around(b"#", b"//", b"/*"))
+            if node.type == "comment"
+            and lines[first_line(node) - 1].lstrip().startswith(("#", "/"))
+        ]
+
+    def documents(self, stream: Node) -> None:
+        """A Kubernetes object is known by its kind and name, any other document by its strings."""
+        for document in _children(stream):
+            body = _unwrap(document)
+            values = dict(self._pairs(body))
+            name = ""
+            if "kind" in values and "metadata" in values:
+                metadata = dict(self._pairs(values["metadata"]))
+                parts = (values["kind"], metadata.get("namespace"), metadata.get("name"))
+                name = "/".join(self._text(part) for part in parts if part)
+            signature = self._naming_pair(values) or " ".join(self._strings(body, _MAX_DEPTH))
+            self.scopes.append(Scope("item", name, *self._range(document), signature))
+            self.value(body, 0)
+
+    def tables(self, document: Node) -> None:
+        """`[a.b]` below `[[a]]` belongs to that element, although the grammar has them in a row."""
+        elements: list[tuple[str, int]] = []
+        counts: Counter[str] = Counter()
+        for node in _children(document):
+            if node.type not in _TABLES:
+                self.value(node, 0)
+                continue
+            key, (start, end) = self._key(node.named_children[0]), self._range(node)
+            elements = [(name, at) for name, at in elements if key.startswith(f"{name}.")]
+            for _, at in elements:
+                self.scopes[at] = replace(self.scopes[at], end_line=end)
+            own = key.removeprefix(f"{elements[-1][0]}.") if elements else key
+            if node.type == "table":
+                self.scopes.append(Scope("key", own, start, end, label=own))
+            else:
+                item = self._item(node, counts[key])
+                elements.append((key, len(self.scopes)))
+                counts[key] += 1
+                self.scopes.append(
+                    replace(item, kind="key", name=f"{own} {item.name}", label=own + item.label)
+                )
+            for pair in _children(node)[1:]:
+                self.value(pair, 0)
+
+    def value(self, node: Node, depth: int) -> None:
+        node = _unwrap(node)
+        start, end = self._range(node)
+        if node.type in _PAIRS:
+            key, *value = _children(node) or [node]
+            name = self._key(key)
+            self.scopes.append(Scope("key", name, start, end, label=name))
+            children = value if start < end else []
+        elif node.type in (*_STRINGS, "block_scalar"):
+            self.scopes.append(Scope("string", "", start + 1, end))
+            return
+        else:
+            children = _children(node)
+        for position, child in enumerate(children if depth < _MAX_DEPTH else ()):
+            if node.type in _LISTS and _unwrap(child).type in (*_MAPPINGS, *_LISTS):
+                self.scopes.append(self._item(child, position))
+            self.value(child, depth + 1)
+
+    def _item(self, node: Node, position: int) -> Scope:
+        """Positions shift, so an item is known by its name, or else by the strings that it has."""
+        body, (start, end) = _unwrap(node), self._range(node)
+        values = dict(self._pairs(body))
+        name = self._naming_pair(values) or " ".join(sorted(self._strings(body, 1)))
+        label = name if name.startswith(("name=", "id=")) else position
+        signature = sha256_hex(self._text(body).encode())
+        return Scope("item", name, start, end, signature, f"[{label}]")
+
+    def _naming_pair(self, values: dict[str, Node]) -> str:
+        by_key = {key.lower(): value for key, value in values.items()}
+        key = next((key for key in _NAMING_KEYS if key in by_key), None)
+        return f"{key}={self._text(by_key[key])}" if key else ""
+
+    def _strings(self, mapping: Node, levels: int) -> Iterator[str]:
+        for key, value in self._pairs(mapping):
+            if value.type in _STRINGS:
+                yield f"{key}:{self._text(value)}"
+            elif levels > 1:
+                yield from self._strings(value, levels - 1)
+
+    def _pairs(self, mapping: Node) -> Iterator[tuple[str, Node]]:
+        for pair in mapping.named_children:
+            if pair.type in _PAIRS and len(parts := _children(pair)) > 1:
+                yield self._key(parts[0]), _unwrap(parts[-1])
+
+    def _key(self, node: Node) -> str:
+        return self._text(node)[:200]
+
+    def _text(self, node: Node) -> str:
+        return squeeze(self._source.text(node)).strip("\"'")
+
+    def _range(self, node: Node) -> tuple[int, int]:
+        """Without the blank lines and comments at its end, which belong to what follows."""
+        start, end = first_line(node), min(last_line(node), len(self._lines))
+        while end > start and self._lines[end - 1].lstrip()[:1] in ("", "#"):
+            end -= 1
+        return start, end

@@ -1,0 +1,121 @@
+"""Finding what stands in the place of a cited span whose text has changed."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from heapq import nsmallest
+
+from citepack.index.languages.outline import Definition
+from citepack.knowledge.document import NEIGHBOUR_CHARS, Document, Range
+from citepack.knowledge.fact import Anchor
+
+_ALIKE = 0.5
+_MOST_GAPS = 200
+
+
+def same_neighbours(anchor: Anchor, document: Document, span: Range) -> int:
+    before, after = document.neighbours(*span)
+    return (before == anchor.before) + (after == anchor.after)
+
+
+def edited_in_place(anchor: Anchor, document: Document) -> bool:
+    """Whether something like the span, but not it, stands between its old neighbours."""
+    cited = "\n".join(anchor.lines).strip()
+    gaps = (gap for gap in _gaps(anchor, document) if gap[0] <= gap[1])
+    label = anchor.symbol if anchor.scope else None
+    texts = (document.text(*gap) for gap in gaps if label in (None, document.label(*gap)))
+    return any(cited not in text and _likeness(cited, text) >= _ALIKE for text in texts)
+
+
+def changed_range(anchor: Anchor, document: Document, homes: list[Range]) -> Range | None:
+    """`homes` are the definitions, keys or sections that have the name of the anchor's own."""
+    cited = "\n".join(anchor.lines)
+
+    def score(span: Range) -> tuple[float, int]:
+        return _likeness(cited, document.text(*span)), -abs(span[0] - anchor.start_line)
+
+    if anchor.symbol and anchor.symbol == anchor.closes:
+        candidates = document.named(anchor.symbol) or _renamed(anchor, document)
+        starts = ((s, d.end_line) for d in candidates for s in (d.start_line, d.signature_start))
+        return max(starts, key=score, default=None)
+    twins = document.copies(anchor.lines, anchor.sha256)
+    keys = [
+        home
+        for home in homes
+        if home not in twins and any(scope.kind == "key" for scope in document.scopes.at(home[0]))
+    ]
+    if keys and (anchor.is_block or all(start == end for start, end in keys)):
+        return max(keys, key=score)  # the whole key was cited
+    gaps = list(_gaps(anchor, document))
+    filled = [gap for gap in gaps if gap[0] <= gap[1]]
+    if homes:
+        filled = [g for g in filled if any(g[0] <= end and start <= g[1] for start, end in homes)]
+    best = max((gap for gap in filled if gap not in twins), key=score, default=None)
+    is_fenced = len(gaps) == 1 and (homes or None not in (anchor.before, anchor.after))
+    if best and (score(best)[0] >= _ALIKE or is_fenced):
+        return best
+    if any(start > end for start, end in gaps) or (anchor.symbol and not homes):
+        return None
+    windows = (window for window in _windows(anchor, document, homes) if window not in twins)
+    best = max(windows, key=score, default=None)
+    return best if best and score(best)[0] >= _ALIKE else None
+
+
+def _renamed(anchor: Anchor, document: Document) -> list[Definition]:
+    """A deleted function's sibling may look like it, but doesn't have both its neighbours."""
+    cited = "\n".join(anchor.lines)
+    return [
+        d
+        for d in document.definitions
+        if any(
+            same_neighbours(anchor, document, (start, d.end_line)) == 2
+            for start in (d.start_line, d.signature_start)
+        )
+        and _likeness(cited, document.text(d.start_line, d.end_line)) >= _ALIKE
+    ]
+
+
+def _gaps(anchor: Anchor, document: Document) -> Iterator[Range]:
+    """What lies between lines that read as the span's old neighbours."""
+
+    def positions(neighbour: str | None, edge: int) -> list[int]:
+        if neighbour is None:
+            return [edge]
+        found = (n for n, line in enumerate(document.stripped, 1) if line == neighbour)
+        return nsmallest(_MOST_GAPS, found, key=lambda n: abs(n - anchor.start_line))
+
+    reach = 3 * len(anchor.lines) + 20
+    below = positions(anchor.after, len(document.lines) + 1)
+    for top in positions(anchor.before, 0):
+        for bottom in below:
+            if 0 < bottom - top <= reach:
+                yield document.trimmed(top + 1, bottom - 1)
+
+
+def _windows(anchor: Anchor, document: Document, homes: list[Range]) -> list[Range]:
+    """Runs of the span's length that line up with one of its lines or neighbours."""
+    size = len(anchor.lines)
+    offsets = {line.strip()[:NEIGHBOUR_CHARS]: n for n, line in enumerate(anchor.lines)}
+    offsets |= {anchor.before or "": -1, anchor.after or "": size}
+    votes = Counter(
+        number - offsets[line]
+        for number, line in enumerate(document.stripped, 1)
+        if line and line in offsets
+    )
+    windows = [
+        (max(start, 1), min(start + size - 1, len(document.lines)))
+        for start, _ in votes.most_common(_MOST_GAPS)
+    ]
+    if not homes:
+        return windows
+    return [
+        (max(start, first), min(end, last))
+        for first, last in homes
+        for start, end in [*windows, (first, last)]
+    ]
+
+
+def _likeness(one: str, other: str) -> float:
+    """The share of their words that two texts have in common."""
+    ours, theirs = (Counter(re.findall(r"\w+", text)) for text in (one, other))
+    return 2 * (ours & theirs).total() / (ours.total() + theirs.total() or 1)

@@ -1,0 +1,107 @@
+"""Recovering the scope of a citation that citepack 0.1 stored without one, from git's history."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+
+import msgspec
+from msgspec.structs import replace
+
+from citepack.core.identity import sha256_hex
+from citepack.core.text import decode, split_lines, unify_newlines
+from citepack.knowledge.anchoring import anchor_in
+from citepack.knowledge.document import Document
+from citepack.knowledge.fact import Anchor
+from citepack.knowledge.memo import Answer
+from citepack.knowledge.tree import Tree
+from citepack.repo.git import GitError, run_git
+from citepack.repo.reading import UnreadableError, read_bytes, withheld
+
+_MAX_COMMITS = 500
+_BLOBS_AT_ONCE = 16
+
+
+def with_scopes(tree: Tree, anchors: Sequence[Anchor]) -> list[Anchor]:
+    """The anchors, each with its scope if it lacks one, needs one, and git has what it cited."""
+
+    @cache
+    def version(path: str, digest: str) -> Document | None:
+        return find_version(tree, path, digest)
+
+    @cache
+    def history_state() -> str:
+        with suppress(GitError):
+            return run_git(tree.location.root, "rev-parse", "--is-shallow-repository", "HEAD").hex()
+        return ""
+
+    def complete(anchor: Anchor) -> Anchor:
+        key = f"scope {sha256_hex(msgspec.msgpack.encode(anchor))[:32]}"
+        answer = tree.memo.answer(key)
+        if answer and answer.value:
+            return msgspec.json.decode(str(answer.value), type=Anchor)
+        # A search that failed is repeated only once there is other history to search.
+        if answer and answer.proof == history_state():
+            return anchor
+        document = version(anchor.path, anchor.file_sha256)
+        if not (document and _holds(document, anchor)):
+            tree.memo.learnt[key] = Answer(history_state(), "")
+            return anchor
+        found = anchor_in(document, anchor.start_line, anchor.end_line, anchor.file_sha256)
+        # Which files held an equal definition back then is unknown, so that proves no move.
+        found = replace(found, lookalikes=anchor.lookalikes, definition_sha256="")
+        tree.memo.learnt[key] = Answer("", msgspec.json.encode(found).decode())
+        return found
+
+    return [a if a.scope or _is_unchanged(tree, a) else complete(a) for a in anchors]
+
+
+def _is_unchanged(tree: Tree, anchor: Anchor) -> bool:
+    with suppress(UnreadableError):
+        return tree.digest(anchor.path) == anchor.file_sha256
+    return False
+
+
+def _holds(document: Document, anchor: Anchor) -> bool:
+    return (anchor.start_line, anchor.end_line) in document.copies(anchor.lines, anchor.sha256)
+
+
+def find_version(tree: Tree, path: str, sha256: str) -> Document | None:
+    """The version of a file that has this hash, of its bytes or of its text: today's, or git's."""
+    for data in _versions(tree, path):
+        if decoded := decode(data):
+            text = unify_newlines(decoded.text)
+            # git may store with LF what the work tree has with CRLF.
+            forms = (data, data.replace(b"\n", b"\r\n"), text.encode())
+            if sha256 in map(sha256_hex, forms):
+                return Document(path, split_lines(text))
+    return None
+
+
+def _versions(tree: Tree, path: str) -> Iterator[bytes]:
+    """The file on the disk, the staged one, then those of every branch and stash, newest first."""
+    root, spelt = tree.location.root, tree.on_disk(path)
+    if "\0" in path or withheld(path, tree.never_read):
+        return
+    with suppress(UnreadableError):
+        yield read_bytes(root, spelt)
+    with suppress(GitError):
+        yield run_git(root, "cat-file", "blob", f":0:./{spelt}")
+    with suppress(GitError):
+        log = ("log", "--all", "--full-history", "-m", "--format=", "--raw", "--no-abbrev")
+        changes = run_git(root, *log, "--no-renames", f"-{_MAX_COMMITS}", "--", spelt).splitlines()
+        sides = (blob for line in changes if line.startswith(b":") for blob in line.split()[3:1:-1])
+        blobs = [blob for blob in dict.fromkeys(sides) if blob.strip(b"0")]
+        for start in range(0, len(blobs), _BLOBS_AT_ONCE):
+            wanted = b"\n".join(blobs[start : start + _BLOBS_AT_ONCE]) + b"\n"
+            yield from _split_batch(run_git(root, "cat-file", "--batch", stdin=wanted))
+
+
+def _split_batch(output: bytes) -> Iterator[bytes]:
+    """The contents in the output of `git cat-file --batch`."""
+    start = 0
+    while (end := output.find(b"\n", start)) >= 0:
+        size = output[start:end].rpartition(b" ")[2]
+        start = end + 1
+        if size.isdigit():  # or else `missing`
+            yield output[start : start + int(size)]
+            start += int(size) + 1
