@@ -14,6 +14,7 @@ from citepack.knowledge.fact import Anchor
 from citepack.knowledge.memo import Place
 from citepack.knowledge.old_anchors import find_version
 from citepack.knowledge.tree import Tree
+from citepack.repo.reading import UnreadableError
 from citepack.repo.redaction import REDACTED
 
 Status = Literal["unchanged", "moved", "changed", "gone", "unknown"]
@@ -99,7 +100,10 @@ class Rechecker:
     def _find(
         self, evidence: Evidence, anchor: Anchor | None, path: str
     ) -> tuple[Status, Span] | None:
-        document = self._document(path)
+        try:
+            document = self._document(path)
+        except UnreadableError:
+            return "unknown", evidence.span
         if anchor is None:
             if REDACTED in evidence.text and evidence.text in "\n".join(document.redacted):
                 return "unknown", evidence.span  # the hidden value may be what changed

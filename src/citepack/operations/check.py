@@ -16,6 +16,7 @@ from citepack.knowledge.views import FactView
 from citepack.operations.notes import open_library
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
+from citepack.operations.shown import with_digest
 
 _GROUPS: dict[str, tuple[Kind, ...]] = {"error": FAILING, "warning": KINDS, "never": ()}
 _MOST_CHANGES_SHOWN = 50
@@ -70,7 +71,7 @@ def check_notes(project: Project, request: CheckNotes) -> CheckReport:
         drafts = read_drafts(project.records, "pending")
         found += map(findings.about_draft, drafts, judge_drafts(tree, drafts))
         views = [
-            view_fact(tree, judged, with_change=number < _MOST_CHANGES_SHOWN)
+            with_digest(tree, view_fact(tree, judged, with_change=number < _MOST_CHANGES_SHOWN))
             for number, judged in enumerate(doubtful)
         ]
     graded = _graded(found, failing)

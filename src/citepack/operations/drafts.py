@@ -22,6 +22,7 @@ from citepack.operations.facts import write_fact
 from citepack.operations.notes import author, by_id, cited_spans, open_library
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
+from citepack.operations.shown import require_note_as_shown, with_digest
 from citepack.repo.location import sandbox_state
 
 OUTBOX_FOLDER = "outbox-drafts"
@@ -68,6 +69,8 @@ class AcceptDraft(Struct, frozen=True):
     key: str | None = None
     sources: tuple[str, ...] = ()
     """Each of these, when given, replaces the draft's own."""
+    shown: tuple[str, ...] = ()
+    """The draft's `digest`, and the `sha256` of each other file in `sources`, as shown."""
 
 
 class RejectDraft(Struct, frozen=True):
@@ -89,7 +92,7 @@ def keep_draft(project: Project, request: AddDraft, id: str) -> DraftView:
         anchors = anchor_spans(library.tree, spans)
         for known in read_drafts(project.records, None):
             if known.text == text and _cite_the_same(known.sources, anchors):
-                return view_drafts(library.tree, [known])[0]
+                return _views(library, [known])[0]
         draft = Draft(
             id=id,
             created_at=now(),
@@ -118,14 +121,14 @@ def list_drafts(project: Project, request: ListDrafts) -> DraftList:
     """Drafts, oldest first; by default those that wait for review."""
     with open_library(project) as library:
         drafts = read_drafts(project.records, request.review_state)
-        return DraftList(view_drafts(library.tree, drafts))
+        return DraftList(_views(library, drafts))
 
 
 @operation(Effect.READS)
 def show_draft(project: Project, request: ShowDraft) -> DraftDetail:
     """A draft, beside the lines that it cites."""
     with open_library(project) as library:
-        (view,) = view_drafts(library.tree, [_find(project, request.id)])
+        (view,) = _views(library, [_find(project, request.id)])
         evidence = [
             Excerpt(
                 span.path,
@@ -147,7 +150,11 @@ def accept_draft(project: Project, request: AcceptDraft) -> DraftView:
     draft = _find_pending(project, request.id)
     given = cited_spans(project, request.sources, "fact") if request.sources else None
     with open_library(project) as library:
+        (view,) = view_drafts(library.tree, [draft])
+        require_note_as_shown(library.tree, view, request.shown, given or ())
         anchors = anchor_spans(library.tree, given or unchanged_spans(library, draft))
+        # Again, since a file may have changed while it was being anchored.
+        require_note_as_shown(library.tree, view, request.shown, given or ())
         step = Step("added", author(project), now(), f"Drafted by {draft.author}.", anchors)
         fact = Fact(
             version=FORMAT,
@@ -194,7 +201,11 @@ def unchanged_spans(library: Library, draft: Draft) -> list[Span]:
 
 def _save(project: Project, library: Library, draft: Draft) -> DraftView:
     save_draft(project.records, draft)
-    return view_drafts(library.tree, [draft])[0]
+    return _views(library, [draft])[0]
+
+
+def _views(library: Library, drafts: list[Draft]) -> list[DraftView]:
+    return [with_digest(library.tree, view) for view in view_drafts(library.tree, drafts)]
 
 
 def _find(project: Project, typed: str) -> Draft:
