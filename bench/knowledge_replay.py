@@ -1,9 +1,12 @@
-"""Replay a Python repository's commits over facts on random functions.
+"""Judge facts over a repository's real commits, or over seeded edits to generated files.
 
-    python -m bench.knowledge_replay REPOSITORY [--commits 200] [--facts 200] [--seed 1]
+    python -m bench.knowledge_replay functions REPOSITORY [--commits 200] [--facts 200] [--seed 1]
+    python -m bench.knowledge_replay lines REPOSITORY [--commits 200] [--facts 200] [--seed 1]
+    python -m bench.knowledge_replay mutations [--rounds 5] [--seed 1]
 
-After each commit, every fact's freshness is compared with an answer that shares no code with
-citepack: Python's own `ast` finds the function, and git's rename detection follows its file.
+Each fact's freshness is compared with an answer that shares no code with citepack. For
+`functions`, Python's own `ast` finds the function, and git's rename detection follows its file.
+`knowledge_lines.py` and `knowledge_mutations.py` describe the other two.
 """
 
 import argparse
@@ -15,6 +18,8 @@ import warnings
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from bench.knowledge_lines import replay_lines
+from bench.knowledge_mutations import mutate
 from bench.tasks import git
 from citepack.operations.facts import AddFact, ListFacts, add_fact, list_facts
 from citepack.operations.project import Project
@@ -75,12 +80,12 @@ class Witness:
         self.path_now = {old: renames.get(now, now) for old, now in self.path_now.items()}
 
     def state(self, path, name, text, homes):
-        """`same`, `moved` (the same text, in a place that didn't have it), `changed` or `gone`."""
+        """`same`, `moved` (to a file that didn't have it), `changed` or `gone`."""
         texts = [t for n, _, _, t in self.functions[self.path_now[path]] if n == name]
         if texts:
             return "same" if text in texts else "changed"
         twins = {(self.path_now[p], n) for p, n in self.first_homes[text]}
-        return "moved" if homes[text] - twins else "gone"
+        return "moved" if name in {n for _, n in homes[text] - twins} else "gone"
 
 
 def replay(tree, commits, count, seed):
@@ -109,22 +114,9 @@ def replay(tree, commits, count, seed):
     return outcomes, mistakes, ends
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("repository", help="anything that git can clone")
-    parser.add_argument("--until", default="HEAD", help="the last commit to replay")
-    parser.add_argument("--commits", type=int, default=200)
-    parser.add_argument("--facts", type=int, default=200)
-    parser.add_argument("--seed", type=int, default=1)
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        git(Path.cwd(), "clone", "--quiet", "--shared", "--no-checkout", options.repository, folder)
-        tree = Path(folder)
-        history = ("rev-list", "--first-parent", "--reverse", f"-{options.commits + 1}")
-        commits = git(tree, *history, options.until).split()
-        outcomes, mistakes, ends = replay(tree, commits, options.facts, options.seed)
-
-    print(f"{len(commits) - 1} commits, {commits[0][:10]} to {commits[-1][:10]}")
+def replay_functions(tree, commits, count, seed):
+    """Print the outcome, and return how many are falsely fresh and what share falsely stale."""
+    outcomes, mistakes, ends = replay(tree, commits, count, seed)
     print("Functions at the end:", ", ".join(f"{n} {state}" for state, n in sorted(ends.items())))
     for (state, freshness), count in sorted(outcomes.items()):
         print(f"  function {state:8} fact {freshness:8} {count:7,}")
@@ -137,7 +129,32 @@ def main():
     share = flagged / total
     print(f"Changed but fresh: {missed} (target 0)")
     print(f"Unchanged but flagged: {flagged:,} of {total:,}, {share:.2%} (target under 2%)")
-    return bool(missed or share >= 0.02)
+    return missed, share
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("what", choices=("functions", "lines", "mutations"))
+    parser.add_argument("repository", nargs="?", help="anything that git can clone")
+    parser.add_argument("--until", default="HEAD", help="the last commit to replay")
+    parser.add_argument("--commits", type=int, default=200)
+    parser.add_argument("--facts", type=int, default=200, help="for `lines`, in each kind of file")
+    parser.add_argument("--rounds", type=int, default=5, help="how often each seeded edit is made")
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    if options.what == "mutations":
+        return bool(mutate(options.rounds, options.seed))
+    if not options.repository:
+        parser.error(f"{options.what} needs a repository")
+    with tempfile.TemporaryDirectory() as folder:
+        git(Path.cwd(), "clone", "--quiet", "--shared", "--no-checkout", options.repository, folder)
+        tree = Path(folder)
+        history = ("rev-list", "--first-parent", "--reverse", f"-{options.commits + 1}")
+        commits = git(tree, *history, options.until).split()
+        print(f"{len(commits) - 1} commits, {commits[0][:10]} to {commits[-1][:10]}")
+        run = replay_lines if options.what == "lines" else replay_functions
+        falsely_fresh, falsely_stale = run(tree, commits, options.facts, options.seed)
+    return bool(falsely_fresh or falsely_stale >= 0.02)
 
 
 if __name__ == "__main__":

@@ -55,6 +55,12 @@ STALE = {
         "package a\nfunc (a A) N() int {\n\treturn 1@@\n}",
         "package a\nfunc (b B) N() int {\n\treturn 1@@\n}",
     ),
+    "another extension": ("a.kt", "fun A.n() {\n  go()@@\n}", "fun B.n() {\n  go()@@\n}"),
+    "another switch": (
+        "a.go",
+        "package a\nfunc f() {\n\tswitch a {\n\tcase 1:\n\t\tx()@@\n\t}\n}",
+        "package a\nfunc f() {\n\tswitch b {\n\tcase 1:\n\t\tx()@@\n\t}\n}",
+    ),
     "another trait": (
         "a.rs",
         "impl X for A {\n    fn n() -> u8 {\n        1@@\n    }\n}",
@@ -212,6 +218,17 @@ FRESH = {
         '[[a]]\nname = "x"\nn = 1@@',
         '[[a]]\nname = "y"\nn = 1\n[[a]]\nname = "x"\nn = 1@@',
     ),
+    "a second impl": (
+        "a.rs",
+        "impl A {\n  fn f() {}@@\n}",
+        "impl A {\n  fn g() {}\n}\nimpl A {\n  fn h() {}\n  fn f() {}@@\n}",
+    ),
+    "a group of constants": (
+        "a.go",
+        "package a\nconst N = 1\nconst (\n\tM = 2@@\n)",
+        "package a\nconst (\n\tN = 1\n)\nconst (\n\tL = 0\n\tM = 2@@\n)",
+    ),
+    "an action's version": ("a.yml", "- uses: a@1\n  n: 1@@", "- uses: a@2\n  n: 1@@"),
     "a quoted key": ("a.yml", "a:\n  n: 1@@", '"a": &anchor\n  n: 1@@'),
     "reordered sections": ("a.md", "# A\nx@@\n# B\nx", "# B\nx\n\nA\n===\nx@@"),
     "a heading in a fence": ("a.md", "# A\nx@@", "# A\n```\n# B\n```\nx@@"),

@@ -79,47 +79,59 @@ class Rechecker:
 
     def _locate(self, evidence: Evidence, anchor: Anchor | None) -> tuple[Status, Span | None]:
         snapshot, path = self._citer.snapshot, evidence.path
+        changed = None
         if path in snapshot.files:
             if snapshot.files[path].sha256 == evidence.sha256:
                 return "unchanged", evidence.span
-            if found := self._find(evidence, anchor, path):
-                return found
-            if successor := _successor(self._citer, evidence):
-                return "changed", successor
+            place = self._find(evidence, anchor, path)
+            if not place.may_have_moved:
+                return self._status(evidence, place)
+            is_stale = place.freshness == "stale"
+            changed = place.span if is_stale else _successor(self._citer, evidence)
         elif path in snapshot.contents.paths:  # still there, but no longer readable
             return "unknown", None
+        status, now = self._elsewhere(evidence, anchor)
+        return ("changed", changed) if changed and status != "moved" else (status, now)
+
+    def _elsewhere(self, evidence: Evidence, anchor: Anchor | None) -> tuple[Status, Span | None]:
+        snapshot, path = self._citer.snapshot, evidence.path
         mentions = snapshot.mentioning(evidence.text)
-        elsewhere = [other for other in mentions if other != path and self._is_new(other)]
-        sightings: list[tuple[Status, Span]] = []
-        for other in elsewhere[:_FILES_TO_TRY]:
+        others = [other for other in mentions if other != path and self._is_new(other)]
+        best: tuple[Status, Span | None] = ("gone", None)
+        for other in others[:_FILES_TO_TRY]:
             if path not in snapshot.files and snapshot.files[other].sha256 == evidence.sha256:
                 return "moved", Span(other, evidence.start_line, evidence.end_line)
-            sightings += filter(None, [self._find(evidence, anchor, other)])
-        return max(sightings, key=lambda found: found[0] == "moved", default=("gone", None))
+            found = self._status(evidence, self._find(evidence, anchor, other))
+            if found[0] == "moved":
+                return found
+            best = found if best[0] == "gone" else best
+        return best
 
-    def _find(
-        self, evidence: Evidence, anchor: Anchor | None, path: str
-    ) -> tuple[Status, Span] | None:
+    def _find(self, evidence: Evidence, anchor: Anchor | None, path: str) -> Place:
+        cited = (evidence.path, evidence.start_line, evidence.end_line)
         try:
             document = self._document(path)
         except UnreadableError:
-            return "unknown", evidence.span
+            return Place("unknown", *cited)
         if anchor is None:
             if REDACTED in evidence.text and evidence.text in "\n".join(document.redacted):
-                return "unknown", evidence.span  # the hidden value may be what changed
+                return Place("unknown", *cited)  # the hidden value may be what changed
             anchor = _bare_anchor(evidence, document)
         is_renamed = evidence.path not in self._citer.snapshot.files
         if path == evidence.path or (is_renamed and is_successor(anchor, document)):
-            place: Place | None = find_in(anchor, document)
-        else:
-            place = find_moved(anchor, document)
-        if place is None or place.freshness == "missing":
-            return None
-        span = Span(path, place.start_line, place.end_line)
+            return find_in(anchor, document)
+        return find_moved(anchor, document) or Place("missing", *cited)
+
+    def _status(self, evidence: Evidence, place: Place) -> tuple[Status, Span | None]:
+        if place.freshness == "missing":
+            return "gone", None
+        span = place.span
         if place.freshness == "unknown":
             return "unknown", span
-        has_grown = not evidence.partial and self._citer.cite(span, []).partial
-        if place.freshness == "stale" or has_grown:
+        # A section that has grown is as outdated as a function that has.
+        if place.freshness == "stale" or (
+            not evidence.partial and self._citer.cite(span, []).partial
+        ):
             return "changed", span
         return "unchanged" if span == evidence.span else "moved", span
 

@@ -28,6 +28,7 @@ _NOT_LIVE = {"comment": "in a comment", "string": "in a string", "disabled": "di
 def anchor_in(document: Document, start: int, end: int, digest: str) -> Anchor:
     sha256 = sha256_hex(document.text(start, end).encode())
     lines = document.redacted[start - 1 : end]
+    symbol = document.label(start, end)
     opens, closes = document.edges(start, end)
     before, after = Document(document.path, document.redacted).neighbours(start, end)
     # A checksum of a line with a secret would help to guess the secret.
@@ -40,9 +41,10 @@ def anchor_in(document: Document, start: int, end: int, digest: str) -> Anchor:
         sha256=sha256,
         file_sha256=digest,
         file_sketch=" ".join(f"{checksum:08x}" for checksum in sketch),
-        symbol=document.label(start, end),
+        symbol=symbol,
         scope=document.scope_key(start, end),
         definition_sha256=_definition_hash(document, (start, end)),
+        overloads=max(0, len(document.named(symbol)) - 1),
         opens=opens,
         closes=closes,
         is_block=not closes and _is_block(document, start, end),
@@ -105,10 +107,12 @@ def find_in(anchor: Anchor, document: Document) -> Place:
     changed = changed_range(anchor, document, homes)
     displaced = _displaced(anchor, document, [c for c in copies if c not in in_scope], homes)
     if displaced and (not changed or _lies_in(displaced, [changed])):
-        return _out_of_scope(anchor, document, displaced)
-    if changed:
-        return Place("stale", document.path, *changed, CHANGED, document.label(*changed))
-    return gone(anchor, "the cited lines are gone")
+        place = _out_of_scope(anchor, document, displaced)
+    elif changed:
+        place = Place("stale", document.path, *changed, CHANGED, document.label(*changed))
+    else:
+        return gone(anchor, "the cited lines are gone")
+    return replace(place, is_owner_gone=bool(anchor.symbol) and len(homes) <= anchor.overloads)
 
 
 def find_moved(anchor: Anchor, document: Document) -> Place | None:
@@ -130,7 +134,11 @@ def _has_definition(anchor: Anchor, document: Document, copies: list[Range]) -> 
     last_word = re.findall(r"\w+", anchor.symbol)[-1:]  # looking for it saves most parses
     if not (anchor.definition_sha256 and any(w in s for w in last_word for s in document.lines)):
         return False
-    return any(_definition_hash(document, copy) == anchor.definition_sha256 for copy in copies)
+    return any(
+        _definition_hash(document, copy) == anchor.definition_sha256
+        and document.label(*copy) == anchor.symbol
+        for copy in copies
+    )
 
 
 def gone(anchor: Anchor, reason: str) -> Place:

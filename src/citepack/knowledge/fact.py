@@ -62,6 +62,8 @@ class Anchor(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """None in an anchor that citepack 0.1 wrote."""
     definition_sha256: str = ""
     """Of that definition's lines, by which it is known in another file."""
+    overloads: int = 0
+    """How many more of the file's definitions had that name."""
     opens: str = ""
     closes: str = ""
     """Definitions that begin and end with the span. They can grow without a cited line changing."""

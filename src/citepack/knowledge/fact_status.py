@@ -29,7 +29,7 @@ class JudgedFact(Struct, frozen=True):
     @property
     def spans(self) -> list[Span]:
         """Where its sources are today."""
-        return [Span(place.path, place.start_line, place.end_line) for place in self.places]
+        return [place.span for place in self.places]
 
 
 def judge_facts(tree: Tree, facts: Sequence[Fact]) -> list[JudgedFact]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from citepack.core.types import Freshness
+from citepack.core.types import Freshness, Span
 
 
 class Place(Struct, frozen=True, array_like=True, gc=False):
@@ -17,6 +17,16 @@ class Place(Struct, frozen=True, array_like=True, gc=False):
     reason: str = ""
     symbol: str | None = None
     """What holds it there. None when its anchor's `symbol` stands."""
+    is_owner_gone: bool = False
+    """Whether the definition that held it may have left the file, although it seems `stale`."""
+
+    @property
+    def span(self) -> Span:
+        return Span(self.path, self.start_line, self.end_line)
+
+    @property
+    def may_have_moved(self) -> bool:
+        return self.freshness == "missing" or self.is_owner_gone
 
 
 class Answer(Struct, frozen=True, array_like=True, gc=False):

@@ -71,16 +71,16 @@ def follow(tree: Tree, anchors: Sequence[Anchor], *, far: bool = True) -> list[P
     document = Document("", [])
     for index in sorted(range(len(anchors)), key=lambda index: anchors[index].path):
         places[index], document = _in_own_file(tree, anchors[index], document)
-    lost = {
-        index: anchors[index] for index, place in places.items() if place.freshness == "missing"
-    }
+    lost = {index: anchors[index] for index, place in places.items() if place.may_have_moved}
     if far and lost:
         try:
             places |= _in_other_files(tree, lost, places)
         except GitError as error:
             reason = error.message.rstrip(".")
             places |= {
-                i: structs.replace(places[i], freshness="unknown", reason=reason) for i in lost
+                index: structs.replace(places[index], freshness="unknown", reason=reason)
+                for index in lost
+                if places[index].freshness == "missing"
             }
     return [places[index] for index in range(len(anchors))]
 
@@ -131,7 +131,10 @@ def _in_other_files(
     others = sorted(set(tree.files).difference(alike))
     sighted |= _best_sightings(tree, unseen, homeless, others, renames_only=True)
     for index, anchor in lost.items():
-        place = found[index] = sighted.get(index, places[index])
+        place = sighted.get(index, places[index])
+        if place.freshness != "fresh" and places[index].freshness == "stale":
+            place = places[index]
+        found[index] = place
         if place.freshness == "fresh":
             proof = tree.digest(place.path) if tree.is_unchanged(place.path) else None
         else:

@@ -63,7 +63,7 @@ def take_baseline(library: Library, cells: Sequence[Cell], old: Baseline | None)
         if place.freshness in ("missing", "unknown"):
             hint = "Cite other lines, or add --as-written if those numbers are right today."
             raise InputError("bad_source", f"{target} is lost: {place.reason}.", hint=hint)
-    spans = [_span_at(places[t]) if t in places else _parse(t) for t in targets]
+    spans = [places[t].span if t in places else _parse(t) for t in targets]
     baseline = Baseline(
         FORMAT,
         dict(zip(targets, anchor_spans(library.tree, spans), strict=True)),
@@ -74,10 +74,6 @@ def take_baseline(library: Library, cells: Sequence[Cell], old: Baseline | None)
 
 def _parse(target: str) -> Span:
     return Span.parse(nfc(target).replace("\\", "/").removeprefix("./"))
-
-
-def _span_at(place: Place) -> Span:
-    return Span(place.path, place.start_line, place.end_line)
 
 
 def _page_digest(library: Library, target: str) -> str:
@@ -172,7 +168,7 @@ class Sources:
     def _of_span(self, target: str, place: Place | None) -> Excerpt:
         if place and place.freshness in ("missing", "unknown"):
             return Excerpt(target, place.freshness, place.reason)
-        span = _span_at(place) if place else _parse(target)
+        span = place.span if place else _parse(target)
         lines = Document(span.path, self._library.tree.lines(span.path)).redacted
         if span.end_line > len(lines):
             return Excerpt(target, "missing", f"{span.path} ends at line {len(lines)}")

@@ -127,6 +127,11 @@ class Source:
     def field(self, node: Node, name: str) -> str:
         return self.text(node.child_by_field_name(name))
 
+    def before(self, node: Node) -> str:
+        """The words between the start of the node's line and the node."""
+        start = node.start_byte - min(node.start_point[1], 500)
+        return " ".join(self.data[start : node.start_byte].decode(errors="replace").split())
+
     def around(self, *words: bytes) -> Iterator[Node]:
         """The smallest named node around each of these words, wherever it occurs.
 

@@ -87,12 +87,12 @@ def indented_blocks(lines: Sequence[str], skipped: set[int]) -> Iterator[Scope]:
 
 
 def _continues_header(lines: Sequence[str], above: _Open, text: str, number: int) -> bool:
-    """Whether a line is the `) {` that ends a long header, or a brace on a line of its own."""
+    """Whether a line goes on with a long header: `) {`, `where`, or a brace by itself."""
     if number - above.start > _MAX_HEADER_LINES:
         return False
     if text == "{":
         return not lines[above.header_end - 1].rstrip().endswith((",", ";", "}"))
-    return text[0] in ")]"
+    return text[0] in ")]" or text == "where"
 
 
 def _block(lines: Sequence[str], block: _Open, end: int) -> Scope:

@@ -1,8 +1,10 @@
 """Scopes in the languages that have a grammar."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from citepack.index.languages.chunking import Span
@@ -10,7 +12,7 @@ from citepack.index.languages.outline import Definition
 from citepack.index.languages.parsing import grammar_of
 from citepack.index.languages.registry import Language
 from citepack.index.languages.scopes import blocks
-from citepack.index.languages.scopes.model import Scope, squeeze
+from citepack.index.languages.scopes.model import Scope
 from citepack.index.languages.scopes.text import markup_comments
 from citepack.index.languages.syntax import Source, first_line, last_line
 
@@ -18,11 +20,14 @@ from citepack.index.languages.syntax import Source, first_line, last_line
 _STRING = re.compile(r"(?!concatenated)\w*string\w*|heredoc\w*|nowdoc|uninterpreted|text")
 _BLOCK = re.compile(
     r"(?:if|unless|while|for|try)(?:_statement|_expression)?|namespace_de(?:finition|claration)"
+    r"|\w*switch_statement"
 )
 _JUMP = re.compile(r"(?:return|raise|throw|break|continue)(?:_statement|_expression)?")
 _JUMP_TARGET = re.compile(r"label|case|default|function|preproc|else|comment")
 # Lines that stand at the margin, whatever block they are in.
 _OUTDENTED = re.compile(r"\s*(?:#|(?!default)\w+:\s*$)")
+_RECEIVER = re.compile(r"\b(?:fun|def|val|var) (?:<[^>]*+> )?([^\s(=:]+)\.\w+\b")
+_GO_GROUPS = ("const (", "var (", "type (")
 _BUILD_CONDITION = re.compile(r"\s*(?://go:build |#!?\[cfg\()")
 
 
@@ -51,7 +56,7 @@ def code_scopes(
         *directives,
         *(_definition(lines, found) for found in definitions),
         *nested,
-        *(block for start, block in by_start.items() if start not in heads),
+        *_without_groups([b for start, b in by_start.items() if start not in heads], definitions),
         *walk.disabled,
         *inert,
     ]
@@ -59,7 +64,19 @@ def code_scopes(
 
 def _definition(lines: Sequence[str], found: Definition) -> Scope:
     signature = blocks.header(lines, found.signature_start, found.signature_end)
-    return Scope("definition", found.name, found.start_line, found.end_line, signature, found.name)
+    # A name leaves out the owner in Kotlin's `fun Cart.total` and Ruby's `def self.total`.
+    receiver = _RECEIVER.search(signature[:500])
+    name = f"{receiver[1]}.{found.name}" if receiver else found.name
+    return Scope("definition", name, found.start_line, found.end_line, signature, found.name)
+
+
+def _without_groups(found: list[Scope], definitions: Sequence[Definition]) -> Iterator[Scope]:
+    """Blocks that hold definitions, as two of `impl Cart` do, needn't be told apart by content."""
+    starts = sorted(definition.signature_start for definition in definitions)
+    for block in found:
+        if block.name not in _GO_GROUPS:
+            is_group = bisect(starts, block.start_line) < bisect(starts, block.end_line)
+            yield replace(block, signature="") if is_group else block
 
 
 def _build_conditions(lines: Sequence[str], definitions: Sequence[Definition]) -> Iterator[Scope]:
@@ -98,12 +115,12 @@ class _Walk:
         """Record what a node is, and tell whether to look inside it."""
         start, end = first_line(node), min(last_line(node), len(self._lines))
         if node.type.endswith("comment"):
-            self.inert.append(Scope("comment", "", start + bool(self._before(node)), end))
+            self.inert.append(Scope("comment", "", start + bool(self._source.before(node)), end))
             return False
         if start >= end:
             return False
         if _STRING.fullmatch(node.type):
-            self.inert.append(Scope("string", self._before(node), start + 1, end))
+            self.inert.append(Scope("string", self._source.before(node), start + 1, end))
             return False
         if _BLOCK.fullmatch(node.type):
             self._add_block(node, start, end)
@@ -115,11 +132,6 @@ class _Walk:
                 scope = Scope("definition", found.name, head[0], end, signature)
                 self.functions[scope] = found.signature_end
         return True
-
-    def _before(self, node: Node) -> str:
-        """The text between the start of the node's line and the node."""
-        start = node.start_byte - min(node.start_point[1], 500)
-        return squeeze(self._source.data[start : node.start_byte].decode(errors="replace"))
 
     def _add_block(self, node: Node, start: int, end: int) -> None:
         condition = node.child_by_field_name("condition")

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+import yaml
 from msgspec.structs import replace
 from tree_sitter import Node
 
@@ -12,6 +13,7 @@ from citepack.index.languages.scopes.model import Scope, squeeze
 from citepack.index.languages.syntax import Grammar, Source, first_line, last_line
 
 _MAX_DEPTH = 50
+_MAX_YAML_LINES = 32_000  # the grammar counts lines in 16 bits
 _PAIRS = ("pair", "block_mapping_pair", "flow_pair")
 _LISTS = ("array", "block_sequence", "flow_sequence")
 _MAPPINGS = ("object", "block_mapping", "flow_mapping", "inline_table")
@@ -19,14 +21,17 @@ _TABLES = ("table", "table_array_element")
 _WRAPPERS = ("document", "block_node", "flow_node", "block_sequence_item", "plain_scalar")
 _STRINGS = ("string", "string_scalar", "double_quote_scalar", "single_quote_scalar")
 # The first of these keys that a list's item has identifies it.
-_NAMING_KEYS = ("name", "id", "key", "title", "label", "env", "environment", "profile", "host")
+_NAMING_KEYS = "name id key title label env environment profile host repo uses path url".split()
 
 
 def data_scopes(language: str, lines: Sequence[str]) -> list[Scope] | None:
     """None for a file that doesn't parse, such as a template, or that is too large to."""
     grammar = Grammar(f"tree_sitter_{language}:language", {}, {}, frozenset())
+    text = "\n".join(lines) + "\n"
+    if language == "yaml" and not (len(lines) < _MAX_YAML_LINES and _is_shallow_yaml(text)):
+        return None
     try:
-        source = Source(grammar, "\n".join(lines) + "\n")
+        source = Source(grammar, text)
     except ParseLimitError:
         return None
     if source.has_error:
@@ -42,6 +47,20 @@ def data_scopes(language: str, lines: Sequence[str]) -> list[Scope] | None:
     return walk.scopes
 
 
+def _is_shallow_yaml(text: str) -> bool:
+    """Check that it parses and isn't deeply nested: 250 levels make the grammar's scanner crash."""
+    depth = 0
+    try:
+        for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > _MAX_DEPTH:
+                return False
+    except (yaml.YAMLError, ValueError):
+        return False
+    return True
+
+
 def _unwrap(node: Node) -> Node:
     """Step through the nodes that YAML's grammar puts around a value."""
     while node.type in _WRAPPERS and (inner := _children(node)):
@@ -53,15 +72,22 @@ def _children(node: Node) -> list[Node]:
     return [child for child in node.named_children if child.type != "comment"]
 
 
+def _comments(source: Source) -> Iterator[Scope]:
+    pending = [source.root]
+    while pending:
+        node = pending.pop()
+        if node.type == "comment":
+            yield Scope(
+                "comment", "", first_line(node) + bool(source.before(node)), last_line(node)
+            )
+        elif first_line(node) < last_line(node):
+            pending += node.named_children
+
+
 class _Walk:
     def __init__(self, source: Source, lines: Sequence[str]) -> None:
         self._source, self._lines = source, lines
-        self.scopes = [
-            Scope("comment", "", first_line(node), last_line(node))
-            for node in set(source.around(b"#", b"//", b"/*"))
-            if node.type == "comment"
-            and lines[first_line(node) - 1].lstrip().startswith(("#", "/"))
-        ]
+        self.scopes = list(_comments(source))
 
     def documents(self, stream: Node) -> None:
         """A Kubernetes object is known by its kind and name, any other document by its strings."""
@@ -130,9 +156,17 @@ class _Walk:
         return Scope("item", name, start, end, signature, f"[{label}]")
 
     def _naming_pair(self, values: dict[str, Node]) -> str:
-        by_key = {key.lower(): value for key, value in values.items()}
+        by_key = {
+            key.lower(): value
+            for key, value in values.items()
+            if value.type in _STRINGS or not value.named_child_count
+        }
         key = next((key for key in _NAMING_KEYS if key in by_key), None)
-        return f"{key}={self._text(by_key[key])}" if key else ""
+        if key is None:
+            return ""
+        value = self._text(by_key[key])
+        # A workflow's step stays the same step when its action gets a new version.
+        return f"{key}={value.partition('@')[0] if key == 'uses' else value}"
 
     def _strings(self, mapping: Node, levels: int) -> Iterator[str]:
         for key, value in self._pairs(mapping):
