@@ -1,0 +1,178 @@
+"""Passwords that have no name, only a fixed place in a URL, a command, a statement or a call."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from re import Match, Pattern
+
+from citepack.repo.redaction import literals
+from citepack.repo.redaction.literals import Slot
+from citepack.repo.redaction.secret import Secret, pattern
+from citepack.repo.redaction.source import Region, Source
+
+_REACH = 600
+_USER = r"[^\s/:'\"]{0,64}"
+# A cue, and a pattern that starts at it. Group 1 is the password.
+_IN_A_STRING = (
+    (
+        "://",
+        rf"://(?!\[){_USER}:(?!\d{{1,5}}[/?#,])([^\s'\"`]{{3,128}}?)@(?=[\w\[${{%<][^\s@/'\"]*+(?!@)|/)",
+    ),
+    ("jdbc:oracle:", r"jdbc:oracle:\w+:\w+/([^\s'\"]{3,128})@"),
+)
+_GO_DSN = r"[\w}]:([^\s'\"`]{3,128})@(?:tcp|unix)\(\Z"
+
+_OPTIONS = r"(?:[^\n|;&]|\\\r?\n)*"
+# A flag that the password follows, and the command that must come before it.
+_FLAGS = {
+    "-p": rf"sshpass|(?:mongo\w*|(?:docker|podman|helm registry|az|oc|cf) login)(?: {_OPTIONS})?",
+    "-P": rf"(?:sqlcmd|bcp|mosquitto_\w+|zip|unzip)(?: {_OPTIONS})?",
+    "-a": rf"redis-cli(?: {_OPTIONS})?",
+    "-w": rf"ldap\w+(?: {_OPTIONS})?",
+}
+_MYSQL = rf"(?:mysql|mariadb|sshpass|7z)[\w-]*(?: {_OPTIONS})?"
+_CURL = rf"curl(?: {_OPTIONS})?"
+_FLAG = (
+    r" -(?:(?P<letter>[pPaw])|(?P<user>u|-user|-proxy-user)|(?P<literal>-from-literal[= ][\w.-]+=)"
+    r"|(?P<stdin>-password-stdin|-with-token|-stdin|S\b)|(?P<openssl>pass(?:in|out)? pass:))"
+)
+_LOGIN = r"""[ =]?(?:"[^:"\n]*+:([^"\n]++)|'[^:'\n]*+:([^'\n]++)|[^\s:]*+:([^\s"']++))"""
+_PIPED = (
+    r"(?:echo|printf) +(?:-n +)?(?:\"(?:\w+:)?([^\"\n]+)\"|'(?:\w+:)?([^'\n]+)'|(?:\w+:)?([^\s|]+))"
+    r" *\|[^|\n]*\Z"
+)
+# A command that takes its password without a flag, and what stands between them.
+_COMMANDS = (
+    ("htpasswd", r" +-\w*b\w* +(?:\S+ +){1,2}(?=\S+\s*?$)"),
+    ("rabbitmqctl", r" +(?:add_user|change_password) +\S+ +"),
+    ("ConvertTo-SecureString", r"(?: +-(?:String|AsPlainText|Force))* +"),
+)
+_IDENTIFIED = r"(?i)identified\s+(?:with\s+\S+\s+)?(?:by|as)\s+(?:password\s+)?"
+_SQL_USER = r"(?i)\b(?:user|role|grant)\b[^;]*\Z"
+
+# How a function's name ends, in lower case, by which of its arguments is the password.
+_CALLS = {
+    0: "hmac.new fernet secretkeyspec bcrypt.hash hashpw",
+    1: "auth login authenticate authentication authenticationtoken signin sign_in simple_bind_s"
+    " credential credentials credentials.basic andpassword createhmac"
+    " jwt.sign jwt.verify jwt.encode jwt.decode",
+    2: "getconnection pdo mysqli mysqli_connect mysql_connect sequelize plainauth create_user"
+    " create_superuser",
+}
+_ARGUMENT = (
+    r"""(?:"[^"\n]*+"|'[^'\n]*+'|\([^()]*+\)|\{[^{}]*+\}|\[[^\[\]]*+\]|[^,()"'{}\[\]])++,\s*+"""
+)
+
+
+def find(source: Source) -> Iterator[Secret]:
+    yield from _urls(source)
+    yield from _flags(source)
+    if source.file_type not in ("po", "pot"):  # large, many, and without code
+        yield from _commands(source)
+        yield from _statements(source)
+        yield from _calls(source)
+
+
+def _places(text: str, cue: str) -> Iterator[int]:
+    position = text.find(cue)
+    while position >= 0:
+        yield position
+        position = text.find(cue, position + len(cue))
+
+
+def _urls(source: Source) -> Iterator[Secret]:
+    text = source.text
+    if "@" not in text:
+        return
+    slot = Slot(source, Region(0, len(text), "string"))
+    for cue, login in _IN_A_STRING:
+        for position in _places(text, cue):
+            if match := pattern(login).match(text, position, position + _REACH):
+                yield from slot.hide(match.span(1))
+    for match in pattern(r"@(?:tcp|unix)\(").finditer(text):
+        if dsn := pattern(_GO_DSN).search(text, max(0, match.start() - 140), match.end()):
+            yield from slot.hide(dsn.span(1))
+
+
+def _flags(source: Source) -> Iterator[Secret]:
+    text = source.text
+    for flag in pattern(_FLAG).finditer(text):
+        start, end = flag.span()
+        is_attached = not text.startswith(" ", end)
+        if flag["stdin"]:
+            yield from _piped(source, start)
+        elif flag["user"]:
+            if _follows(text, start, _CURL):
+                yield from _group(source, pattern(_LOGIN).match(text, end, end + _REACH))
+        elif not flag["letter"] or (
+            flag[0] == " -p" and is_attached and _follows(text, start, _MYSQL)
+        ):
+            yield from _argument(source, end)
+        elif not is_attached and _follows(text, start, _FLAGS[flag[0].strip()]):
+            yield from _argument(source, end + 1)
+
+
+def _commands(source: Source) -> Iterator[Secret]:
+    text = source.text
+    for command, lead in _COMMANDS:
+        for position in _places(text, command):
+            if match := pattern(lead).match(text, position + len(command), position + _REACH):
+                yield from _argument(source, match.end())
+    for position in _places(text, "chpasswd"):
+        yield from _piped(source, position)
+
+
+def _follows(text: str, position: int, command: str) -> bool:
+    return bool(pattern(rf"\b(?:{command})\Z").search(text, max(0, position - 300), position))
+
+
+def _argument(source: Source, position: int) -> Iterator[Secret]:
+    region = source.region(position - 1)
+    if region.syntax != "code":
+        yield from literals.argument(Slot(source, region), position)
+
+
+def _piped(source: Source, position: int) -> Iterator[Secret]:
+    return _group(source, pattern(_PIPED).search(source.text, max(0, position - 200), position))
+
+
+def _group(source: Source, match: Match[str] | None) -> Iterator[Secret]:
+    if match:
+        slot = Slot(source, Region(*match.span(), "string"))
+        yield from slot.hide(match.span(match.lastindex or 0))
+
+
+def _statements(source: Source) -> Iterator[Secret]:
+    text = source.text
+    for position in source.occurrences(b"identified "):
+        match = pattern(_IDENTIFIED).match(text, position, position + _REACH)
+        if match and pattern(_SQL_USER).search(text, max(0, position - 200), position):
+            slot = Slot(source, source.region(position))
+            if (
+                source.file_type == "sql"
+                or match[0].isupper()
+                or literals.quoted(slot, match.end())
+            ):
+                yield from literals.argument(slot, match.end())
+
+
+def _calls(source: Source) -> Iterator[Secret]:
+    text, size = source.text, len(source.text)
+    # Read backwards, every call starts with "(", and one quick pass finds them all.
+    backwards = text.encode("ascii", "replace").lower()[::-1]
+    for call in _reversed_calls().finditer(backwards):
+        index, position = int((call.lastgroup or "_0")[1:]), size - call.start()
+        if lead := pattern(rf"\s*+(?:{_ARGUMENT}){{{index}}}").match(
+            text, position, position + _REACH
+        ):
+            slot = Slot(source, source.region(position - 1))
+            yield from slot.hide(literals.quoted(slot, lead.end()))
+
+
+@cache
+def _reversed_calls() -> Pattern[bytes]:
+    groups = (
+        f"(?P<_{index}>{'|'.join(re.escape(name[::-1]) for name in names.split())})"
+        for index, names in _CALLS.items()
+    )
+    return re.compile(rf"\((?:{'|'.join(groups)})".encode())

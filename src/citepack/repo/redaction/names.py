@@ -1,0 +1,124 @@
+"""Which names are a secret's, and how surely."""
+
+from enum import Enum, auto
+from functools import lru_cache
+
+from citepack.repo.redaction.secret import pattern
+
+
+class Holds(Enum):
+    """What a name says about its value."""
+
+    SECRET = auto()
+    """Any literal is hidden."""
+    TOKEN = auto()
+    """A login's token or a lexer's: the value and the file decide."""
+    MAYBE = auto()
+    """Only a value that looks like a password is hidden."""
+    AUTHORIZATION = auto()
+    """A scheme such as `Bearer`, then the secret."""
+    COOKIES = auto()
+
+
+CUES = (b"pass", b"pw", b"secret", b"token", b"key", b"cred", b"auth", b"cookie", b"salt")
+"""Every secret's name holds one of these."""
+
+_KEY_OWNERS = (
+    "api access secret private priv auth signing sign encryption encrypt decryption crypt crypto"
+    " cipher master client consumer app application account license licence subscription admin"
+    " service server shared preshared hmac jwt aes rsa ssh gpg tls ssl deploy webhook storage write"
+    " ingest functions role stripe openai anthropic aws azure google maps gemini sendgrid mailgun"
+    " twilio datadog algolia firebase supabase"
+).replace(" ", "|")
+_TOKEN_OWNERS = (
+    "api access auth oauth bearer refresh session secret private personal security bot admin app"
+    " client service deploy webhook jwt github gh gitlab slack npm vault"
+).replace(" ", "|")
+_PASS_OWNERS = "db|pg|store|key|ssh|smtp|mail|ftp|require|root|admin|user|mysql|sql|redis"
+
+# Matched against a name's words in lower case, joined by spaces. The first row that fits decides.
+_RULES = (
+    (r"\b(?:pub|public|publishable|cache|primary|foreign|sort|partition) key", None),
+    (
+        r"\b(?:first|second|last|next|single|one|two|multi|render|low|high|by|must|should) pass",
+        None,
+    ),
+    (r"\b(?:fastcgi|uwsgi|grpc|scgi) pass|\b(?:existing|tls|pull|is|has) secrets?", None),
+    (r"\b(?:next|prev|previous|page|continuation|cancellation|design|colou?r) token", None),
+    (r"\b(?:[be]os|pad|unk|mask|sep|cls|start|end|stop|open|close|last|first|eof) token", None),
+    (
+        r"pass ?(?:words?|wd|phrase|code|wort)|\b(?:pwd|pw|pswd|psw)|(?:db|pg|user)pwd?",
+        Holds.SECRET,
+    ),
+    (rf"\b(?:{_PASS_OWNERS})?pass|secret|\b(?:{_KEY_OWNERS}) ?keys?", Holds.SECRET),
+    (rf"\b(?:{_TOKEN_OWNERS}) ?tokens?|\bmasterauth|(?:api|secret|access)key", Holds.SECRET),
+    (r"\bauthorization", Holds.AUTHORIZATION),
+    (r"\bcookie", Holds.COOKIES),
+    (r"token|\bcredentials?|\bcreds|\b(?:basic|redis) auth", Holds.TOKEN),
+    (r"\bauth|\bsalt|\bsecrets|\btokens", Holds.MAYBE),
+)
+# After the secret's word, these leave it a secret's name, as in `SECRET_KEY_BASE`.
+_SAME_THING = (
+    r"(?: (?:\d+|v|value|val|string|str|text|plain|plaintext|raw|bytes|data|base|b|hex|encoded"
+    r"|confirm|confirmation|again|fallbacks?|default|old|new|wo|prod|production|live|dev"
+    r"|development|staging|stage|test|local|admin|root|db|primary|secondary))*"
+)
+# These make it the name of something about a secret, as in `password_file`.
+_SOMETHING_ELSE = (
+    r".* (?:names?|ids?|file|filename|path|dir|url|uri|endpoint|host|type|kind|field|label|header"
+    r"|param|env|var|ref|arn|length|len|size|count|ttl|timeout|expiry|regex|pattern|format|prefix"
+    r"|algorithm|alg|hashers?|encoder|encryption|method|mode|version|class|policy|provider|backend"
+    r"|template|message|error|hint|prompt|placeholder|title|model|py|js|ts|go|rb|html|txt|md)"
+)
+# Before it, these make it a label's or a switch's name, as in `invalid_password`.
+_ABOUT_A_SECRET = (
+    r"\b(?:invalid|incorrect|wrong|missing|forgot|forgotten|reset|change|enter|show|hide|toggle"
+    r"|label|labels|error|errors|err|msg|message|messages|hint|prompt|title|btn|button|icon|use|is"
+    r"|has|no|allow|require|enable|ask|need|needs|get|read|load|fetch|find|generate|delete|remove) $"
+)
+# What a label or a field's name is made of, besides the words of the name that it is given to.
+_LABEL_WORDS = frozenset(
+    "a an the x your new old current confirm confirmation repeat retype again enter show hide reset"
+    " change forgot field name id input header param type user auth oauth api access refresh client"
+    " session csrf xsrf bearer private security grant hash hashed encrypted digest raw one time"
+    " set get invalid missing wrong incorrect required expired empty password key token 1 2".split()
+)
+_SECRET_WORD = r"pass(?:words?|wd|phrase|code)?|pwd?|secrets?|tokens?|(?:api)?keys?|credentials?"
+
+
+def words_of(name: str) -> list[str]:
+    return [word.lower() for word in pattern(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+").findall(name)]
+
+
+@lru_cache(maxsize=16_384)
+def holds(name: str) -> Holds | None:
+    """What a variable, key, flag or header of this name holds. None if it is no secret."""
+    words = " ".join(words_of(name))
+    if name in ("proxy_pass", "PWD", "OLDPWD", "NOPASSWD", "PASS"):
+        return Holds.MAYBE
+    for ending, held in _RULES:
+        if match := pattern(rf"(?:{ending}){_SAME_THING}$").search(words):
+            is_label = pattern(_ABOUT_A_SECRET).search(words, 0, match.start())
+            return Holds.MAYBE if held and is_label else held
+    if pattern(_SOMETHING_ELSE).fullmatch(words):
+        return None
+    if name.isupper() and pattern(r"(?:PASSWORD|SECRET|TOKEN|API_?KEY)_[A-Z]+$").search(name):
+        return Holds.TOKEN  # whose it is may come last, as in `API_KEY_MAPS`
+    if pattern(r"passw|secret|\bapi ?key").search(words) or pattern(r"[A-Z]_KEY$").search(name):
+        return Holds.MAYBE
+    return None
+
+
+def is_plural(name: str) -> bool:
+    return name.lower().endswith(("words", "keys", "tokens", "secrets", "fallbacks"))
+
+
+def mentions_a_secret(text: str) -> bool:
+    return any(map(pattern(_SECRET_WORD).fullmatch, words_of(text)))
+
+
+def is_label_for(name: str, value: str) -> bool:
+    """Whether `value` only names a secret, as "Confirm password" and "X-Api-Key" do."""
+    if not pattern(r"[A-Za-z_ .:*-]+[12]?").fullmatch(value) or not mentions_a_secret(value):
+        return False
+    return _LABEL_WORDS.union(words_of(name)).issuperset(words_of(value))

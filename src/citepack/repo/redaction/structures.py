@@ -1,0 +1,121 @@
+"""Structures whose every value is secret: Kubernetes Secrets, sensitive Terraform, SQL columns."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from citepack.repo.redaction import literals, names
+from citepack.repo.redaction.literals import Slot
+from citepack.repo.redaction.secret import Secret, pattern
+from citepack.repo.redaction.source import Region, Source
+
+_KIND = r"""\bkind["']?: *+["']?Secret\b(?!-)"""
+_DATA = r"""(?<![\w.-])(?:data|stringData)["']?:[ \t]*+"""
+_BRACED = r"""\{(?:"(?:[^"\\\n]|\\.)*+"|[^{}"]|\{[^{}]*+\})*+\}"""
+_TERRAFORM_BLOCK = r"^(?:variable|output|resource) \"(\w*+)[^\n{]*+\{((?:.*+\n(?![}\w]))*+.*+)"
+_INSERT = r"(?i)insert\s++into\s++[^\s(]++\s*+\(([^()]{1,2000}+)\)\s*+values\s*+"
+_SQL_VALUE = r"\s*+((?:'(?:[^'\\]|''|\\.)*+'|\([^()]*+\)|[^,()'])*+)([,)])"
+
+
+def find(source: Source) -> Iterator[Secret]:
+    text = source.text
+    if "Secret" in text and pattern(_KIND).search(text):
+        yield from _kubernetes(source)
+    if source.file_type in ("tf", "hcl"):
+        yield from _terraform(source)
+    if source.syntax == "yaml" and "secretGenerator:" in text:
+        yield from _kustomize(source)
+    if "kty" in text:
+        yield from _web_keys(source)
+    if b"insert into" in source.names:
+        yield from _inserted(source)
+
+
+def _kubernetes(source: Source) -> Iterator[Secret]:
+    """The data of each object whose kind is Secret, whichever of the two keys comes first."""
+    text = source.text
+    marks = pattern(rf"(?P<data>{_DATA})|(?P<kind>\bkind[\"']?: *+[\"']?\w++)|^\+?(?:---|```)")
+    found = list(marks.finditer(text))
+    for index, data in enumerate(found):
+        if not data["data"]:
+            continue
+        # The object's own kind is in the same column. References to other objects are deeper.
+        column = len(source.line_before(data.start()))
+        is_inline = text.startswith("{", data.end()) and not text.startswith("{{", data.end())
+        for side in (found[max(0, index - 8) : index][::-1], found[index + 1 : index + 9]):
+            kinds = (m for m in side if not m["data"])
+            level = (
+                m
+                for m in kinds
+                if is_inline or not m["kind"] or len(source.line_before(m.start())) == column
+            )
+            if (nearest := next(level, None)) and pattern(_KIND).match(text, nearest.start()):
+                yield from (
+                    _braced(source, data.end()) if is_inline else _entries(source, data.end())
+                )
+                break
+
+
+def _entries(source: Source, position: int) -> Iterator[Secret]:
+    start, end = literals.indented_block(source, position)
+    slot, done = Slot(source, Region(start, end, "yaml")), start
+    for key in pattern(r"^[ \t]++[\w.\"'-]++:[ \t]*+").finditer(source.text, start, end):
+        if key.start() >= done:
+            done = literals.indented_block(source, key.end())[1]
+            yield from literals.value(slot, key.end(), starts_line=True, tight=False)
+
+
+def _braced(source: Source, position: int) -> Iterator[Secret]:
+    if block := pattern(_BRACED).match(source.text, position, position + 1_000_000):
+        slot = Slot(source, Region(*block.span(), "code"))
+        entry = r"""[\w"'] *+[:=] *+(?:"((?:[^"\\\n]|\\.)*+)"|'([^'\n]*+)'|([^\s,{}]++))"""
+        for match in pattern(entry).finditer(source.text, *block.span()):
+            if match.lastindex != 3 or source.syntax != "code":
+                yield from slot.hide(match.span(match.lastindex or 0))
+
+
+def _terraform(source: Source) -> Iterator[Secret]:
+    text = source.text
+    for block in pattern(_TERRAFORM_BLOCK).finditer(text):
+        slot = Slot(source, Region(*block.span(2), "code"))
+        is_secret = "secret" in block[1] and block[0].startswith("resource")
+        if is_secret or pattern(r"\bsensitive *= *true|\"SecureString\"").search(block[2]):
+            fields = pattern(r"\b(?:default|value|data|data_json) *+= *+(?:jsonencode\()?")
+            for field in fields.finditer(text, *block.span(2)):
+                yield from _braced(source, field.end())
+                yield from literals.value(slot, field.end(), starts_line=True, tight=False)
+
+
+def _kustomize(source: Source) -> Iterator[Secret]:
+    for generator in pattern(r"^secretGenerator:").finditer(source.text):
+        start, end = literals.indented_block(source, generator.end())
+        slot = Slot(source, Region(start, end, "yaml"))
+        for item in pattern(r"- ([\"']?)[\w.-]++=(.+?)\1\r?$").finditer(source.text, start, end):
+            yield from slot.hide(item.span(2))
+
+
+def _web_keys(source: Source) -> Iterator[Secret]:
+    """The private members of a JSON Web Key."""
+    member = r"""\b(?:d|p|q|dp|dq|qi|k)\\?["']?:\s*+\\?["']([\w-]{20,}+)"""
+    for match in pattern(member).finditer(source.text):
+        yield Secret(*match.span(1), "credential")
+
+
+def _inserted(source: Source) -> Iterator[Secret]:
+    """The values that an INSERT puts into a column with a secret's name."""
+    text = source.text
+    statements = [*pattern(_INSERT).finditer(text)]
+    ends = [later.start() for _, later in pairwise(statements)] + [len(text)]
+    for statement, end in zip(statements, ends, strict=False):
+        columns = [column.strip(' \t\r\n"`[]') for column in statement[1].split(",")]
+        position = statement.end()
+        while any(map(names.holds, columns)) and (
+            row := pattern(r"[\s,]*+\(").match(text, position, end)
+        ):
+            position = row.end()
+            for column in columns:
+                if not (cell := pattern(_SQL_VALUE).match(text, position, end)):
+                    break
+                position = cell.end()
+                if held := names.holds(column):
+                    slot = Slot(source, Region(*cell.span(1), "code"), column, held)
+                    yield from literals.expression(slot, cell.start(1))
