@@ -1,7 +1,7 @@
 """The last filter before text is sent, logged or recorded.
 
-`redact` knows secrets by their shape. A command or an MCP server can also print one that has no
-shape, so the values that we can know are looked for as well.
+`redact` knows secrets by their shape or position. A command or an MCP server can print one that
+has neither, so the values that we can know are looked for as well.
 """
 
 import os
@@ -15,8 +15,9 @@ from citepack.repo.credentials import is_credential
 from citepack.repo.reading import UnreadableError, read_bytes
 from citepack.repo.redaction import REDACTED, redact
 
-_SECRET_NAME = r"(?i)(?:^|_)(?:\w*key|\w*token|\w*secret\w*|pass|passw\w+|credentials?|dsn)(?:_|$)"
-_ASSIGNMENT = r"""(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|(\S+))"""
+_SECRET_NAME = r"(?i)(?:^|_)(?:\w*key|\w*token|\w*secret\w*|pass|pwd(?<=_pwd)|passphrase|\w*passw\w+|credentials?|dsn)(?:_|$)"
+_ASSIGNMENT = r"""(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|(.*?\S)(?= #|[ \t\r]*$))"""
+_ORDINARY = r"[a-z_.]{1,11}|[A-Z_]{1,11}|(?:~|\.{1,2})?/[\w./-]*|\$[A-Z_]+|\$[{(].*"
 _SHORTEST = 8
 
 
@@ -40,13 +41,13 @@ class Scrubber:
         self.learn(
             value
             for name, value in values.items()
-            if is_secret_name(name) and not re.fullmatch(r"[a-z_.]+|[A-Z_]+|[/~$.].*", value)
+            if is_secret_name(name) and not re.fullmatch(_ORDINARY, value)
         )
 
-    def __call__(self, text: str) -> str:
+    def __call__(self, text: str, path: str = "") -> str:
         for secret in self._known:
             text = text.replace(secret, REDACTED)
-        return redact(well_formed(text))
+        return redact(well_formed(text), path)
 
 
 def _env_files(root: Path) -> Iterator[dict[str, str]]:

@@ -12,7 +12,6 @@ from citepack.repo.redaction import REDACTED, find_secrets, redact
 _SHOWN = 8
 _SHOWN_CHARS = 160
 _MOST_COMPARED = 500
-_SECRET_REACH = 17_000  # a private key is known by a header this far above
 
 
 def replace_once(path: str, text: str, old: str, new: str) -> str:
@@ -35,16 +34,11 @@ def replace_once(path: str, text: str, old: str, new: str) -> str:
     if len(places) > 1:
         indexes = [text.count("\n", 0, place) for place in places]
         raise _ambiguous("`old`", split_lines(redact(text, path)), indexes)
-    if _is_inside_a_secret(text, first) or _is_inside_a_secret(text, first + len(old)):
+    secrets = find_secrets(text, path)
+    if any(s.start < edge < s.end for s in secrets for edge in (first, first + len(old))):
         message = "`old` takes in part of a secret, and the preview would show the rest."
         raise EditError("redacted_value", message, text.count("\n", 0, first) + 1)
     return text[:first] + new + text[first + len(old) :]
-
-
-def _is_inside_a_secret(text: str, position: int) -> bool:
-    start = max(position - _SECRET_REACH, 0)
-    around = find_secrets(text[start : position + _SECRET_REACH])
-    return any(secret.start < position - start < secret.end for secret in around)
 
 
 def apply_hunks(path: str, text: str, hunks: Sequence[Hunk], name: str = "") -> str:

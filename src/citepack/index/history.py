@@ -62,10 +62,9 @@ def _describe(root: Path, shas: list[str]) -> Iterator[tuple[Commit, str]]:
     if not shas:
         return
     output = run_git(root, *_DESCRIBE, stdin="\n".join([*shas, ""]).encode())
-    # One pass over all the messages is much faster than one for each.
     fields = re.split(r"\x00\x00([0-9a-f]{40,64})\x00", output.decode("utf-8", "replace"))[1:]
     described = [rest.partition("\0") for rest in fields[1::2]]
-    messages = redact("\n\0\n".join(message for message, _, _ in described)).split("\n\0\n")
+    messages = [redact(message) for message, _, _ in described]
     for sha, message, (_, _, listed) in zip(fields[::2], messages, described, strict=True):
         paths = [path for path in listed.removeprefix("\n").split("\0") if path]
         subject = message.strip().partition("\n")[0]

@@ -6,18 +6,16 @@ from functools import cache
 from re import Match, Pattern
 
 from citepack.repo.redaction import literals
-from citepack.repo.redaction.literals import Slot
 from citepack.repo.redaction.secret import Secret, pattern
+from citepack.repo.redaction.slot import Slot
 from citepack.repo.redaction.source import Region, Source
 
 _REACH = 600
-_USER = r"[^\s/:'\"]{0,64}"
+_URL_PASSWORD = r"(?:[^\s'\"`]|(?<=\w) (?=\w++(?: \w++){0,4}@)){3,128}?"
+_URL_HOST = r"[\w\[${%<][^\s@/'\"]*+(?!@)|/"
 # A cue, and a pattern that starts at it. Group 1 is the password.
 _IN_A_STRING = (
-    (
-        "://",
-        rf"://(?!\[){_USER}:(?!\d{{1,5}}[/?#,])([^\s'\"`]{{3,128}}?)@(?=[\w\[${{%<][^\s@/'\"]*+(?!@)|/)",
-    ),
+    ("://", rf"://(?!\[)[^\s/:'\"]{{0,64}}:(?!\d{{1,5}}[/?#, ])({_URL_PASSWORD})@(?={_URL_HOST})"),
     ("jdbc:oracle:", r"jdbc:oracle:\w+:\w+/([^\s'\"]{3,128})@"),
 )
 _GO_DSN = r"[\w}]:([^\s'\"`]{3,128})@(?:tcp|unix)\(\Z"
@@ -36,9 +34,12 @@ _FLAG = (
     r" -(?:(?P<letter>[pPaw])|(?P<user>u|-user|-proxy-user)|(?P<literal>-from-literal[= ][\w.-]+=)"
     r"|(?P<stdin>-password-stdin|-with-token|-stdin|S\b)|(?P<openssl>pass(?:in|out)? pass:))"
 )
+_LISTED_FLAG = (
+    r"""-(?<=["']-)(?:(?P<letter>[pPaw])["'], ?["']([^"'\n]++)|p(?P<attached>[^"'\n]++))"""
+)
 _LOGIN = r"""[ =]?(?:"[^:"\n]*+:([^"\n]++)|'[^:'\n]*+:([^'\n]++)|[^\s:]*+:([^\s"']++))"""
 _PIPED = (
-    r"(?:echo|printf) +(?:-n +)?(?:\"(?:\w+:)?([^\"\n]+)\"|'(?:\w+:)?([^'\n]+)'|(?:\w+:)?([^\s|]+))"
+    r"(?:echo|printf) +(?:-n +)?(?:\"([^\"\n]+)\"|'([^'\n]+)'|([^\s|]+))"
     r" *\|[^|\n]*\Z"
 )
 # A command that takes its password without a flag, and what stands between them.
@@ -54,7 +55,7 @@ _SQL_USER = r"(?i)\b(?:user|role|grant)\b[^;]*\Z"
 _CALLS = {
     0: "hmac.new fernet secretkeyspec bcrypt.hash hashpw",
     1: "auth login authenticate authentication authenticationtoken signin sign_in simple_bind_s"
-    " credential credentials credentials.basic andpassword createhmac"
+    " credential credentials credentials.basic andpassword url.userpassword createhmac"
     " jwt.sign jwt.verify jwt.encode jwt.decode",
     2: "getconnection pdo mysqli mysqli_connect mysql_connect sequelize plainauth create_user"
     " create_superuser",
@@ -68,6 +69,7 @@ def find(source: Source) -> Iterator[Secret]:
     yield from _urls(source)
     yield from _flags(source)
     if source.file_type not in ("po", "pot"):  # large, many, and without code
+        yield from _listed_flags(source)
         yield from _commands(source)
         yield from _statements(source)
         yield from _calls(source)
@@ -112,6 +114,18 @@ def _flags(source: Source) -> Iterator[Secret]:
             yield from _argument(source, end + 1)
 
 
+def _listed_flags(source: Source) -> Iterator[Secret]:
+    """The same flags where a command is a list of strings."""
+    text = source.text
+    for flag in pattern(_LISTED_FLAG).finditer(text):
+        command = pattern(r"[\"'],\s*+[\"']?").sub(
+            " ", text[max(0, flag.start() - 300) : flag.start()]
+        )
+        lead = _MYSQL if flag["attached"] else _FLAGS.get(f"-{flag['letter']}", "")
+        if _follows(command.rstrip(), len(command.rstrip()), lead):
+            yield from _group(source, flag)
+
+
 def _commands(source: Source) -> Iterator[Secret]:
     text = source.text
     for command, lead in _COMMANDS:
@@ -119,7 +133,10 @@ def _commands(source: Source) -> Iterator[Secret]:
             if match := pattern(lead).match(text, position + len(command), position + _REACH):
                 yield from _argument(source, match.end())
     for position in _places(text, "chpasswd"):
-        yield from _piped(source, position)
+        for piped in _piped(source, position):  # user:password
+            yield Secret(
+                max(piped.start, text.find(":", piped.start, piped.end) + 1), piped.end, piped.kind
+            )
 
 
 def _follows(text: str, position: int, command: str) -> bool:
@@ -128,8 +145,7 @@ def _follows(text: str, position: int, command: str) -> bool:
 
 def _argument(source: Source, position: int) -> Iterator[Secret]:
     region = source.region(position - 1)
-    if region.syntax != "code":
-        yield from literals.argument(Slot(source, region), position)
+    yield from literals.argument(Slot(source, region), position)
 
 
 def _piped(source: Source, position: int) -> Iterator[Secret]:
@@ -147,12 +163,8 @@ def _statements(source: Source) -> Iterator[Secret]:
     for position in source.occurrences(b"identified "):
         match = pattern(_IDENTIFIED).match(text, position, position + _REACH)
         if match and pattern(_SQL_USER).search(text, max(0, position - 200), position):
-            slot = Slot(source, source.region(position))
-            if (
-                source.file_type == "sql"
-                or match[0].isupper()
-                or literals.quoted(slot, match.end())
-            ):
+            slot = Slot(source, source.region(position)).read_as("string")
+            if source.file_type == "sql" or match[0].isupper() or slot.quoted(match.end()):
                 yield from literals.argument(slot, match.end())
 
 
@@ -166,7 +178,7 @@ def _calls(source: Source) -> Iterator[Secret]:
             text, position, position + _REACH
         ):
             slot = Slot(source, source.region(position - 1))
-            yield from slot.hide(literals.quoted(slot, lead.end()))
+            yield from slot.hide_quoted(lead.end())
 
 
 @cache

@@ -20,6 +20,7 @@ class Holds(Enum):
     COOKIES = auto()
 
 
+HEADERS = (Holds.AUTHORIZATION, Holds.COOKIES)
 CUES = (b"pass", b"pw", b"secret", b"token", b"key", b"cred", b"auth", b"cookie", b"salt")
 """Every secret's name holds one of these."""
 
@@ -74,7 +75,8 @@ _SOMETHING_ELSE = (
 _ABOUT_A_SECRET = (
     r"\b(?:invalid|incorrect|wrong|missing|forgot|forgotten|reset|change|enter|show|hide|toggle"
     r"|label|labels|error|errors|err|msg|message|messages|hint|prompt|title|btn|button|icon|use|is"
-    r"|has|no|allow|require|enable|ask|need|needs|get|read|load|fetch|find|generate|delete|remove) $"
+    r"|has|no|allow|require|enable|ask|need|needs|get|read|load|fetch|find|generate"
+    r"|delete|remove) $"
 )
 # What a label or a field's name is made of, besides the words of the name that it is given to.
 _LABEL_WORDS = frozenset(
@@ -94,7 +96,7 @@ def words_of(name: str) -> list[str]:
 def holds(name: str) -> Holds | None:
     """What a variable, key, flag or header of this name holds. None if it is no secret."""
     words = " ".join(words_of(name))
-    if name in ("proxy_pass", "PWD", "OLDPWD", "NOPASSWD", "PASS"):
+    if name in ("proxy_pass", "OLDPWD", "NOPASSWD", "PASS"):
         return Holds.MAYBE
     for ending, held in _RULES:
         if match := pattern(rf"(?:{ending}){_SAME_THING}$").search(words):

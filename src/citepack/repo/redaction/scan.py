@@ -49,8 +49,8 @@ def _by_position(source: Source) -> Iterator[Secret]:
 
 
 def _line_by_line(text: str, secret: Secret) -> Iterator[Secret]:
-    for line in pattern(r"\S(?:[^\r\n\0]*[^\s\0])?").finditer(text, secret.start, secret.end):
-        if line[0] not in (REDACTED, "\0"):
+    for line in pattern(r"\S(?:[^\r\n]*\S)?").finditer(text, secret.start, secret.end):
+        if line[0] != REDACTED:
             yield Secret(*line.span(), secret.kind)
 
 

@@ -66,7 +66,7 @@ class Source:
         self.text = text
         self.path = path
         # One byte a character, so that offsets agree.
-        self.names = text.encode("ascii", "replace").translate(_NAME_BYTES)
+        self.names = text.encode("ascii", "replace").translate(_NAME_BYTES) + b" "
         """The text in lower case, with a space for whatever can't be part of a name."""
 
     @cached_property
@@ -99,7 +99,10 @@ class Source:
 
     @cached_property
     def _variables(self) -> set[str]:
-        uses = r"(?:\b(?:for|as|read|local|import|let|const|var|val) |[(,] ?)\$?([A-Za-z_]\w*+)|\b([A-Za-z_]\w*+) ?:?="
+        uses = (
+            r"(?:\b(?:for|as|read|local|import|let|const|var|val) |[(,] ?)\$?([A-Za-z_]\w*+)"
+            r"|\b([A-Za-z_]\w*+) ?:?="
+        )
         return {first or second for first, second in pattern(uses).findall(self.text)}
 
     def region(self, position: int) -> Region:
@@ -119,6 +122,18 @@ class Source:
     def line_before(self, position: int) -> str:
         """What precedes `position` on its line, up to 200 characters."""
         return self.text[max(0, position - 200) : position].rpartition("\n")[2]
+
+    def indented_block(self, position: int) -> tuple[int, int]:
+        """The lines after the one at `position` that YAML counts as part of that line's key."""
+        before = self.line_before(position)
+        depth = min(len(before) - len(before.lstrip(" \t-")), 80)
+        deeper = rf"[ \t]{{{depth + 1}}}.*+|[ \t]{{{depth}}}- .*+|[ \t\r]*+$"
+        block = pattern(rf".*+((?:\n(?:{deeper}))*+)").match(self.text, position)
+        return block.span(1) if block else (position, position)
+
+    @cached_property
+    def yaml_anchors(self) -> set[str]:
+        return set(pattern(r"&([\w-]++)").findall(self.text))
 
     def occurrences(self, cue: bytes) -> Iterator[int]:
         position = self.names.find(cue)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from citepack.repo.redaction import literals, names
-from citepack.repo.redaction.literals import Slot
+from citepack.repo.redaction import expressions, literals, names
 from citepack.repo.redaction.secret import Secret, pattern
+from citepack.repo.redaction.slot import Slot
 from citepack.repo.redaction.source import Region, Source
 
 _KIND = r"""\bkind["']?: *+["']?Secret\b(?!-)"""
@@ -56,12 +56,12 @@ def _kubernetes(source: Source) -> Iterator[Secret]:
 
 
 def _entries(source: Source, position: int) -> Iterator[Secret]:
-    start, end = literals.indented_block(source, position)
+    start, end = source.indented_block(position)
     slot, done = Slot(source, Region(start, end, "yaml")), start
     for key in pattern(r"^[ \t]++[\w.\"'-]++:[ \t]*+").finditer(source.text, start, end):
         if key.start() >= done:
-            done = literals.indented_block(source, key.end())[1]
-            yield from literals.value(slot, key.end(), starts_line=True, tight=False)
+            done = source.indented_block(key.end())[1]
+            yield from literals.value(slot, key.end(), starts_line=True)
 
 
 def _braced(source: Source, position: int) -> Iterator[Secret]:
@@ -82,12 +82,12 @@ def _terraform(source: Source) -> Iterator[Secret]:
             fields = pattern(r"\b(?:default|value|data|data_json) *+= *+(?:jsonencode\()?")
             for field in fields.finditer(text, *block.span(2)):
                 yield from _braced(source, field.end())
-                yield from literals.value(slot, field.end(), starts_line=True, tight=False)
+                yield from literals.value(slot, field.end(), starts_line=True)
 
 
 def _kustomize(source: Source) -> Iterator[Secret]:
     for generator in pattern(r"^secretGenerator:").finditer(source.text):
-        start, end = literals.indented_block(source, generator.end())
+        start, end = source.indented_block(generator.end())
         slot = Slot(source, Region(start, end, "yaml"))
         for item in pattern(r"- ([\"']?)[\w.-]++=(.+?)\1\r?$").finditer(source.text, start, end):
             yield from slot.hide(item.span(2))
@@ -118,4 +118,4 @@ def _inserted(source: Source) -> Iterator[Secret]:
                 position = cell.end()
                 if held := names.holds(column):
                     slot = Slot(source, Region(*cell.span(1), "code"), column, held)
-                    yield from literals.expression(slot, cell.start(1))
+                    yield from expressions.read(slot, cell.start(1))

@@ -11,7 +11,9 @@ _LONGEST_JUDGED = 400
 # Each row is matched against the whole value.
 _PLACEHOLDERS = (
     r"<[\w .:/|'-]+>|\[[a-z_ -]+\]|\[[A-Z_ -]+\]|__[A-Z_]+__|@[\w.]+@|%[A-Za-z_]\w*%|[\W_]{1,3}",
-    r"(?i:(?:[a-z]{1,8}[_-]){0,3}(?:x{3,}[x_-]*|\*{3,})|(?P<mask>[^\w\s])(?P=mask)+|[\w-]{0,12}(?:\.{3}|…))",
+    r"(?i:(?:[a-z]{1,8}[_-]){0,3}(?:x{3,}[x_-]*|\*{3,}))",
+    r"(?P<mask>[^\w\s])(?P=mask)+",
+    r"[\w-]{0,12}(?:\.{3}|…)",
     r"(?i:(?:your|insert|enter|replace|put)(?:[ _-][\w -]*|(?:api)?(?:key|token|secret|password)\w*))",
     r"(?i:[a-z _-]*[ _-]here|(?:change|replace|fix)[ _-]?(?:me|this)!?|todo|tbd|placeholder)",
     r"(?i:redacted|filtered|hidden|masked|dummy|example|n/a)",
@@ -105,9 +107,8 @@ def is_prose(value: str) -> bool:
 def _stands_for_a_value(source: Source, value: str) -> bool:
     if is_placeholder(value) or pattern("|".join([_KEYWORDS, *_REFERENCES])).fullmatch(value):
         return True
-    if pattern(r"\$[A-Za-z_][\w.>-]*").fullmatch(value):
-        if mentions_a_secret(value) and not pattern(r"\d").search(value):
-            return True
+    if pattern(r"\$[A-Za-z_][A-Za-z_.>-]*").fullmatch(value) and mentions_a_secret(value):
+        return True
     if source.file_type in _DOLLAR_VARIABLES:
         used = pattern(r"\$([A-Za-z_]\w*)").findall(value)
         if used and all(source.is_variable(name) for name in used):

@@ -1,0 +1,78 @@
+"""A place where a secret may stand, with the steps that every rule takes there."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from citepack.repo.redaction import values
+from citepack.repo.redaction.names import Holds
+from citepack.repo.redaction.secret import Secret, pattern
+from citepack.repo.redaction.source import Region, Source, Syntax
+
+Span = tuple[int, int]
+
+REACH = 8_192  # no value is read further, which keeps the whole scan linear
+QUOTED = (
+    r'r#+"(?P<rust>.*?)"#|%[qQ]?[(\[{](?P<ruby>[^)\]}\n]*+)[)\]}]|\[\[(?P<lua>[^\[\]"\']++)\]\]'
+    r"|(?:[bBrRuUfFLNE@$]|[bB][rR]|[rR][bB]|u8|~[sS])?"
+    r"(?:(?P<triple>\"\"\"|''')(?P<long>(?s:.*?))(?P=triple)|`(?P<backtick>[^`]*+)`"
+    r"""|"(?P<double>(?:[^"\\\n]|\\.)*+)"|'(?P<single>(?:[^'\\\n]|''|\\.)*+)'"""
+    r"""|'(?P<raw>[^'\n]*+)'|(?P<escape>\\++["']|&quot;)(?P<escaped>.*?)(?P=escape))"""
+)
+"""A string literal. The last group that matches is its inside."""
+
+# Where a literal holds more than the secret, the last group is the secret.
+_PARTS = (
+    r"\$\{[\w.-]++(?::?[-=]|:(?![?+]))(.+)\}\Z",  # ${LOGIN:-default}
+    r"\$?\{\{.*(?:\b(?:d|default)[ (]++|\|\| ?)(?:\"(.+?)\"|'(.+?)')",  # {{ login | default('…') }}
+    r"(?:[Bb]earer|Basic|[Tt]oken|Bot|Api-?[Kk]ey|OAuth|SSWS|Splunk) ++(.+)",
+)
+_SESSION_COOKIE = r"(?i)(?:sess|sid|token|auth|jwt)[\w.-]{0,20}=([^\s;]+)"
+
+
+class Slot(NamedTuple):
+    source: Source
+    region: Region
+    name: str = ""
+    held: Holds = Holds.SECRET
+
+    def hide(self, span: Span | None) -> Iterator[Secret]:
+        """The secrets in this literal: all of it, a part of it, or none."""
+        text, held = self.source.text, self.held
+        if span and held is Holds.COOKIES:
+            for cookie in pattern(_SESSION_COOKIE).finditer(text, *span):
+                yield from self._replace(held=Holds.TOKEN).hide(cookie.span(1))
+        elif span:
+            if part := pattern("|".join(_PARTS)).match(text, *span):
+                span = part.span(part.lastindex or 0)
+            elif held is Holds.AUTHORIZATION:
+                held = Holds.TOKEN
+            if values.is_secret(self.source, self.name, held, text[span[0] : span[1]]):
+                yield Secret(*span, "credential")
+
+    def hide_quoted(self, position: int) -> Iterator[Secret]:
+        return self.hide(self.quoted(position))
+
+    def quoted(self, position: int) -> Span | None:
+        """The inside of the string literal at `position`."""
+        return self.match(QUOTED, position)
+
+    def match(self, source: str, position: int) -> Span | None:
+        """The span of the pattern's last named group, or else of all of it."""
+        end = min(self.region.end, position + REACH)
+        found = pattern(source).match(self.source.text, position, end)
+        return found.span(found.lastgroup or 0) if found else None
+
+    def skip(self, source: str, position: int) -> int:
+        """The offset after this pattern, which needn't be there."""
+        span = self.match(source, position)
+        return span[1] if span else position
+
+    def unsure(self) -> "Slot":
+        """The same place, where only a value that looks like a password is hidden."""
+        return self if self.held is Holds.COOKIES else self._replace(held=Holds.MAYBE)
+
+    def sure_if(self, condition: object) -> "Slot":
+        return self if condition else self.unsure()
+
+    def read_as(self, syntax: Syntax) -> "Slot":
+        return self._replace(region=self.region._replace(syntax=syntax))
