@@ -15,8 +15,14 @@ from citepack.repo.credentials import is_credential
 from citepack.repo.reading import UnreadableError, read_bytes
 from citepack.repo.redaction import REDACTED, redact
 
-_SECRET_NAME = r"(?i)(?:^|_)(?:\w*key|\w*token|\w*secret\w*|pass|pwd(?<=_pwd)|passphrase|\w*passw\w+|credentials?|dsn)(?:_|$)"
-_ASSIGNMENT = r"""(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|(.*?\S)(?= #|[ \t\r]*$))"""
+_SECRET_NAME = (
+    r"(?i)(?:^|_)(?:\w*key|\w*token|\w*secret\w*|pass|(?<=_)pwd|passphrase|\w*passw\w+"
+    r"|credentials?|dsn)(?:_|$)"
+)
+_ASSIGNMENT = (
+    r"(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*"
+    r"""(?:"([^"\n]*)"|'([^'\n]*)'|(\S++(?: ++[^\s#]\S*+)*+))"""
+)
 _ORDINARY = r"[a-z_.]{1,11}|[A-Z_]{1,11}|(?:~|\.{1,2})?/[\w./-]*|\$[A-Z_]+|\$[{(].*"
 _SHORTEST = 8
 

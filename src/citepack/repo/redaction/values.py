@@ -14,7 +14,8 @@ _PLACEHOLDERS = (
     r"(?i:(?:[a-z]{1,8}[_-]){0,3}(?:x{3,}[x_-]*|\*{3,}))",
     r"(?P<mask>[^\w\s])(?P=mask)+",
     r"[\w-]{0,12}(?:\.{3}|…)",
-    r"(?i:(?:your|insert|enter|replace|put)(?:[ _-][\w -]*|(?:api)?(?:key|token|secret|password)\w*))",
+    r"(?i:(?:your|insert|enter|replace|put)[ _-]?[a-z _-]{0,30}"
+    r"(?:key|token|secret|pass(?:word)?)[\w -]{0,12})",
     r"(?i:[a-z _-]*[ _-]here|(?:change|replace|fix)[ _-]?(?:me|this)!?|todo|tbd|placeholder)",
     r"(?i:redacted|filtered|hidden|masked|dummy|example|n/a)",
 )
