@@ -1,5 +1,6 @@
 """Short ways to propose, apply and compare whole trees."""
 
+import base64
 import json
 import os
 import stat
@@ -37,6 +38,16 @@ TEAM = {
     "api/orders.txt": "id\ntotal\n",
 }
 CLOUD_KEY = "AKIA" + "Q7ZP4XKM2WTR9HBN"
+
+
+def pem(label, start):
+    """A block that opens as the real thing does, and is filler after that."""
+    body = base64.encodebytes(start + bytes(range(7, 250))).decode()
+    return f"-----BEGIN {label}-----\n{body}-----END {label}-----\n"
+
+
+CERTIFICATE = pem("CERTIFICATE", b"\x30\x82\x03\x01\x30\x82")
+PRIVATE_KEY = pem("PRIVATE" + " KEY", b"\x30\x82\x04\xbd\x02\x01\x00")
 
 
 def tree(root):

@@ -283,7 +283,7 @@ def test_source_named_like_a_secret_is_indexed(repo):
 
 @pytest.mark.parametrize(
     "path",
-    ".env credentials.json id_rsa a.pem secrets/a.py .docker/config.json "
+    ".env credentials.json id_rsa a.pem secrets/a.json .docker/config.json "
     ".kube/config private/a.py".split(),
 )
 def test_credential_files_never_show(repo, path):

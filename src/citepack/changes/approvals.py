@@ -6,7 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from citepack.changes.journal import Entry
-from citepack.changes.records import Approval
+from citepack.changes.records import Approval, Waivable
+from citepack.changes.syntax import can_be_waived
+from citepack.core.errors import Diagnostic
 from citepack.core.text import well_formed
 from citepack.repo.git import GitError, run_git
 
@@ -43,9 +45,17 @@ def approval_of(
     return next((each for each in granted(approvals, approvers) if exact in each.files), None)
 
 
-def waiver_of(change: Entry, approvals: Iterable[Approval]) -> Approval | None:
-    """A person's word that exactly these bytes are valid, whatever the parser says."""
-    waived = ((each, file) for each in approvals if each.kind == "waiver" for file in each.files)
+def waiver_needed(finding: Diagnostic) -> Waivable | None:
+    """Which waiver lifts this block, if any does."""
+    if finding.code == "new_secret" and finding.severity == "error":
+        return "secret"
+    return "syntax" if can_be_waived(finding) else None
+
+
+def waiver_of(change: Entry, approvals: Iterable[Approval], what: Waivable) -> Approval | None:
+    """A person's word that this check is wrong about exactly these bytes."""
+    waivers = (a for a in approvals if a.kind == "waiver" and what in (a.waives or ["syntax"]))
+    waived = ((each, file) for each in waivers for file in each.files)
     wanted = (change.path, change.after)
     return next((each for each, file in waived if (file.path, file.after) == wanted), None)
 

@@ -7,6 +7,8 @@ from citepack.changes.differences import Difference, differences
 from citepack.changes.records import FileChange
 from citepack.changes.text_file import decode_version, lines_with_ends
 from citepack.core.text import unify_newlines, unusual_encoding
+from citepack.repo.certificates import are_public_versions, may_be_certificate
+from citepack.repo.credentials import is_credential
 from citepack.repo.redaction import Secret, find_secrets
 
 
@@ -26,11 +28,24 @@ class Comparison:
         shown = [unusual_encoding(version.encoding) for version in (new, old) if version]
         self.encoding = next(filter(None, shown), None)
         """What the text was read in, unless that is UTF-8."""
+        if self._is_private_key():  # no text, so that no preview or message can show it
+            old = new = None
         self.binary = old is None or new is None
         self.old_text = unify_newlines(old.text) if old else ""
         self.new_text = unify_newlines(new.text) if new else ""
         self.old_lines = lines_with_ends(self.old_text)
         self.new_lines = lines_with_ends(self.new_text)
+
+    def _is_private_key(self) -> bool:
+        return any(
+            may_be_certificate(path) and is_credential(path) and not are_public_versions(path, data)
+            for path, data in ((self.source.path, self.old_data), (self.path, self.new_data))
+        )
+
+    @property
+    def public_paths(self) -> list[str]:
+        """Those of its paths that hold nothing but certificates, before and after."""
+        return [p for p in self.paths if are_public_versions(p, self.old_data, self.new_data)]
 
     @property
     def paths(self) -> list[str]:
@@ -45,11 +60,16 @@ class Comparison:
 
     @cached_property
     def old_secrets(self) -> set[str]:
-        return {self.old_text[found.start : found.end] for found in find_secrets(self.old_text)}
+        secrets = find_secrets(self.old_text, self.source.path)
+        return {self.old_text[found.start : found.end] for found in secrets}
 
     @cached_property
     def new_secrets(self) -> list[Secret]:
-        return find_secrets(self.new_text)
+        return find_secrets(self.new_text, self.path)
+
+    @cached_property
+    def new_secret_values(self) -> set[str]:
+        return {self.new_text[found.start : found.end] for found in self.new_secrets}
 
     @cached_property
     def differences(self) -> list[Difference]:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from citepack.changes.comparison import Comparison
+from citepack.changes.redaction_marker import PROSE_SUFFIXES, Originals, check_markers
 from citepack.changes.syntax import check_syntax
 from citepack.core import limits
 from citepack.core.code_reader import CodeReader
 from citepack.core.errors import Diagnostic
-from citepack.repo.redaction import REDACTED
 
 _COMMENT = r"(?:#+|//+|/\*+|\{/\*|<!--|--|;+|\*|%+)"
 _CODE = (
@@ -28,16 +28,19 @@ _WITHOUT_DOTS = (
     rf"|rest of(?: the| your)? {_CODE}|keep (?:the )?existing {_CODE}|omitted for brevity"
     r"|(?:이하|나머지|기존)(?: 코드)?는? (?:생략|동일|유지)"
 )
-_PROSE = (".md", ".mdx", ".rst", ".txt", ".adoc")
+_SECRETS_SHOWN = 10
 _LOST_SHOWN = 20
 
 
-def check_contents(pairs: Sequence[Comparison], code: CodeReader) -> list[Diagnostic]:
-    found: list[Diagnostic] = []
+def check_contents(
+    pairs: Sequence[Comparison], code: CodeReader, originals: Originals
+) -> list[Diagnostic]:
+    found = [*check_markers(pairs, originals)]
+    known_secrets = {value for pair in pairs for value in pair.old_secrets}  # moving adds none
     for pair in pairs:
         found += check_syntax(pair, code)
         found += _placeholders(pair)
-        found += _secrets(pair)
+        found += _new_secrets(pair, known_secrets)
         if not (pair.fits_a_diff or pair.binary):
             message = "Only its line ends change, which the diff doesn't show."
             found.append(Diagnostic("line_ends_change", "warning", message, pair.path))
@@ -55,7 +58,7 @@ def _added_lines(pair: Comparison) -> Iterator[tuple[int, str, list[str]]]:
 
 
 def _placeholders(pair: Comparison) -> Iterator[Diagnostic]:
-    prose = pair.path.lower().endswith(_PROSE)
+    prose = pair.path.lower().endswith(PROSE_SUFFIXES)
     for number, line, removed in _added_lines(pair):
         if _is_placeholder(line, prose=prose):
             message = f"`{line}` stands in for text that would be lost. Write that text out."
@@ -84,29 +87,23 @@ def _is_placeholder(line: str, *, prose: bool) -> bool:
     return re.fullmatch(_WITHOUT_DOTS, words) is not None
 
 
-def _secrets(pair: Comparison) -> Iterator[Diagnostic]:
-    new, known = pair.new_text, pair.old_secrets
-    reported = set()
-    for secret in pair.new_secrets:
-        if new[secret.start : secret.end] not in known and secret.kind not in reported:
-            reported.add(secret.kind)
-            message = f"This adds a secret ({secret.kind}). Read it from the environment instead."
-            number = new.count("\n", 0, secret.start) + 1
-            yield Diagnostic("new_secret", "error", message, pair.path, number)
-    if REDACTED not in new:
-        return
-    loses_a_secret = any(value not in new for value in known)
-    for number, line, removed in _added_lines(pair):
-        head, found, _ = line.partition(REDACTED)
-        if not found:
-            continue
-        hidden = (was for was in removed if REDACTED not in was and was.strip().startswith(head))
-        if loses_a_secret or (re.search(r"[=:]\s*\W?$", head) and any(hidden)):
-            message = f"{REDACTED} would overwrite a real value. Leave that line as it is."
-            yield Diagnostic("redacted_value", "error", message, pair.path, number)
-        else:
-            message = f"{REDACTED} would be written as it stands."
-            yield Diagnostic("redacted_text", "warning", message, pair.path, number)
+def _new_secrets(pair: Comparison, known: set[str]) -> Iterator[Diagnostic]:
+    """A token's shape or a private key blocks. A value known only by its position warns."""
+    text = pair.new_text
+    added = [found for found in pair.new_secrets if text[found.start : found.end] not in known]
+    # A private key is found line by line, and is reported once.
+    first_key = next((found for found in added if found.kind == "private key"), None)
+    certain = [s for s in added if s.certain and (s.kind != "private key" or s is first_key)]
+    lines = set()
+    for secret in certain[:_SECRETS_SHOWN]:
+        lines.add(line := text.count("\n", 0, secret.start) + 1)
+        message = f"This adds a secret ({secret.kind}). Read it from the environment instead."
+        yield Diagnostic("new_secret", "error", message, pair.path, line)
+    for secret in [found for found in added if not found.certain][:_SECRETS_SHOWN]:
+        if (line := text.count("\n", 0, secret.start) + 1) not in lines:
+            lines.add(line)
+            message = "This may add a secret. If it is a real one, read it from the environment."
+            yield Diagnostic("new_secret", "warning", message, pair.path, line)
 
 
 def _lost_symbols(pairs: Sequence[Comparison], code: CodeReader) -> Iterator[Diagnostic]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from citepack.changes.edits import EditError
+from citepack.changes.redaction_marker import unescape_markers
 from citepack.repo.redaction import REDACTED
 
 # Every assignment is matched, so that a line inside another key's quoted value is never taken.
@@ -21,7 +22,7 @@ def is_allowed(key: str, allowlist: Sequence[str]) -> bool:
 def set_key(text: str, key: str, value: str) -> str:
     if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", key):
         raise EditError("bad_env_key", "A key holds only letters, digits and `_`.")
-    if REDACTED in value:
+    if REDACTED in unescape_markers(value):
         raise EditError("redacted_value", f"{REDACTED} stands for a real value, and isn't one.")
     written = _quoted(value)
     matches = [match for match in re.finditer(_ASSIGNMENT, text) if match["key"] == key]

@@ -87,6 +87,8 @@ def _next_steps(view: "ProposalView") -> list[str]:
     ]
     if view.status == "handoff" and any(file.access == "write" for file in view.files):
         steps.append(f"To apply your own files without the rest: {apply} --own")
-    if view.waivable:
+    if "syntax" in view.waivers:
         steps.append(f"If the parser is wrong: citepack approve {view.id} --waive-syntax")
+    if "secret" in view.waivers:
+        steps.append(f"If it isn't a real secret: citepack approve {view.id} --waive-secret")
     return steps

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from citepack.changes.approvals import identity, may_approve, plain_entry
+from citepack.changes.approvals import identity, may_approve, plain_entry, waiver_needed
 from citepack.changes.comparison import compare
 from citepack.changes.git_changes import version_at
 from citepack.changes.guard import guard_decision
@@ -18,9 +18,9 @@ from citepack.changes.records import (
     Channel,
     FileChange,
     Proposal,
+    Waivable,
 )
 from citepack.changes.staleness import changed_paths
-from citepack.changes.syntax import can_be_waived
 from citepack.changes.targets import read_target
 from citepack.changes.transaction import changed_since
 from citepack.core.errors import Diagnostic, InputError, NotFoundError, RefusedError
@@ -32,6 +32,7 @@ from citepack.operations.project import Project
 from citepack.operations.proposals import boundary_of, store
 from citepack.operations.roles import current_boundary, policy_now, require_role
 from citepack.policy.boundary import Boundary
+from citepack.repo.certificates import are_public_versions
 
 
 class ApproveRequest(Struct, frozen=True):
@@ -43,6 +44,13 @@ class ApproveRequest(Struct, frozen=True):
     """The preview's `files`, so that a file which changes meanwhile isn't approved unseen."""
     waive_syntax: bool = False
     """Instead of approving a proposal, say that the parser is wrong about its syntax errors."""
+    waive_secret: bool = False
+    """Instead of approving a proposal, say that the token or key that it adds may be written."""
+
+    @property
+    def waives(self) -> tuple[Waivable, ...]:
+        asked: dict[Waivable, bool] = {"syntax": self.waive_syntax, "secret": self.waive_secret}
+        return tuple(what for what, is_asked in asked.items() if is_asked)
 
 
 class ApprovalPreview(Struct, frozen=True):
@@ -69,12 +77,12 @@ def approve(project: Project, request: ApproveRequest) -> Approval:
     preview = _preview(project, request)
     if request.shown is not None and request.shown != preview.files:
         raise changed_since([request.subject], "it was shown")
-    approval = signed(
-        project, "waiver" if request.waive_syntax else "approval", request.confirmed, preview
-    )
+    kind: ApprovalKind = "waiver" if request.waives else "approval"
+    approval = signed(project, kind, request.confirmed, preview)
+    approval = structs.replace(approval, waives=request.waives)
     with project.records.write() as connection:
         APPROVALS.save(connection, approval)
-    if request.waive_syntax:  # it may be ready now, or a handoff
+    if request.waives:  # it may be ready now, or a handoff
         proposal = PROPOSALS.get(project.records, request.subject)
         store(project, proposal, boundary_of(project, proposal), {})
     return approval
@@ -105,8 +113,8 @@ def signed(
 def _preview(project: Project, request: ApproveRequest) -> ApprovalPreview:
     project.refuse_in_sandbox("record an approval")
     subject = request.subject
-    if request.waive_syntax:
-        return _of_syntax_errors(project, subject)
+    if request.waives:
+        return _of_waiver(project, subject, request.waives)
     if subject.startswith("proposal_") and not (project.root / subject).exists():
         return _of_proposal(project, subject)
     for role in policy_now(project).roles:
@@ -123,12 +131,13 @@ def _assessed(project: Project, id: str) -> tuple[Proposal, Boundary, Assessment
     return proposal, boundary, assess(project, proposal, boundary)
 
 
-def _of_syntax_errors(project: Project, id: str) -> ApprovalPreview:
+def _of_waiver(project: Project, id: str, waives: Sequence[Waivable]) -> ApprovalPreview:
     """Anyone may waive these: it grants no right, and they could write the file by hand."""
     proposal, _, assessment = _assessed(project, id)
-    errors = [*filter(can_be_waived, assessment.diagnostics)]
+    errors = [found for found in assessment.diagnostics if waiver_needed(found) in waives]
     if not errors:
-        raise InputError("nothing_to_approve", f"{id} has no syntax error that can be waived.")
+        names = " or ".join("syntax error" if what == "syntax" else "secret" for what in waives)
+        raise InputError("nothing_to_approve", f"{id} has no {names} that can be waived.")
     paths = {error.path for error in errors}
     files = [plain_entry(file) for file in proposal.files if file.path in paths]
     diff = render_diff([pair for pair in assessment.comparisons if pair.path in paths])
@@ -158,6 +167,8 @@ def _of_file(project: Project, typed: str) -> ApprovalPreview:
         )
     # As in the guard, an edit to the policy can't choose its own approvers.
     boundary = require_role(current_boundary(project, settings_at(project, "HEAD")[0]))
+    if are_public_versions(path, *(version.data for version in (old, new) if version)):
+        boundary = boundary.with_public([path])
     decision = guard_decision(boundary, path)
     if not decision.needs_approval:
         raise InputError("nothing_to_approve", f"No approval applies: {path} {decision.reason}.")

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
-from citepack.changes.approvals import approval_of, waiver_of
+from citepack.changes.approvals import approval_of, waiver_needed, waiver_of
 from citepack.changes.blobs import Blobs
 from citepack.changes.comparison import Comparison, compare
 from citepack.changes.diagnostics import check_contents
 from citepack.changes.env_file import is_allowed
 from citepack.changes.planning import Gate
+from citepack.changes.preview import render_diff
 from citepack.changes.records import APPROVALS, Approval, FileChange, Proposal, Status
-from citepack.changes.syntax import can_be_waived
 from citepack.core import globs
 from citepack.core.code_reader import SyntaxFault
 from citepack.core.errors import ConflictError, Diagnostic, LimitError
@@ -21,10 +21,13 @@ from citepack.core.text import well_formed
 from citepack.core.user_settings import allowed_env_keys, user_settings_path
 from citepack.index.languages import parsing
 from citepack.operations.citations import stale_citations
+from citepack.operations.hidden_lines import files_with_secrets
 from citepack.operations.knowledge_changes import review_changes
 from citepack.operations.project import Project
 from citepack.policy.boundary import GIT_OR_OURS, Boundary
 from citepack.policy.protected import is_env_file
+from citepack.repo.certificates import is_public_certificate, may_be_certificate
+from citepack.repo.redaction import REDACTED
 
 _TESTS_NAMED = 3
 _NEVER_OPENED = ("protected_path", "credential_path", "env_file", "managed_file")
@@ -58,7 +61,12 @@ class _Parsers:
 def gate(project: Project, boundary: Boundary) -> Gate:
     """Which files a proposal may not even open, since its preview would show them."""
     never_read = project.settings.sources.never_read
-    ours = (project.state_dir, project.location.git_dir, user_settings_path().parent)
+    ours = (
+        project.state_dir,
+        project.shared_dir,
+        project.location.git_dir,
+        user_settings_path().parent,
+    )
     places = [Path(os.path.realpath(place)) for place in ours if place]
     sealed = tuple(
         f"{place.relative_to(project.root).as_posix()}/".casefold()
@@ -67,7 +75,10 @@ def gate(project: Project, boundary: Boundary) -> Gate:
     )
 
     def check(path: str, env_key: str | None) -> Diagnostic | None:
-        decision = boundary.decide(path, by_set_env=env_key is not None)
+        # What a certificate's file would hold afterwards is checked by `assess`.
+        is_new = may_be_certificate(path) and not os.path.lexists(project.root / path)
+        public = [path] if is_new or is_public_certificate(project.root, path) else []
+        decision = boundary.with_public(public).decide(path, by_set_env=env_key is not None)
         code, reason = decision.code, decision.reason
         if path.casefold().startswith(sealed):
             code, reason = GIT_OR_OURS.code, GIT_OR_OURS.reason
@@ -98,13 +109,15 @@ def assess(
     unsaved: Mapping[str, bytes] | None = None,
 ) -> Assessment:
     """`unsaved` holds the versions, by hash, of a proposal that isn't stored yet."""
-    version = unsaved.__getitem__ if unsaved else Blobs(project.state_dir).get
+    version = unsaved.__getitem__ if unsaved else Blobs(project.shared_dir).get
     comparisons = compare(proposal.files, version)
+    boundary = with_certificates(boundary, comparisons)
     gated = [file for file in proposal.files if _decision_needs_approval(boundary, file)]
-    contents = check_contents(comparisons, _Parsers())
-    doubted = {finding.path for finding in contents if can_be_waived(finding)}
+    contents = check_contents(comparisons, _Parsers(), lambda: files_with_secrets(project))
+    doubted = {finding: what for finding in contents if (what := waiver_needed(finding))}
     known = APPROVALS.all(project.records) if gated or doubted else []
-    waivers = {f.path: waiver_of(f, known) for f in proposal.files if f.path in doubted}
+    files = {file.path: file for file in proposal.files}
+    waivers = {f: waiver_of(files[f.path or ""], known, what) for f, what in doubted.items()}
     approvals = {f.path: approval_of(f, known, boundary.approvers(f.path)) for f in gated}
     unapproved = [path for path, approval in approvals.items() if approval is None]
     how = f"needs an owner's approval: `citepack approve {proposal.id}`"
@@ -113,7 +126,7 @@ def assess(
         *_check_boundary(project, proposal, boundary),
         *stale_citations(project, proposal.evidence),
         *_check_handoffs(comparisons, boundary),
-        *(_after_waiver(finding, waivers.get(finding.path or "")) for finding in contents),
+        *(_after_waiver(finding, waivers.get(finding)) for finding in contents),
         *review_changes(project, contents_of(proposal, version)),
         *(Diagnostic("approval_required", "warning", f"{p} {how}.", p) for p in unapproved),
         *proposal.advice,
@@ -125,6 +138,11 @@ def assess(
     found.sort(key=lambda finding: finding.severity != "error")
     ids = sorted({approval.id for approval in (*approvals.values(), *waivers.values()) if approval})
     return Assessment(status, list(dict.fromkeys(found)), comparisons, unapproved, ids)
+
+
+def with_certificates(boundary: Boundary, comparisons: list[Comparison]) -> Boundary:
+    """The boundary, knowing which of these files are public certificates."""
+    return boundary.with_public({path for pair in comparisons for path in pair.public_paths})
 
 
 def contents_of(proposal: Proposal, version: Callable[[str], bytes]) -> dict[str, bytes | None]:
@@ -151,17 +169,32 @@ def affected_tests(project: Project, files: list[FileChange]) -> list[Diagnostic
 
 
 def _after_waiver(finding: Diagnostic, waiver: Approval | None) -> Diagnostic:
-    if waiver is None or not can_be_waived(finding):
+    if waiver is None:
         return finding
     message = f"{finding.message} Waived by {waiver.email or waiver.name}."
-    return structs.replace(finding, code="syntax_waived", severity="warning", message=message)
+    code = f"{waiver_needed(finding)}_waived"
+    return structs.replace(finding, code=code, severity="warning", message=message)
 
 
 def _check_handoffs(comparisons: list[Comparison], boundary: Boundary) -> Iterator[Diagnostic]:
     for pair in comparisons:
-        if not pair.fits_a_diff and boundary.access(pair.path) == "propose":
+        if boundary.access(pair.path) != "propose":
+            continue
+        if _hides_added_text(pair):
+            reason = (
+                "can't be handed off: a handoff's secrets are redacted, and a line that this "
+                "writes holds one. Read it from the environment, or leave that line to the owner"
+            )
+            yield _finding("redacted_value", pair.path, reason)
+        elif not pair.fits_a_diff:
             reason = "can't be handed off: a handoff is a diff, and no diff can hold this change"
             yield _finding("no_diff", pair.path, reason)
+
+
+def _hides_added_text(pair: Comparison) -> bool:
+    shown = (line for line in render_diff([pair]).split("\n") if line.startswith("+"))
+    real = (line for d in pair.differences for line in pair.new_lines[d.new_start : d.new_end])
+    return sum(line.count(REDACTED) for line in shown) > sum(line.count(REDACTED) for line in real)
 
 
 def _decision_needs_approval(boundary: Boundary, file: FileChange) -> bool:
@@ -180,6 +213,8 @@ def _check_boundary(
         decision = boundary.decide(file.path, by_set_env=bool(file.env_keys))
         if finding := next(filter(None, (closed(file.path, key) for key in keys)), None):
             yield finding
+        elif decision.code == "credential_path":
+            yield _finding(decision.code, file.path, "may hold only certificates and public keys")
         elif decision.access != "write":
             yield _finding(decision.code, file.path, decision.reason)
 

@@ -4,14 +4,14 @@ from typing import Literal
 
 from msgspec import Struct
 
+from citepack.changes.approvals import waiver_needed
 from citepack.changes.comparison import Comparison
 from citepack.changes.preview import render_diff
-from citepack.changes.records import HANDOFFS, Handoff, Proposal, Status
-from citepack.changes.syntax import can_be_waived
+from citepack.changes.records import HANDOFFS, Handoff, Proposal, Status, Waivable
 from citepack.core.errors import Diagnostic
 from citepack.core.identity import new_id, now
 from citepack.core.types import Access
-from citepack.operations.assessment import Assessment
+from citepack.operations.assessment import Assessment, with_certificates
 from citepack.operations.citations import CheckedCitation, check_citation
 from citepack.operations.project import Project
 from citepack.policy.boundary import Boundary
@@ -52,12 +52,16 @@ class ProposalView(Struct, frozen=True):
     created_at: str
     applied: bool = False
     waivable: bool = False
-    """Whether it has syntax errors that a person may waive."""
+    """Whether it has a block that a person may waive."""
+    waivers: tuple[Waivable, ...] = ()
+    """Which kinds of block those are."""
 
 
 def view_of(
     project: Project, proposal: Proposal, boundary: Boundary, assessment: Assessment
 ) -> ProposalView:
+    boundary = with_certificates(boundary, assessment.comparisons)
+    waivers = tuple(dict.fromkeys(filter(None, map(waiver_needed, assessment.diagnostics))))
     waiting = HANDOFFS.all(project.records) if assessment.status == "handoff" else []
     wanted = [(h.to_role, h.diff) for h in handoffs_of(proposal, boundary, assessment)]
     return ProposalView(
@@ -78,12 +82,14 @@ def view_of(
         proposal.pack_id,
         proposal.task,
         proposal.created_at,
-        waivable=any(map(can_be_waived, assessment.diagnostics)),
+        waivable=bool(waivers),
+        waivers=waivers,
     )
 
 
 def handoffs_of(proposal: Proposal, boundary: Boundary, assessment: Assessment) -> list[Handoff]:
     """One for each role that receives something."""
+    boundary = with_certificates(boundary, assessment.comparisons)
     by_receiver: dict[str | None, list[Comparison]] = {}
     for pair in assessment.comparisons if assessment.status == "handoff" else ():
         if theirs := [path for path in pair.paths if boundary.access(path) == "propose"]:

@@ -14,6 +14,7 @@ from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.policy.boundary import Boundary
 from citepack.policy.roles import Policy, policy_of
+from citepack.repo.certificates import is_public_certificate
 from citepack.repo.credentials import is_credential
 from citepack.repo.location import PINNED_ROLE_FILE
 
@@ -111,7 +112,9 @@ def use_role(project: Project, request: UseRole) -> RoleReport:
 
 
 def _report(project: Project, boundary: Boundary, typed: tuple[str, ...]) -> RoleReport:
-    decisions = {path: boundary.decide(path) for path in map(project.location.relative, typed)}
+    asked = [*map(project.location.relative, typed)]
+    public = [path for path in asked if is_public_certificate(project.root, path)]
+    decisions = {path: boundary.with_public(public).decide(path) for path in asked}
     paths = [PathAccess(p, d.access, d.needs_approval, d.reason) for p, d in decisions.items()]
     role = summarise_role(boundary)
     # A misspelt folder is a well-formed pattern, and a restriction with one restricts nothing.

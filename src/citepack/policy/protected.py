@@ -3,7 +3,7 @@
 import re
 
 WIKI = "okf/**"
-MANAGED = (".citepack/facts/**", ".citepack/coverage.json")
+MANAGED = (".citepack/facts/**", ".citepack/pages/**", ".citepack/coverage.json")
 """Written by `fact` and `knowledge confirm`, in any role."""
 
 _HOST_FILES = (

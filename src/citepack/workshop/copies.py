@@ -17,6 +17,7 @@ from citepack.core.identity import sha256_hex
 from citepack.core.text import well_formed
 from citepack.core.types import Omission
 from citepack.core.user_settings import WorkshopSettings
+from citepack.repo.certificates import is_public_certificate
 from citepack.repo.git import GitError, run_git, split_paths
 from citepack.repo.location import Location
 from citepack.repo.reading import MISSING, UnreadableError, read_bytes, withheld
@@ -98,7 +99,7 @@ def read_contents(
     left_out: dict[str, str] = {}
     size = 0
     for path in listed:
-        if why := _why_not(path, projects, never_read):
+        if why := _why_not(location.root, path, projects, never_read):
             left_out[why.path] = why.reason
             continue
         try:
@@ -181,7 +182,9 @@ def _is_executable(file: Path) -> bool:
     return file.exists() and bool(file.stat().st_mode & stat.S_IXUSR)
 
 
-def _why_not(path: str, projects: set[str], never_read: Sequence[str]) -> Omission | None:
+def _why_not(
+    root: Path, path: str, projects: set[str], never_read: Sequence[str]
+) -> Omission | None:
     folders = path.split("/")[:-1]
     for depth, name in enumerate(folders):
         parent = "/".join(folders[:depth])
@@ -190,7 +193,7 @@ def _why_not(path: str, projects: set[str], never_read: Sequence[str]) -> Omissi
             reason = "dependencies" if name in _DEPENDENCIES else "build output"
         if reason:
             return Omission("/".join([*folders[: depth + 1], ""]), reason)
-    reason = withheld(path, never_read)
+    reason = withheld(path, never_read, public=is_public_certificate(root, path))
     return Omission(path, reason) if reason else None
 
 

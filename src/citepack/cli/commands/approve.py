@@ -9,25 +9,32 @@ from citepack.cli.output import describe, emit
 from citepack.core.text import one_line
 from citepack.operations.approvals import ApproveRequest, approve, preview_approval
 
+_QUESTIONS = {
+    "syntax": "Is this valid, whatever the parser says?",
+    "secret": "Is this safe to write, though it looks like a secret?",
+}
+
 
 @click.command("approve")
 @click.argument("subject", metavar="ID|PATH")
 @click.option("--waive-syntax", is_flag=True, help="Say instead that the parser is wrong.")
+@click.option("--waive-secret", is_flag=True, help="Say instead that its token or key is harmless.")
 @yes_option
 @shared_options
-def command(subject: str, waive_syntax: bool, yes: bool) -> None:
+def command(subject: str, waive_syntax: bool, waive_secret: bool, yes: bool) -> None:
     """Record an owner's approval.
 
     ID is a proposal's, or the one that `citepack test` gives for its commands. PATH approves a
     file that was edited by hand, as it now stands, for the guard. --waive-syntax lifts a proposal's
-    syntax errors, for code that is newer than citepack's parsers.
+    syntax errors, for code that is newer than citepack's parsers. --waive-secret lifts its
+    new_secret errors, for a token or key that is made for tests.
     """
     project = current_project()
-    request = ApproveRequest(subject, waive_syntax=waive_syntax)
+    request = ApproveRequest(subject, waive_syntax=waive_syntax, waive_secret=waive_secret)
     preview = preview_approval(project, request)
     commands = [f"$ {one_line(each)}" for each in preview.commands]
     shown = paragraphs([preview.diff], commands, [*map(describe, preview.waived)])
-    question = "Is this valid, whatever the parser says?" if waive_syntax else f"Approve {subject}?"
+    question = " ".join(_QUESTIONS[what] for what in request.waives) or f"Approve {subject}?"
     # With nobody to ask, running this very command is the act of approving.
     channel = confirm(yes, lambda: shown, question) or "flag"
     emit(
