@@ -12,15 +12,10 @@ from threading import Thread
 from typing import IO
 
 from citepack.assistant.run import TaskRun
-from citepack.assistant.scrubbing import is_secret_name
 from citepack.core.errors import CitepackError
 
 _KEPT_BYTES = 128 * 1024  # at each end
 _DRAIN_SECONDS = 2
-
-
-def without_secrets(variables: Mapping[str, str], also: str | None) -> dict[str, str]:
-    return {k: value for k, value in variables.items() if k != also and not is_secret_name(k)}
 
 
 def run_process(

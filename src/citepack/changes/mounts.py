@@ -10,6 +10,7 @@ from citepack.core import globs
 from citepack.policy import protected
 from citepack.policy.boundary import Boundary
 from citepack.policy.roles import Patterns
+from citepack.repo.certificates import is_public_certificate
 
 Kind = Literal["writable", "read_only", "hidden"]
 
@@ -17,6 +18,7 @@ _ANY_NAME = "\0"
 _MOST_FILE_MOUNTS = 500
 # These hold libraries' certificates and test keys, not the project's secrets.
 _NOT_ENTERED = frozenset({"node_modules", "site-packages", "__pycache__"})
+_GIT_FILES = (".gitignore", ".gitkeep")
 _PROTECTED = ("protected_path", "credential_path", "env_file", "approval_required")
 _IN_PLACE = (
     "the files that match it now can be written in place, but not created, renamed or deleted. "
@@ -91,17 +93,18 @@ class Mounts:
             )
         return MountPlan(mounts, limits, frozenset(found))
 
-    def _may_write(self, path: str) -> bool:
+    def _may_write(self, path: str, *, public: bool = False) -> bool:
         """Directly, that is. The wiki changes through proposals, unless the role lists it."""
         role = self._boundary.role
         if role and globs.matches(path, [protected.WIKI]) and not globs.matches(path, role.write):
             return False
-        return self._boundary.decide(path).code == "writable"
+        return self._boundary.with_public([path] if public else []).decide(path).code == "writable"
 
     def _takes_any_file(self, folder: str) -> bool:
         """Whether any new file may be made in it, or in any new folder inside it."""
         inside = _joined(folder, _ANY_NAME)
-        return self._may_write(inside) and self._may_write(f"{inside}/{_ANY_NAME}")
+        paths = (inside, f"{inside}/{_ANY_NAME}")
+        return all(self._may_write(path, public=True) for path in paths)
 
     def _is_open(self, folder: str) -> bool:
         if self._takes_any_file(folder):
@@ -120,21 +123,40 @@ class Mounts:
         mounts: list[Mount] = []
         for entry in entries:
             path, is_folder = _joined(folder, entry.name), entry.is_dir(follow_symlinks=False)
-            if self._boundary.decide(_probe(path, is_folder)).code in _PROTECTED:
+            probe = _probe(path, is_folder)
+            is_secret = self._is_secret(path, is_folder)
+            boundary = self._boundary if is_secret else self._boundary.with_public([probe])
+            if boundary.decide(probe).code in _PROTECTED:
                 found.add(path)
             if not entry.is_symlink():  # a mount would land on its target
-                mounts += self._entry(path, is_folder, is_open, found)
+                mounts += self._entry(path, is_folder, is_secret, is_open, found)
         return mounts
 
+    def _is_secret(self, path: str, is_folder: bool) -> bool:
+        """A folder such as `secrets` is hidden whole, unless it holds source or a certificate."""
+        if not self._boundary.policy.is_credential(_probe(path, is_folder)):
+            return False
+        if not is_folder:
+            return not is_public_certificate(self._root, path)
+        if protected.is_git_internal(path):
+            return True
+        files = (
+            Path(folder, name).relative_to(self._root).as_posix()
+            for folder, _, names in os.walk(self._root / path)
+            for name in names
+            if name not in _GIT_FILES
+        )
+        return _is_entered(path) and all(self._is_secret(file, False) for file in files)
+
     def _entry(
-        self, path: str, is_folder: bool, parent_is_open: bool, found: set[str]
+        self, path: str, is_folder: bool, is_secret: bool, parent_is_open: bool, found: set[str]
     ) -> list[Mount]:
         probe = _probe(path, is_folder)
         if protected.is_git_internal(path):
             return [Mount(path, "read_only", is_folder)] if parent_is_open else []
-        if self._boundary.policy.is_credential(probe) or globs.matches(probe, self._never_read):
+        if is_secret or globs.matches(probe, self._never_read):
             return [Mount(path, "hidden", is_folder)]
-        is_open = self._is_open(path) if is_folder else self._may_write(path)
+        is_open = self._is_open(path) if is_folder else self._may_write(path, public=True)
         inner = self._below(path, is_open, found) if is_folder and _is_entered(path) else []
         # A folder that is itself a mount can't be renamed to get at the names beneath it.
         if is_open != parent_is_open or (is_open and inner):

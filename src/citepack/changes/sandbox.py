@@ -11,18 +11,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from citepack.changes.masks import Mask, is_within, real_path
 from citepack.changes.mounts import Mount
 from citepack.core.errors import InputError, LimitError
-
-PRESETS = {
-    "aider": ("~/.aider/",),
-    "claude": ("~/.claude/", "~/.claude.json"),
-    "codex": ("~/.codex/",),
-    "cursor-agent": ("~/.cursor/", "~/.config/cursor/"),
-    "gemini": ("~/.gemini/",),
-    "opencode": ("~/.config/opencode/", "~/.local/share/opencode/", "~/.local/state/opencode/"),
-}
-"""Where each agent keeps its own settings and sessions, by the name of its command."""
 
 _MOST_ARGUMENTS = 9_000  # bubblewrap's own limit
 _EMPTIED = ("/tmp", "/var/tmp", "/run")
@@ -49,10 +40,15 @@ class Layout(NamedTuple):
     private: tuple[Path, Path]
     """A folder outside, and where it appears inside."""
     links: Sequence[tuple[Path, Path]]
-    empty_file: Path
+    scratch: Path
+    """A folder that the command can't see, for the files that stand in for hidden ones."""
     network: bool
     spared: Sequence[Path] = ()
     """Files that stay readable inside the `hidden` folders."""
+    masks: Sequence[Mask] = ()
+    """The user's own credentials."""
+    readable: Sequence[Path] = ()
+    """What stays visible inside a masked or an emptied folder."""
 
 
 def find_bubblewrap() -> str:
@@ -84,9 +80,12 @@ def run_sandboxed(
     variables: dict[str, str],
     output: int | None,
 ) -> int:
-    """The command's exit status, or 128 plus the signal that ended it."""
-    options = f"{os.environ.get('PYTEST_ADDOPTS', '')} -o cache_dir=/tmp/cache/pytest".strip()
-    environment = {**os.environ, **CACHES, "PYTEST_ADDOPTS": options, **variables}
+    """The command's exit status, or 128 plus the signal that ended it.
+
+    `variables` are the whole environment of bubblewrap too, which `/proc/1/environ` shows inside.
+    """
+    options = f"{variables.get('PYTEST_ADDOPTS', '')} -o cache_dir=/tmp/cache/pytest".strip()
+    environment = {**variables, **CACHES, "PYTEST_ADDOPTS": options}
     arguments = [program, *bubblewrap_arguments(layout, command[0]), "--", *command]
     if len(arguments) > _MOST_ARGUMENTS:
         raise LimitError(
@@ -112,25 +111,57 @@ def bubblewrap_arguments(layout: Layout, program: str) -> Iterator[str]:
         yield "--new-session"
     for folder in filter(os.path.isdir, _EMPTIED):
         yield from ("--tmpfs", os.path.realpath(folder))
-    for place in _needed_again(program, layout.network):
-        yield from ("--ro-bind", place, place)
-    for path in layout.writable:
-        yield from ("--bind", str(path), str(path))
+    for place in _needed_again(program, layout):
+        real = real_path(place)  # a second mount of a folder would show what is masked in it
+        yield from ("--ro-bind" if real == place else "--symlink", str(real), str(place))
+    ours = [layout.root, *layout.read_only]
+    masks = _masks_in_view(layout)
+    user_mounts = _user_mounts(layout, masks)
+    # The project may lie in a masked folder, and a masked file in the project.
+    yield from (word for path, words in user_mounts if not is_within(path, ours) for word in words)
     yield from ("--ro-bind", str(layout.root), str(layout.root))
+    empty_file = layout.scratch / "empty"
+    empty_file.touch()
     for mount in layout.mounts:
-        yield from _mount(layout.root / mount.path, mount, layout.empty_file)
+        yield from _mount(layout.root / mount.path, mount, empty_file)
     for path in layout.read_only:
         yield from ("--ro-bind", str(path), str(path))
     for path in layout.hidden:
         yield from ("--tmpfs", str(path))
     for path in layout.spared:
         yield from ("--ro-bind", str(path), str(path))
-    for path in layout.hidden:
+    yield from (word for path, words in user_mounts if is_within(path, ours) for word in words)
+    for path in (*layout.hidden, *(mask.path for mask in masks if mask.content is None)):
         yield from ("--remount-ro", str(path))
     yield from ("--bind", *map(str, layout.private))
     for target, link in layout.links:
         yield from ("--symlink", str(target), str(link))
     yield from ("--chdir", str(layout.cwd))
+
+
+def _masks_in_view(layout: Layout) -> list[Mask]:
+    """Leaves out those that the project's own hidden places cover already."""
+    covered = [*layout.hidden, *(layout.root / m.path for m in layout.mounts if m.kind == "hidden")]
+    return [m for m in layout.masks if m.path in layout.spared or not is_within(m.path, covered)]
+
+
+def _user_mounts(layout: Layout, masks: list[Mask]) -> list[tuple[Path, tuple[str, ...]]]:
+    """Bubblewrap's arguments for the user's own places, outermost first."""
+    mounts: dict[Path, tuple[str, ...]] = {}
+    folders = [mask.path for mask in masks if mask.content is None]
+    for path in layout.readable:
+        for place in (real_path(path.parent) / path.name, real_path(path)):
+            if is_within(place, folders) and not is_within(place, layout.writable):
+                mounts[place] = ("--ro-bind", str(path))
+    mounts |= {path: ("--bind", str(path)) for path in layout.writable}
+    for number, mask in enumerate(masks):
+        if mask.content is None:
+            mounts[mask.path] = ("--tmpfs",)
+        else:
+            stand_in = layout.scratch / f"mask-{number}"
+            stand_in.write_bytes(mask.content)
+            mounts[mask.path] = ("--ro-bind", str(stand_in))
+    return [(path, (*mounts[path], str(path))) for path in sorted(mounts)]
 
 
 def _mount(place: Path, mount: Mount, empty_file: Path) -> tuple[str, ...]:
@@ -141,18 +172,20 @@ def _mount(place: Path, mount: Mount, empty_file: Path) -> tuple[str, ...]:
     return ("--ro-bind", str(empty_file), str(place))
 
 
-def _needed_again(program: str, network: bool) -> list[str]:
+def _needed_again(program: str, layout: Layout) -> list[Path]:
     """What the emptied folders held that the command, or citepack itself, can't do without."""
     places = [
         *(sys.prefix, sys.base_prefix, str(Path(__file__).parents[2]), os.path.expanduser("~")),
         *os.get_exec_path(),
         shutil.which(program) or "",
-        os.path.realpath("/etc/resolv.conf") if network else "",
+        os.path.realpath("/etc/resolv.conf") if layout.network else "",
+        *map(str, layout.readable),
     ]
     emptied = [Path(os.path.realpath(folder)) for folder in _EMPTIED]
     found = {Path(os.path.abspath(place)) for place in places if place and os.path.exists(place)}
+    found |= {*map(real_path, found)}
     inside = {path for path in found if any(folder in path.parents for folder in emptied)}
-    return sorted(str(path) for path in inside if inside.isdisjoint(path.parents))
+    return sorted(path for path in inside if inside.isdisjoint(path.parents))
 
 
 def _terminal_takes_keystrokes() -> bool:

@@ -21,6 +21,10 @@ class EnvSettings(_Table, frozen=True):
 class SandboxSettings(_Table, frozen=True):
     writable: tuple[str, ...] = ()
     presets: tuple[str, ...] = ()
+    readable: tuple[str, ...] = ()
+    """Credential files and folders that stay visible."""
+    pass_env: tuple[str, ...] = ()
+    """Secret variables that are passed. `*` stands for any run of characters."""
 
 
 class MeaningSettings(_Table, frozen=True):

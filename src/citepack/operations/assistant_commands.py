@@ -7,19 +7,22 @@ from pathlib import Path
 from msgspec import Struct
 
 from citepack.assistant.control import Tool, typed_tool
-from citepack.assistant.processes import run_process, without_secrets
+from citepack.assistant.processes import run_process
 from citepack.assistant.providers.choice import Provider
 from citepack.assistant.run import TaskRun
-from citepack.changes.mounts import Mounts
+from citepack.changes.mounts import Mount, Mounts
 from citepack.changes.sandbox import CACHES, Layout, bubblewrap_arguments, find_bubblewrap
-from citepack.core.errors import InputError
+from citepack.core.errors import CitepackError, InputError
 from citepack.core.user_settings import user_settings_path
 from citepack.operations.project import Project
 from citepack.operations.roles import current_boundary
 from citepack.operations.sandbox import our_places
+from citepack.operations.sandbox_access import Access, describe_hidden, sandbox_access
 from citepack.repo.location import SANDBOX_HOME, project_key
 
-_SANDBOXED = "It runs in the sandbox: the project is read-only, and its secret files are hidden."
+_SANDBOXED = (
+    "It runs in the sandbox: the project is read-only, and its secrets and yours are hidden."
+)
 _EXPOSED = "There is NO SANDBOX here: it runs with all of your rights."
 
 
@@ -39,14 +42,23 @@ def command_tool(project: Project, run: TaskRun, provider: Provider) -> Tool:
         return request.command
 
     def execute(request: _Command) -> str:
-        variables = without_secrets(os.environ, provider.key_env)
+        access = sandbox_access(project, our_places(project))
+        variables = {n: value for n, value in access.variables.items() if n != provider.key_env}
         seconds = provider.settings.tool_timeout
         if bubblewrap is None:
             return run_process(run, request.command, project.root, variables, seconds)
+        never_read = project.settings.sources.never_read
+        mounts = Mounts(project.root, current_boundary(project), never_read).plan().mounts
         with tempfile.TemporaryDirectory() as scratch:
-            options = bubblewrap_arguments(_layout(project, Path(scratch)), "sh")
+            options = bubblewrap_arguments(_layout(project, mounts, access, Path(scratch)), "sh")
             command = [bubblewrap, *options, "--", "sh", "-c", request.command]
-            return run_process(run, command, project.root, variables | CACHES, seconds)
+            try:
+                return run_process(run, command, project.root, variables | CACHES, seconds)
+            except CitepackError as error:
+                if error.code == "command_failed" and (hidden := access.hidden(mounts)):
+                    message = f"{error.message}\n{describe_hidden(hidden)}"
+                    raise CitepackError(error.code, message) from error
+                raise
 
     description = (
         "Run a shell command in the project's root, such as its tests, once the user approves. "
@@ -56,12 +68,9 @@ def command_tool(project: Project, run: TaskRun, provider: Provider) -> Tool:
     return typed_tool("run_command", description, _Command, execute, subject=subject, note=note)
 
 
-def _layout(project: Project, scratch: Path) -> Layout:
+def _layout(project: Project, mounts: list[Mount], access: Access, scratch: Path) -> Layout:
     (scratch / "state").mkdir()
-    (scratch / "empty").touch()
-    never_read = project.settings.sources.never_read
-    mounts = Mounts(project.root, current_boundary(project), never_read).plan().mounts
-    ours = (project.state_dir, user_settings_path().parent)
+    ours = (*project.shared.all_folders(), user_settings_path().parent)
     return Layout(
         project.root,
         project.root,
@@ -71,6 +80,8 @@ def _layout(project: Project, scratch: Path) -> Layout:
         writable=[],
         private=(scratch / "state", SANDBOX_HOME / project_key(project.location)),
         links=[],
-        empty_file=scratch / "empty",
+        scratch=scratch,
+        masks=access.masks,
+        readable=access.readable,
         network=True,
     )

@@ -2,19 +2,19 @@
 
 import os
 import shutil
-import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from msgspec import Struct, structs
 
+from citepack.changes.agent_presets import PRESETS, Preset
 from citepack.changes.blobs import BLOBS_FOLDER
+from citepack.changes.credential_stores import expand
 from citepack.changes.git_changes import empty_submodules
 from citepack.changes.guard import GuardReport, Violation
 from citepack.changes.mounts import MountPlan, Mounts
-from citepack.changes.records import APPLIES, PROPOSALS
-from citepack.changes.sandbox import PRESETS, Layout, find_bubblewrap, run_sandboxed
+from citepack.changes.sandbox import Layout, find_bubblewrap, run_sandboxed
 from citepack.core.errors import Diagnostic, InputError, NotFoundError
 from citepack.core.identity import new_id
 from citepack.core.text import well_formed
@@ -28,10 +28,10 @@ from citepack.operations.outbox import collect
 from citepack.operations.project import Project
 from citepack.operations.proposal_view import ProposalView
 from citepack.operations.roles import current_boundary, require_role
+from citepack.operations.sandbox_access import describe_hidden, sandbox_access
 from citepack.policy.boundary import Boundary
 from citepack.repo.git import run_git
 from citepack.repo.location import PINNED_ROLE_FILE, SANDBOX_HOME, SANDBOXES_FOLDER, project_key
-from citepack.store.database import Database
 
 
 class RunRequest(Struct, frozen=True):
@@ -51,6 +51,8 @@ class RunReport(Struct, frozen=True):
     proposals: list[ProposalView]
     drafts: list[DraftView]
     diagnostics: list[Diagnostic]
+    hidden: list[str] = []
+    """The files, folders and `$VARIABLES` whose secrets the command couldn't see."""
 
 
 @operation(Effect.NEEDS_APPROVAL)
@@ -63,7 +65,9 @@ def run(project: Project, request: RunRequest) -> RunReport:
     if not shutil.which(str(project.location.cwd / name) if "/" in name else name):
         raise NotFoundError("no_such_program", f"There is no program {name!r} to run.")
     ours = our_places(project)
-    writable = _writable_places(project, request, ours)
+    presets = _presets(request)
+    writable = _writable_places(project, request, presets, ours)
+    access = sandbox_access(project, ours, writable, [n for p in presets for n in p.variables])
     never_read = project.settings.sources.never_read
     mounts = Mounts(project.root, boundary, never_read, open_folders=request.open_folders)
     start = record_start(project, RecordStart())
@@ -74,10 +78,14 @@ def run(project: Project, request: RunRequest) -> RunReport:
         plan = mounts.plan()
         for limit in plan.limits:
             project.notify(limit)
+        if hidden := access.hidden(plan.mounts):
+            project.notify(describe_hidden(hidden))
         state = Path(os.path.realpath(project.state_dir))
         settings = Path(os.path.realpath(user_settings_path().parent), user_settings_path().name)
         # Saved versions may be of `.env` files, and API keys lie beside the user's settings.
-        secret = (state / BLOBS_FOLDER, state / SANDBOXES_FOLDER, settings.parent)
+        stores = dict.fromkeys(Path(os.path.realpath(f)) for f in project.shared.all_folders())
+        secret = [store / name for store in stores for name in (BLOBS_FOLDER, SANDBOXES_FOLDER)]
+        secret.append(settings.parent)
         layout = Layout(
             project.root,
             project.location.cwd,
@@ -88,10 +96,12 @@ def run(project: Project, request: RunRequest) -> RunReport:
             writable=writable,
             private=(home / "state", SANDBOX_HOME / project_key(project.location)),
             links=[(state, SANDBOX_HOME / "state")],
-            empty_file=home / "empty",
+            scratch=home,
+            masks=access.masks,
+            readable=access.readable,
             network=request.network,
         )
-        variables = {"CITEPACK_ROLE": boundary.name or ""}
+        variables = {**access.variables, "CITEPACK_ROLE": boundary.name or ""}
         output = 2 if request.output_to_stderr else None
         status = run_sandboxed(bubblewrap, layout, request.command, variables, output)
         proposals, problems = collect(project, home / "state", boundary)
@@ -99,12 +109,12 @@ def run(project: Project, request: RunRequest) -> RunReport:
         report = guard(project, GuardRequest(since=start))
         report = _with_unlisted(report, boundary, plan, mounts.plan())
     limits = [Diagnostic("not_mountable", "warning", limit) for limit in plan.limits]
-    return RunReport(status, report, proposals, drafts, [*problems, *dropped, *limits])
+    return RunReport(status, report, proposals, drafts, [*problems, *dropped, *limits], hidden)
 
 
 def our_places(project: Project) -> list[Path]:
     """The folders of git and of citepack, which no sandboxed command may write."""
-    places = [project.state_dir, user_settings_path().parent]
+    places = [*project.shared.all_folders(), user_settings_path().parent]
     if project.location.git_dir:
         common = os.fsdecode(run_git(project.root, "rev-parse", "--git-common-dir")).rstrip("\n")
         places = [project.root / common, project.location.git_dir, *places]
@@ -112,21 +122,27 @@ def our_places(project: Project) -> list[Path]:
     return list(dict.fromkeys(Path(os.path.realpath(place)) for place in places))
 
 
-def _writable_places(project: Project, request: RunRequest, ours: list[Path]) -> list[Path]:
-    settings = load_user_settings().sandbox
+def _presets(request: RunRequest) -> list[Preset]:
     agent = os.path.basename(request.command[0])
-    places = []
-    for preset in (*settings.presets, *request.presets, *([agent] if agent in PRESETS else [])):
-        if preset not in PRESETS:
+    names = [*load_user_settings().sandbox.presets, *request.presets]
+    for name in names:
+        if name not in PRESETS:
             raise InputError(
-                "no_such_preset",
-                f"There is no preset {preset}.",
-                hint=did_you_mean(preset, PRESETS),
+                "no_such_preset", f"There is no preset {name}.", hint=did_you_mean(name, PRESETS)
             )
-        for place in map(os.path.expanduser, PRESETS[preset]):
-            if place.endswith("/"):
-                os.makedirs(place, exist_ok=True)
-            places += [place] if os.path.exists(place) else []
+    return [PRESETS[name] for name in (*names, agent) if name in PRESETS]
+
+
+def _writable_places(
+    project: Project, request: RunRequest, presets: list[Preset], ours: list[Path]
+) -> list[Path]:
+    settings = load_user_settings().sandbox
+    places = []
+    for spelt in (place for preset in presets for place in preset.places):
+        paths = expand(spelt, os.environ)
+        if paths and spelt.endswith("/"):
+            os.makedirs(paths[0], exist_ok=True)
+        places += filter(os.path.exists, paths)
     places += map(os.path.expanduser, (*settings.writable, *request.writable))
     found = sorted({Path(os.path.realpath(place)) for place in places})
     for path in found:
@@ -159,26 +175,17 @@ def _private_state(project: Project, boundary: Boundary) -> Iterator[Path]:
     """Copies of the index and the records. Nothing is copied back; only the outbox is read."""
     home = project.state_dir / SANDBOXES_FOLDER / new_id("sandbox")
     state = home / "state"
-    (project.state_dir / BLOBS_FOLDER).mkdir(exist_ok=True)
+    for store in (project.state_dir, project.shared_dir):
+        (store / BLOBS_FOLDER).mkdir(exist_ok=True)
     state.mkdir(parents=True)
     try:
-        (home / "empty").touch()
         (state / PINNED_ROLE_FILE).write_text(boundary.name or "", "utf-8")
         with suppress(OSError):  # it is only a head start
             shutil.copytree(project.state_dir / "index", state / "index")
-        if project.records.exists():
-            _copy_records(project.records, Database(state))
+        project.records.copy_for_sandbox(state)
         yield home
     finally:
         shutil.rmtree(home, ignore_errors=True)
-
-
-def _copy_records(real: Database, private: Database) -> None:
-    with real.read() as source, closing(sqlite3.connect(private.path)) as target:
-        source.backup(target)
-    with private.write() as connection:
-        for table in (PROPOSALS, APPLIES):  # their saved versions stay outside
-            connection.execute(f"DELETE FROM {table.name}")
 
 
 def _with_unlisted(
