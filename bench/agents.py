@@ -24,11 +24,16 @@ HOOK_TARGET = 5.0
 MEMORY_TARGET = 1.2
 CITEPACK = str(Path(sys.executable).with_name("citepack"))
 ROLES = '[roles.inner]\nwrite = ["inner/**"]\n\n[roles.outer]\nwrite = ["**"]\n'
+HERE_DOCUMENT = "mkdir -p inner && cat > inner/a.py <<'EOF'\n" + "print('a line')\n" * 300 + "EOF"
 HOOK_CALLS = {
     "edit, passed": ("Edit", {"file_path": "inner/a.py"}, 0),
     "edit, denied": ("Edit", {"file_path": "outer/a.py"}, 2),
     "read": ("Read", {"file_path": "citepack.toml"}, 0),
     "command": ("Bash", {"command": "cd . && grep -n 'roles' citepack.toml | head -5"}, 0),
+    "here-document": ("Bash", {"command": HERE_DOCUMENT}, 0),
+    "rm, ignored": ("Bash", {"command": "rm -rf ignored ignored.log"}, 0),
+    "sed -i, denied": ("Bash", {"command": "f=citepack; sed -i s/a/b/ ${f}.t* outer/a.py"}, 2),
+    "find | xargs": ("Bash", {"command": "find . -name '*.toml' | xargs grep -l roles"}, 0),
 }
 # The server reports its own process id, which the SDK's client doesn't give out.
 SERVER = (
@@ -102,6 +107,10 @@ def main() -> int:
         root = Path(folder, "clone")
         process(["git", "clone", "--quiet", "--shared", options.repository, root], Path.cwd())()
         (root / "citepack.toml").write_text(ROLES)
+        (root / ".git/info").mkdir(exist_ok=True)
+        (root / ".git/info/exclude").write_text("ignored*\n")
+        (root / "ignored").mkdir()
+        (root / "ignored.log").touch()
         process([CITEPACK, "role", "use", "inner"], root)()
         met = max(hook_ratios(root, options.rounds).values()) <= HOOK_TARGET
         if options.calls:

@@ -37,6 +37,7 @@ write = ["schema/**", "billing/**"]
     "schema/order.yaml": "currency: EUR\n",
     "fixtures/customers/list.csv": "name\n",
 }
+CERTIFICATE = "-----BEGIN CERTIFICATE-----\nMIIBszCCAVmgAwIBAgIU\n-----END CERTIFICATE-----\n"
 ROUNDING = {
     "op": "replace",
     "path": "cart/totals.py",

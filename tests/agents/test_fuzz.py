@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from citepack.core.text import decode
 from citepack.hook.events import patched_paths
-from citepack.hook.shell import simple_commands
 from citepack.hosts.launching import Launch
 from citepack.hosts.rewriting import Rewrite
 from citepack.hosts.table import HOSTS
@@ -74,7 +73,7 @@ def test_shell_commands(shop):
     @given(damaged(SCRIPT, *SHELL_PIECES))
     def check(script):
         assert_answered(hook(tool_call(shop, "Bash", command=script)))
-        assert ["citepack", "approve"] in simple_commands(f"citepack approve\n{script}")
+        assert hook(tool_call(shop, "Bash", command=f"citepack approve\n{script}")).status == 2
 
     check()
 

@@ -142,14 +142,13 @@ def test_reads_of_secrets_are_denied_in_every_hosts_form(shop):
     for payload in (
         tool_call(shop, "Read", file_path=f"{shop.root}/.env"),
         tool_call(shop, "Read", file_path="fixtures/customers/list.csv"),
-        tool_call(shop, "Read", file_path=".git/config"),
         tool_call(shop, "Grep", pattern="TOKEN", glob=".env*"),
         event(shop, "beforeReadFile", file_path=".env", content="x", workspace_roots=[]),
         gemini(shop, "read_many_files", include=["cart/*.py", ".env"]),
         vscode(shop, "read_file", filePath=".env"),
     ):
         assert hook(payload).status == 2, payload
-    for path in (".env.example", "billing/invoice.py", ".git/MERGE_MSG", "."):
+    for path in (".env.example", "billing/invoice.py", ".git/MERGE_MSG", ".git/config", "."):
         assert hook(tool_call(shop, "Read", file_path=path)) == PASS
     assert hook(vscode(shop, "list_dir", path=".git")) == PASS
 

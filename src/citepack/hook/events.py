@@ -68,6 +68,8 @@ class Call(NamedTuple):
     command: str | list[str] = ""
     folder: str = ""
     """Where the command runs, when not in the event's `cwd`."""
+    is_windows: bool = False
+    """Whether the command is for PowerShell or cmd."""
 
 
 def guess_stage(payload: bytes) -> str:
@@ -114,7 +116,8 @@ def read_call(event: Event) -> Call:
         if not all(isinstance(word, str) and "\0" not in word for word in words):
             raise PayloadError(f"The {tool} call's command is neither text nor a list of words.")
         folder = _text(given, "workdir", "dir_path", "directory", "working_directory", "cwd")
-        return Call(command=command, folder=folder)
+        is_windows = _plain(tool) == "powershell" or (os.name == "nt" and _plain(tool) != "bash")
+        return Call(command=command, folder=folder, is_windows=is_windows)
     if _plain(tool) not in _EDITING_TOOLS:
         return Call()
     writes = [*_paths(given, _PATH_KEYS)]

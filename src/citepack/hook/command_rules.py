@@ -1,0 +1,56 @@
+"""Judging a shell command: the programs that it runs, and the files that it reads and writes."""
+
+import os
+from collections.abc import Iterator
+
+from citepack.core import globs
+from citepack.hook.events import Call
+from citepack.hook.file_rules import read_denial, secret_denial
+from citepack.hook.own_commands import objection_to_citepack
+from citepack.hook.shell.model import UNKNOWN, FileUse
+from citepack.hook.shell.tracer import Tracer
+from citepack.hook.shell.wrappers import from_windows
+from citepack.hook.site import Site
+from citepack.repo.credentials import is_credential
+
+_STREAMS = ("/dev/", "/proc/self/fd/")
+
+
+def command_denials(site: Site, call: Call, folder: str) -> Iterator[str | None]:
+    def is_private(path: str) -> bool:
+        relative = os.path.relpath(os.path.realpath(path), site.root).replace(os.sep, "/")
+        return is_credential(relative) or globs.matches(relative, site.rules(site.root).never_read)
+
+    command = call.command
+    if not "".join(command).isascii():  # a lone surrogate is in no file's name
+        command = _encodable(command) if isinstance(command, str) else [*map(_encodable, command)]
+    if call.is_windows and isinstance(command, str):
+        command = from_windows(command)
+    tracer = Tracer(os.path.normpath(folder), is_private)
+    tracer.trace(command)
+    yield from (objection_to_citepack(site, *run) for run in tracer.calls)
+    uses = [use for use in dict.fromkeys(tracer.uses) if not _is_stream(use.path)]
+    yield from (_to_reading(site, use) for use in uses if use.kind == "read")
+    if changes := [use for use in uses if use.kind != "read"]:
+        from citepack.hook.command_writes import write_denials
+
+        yield from write_denials(site, changes)
+
+
+def _encodable(text: str) -> str:
+    return text.encode("utf-8", "replace").decode()
+
+
+def _is_stream(path: str) -> bool:
+    is_device = path.startswith(_STREAMS) and not path.startswith("/dev/shm/")
+    return is_device or os.path.basename(path).lower() == "nul"
+
+
+def _to_reading(site: Site, use: FileUse) -> str | None:
+    if UNKNOWN in use.path:  # `$DIR/.env` is a credential in any folder
+        known = use.path.rpartition(UNKNOWN)[2].partition("/")[2]
+        is_plain = ".git/" not in known and not known.endswith(".pem") and not use.if_exists
+        return secret_denial(known) if is_plain and is_credential(known) else None
+    if use.if_exists and not os.path.isfile(use.path):
+        return None
+    return read_denial(site, use.path)

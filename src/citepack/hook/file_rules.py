@@ -1,0 +1,121 @@
+"""Whether one file may be read or written, with the reason in words for the agent."""
+
+import os
+import re
+from itertools import islice
+
+from citepack.core import globs
+from citepack.hook.replies import LEAVE_IT
+from citepack.hook.site import Site
+from citepack.policy import protected
+from citepack.policy.boundary import Boundary, Decision
+from citepack.repo.certificates import is_public_certificate, may_be_certificate
+from citepack.repo.credentials import is_credential, is_credential_file
+
+_PROPOSE = "Send the edit to citepack's `propose` tool (or `citepack propose -`)"
+_ADVICE = {
+    "approval_required": f"{_PROPOSE}, and ask the person to approve it.",
+    "env_file": f"{_PROPOSE} as a `set_env` edit, or ask the person to make it.",
+    "managed_file": "Use citepack's `remember` tool.",
+}
+_AGENT_SETTINGS = (*protected.CONTROL_FILES_ANYWHERE, "**/citepack/config.toml")
+_SECRET_IN_GIT_CONFIG = (
+    rb"(?im)https?://(?:[^\s/@:]*+:[^\s/@]|[^\s/@:]{20})[^\s/@]*+@"
+    rb"|^[ \t]*+(?:extraheader|[\w-]*(?:pass|password|token|secret))[ \t]*=|password=[^\s$]"
+)
+_MAX_FOLDERS_SEARCHED = 200
+
+
+def forms(path: str) -> list[str]:
+    """A link answers for its target, and then for its own name."""
+    folder, name = os.path.split(path)
+    own = os.path.normpath(os.path.join(os.path.realpath(folder), name))
+    return list(dict.fromkeys((os.path.realpath(path), own)))
+
+
+def write_denial(site: Site, path: str, *, may_add_key: bool = False) -> str | None:
+    for root, relative in map(site.place, forms(path)):
+        if root is None:
+            if reason := outside_denial(relative):
+                return reason
+            continue
+        decision = decide(site, root, relative, may_add_key=may_add_key)
+        if decision.code != "writable":
+            return explain(site.boundary(root), decision, relative)
+    return None
+
+
+def outside_denial(path: str) -> str | None:
+    """For a write to a path that is in no project."""
+    if is_credential_file("", path) or globs.matches(path, _AGENT_SETTINGS):
+        return f"{path} holds credentials or an agent's limits. {LEAVE_IT}"
+    return None
+
+
+def decide(site: Site, root: str, path: str, *, may_add_key: bool = False) -> Decision:
+    """The role's right to a path. A certificate is an ordinary file while it holds no key."""
+    boundary = site.boundary(root)
+    if may_be_certificate(path) and not may_add_key:
+        is_new = not os.path.lexists(os.path.join(root, path)) and not path.endswith(".key")
+        if is_new or is_public_certificate(root, path):
+            boundary = boundary.with_public({path})
+    return boundary.decide(path)
+
+
+def explain(boundary: Boundary, decision: Decision, path: str) -> str:
+    return f"{path} {decision.reason}. {_advice(boundary, decision, path)}"
+
+
+def _advice(boundary: Boundary, decision: Decision, path: str) -> str:
+    if decision.code == "no_role":
+        roles = ", ".join(boundary.policy.names)
+        return f"Ask the person to run `citepack role use NAME`; the roles are {roles}."
+    if decision.code not in ("propose_only", "outside_boundary"):
+        return _ADVICE.get(decision.code, LEAVE_IT)
+    receiver = boundary.receiver(path)
+    handoff = f"handoff to the role {receiver}" if receiver else "handoff to its owner"
+    if decision.code == "propose_only":
+        return f"Don't write it another way. {_PROPOSE}, which makes it a {handoff}."
+    return f"Don't write it another way. Propose a {handoff}: tell the person what must change."
+
+
+def read_denial(site: Site, path: str) -> str | None:
+    for form in forms(path):
+        root, relative = site.place(form)
+        if _holds_secrets(root or "", relative):
+            return secret_denial(relative)
+        # `private/**` also covers a search of the folder `private`.
+        name = f"{relative}/-" if os.path.isdir(form) and relative != "." else relative
+        if root and globs.matches(name, site.rules(root).never_read):
+            return f"{relative} is listed under never_read in citepack.toml."
+    return None
+
+
+def secret_denial(path: str) -> str:
+    return f"{path} holds secrets, so it isn't read. Ask the person for what you need."
+
+
+def _holds_secrets(root: str, path: str) -> bool:
+    place = os.path.join(root, path)
+    _, is_in_git, inner = f"/{path}/".rpartition("/.git/")
+    if is_in_git:
+        name = os.path.basename(path)
+        if name in ("config", "config.worktree") and os.path.isfile(place):
+            return _has_token(place)
+        return is_credential(inner.rstrip("/"))
+    if not os.path.isdir(place):
+        return is_credential_file(root, path)
+    if not is_credential(f"{path}/-"):
+        return False
+    files = (
+        os.path.join(path, os.path.relpath(folder, place), name)
+        for folder, _, names in islice(os.walk(place), _MAX_FOLDERS_SEARCHED)
+        for name in names
+    )
+    return any(is_credential_file(root, file.replace(os.sep, "/")) for file in files)
+
+
+def _has_token(git_config: str) -> bool:
+    """A remote's URL may hold a token, and CI checkouts put one in a header."""
+    with open(git_config, "rb") as file:
+        return re.search(_SECRET_IN_GIT_CONFIG, file.read()) is not None

@@ -1,0 +1,245 @@
+"""The table of common programs: which of their arguments they read, and which they write."""
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from citepack.hook.shell import copying, patches
+from citepack.hook.shell.git import git
+from citepack.hook.shell.model import UNKNOWN, FileUse, Globbed, Handler, Invocation, Kind
+from citepack.hook.shell.options import Arguments
+
+MEASURING = frozenset("wc cksum md5sum sha1sum sha256sum sha512sum shasum".split())
+"""These read a file, and show nothing of what it holds."""
+
+
+class Usage(NamedTuple):
+    """A program whose operands are all used in one way. Options are listed with spaces between."""
+
+    operands: Kind | None
+    valued: str = ""
+    """Options whose value is no file."""
+    reads: str = ""
+    """Options whose value is a file that is read."""
+    writes: str = ""
+    script: str | None = None
+    """The first operand is a pattern, script or mode, unless one of these options is given."""
+    in_place: str = ""
+    """Options that make it write its operands."""
+    harmless: str = ""
+    """Options with which it touches no file."""
+    suffixed: str = ""
+
+    def __call__(self, call: Invocation) -> Iterator[FileUse]:
+        valued = f"{self.valued} {self.reads} {self.writes}"
+        parsed = Arguments(call.arguments, valued, suffixed=self.suffixed)
+        if parsed.has(f"--help --version {self.harmless}"):
+            return
+        yield from (FileUse("read", path) for path in parsed.values(self.reads))
+        yield from (FileUse("write", path) for path in parsed.values(self.writes))
+        kind = "write" if parsed.has(self.in_place) else self.operands
+        has_script = self.script is not None and not parsed.has(self.script)
+        # An unknown word may be options, and then the pattern is a later operand.
+        may_be_script = has_script and parsed.operands[:1] == [UNKNOWN]
+        if kind:
+            for path in parsed.operands[1 if has_script else 0 :]:
+                yield FileUse(kind, path, if_exists=may_be_script)
+
+
+_CONTEXT = "-e --regexp -m --max-count -A -B -C --after-context --before-context --context"
+_GREP = Usage(
+    "read",
+    f"{_CONTEXT} -d -D --include --exclude --exclude-dir --exclude-from --label",
+    reads="-f --file",
+    script="-e --regexp -f --file",
+)
+_RIPGREP = _GREP._replace(
+    valued=f"{_CONTEXT} -g --glob --iglob -t --type -T --type-not --type-add -r --replace -j -M "
+    "-E --encoding -d --max-depth --max-filesize --color --colors --sort --sortr --ignore-file",
+    harmless="--files",
+)
+_SED = Usage(
+    "read",
+    "-e --expression -l",
+    reads="-f --file",
+    script="-e --expression -f --file",
+    in_place="-i -I --in-place",
+    suffixed="-i -I",
+)
+_AWK = Usage("read", "-v -F -e -i --assign --field-separator", "-f --file", script="-f --file -e")
+_JQ = Usage("read", "--indent -L", script="-f --from-file")
+_YQ = Usage("read", "-o -p -I --output-format --input-format", script="", in_place="-i --inplace")
+_OWNER = Usage("write", script="--reference")
+_POWERSHELL_VALUED = ("-value", "-encoding", "-itemtype", "-erroraction", "-tail", "-totalcount")
+
+
+def _sed(call: Invocation) -> Iterator[FileUse]:
+    """BSD's `-i` takes its suffix as an argument of its own."""
+    words = list(call.arguments)
+    if "-i" in words[:-1]:
+        after = words.index("-i") + 1
+        if words[after] == "" or (words[after][0] == "." and words[after][1:].isalpha()):
+            del words[after]
+    return _SED(call._replace(arguments=words))
+
+
+def _awk(call: Invocation) -> Iterator[FileUse]:
+    is_in_place = "inplace" in call.arguments or "-iinplace" in call.arguments
+    for use in _AWK(call):
+        if "=" not in use.path:  # an assignment
+            yield use._replace(kind="write") if is_in_place else use
+
+
+def _perl(call: Invocation) -> Iterator[FileUse]:
+    """Also `ruby`. The operands are known to be files only in a loop over their lines."""
+    parsed = Arguments(call.arguments, "-e -E -I -r", suffixed="-i -M -m -F -C -x", in_order=True)
+    if parsed.has("-i -n -p"):
+        for path in parsed.operands[0 if parsed.has("-e -E") else 1 :]:
+            yield FileUse("write" if parsed.has("-i") else "read", path)
+
+
+def _jq(call: Invocation) -> Iterator[FileUse]:
+    words: list[str] = []
+    remaining = iter(call.arguments)
+    for word in remaining:
+        if word in ("--args", "--jsonargs"):
+            break
+        if word in ("--arg", "--argjson", "--slurpfile", "--rawfile"):
+            _, value = next(remaining, ""), next(remaining, "")
+            if word.endswith("file"):
+                yield FileUse("read", value)
+        else:
+            words.append(word)
+    yield from _JQ(call._replace(arguments=words))
+
+
+def _yq(call: Invocation) -> Iterator[FileUse]:
+    words = [word for word in call.arguments if word not in ("e", "eval", "ea", "eval-all")]
+    return _YQ(call._replace(arguments=words))
+
+
+def _rm(call: Invocation) -> Iterator[FileUse]:
+    parsed = Arguments(call.arguments)
+    is_recursive = parsed.has("-r -R --recursive")
+    for path in parsed.operands:
+        if is_recursive or not call.is_folder(call.resolve(path)) or _is_link(call, path):
+            yield FileUse("replace", path, if_exists=is_recursive or parsed.has("-f --force"))
+
+
+def _is_link(call: Invocation, path: str) -> bool:
+    return os.path.islink(call.resolve(path))
+
+
+def _chmod(call: Invocation) -> Iterator[FileUse]:
+    """Also `chown` and `chgrp`. A mode such as `-x` looks like an option."""
+    words = ["a" + word if word[:2] in ("-x", "-w", "-r") else word for word in call.arguments]
+    is_recursive = Arguments(words).has("-R --recursive")
+    for use in _OWNER(call._replace(arguments=words)):
+        if not call.is_folder(call.resolve(use.path)):
+            yield use
+        elif is_recursive:
+            yield use._replace(kind="replace")
+
+
+def _mkdir(call: Invocation) -> Iterator[FileUse]:
+    for path in Arguments(call.arguments, "-m --mode").operands:
+        if not call.is_folder(call.resolve(path)):
+            yield FileUse("fill", path)
+
+
+def _input_and_output(valued: str) -> Handler:
+    def uses(call: Invocation) -> Iterator[FileUse]:
+        for index, path in enumerate(Arguments(call.arguments, valued).operands[:2]):
+            yield FileUse("write" if index else "read", path)
+
+    return uses
+
+
+def _source(call: Invocation) -> Iterator[FileUse]:
+    return (FileUse("read", path) for path in call.arguments[:1])
+
+
+def _formatter(usage: Usage, subcommand: str = "") -> Handler:
+    """A formatter may leave every file in a folder alone, so only named files count."""
+
+    def uses(call: Invocation) -> Iterator[FileUse]:
+        if not subcommand or call.arguments[:1] == [subcommand]:
+            for use in usage(call):
+                if not isinstance(use.path, Globbed) and os.path.isfile(call.resolve(use.path)):
+                    yield use
+
+    return uses
+
+
+def _cmdlet(kind: Kind) -> Handler:
+    """A PowerShell command whose first operand is its path."""
+
+    def uses(call: Invocation) -> Iterator[FileUse]:
+        for before, word in zip(["", *call.arguments], call.arguments, strict=False):
+            if not word.startswith("-") and before.lower() not in _POWERSHELL_VALUED:
+                yield FileUse(kind, word, if_exists=kind == "replace")
+                return
+
+    return uses
+
+
+_CHECKING = "--check --check-only --diff"
+_CONFIGURED = "--config --exclude --extend-exclude --ignore-path --stdin-filename --settings-path"
+_TABLE: dict[str, Usage | Handler] = {
+    "cat tac rev bat batcat less more zcat nl strings od hexdump comm type": Usage("read"),
+    "head tail": Usage("read", "-n --lines -c --bytes -s --pid"),
+    "cut paste column fold fmt expand pr join": Usage("read", "-d -f -w --delimiter --fields"),
+    "diff sdiff colordiff cmp": Usage("read", "-x --exclude -X -I -U -C -L --label"),
+    "sort shuf": Usage("read", "-k -t -T -S --key", writes="-o --output"),
+    "base64 base32": Usage("read", "-w", writes="-o"),
+    "iconv": Usage("read", "-f -t", writes="-o --output"),
+    "openssl": Usage(None, reads="-in", writes="-out -keyout"),
+    "vi vim nvim view nano ed ex emacs": Usage("read", "-c -u -S --cmd"),
+    "uniq": _input_and_output("-f -s -w"),
+    "xxd": _input_and_output("-l -s -c -g -o -len -cols"),
+    "source .": _source,
+    "grep egrep fgrep zgrep ggrep": _GREP,
+    "rg": _RIPGREP,
+    "ag ack": Usage("read", "-A -B -m -G -g --ignore --ignore-dir", script="-g"),
+    "sed gsed": _sed,
+    "awk gawk mawk nawk": _awk,
+    "perl ruby": _perl,
+    "jq": _jq,
+    "yq": _yq,
+    "tee sponge dos2unix unix2dos": Usage("write", harmless="--info"),
+    "touch": Usage("write", "-d --date -r --reference -t"),
+    "truncate shred": Usage("write", "-s --size -r --reference -n"),
+    "rm": _rm,
+    "unlink trash rimraf": Usage("replace"),
+    "mkdir": _mkdir,
+    "chmod chown chgrp": _chmod,
+    "cc gcc g++ clang clang++ pandoc": Usage(None, writes="-o --output"),
+    "black isort rustfmt": _formatter(Usage("write", _CONFIGURED, harmless=f"{_CHECKING} -c")),
+    "ruff": _formatter(Usage("write", _CONFIGURED, harmless=_CHECKING), "format"),
+    "prettier gofmt goimports": _formatter(Usage(None, _CONFIGURED, in_place="-w --write")),
+    "cp copy copy-item": copying.cp,
+    "mv move move-item": copying.mv,
+    "ln": copying.ln,
+    "install": copying.install,
+    "rsync scp": copying.rsync,
+    "dd": copying.dd,
+    "tar": copying.tar,
+    "zip": copying.zip_,
+    "unzip": copying.unzip,
+    "gzip gunzip bzip2 xz": copying.gzip,
+    "curl": copying.curl,
+    "wget": copying.wget,
+    "git": git,
+    "patch": patches.patch,
+    "apply_patch applypatch": patches.apply_patch,
+    "get-content gc": _cmdlet("read"),
+    "select-string findstr": Usage("read", script=""),
+    "set-content add-content clear-content out-file": _cmdlet("write"),
+    "remove-item del": _cmdlet("replace"),
+}
+PROGRAMS = {name: uses for names, uses in _TABLE.items() for name in names.split()}
+
+
+def file_uses(call: Invocation) -> Iterator[FileUse]:
+    """Nothing for a program that isn't in the table."""
+    return PROGRAMS[call.program](call) if call.program in PROGRAMS else iter(())
