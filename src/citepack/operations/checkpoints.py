@@ -12,6 +12,7 @@ from citepack.core.identity import sha256_hex
 from citepack.core.text import decode, unify_newlines, well_formed
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
+from citepack.repo.certificates import are_public_versions
 from citepack.repo.git import GitError, run_git
 from citepack.repo.reading import UnreadableError, read_bytes, withheld
 from citepack.repo.redaction import redact
@@ -68,7 +69,7 @@ def checkpointing(project: Project, run: TaskRun, call_id: str) -> Iterator[None
 
 
 def record_proposal(project: Project, run: TaskRun, id: str) -> None:
-    files, blobs = PROPOSALS.get(project.records, id).files, Blobs(project.state_dir)
+    files, blobs = PROPOSALS.get(project.records, id).files, Blobs(project.shared_dir)
     for file in files[:_MOST_TEXTS]:
         for sha256 in filter(None, (file.before, file.after)):
             _keep(project, run, file.path, blobs.get(sha256))
@@ -89,7 +90,8 @@ def _on_disk(project: Project, path: str) -> bytes | None:
 
 
 def _keep(project: Project, run: TaskRun, path: str, data: bytes | None) -> None:
-    is_withheld = withheld(path, project.settings.sources.never_read)
+    is_public = are_public_versions(path, data)
+    is_withheld = withheld(path, project.settings.sources.never_read, public=is_public)
     if data is not None and not is_withheld and (decoded := decode(data)):
         text = run.scrub(redact(unify_newlines(decoded.text), path))
         kept = CheckpointText(text[:_TEXT_CHARS], len(text) > _TEXT_CHARS)
