@@ -1,7 +1,13 @@
+import hashlib
+import json
 import re
+import subprocess
+
+import pytest
 
 from citepack.hook.replies import PASS
-from tests.agents.shop import event, hook, tool_call
+from tests.agents.shop import CERTIFICATE, event, hook, tool_call
+from tests.support import Folder
 
 
 def prompt(shop, text="Go on", **options):
@@ -75,3 +81,73 @@ def test_a_pack_is_added_only_when_asked_for_and_ready(shop):
     assert "return sum(prices)" in added["additionalContext"]
     for vague in ("thanks", " ", f"/review {task}"):
         assert prompt(shop, vague, pack=True) == PASS
+
+
+def reported(shop):
+    return re.findall(r"(?m)^- (\S+)", hook(event(shop, "Stop")).message)
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("echo TOKEN=abd > .env", [".env"]),
+        ("rm .env", [".env"]),
+        ("mv .env cart/.env", [".env", "cart/.env"]),
+        ("mkdir cart/new; echo A=1 > cart/new/.env", ["cart/new/.env"]),
+        ("echo b > local/deep/db.key", ["local/deep/db.key"]),
+        ("rm -r local", ["local/deep/db.key"]),
+        ("cp -p .env kept; echo TOKEN=abd > .env; touch -r kept .env; rm kept", [".env"]),
+        ("cat .env; echo a > local/notes.txt", []),
+        ("mkdir -p node_modules/a; touch node_modules/a/.env", []),
+        ("mkdir local/py; touch local/py/pyvenv.cfg local/py/a.key", []),
+        ("echo node_modules > .gitignore", [".gitignore"]),
+    ],
+)
+def test_a_change_to_an_ignored_credential_file_is_reported_once(shop, script, expected):
+    shop.commit({".gitignore": ".env\nlocal/\nnode_modules/\n"}).write({"local/deep/db.key": "a"})
+    prompt(shop)
+    subprocess.run(script, shell=True, cwd=shop.root, check=True, capture_output=True)
+    assert reported(shop) == expected
+    assert reported(shop) == []
+
+
+def test_nothing_of_an_ignored_credentials_content_is_stored(shop):
+    prompt(shop)
+    (stored,) = (shop.root / ".git/citepack/turns").iterdir()
+    digest = hashlib.sha256((shop.root / ".env").read_bytes()).hexdigest()
+    assert '".env"' in stored.read_text()
+    assert "TOKEN" not in stored.read_text() and digest not in stored.read_text()
+
+
+@pytest.mark.slow
+def test_a_set_env_that_was_applied_is_no_violation_unless_an_edit_follows(shop):
+    def set_port(port):
+        edit = {"op": "set_env", "path": "cart/.env", "key": "PORT", "value": port}
+        proposal = shop.cli("propose", "-", "--json", stdin=json.dumps({"edits": [edit]})).json
+        assert shop.cli("apply", proposal["id"], "--yes").status == 0
+
+    shop.write({"cart/.env": "PORT=1\n"})
+    prompt(shop)
+    set_port("2")
+    assert reported(shop) == []
+    set_port("3")
+    shop.write({"cart/.env": "PORT=3\nDEBUG=1\n"})
+    assert reported(shop) == ["cart/.env"]
+
+
+def test_outside_git_an_ignored_credential_is_reported_too(tmp_path):
+    plain = Folder(tmp_path / "plain").write({".gitignore": ".env\n", "app/.env": "A=1\n"})
+    prompt(plain)
+    plain.write({"app/.env": "A=22\n", "id_rsa": ""})
+    assert reported(plain) == ["app/.env", "id_rsa"]
+
+
+def test_a_certificate_is_judged_as_an_ordinary_file_while_it_holds_no_key(shop):
+    shop.commit({"cart/ca.pem": CERTIFICATE, "cart/key.pem": "a key"})
+    prompt(shop)
+    shop.write({"cart/ca.pem": CERTIFICATE * 2, "cart/new.pem": CERTIFICATE})
+    assert reported(shop) == []
+    key = CERTIFICATE.replace("CERTIFICATE", "PRIVATE KEY")
+    shop.write({"cart/ca.pem": CERTIFICATE + key, "cart/key.pem": CERTIFICATE})
+    shop.write({"billing/ca.pem": CERTIFICATE})
+    assert reported(shop) == ["billing/ca.pem", "cart/ca.pem", "cart/key.pem"]

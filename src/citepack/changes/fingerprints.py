@@ -10,6 +10,7 @@ from citepack.core.identity import sha256_hex
 from citepack.core.text import decode, unify_newlines
 from citepack.hosts import sections
 from citepack.hosts.table import HOSTS, INSTRUCTIONS_FILE
+from citepack.repo.certificates import are_public_versions
 
 _PERMISSIONS = 0o7777
 _IMPORTS = dict(host.own_instructions for host in HOSTS.values() if host.own_instructions)
@@ -23,6 +24,8 @@ class Fingerprint(NamedTuple):
     own_text: str | None = None
     """For an agent's instructions file, the hash of its text without the section we install."""
     has_section: bool = False
+    is_public: bool = False
+    """Whether it is a certificate file that holds no key."""
 
 
 Ends = Callable[[str], tuple[Fingerprint | None, Fingerprint | None]]
@@ -34,7 +37,8 @@ def fingerprint(path: str, version: Version | None) -> Fingerprint | None:
         return None
     plain = version.data.replace(b"\r\n", b"\n")
     forms = dict.fromkeys((version.data, plain, plain.replace(b"\n", b"\r\n")))
-    found = Fingerprint((*map(sha256_hex, forms),), version.mode)
+    is_public = are_public_versions(path, version.data)
+    found = Fingerprint((*map(sha256_hex, forms),), version.mode, is_public=is_public)
     decoded = decode(version.data) if path in _INSTRUCTIONS else None
     if decoded is None or version.mode & ~_PERMISSIONS:
         return found
@@ -75,8 +79,16 @@ def accounts_for(
         if (step.before, _executable(step.before_mode)) in reached
     }.difference(reached):
         reached |= more
-    ends = {(step.after, _executable(step.after_mode)) for step in steps}
-    return not (reached & ends).isdisjoint(_states(after))
+    return not (reached & _results(steps)).isdisjoint(_states(after))
+
+
+def ends_with_a_step(steps: Sequence[Entry], after: Fingerprint | None) -> bool:
+    """Whether the file is as one of these recorded changes left it."""
+    return not _results(steps).isdisjoint(_states(after))
+
+
+def _results(steps: Sequence[Entry]) -> set[tuple[str | None, bool]]:
+    return {(step.after, _executable(step.after_mode)) for step in steps}
 
 
 def _states(state: Fingerprint | None) -> Iterable[tuple[str | None, bool]]:

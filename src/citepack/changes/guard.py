@@ -2,17 +2,26 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from citepack.changes.fingerprints import Ends, accounts_for, is_our_section_alone
-from citepack.changes.git_changes import ROLE_TRAILER
+from citepack.changes.fingerprints import (
+    Ends,
+    accounts_for,
+    ends_with_a_step,
+    fingerprint,
+    is_our_section_alone,
+)
+from citepack.changes.git_changes import ROLE_TRAILER, version_on_disk
+from citepack.changes.ignored_credentials import IgnoredCredentials
 from citepack.changes.journal import Entry
 from citepack.core.errors import Diagnostic
 from citepack.core.text import well_formed
 from citepack.core.types import Access
 from citepack.policy.boundary import NEEDS_APPROVAL, WRITABLE, Boundary, Decision
+from citepack.repo.certificates import may_be_certificate
 from citepack.store.database import Database
 
 if TYPE_CHECKING:
@@ -74,6 +83,20 @@ class Judge:
                 found = self._needs_review if decision.needs_approval else self._violations
                 found.append(_violation(path, decision, boundary, commit))
 
+    def ignored(self, paths: Iterable[str], start: IgnoredCredentials, root: Path) -> None:
+        """Judge ignored credential files, whose earlier bytes aren't known.
+
+        One is cleared if a rightful apply since the start left it as it is.
+        """
+        for path in paths:
+            decision = guard_decision(self.boundary, path)
+            steps = self._rightful_steps(self.boundary, decision, path, start.taken_at)
+            if not ends_with_a_step(steps, fingerprint(path, version_on_disk(root, path))):
+                self._violations.append(_violation(path, decision, self.boundary, None))
+        for folder in start.too_large:
+            message = f"{folder} is too large to search for new credential files."
+            self.notes.append(Diagnostic("folder_not_searched", "warning", message, folder))
+
     def report(self, changed: int) -> GuardReport:
         violations, needs_review = (
             sorted({v.path: v for v in reversed(found)}.values(), key=lambda v: v.path)
@@ -90,13 +113,19 @@ class Judge:
         decision = guard_decision(boundary, path)
         if decision.code == "writable":
             return None
+        if may_be_certificate(path) and all(end is None or end.is_public for end in ends(path)):
+            boundary = boundary.with_public({path})
+            if (decision := guard_decision(boundary, path)).code == "writable":
+                return None
         if is_our_section_alone(path, ends):
             return None
         steps = self._rightful_steps(boundary, decision, path)
         return None if steps and accounts_for(steps, *ends(path)) else decision
 
-    def _rightful_steps(self, boundary: Boundary, decision: Decision, path: str) -> list[Entry]:
-        """The recorded changes of `path` that someone had the right to make."""
+    def _rightful_steps(
+        self, boundary: Boundary, decision: Decision, path: str, since: str = ""
+    ) -> list[Entry]:
+        """The recorded changes of `path` that someone had the right to make, from a time on."""
         applies, approvals = self._records
         if not applies and not approvals:
             return []
@@ -108,7 +137,8 @@ class Judge:
             steps += [entry for each in given for entry in each.files if entry.path == path]
         policy = boundary.policy
         for applied, entry in applies.get(path, ()):
-            if applied.from_handoff or applied.role == boundary.name:
+            is_ours = applied.from_handoff or applied.role == boundary.name
+            if is_ours and applied.created_at >= since:
                 owner = Boundary(policy, policy.role(applied.role))
                 right = owner.decide(path, by_set_env=True)
                 approved = approval_of(entry, approvals, owner.approvers(path))

@@ -6,9 +6,11 @@ from contextlib import contextmanager, suppress
 from msgspec import Struct
 
 from citepack.changes import git_changes as git
+from citepack.changes import ignored_credentials
 from citepack.changes.fingerprints import Ends, Fingerprint, fingerprint
 from citepack.changes.git_status import Listing
 from citepack.changes.guard import GuardReport, Judge
+from citepack.changes.ignored_credentials import IgnoredCredentials
 from citepack.core import globs, limits
 from citepack.core.errors import Diagnostic, InputError
 from citepack.core.settings import SETTINGS_FILE, Settings, parse_settings
@@ -18,7 +20,7 @@ from citepack.operations.project import Project
 from citepack.operations.roles import current_boundary
 from citepack.policy.boundary import Boundary
 from citepack.policy.roles import policy_of
-from citepack.repo.credentials import is_credential
+from citepack.repo.credentials import is_credential, is_credential_file
 from citepack.repo.git import run_git, split_paths
 from citepack.repo.location import sandbox_state
 
@@ -36,6 +38,7 @@ class StartingState(Struct, frozen=True):
     """Those that differed from `head`; outside git, all of them."""
     settings: Settings
     role: str | None
+    ignored: IgnoredCredentials | None = None
 
 
 class GuardRequest(Struct, frozen=True):
@@ -45,7 +48,7 @@ class GuardRequest(Struct, frozen=True):
 
 
 class RecordStart(Struct, frozen=True):
-    pass
+    with_ignored_credentials: bool = False
 
 
 @operation(Effect.READS)
@@ -53,7 +56,10 @@ def record_start(project: Project, request: RecordStart) -> StartingState:
     """Note how the work tree stands, so that only later changes are judged."""
     head = git.resolve(project.root, "HEAD") if project.location.git_dir else None
     files = {path: _on_disk(project, path) for path in _unlike(project, head)}
-    return StartingState(head, files, project.settings, current_boundary(project).name)
+    ignored = (
+        ignored_credentials.survey(project.location) if request.with_ignored_credentials else None
+    )
+    return StartingState(head, files, project.settings, current_boundary(project).name, ignored)
 
 
 @operation(Effect.READS)
@@ -163,8 +169,17 @@ def _since_start(project: Project, start: StartingState) -> GuardReport:
     ]
     policy = policy_of(start.settings, is_credential)
     judge = Judge(project.records, Boundary(policy, policy.role(start.role)))
+    unlisted: list[str] = []
+    if start.ignored:
+        # A file that was ignored at the start is judged by its stamp, whatever git says by now.
+        stamped = start.ignored.stamps.keys() - start.files
+        paths = [path for path in paths if path not in stamped]
+        today = ignored_credentials.survey(project.location)
+        found = ignored_credentials.changed(project.root, start.ignored, today)
+        unlisted = [path for path in found if path not in start.files and path not in paths]
+        judge.ignored(unlisted, start.ignored, project.root)
     judge.uncommitted(paths, ends)
-    return judge.report(len(paths))
+    return judge.report(len(paths) + len(unlisted))
 
 
 def _unlike(project: Project, commit: str | None) -> list[str]:
@@ -189,7 +204,11 @@ def _unmasked(project: Project, paths: list[str]) -> list[str]:
     if not sandbox_state(project.location):
         return paths
     never_read = project.settings.sources.never_read
-    return [path for path in paths if not (is_credential(path) or globs.matches(path, never_read))]
+    return [
+        path
+        for path in paths
+        if not (is_credential_file(project.root, path) or globs.matches(path, never_read))
+    ]
 
 
 def _on_disk(project: Project, path: str) -> Fingerprint | None:
