@@ -77,10 +77,12 @@ class Folder:
 
 
 def user_environment(home):
-    """Today's environment without the real user's git settings, role, keyring and data."""
+    """Today's environment without the real user's home, git settings, role, keyring and data."""
     (home / "gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n")
     theirs = ("GIT_", "CITEPACK_", "XDG_")
     return {name: value for name, value in os.environ.items() if not name.startswith(theirs)} | {
+        "HOME": str(home),
+        "USERPROFILE": str(home),
         "XDG_DATA_HOME": str(home / "data"),
         "XDG_CONFIG_HOME": str(home / "config"),
         "GIT_CONFIG_GLOBAL": str(home / "gitconfig"),
