@@ -84,7 +84,7 @@ def _with_included(settings: list[Path]) -> list[Path]:
 
 def _may_cover(path: Path) -> bool:
     """A variable or a link may point at anything, even `/dev/null` or the home folder itself."""
-    needed = map(real_path, (Path.home(), *_NEVER_COVERED))
+    needed = map(real_path, (str(Path.home()), *_NEVER_COVERED))
     is_system = is_within(path, [*map(Path, _SYSTEM_FOLDERS)])
     if is_system and not path.is_relative_to(real_path(Path.home())):
         return False

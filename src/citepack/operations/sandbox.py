@@ -137,7 +137,7 @@ def _writable_places(
     project: Project, request: RunRequest, presets: list[Preset], ours: list[Path]
 ) -> list[Path]:
     settings = load_user_settings().sandbox
-    places = []
+    places: list[str] = []
     for spelt in (place for preset in presets for place in preset.places):
         paths = expand(spelt, os.environ)
         if paths and spelt.endswith("/"):

@@ -81,5 +81,9 @@ def describe_hidden(hidden: Sequence[str]) -> str:
 
 def _key_variables(settings: UserSettings) -> list[str]:
     """The variables that the user's settings name as keys, whatever they are called."""
-    servers = (*settings.mcp_servers.values(), *settings.inspection.endpoints.values())
-    return [*filter(None, (settings.assistant.key_env, *(each.token_env for each in servers)))]
+    names = [
+        settings.assistant.key_env,
+        *(server.token_env for server in settings.mcp_servers.values()),
+        *(endpoint.token_env for endpoint in settings.inspection.endpoints.values()),
+    ]
+    return [name for name in names if name]

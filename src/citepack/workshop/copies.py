@@ -118,7 +118,9 @@ def read_contents(
                 hint="Raise `copy_files` and `copy_mib` under [workshop] in your config.toml.",
             )
     for path in _ignored(location):
-        why = _why_not(path, projects, never_read) or Omission(path, "ignored by git")
+        why = _why_not(location.root, path, projects, never_read) or Omission(
+            path, "ignored by git"
+        )
         left_out[why.path] = why.reason
     omissions = [Omission(well_formed(path), left_out[path]) for path in sorted(left_out)]
     executable = (well_formed(path) for path in files if _is_executable(location.root / path))
