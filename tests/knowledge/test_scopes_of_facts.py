@@ -61,6 +61,42 @@ STALE = {
         "package a\nfunc f() {\n\tswitch a {\n\tcase 1:\n\t\tx()@@\n\t}\n}",
         "package a\nfunc f() {\n\tswitch b {\n\tcase 1:\n\t\tx()@@\n\t}\n}",
     ),
+    "another route": (
+        "a.py",
+        "@a\ndef h():\n  x(1)@@\n@b\ndef h():\n  x(2)",
+        "@b\ndef h():\n  x(1)@@\n@a\ndef h():\n  x(2)",
+    ),
+    "a renamed record": (
+        "a.js",
+        "x([\n  {\n    id: 'a',\n    n: 1,@@\n  },\n])",
+        "x([\n  {\n    id: 'b',\n    n: 1,@@\n  },\n])",
+    ),
+    "a statement's cfg": (
+        "a.rs",
+        "fn f() {\n  x();@@\n}",
+        "fn f() {\n  #[cfg(any())]\n  x();@@\n}",
+    ),
+    "private in C++": (
+        "a.cc",
+        "class A {\npublic:\n  int n;@@\n};",
+        "class A {\nprivate:\n  int n;@@\n};",
+    ),
+    "private in Ruby": (
+        "a.rb",
+        "class A\n  def f; end@@\nend",
+        "class A\n  private\n  def f; end@@\nend",
+    ),
+    "another SQL table": (
+        "a.sql",
+        "CREATE TABLE a (\nn int@@\n);",
+        "CREATE TABLE b (\nn int@@\n);",
+    ),
+    "another lead-in": ("a.md", "Kept:\n\n- x@@", "Dropped:\n\n- x@@"),
+    "a copy beside the edit": (
+        "a.py",
+        "s()\nf(a, 1)@@\nb()",
+        "s()\nf(a, 2)@@\nb()\ns()\nf(a, 1)\nc()",
+    ),
     "another trait": (
         "a.rs",
         "impl X for A {\n    fn n() -> u8 {\n        1@@\n    }\n}",

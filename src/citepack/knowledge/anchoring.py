@@ -165,9 +165,9 @@ def _own_copy(anchor: Anchor, document: Document, copies: list[Range]) -> Range 
         if twins.told_by == "neighbours" and len(alike) == 1:
             return alike[0]
         return copies[twins.position - 1] if twins.position <= twins.count == len(copies) else None
-    beside_neighbour = [copy for copy in copies if same_neighbours(anchor, document, copy)]
+    is_in_place = any(same_neighbours(anchor, document, copy) == 2 for copy in copies)
     is_whole = anchor.symbol and anchor.symbol == anchor.closes
-    if copies and not (beside_neighbour or is_whole) and edited_in_place(anchor, document):
+    if copies and not (is_in_place or is_whole) and edited_in_place(anchor, document):
         return None
     return max(
         copies,

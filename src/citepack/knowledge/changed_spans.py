@@ -22,8 +22,8 @@ def edited_in_place(anchor: Anchor, document: Document) -> bool:
     """Whether something like the span, but not it, stands between its old neighbours."""
     cited = "\n".join(anchor.lines).strip()
     gaps = (gap for gap in _gaps(anchor, document) if gap[0] <= gap[1])
-    label = anchor.symbol if anchor.scope else None
-    texts = (document.text(*gap) for gap in gaps if label in (None, document.label(*gap)))
+    scope = anchor.scope
+    texts = (document.text(*g) for g in gaps if not scope or scope.matches(document.scope_key(*g)))
     return any(cited not in text and _likeness(cited, text) >= _ALIKE for text in texts)
 
 

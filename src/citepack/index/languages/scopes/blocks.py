@@ -10,12 +10,16 @@ from citepack.index.languages.scopes.model import Scope, squeeze
 
 _MAX_DEPTH = 100
 _MAX_HEADER_LINES = 30
+_MAX_FIELDS = 30
 _LINE_COMMENT = re.compile(r"#(?![\w\[])|//|--\s|;")
 _TRAILING_COMMENT = re.compile(r"\s(?:#|//)\s[^\"'#/]*+$")
 _CONTROL_FLOW = re.compile(
     r"(?:\} ?)?(?:if|elif|elsif|else|unless|for|foreach|while|loop|do|try|begin|except|catch|rescue"
     r"|finally|ensure|with|async|switch|select|match|case|when|default)\b"
+    r"|(?:public|protected|private):"
 )
+_RECORD = re.compile(r"[\w.&]*+[{(]|<[\w:.-]++>")
+_NAMING_FIELD = re.compile(r"(?i)\s*+(?:[\"']?(?:name|id)[\"']? ?[:=]\s*+[\"']|<(?:name|\w*id)>)")
 _NEVER_TRUE = re.compile(r"(?:# ?)?(?:el|else )?(?:if|while) ?\(?(?i:false|0)\)? ?(?:[:{;]|then|$)")
 
 
@@ -66,7 +70,7 @@ def indented_blocks(lines: Sequence[str], skipped: set[int]) -> Iterator[Scope]:
         text = line.strip()
         if not text:
             continue
-        indent = len(line.expandtabs()) - len(line.expandtabs().lstrip())
+        indent = _indent(line)
         if number in skipped or _LINE_COMMENT.match(text):
             # A comment belongs to the block above it only while it is indented as its body is.
             last = number if len(stack) > 1 and indent > stack[-2].indent else last
@@ -97,9 +101,23 @@ def _continues_header(lines: Sequence[str], above: _Open, text: str, number: int
 
 def _block(lines: Sequence[str], block: _Open, end: int) -> Scope:
     name = header(lines, block.start, block.header_end)
-    # Records with equal headers, such as two `<dependency>` elements, differ only in content.
+    if _RECORD.fullmatch(name):  # such as `{` in a list, or `<dependency>`
+        name += _naming_fields(lines[block.header_end : min(end, block.header_end + _MAX_FIELDS)])
+    # Other blocks with equal headers differ only in content.
     signature = "" if _CONTROL_FLOW.match(name) else content_hash(lines, block.start, end)
     return Scope("block", name, block.header_end, end, signature)
+
+
+def _naming_fields(body: Sequence[str]) -> str:
+    """The record's own `name` and `id` fields, without those of the records in it."""
+    margin = min((_indent(line) for line in body if line.strip()), default=0)
+    fields = (line for line in body if _indent(line) == margin and _NAMING_FIELD.match(line))
+    return "".join(sorted(squeeze(field).rstrip(",") for field in fields))
+
+
+def _indent(line: str) -> int:
+    spaced = line.expandtabs()
+    return len(spaced) - len(spaced.lstrip())
 
 
 def paired_blocks(lines: Sequence[str], pair: Pairing, skipped: set[int]) -> Iterator[Scope]:

@@ -12,7 +12,7 @@ from citepack.index.languages.outline import Definition
 from citepack.index.languages.parsing import grammar_of
 from citepack.index.languages.registry import Language
 from citepack.index.languages.scopes import blocks
-from citepack.index.languages.scopes.model import Scope
+from citepack.index.languages.scopes.model import Scope, squeeze
 from citepack.index.languages.scopes.text import markup_comments
 from citepack.index.languages.syntax import Source, first_line, last_line
 
@@ -25,10 +25,12 @@ _BLOCK = re.compile(
 _JUMP = re.compile(r"(?:return|raise|throw|break|continue)(?:_statement|_expression)?")
 _JUMP_TARGET = re.compile(r"label|case|default|function|preproc|else|comment")
 # Lines that stand at the margin, whatever block they are in.
-_OUTDENTED = re.compile(r"\s*(?:#|(?!default)\w+:\s*$)")
+_OUTDENTED = re.compile(r"\s*(?:#|(?!default|public|protected|private)\w+:\s*$)")
 _RECEIVER = re.compile(r"\b(?:fun|def|val|var) (?:<[^>]*+> )?([^\s(=:]+)\.\w+\b")
 _GO_GROUPS = ("const (", "var (", "type (")
-_BUILD_CONDITION = re.compile(r"\s*(?://go:build |#!?\[cfg\()")
+_FILE_CONDITION = re.compile(r"//go:build |#!\[cfg\(")
+_DECORATORS = ("@", "#[", "[")
+_VISIBILITIES = ("public", "protected", "private")
 
 
 def code_scopes(
@@ -52,7 +54,8 @@ def code_scopes(
     # The tree's blocks win: they reach over `else`, and need no indentation.
     by_start = {b.start_line: b for b in (*blocks.indented_blocks(lines, skipped), *walk.blocks)}
     return [
-        *_build_conditions(lines, definitions),
+        *(Scope("block", s.strip(), 1, len(lines)) for s in lines if _FILE_CONDITION.match(s)),
+        *walk.modified,
         *directives,
         *(_definition(lines, found) for found in definitions),
         *nested,
@@ -67,6 +70,8 @@ def _definition(lines: Sequence[str], found: Definition) -> Scope:
     # A name leaves out the owner in Kotlin's `fun Cart.total` and Ruby's `def self.total`.
     receiver = _RECEIVER.search(signature[:500])
     name = f"{receiver[1]}.{found.name}" if receiver else found.name
+    above = (line.strip() for line in lines[found.start_line - 1 : found.signature_start - 1])
+    signature = " ".join([*(line for line in above if line.startswith(_DECORATORS)), signature])
     return Scope("definition", name, found.start_line, found.end_line, signature, found.name)
 
 
@@ -79,20 +84,6 @@ def _without_groups(found: list[Scope], definitions: Sequence[Definition]) -> It
             yield replace(block, signature="") if is_group else block
 
 
-def _build_conditions(lines: Sequence[str], definitions: Sequence[Definition]) -> Iterator[Scope]:
-    """Go's and Rust's conditions for compiling a whole file, or the definition below them."""
-    conditions = {
-        n: line.strip() for n, line in enumerate(lines, 1) if _BUILD_CONDITION.match(line)
-    }
-    for condition in conditions.values():
-        if not condition.startswith("#["):
-            yield Scope("block", condition, 1, len(lines))
-    for found in definitions if conditions else ():
-        for number in range(found.start_line, found.signature_start):
-            if conditions.get(number, "").startswith("#["):
-                yield Scope("block", conditions[number], found.start_line, found.end_line)
-
-
 class _Walk:
     """Collects scopes from the nodes that span lines, and from the comments among them."""
 
@@ -101,6 +92,8 @@ class _Walk:
         self.inert: list[Scope] = []
         self.disabled: list[Scope] = []
         self.blocks: list[Scope] = []
+        self.modified: list[Scope] = []
+        """What Rust's `#[cfg]` or Ruby's `private` applies to."""
         self.functions: dict[Scope, int] = {}
         """With the last line of each one's signature. An outline omits most nested functions."""
         pending = [source.root]
@@ -108,6 +101,7 @@ class _Walk:
             parent = pending.pop()
             children = parent.named_children
             self._find_unreachable(parent, children)
+            self._find_modified(children)
             pending += [child for child in children if self._visit(child)]
         source.budget.check()
 
@@ -140,6 +134,19 @@ class _Walk:
         if blocks.is_never_true(name):
             body = node.child_by_field_name("consequence") or node.child_by_field_name("body")
             self.disabled.append(Scope("disabled", "", start + 1, last_line(body or node)))
+
+    def _find_modified(self, siblings: list[Node]) -> None:
+        """Go upwards, so that the end of what a modifier applies to is known when it is met."""
+        next_end = section_end = last_line(siblings[-1]) if siblings else 0
+        for node in reversed(siblings):
+            text = self._source.text(node) if node.type in ("attribute_item", "identifier") else ""
+            if text.startswith("#[cfg("):
+                self.modified.append(Scope("block", squeeze(text), first_line(node), next_end))
+            elif text in _VISIBILITIES and self._lines[first_line(node) - 1].strip() == text:
+                self.modified.append(Scope("block", text, first_line(node), section_end))
+                section_end = first_line(node) - 1
+            elif node.type not in self._source.grammar.prefixes:
+                next_end = last_line(node)
 
     def _find_unreachable(self, parent: Node, statements: list[Node]) -> None:
         """Statements that follow a `return` or the like in the same block."""

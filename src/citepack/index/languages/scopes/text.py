@@ -55,11 +55,14 @@ _SECTIONS = {
     "dockerfile": re.compile(r"(?i)FROM\s(?:.*\sAS\s)?(?P<title>[^:@]+)"),
 }
 _HTML_HEADING = re.compile(r"<h([1-6])\b[^<>]*+>([^<]++)")
+_LEAD_IN = re.compile(r"\S.*:\**|\*\*[^*]++\*\*")
+_LIST_LINE = re.compile(r"[-*+|\s]\s|\d++[.)] |\||\t")
 _BRACES = blocks.pairing(r".*\{$", r"\}.*\{$", r"\}")
 _PAIRINGS = {
     "sh": blocks.pairing(r"if\s(?!.*\bfi$)", r"el(?:se|if)\b", r"fi\b"),
     "makefile": blocks.pairing(r"ifn?(?:eq|def)\b", r"else\b", r"endif\b"),
     "cmake": blocks.pairing(r"(?i)if ?\(", r"(?i)else(?:if)? ?\(", r"(?i)endif\b"),
+    "sql": blocks.pairing(r".*\($", r"\).*\($", r"\)"),
     "lua": blocks.pairing(r"if false then$", r"else", r"end\b"),
 }
 _TEMPLATE_IF = blocks.pairing(
@@ -120,9 +123,22 @@ def _markdown_scopes(text: str, lines: Sequence[str]) -> list[Scope]:
     return [
         *_sections(markdown.headings(prose), len(lines)),
         *fences,
+        *_introduced_lists(prose),
         *blocks.indented_blocks(lines, hidden),
         *comments,
     ]
+
+
+def _introduced_lists(prose: Sequence[str | None]) -> Iterator[Scope]:
+    """A list or a table under a line that serves as its heading, such as `Supported:`."""
+    name, start, end = "", 0, 0
+    for number, line in enumerate([*prose, "."], 1):
+        if line and _LIST_LINE.match(line):
+            start, end = start or number, number
+        elif line and line.strip():
+            if name and start:
+                yield Scope("block", name, start, end)
+            name, start = squeeze(line) if _LEAD_IN.fullmatch(line.rstrip()) else "", 0
 
 
 def _runs(kinds: Sequence[str], wanted: str) -> Iterator[tuple[int, int]]:
