@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 
 import pytest
 
@@ -11,7 +10,7 @@ from citepack.core.errors import InputError
 from citepack.core.user_settings import user_settings_path
 from citepack.operations.sandbox import RunRequest, run
 from tests.changes.kit import CERTIFICATE, CLOUD_KEY, PRIVATE_KEY
-from tests.support import CITEPACK, Folder, need_sandbox
+from tests.support import Folder, need_sandbox
 
 STORES = (
     ".ssh/id_ed25519 .gnupg/private-keys-v1.d/a.key .aws/credentials .azure/msal_token_cache.json "
@@ -38,6 +37,10 @@ SETTINGS = {
     ".m2/settings.xml": ("<a><password>plum</password></a>", "<a><password></password></a>"),
     ".gradle/gradle.properties": ("a.b=2\nnexusPassword=plum pie\n", "a.b=2\nnexusPassword=\n"),
     ".cargo/config.toml": ('[registry]\ntoken = "plum"\n', '[registry]\ntoken = ""\n'),
+    ".yarnrc": ('"//npm.test/:_authToken" "plum"\n', '"//npm.test/:_authToken" ""\n'),
+    ".curlrc": ('user = "ann:plum"\n', 'user = "ann:"\n'),
+    ".zshrc": ("true && export A_TOKEN=plum; B=1\n", "true && export A_TOKEN=; B=1\n"),
+    ".config/fish/config.fish": ("set -gx A_TOKEN plum\n", "set -gx A_TOKEN \n"),
     ".bashrc": (
         "export GH_TOKEN='plum' # mine\nexport A_KEY=$(pass a)\nalias l=ls\n",
         "export GH_TOKEN='' # mine\nexport A_KEY=$(pass a)\nalias l=ls\n",
@@ -75,6 +78,9 @@ def use_settings(text):
         *((name, "plum") for name in "MYSQL_PWD npm_config__authToken GITHUB_PAT apiKey".split()),
         *((name, "plum") for name in "SSH_AUTH_SOCK BW_SESSION TF_TOKEN_app_terraform_io".split()),
         ("DATABASE_URL", "postgres://ann:plum@db/app"),
+        ("DB", "Server=db;User Id=ann;Password=plum;"),
+        ("JDBC", "jdbc:postgresql://db/app?user=ann&password=plum"),
+        ("JAVA_OPTS", "-Xmx1g -Djavax.net.ssl.keyStorePassword=plum"),
         ("CACHE", "redis://:p@db"),
         ("REMOTE", "https://plum@git.test/a"),
         ("ANYTHING", CLOUD_KEY),
@@ -117,10 +123,10 @@ def test_stores_and_variables_are_hidden_and_named(home, repo, monkeypatch, outp
     monkeypatch.setenv("DATABASE_URL", "postgres://ann:plum@db/app")
     script = (
         "grep -rls plum ~ .git /proc/[0-9]*/environ; cat ~/notes.txt; echo;"
-        "git log --format=%s -0 && git status -s && git remote get-url origin;"
-        f"{shlex.join(CITEPACK)} doctor 2>&1 | grep -c 'config.toml:'"
+        "git status -s && git remote get-url origin;"
+        f"grep A_TOKEN {user_settings_path()}"
     )
-    assert output(script).split() == ["pear", "https://git.test/a", "0"]
+    assert output(script).split() == ["pear", "https://git.test/a", "A_TOKEN", "=", '""']
     said = []
     project = repo.project()
     project.notify = said.append
@@ -147,6 +153,14 @@ def test_stores_are_found_through_links_and_variables(home, monkeypatch, output)
     monkeypatch.setenv("GOOGLE_APPLICATION_CREDENTIALS", f"{link}/gcp.txt")
     monkeypatch.setenv("GNUPGHOME", str(link))
     assert output(f"grep -Rls plum ~/ {home.root}; echo >/dev/null && cat ~/dots/vimrc") == "pear"
+
+
+@pytest.mark.slow
+def test_git_commits_without_the_hidden_signing_key(home, monkeypatch, output):
+    monkeypatch.delenv("GIT_CONFIG_GLOBAL")
+    home.write({".gitconfig": "[user]\nname = Ann\nemail = a@b\n[commit]\ngpgSign = true\n"})
+    script = "git init -q /tmp/a && cd /tmp/a && git commit -qm a --allow-empty"
+    assert output(f"{script} && git log --format=%an") == "Ann\n"
 
 
 @pytest.mark.slow

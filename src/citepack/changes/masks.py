@@ -47,6 +47,8 @@ def settings_mask(path: Path) -> Mask | None:
     """A copy of a settings file without its secrets. None when it holds none."""
     text = _read(path)
     blanked = blank_secrets(text, path.name)
+    # With the signing key hidden, git could make no commit, even in a test's own repository.
+    blanked = re.sub(r"(?im)^([ \t]*gpgsign[ \t]*=[ \t]*)(?:true|yes|on|1)", r"\1false", blanked)
     return None if blanked == text else Mask(path, blanked.encode("latin-1"))
 
 

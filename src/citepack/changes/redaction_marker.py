@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 
 from citepack.changes.comparison import Comparison
 from citepack.core.errors import Diagnostic
@@ -74,8 +75,8 @@ class _Markers:
             return
         lines = split_lines(text)
         added = self._added(pair, lines)
-        values = [index for index in added if self._is_value(pair, lines, index)]
-        for index in values[:_MOST_REPORTED]:
+        values = [*islice((n for n in added if self._is_value(pair, lines, n)), _MOST_REPORTED)]
+        for index in values:
             origin = self._hidden_lines.get(_shape(lines, index))
             message = (
                 f"{REDACTED} would be written in place of a real value"
@@ -124,7 +125,8 @@ class _Markers:
                 continue
             if _is_secret_position(pair.path, above, before, after):
                 return True
-            if self._hidden_lines and not re.search(_IN_A_SENTENCE, before):
+            in_a_sentence = re.search(_IN_A_SENTENCE, before) or re.match(r"` \w+ \w", after)
+            if self._hidden_lines and not in_a_sentence:
                 return True
         return False
 

@@ -7,25 +7,39 @@ from fnmatch import fnmatchcase
 from citepack.repo.redaction import find_secrets
 
 _SECRET_WORD = (
-    r"(?:^|_)(?:[a-z0-9]*(?:token|secrets?|passw(?:or)?d|passphrase|credentials?)"
-    r"|(?:api|access|secret|private|app|license|ssh)?keys?|(?:ssh|db|pg|store|key)?pass"
-    r"|(?<=_)pwd?|pat|auth|authorization|creds|dsn|jwt|cookie|webhook|extraheader)\d*(?:_|$)"
+    r"(?:^|_)(?:[a-z0-9]*(?:tokens?|secrets?|passw(?:or)?d|passphrase|credentials?)"
+    r"|(?:[a-z0-9]*(?:api|ai|access|secret|private|master)|app|license|ssh)?keys?"
+    r"|(?:ssh|db|pg|store|key|admin|root|user|smtp|mail)?pass|(?<=_)(?:pwd?|sk)"
+    r"|pat|auth|authorization|creds|dsn|jwt|cookie|webhook|mnemonic|extraheader)\d*(?:_|$)"
     r"|^(?:bw|op)_session|^bundle_\w+__(?:com|org|io|net|dev)$|connection_?string"
 )
-_NOT_A_SECRET = r"^git_config_key_|pub(?:lic)?_key|_(?:env|helper|provider|store_dir|type|limit)$"
+_NOT_A_SECRET = (
+    r"^git_config_key_|pub(?:lic)?_key|(?:max|num|output|thinking)_tokens"
+    r"|_(?:env|helper|providers?|store_dir|type|limit)$"
+)
 _SWITCH = r"(?i)|[01]|true|false|yes|no|on|off"
 _ESSENTIAL = r"HOME|USER|LOGNAME|SHELL|TERM|LANG|LS_COLORS|(?:OLD)?PWD|(?:\w*_|PYTHON|MAN)?PATH"
 # Without these a build would fetch from somewhere else, or git would refuse to start.
 _KEPT_WITHOUT_LOGIN = r"(?i)proxy$|index|registry$|^git_config_(?:key_|value_|parameters)"
 _LOGIN_IN_URL = r"(?<=://)[^\s/:@'\"]*+:[^\s/'\"]+@|(?:(?<=https://)|(?<=http://))[^\s/:@'\"]++@"
-_ASSIGNMENT = r"""(?mx)
-    ^[ \t#]*+ (?:export[ \t]++|set[ \t]++(?:-\w++[ \t]++)*+)? (?://\S{1,200}:)?
-    ["']? (?P<name>[\w.-]++) ["']? (?:[ \t]*+[=:][ \t]*+|[ \t]++(?=["']))
-    (?: "(?P<double>[^"\n]*+)" | '(?P<single>[^'\n]*+)' | (?P<bare>[^\s"'$`(\[{][^\r\n]*+) )
-"""
-_XML_VALUE = r"""(?ix)
-    <(?:password|passphrase|privateKey|value)> (?P<text>[^<]*+) (?=</)
-  | key="[^"]*(?:password|apikey)" \s+ value="(?P<attribute>[^"]*+)
+_QUOTED = r""" "(?P<double>[^"\n]*+)" | '(?P<single>[^'\n]*+)' """
+# A value that a command or another variable gives isn't written there, so it stays.
+_ASSIGNMENTS = (
+    # A line of an INI, YAML or properties file, whose value may hold spaces
+    rf"""(?mx) ^[ \t#]*+ ["']? (?://\S{{1,200}}:)? (?P<name>[\w.-]++) ["']?
+        (?:[ \t]*+[=:][ \t]*+ | [ \t]++(?=["']))
+        (?: {_QUOTED} | (?P<bare>[^\s"'$`(\[{{] (?:(?!;[ \t]|[ \t]\\$)[^\r\n])*+) )""",
+    # In a shell command, a list of options, a query string or an inline table
+    rf"""(?x) (?<![\w.$-]) (?:set(?:[ ]-\w++)++[ ](?P<fish>))? (?P<name>[\w.-]++)
+        (?(fish) [ ]++ | (?:"?[ ]?=[ ]?(?=["']) | = | ":[ ]?(?=")) )
+        (?: {_QUOTED} | (?P<bare>[^\s"'$`(\[{{=;&][^\s"';&)]*+) )""",
+)
+_OTHER_VALUES = r"""(?imx)
+    <[\w.-]{0,80}(?:password|passphrase|token|secret|apikey|privateKey)> ([^<$]*+) (?=</)
+  | (?:token|authorization)</name> \s*+ <value> ([^<$]*+) (?=</)
+  | key="[^"]{0,80}(?:password|apikey)" \s++ value="([^"]*+)
+  | ^(?:-u|(?:--)?(?:proxy-)?user) [ =]++ "? [^\s:"]++ : ([^\s"]++)  # curl's settings
+  | https://[\w.-]++ (/t/[\w-]++) (?=/)  # a conda channel
 """
 _SHORTEST_COPY = 12
 
@@ -63,11 +77,12 @@ def blank_secrets(text: str, path: str = "") -> str:
     """`text` with each secret left empty, so that a file of settings still parses."""
     text = re.sub(_LOGIN_IN_URL, "", text)
     spans = [(secret.start, secret.end) for secret in find_secrets(text, path)]
-    for match in re.finditer(_ASSIGNMENT, text):
-        group = match.lastgroup or 0
-        if is_secret_name(match["name"]) and not re.fullmatch(_SWITCH, match[group]):
-            spans.append(match.span(group))
-    spans += [match.span(match.lastgroup or 0) for match in re.finditer(_XML_VALUE, text)]
+    for match in (found for pattern in _ASSIGNMENTS for found in re.finditer(pattern, text)):
+        value = match.lastgroup or 0
+        is_literal = not re.fullmatch(_SWITCH, match[value]) and match[value][0] != "$"
+        if is_literal and is_secret_name(match["name"]):
+            spans.append(match.span(value))
+    spans += [match.span(match.lastindex or 0) for match in re.finditer(_OTHER_VALUES, text)]
     pieces, done = [], 0
     for start, end in sorted(spans):
         pieces.append(text[done:start])
