@@ -20,6 +20,7 @@ from citepack.core.errors import ConflictError, Diagnostic, LimitError
 from citepack.core.text import well_formed
 from citepack.core.user_settings import allowed_env_keys, user_settings_path
 from citepack.index.languages import parsing
+from citepack.index.languages.registry import language_of
 from citepack.operations.citations import stale_citations
 from citepack.operations.hidden_lines import files_with_secrets
 from citepack.operations.knowledge_changes import review_changes
@@ -43,6 +44,10 @@ class Assessment(Struct, frozen=True):
 
 
 class _Parsers:
+    def has_grammar(self, path: str) -> bool:
+        language = language_of(path)
+        return bool(language and language.grammar)
+
     def syntax_faults(self, path: str, text: str) -> list[SyntaxFault] | None:
         from citepack.index.languages.faults import syntax_faults
 
