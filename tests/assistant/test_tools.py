@@ -104,6 +104,19 @@ def test_the_sandbox_keeps_the_project_as_it_is(shop, model):
     assert shop.git("status", "--porcelain") == "" and task.checkpoints == []
 
 
+def test_the_sandbox_hides_the_users_secrets_and_says_so(shop, model, tmp_path, monkeypatch):
+    need_sandbox()
+    (tmp_path / "home/.aws").mkdir(parents=True)
+    (tmp_path / "home/.aws/credentials").write_text("plum")
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("STORE", "redis://:plum@db")
+    model.play(running("echo ${STORE:-unset}; cat ~/.aws/credentials"), saying())
+    asked(shop, approver=approving)
+    (call,) = last_task(shop).task.calls
+    assert "\nunset\n" in call.output and "plum" not in call.output
+    assert "~/.aws" in call.output and "$STORE" in call.output
+
+
 def test_with_no_sandbox_the_person_is_told_and_changes_are_checkpointed(shop, model, no_sandbox):
     shop.write({"draft.py": "mine = 1\n"})
     shown = []
