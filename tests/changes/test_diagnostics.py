@@ -50,7 +50,7 @@ Discounts depend on the tier.
         ("a.ts", "let a: number = 1;\n", "let a = 1;\nfunction (: {\n"),
         ("a.go", "package a\n", "package a\nfunc f( {\n"),
         ("a.rs", "fn f() {}\n", "fn f() {}\nfn g( {\n"),
-        ("A.java", "class A {}\n", "class A {\nint x = 1 }\n"),
+        ("A.java", "class A {}\n", "class A {\nint x = (1; }\n"),
         ("a.json", "[1]\n", "[1,\nNaN]\n"),
         ("tsconfig.json", '{"a": "//", // why\n}', '{\n"a" 1}'),
         ("a.yaml", "a: !Ref b\n---\nc: 1\n", "a: 1\nb: c: d\n"),

@@ -1,42 +1,62 @@
-"""Syntax errors that a change brings in. Those that were there already block nothing."""
+"""Syntax errors that a change brings in. Only a certain one blocks; the others are warnings.
 
-import json
+An error is certain when the language's own parser finds it and neither a version nor a dialect
+explains it, when the change unbalances a file's delimiters, or when it cuts the file off mid-word.
+"""
+
 import re
-import tomllib
-import warnings
 from collections.abc import Callable, Iterator
 
+from citepack.changes import data_syntax
 from citepack.changes.comparison import Comparison
+from citepack.changes.python_syntax import python_fault
 from citepack.core import limits
 from citepack.core.code_reader import CodeReader, SyntaxFault
-from citepack.core.errors import Diagnostic, InputError
-from citepack.core.settings import SETTINGS_FILE, parse_settings
-from citepack.core.toml_tables import explain_toml_error
-from citepack.hosts import jsonc
+from citepack.core.errors import Diagnostic
+from citepack.core.settings import SETTINGS_FILE
 from citepack.repo.redaction import redact
 
-_JSON_WITH_COMMENTS = (
-    r"(?:^|/)(?:[tj]sconfig[^/]*|\.vscode/[^/]*|\.?devcontainer|\.eslintrc)\.json$"
-)
-
 _Parser = Callable[[bytes, str], SyntaxFault | None]
+
+_PARSERS: dict[str, _Parser] = {
+    "py": python_fault,
+    "pyi": python_fault,
+    "pyw": python_fault,
+    "json": data_syntax.json_fault,
+    "ipynb": data_syntax.strict_json_fault,
+    "jsonc": data_syntax.jsonc_fault,
+    "yaml": data_syntax.yaml_fault,
+    "yml": data_syntax.yaml_fault,
+    "toml": data_syntax.toml_fault,
+}
+# A compiler needs a hundred times a file's size in memory. Lock files and notebooks are larger.
+_CHEAP_PARSERS = (None, *(_PARSERS[ending] for ending in ("json", "ipynb", "yaml")))
+_JSON_WITH_COMMENTS = re.compile(
+    r"(?:^|/)(?:[tj]sconfig[^/]*|\.vscode/[^/]*|\.?devcontainer|\.eslintrc|\.babelrc|deno|turbo"
+    r"|appsettings[^/]*)\.json$"
+)
+_STRICT_JSON = re.compile(r"(?:^|/)(?:package|package-lock|composer)\.json$")
+_MIN_LINES_CUT_OFF = 3
+_FIXTURE = re.compile(r"(?i)(?:^|/)_*(?:(?:test[-_]?)?fixtures?|test[-_]?data)_*/")
+# Jinja, Go and ERB tags. GitHub's `${{ }}` is filled in after parsing, so it isn't one.
+_TAG = r"(?:(?<!\$)\{\{(?:[^{}]|\{[^{}]*+\})++\}\}|\{%[^%]*+%\}|\{#[^#]*+#\}|<%[^%]*+%>)"
+_TAG_LINE = re.compile(rf"(?m)^[ \t]*+(?:{_TAG}[ \t]*+)++$")
+_VALUE_TAG = re.compile(rf"{_TAG}|\$\{{\w++\}}|@[\w.]++@")
 
 
 def check_syntax(pair: Comparison, code: CodeReader) -> Iterator[Diagnostic]:
     if pair.new_data is None or (pair.binary and not pair.new_text):
         return
-    # A compiler needs a hundred times a file's size in memory. Lock files and notebooks are larger.
-    is_costly = _parser(pair.path) not in (None, _json, _yaml)
-    if is_costly and len(pair.new_data) > limits.MAX_FILE_BYTES:
-        message = f"The file is over {limits.MAX_FILE_BYTES >> 20} MiB, so it wasn't parsed."
-        yield Diagnostic("syntax_unchecked", "warning", message, pair.path)
-        return
-    for fault, is_new in _faults(pair, pair.new_data, code):
-        words = redact(fault.message).rstrip(".")
-        if is_new:
-            yield Diagnostic("syntax_error", "error", f"{words}.", pair.path, fault.line)
-        else:
-            yield Diagnostic("syntax_unchecked", "warning", f"{words}.", pair.path, fault.line)
+    parser = _parser(pair.path)
+    if parser not in _CHEAP_PARSERS and len(pair.new_data) > limits.MAX_FILE_BYTES:
+        yield _unchecked(pair, f"The file is over {limits.MAX_FILE_BYTES >> 20} MiB")
+    elif parser or code.has_grammar(pair.path):
+        finding = _by_parser(pair, parser, code) if parser else _by_grammar(pair, code)
+        if not finding or finding.severity != "error":
+            is_doubted = finding is not None and finding.code == "syntax_doubt"
+            finding = _cut_off(pair, is_doubted=is_doubted) or finding
+        if finding:
+            yield finding
 
 
 def can_be_waived(finding: Diagnostic) -> bool:
@@ -44,119 +64,115 @@ def can_be_waived(finding: Diagnostic) -> bool:
     return finding.code == "syntax_error" and finding.path != SETTINGS_FILE
 
 
-def _faults(pair: Comparison, data: bytes, code: CodeReader) -> Iterator[tuple[SyntaxFault, bool]]:
-    parser = _parser(pair.path)
-    same_kind = pair.old_data is not None and _parser(pair.source.path) is parser
-    old_data = pair.old_data or b""
-    if parser is _json and same_kind and _json(old_data, pair.old_text):
-        parser = _json_with_comments
-    if parser:
-        fault = parser(data, pair.new_text)
-        if fault is None:
-            return
-        templated = parser is _yaml and re.search(r"\{\{-? ?[.\w$].*\}\}|\{%", pair.new_text)
-        was_broken = same_kind and parser(old_data, pair.old_text)
-        if not was_broken and not (templated and "templates/" in pair.path):
-            yield fault, True
-            return
-        why = "didn't parse before either" if was_broken else "is a template"
-        yield SyntaxFault(fault.line, f"The file {why}: {fault.message}"), False
-    # The compiler stops at an old error, or at syntax newer than itself; tree-sitter reads on.
-    new = code.syntax_faults(pair.path, pair.new_text)
-    old = code.syntax_faults(pair.source.path, pair.old_text) if new else []
-    if new is None or old is None:
-        yield SyntaxFault(1, "The parser gave up on this file, so it wasn't checked"), False
-    elif len(new) > len(old):
-        changed = [range(d.new_start, d.new_end + 2) for d in pair.differences]
-        nearby = (fault for fault in new if any(fault.line in lines for lines in changed))
-        yield next(nearby, new[0]), True
-
-
 def _parser(path: str) -> _Parser | None:
     if path == SETTINGS_FILE:
-        return _settings
-    if re.search(_JSON_WITH_COMMENTS, path):
-        return _json_with_comments
+        return data_syntax.settings_fault
+    if _JSON_WITH_COMMENTS.search(path):
+        return data_syntax.jsonc_fault
+    if _STRICT_JSON.search(path):
+        return data_syntax.strict_json_fault
     return _PARSERS.get(path.rpartition(".")[2].lower())
 
 
-def _python(data: bytes, _text: str) -> SyntaxFault | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            compile(data, "<proposal>", "exec", dont_inherit=True)
-    except SyntaxError as error:
-        return SyntaxFault(error.lineno or 1, f"Python: {error.msg}")
-    except (ValueError, RecursionError, MemoryError) as error:
-        return SyntaxFault(1, f"Python can't compile this: {error}")
-    return None
+def _by_parser(pair: Comparison, parser: _Parser, code: CodeReader) -> Diagnostic | None:
+    data, old_data = pair.new_data or b"", pair.old_data or b""
+    fault = parser(data, pair.new_text)
+    if fault is None:
+        return None
+    has_old = pair.old_data is not None and _parser(pair.source.path) is parser
+    old = parser(old_data, pair.old_text) if has_old else None
+    is_json = parser in (data_syntax.json_fault, data_syntax.strict_json_fault)
+    if old and is_json and not data_syntax.jsonc_fault(old_data, pair.old_text):
+        fault, old = data_syntax.jsonc_fault(data, pair.new_text), None
+        if fault is None:
+            return None
+    if not fault.is_certain:
+        if parser is python_fault:
+            return _by_grammar(pair, code)
+        return None if old and not old.is_certain else _finding(pair, fault)
+    if old and old.is_certain:
+        # The parser stops at the old error, but a grammar reads on.
+        return _by_grammar(pair, code) or _unchecked(pair, "The file didn't parse before", fault)
+    if pair.path != SETTINGS_FILE and _is_template(pair, parser):
+        return _unchecked(pair, "The file is a template", fault)
+    return _finding(pair, fault)
 
 
-def _json(_data: bytes, text: str) -> SyntaxFault | None:
-    def refuse(word: str) -> None:
-        raise json.JSONDecodeError(f"{word} is not a number", text, text.find(word))
-
-    return _json_fault(lambda: json.loads(text, parse_constant=refuse, parse_int=str))
-
-
-def _json_with_comments(_data: bytes, text: str) -> SyntaxFault | None:
-    return _json_fault(lambda: jsonc.Document(text))
-
-
-def _json_fault(parse: Callable[[], object]) -> SyntaxFault | None:
-    try:
-        parse()
-    except json.JSONDecodeError as error:
-        return SyntaxFault(error.lineno, f"JSON: {error.msg.removesuffix(' at')}")
-    except (RecursionError, ValueError):
-        return SyntaxFault(1, "JSON: nested too deeply, or a number is too long")
-    return None
+def _is_template(pair: Comparison, parser: _Parser) -> bool:
+    """Whether template tags can explain why the file doesn't parse."""
+    text = pair.new_text
+    if parser is python_fault:  # where `{{` is common in strings
+        is_tagged = re.search(r"\{%|\{\{ ?(?:cookiecutter|\w+ ?\}\})", text)
+        if not is_tagged:
+            return False
+    elif _TAG_LINE.search(text) and not _TAG_LINE.search(pair.old_text):
+        return True  # its branches needn't parse when joined
+    elif "templates/" in pair.path and re.search(_TAG, text):
+        return True
+    bare = _TAG_LINE.sub("", text)
+    filled = {_VALUE_TAG.sub(value, bare) for value in ("x", "1")} - {text}
+    return any(parser(each.encode(errors="replace"), each) is None for each in filled)
 
 
-def _yaml(_data: bytes, text: str) -> SyntaxFault | None:
-    import yaml
-
-    anchors = set()
-    try:
-        # Events alone: an application's own tags, such as `!Ref`, are no error.
-        for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
-            if isinstance(event, yaml.AliasEvent) and event.anchor not in anchors:
-                line = event.start_mark.line + 1 if event.start_mark else 1
-                return SyntaxFault(line, f"YAML: there is no anchor `{event.anchor}`")
-            anchors.add(getattr(event, "anchor", None))
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        return SyntaxFault(line, f"YAML: {error.problem}")
-    except yaml.YAMLError:
-        return SyntaxFault(1, "YAML: it holds a control character")
-    return None
-
-
-def _toml(_data: bytes, text: str) -> SyntaxFault | None:
-    try:
-        tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        message, line = explain_toml_error(error, text.count("\n"))
-        return SyntaxFault(line, f"TOML: {message}")
-    return None
+def _by_grammar(pair: Comparison, code: CodeReader) -> Diagnostic | None:
+    new = code.syntax_faults(pair.path, pair.new_text)
+    old = code.syntax_faults(pair.source.path, pair.old_text) if new else []
+    if new is None:
+        return _unchecked(pair, "The parser gave up")
+    # None means that the delimiters were balanced, and the grammar gave up.
+    was_unbalanced = any(fault.is_delimiter for fault in old or [])
+    if certain := next((fault for fault in new if fault.is_certain), None):
+        if not was_unbalanced:
+            return _finding(pair, certain)
+        return _unchecked(pair, "The file didn't parse before", certain)
+    if old is None:
+        return _unchecked(pair, "The parser gave up")
+    if len(new) <= len(old):
+        return None
+    changed = [range(d.new_start, d.new_end + 2) for d in pair.differences]
+    nearby = (fault for fault in new if any(fault.line in lines for lines in changed))
+    return _finding(pair, next(nearby, new[0]))
 
 
-def _settings(data: bytes, _text: str) -> SyntaxFault | None:
-    try:
-        parse_settings(data)
-    except InputError as error:
-        first = next(iter(error.diagnostics), error)
-        return SyntaxFault(getattr(first, "line", 1), first.message)
-    return None
+def _cut_off(pair: Comparison, *, is_doubted: bool) -> Diagnostic | None:
+    """Notice a file that stops partway through one of its old lines. What is left often parses."""
+    if len(pair.new_lines) < 2 or pair.new_text.endswith("\n") or not pair.differences:
+        return None
+    before, last = pair.new_lines[-2:]
+    change = pair.differences[-1]
+    if (change.old_end, change.new_end) != (len(pair.old_lines), len(pair.new_lines)):
+        return None
+    candidates = [
+        index
+        for index in range(max(change.old_start, 1), change.old_end)
+        if pair.old_lines[index].startswith(last) and pair.old_lines[index - 1] == before
+    ]
+    rests = [pair.old_lines[index][len(last) :] for index in candidates]
+    if not last.strip() or not rests or not all(rest.strip() for rest in rests):
+        return None
+    lost = sum(1 for line in pair.old_lines[candidates[0] + 1 :] if line.strip())
+    if lost < _MIN_LINES_CUT_OFF:
+        return None
+    message = f"The file stops partway through this line, and the {lost} lines after it are gone."
+    line = len(pair.new_lines)
+    if is_doubted or re.fullmatch(r"\w\w", last[-1] + rests[0][0]):
+        return Diagnostic("syntax_error", "error", message, pair.path, line)
+    return Diagnostic("syntax_doubt", "warning", message, pair.path, line)
 
 
-_PARSERS: dict[str, _Parser] = {
-    "py": _python,
-    "pyi": _python,
-    "pyw": _python,
-    "json": _json,
-    "ipynb": _json,
-    "jsonc": _json_with_comments,
-    "yaml": _yaml,
-    "yml": _yaml,
-    "toml": _toml,
-}
+def _finding(pair: Comparison, fault: SyntaxFault) -> Diagnostic:
+    words = redact(fault.message).rstrip(".")
+    if not fault.is_certain:
+        message = f"{words}; the parser may be wrong."
+    elif pair.old_data is None and _FIXTURE.search(pair.path):
+        message = f"{words}; a fixture may be broken on purpose."
+    else:
+        return Diagnostic("syntax_error", "error", f"{words}.", pair.path, fault.line)
+    return Diagnostic("syntax_doubt", "warning", message, pair.path, fault.line)
+
+
+def _unchecked(pair: Comparison, reason: str, fault: SyntaxFault | None = None) -> Diagnostic:
+    message = f"{reason}, so its syntax wasn't checked."
+    if fault:
+        message += f" {redact(fault.message).rstrip('.')}."
+    return Diagnostic("syntax_unchecked", "warning", message, pair.path, fault and fault.line)
