@@ -5,6 +5,7 @@ python -m bench.syntax [--commits 200] [--verbose] LANGUAGE=REPOSITORY ...
 Takes the newest commits that add or change a file in the language. Every such file goes through
 `check_syntax` as a proposal's would; no proposal is stored. One file of each commit is then cut
 at a random character, and has one bracket of its code deleted, doubled or swapped.
+Damage can leave a valid file, as a cut in a comment does, so it is counted in two ways.
 """
 
 import argparse
@@ -17,7 +18,8 @@ from subprocess import PIPE, Popen, check_output
 
 from citepack.changes.comparison import Comparison
 from citepack.changes.records import FileChange
-from citepack.changes.syntax import check_syntax
+from citepack.changes.syntax import _parser, check_syntax
+from citepack.changes.text_file import text_of
 from citepack.core.errors import Diagnostic
 from citepack.core.limits import MAX_FILE_BYTES
 from citepack.index.languages.parsing import ParseLimitError, grammar_of
@@ -80,6 +82,14 @@ def check(path: str, old: bytes | None, new: bytes) -> Diagnostic | None:
     return next(check_syntax(pair, CachedParsers()), None)
 
 
+def parser_errors(path: str, data: bytes) -> int:
+    """How many errors the file's parser or grammar finds, with no help from the scanner."""
+    text = text_of(data) or ""
+    if parser := _parser(path):
+        return int(parser(data, text) is not None)
+    return sum(not fault.is_delimiter for fault in CachedParsers.syntax_faults(path, text) or [])
+
+
 def code_brackets(path: str, data: bytes, rng: random.Random) -> Iterator[int]:
     """Offsets of brackets in random order, without those that the grammar sees as text."""
     offsets = [found.start() for found in re.finditer(rb"[()\[\]{}]", data)]
@@ -125,17 +135,23 @@ def replay(language: str, repository: str, count: int, verbose: bool) -> Counter
         path, old, new = rng.choice(fitting)
         for kind, at, data in damaged(path, new, rng):
             found = check(path, old, data)
-            outcome = "silent" if not found else found.severity
-            total.update([kind, f"{kind} {outcome}"])
-            if verbose and outcome != "error":
-                print(f"  {kind} {outcome} {commit} {path} {data[max(at - 50, 0) : at + 20]!r}")
+            is_blocked = found is not None and found.severity == "error"
+            is_broken = parser_errors(path, data) > parser_errors(path, new)
+            total[kind] += 1
+            total[f"{kind} blocked"] += is_blocked
+            total[f"{kind} broken"] += is_broken
+            total[f"{kind} broken blocked"] += is_broken and is_blocked
+            if verbose and is_broken and not is_blocked:
+                print(f"  {kind} {commit} {path} {data[max(at - 50, 0) : at + 20]!r}")
     return total
 
 
 def outcomes(total: Counter[str], kind: str) -> str:
-    share = total[f"{kind} error"] / max(total[kind], 1)
-    counts = (total[f"{kind} {outcome}"] for outcome in ("error", "warning", "silent"))
-    return f"{share:.1%} ({'/'.join(map(str, counts))})"
+    blocked, broken = total[f"{kind} blocked"], total[f"{kind} broken"]
+    return (
+        f"{total[f'{kind} broken blocked']}/{broken}, "
+        f"{blocked}/{total[kind]} = {blocked / max(total[kind], 1):.1%}"
+    )
 
 
 def row(name: str, total: Counter[str]) -> str:
@@ -148,9 +164,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sources", nargs="+", metavar="LANGUAGE=REPOSITORY")
     parser.add_argument("--commits", type=int, default=200)
-    parser.add_argument("--verbose", action="store_true", help="list damage that isn't blocked")
+    parser.add_argument("--verbose", action="store_true", help="list broken files that pass")
     arguments = parser.parse_args()
-    print("Damage is given as the share blocked (blocked/warned/neither).")
+    print("Damage blocked: of that which gives a parser more errors, and of all.")
     print("| Language | Commits | Files | Blocked | Warned | Cuts | Brackets |")
     print("|---|---|---|---|---|---|---|")
     everything: Counter[str] = Counter()

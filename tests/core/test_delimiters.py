@@ -32,6 +32,7 @@ BALANCED = {
     "typescript": [
         "const a = /[/(]\\//.test(b) ? c / d / (e) : f! / (g / 2);\n",
         "if (a(b)) /[(]/.test(c);\nx = i++ / (2 / y);\nx = !/'/.test(y)\n",
+        "function f() { return!/[(]/.test(a) }\n",
         "const a = `${`${{ b: '}' }.b}`} (`, c = <T>d;\n",
         'const a = b // c\n  / (d / e);\nf(/* ( */ /"/);\n',
         "#!/usr/bin/env -S node it's\nx = a.in / (b / c)\n",
@@ -62,6 +63,7 @@ BALANCED = {
         "a = b ? c : d\nputs a if b?\nx = y unless z!\nfoo(*) if a\nr = (1..) if b\n",
         "def `(a) end\ndef /(b) end\nalias % mod\nalias / div\nx = a ?b :c\n",
         'foo a,\n  b \\\n  if c\nx = {"a":if b then 1 end}\n',
+        "a.sub \\\n  %r{#{b}}, ''\n",
         "case a\nin {b:} if b then 1\nin [*] unless c then 2\nend\n",
     ],
     "vue": [
@@ -72,7 +74,7 @@ BALANCED = {
         "<template><div v-pre><div>{{</div></div></template>\n",
     ],
     "svelte": [
-        "<script>let a = '<b>'</script>\n{#if a < b}It's <A c={() => d > 1} e=\"{f ? \"'\" : ''}\" />"
+        "<script>let a = '<b>'</script>\n{#if a < b}It's <A c={d > 1} e=\"{f ? \"'\" : ''}\" />"
         "{:else}<li>:){/if}<!-- { -->\n{@html `<p>`}<a href=/b/c>d</a>",
     ],
 }

@@ -71,7 +71,8 @@ def yaml_fault(_data: bytes, text: str) -> SyntaxFault | None:
 
 
 def _is_yaml_1_2(text: str) -> bool:
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     if len(text) > _MAX_SECOND_OPINION_CHARS:
         return False

@@ -16,7 +16,7 @@ from citepack.core.delimiters.scanner import (
 # After these a value begins, so `/` starts a regular expression and `<` an element.
 _BEFORE_VALUE = re.compile(
     r"(?:\A|[(\[{,;:?=&|^~*%/<]|=>|\s>|\.\.\.|(?<!\+)\+|(?<!-)-|(?<![\w)\]!])!++"
-    r"|(?<![\w$.#])(?:return|typeof|case|default|do|else|in|of|yield|await|throw))\Z"
+    r"|(?<![\w$.#])(?:return|typeof|case|default|do|else|in|of|yield|await|throw)!*+)\Z"
 )
 _CONDITION = re.compile(r"\b(?:if|while|for) ?\((?:[^()]|\([^()]*+\))*+\)\Z")
 _REGEX_BODY = re.compile(r"(?:\\.|\[(?:\\.|[^\]\\\n])*+\]|[^/\\\[\n])++/")

@@ -22,6 +22,7 @@ _OPERATOR = r"\[\]=?|<=>|===?|=~|![=~]?|<<|>>|[<>]=?|\*\*|[-+~]@?|[*/%&|^`]"
 _METHOD_NAME = rf"[ \t]++(?:[\w@]++\.)?(?:\w++(?:[?!]|=(?=[( \w]))?|{_OPERATOR})"
 # With no `end`: `def area = w * h`. Parameters are matched three brackets deep.
 _ENDLESS = r"(?:[ \t]*+\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)[ \t]*+|[ \t]++)=(?![=~>])"
+_METHOD_CALL = re.compile(r"(?<![\w@$])[^\W\d]\w*+[?!]?(?: *+\\)?\Z")
 _EMBED = r"#\{"
 
 
@@ -39,7 +40,7 @@ def _starts_literal(scanner: Scanner, token: re.Match[str]) -> bool:
     start = token.start()
     if _starts_expression(scanner, start):
         return True
-    follows_name = re.search(r"(?<![\w@$])[^\W\d]\w*+[?!]?\Z", scanner.code_before(start))
+    follows_name = _METHOD_CALL.search(scanner.code_before(start))
     is_spaced = scanner.text[start - 1] == " " and scanner.text[start + 1 : start + 2] not in " =\n"
     return bool(follows_name) and is_spaced
 
