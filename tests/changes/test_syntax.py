@@ -26,6 +26,12 @@ def syntax(view):
         ("a.py", "type A[T = int] = list[T]\nlazy import json\n"),
         ("a.py", 'a = f"{b["c"]} {"\\n".join(d)}" f"{\n  e\n}"\ng = t"{a}"\n'),
         ("a.py", "try:\n    pass\nexcept A, B:\n    pass\n"),
+        ("a.py", "# %%\n%matplotlib inline\n!pip install a\n"),
+        ("a.py", "print 'a'\n"),
+        ("a.js", "{% if a %}\nf({\n{% else %}\ng({\n{% endif %}\n});\n"),
+        ("de.ts", '<?xml version="1.0"?>\n<TS>It\'s</TS>\n'),
+        ("a.svelte", "<div><span>a</div>\n"),
+        ("a.yml", '{% set a = "5%" %}\nb: {{ a }}c\n'),
         ("a.py", "a = [*b for b in c]\n"),
         ("{{cookiecutter.name}}/a.py", "import {{ cookiecutter.name }}\n{% if a %}\n{% endif %}\n"),
         ("settings.json", '{\n  // why\n  "a": [1,],\n}\n'),
@@ -54,6 +60,7 @@ def test_valid_work_is_not_blocked(repo, path, text):
         ("a.py", 'a = f"{b["c"]}"\ndef f():\n', 2),
         ("a.py", "a = f'{b}'\nf(a=1, 2)\n", 2),
         ("a.json", '{"a": "{{ b }} // c",\n}', 2),
+        ("a.py", "a = 1\nb = f'{c d}'\n", 2),
         ("a.json", '{ // why\n"a" 1}', 2),
         ("package.json", '{\n// why\n"a": 1}', 2),
         ("a.yaml", "a: ${{ b }}\nc: d: e\n", 2),
@@ -91,6 +98,16 @@ def test_a_file_that_was_unbalanced_can_be_edited_and_moved(repo):
     for edit in (replace("a.go", "1", "2"), move("a.go", "b.go")):
         view = proposed(repo, edit)
         assert (view.status, syntax(view)) == ("ready", ["syntax_unchecked"])
+
+
+def test_python_2_in_a_python_3_file_blocks(repo):
+    repo.write({"a.py": "print(1)\n"})
+    assert codes(proposed(repo, replace("a.py", "(1)", " 1"))) == ["syntax_error"]
+
+
+def test_dropping_the_coding_line_that_a_file_needs_blocks(repo):
+    repo.write({"a.py": "# coding: latin-1\na = f'{b}\\n' + 'café crème'\n".encode("latin-1")})
+    assert codes(proposed(repo, replace("a.py", "# coding: latin-1\n", ""))) == ["syntax_error"]
 
 
 def test_breaking_a_fixture_that_parsed_blocks(repo):

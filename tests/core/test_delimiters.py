@@ -43,6 +43,7 @@ BALANCED = {
         "type F = <T>(a: T) => T; const a = <b>(c</b>;\n",
         "const a = <List<Map<A, () => B>> // it's\n  c=<d/> /* ' */ />;\n",
         "const a = x ? <A /> : y / 2 < z;\nexport default <a.b c:d='1'></a.b>\n",
+        "const a = of<B[]>([]), f = <T /* c */,>(a: T) => a;\n",
         "type F = <+T: {}>(a: T) => T; type G = <T: A = B>(a: T) => {| a: 1 |};\n",
     ],
     "python": [

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from importlib.util import decode_source
 
 from citepack.core.code_reader import SyntaxFault
 from citepack.core.delimiters.python import PYTHON
@@ -10,7 +11,7 @@ from citepack.core.delimiters.scanner import DelimiterError, Scanner, Token
 _TYPE_PARAMETERS = re.compile(r"(?:\b(?:def|class)|(?:^|[;:])[ \t]*+type)[ \t]++\w++ ?(?=\[)", re.M)
 _STATEMENTS = {
     r"(?m)((?:^|[;:])[ \t]*+)type[ \t]++(?=\w++[ \t]*+[=\\])": r"\1",  # 3.12
-    r"(?m)^([ \t]*+except\b\*?)([^:#\n(),]++,[^:#\n]*+):": r"\1(\2):",  # 3.14
+    r"(?m)^([ \t]*+except\b\*?)(?!.*\bas\b)([^:#\n,]++,[^:#\n]*+):": r"\1(\2):",  # 3.14
     r"(?m)^([ \t]*+)lazy[ \t]++(?=import\b|from\b)": r"\1",  # 3.15
 }
 
@@ -21,9 +22,23 @@ def python_fault(data: bytes, text: str) -> SyntaxFault | None:
     if fault is None:
         return None
     older = _without_newer_syntax(text)
-    if older == text:
+    if "# %%" in text:  # a notebook as a script, whose cells may hold IPython's commands
+        older = re.sub(r"(?m)^([ \t]*+)[%!]++\w.*", r"\1pass", older)
+    if older == text or not _is_decodable(data):
         return fault
     return _compile(older) or fault._replace(is_certain=False)
+
+
+def is_python_2(fault: SyntaxFault) -> bool:
+    return "Missing parentheses in call to" in fault.message
+
+
+def _is_decodable(data: bytes) -> bool:
+    try:
+        decode_source(data)
+    except (SyntaxError, ValueError, LookupError):
+        return False
+    return True
 
 
 def _compile(source: bytes | str) -> SyntaxFault | None:
@@ -47,7 +62,11 @@ def _without_newer_syntax(text: str) -> str:
         scanner.scan_file(PYTHON)
     except (DelimiterError, RecursionError):
         return text
-    cuts = [(start, end, 'u"""', "\n", '""" ') for start, end in scanner.templates]
+    cuts = [
+        (start, end, 'u"""', "\n", '""" ')
+        for start, end in scanner.templates
+        if _may_be_newer(text[start:end])
+    ]
     ends = _closing_offsets(scanner.tokens)
     cuts += [
         (found.end(), ends[found.end()] + 1, "", "\\\n", " ")
@@ -64,6 +83,15 @@ def _without_newer_syntax(text: str) -> str:
     for pattern, replacement in _STATEMENTS.items():
         older = re.sub(pattern, replacement, older)
     return older
+
+
+def _may_be_newer(literal: str) -> bool:
+    """Whether this is a t-string, or an f-string with what its fields couldn't hold before 3.12."""
+    prefix, _, fields = literal.partition("{")
+    is_template = "t" in re.split("[\"']", prefix)[0].lower()
+    return is_template or any(
+        mark in fields[:-1] for mark in (literal[-1], "\\", "#", "\n", " }", " :")
+    )
 
 
 def _closing_offsets(tokens: list[Token]) -> dict[int, int]:

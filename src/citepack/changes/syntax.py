@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 
 from citepack.changes import data_syntax
 from citepack.changes.comparison import Comparison
-from citepack.changes.python_syntax import python_fault
+from citepack.changes.python_syntax import is_python_2, python_fault
 from citepack.core import limits
 from citepack.core.code_reader import CodeReader, SyntaxFault
 from citepack.core.errors import Diagnostic
@@ -33,13 +33,15 @@ _PARSERS: dict[str, _Parser] = {
 _CHEAP_PARSERS = (None, *(_PARSERS[ending] for ending in ("json", "ipynb", "yaml")))
 _JSON_WITH_COMMENTS = re.compile(
     r"(?:^|/)(?:[tj]sconfig[^/]*|\.vscode/[^/]*|\.?devcontainer|\.eslintrc|\.babelrc|deno|turbo"
-    r"|appsettings[^/]*)\.json$"
+    r"|biome|appsettings[^/]*)\.json$"
 )
 _STRICT_JSON = re.compile(r"(?:^|/)(?:package|package-lock|composer)\.json$")
 _MIN_LINES_CUT_OFF = 3
 _FIXTURE = re.compile(r"(?i)(?:^|/)_*(?:(?:test[-_]?)?fixtures?|test[-_]?data)_*/")
 # Jinja, Go and ERB tags. GitHub's `${{ }}` is filled in after parsing, so it isn't one.
-_TAG = r"(?:(?<!\$)\{\{(?:[^{}]|\{[^{}]*+\})++\}\}|\{%[^%]*+%\}|\{#[^#]*+#\}|<%[^%]*+%>)"
+_STATEMENT_TAG = r"(?:\{%(?:[^%]|(?<!\{)%(?!\}))*+%\}|<%(?:[^%]|(?<!<)%(?!>))*+%>)"
+_TAG = r"(?:(?<!\$)\{\{(?:[^{}]|\{[^{}]*+\})++\}\}|\{#[^#]*+#\}|" + _STATEMENT_TAG + ")"
+_STATEMENT_LINE = re.compile(rf"(?m)^[ \t]*+{_STATEMENT_TAG}[ \t]*+$")
 _TAG_LINE = re.compile(rf"(?m)^[ \t]*+(?:{_TAG}[ \t]*+)++$")
 _VALUE_TAG = re.compile(rf"{_TAG}|\$\{{\w++\}}|@[\w.]++@")
 
@@ -95,6 +97,8 @@ def _by_parser(pair: Comparison, parser: _Parser, code: CodeReader) -> Diagnosti
         return _by_grammar(pair, code) or _unchecked(pair, "The file didn't parse before", fault)
     if pair.path != SETTINGS_FILE and _is_template(pair, parser):
         return _unchecked(pair, "The file is a template", fault)
+    if not has_old and is_python_2(fault):
+        return _by_grammar(pair, code) or _unchecked(pair, "The file may be Python 2", fault)
     return _finding(pair, fault)
 
 
@@ -122,9 +126,11 @@ def _by_grammar(pair: Comparison, code: CodeReader) -> Diagnostic | None:
     # None means that the delimiters were balanced, and the grammar gave up.
     was_unbalanced = any(fault.is_delimiter for fault in old or [])
     if certain := next((fault for fault in new if fault.is_certain), None):
-        if not was_unbalanced:
-            return _finding(pair, certain)
-        return _unchecked(pair, "The file didn't parse before", certain)
+        if was_unbalanced:
+            return _unchecked(pair, "The file didn't parse before", certain)
+        if _STATEMENT_LINE.search(pair.new_text) and not _STATEMENT_LINE.search(pair.old_text):
+            return _unchecked(pair, "The file is a template", certain)
+        return _finding(pair, certain)
     if old is None:
         return _unchecked(pair, "The parser gave up")
     if len(new) <= len(old):

@@ -39,7 +39,7 @@ def _directive(rest_of_line: str) -> Rule:
         kind = _CONDITIONALS.get(name[0] if name else "")
         is_dead = kind in ("if", "elif") and scanner.peek(r"[ \t(]*+(?:0|false)\b(?!.*\|\|)")
         rest = scanner.take(rest_of_line)
-        code = re.sub(_C_TEXT, "", rest[0] if rest else "")
+        code = re.sub(rf"<[\w./-]++>|{_C_TEXT}", "", rest[0] if rest else "")
         if any(_surplus(code)):
             if kind in ("if", "elif"):
                 raise DelimiterError(token.end(), "The brackets in this condition don't match")

@@ -71,19 +71,28 @@ def _raw_block(scanner: Scanner, tag: re.Match[str], attributes: str) -> None:
     scanner.position = end.end()
 
 
+def _close_element(scanner: Scanner, name: str, offset: int, is_svelte: bool) -> None:
+    # In Svelte an end tag also closes the HTML elements that are open within it.
+    while is_svelte and scanner.elements and scanner.elements[-1] != name:
+        if not scanner.elements[-1].islower():
+            break
+        scanner.close(f"</{scanner.elements.pop()}>", offset)
+    del scanner.elements[-1:]
+    scanner.close(f"</{name}>", offset)
+
+
 def _tag(scanner: Scanner, tag: re.Match[str], is_svelte: bool) -> None:
     name = tag[0].lstrip("</")
     if tag[0].startswith("</"):
         scanner.expect(">", tag.start(), f"`{tag[0]}`")
         if name not in _UNPAIRED:
-            scanner.depth -= 1
-            scanner.close(f"</{name}>", tag.start())
+            _close_element(scanner, name, tag.start(), is_svelte)
         return
     attributes = _attributes(scanner, tag, is_svelte)
     if attributes.endswith("/>") or name in _UNPAIRED:
         return
     is_html = name == "template" and not re.search(r"\blang=.(?!html)", attributes)
-    is_vue_block = not is_svelte and not scanner.depth and not is_html
+    is_vue_block = not is_svelte and not scanner.elements and not is_html
     if is_vue_block or name in ("script", "style", "textarea"):
         _raw_block(scanner, tag, attributes)
     elif re.search(r"\sv-pre\b", attributes):
@@ -91,7 +100,7 @@ def _tag(scanner: Scanner, tag: re.Match[str], is_svelte: bool) -> None:
         while depth:
             depth += -1 if "/" in scanner.expect(pattern, tag.start(), f"`<{name}>`")[0] else 1
     else:
-        scanner.depth += 1
+        scanner.elements.append(name)
         scanner.open(f"<{name}>", tag.start(), f"</{name}>")
 
 

@@ -7,6 +7,7 @@ from citepack.core.delimiters.scanner import (
     Lexicon,
     Rule,
     Scanner,
+    UndecidedError,
     block_comment,
     comment,
     skip,
@@ -22,7 +23,9 @@ _CONDITION = re.compile(r"\b(?:if|while|for) ?\((?:[^()]|\([^()]*+\))*+\)\Z")
 _REGEX_BODY = re.compile(r"(?:\\.|\[(?:\\.|[^\]\\\n])*+\]|[^/\\\[\n])++/")
 _MAX_GUESSED_REGEX = 300
 _NAME = r"[\w$][\w$.:-]*+"
-_TYPE_PARAMETERS = r"\s*+(?:const\s++)?[\w$]++(?:\s*+[,=]|\s*+:\s|\s++extends\s++[^=>])"
+_TYPE_PARAMETERS = (
+    r"\s*+(?:const\s++)?[\w$]++(?:\s*+(?:/\*[^*]*+\*/\s*+)?[,=]|\s*+:\s|\s++extends\s++[^=>])"
+)
 _SIGNATURE = r"[\w$]++>\s*+\("
 _TYPE_ARGUMENT_PART = r"=>|[<>]"
 _UNFINISHED = (
@@ -48,7 +51,7 @@ def _less_than(scanner: Scanner, token: re.Match[str]) -> None:
     before = scanner.code_before(token.start())
     if not _BEFORE_VALUE.search(before) or not scanner.peek(r"\s*+(?:[^\W\d]|[$>])"):
         return
-    if scanner.peek(_TYPE_PARAMETERS):
+    if before.endswith("of") or scanner.peek(_TYPE_PARAMETERS):  # `of<T>()` is a call
         return
     # `<T>(` starts a generic function, unless it is an element whose text starts with a bracket.
     if generic := scanner.peek(_SIGNATURE):
@@ -97,6 +100,10 @@ def _attributes(scanner: Scanner, start: int, what: str) -> str:
             return part[0][0]
 
 
+def _give_up(_scanner: Scanner, _token: re.Match[str]) -> None:
+    raise UndecidedError  # Qt's translations are XML, and also end in `.ts`
+
+
 _RULES: dict[str, Rule] = {
     "//.*": comment,
     r"/\*": block_comment,
@@ -105,5 +112,5 @@ _RULES: dict[str, Rule] = {
     "`": string("`", embed=r"\$\{", multiline=True),
     "/": _slash,
 }
-WITHOUT_JSX = Lexicon(_RULES, _UNFINISHED)
+WITHOUT_JSX = Lexicon({r"\A<\?xml": _give_up, **_RULES}, _UNFINISHED)
 WITH_JSX = Lexicon({**_RULES, "<[<=]": skip, "<": _less_than}, _UNFINISHED)

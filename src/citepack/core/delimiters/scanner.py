@@ -77,6 +77,8 @@ class Scanner:
         """Those whose bodies begin on the next line."""
         self.templates: list[tuple[int, int]] = []
         """The spans of Python's f-strings and t-strings."""
+        self.elements: list[str] = []
+        """The names of the open elements, in markup."""
         self.unbalanced_macros: dict[str, str] = {}
         """The code of each C macro whose own brackets don't pair up."""
         self._code_end_before: dict[int, int] = {}
