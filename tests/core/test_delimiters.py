@@ -19,7 +19,7 @@ BALANCED = {
         '#region it\'s (\nclass A { string a = $$"""\n{ "{{x}}\n"""; }\n#endregion\n',
         "#if NET\nclass A : B {\n#else\nclass A {\n#endif\n}\n[assembly: X]\n",
     ],
-    "go": ["package a\nvar a, b = `\\`, '('\n/* { */\n"],
+    "go": ["package a\nvar a, b = `\\`, '('\n/* { */\nvar c = `\n<<<<<<< HEAD\n`\n"],
     "java": ['class A { String s = """\n \\""" {\n """; char c = \'\\\\\'; } // }\n'],
     "kotlin": [
         'fun `it\'s (odd`() = "${f("}")} \\${" /* /* ( */ ( */\n',
@@ -87,6 +87,8 @@ BROKEN = [
     ("c", "#if defined(A\n#endif\n", 1, "The brackets in this condition don't match"),
     ("csharp", 'class A {\nstring a = $"{f(}"; }', 2, "`}` comes where `)` is expected"),
     ("go", "package a\nvar a = `b\n", 2, "A string is never closed"),
+    ("go", "package a\n<<<<<<< HEAD\n", 2, "A conflict marker is left in the code"),
+    ("rust", "```rust\nfn f() {}\n```\n", 1, "A Markdown fence is left in the code"),
     ("java", "class A {}\npublic cla", 2, "The file ends in the middle of a statement"),
     ("kotlin", "val a = 1\n/* /* */\n", 2, "A comment is never closed"),
     ("rust", "fn f<'a>() {\n  g(&'a [1);\n}\n", 2, "`)` comes where `]` is expected"),

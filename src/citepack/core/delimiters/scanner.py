@@ -46,7 +46,12 @@ class Lexicon:
         start: Callable[["Scanner"], None] | None = None,
         finish: Callable[["Scanner"], None] | None = None,
     ) -> None:
-        self.rules = {**rules, r"[(\[{]": _open_bracket, r"[)\]}]": _close_bracket}
+        self.rules = {
+            r"(?m:^)(?:<{7} |>{7} |```)": _stray_marker,
+            **rules,
+            r"[(\[{]": _open_bracket,
+            r"[)\]}]": _close_bracket,
+        }
         self.unfinished = unfinished
         """Matches the end of code that stops in the middle of a statement."""
         self.start = start
@@ -171,6 +176,11 @@ class Scanner:
         if re.search(rf"(?:{lexicon.unfinished})\Z", self.code_before(len(self.text))):
             offset = self.code_end(len(self.text)) - 1
             raise DelimiterError(offset, "The file ends in the middle of a statement")
+
+
+def _stray_marker(_scanner: Scanner, token: re.Match[str]) -> None:
+    what = "A Markdown fence" if "`" in token[0] else "A conflict marker"
+    raise DelimiterError(token.start(), f"{what} is left in the code")
 
 
 def _open_bracket(scanner: Scanner, token: re.Match[str]) -> None:
