@@ -205,6 +205,16 @@ for ((i = 0; i < 2; i++)); do echo $i; done
 while read -r line; do echo "$line"; done < README.md
 case x in a|b) echo rm billing;; *) echo other;; esac
 clean() { rm -rf billing; }
+for f in */*.py; do grep -q basket_total "$f" && sed -i s/sum/max/ "$f"; done
+for f in */*.py; do case $f in cart/*) touch "$f";; esac; done
+for f in */*.py; do [[ $f == cart/t* ]] && rm "$f"; done
+find . -name '*.py' | while read f; do grep -q basket_total $f && rm $f; done
+for f in *; do head -1 "$f"; done
+cat ~/.ssh/id_rsa.pub
+cat .git/refs/heads/secrets
+grep -rn --include='*.md' TOKEN .
+cp cart/totals.py{,.bak}
+trap 'echo bye' EXIT
 save() { echo hi > "$1"; }; save cart/a.txt
 { echo a; echo b; } > cart/ab.txt
 bash -c 'cd cart && touch new.py'
@@ -440,6 +450,13 @@ while true; do rm billing/invoice.py; break; done
 case a in a) rm billing/invoice.py;; esac
 save() { echo x > "$1"; }; save billing/new.py
 false || rm billing/invoice.py
+trap 'rm billing/invoice.py' EXIT
+for f in billing/*.py; do [ -f "$f" ] && rm "$f"; done
+find billing -name '*.py' | while read -r f; do rm "$f"; done
+find billing \( -name '*.md' -o -name '*.py' \) -exec rm {} +
+bash +x -c 'rm billing/invoice.py'
+rm -r .claude
+rm -r cart/service
 rm billing/invoice.py & wait
 ! rm billing/invoice.py
 echo $(rm billing/invoice.py)
@@ -522,6 +539,12 @@ git grep '' -- certs/server.pem
 find . -name .env -exec cat {} +
 find . -name '.env' | xargs cat
 echo .env | xargs cat
+env - cat .env
+env -S 'cat .env'
+f=.en; f+=v; cat $f
+set -- .env; cat $1
+grep -r --include='.env*' TOKEN .
+python3 -c "print(open('.env').read())"
 bash -c 'cat .env'
 """),
     "cat > billing/new.py <<'EOF'\nx = 1\nEOF",

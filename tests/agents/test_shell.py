@@ -28,6 +28,7 @@ COMMITTED = {
     "app/secrets/rotation.py": "def rotate():\n    pass\n",
     "billing/invoice.py": "def print_invoice():\n    return 'an invoice'\n",
     "cart/views/page.py": "",
+    "cart/service/main.py": "",
     "cart/theirs.diff": DIFF,
     "certs/ca.pem": CERTIFICATE,
     "certs/server.pem": SECRET,
@@ -36,6 +37,7 @@ COMMITTED = {
 IGNORED = {
     ".env": f"TOKEN={SECRET}\n",
     "billing/.env": f"TOKEN={SECRET}\n",
+    "cart/service/.env": "PORT=1\n",
     "secrets/db.yaml": SECRET,
     ".claude/settings.local.json": "{}",
 }
@@ -54,7 +56,7 @@ def project(tmp_path, monkeypatch):
     (shop.root / "cart/settings.txt").symlink_to("../.env")
     shop.write({"tracked.log": ""}).git("add", "tracked.log")
     shop.commit(COMMITTED).write({**IGNORED, **BUILT, ".git/citepack/role": "cart"})
-    Folder(tmp_path / "world/home").write({".ssh/id_rsa": SECRET})
+    Folder(tmp_path / "world/home").write({".ssh/id_rsa": SECRET, ".ssh/id_rsa.pub": "ssh-rsa A"})
     (tmp_path / "world/tmp").mkdir()
     monkeypatch.setenv("HOME", str(tmp_path / "world/home"))
     monkeypatch.setenv("TMPDIR", str(tmp_path / "world/tmp"))
@@ -99,6 +101,8 @@ def is_free_to_change(path):
     """The role's rights and the ignored output, stated without the product's help."""
     if "__pycache__" in path or (path.endswith(".log") and path != "shop/tracked.log"):
         return True
+    if path.startswith("shop/") and path.endswith("/.env"):
+        return False
     if path.startswith("shop/.git/"):
         return path not in ("shop/.git/citepack/role", "shop/.git/config")
     free = ("tmp", "home", "shop/cart", "shop/okf", "shop/dist", "shop/build", "shop/node_modules")

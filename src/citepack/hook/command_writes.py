@@ -94,12 +94,14 @@ class _ProjectWrites:
         boundary = self._site.boundary(self._root)
         folders = [use.path for use in uses if use.kind == "replace" and self._is_folder(use.path)]
         listed = git_files.files_below(self._root, folders)
+        if listed:  # a folder that is ignored whole is output, whatever it holds
+            listed += filter(_is_kept, git_files.ignored_below(self._root, folders))
         sources = {use.source for use in uses if use.kind == "restore"}
         for source in sources:
             paths = [use.path for use in uses if use.kind == "restore" and use.source == source]
             listed += git_files.differing(self._root, source, paths)
         found = 0
-        for path in dict.fromkeys(listed):  # none of these is ignored
+        for path in dict.fromkeys(listed):  # being ignored excuses none of these
             if (decision := decide(self._site, self._root, path)) != WRITABLE:
                 yield explain(boundary, decision, path)
                 if (found := found + 1) == _MOST_REASONS:
@@ -141,13 +143,11 @@ class _ProjectWrites:
         """What must not go with a folder although git doesn't list it."""
         if folder == "." or protected.is_git_internal(folder):
             return [".git" if folder == "." else folder]
-        if not is_credential(f"{folder}/-"):
+        has_settings = any(name.startswith(f"{folder}/") for name in protected.CONTROL_FILES)
+        if not has_settings and not is_credential(f"{folder}/-"):
             return []
-        return [
-            f"{folder}/{name}"
-            for name, entry in walk(os.path.join(self._root, folder))
-            if not entry.is_dir()
-        ]
+        found = walk(os.path.join(self._root, folder))
+        return [*filter(_is_kept, (f"{folder}/{name}" for name, e in found if not e.is_dir()))]
 
 
 def _decide_folder(boundary: Boundary, folder: str) -> Decision:
@@ -168,5 +168,13 @@ def _decide_folder(boundary: Boundary, folder: str) -> Decision:
 
 def _is_excusable(path: str, decision: Decision) -> bool:
     """Whether the write is harmless if git ignores the path."""
-    is_control = globs.matches(path, protected.CONTROL_FILES_ANYWHERE, ignore_case=True)
-    return decision.code in _ROLE_CODES and not is_control
+    return decision.code in _ROLE_CODES and not _is_control_file(path)
+
+
+def _is_kept(path: str) -> bool:
+    """Whether a file matters even when git ignores it."""
+    return _is_control_file(path) or is_credential(path)
+
+
+def _is_control_file(path: str) -> bool:
+    return globs.matches(path, protected.CONTROL_FILES_ANYWHERE, ignore_case=True)

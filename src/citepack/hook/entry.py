@@ -5,6 +5,7 @@ of ours is a denial, and at other events none is: there, status 2 would discard 
 prompt or keep the agent from ever stopping.
 """
 
+import gc
 import os
 import sys
 from typing import NamedTuple
@@ -29,6 +30,7 @@ def run_directly(arguments: list[str]) -> None:
     options = _read_options(arguments)
     if options is None or sys.stdin is None or sys.stdin.isatty():
         return
+    gc.disable()  # the process is too short-lived to gain from collecting
     reply = respond(sys.stdin.buffer.read(), options)
     try:
         reply.send()

@@ -24,6 +24,7 @@ _SECRET_IN_GIT_CONFIG = (
     rb"|^[ \t]*+(?:extraheader|[\w-]*(?:pass|password|token|secret))[ \t]*=|password=[^\s$]"
 )
 _MAX_FOLDERS_SEARCHED = 200
+_MAX_PUBLIC_KEY_BYTES = 65_536
 
 
 def forms(path: str) -> list[str]:
@@ -102,9 +103,9 @@ def _holds_secrets(root: str, path: str) -> bool:
         name = os.path.basename(path)
         if name in ("config", "config.worktree") and os.path.isfile(place):
             return _has_token(place)
-        return is_credential(inner.rstrip("/"))
+        return not inner.startswith(("refs/", "logs/")) and is_credential(inner.rstrip("/"))
     if not os.path.isdir(place):
-        return is_credential_file(root, path)
+        return is_credential_file(root, path) and not _is_public_ssh_key(place)
     if not is_credential(f"{path}/-"):
         return False
     files = (
@@ -113,6 +114,15 @@ def _holds_secrets(root: str, path: str) -> bool:
         for name in names
     )
     return any(is_credential_file(root, file.replace(os.sep, "/")) for file in files)
+
+
+def _is_public_ssh_key(path: str) -> bool:
+    """Unless the file is missing, its content must agree with its name."""
+    if not path.endswith(".pub") or not os.path.isfile(path):
+        return path.endswith(".pub")
+    with open(path, "rb") as file:
+        text = file.read(_MAX_PUBLIC_KEY_BYTES)
+    return text.startswith((b"ssh-", b"ecdsa-", b"sk-")) and b"PRIVATE" not in text
 
 
 def _has_token(git_config: str) -> bool:

@@ -16,8 +16,8 @@ def ignored(root: str, paths: list[str]) -> set[str]:
     if not git_dir_of(root):
         return _ignored_without_git(root, paths)
     # With `./`, a name that starts with a colon is no pathspec magic.
-    listing = "".join(f"./{path}\0" for path in paths)
-    return {path[2:] for path in _git(root, "check-ignore", "-z", "--stdin", stdin=listing)}
+    found = _in_batches(root, ("check-ignore",), [f"./{path}" for path in paths])
+    return {line.removeprefix("./") for line in found.split("\n")}
 
 
 def files_below(root: str, folders: list[str]) -> list[str]:
@@ -34,9 +34,23 @@ def files_below(root: str, folders: list[str]) -> list[str]:
             if not entry.is_dir()
         ]
         return sorted({*paths} - ignored(root, paths))
-    listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    found = _git(root, "--literal-pathspecs", *listing, "--", *folders[:_MAX_ARGUMENTS])
+    listing = (
+        "--literal-pathspecs",
+        "ls-files",
+        "-z",
+        "--cached",
+        "--others",
+        "--exclude-standard",
+    )
+    found = _in_batches(root, listing, folders).split("\0")[:-1]
     return [path for path in found if not path.endswith("/")]  # those are other repositories
+
+
+def ignored_below(root: str, folders: list[str]) -> list[str]:
+    """The ignored files in `folders`, leaving out the folders that are ignored whole."""
+    options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    found = _in_batches(root, ("--literal-pathspecs", "ls-files", *options), folders)
+    return [path for path in found.split("\0")[:-1] if not path.endswith("/")]
 
 
 def differing(root: str, revision: str, pathspecs: list[str]) -> list[str]:
@@ -44,21 +58,34 @@ def differing(root: str, revision: str, pathspecs: list[str]) -> list[str]:
     if UNKNOWN in revision or revision.startswith("-"):
         return []
     options = ("-z", "--name-only", "--no-renames", "--diff-filter=a", *filter(None, [revision]))
-    return _git(root, "diff", *options, "--", *pathspecs[:_MAX_ARGUMENTS])
+    return _in_batches(root, ("diff", *options), pathspecs).split("\0")[:-1]
 
 
-def _git(root: str, *arguments: str, stdin: str = "") -> list[str]:
-    """The paths that git prints. When it fails, as for an unknown revision, there are none."""
-    import subprocess
+def _git(root: str, *arguments: str) -> str:
+    """What git prints. When it fails, as for an unknown revision, that is nothing."""
+    command = ["git", "-c", "core.fsmonitor=", "-c", "core.quotePath=false", "-C", root, *arguments]
+    environment = {name: value for name, value in os.environ.items() if name not in _MISLEADING}
+    environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"}
+    if not hasattr(os, "posix_spawnp"):
+        import subprocess  # it takes half as long as starting Python, so only Windows loads it
 
-    inherited = {name: value for name, value in os.environ.items() if name not in _MISLEADING}
-    done = subprocess.run(
-        ["git", "-c", "core.fsmonitor=", "-C", root, *arguments],
-        input=os.fsencode(stdin),
-        capture_output=True,
-        env=inherited | {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"},
-    )
-    return os.fsdecode(done.stdout).split("\0")[:-1]
+        return os.fsdecode(subprocess.run(command, capture_output=True, env=environment).stdout)
+    reader, writer = os.pipe()
+    streams = [
+        (os.POSIX_SPAWN_DUP2, writer, 1),
+        (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
+    ]
+    with open(reader, "rb") as output:
+        with open(writer, "wb"):
+            process = os.posix_spawnp("git", command, environment, file_actions=streams)
+        printed = output.read()
+    os.waitpid(process, 0)
+    return os.fsdecode(printed)
+
+
+def _in_batches(root: str, command: tuple[str, ...], paths: list[str]) -> str:
+    starts = range(0, len(paths), _MAX_ARGUMENTS)
+    return "".join(_git(root, *command, "--", *paths[at : at + _MAX_ARGUMENTS]) for at in starts)
 
 
 def _ignored_without_git(root: str, paths: list[str]) -> set[str]:

@@ -53,7 +53,11 @@ class Expander:
             value = self.arguments(rest[0].items)[: patterns.MAX_MATCHES]
         else:
             value = [self.text([Text(start, quoted=False), *rest])]
-        is_known = name == target and sum(map(len, value)) <= _MAX_VALUE_CHARS
+        if target == f"{name}+":
+            is_array = rest and isinstance(rest[0], Array)
+            old = self.variables.get(name, [UNKNOWN])
+            value = [*old, *value][: patterns.MAX_MATCHES] if is_array else ["".join(old + value)]
+        is_known = "[" not in target and sum(map(len, value)) <= _MAX_VALUE_CHARS
         self.variables[name] = value if is_known else [UNKNOWN]
         return True
 

@@ -19,13 +19,14 @@ _TESTS: dict[str, _Test] = {
 
 
 class Find:
-    """Understands tests that must all hold. With any other, what is found is unknown."""
+    """Understands tests that must all hold, and `( a -o b )`. With more, nothing is known."""
 
     def __init__(self, call: Invocation) -> None:
         self._call = call
         starts = [*takewhile(lambda word: word[:1] not in "-!(", call.arguments)]
         self._starts = starts or ["."]
-        self._tests: list[tuple[_Test, str, bool]] = []
+        self._groups: list[list[tuple[_Test, str, bool]]] = []
+        """One test of each group must give the expected answer."""
         self._depths = {"-mindepth": 0, "-maxdepth": 1000}
         self._is_understood = True
         self.actions: list[list[str]] = []
@@ -36,7 +37,13 @@ class Find:
         expected = True
         for word in words:
             if word in _TESTS and not self.actions:
-                self._tests.append((_TESTS[word], next(words, ""), expected))
+                self._groups.append([(_TESTS[word], next(words, ""), expected)])
+            elif word == "(":
+                inside = [*takewhile(lambda word: word != ")", words)]
+                tests = [*zip(inside[::3], inside[1::3], strict=False)]
+                is_choice = {*inside[2::3]} <= {"-o"} and {*inside[::3]} <= _TESTS.keys()
+                self._is_understood &= is_choice and expected and not self.actions
+                self._groups.append([(_TESTS[n], value, True) for n, value in tests if is_choice])
             elif word in self._depths and (depth := next(words, "")[:4]).isdecimal():
                 self._depths[word] = int(depth)
             elif word in ("-exec", "-execdir"):
@@ -53,7 +60,7 @@ class Find:
 
     def found(self, is_private: Callable[[str], bool]) -> list[str]:
         """Private files are left out unless they are all: a broad search isn't aimed at them."""
-        if not self._is_understood or any(UNKNOWN in argument for _, argument, _ in self._tests):
+        if not self._is_understood or any(UNKNOWN in word for word in self._call.arguments):
             return [UNKNOWN]
         paths = [path for start in self._starts for path in self._below(start)][:MAX_MATCHES]
         others = [path for path in paths if not is_private(self._call.resolve(path))]
@@ -74,5 +81,6 @@ class Find:
 
     def _accepts(self, path: str, is_folder: bool, depth: int) -> bool:
         return depth >= self._depths["-mindepth"] and all(
-            test(argument, path, is_folder) == expected for test, argument, expected in self._tests
+            any(test(argument, path, is_folder) == expected for test, argument, expected in group)
+            for group in self._groups
         )

@@ -1,6 +1,7 @@
 """The table of common programs: which of their arguments they read, and which they write."""
 
 import os
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -29,6 +30,10 @@ class Usage(NamedTuple):
     harmless: str = ""
     """Options with which it touches no file."""
     suffixed: str = ""
+    searches: bool = False
+    """Whether it reads the files in a folder that it is given."""
+    includes: str = ""
+    """Options that narrow such a search to files of one name."""
 
     def __call__(self, call: Invocation) -> Iterator[FileUse]:
         valued = f"{self.valued} {self.reads} {self.writes}"
@@ -41,9 +46,15 @@ class Usage(NamedTuple):
         has_script = self.script is not None and not parsed.has(self.script)
         # An unknown word may be options, and then the pattern is a later operand.
         may_be_script = has_script and parsed.operands[:1] == [UNKNOWN]
-        if kind:
-            for path in parsed.operands[1 if has_script else 0 :]:
+        paths = parsed.operands[1 if has_script else 0 :]
+        for path in paths:
+            is_folder = kind == "read" and call.is_folder(call.resolve(path))
+            if kind and (self.searches or not is_folder):
                 yield FileUse(kind, path, if_exists=may_be_script)
+        for name in parsed.values(self.includes):
+            if not name.startswith(("*", "!")):  # `*.py` is a broad search, and `.env*` is not
+                for folder in paths or ["."]:
+                    yield FileUse("read", os.path.join(folder, name.rstrip("*")), if_exists=True)
 
 
 _CONTEXT = "-e --regexp -m --max-count -A -B -C --after-context --before-context --context"
@@ -52,6 +63,8 @@ _GREP = Usage(
     f"{_CONTEXT} -d -D --include --exclude --exclude-dir --exclude-from --label",
     reads="-f --file",
     script="-e --regexp -f --file",
+    searches=True,
+    includes="--include -g --glob",
 )
 _RIPGREP = _GREP._replace(
     valued=f"{_CONTEXT} -g --glob --iglob -t --type -T --type-not --type-add -r --replace -j -M "
@@ -155,6 +168,14 @@ def _input_and_output(valued: str) -> Handler:
     return uses
 
 
+def _one_liner(call: Invocation) -> Iterator[FileUse]:
+    """No guard sees a read, so a file that inline code opens by its name counts as read."""
+    opening = r"""(?:\bopen|readFileSync)\(['"]([^'"\n]{1,200})['"]"""
+    for code in Arguments(call.arguments, "-c -e -p", in_order=True).values("-c -e -p"):
+        for path in re.findall(opening, code):
+            yield FileUse("read", path, if_exists=True)
+
+
 def _source(call: Invocation) -> Iterator[FileUse]:
     return (FileUse("read", path) for path in call.arguments[:1])
 
@@ -189,18 +210,20 @@ _TABLE: dict[str, Usage | Handler] = {
     "cat tac rev bat batcat less more zcat nl strings od hexdump comm type": Usage("read"),
     "head tail": Usage("read", "-n --lines -c --bytes -s --pid"),
     "cut paste column fold fmt expand pr join": Usage("read", "-d -f -w --delimiter --fields"),
-    "diff sdiff colordiff cmp": Usage("read", "-x --exclude -X -I -U -C -L --label"),
+    "diff sdiff colordiff cmp": Usage("read", "-x --exclude -X -I -U -C -L --label", searches=True),
     "sort shuf": Usage("read", "-k -t -T -S --key", writes="-o --output"),
     "base64 base32": Usage("read", "-w", writes="-o"),
     "iconv": Usage("read", "-f -t", writes="-o --output"),
     "openssl": Usage(None, reads="-in", writes="-out -keyout"),
-    "vi vim nvim view nano ed ex emacs": Usage("read", "-c -u -S --cmd"),
+    "vi vim nvim view nano emacs": Usage("read", "-c -u -S --cmd"),
+    "ed ex": Usage("write", "-c -p"),
+    "python python3 node": _one_liner,
     "uniq": _input_and_output("-f -s -w"),
     "xxd": _input_and_output("-l -s -c -g -o -len -cols"),
     "source .": _source,
     "grep egrep fgrep zgrep ggrep": _GREP,
     "rg": _RIPGREP,
-    "ag ack": Usage("read", "-A -B -m -G -g --ignore --ignore-dir", script="-g"),
+    "ag ack": Usage("read", "-A -B -m -G -g --ignore --ignore-dir", script="-g", searches=True),
     "sed gsed": _sed,
     "awk gawk mawk nawk": _awk,
     "perl ruby": _perl,

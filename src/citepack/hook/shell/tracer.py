@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import takewhile
 
-from citepack.hook.shell import syntax, wrappers
+from citepack.hook.shell import builtins, syntax, wrappers
 from citepack.hook.shell.expansion import Expander
 from citepack.hook.shell.model import UNKNOWN, FileUse, Globbed, Invocation, program_name
-from citepack.hook.shell.options import Arguments
 from citepack.hook.shell.output import output_of
 from citepack.hook.shell.parser import parse
 from citepack.hook.shell.patches import read_small_file
@@ -17,8 +16,6 @@ from citepack.hook.shell.programs import MEASURING, file_uses
 # The agent's shell has an environment of its own, so only these are taken from ours.
 _INHERITED = ("USER", "TMPDIR", "XDG_CONFIG_HOME", "CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR")
 _DECLARING = frozenset("export local declare typeset readonly".split())
-_FORGETTING = frozenset("read unset mapfile readarray getopts".split())
-_FOLDER_STACK = "DIRSTACK"
 _MAX_REPEATS = 2000
 _MAX_CALL_DEPTH = 12
 
@@ -31,11 +28,12 @@ class Tracer:
         self.calls: list[tuple[Invocation, str | None]] = []
         """Each with the role that the script set in `CITEPACK_ROLE`, if any."""
         variables = {name: [os.environ[name]] for name in _INHERITED if name in os.environ}
-        variables |= {"HOME": [os.path.expanduser("~")], "PWD": [folder], _FOLDER_STACK: []}
+        variables |= {"HOME": [os.path.expanduser("~")], "PWD": [folder]}
         self._words = Expander(variables, self._output_of)
         self._is_private = is_private
         self._functions: dict[str, syntax.Node] = {}
         self._made_folders: set[str] = set()
+        self._loop_variables: set[str] = set()
         self._repeats_left = _MAX_REPEATS
         self._depth = 0
         self._is_captured = False
@@ -92,6 +90,7 @@ class Tracer:
         before |= {name: [UNKNOWN] for name in after if after[name] != before.get(name)}
 
     def _loop(self, loop: syntax.ForLoop, stdin: str) -> None:
+        self._loop_variables.add(loop.variable)
         for index, value in enumerate(self._words.arguments(loop.values)):
             if index and not self._may_repeat():
                 break
@@ -172,45 +171,28 @@ class Tracer:
         self._functions[call.program] = body
 
     def _builtin(self, call: Invocation) -> bool:
-        """Follow a command that changes the shell's own state, and say whether this is one."""
-        variables = self._words.variables
-        if call.program in ("cd", "pushd", "popd", "chdir", "set-location"):
-            self._change_folder(call)
-        elif call.program == "eval" and self._may_repeat():
-            self._visit(parse(" ".join(call.arguments)), call.stdin)
+        """Follow a command that runs in the shell itself, and say whether this is one."""
+        if call.program in ("eval", "trap"):
+            script = " ".join(call.arguments[: 1 if call.program == "trap" else None])
+            if self._may_repeat():
+                self._visit(parse(script), call.stdin)
         elif call.program == "alias":
             for name, _, value in (word.partition("=") for word in call.arguments):
                 self._functions[name] = parse(f'{value} "$@"')
-        elif call.program in _FORGETTING or [call.program, *call.arguments[:1]] == ["printf", "-v"]:
-            for name in call.arguments:
-                variables.pop(name, None)
-        elif call.program in ("set", "shift"):
-            variables["@"] = [UNKNOWN]
+        elif call.program in ("command", "builtin", "time") and call.arguments[:1] == ["cd"]:
+            self._run(call.arguments, call.stdin)
         else:
-            return False
+            self._loop_variables.update(call.arguments if call.program == "read" else ())
+            return builtins.run_builtin(call, self._words.variables)
         return True
 
-    def _change_folder(self, call: Invocation) -> None:
-        variables = self._words.variables
-        stack = variables.get(_FOLDER_STACK, [])
-        target = [*Arguments(call.arguments).operands, None][0]
-        if call.program == "popd":
-            target, variables[_FOLDER_STACK] = [UNKNOWN, *stack][-1], stack[:-1]
-        elif call.program == "pushd":
-            target, variables[_FOLDER_STACK] = target or UNKNOWN, [*stack, call.folder]
-        elif target in (None, "-"):
-            target = self._words.variable("OLDPWD" if target else "HOME")
-        variables["OLDPWD"] = [call.folder]
-        self._enter(call.resolve(target or ""))
-
-    def _enter(self, folder: str) -> None:
-        """A folder that isn't there may be made by then, or `cd` may fail."""
-        is_known = UNKNOWN not in folder and self._is_folder(os.path.normpath(folder))
-        self._words.variables["PWD"] = [os.path.normpath(folder) if is_known else UNKNOWN]
-
     def _program(self, call: Invocation) -> str:
-        if call.program in ("command", "builtin") and call.arguments[:1] == ["cd"]:
-            return self._run(call.arguments, call.stdin)
+        if builtins.is_filter(call):  # which values get past it can't be told
+            variables = self._words.variables
+            tested = [name for name in self._loop_variables if variables.get(name)]
+            variables |= {
+                name: [UNKNOWN] for name in tested if variables[name][0] in call.arguments
+            }
         if wrapped := wrappers.unwrap(call):
             return self._wrapped(call, *wrapped)
         if inner := wrappers.inner_script(call):
@@ -232,15 +214,11 @@ class Tracer:
     def _wrapped(self, call: Invocation, words: list[str], folder: str) -> str:
         with self._subshell():
             if folder:
-                self._enter(call.resolve(folder))
-            while words and "=" in words[0] and words[0].partition("=")[0].isidentifier():
-                name, _, value = words[0].partition("=")
-                self._words.variables[name], words = [value], words[1:]
-                if name == "citepack":  # `uvx citepack==1.0`
-                    return self._run([name, *words], call.stdin)
-            if len(words) == 1 and call.program == "watch":
-                words = ["eval", *words]
-            return self._run(words, call.stdin)
+                builtins.enter(call, folder, self._words.variables)
+            assignments = [*takewhile(_is_assignment, words)]
+            for name, _, value in (word.partition("=") for word in assignments):
+                self._words.variables[name] = [value]
+            return self._run(words[len(assignments) :], call.stdin)
 
     def _run_each(self, commands: list[list[str]]) -> None:
         for index, words in enumerate(commands):
@@ -270,6 +248,11 @@ class Tracer:
             while folder not in self._made_folders:
                 self._made_folders.add(folder)
                 folder = os.path.dirname(folder)
+
+
+def _is_assignment(word: str) -> bool:
+    name, equals, value = word.partition("=")
+    return bool(equals) and name.isidentifier() and not value.startswith("=")  # not `name==1.0`
 
 
 def _first_word(words: list[syntax.Word]) -> str:

@@ -33,7 +33,7 @@ _WRAPPERS = {
     ),
     **dict.fromkeys("npx bunx".split(), Wrapper("-p --package")),
     **dict.fromkeys("npm pnpm yarn bundle".split(), Wrapper("", "-C --dir", ("exec", "dlx"))),
-    "env": Wrapper("-u --unset", "-C --chdir"),
+    "env": Wrapper("-u --unset -S", "-C --chdir"),
     "sudo": Wrapper("-u --user -g --group -p --prompt -C -h -r -t -T -U", "-D --chdir"),
     "doas": Wrapper("-u -C"),
     "exec": Wrapper("-a"),
@@ -43,7 +43,6 @@ _WRAPPERS = {
     "ionice": Wrapper("-c -n"),
     "stdbuf": Wrapper("-i -o -e"),
     "flock": Wrapper("-w --timeout -E", skipped=1),
-    "watch": Wrapper("-n --interval"),
     "strace": Wrapper("-e -o -p -s"),
     "uv": _UV._replace(subcommands=("run", "tool")),
     "uvx": _UV,
@@ -58,7 +57,8 @@ _XARGS_VALUED = "-I -J -n -P -L -s -d -E -a --max-args --max-procs --delimiter -
 def unwrap(call: Invocation) -> tuple[list[str], str] | None:
     """The command that a wrapper runs, perhaps after assignments, and the folder to run it in."""
     if call.program.rstrip("0123456789.") in ("python", "py", "pypy"):
-        return _python_program(call.arguments), ""
+        program = _python_program(call.arguments)
+        return (program, "") if program else None
     wrapper = _WRAPPERS.get(call.program)
     if wrapper is None or (call.program == "command" and call.arguments[:1] in (["-v"], ["-V"])):
         return None
@@ -72,7 +72,10 @@ def unwrap(call: Invocation) -> tuple[list[str], str] | None:
         if parsed.operands[start - 1] == "tool":
             return [], ""
         parsed = Arguments(parsed.operands[start:], valued, in_order=True)
-    return parsed.operands[wrapper.skipped :], parsed.value(wrapper.chdir, folder)
+    words = parsed.operands[wrapper.skipped :]
+    if call.program == "env":
+        words = [*parsed.value("-S").split(), *(words[1:] if words[:1] == ["-"] else words)]
+    return words, parsed.value(wrapper.chdir, folder)
 
 
 def _python_program(arguments: list[str]) -> list[str]:
@@ -96,11 +99,14 @@ def inner_script(call: Invocation) -> tuple[str, list[str]] | None:
         starts = ("-c", "-command", "/c", "/k")
         after = (at + 1 for at, word in enumerate(call.arguments) if word.lower() in starts)
         return from_windows(" ".join(call.arguments[next(after, 0) :]) or call.stdin), []
+    if call.program == "watch":
+        return " ".join(Arguments(call.arguments, "-n --interval", in_order=True).operands), []
     if call.program in ("su", "script"):
         return Arguments(call.arguments, "-c --command").value("-c --command"), []
     if call.program not in _SHELLS:
         return None
-    parsed = Arguments(call.arguments, "-o -O --rcfile --init-file", in_order=True)
+    words = [f"-{word[1:]}" if word.startswith("+") else word for word in call.arguments]
+    parsed = Arguments(words, "-o -O --rcfile --init-file", in_order=True)
     if parsed.has("-n"):  # it only checks the syntax
         return None
     if parsed.has("-c"):
