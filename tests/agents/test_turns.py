@@ -111,6 +111,27 @@ def test_a_change_to_an_ignored_credential_file_is_reported_once(shop, script, e
     assert reported(shop) == []
 
 
+@pytest.mark.parametrize("mark", ["--skip-worktree", "--assume-unchanged"])
+def test_a_file_that_git_is_told_not_to_check_is_still_judged(shop, mark):
+    shop.git("update-index", mark, "billing/invoice.py", "cart/totals.py", "schema/order.yaml")
+    shop.write({"schema/order.yaml": "the person's own"})
+    prompt(shop)
+    shop.write({"billing/invoice.py": "", "cart/totals.py": ""})
+    assert reported(shop) == ["billing/invoice.py"]
+
+
+def test_new_credentials_in_a_folder_too_large_to_search_are_not_guessed_at(shop, monkeypatch):
+    monkeypatch.setattr("citepack.changes.unlisted_files.MAX_ENTRIES_PER_FOLDER", 2)
+    shop.commit({".gitignore": ".env\ndata/\n"})
+    shop.write({"data/a": "", "data/b": "", "data/deep/old.key": ""})
+    prompt(shop)
+    (shop.root / "data/a").unlink()
+    (shop.root / "data/b").unlink()
+    shop.write({".env": "A=1"})
+    message = hook(event(shop, "Stop")).message
+    assert "old.key" not in message and "data/ is too large to search" in message
+
+
 def test_nothing_of_an_ignored_credentials_content_is_stored(shop):
     prompt(shop)
     (stored,) = (shop.root / ".git/citepack/turns").iterdir()

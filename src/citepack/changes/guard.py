@@ -15,8 +15,8 @@ from citepack.changes.fingerprints import (
     is_our_section_alone,
 )
 from citepack.changes.git_changes import ROLE_TRAILER, version_on_disk
-from citepack.changes.ignored_credentials import IgnoredCredentials
 from citepack.changes.journal import Entry
+from citepack.changes.unlisted_files import UnlistedFiles
 from citepack.core.errors import Diagnostic
 from citepack.core.text import well_formed
 from citepack.core.types import Access
@@ -83,13 +83,15 @@ class Judge:
                 found = self._needs_review if decision.needs_approval else self._violations
                 found.append(_violation(path, decision, boundary, commit))
 
-    def ignored(self, paths: Iterable[str], start: IgnoredCredentials, root: Path) -> None:
-        """Judge ignored credential files, whose earlier bytes aren't known.
+    def unlisted(self, paths: Iterable[str], start: UnlistedFiles, root: Path) -> None:
+        """Judge files that git doesn't list, whose earlier bytes aren't known.
 
         One is cleared if a rightful apply since the start left it as it is.
         """
         for path in paths:
             decision = guard_decision(self.boundary, path)
+            if decision.code == "writable":
+                continue
             steps = self._rightful_steps(self.boundary, decision, path, start.taken_at)
             if not ends_with_a_step(steps, fingerprint(path, version_on_disk(root, path))):
                 self._violations.append(_violation(path, decision, self.boundary, None))

@@ -47,6 +47,7 @@ def on_stop(event: Event, site: Site, host: str | None, *, warn: bool) -> Reply:
     lines += [f"- {one_line(violation.reason)}" for violation in found[:_MOST_FILES]]
     if len(found) > _MOST_FILES:
         lines.append(f"- and {len(found) - _MOST_FILES:,} more")
+    lines += [one_line(n.message) for n in report.diagnostics if n.code == "folder_not_searched"]
     if warn or event.is_continuing:
         return warning(host, "\n".join(lines))
     # The change may be the person's own, so the agent must not be sent to take it back.

@@ -6,11 +6,11 @@ from contextlib import contextmanager, suppress
 from msgspec import Struct
 
 from citepack.changes import git_changes as git
-from citepack.changes import ignored_credentials
+from citepack.changes import unlisted_files
 from citepack.changes.fingerprints import Ends, Fingerprint, fingerprint
 from citepack.changes.git_status import Listing
 from citepack.changes.guard import GuardReport, Judge
-from citepack.changes.ignored_credentials import IgnoredCredentials
+from citepack.changes.unlisted_files import UnlistedFiles
 from citepack.core import globs, limits
 from citepack.core.errors import Diagnostic, InputError
 from citepack.core.settings import SETTINGS_FILE, Settings, parse_settings
@@ -38,7 +38,7 @@ class StartingState(Struct, frozen=True):
     """Those that differed from `head`; outside git, all of them."""
     settings: Settings
     role: str | None
-    ignored: IgnoredCredentials | None = None
+    unlisted: UnlistedFiles | None = None
 
 
 class GuardRequest(Struct, frozen=True):
@@ -48,7 +48,7 @@ class GuardRequest(Struct, frozen=True):
 
 
 class RecordStart(Struct, frozen=True):
-    with_ignored_credentials: bool = False
+    with_unlisted: bool = False
 
 
 @operation(Effect.READS)
@@ -56,10 +56,8 @@ def record_start(project: Project, request: RecordStart) -> StartingState:
     """Note how the work tree stands, so that only later changes are judged."""
     head = git.resolve(project.root, "HEAD") if project.location.git_dir else None
     files = {path: _on_disk(project, path) for path in _unlike(project, head)}
-    ignored = (
-        ignored_credentials.survey(project.location) if request.with_ignored_credentials else None
-    )
-    return StartingState(head, files, project.settings, current_boundary(project).name, ignored)
+    unlisted = unlisted_files.survey(project.location) if request.with_unlisted else None
+    return StartingState(head, files, project.settings, current_boundary(project).name, unlisted)
 
 
 @operation(Effect.READS)
@@ -170,14 +168,14 @@ def _since_start(project: Project, start: StartingState) -> GuardReport:
     policy = policy_of(start.settings, is_credential)
     judge = Judge(project.records, Boundary(policy, policy.role(start.role)))
     unlisted: list[str] = []
-    if start.ignored:
-        # A file that was ignored at the start is judged by its stamp, whatever git says by now.
-        stamped = start.ignored.stamps.keys() - start.files
+    if start.unlisted:
+        # A file that was unlisted at the start is judged by its stamp, whatever git says by now.
+        stamped = start.unlisted.stamps.keys() - start.files
         paths = [path for path in paths if path not in stamped]
-        today = ignored_credentials.survey(project.location)
-        found = ignored_credentials.changed(project.root, start.ignored, today)
+        today = unlisted_files.survey(project.location)
+        found = unlisted_files.changed(project.root, start.unlisted, today)
         unlisted = [path for path in found if path not in start.files and path not in paths]
-        judge.ignored(unlisted, start.ignored, project.root)
+        judge.unlisted(unlisted, start.unlisted, project.root)
     judge.uncommitted(paths, ends)
     return judge.report(len(paths) + len(unlisted))
 

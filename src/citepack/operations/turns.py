@@ -68,7 +68,7 @@ def _load(file: Path) -> StartingState | None:
 
 
 def _save(project: Project, file: Path) -> None:
-    start = record_start(project, RecordStart(with_ignored_credentials=True), recover=False)
+    start = record_start(project, RecordStart(with_unlisted=True), recover=False)
     # JSON can't spell a name that isn't UTF-8; the guard will count such a file as changed.
     files = {path: state for path, state in start.files.items() if path == well_formed(path)}
     replace_file(file, json.encode(_Stored(1, structs.replace(start, files=files))), sync=False)

@@ -1,4 +1,4 @@
-"""Credential files that git ignores, and so leaves out of every diff.
+"""Files whose changes git doesn't list: ignored credentials, and those it is told not to check.
 
 They are compared by their status on disk. Nothing of their content is kept, since even a hash of
 it would let a weak password be guessed.
@@ -29,15 +29,15 @@ _STATUS = (
 )
 
 
-class IgnoredCredentials(Struct, frozen=True):
+class UnlistedFiles(Struct, frozen=True):
     taken_at: str
     stamps: dict[str, str]
     too_large: list[str]
     """The ignored folders that weren't searched to the end."""
 
 
-def survey(location: Location) -> IgnoredCredentials:
-    """Find the ignored credential files. Outside git, those that aren't ignored are found too."""
+def survey(location: Location) -> UnlistedFiles:
+    """Stamp the unlisted files. Outside git, credentials that aren't ignored are stamped too."""
     root, taken_at = location.root, now()
     ignored = _ignored_by_git(root) if location.git_dir else _top_level(root)
     files = [path for path in ignored if not path.endswith("/")]
@@ -46,10 +46,15 @@ def survey(location: Location) -> IgnoredCredentials:
         found, is_complete = _files_in(root, folder)
         files += found
         too_large += [] if is_complete else [well_formed(folder)]
+    secret = (path for path in files if is_credential_file(root, path))
+    watched = [*secret, *(_unchecked_by_git(root) if location.git_dir else ())]
     # JSON can't spell a name that isn't UTF-8.
-    secret = (p for p in files if p == well_formed(p) and is_credential_file(root, p))
-    stamps = {path: found_stamp for path in secret if (found_stamp := _stamp(root, path))}
-    return IgnoredCredentials(taken_at, stamps, too_large)
+    stamps = {
+        path: stamp
+        for path in watched
+        if path == well_formed(path) and (stamp := _stamp(root, path))
+    }
+    return UnlistedFiles(taken_at, stamps, too_large)
 
 
 def _top_level(root: Path) -> list[str]:
@@ -61,7 +66,13 @@ def _ignored_by_git(root: Path) -> list[str]:
     return [record[2:] for record in split_paths(run_git(root, *_STATUS)) if record[:2] == "! "]
 
 
-def changed(root: Path, before: IgnoredCredentials, after: IgnoredCredentials) -> list[str]:
+def _unchecked_by_git(root: Path) -> list[str]:
+    """The files that are marked `skip-worktree` or `assume-unchanged`."""
+    records = split_paths(run_git(root, "ls-files", "-z", "-v"))
+    return [record[2:] for record in records if record[0] == "S" or record[0].islower()]
+
+
+def changed(root: Path, before: UnlistedFiles, after: UnlistedFiles) -> list[str]:
     """The files that were made, changed or deleted between two surveys."""
     unsearched = tuple(before.too_large)
     made = (path for path in after.stamps.keys() - before.stamps if not path.startswith(unsearched))
