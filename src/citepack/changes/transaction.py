@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 from msgspec import Struct
 
 from citepack.changes.blobs import Blobs
@@ -37,6 +37,11 @@ def changed_since(paths: Iterable[str], since: str = "it was read") -> ConflictE
     )
 
 
+def project_lock(state: Path) -> BaseFileLock:
+    """Held by whoever writes to the work tree with this state folder."""
+    return FileLock(state / "project.lock", timeout=LOCK_WAIT_SECONDS, mode=0o600)
+
+
 class Transactions:
     """Writes to one working tree.
 
@@ -57,7 +62,7 @@ class Transactions:
         self._files = files or FileSystem()
         self._blobs = Blobs(state, self._files)
         self._journal = Journal(state, self._files)
-        self._lock = FileLock(state / "project.lock", timeout=LOCK_WAIT_SECONDS, mode=0o600)
+        self._lock = project_lock(state)
         self._on_landed = on_landed
         self._notify = notify
 

@@ -11,6 +11,7 @@ from citepack.core.files import replace_file
 from citepack.core.toml_tables import did_you_mean
 from citepack.inspection.gate import GateResult
 from citepack.inspection.lots import Lot
+from citepack.inspection.recent_lots import read_recent_lots, write_recent_lots
 from citepack.inspection.stored import decode_stored, encode_stored
 
 Kind = Literal["lot", "set", "result"]
@@ -25,7 +26,7 @@ class Shelf:
 
     def __init__(self, shared_dir: Path, state_dir: Path) -> None:
         self._folder = shared_dir / "inspection"
-        self._own_lots_file = state_dir / "lots.cache"
+        self._state_dir = state_dir
 
     def path(self, kind: Kind, name: str) -> Path:
         if not _NAME.fullmatch(name):
@@ -57,25 +58,20 @@ class Shelf:
 
     def lot(self, name: str | None) -> Lot:
         """With no name, this work tree's latest, or else any work tree's."""
-        path = self.find("lot", name or next(iter(self.own_lots()), None))
+        path = self.find("lot", name or next(iter(self._own_lots()), None))
         return decode_stored(path.read_bytes(), Lot, str(path), "lot")
 
     def save_lot(self, lot: Lot) -> None:
         """Lots are working material, and large: each work tree keeps only its latest."""
         replace_file(self.path("lot", lot.id), encode_stored(lot))
         with self.locked():
-            own = list(dict.fromkeys([lot.id, *self.own_lots()]))
-            replace_file(self._own_lots_file, "\n".join(own[:_KEPT_LOTS]).encode(), sync=False)
+            own = list(dict.fromkeys([lot.id, *self._own_lots()]))
+            write_recent_lots(self._state_dir, own[:_KEPT_LOTS])
         for name in own[_KEPT_LOTS:]:
             self.path("lot", name).unlink(missing_ok=True)
 
-    def own_lots(self) -> list[str]:
-        """Those that this work tree made, the latest first."""
-        try:
-            names = self._own_lots_file.read_text("utf-8", "replace").splitlines()
-        except FileNotFoundError:
-            return []
-        return [n for n in names if _NAME.fullmatch(n) and self.path("lot", n).exists()]
+    def _own_lots(self) -> list[str]:
+        return [id for id in read_recent_lots(self._state_dir) if self.path("lot", id).exists()]
 
     def result(self, name: str | None) -> GateResult:
         path = self.find("result", name)

@@ -1,5 +1,6 @@
 """What is installed and set up, and what each missing part is for."""
 
+import os
 import platform
 import shutil
 import sys
@@ -71,7 +72,8 @@ def diagnose(project: Project, request: Diagnose) -> Diagnosis:
         *(_examine("extra", n, extra.purpose, partial(_extra, n)) for n, extra in EXTRAS.items()),
         setup("project", "the team's roles and sources", lambda: _project(project)),
         setup("user", "your own settings", _user),
-        setup("records", "saved packs, proposals and undo", lambda: _records(project)),
+        setup("records", "what all work trees share, such as drafts", lambda: _records(project)),
+        setup("work tree", "this one's index, undo and role", lambda: str(project.state_dir)),
         setup("model", "`ask` and `knowledge refresh`", lambda: _model(project)),
     ]
     passed = all(part.status != "broken" for part in parts)
@@ -144,7 +146,15 @@ def _user() -> str:
 
 def _records(project: Project) -> str:
     saved_pack_ids(project.records)
-    return str(project.state_dir)
+    # In a read-only repository nothing is broken: every command says what it can't show.
+    left = [one.path for one in project.unshared_records() if os.access(one.path, os.W_OK)]
+    if left:
+        raise InputError(
+            "not_carried_over",
+            f"The records in {', '.join(map(str, left))} can't be moved to {project.shared_dir}.",
+            hint="`citepack status` gives the cause.",
+        )
+    return str(project.shared_dir)
 
 
 def _model(project: Project) -> str:

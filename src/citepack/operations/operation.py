@@ -38,6 +38,8 @@ class Operation(Generic[Request, Result]):
     def __call__(self, project: Project, request: Request, *, recover: bool = True) -> Result:
         """With `recover=False`, as in a hook, an interrupted apply is only reported."""
         try:
+            if not project.is_carried_over:
+                _carry_over(project)
             if interrupted_apply(project):
                 _recover(project, report_only=not recover)
             for _ in range(_RESTARTS):
@@ -59,6 +61,14 @@ def interrupted_apply(project: Project) -> bool:
     state = project.state_dir
     outer = SANDBOX_HOME / "state" if state.parent == SANDBOX_HOME else state
     return os.path.exists(outer / JOURNAL_FOLDER)
+
+
+def _carry_over(project: Project) -> None:
+    if project.unshared_records():
+        from citepack.operations.carry_over import carry_over
+
+        carry_over(project)
+    project.is_carried_over = True
 
 
 def _recover(project: Project, *, report_only: bool) -> None:

@@ -1,5 +1,6 @@
 """One project, as operations see it."""
 
+import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import cached_property
@@ -12,8 +13,8 @@ from citepack.core.settings import SETTINGS_FILE, Settings, parse_settings
 from citepack.core.types import Progress
 from citepack.repo.location import Location, sandbox_state, state_dir
 from citepack.repo.reading import MISSING, SourceFile, UnreadableError, read_bytes, read_source
-from citepack.repo.shared_state import SharedState
-from citepack.store.database import Database
+from citepack.repo.shared_state import SharedState, StateFolder, is_same_file
+from citepack.store.database import RECORD_FOLDERS, RECORDS_FILE, Database
 
 if TYPE_CHECKING:
     from citepack.index.index import Index
@@ -40,6 +41,8 @@ class Project:
         self.role = role
         self.progress = progress
         self.notify = notify or (lambda _message: None)
+        self.is_carried_over = False
+        """Whether an operation has looked for records to move into `shared_dir`."""
         self._settings = (b"", Settings())
 
     @cached_property
@@ -64,6 +67,16 @@ class Project:
         return Database(
             self.shared_dir, self.shared.tree_id(self.state_dir), self.shared.live_trees
         )
+
+    def unshared_records(self) -> list[StateFolder]:
+        """The folders that hold records which belong in `shared_dir`."""
+
+        def holds(folder: StateFolder, name: str) -> bool:
+            path = folder.path / name
+            return os.path.exists(path) and not is_same_file(path, self.shared_dir / name)
+
+        folders = self.shared.other_folders()
+        return [f for f in folders if any(holds(f, n) for n in (RECORDS_FILE, *RECORD_FOLDERS))]
 
     @cached_property
     def index(self) -> "Index":

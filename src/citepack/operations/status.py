@@ -46,6 +46,8 @@ class Status(Struct, frozen=True):
     drafts_waiting: int
     proposals_waiting: int
     handoffs_waiting: int
+    shared_dir: str
+    """What all work trees share is here. `state_dir` is this work tree's own."""
 
 
 @operation(Effect.READS)
@@ -78,6 +80,7 @@ def status(project: Project, request: StatusRequest) -> Status:
         notes.drafts_waiting,
         len(waiting_proposals(project.root, project.records)),
         sum(handoff.status == "pending" for handoff in HANDOFFS.all(project.records)),
+        well_formed(str(project.shared_dir)),
     )
 
 

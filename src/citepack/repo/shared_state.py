@@ -24,8 +24,18 @@ TREE_ID_FOLDER = "tree-id"
 class WorkTree(Struct, frozen=True):
     name: str
     git_dir: Path
-    root: Path | None
-    """Where git last saw it. None where its git directory doesn't say."""
+
+    def root(self) -> Path | None:
+        """Where git last saw a linked work tree."""
+        dot_git = _follow(self.git_dir / "gitdir")
+        return dot_git.parent if dot_git else None
+
+
+class StateFolder(Struct, frozen=True):
+    path: Path
+    tree_name: str
+    in_use: bool
+    """False for one that was only used while a better place couldn't be."""
 
 
 class SharedState:
@@ -47,36 +57,50 @@ class SharedState:
         It is random and is kept in that folder. So it follows a work tree that moves, and a later
         one of the same name or path has another. The main work tree's is empty.
         """
-        if state_dir == self.folder:
+        if self._is_shared(state_dir):
             return ""
         return _read_id(state_dir) or _make_id(state_dir)
 
     def live_trees(self) -> set[str]:
         """The ids of the work trees that git knows."""
-        return {"", *filter(None, map(_read_id, self.other_folders()))}
+        folders = [folder.path for folder in self.other_folders() if folder.in_use]
+        return {"", *filter(None, map(_read_id, folders))}
 
-    def other_folders(self) -> dict[Path, str]:
-        """The repository's state folders apart from the shared one, each with its tree's name.
+    def other_folders(self) -> list[StateFolder]:
+        """The repository's state folders, apart from the shared one.
 
         Besides those in git's directories, there may be some in the user's data folder, from when
         git's were read-only or the project had none.
         """
         if self._common is None:
-            return {}
-        trees = _work_trees(self._common)
-        found = {tree.git_dir / STATE_FOLDER: tree.name for tree in trees}
-        found |= {folder: "submodule" for folder in _git_homes(self._common) if folder not in found}
-        home = self._data_home()
-        if home.is_dir():
-            roots = [_owner(self._common), self._location.root, *(tree.root for tree in trees)]
-            found |= {home / folder_key(root): root.name for root in roots if root}
-        found.setdefault(self._state_dir, self._location.root.name)
-        found.pop(self.folder, None)
-        return {folder: name for folder, name in found.items() if os.path.isdir(folder)}
+            return []
+        trees, home = _work_trees(self._common), self._data_home()
+        found = [
+            StateFolder(self._state_dir, self._location.root.name, in_use=True),
+            *(StateFolder(tree.git_dir / STATE_FOLDER, tree.name, in_use=True) for tree in trees),
+            *(StateFolder(path, "submodule", in_use=False) for path in _git_homes(self._common)),
+        ]
+        if os.path.isdir(home):
+            for tree in trees:
+                if root := tree.root():
+                    in_use = not os.access(tree.git_dir / STATE_FOLDER, os.W_OK | os.X_OK)
+                    found.append(StateFolder(home / folder_key(root), tree.name, in_use))
+            for root in (self._location.root, _owner(self._common)):
+                found.append(StateFolder(home / folder_key(root), root.name, in_use=False))
+        first = {folder.path: folder for folder in reversed(found)}
+        return [
+            folder
+            for path, folder in sorted(first.items())
+            if os.path.isdir(path) and not self._is_shared(path)
+        ]
 
     def all_folders(self) -> list[Path]:
         """Every state folder of the repository, the shared one first."""
-        return [self.folder, *self.other_folders()]
+        return [self.folder, *(folder.path for folder in self.other_folders())]
+
+    def _is_shared(self, folder: Path) -> bool:
+        """Someone may have linked a work tree's folder to the main one's."""
+        return folder == self.folder or is_same_file(folder, self.folder)
 
     def _data_home(self) -> Path:
         """Cached, since importing the library that finds it would slow every command."""
@@ -89,6 +113,14 @@ class SharedState:
         with suppress(OSError):
             replace_file(cache, key + bytes(home), sync=False)
         return home
+
+
+def is_same_file(one: Path, other: Path) -> bool:
+    """False when either is missing: a work tree may be removed at any moment."""
+    try:
+        return one.samefile(other)
+    except OSError:
+        return False
 
 
 def common_git_dir(git_dir: Path) -> Path:
@@ -137,7 +169,7 @@ def _work_trees(common: Path) -> list[WorkTree]:
     if found := _superproject(common):
         outer, module = found
         clones = {outer / module: "main"} | {t.git_dir / module: t.name for t in _linked(outer)}
-    trees = [WorkTree(name, clone, None) for clone, name in clones.items()]
+    trees = [WorkTree(name, clone) for clone, name in clones.items()]
     return [*trees, *(tree for clone in clones for tree in _linked(clone))]
 
 
@@ -146,12 +178,7 @@ def _linked(common: Path) -> list[WorkTree]:
         names = sorted(os.listdir(common / "worktrees"))
     except OSError:
         return []
-    trees = []
-    for name in names:
-        git_dir = common / "worktrees" / name
-        dot_git = _follow(git_dir / "gitdir")
-        trees.append(WorkTree(name, git_dir, dot_git.parent if dot_git else None))
-    return trees
+    return [WorkTree(name, common / "worktrees" / name) for name in names]
 
 
 def _read_id(state_dir: Path) -> str | None:

@@ -10,6 +10,8 @@ from citepack.core.errors import CitepackError, ConflictError
 from citepack.core.formats import NewerFormatError
 
 RECORDS_FILE = "records.sqlite"
+RECORD_FOLDERS = ("inspection", "workshop")
+"""Beside the database: the records that are files."""
 MAIN_TREE = ""
 IN_THIS_TREE = "tree = this_tree()"
 IN_NO_OTHER_TREE = "(tree = this_tree() OR is_removed(tree))"
@@ -52,6 +54,13 @@ class Database:
         """
         with self._transaction("BEGIN IMMEDIATE", attach) as connection:
             yield connection
+
+    def verify(self) -> None:
+        """Migrate it, and refuse it if it is newer or any page of it is damaged."""
+        with self.read() as connection:
+            (finding,) = connection.execute("PRAGMA quick_check(1)").fetchone()
+            if finding != "ok":
+                raise sqlite3.DatabaseError("it is damaged")
 
     def copy_for_sandbox(self, folder: Path) -> None:
         """Give `folder` the records that this work tree sees, as if it were the only one.

@@ -10,12 +10,8 @@ from citepack.core.errors import NotFoundError
 from citepack.core.text import well_formed
 from citepack.store.database import IN_NO_OTHER_TREE, IN_THIS_TREE, Database
 
-# Every work tree sees every row, with these exceptions.
-_SEEN = {
-    # What was approved or applied in one work tree grants and undoes nothing in another.
-    "approvals": IN_THIS_TREE,
-    "applies": IN_THIS_TREE,
-}
+PER_TREE_TABLES = ("approvals", "applies")
+"""What was approved or applied in one work tree grants and undoes nothing in another."""
 _LISTED = {
     # An id finds these from anywhere. Lists leave out what another work tree is working on.
     "proposals": f"{IN_THIS_TREE} OR "
@@ -39,7 +35,7 @@ class Table(Generic[Row]):
         self.name = name
         self._shape = shape
         self._listed_by = listed_by
-        self._seen = _SEEN.get(name, "1")
+        self._seen = IN_THIS_TREE if name in PER_TREE_TABLES else "1"
         self.listed = _LISTED.get(name, self._seen)
         """The SQL condition that the rows of `all` meet."""
 

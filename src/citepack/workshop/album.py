@@ -1,5 +1,6 @@
 """The workshop's pictures, as files in the local state."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -28,5 +29,9 @@ class Album:
             path.unlink(missing_ok=True)
 
     def keep_newest(self, count: int) -> None:
-        for path in sorted(self.paths(), key=lambda path: path.stat().st_mtime)[:-count]:
+        written = {}
+        for path in self.paths():
+            with suppress(FileNotFoundError):  # another process is doing the same
+                written[path] = path.stat().st_mtime
+        for path in sorted(written, key=written.__getitem__)[:-count]:
             path.unlink(missing_ok=True)

@@ -114,7 +114,9 @@ class _SetFile:
         return self.view(saved, notes)
 
     def view(self, saved: RegressionSet, notes: tuple[str, ...] = ()) -> SetView:
-        return set_view(saved, well_formed(str(self.path)), notes)
+        view = set_view(saved, well_formed(str(self.path)), notes)
+        # A set that was carried over from another work tree may be saved under a new name.
+        return view if self._is_file else replace(view, name=self._reference)
 
 
 @operation(Effect.READS)
