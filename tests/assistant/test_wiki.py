@@ -10,6 +10,7 @@ from citepack.assistant.page_editing import edit_page, with_new_names
 from citepack.core.errors import ConflictError
 from citepack.knowledge.front_matter import read_front_matter
 from citepack.operations.applying import ApplyRequest, apply
+from citepack.operations.ask import AskRequest, ask
 from citepack.operations.drafts import ListDrafts, list_drafts
 from citepack.operations.facts import ListFacts, list_facts
 from citepack.operations.knowledge import ShowConcept, show_concept
@@ -92,6 +93,28 @@ def test_code_that_changes_meanwhile_is_not_vouched_for(wiki_shop, model):
     model.play(lambda request: wiki_shop.write({"shop/shipping.py": "x = 1\n"}) and editing())
     with pytest.raises(ConflictError):
         refreshed(wiki_shop)
+
+
+def test_an_update_is_refused_once_its_code_has_changed_again(wiki_shop, model):
+    wiki_shop.commit(DEARER)
+    model.play(editing())
+    view = refreshed(wiki_shop).proposal
+    assert [found.code for found in view.diagnostics] == ["confirms_page"]
+    wiki_shop.write({"shop/shipping.py": SHIPPING.replace("else 5", "else 9")})
+    with pytest.raises(ConflictError, match=r"shop/shipping\.py changed since the preview"):
+        apply(wiki_shop.project(), ApplyRequest(view.id, "flag"))
+    assert (wiki_shop.root / "okf/shipping.md").read_text() == PAGE
+    apply(wiki_shop.write(DEARER).project(), ApplyRequest(view.id, "flag"))
+    assert show_concept(wiki_shop.project(), ShowConcept("shipping")).freshness == "fresh"
+
+
+def test_the_assistant_s_edit_of_a_page_confirms_nothing(wiki_shop, model):
+    wiki_shop.commit(DEARER)
+    edit = {"op": "replace", "path": "okf/shipping.md", **editing()["edits"][0]}
+    model.play({"summary": "Say 7", "edits": [edit]})
+    view = ask(wiki_shop.project(), AskRequest("Update okf/shipping.md for shipping_fee")).proposal
+    apply(wiki_shop.project(), ApplyRequest(view.id, "flag"))
+    assert show_concept(wiki_shop.project(), ShowConcept("shipping")).freshness == "stale"
 
 
 def test_refresh_says_when_nothing_is_stale_or_no_model_is_set_up(wiki_shop):

@@ -8,6 +8,7 @@ from citepack.changes.text_file import MAX_TEXT_LINES
 from citepack.core.errors import ConflictError, InputError, RefusedError
 from citepack.core.limits import MAX_FILE_BYTES
 from citepack.core.user_settings import user_settings_path
+from citepack.knowledge.page_records import record_path
 from citepack.operations.approvals import ApproveRequest, approve
 from citepack.operations.check import CheckNotes, check_notes
 from citepack.operations.events import ListEvents, list_events
@@ -254,8 +255,9 @@ def test_a_wiki_page_is_linted_and_lands_with_its_coverage(repo):
         proposed(repo, create("okf/p.md", PAGE.replace("pricing.py", "no.py"))).status == "blocked"
     )
     landed = applied(repo, proposed(repo, create("okf/p.md", PAGE)))
-    assert landed.paths == ["okf/p.md", ".citepack/coverage.json"]
-    assert check_notes(repo.project(), CheckNotes()).diagnostics == []
+    assert landed.paths == ["okf/p.md", record_path("p")]
+    (unconfirmed,) = check_notes(repo.project(), CheckNotes()).diagnostics
+    assert unconfirmed.code == "unknown_concept"
     undone(repo)
     assert tree(repo.root) == before
 

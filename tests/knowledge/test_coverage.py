@@ -4,13 +4,12 @@ import json
 import pytest
 
 from citepack.core.errors import InputError
+from citepack.knowledge.page_records import record_path
 from citepack.operations import knowledge
 from citepack.operations.pack import PackRequest, pack
 from citepack.operations.page_changes import page_changes
-from tests.knowledge.pages import ROUTER, add_fact, check, codes, concepts, confirm, page
+from tests.knowledge.pages import ROUTER, add_fact, check, concepts, confirm, page
 from tests.support import Folder
-
-SIDECAR = ".citepack/coverage.json"
 
 
 def status(repo):
@@ -29,10 +28,9 @@ def test_covered_stale_and_unindexed(shop):
     assert concepts(shop)["pay"].freshness == "unknown"
     confirm(shop, "pay")
     assert status(shop) == {"covered": ["pay/router.py"], "unindexed": ["cart.py"]}
-    assert json.loads((shop.root / SIDECAR).read_text()) == {
-        "version": 1,
-        "concepts": {"pay": {"pay/router.py": hashlib.sha256(ROUTER.encode()).hexdigest()}},
-    }
+    record = json.loads((shop.root / record_path("pay")).read_text())
+    assert (record["version"], record["page"], record["confirmed"]) == (1, "pay", True)
+    assert record["files"] == {"pay/router.py": hashlib.sha256(ROUTER.encode()).hexdigest()}
     assert status(shop.write({"pay/router.py": ROUTER + "x = 1\n"}))["stale"] == ["pay/router.py"]
     assert "stale" not in status(shop.write({"pay/router.py": ROUTER}))
 
@@ -93,22 +91,6 @@ def test_a_page_whose_files_are_gone_is_missing_and_cannot_be_confirmed(shop):
     assert concepts(shop)["a"].freshness == "missing"
     with pytest.raises(InputError, match=r"cart\.py is gone"):
         confirm(shop, "a")
-
-
-@pytest.mark.parametrize(
-    ("text", "code"),
-    [
-        ("{\n<<<<<<< HEAD\n", "merge_markers"),
-        ('{"version": 2}', "newer_format"),
-        ("", "bad_coverage"),
-    ],
-)
-def test_a_bad_sidecar_vouches_for_nothing_and_is_not_overwritten(shop, text, code):
-    shop.write({"okf/a.md": page(key_files="cart.py"), SIDECAR: text})
-    assert codes(check(shop).diagnostics) == [code, "unknown_concept"]
-    with pytest.raises(InputError):
-        confirm(shop)
-    assert (shop.root / SIDECAR).read_text() == text
 
 
 @pytest.mark.slow

@@ -12,12 +12,13 @@ from citepack.core.errors import Diagnostic
 from citepack.index.shelf import seal, unseal
 from citepack.knowledge.bundles import own_bundle
 from citepack.knowledge.concept import Page
-from citepack.knowledge.coverage import COVERAGE_FILE, Coverage, judge_concept, read_coverage
+from citepack.knowledge.coverage import judge_concept
 from citepack.knowledge.fact import Step, read_fact, with_step
 from citepack.knowledge.fact_status import judge_facts, view_fact
 from citepack.knowledge.front_matter import FrontMatterError, read_front_matter
 from citepack.knowledge.lint import Linter
 from citepack.knowledge.page import read_page
+from citepack.knowledge.page_records import PageRecords, new_record, record_path
 from citepack.knowledge.tree import Tree
 from tests.knowledge.mutating import spliced, with_other_values
 from tests.knowledge.pages import ROUTER, add_fact, confirm, page
@@ -99,7 +100,8 @@ def test_a_page_is_named_or_can_be_stored_linted_and_judged(tree, text):
     if read.concept is None:
         assert findings[0].severity == "error"
     else:
-        assert judge_concept(read.concept, tree, Coverage({"a": {}})).freshness != "conflicted"
+        record = new_record(read.concept, {}, confirmed=True)
+        assert judge_concept(read.concept, tree, record).freshness != "conflicted"
 
 
 def test_a_fact_is_named_or_can_be_judged_and_added_to(shop):
@@ -126,13 +128,14 @@ def test_a_fact_is_named_or_can_be_judged_and_added_to(shop):
 def test_damaged_coverage_never_vouches_for_changed_code(shop, tree):
     text = page(key_files="pay/, cart.py")
     confirm(shop.write({"okf/a.md": text}))
-    good = (shop.root / COVERAGE_FILE).read_text()
+    good = (shop.root / record_path("a")).read_text()
     concept = read_page(own_bundle(shop.root), "a.md", text.encode()).concept
     shop.write({"cart.py": "x = 1\n"})
 
     @given(spliced(good, TOKENS) | with_other_values(json.loads(good)))
     def check(damaged):
-        shop.write({COVERAGE_FILE: damaged})
-        assert judge_concept(concept, tree, read_coverage(tree)).freshness in ("stale", "unknown")
+        shop.write({record_path("a"): damaged})
+        record = PageRecords(tree, ["a"]).of(concept)
+        assert judge_concept(concept, tree, record).freshness in ("stale", "unknown")
 
     check()

@@ -1,8 +1,8 @@
 import pytest
 
 from citepack.operations import knowledge
-from citepack.operations.knowledge_changes import coverage_write, review_changes
-from tests.knowledge.pages import ROUTER, add_fact, codes, concepts, confirm, page
+from citepack.operations.knowledge_changes import review_changes
+from tests.knowledge.pages import ROUTER, add_fact, codes, confirm, page
 
 
 def lint(repo, *paths):
@@ -129,24 +129,6 @@ def test_a_proposal_names_the_notes_that_it_would_outdate(shop):
         review_changes(shop.project(), {"pay/choice.py": ROUTER.replace("\n", "\r\n").encode()})
         == []
     )
-
-
-def test_a_proposed_page_is_covered_unless_it_only_touches_a_stale_one(shop):
-    def apply(text, **code):
-        contents = {"okf/a.md": text.encode(), **{f"{k}.py": v for k, v in code.items()}}
-        write = coverage_write(shop.project(), contents)
-        shop.write(contents | ({write.path: write.data} if write else {}))
-        return concepts(shop)["a"].freshness
-
-    assert apply(page(key_files="cart.py")) == "fresh"
-    assert apply(page("New.", key_files="cart.py"), cart=b"x = 1\n") == "fresh"
-    shop.write({"cart.py": "x = 2\n"})
-    assert apply(page("Typo.", key_files="cart.py")) == "stale"
-    assert (
-        apply(page(key_files="cart.py", generated={"by": "a/1", "at": "2026-02-01T00:00Z"}))
-        == "fresh"
-    )
-    assert b'"a"' not in coverage_write(shop.project(), {"okf/a.md": None}).data
 
 
 @pytest.mark.slow

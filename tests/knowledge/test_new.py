@@ -42,7 +42,7 @@ def test_every_drafted_page_passes_the_lint(shop, request_, name):
     shop.write({"log.py": "", ".env.example": "A=1\n", "a, b #1.png": b"\0\1"})
     project = shop.write({"okf/my cart.md": page(title="Cart [x]", key_files="cart.py")}).project()
     view = new_concept(project, request_)
-    assert view.diagnostics == []
+    assert [found.code for found in view.diagnostics] == ["confirms_page"]
     apply(project, ApplyRequest(view.id, "flag"))
     assert concepts(shop)[name].freshness == "fresh"
     assert ("my%20cart.md" in view.diff) == (request_.paths[-1] in ("cart.py", "."))

@@ -33,6 +33,13 @@ class Citation(Struct, frozen=True):
     sha256: str
 
 
+class PageConfirmation(Struct, frozen=True):
+    """A page that applying a proposal confirms, for as long as its files have these digests."""
+
+    path: str
+    files: dict[str, str]
+
+
 class Proposal(Record, frozen=True):
     """Its files never change: taking some of them makes another proposal."""
 
@@ -49,6 +56,7 @@ class Proposal(Record, frozen=True):
     """Warnings that are too slow to work out on every look."""
     status: Status = "ready"
     """As of when it was stored."""
+    confirms: list[PageConfirmation] = []
 
 
 class Approval(Record, frozen=True):

@@ -3,6 +3,7 @@
 A source is `PATH:START-END`, `PATH:LINE` or a chunk's id.
 """
 
+from citepack.context.evidence import Evidence
 from citepack.core.types import Freshness
 from citepack.facets.facet import AnyPath, Facet, as_path, as_paths
 from citepack.knowledge.events import Event
@@ -11,7 +12,13 @@ from citepack.operations import drafts, events, facts, knowledge
 from citepack.operations.drafts import DraftDetail, DraftList
 from citepack.operations.events import EventList
 from citepack.operations.facts import FactDetail, FactList
-from citepack.operations.knowledge import ConceptDetail, ConceptList, CoverageReport, LintReport
+from citepack.operations.knowledge import (
+    ConceptDetail,
+    ConceptList,
+    ConceptSummary,
+    CoverageReport,
+    LintReport,
+)
 from citepack.operations.new_concept import NewConcept, new_concept
 from citepack.operations.proposal_view import ProposalView
 
@@ -45,12 +52,24 @@ class Concepts(Facet):
         """Record that these pages were checked against today's code."""
         return knowledge.confirm_concepts(self._project, knowledge.ConfirmConcepts(ids))
 
+    def confirm_shown(self, *pages: ConceptSummary) -> ConceptList:
+        """As `confirm`, but refuses if a page or its code changed since it was listed or shown."""
+        ids = tuple(page.reference for page in pages)
+        request = knowledge.ConfirmConcepts(ids, shown=tuple(page.digest or "" for page in pages))
+        return knowledge.confirm_concepts(self._project, request)
+
 
 class Facts(Facet):
     """Claims that cited lines show."""
 
     def add(self, text: str, *sources: str, key: str | None = None) -> FactView:
         return facts.add_fact(self._project, facts.AddFact(text, sources, key))
+
+    def add_shown(self, text: str, *excerpts: Evidence, key: str | None = None) -> FactView:
+        """As `add`, but cites these excerpts, and refuses if one's file changed since."""
+        sources = tuple(str(excerpt.span) for excerpt in excerpts)
+        shown = tuple(excerpt.sha256 for excerpt in excerpts)
+        return facts.add_fact(self._project, facts.AddFact(text, sources, key, shown))
 
     def list(
         self,
@@ -68,6 +87,11 @@ class Facts(Facet):
     def confirm(self, id: str, *sources: str) -> FactView:
         """Record that it is true of today's code. Any `sources` replace its own."""
         return facts.confirm_fact(self._project, facts.ConfirmFact(id, sources))
+
+    def confirm_shown(self, fact: FactView) -> FactView:
+        """As `confirm`, but refuses if the fact or its code changed since it was shown."""
+        request = facts.ConfirmFact(fact.id, shown=(fact.digest or "",))
+        return facts.confirm_fact(self._project, request)
 
     def retire(self, id: str, *, reason: str = "") -> FactView:
         return facts.retire_fact(self._project, facts.RetireFact(id, reason))
@@ -93,6 +117,13 @@ class Drafts(Facet):
     ) -> DraftView:
         """Make it a fact. Whatever else is given replaces the draft's own."""
         return drafts.accept_draft(self._project, drafts.AcceptDraft(id, text, key, sources))
+
+    def accept_shown(self, draft: DraftView, *, text: str | None = None) -> DraftView:
+        """Make it a fact about the lines that it was shown with. Refuses if they changed since."""
+        request = drafts.AcceptDraft(
+            draft.id, text, sources=draft.lines_to_accept, shown=(draft.digest or "",)
+        )
+        return drafts.accept_draft(self._project, request)
 
     def reject(self, id: str, *, reason: str = "") -> DraftView:
         return drafts.reject_draft(self._project, drafts.RejectDraft(id, reason))

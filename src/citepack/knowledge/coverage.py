@@ -1,51 +1,26 @@
-"""Which version of the code each page was last checked against, and how the page stands today."""
+"""Which files a page rests on, and how the page stands against its record today."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import takewhile
 
-import msgspec
 from msgspec import Struct, structs
 
 from citepack.core import globs
-from citepack.core.errors import Diagnostic
-from citepack.core.identity import sha256_hex
 from citepack.core.text import well_formed
 from citepack.core.types import Freshness
 from citepack.knowledge.concept import Concept
-from citepack.knowledge.json_files import JsonFormat, json_bytes
+from citepack.knowledge.corrections import is_undone
+from citepack.knowledge.page_records import PageRecord
+from citepack.knowledge.shared_coverage import Hashes
 from citepack.knowledge.tree import Tree
 from citepack.repo.git import GitError
-from citepack.repo.reading import MISSING, UnreadableError, read_bytes, withheld
+from citepack.repo.reading import MISSING, UnreadableError, withheld
 from citepack.repo.sparse import NOT_CHECKED_OUT
 
-COVERAGE_FILE = ".citepack/coverage.json"
-FORMAT = 1
-_MAX_BYTES = 64 * 1024 * 1024
 _MOST_FOLLOWED = 40
 _GONE = "is gone"
 _FAILED_VALIDATION = frozenset({"stale", "outdated", "invalid", "failed", "rejected"})
-
-Hashes = dict[str, str]
-"""Digests by path."""
-
-
-class _Sidecar(Struct, frozen=True):
-    version: int
-    concepts: dict[str, Hashes] = {}
-
-
-_FILE = JsonFormat(
-    _Sidecar, FORMAT, "bad_coverage", "Take either side, then confirm the stale pages."
-)
-
-
-class Coverage(Struct, frozen=True):
-    concepts: dict[str, Hashes] = {}
-    """By each page's reference."""
-    sha256: str | None = None
-    """Of the file's bytes; None when there is no file."""
-    problem: Diagnostic | None = None
 
 
 class Doubt(Struct, frozen=True):
@@ -60,6 +35,7 @@ class Doubt(Struct, frozen=True):
 
 
 UNCONFIRMED = Doubt("it has not been confirmed against the code")
+_REVERTED = Doubt("its text has lost the corrections that it was confirmed with")
 
 
 class Standing(Struct, frozen=True):
@@ -69,22 +45,6 @@ class Standing(Struct, frozen=True):
     @property
     def is_outdated(self) -> bool:
         return self.freshness in ("stale", "missing")
-
-
-def read_coverage(tree: Tree) -> Coverage:
-    try:
-        data = read_bytes(tree.location.root, COVERAGE_FILE, _MAX_BYTES)
-    except UnreadableError as error:
-        is_absent = error.reason == MISSING
-        return Coverage(problem=None if is_absent else _FILE.fault(COVERAGE_FILE, error.message))
-    sidecar = _FILE.read(COVERAGE_FILE, data)
-    if isinstance(sidecar, Diagnostic):
-        return Coverage(problem=sidecar)
-    return Coverage(sidecar.concepts, sha256_hex(data))
-
-
-def encode_coverage(concepts: dict[str, Hashes]) -> bytes:
-    return json_bytes(msgspec.to_builtins(_Sidecar(FORMAT, concepts), order="sorted"))
 
 
 def named_files(concept: Concept, tree: Tree) -> list[str]:
@@ -121,14 +81,14 @@ def current_hashes(concept: Concept, tree: Tree) -> tuple[Hashes, list[Doubt]]:
     return hashes, unreadable
 
 
-def gone_files(concept: Concept, tree: Tree, coverage: Coverage) -> list[Doubt]:
+def gone_files(concept: Concept, tree: Tree, record: PageRecord | None) -> list[Doubt]:
     """The key files that aren't there, each with its new name if that can be told."""
     gone = [key for key in concept.key_files if not tree.exists(key)]
     if not gone:
         return []
     from citepack.knowledge.renames import new_name
 
-    confirmed = coverage.concepts.get(concept.reference, {})
+    confirmed = record.files if record else {}
     names = {key: new_name(key, confirmed, tree) for key in gone[:_MOST_FOLLOWED]}
     return [
         Doubt(f"was renamed to {name}", key, name)
@@ -155,43 +115,52 @@ def following(concept: Concept, renames: Mapping[str, str]) -> Concept:
     return structs.replace(concept, key_files=key_files)
 
 
-def judge_concept(concept: Concept, tree: Tree, coverage: Coverage) -> Standing:
+def judge_concept(concept: Concept, tree: Tree, record: PageRecord | None) -> Standing:
     if concept.origin == "packaged":
         return Standing("fresh")  # it ships with the code that it describes
     expired = list(_expired(concept))
     try:
-        gone = gone_files(concept, tree, coverage)
+        gone = gone_files(concept, tree, record)
         renames = renames_in(gone)
         hashes, unreadable = current_hashes(following(concept, renames), tree)
     except GitError as error:
         return Standing("stale" if expired else "unknown", [*expired, Doubt(error.message)])
-    recorded = coverage.concepts.get(concept.reference)
     doubts = list(gone)
-    if recorded is not None:
+    if record:
         excused = {doubt.path for doubt in (*gone, *unreadable)}
-        before = {followed(path, renames): digest for path, digest in recorded.items()}
-        doubts += (d for d in _differences(before, hashes, tree) if d.path not in excused)
+        before = {followed(path, renames): digest for path, digest in record.files.items()}
+        # A file that the page stopped naming still counts, or an edit could clear its change.
+        for path in sorted(before.keys() - hashes.keys() - excused):
+            try:
+                hashes[path] = tree.digest(path)
+            except UnreadableError as error:
+                if tree.is_file(path):
+                    unreadable.append(Doubt(f"can't be read: {error.reason}", path))
+                    excused.add(path)
+        doubts += (d for d in _differences(before, hashes) if d.path not in excused)
+        if record.correction and is_undone(record.correction, concept):
+            doubts.append(_REVERTED)
     if doubts or expired:
         all_gone = gone and not renames and len(gone) == len(concept.key_files)
         return Standing("missing" if all_gone else "stale", doubts + expired)
     if unsure := [*unreadable, *_misdated(concept)]:
         return Standing("unknown", unsure)
     if concept.is_tied:
-        return Standing("unknown", [UNCONFIRMED]) if recorded is None else Standing("fresh")
+        is_confirmed = record is not None and record.confirmed
+        return Standing("fresh") if is_confirmed else Standing("unknown", [UNCONFIRMED])
     if concept.stale_after:  # with no files, there is only its own word for how long it holds
         return Standing("fresh")
     return Standing("unknown", [Doubt("it names no files to check it against")])
 
 
-def _differences(recorded: Hashes, hashes: Hashes, tree: Tree) -> Iterator[Doubt]:
+def _differences(recorded: Hashes, hashes: Hashes) -> Iterator[Doubt]:
     for path in sorted(recorded.keys() | hashes.keys()):
         if path not in recorded:
             yield Doubt("is new to it", path)
-        elif path in hashes:
-            if hashes[path] != recorded[path]:
-                yield Doubt("changed", path)
-        elif not tree.is_file(path):
+        elif path not in hashes:
             yield Doubt(_GONE, path)
+        elif hashes[path] != recorded[path]:
+            yield Doubt("changed", path)
 
 
 def _dates(concept: Concept) -> dict[str, tuple[str, bool | None]]:

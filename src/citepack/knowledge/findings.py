@@ -52,7 +52,7 @@ RULES = {code: rule for code, (_, rule) in _CODES.items()}
 
 _FAULTS = {
     "bad_bundle": "A named bundle can't be read.",
-    "bad_coverage": "The record of confirmed pages can't be read.",
+    "bad_coverage": "The record of a confirmed page can't be read.",
     "bad_fact": "A fact's file can't be read.",
     "newer_format": "A file was written by a newer citepack.",
     "merge_markers": "A note holds merge markers.",

@@ -13,10 +13,11 @@ from citepack.knowledge.bundles import packaged_bundles, project_bundles
 from citepack.knowledge.catalog import Catalog, note_folders
 from citepack.knowledge.catalog_tables import NoteFolder
 from citepack.knowledge.concept import Concept, Page
-from citepack.knowledge.coverage import Coverage, Standing, judge_concept, read_coverage
+from citepack.knowledge.coverage import Standing, judge_concept
 from citepack.knowledge.fact import Fact
 from citepack.knowledge.fact_status import JudgedFact, judge_facts
 from citepack.knowledge.memo import Memo
+from citepack.knowledge.page_records import PageRecords
 from citepack.knowledge.search import Hit, find_concepts
 from citepack.knowledge.tracking import perhaps_moved_to
 from citepack.knowledge.tree import Tree
@@ -61,16 +62,19 @@ class Library:
         return Catalog(self.root, self._state() / "packaged-notes", folders, ())
 
     @cached_property
-    def coverage(self) -> Coverage:
-        return read_coverage(self.tree)
+    def records(self) -> PageRecords:
+        references = self.catalog.summary.concepts.values() if self.catalog else ()
+        return PageRecords(self.tree, references)
 
     @property
     def problems(self) -> list[Diagnostic]:
-        """Why any bundle, page or fact was left out."""
+        """Why any bundle, page, page's record or fact was left out."""
+        return self.problems_with(None)
+
+    def problems_with(self, references: Sequence[str] | None) -> list[Diagnostic]:
+        """As `problems`, but reads only these pages' records."""
         found = [*self._bundle_problems, *(self.catalog.summary.problems if self.catalog else ())]
-        if self.bundles and self.coverage.problem:
-            found.append(self.coverage.problem)
-        return found
+        return found + self.records.problems(references) if self.bundles else found
 
     @cached_property
     def pages(self) -> list[Page]:
@@ -122,7 +126,13 @@ class Library:
         )
 
     def standing(self, concept: Concept) -> Standing:
-        return judge_concept(concept, self.tree, self.coverage)
+        record = None if concept.origin == "packaged" else self.records.of(concept)
+        return judge_concept(concept, self.tree, record)
+
+    def is_confirmed(self, concept: Concept) -> bool:
+        """Whether a person ever vouched for the page, even if its code has changed since."""
+        record = self.records.of(concept)
+        return record is not None and record.confirmed
 
     def facts(self) -> list[Fact]:
         return self.catalog.facts() if self.catalog else []

@@ -10,6 +10,7 @@ from citepack.core.identity import sha256_hex
 from citepack.core.text import decode, nfc, split_lines, unify_newlines
 from citepack.knowledge.bundles import WIKI_FOLDER
 from citepack.knowledge.memo import Memo
+from citepack.repo.certificates import is_public_certificate
 from citepack.repo.git import GitError
 from citepack.repo.location import Location
 from citepack.repo.reading import MISSING, UnreadableError, read_bytes, withheld
@@ -113,7 +114,8 @@ class Tree:
         return sha256_hex(data if decoded is None else unify_newlines(decoded.text).encode())
 
     def _bytes(self, path: str, *limit: int) -> bytes:
-        if reason := withheld(path, self.never_read):
+        is_public = path not in self.planned and is_public_certificate(self.location.root, path)
+        if reason := withheld(path, self.never_read, public=is_public):
             raise UnreadableError(path, reason)
         if path not in self.planned:
             if path in self._not_checked_out:

@@ -80,6 +80,7 @@ class ProposeArguments(_Arguments, frozen=True):
     diff: Annotated[str, Meta(description="A patch, instead of edits.")] = ""
     pack_id: str = ""
     evidence: Annotated[list[str], Meta(description="Chunk ids that the change rests on.")] = []
+    confirm: Annotated[list[str], Meta(description="Wiki pages that it brings up to date.")] = []
 
 
 class ApplyArguments(_Arguments, frozen=True):
@@ -133,8 +134,8 @@ def _propose(project: Project, given: ProposeArguments) -> ProposalView:
     if bool(given.edits) == bool(given.diff):
         raise InputError("bad_proposal", "Give either `edits` or `diff`.")
     text = given.diff or json.encode({"edits": given.edits}).decode()
-    grounds = (given.pack_id or None, tuple(given.evidence))
-    view = proposals.propose(project, proposals.ProposeRequest(text, given.summary, *grounds))
+    options = (given.pack_id or None, tuple(given.evidence), tuple(given.confirm))
+    view = proposals.propose(project, proposals.ProposeRequest(text, given.summary, *options))
     if len(view.diff) <= _REPLIED_DIFF_CHARS:
         return view
     message = f"The diff is cut short here. `citepack review {view.id}` shows all of it."

@@ -15,7 +15,7 @@ from citepack.changes.records import (
     Proposal,
     proposal_states,
 )
-from citepack.changes.staleness import changed_paths, waiting_proposals
+from citepack.changes.staleness import waiting_proposals
 from citepack.changes.targets import read_target
 from citepack.changes.transaction import FileWrite, changed_since
 from citepack.core import globs
@@ -27,12 +27,13 @@ from citepack.core.errors import (
     RefusedError,
 )
 from citepack.operations.approvals import confirmation
-from citepack.operations.assessment import Assessment, assess, contents_of
-from citepack.operations.knowledge_changes import coverage_write
+from citepack.operations.assessment import Assessment, assess
 from citepack.operations.landing import Landing, event_id
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.operations.proposal_view import ProposalView, view_of
+from citepack.operations.proposals import changed_since_preview, stored_contents
+from citepack.operations.proposed_records import PAGE_NOTICES, page_record_writes
 from citepack.operations.roles import current_boundary, require_role
 from citepack.operations.transactions import transactions
 from citepack.policy.boundary import Boundary
@@ -84,7 +85,7 @@ def apply(project: Project, request: ApplyRequest) -> Landed:
     with writer.locked():
         boundary = require_role(current_boundary(project), proposal.role)
         assessment = _clear_to_apply(project, proposal, boundary)
-        contents = contents_of(proposal, Blobs(project.shared_dir).get)
+        contents = stored_contents(project, proposal)
         writes = [
             FileWrite(f.path, contents[f.path], f.before, f.after_mode) for f in proposal.files
         ]
@@ -98,10 +99,11 @@ def apply(project: Project, request: ApplyRequest) -> Landed:
             proposal.task,
             proposal.from_handoff,
         )
-        if coverage := coverage_write(project, contents):
-            writes.append(coverage)
+        writes += page_record_writes(project, proposal, contents)
         manifest = writer.write(writes, note=landing.note())
-    news = [found for found in assessment.diagnostics if found not in proposal.advice]
+    # With `--yes` nobody saw the preview, so what became of each page is said again.
+    known = [found for found in proposal.advice if found.code not in PAGE_NOTICES]
+    news = [found for found in assessment.diagnostics if found not in known]
     return _landed(proposal.id, manifest, news)
 
 
@@ -160,7 +162,7 @@ def _clear_to_apply(project: Project, proposal: Proposal, boundary: Boundary) ->
             f"and you are acting as {boundary.name or 'no role'}.",
             hint=f"Add `--role {proposal.role}`." if proposal.role else "Propose it again.",
         )
-    if changed := changed_paths(project.root, proposal.files):
+    if changed := changed_since_preview(project, proposal):
         if proposal_states(project.records).get(proposal.id) == "applied":
             raise AlreadyDoneError("already_applied", f"{proposal.id} has been applied already.")
         raise changed_since(changed, "the preview")
@@ -201,7 +203,7 @@ def _find_applied(project: Project, id: str | None) -> Applied:
 
 
 def _clear_to_undo(project: Project, applied: Applied) -> list[Entry]:
-    """The entries to reverse. The coverage sidecar stays if it has moved on: it is shared."""
+    """The entries to reverse. A page's record stays if it was written again since."""
     boundary = require_role(current_boundary(project), applied.role)
     own = [entry for entry in applied.files if not globs.matches(entry.path, MANAGED)]
     if boundary.name != applied.role:

@@ -9,6 +9,7 @@ from msgspec import Struct, json, structs
 from citepack.assistant.replies import ChangeReply, Judged, fault, read_reply, without_thoughts
 from citepack.assistant.run import TaskRun
 from citepack.changes.edits import Create, JsonEdit, ProposalForm, Write
+from citepack.changes.records import PageConfirmation
 from citepack.context.model import Pack
 from citepack.context.task.parsing import parse_task
 from citepack.core.errors import InputError
@@ -67,12 +68,13 @@ def propose_edits(
     summary: str,
     evidence: Sequence[str] = (),
     seen: Mapping[str, str] | None = None,
+    confirms: Sequence[PageConfirmation] = (),
 ) -> ProposalView:
     run.check_cancelled()
     summary = run.scrub(summary.strip()) or run.task.request.strip().partition("\n")[0][:200]
     form = ProposalForm([*edits], summary, run.task.pack_id, (*evidence,))
     request = ProposeRequest(json.encode(form).decode())
-    return submit(project, request, current_boundary(project), bases=seen)
+    return submit(project, request, current_boundary(project), bases=seen, confirms=confirms)
 
 
 def wiki_advice(project: Project, outcome: Outcome) -> WikiAdvice | None:

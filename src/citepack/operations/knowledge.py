@@ -9,29 +9,23 @@ from citepack.core import globs
 from citepack.core.errors import Diagnostic, InputError, NotFoundError
 from citepack.core.text import nfc, well_formed
 from citepack.core.types import Freshness
-from citepack.knowledge.bundles import FACTS_FOLDER, WIKI_FOLDER
+from citepack.knowledge.bundles import FACTS_FOLDER
 from citepack.knowledge.concept import Concept, Trust
-from citepack.knowledge.coverage import (
-    COVERAGE_FILE,
-    Coverage,
-    Doubt,
-    Hashes,
-    current_hashes,
-    encode_coverage,
-    following,
-    gone_files,
-    named_files,
-    renames_in,
-)
+from citepack.knowledge.coverage import Doubt, following, named_files, renames_in
 from citepack.knowledge.drafts import read_drafts
-from citepack.knowledge.findings import some_of
 from citepack.knowledge.library import Library
 from citepack.knowledge.search import Hit, find_concepts, is_source, related_concepts
 from citepack.knowledge.words import Question
 from citepack.operations.notes import open_library
 from citepack.operations.operation import Effect, operation
+from citepack.operations.page_confirmations import (
+    confirmed_record,
+    hashes_to_confirm,
+    page_digest,
+    record_writes,
+)
 from citepack.operations.project import Project
-from citepack.repo.sparse import NOT_CHECKED_OUT
+from citepack.operations.shown import changed_since_shown
 
 FileState = Literal["stale", "covered", "unconfirmed"]
 _FIRST_STATES: tuple[FileState, ...] = ("stale", "covered", "unconfirmed")
@@ -59,6 +53,8 @@ class ConceptSummary(Struct, frozen=True):
     key_files: list[str]
     reasons: list[str]
     """Why a search found it."""
+    digest: str | None
+    """Of the page and its files as shown here. Pass it back as `shown` to confirm just that."""
 
 
 class ListConcepts(Struct, frozen=True):
@@ -118,6 +114,8 @@ class CoverageReport(Struct, frozen=True):
 class ConfirmConcepts(Struct, frozen=True):
     ids: tuple[str, ...] = ()
     every: bool = False
+    shown: tuple[str, ...] = ()
+    """Each page's `digest` as it was shown. If one changed since, nothing is confirmed."""
 
 
 @operation(Effect.READS)
@@ -175,7 +173,7 @@ def lint_wiki(project: Project, request: LintWiki) -> LintReport:
         unconfirmed = [
             concept.reference
             for concept in _confirmable(library)
-            if concept.reference not in library.coverage.concepts and _is_under(concept.path, under)
+            if not library.is_confirmed(concept) and _is_under(concept.path, under)
         ]
     pages = [path for path in paths if path.lower().endswith(".md") and _is_under(path, under)]
     if request.paths and not pages:
@@ -213,7 +211,7 @@ def wiki_status(project: Project, request: WikiStatus) -> CoverageReport:
 def _file_states(
     library: Library, concept: Concept, summary: ConceptSummary
 ) -> Iterator[tuple[str, FileState]]:
-    doubts, is_confirmed = summary.doubts, concept.reference in library.coverage.concepts
+    doubts, is_confirmed = summary.doubts, library.is_confirmed(concept)
     doubted = {doubt.renamed_to or doubt.path for doubt in doubts}
     today = following(concept, renames_in(doubts))
     doubted_files = (path for path in doubted if path and not path.endswith("/"))
@@ -227,24 +225,23 @@ def _file_states(
 @operation(Effect.PROPOSES)
 def confirm_concepts(project: Project, request: ConfirmConcepts) -> ConceptList:
     """Record that pages were checked against today's code. The pages themselves don't change."""
-    from citepack.changes.transaction import FileWrite
     from citepack.operations.transactions import transactions
 
     if bool(request.ids) == request.every:
         raise InputError("bad_usage", "Name the pages that you checked, or give --all.")
     writer = transactions(project)
     with writer.locked(), open_library(project) as library:
-        if problem := library.coverage.problem:
-            raise InputError(problem.code, f"{COVERAGE_FILE}:{problem.line}: {problem.message}")
         concepts = [library.concept(typed) for typed in request.ids] or _confirmable(library)
-        recorded = _without_deleted_pages(library)
-        recorded |= {
-            concept.reference: _hashes_to_confirm(library, concept) for concept in concepts
-        }
-        if recorded != library.coverage.concepts:
-            data = encode_coverage(recorded)
-            writer.write([FileWrite(COVERAGE_FILE, data, library.coverage.sha256)])
-        library.coverage = Coverage(recorded)
+        for concept in concepts if request.shown else ():
+            if page_digest(concept, library.tree) not in request.shown:
+                raise changed_since_shown(f"The page {concept.reference} or its code")
+        records = [
+            confirmed_record(library, concept, hashes_to_confirm(library, concept, library.tree))
+            for concept in concepts
+        ]
+        if writes := record_writes(library, records):
+            writer.write(writes)
+        del library.records  # so that they are read again
         return ConceptList([_summary(library, concept) for concept in concepts], [])
 
 
@@ -252,36 +249,14 @@ def _confirmable(library: Library) -> list[Concept]:
     return [c for c in library.concepts() if c.is_tied and c.status != "deprecated"]
 
 
-def _without_deleted_pages(library: Library) -> dict[str, Hashes]:
-    """Another bundle may be there on someone else's machine, so only our own pages are dropped."""
-    return {
-        reference: hashes
-        for reference, hashes in library.coverage.concepts.items()
-        if ":" in reference or library.tree.is_file(f"{WIKI_FOLDER}/{reference}.md")
-    }
-
-
-def _hashes_to_confirm(library: Library, concept: Concept) -> Hashes:
-    if concept.origin == "packaged":
-        raise InputError("read_only_bundle", f"{concept.reference} is part of citepack itself.")
-    if not concept.is_tied:
-        message = f"{concept.reference} names no files, so there is nothing to confirm it against."
-        raise InputError("no_key_files", message, hint="Give it key_files.")
-    hashes, unreadable = current_hashes(concept, library.tree)
-    if doubts := [*gone_files(concept, library.tree, library.coverage), *unreadable]:
-        message = f"{concept.reference} can't be confirmed: {some_of(doubts)}."
-        hint = f"Correct key_files in {concept.path}."
-        if any(doubt.renamed_to for doubt in doubts):
-            hint = f"`citepack knowledge refresh {concept.reference}` proposes the new names."
-        elif any(NOT_CHECKED_OUT in doubt.reason for doubt in doubts):
-            hint = "Bring them in with `git sparse-checkout add`."
-        raise InputError("bad_key_file", message, hint=hint)
-    return hashes
-
-
 def _summary(library: Library, concept: Concept, reasons: Sequence[str] = ()) -> ConceptSummary:
     standing = library.standing(concept)
-    computed = {"freshness": standing.freshness, "doubts": standing.doubts, "reasons": [*reasons]}
+    computed = {
+        "freshness": standing.freshness,
+        "doubts": standing.doubts,
+        "reasons": [*reasons],
+        "digest": None if concept.origin == "packaged" else page_digest(concept, library.tree),
+    }
     copied = (name for name in ConceptSummary.__struct_fields__ if name not in computed)
     fields: dict[str, Any] = {name: getattr(concept, name) for name in copied} | computed
     return ConceptSummary(**fields)

@@ -1,21 +1,12 @@
 """What a proposed change means for the wiki and for facts. Proposals call these under the lock."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from citepack.core.errors import Diagnostic
 from citepack.core.text import nfc
 from citepack.knowledge.bundles import is_page, own_bundle
 from citepack.knowledge.concept import Page
-from citepack.knowledge.coverage import (
-    COVERAGE_FILE,
-    Standing,
-    current_hashes,
-    encode_coverage,
-    followed,
-    judge_concept,
-    renames_in,
-)
+from citepack.knowledge.coverage import judge_concept
 from citepack.knowledge.fact_status import judge_facts
 from citepack.knowledge.findings import quoted, some_of
 from citepack.knowledge.library import Library
@@ -25,14 +16,11 @@ from citepack.knowledge.tree import Contents, Tree
 from citepack.operations.notes import open_library
 from citepack.operations.project import Project
 
-if TYPE_CHECKING:
-    from citepack.changes.transaction import FileWrite
-
 
 def review_changes(project: Project, contents: Contents) -> list[Diagnostic]:
     """Lint for the pages that `contents` writes, and a warning for each note it would outdate."""
     with open_library(project) as library:
-        after, proposed = library.tree.after(contents), _proposed_pages(library, contents)
+        after, proposed = library.tree.after(contents), proposed_pages(library, contents)
         pages = [page for page in library.pages if page.path not in proposed]
         written = [page for page in proposed.values() if page]
         linter = Linter(after, [own_bundle(project.root), *library.bundles], [*pages, *written])
@@ -43,38 +31,7 @@ def review_changes(project: Project, contents: Contents) -> list[Diagnostic]:
         ]
 
 
-def coverage_write(project: Project, contents: Contents) -> "FileWrite | None":
-    """The coverage that goes with the pages that `contents` writes, if it would change.
-
-    A page that was already in doubt counts as checked only when its `generated.at` moves, so that
-    correcting a typo in it vouches for nothing.
-    """
-    from citepack.changes.transaction import FileWrite
-
-    with open_library(project) as library:
-        proposed = _proposed_pages(library, contents)
-        if not proposed or COVERAGE_FILE in contents or library.coverage.problem:
-            return None
-        after, recorded = library.tree.after(contents), dict(library.coverage.concepts)
-        before = {concept.path: concept for concept in library.concepts()}
-        for path, page in proposed.items():
-            old, new = before.get(path), page.concept if page else None
-            standing = library.standing(old) if old else Standing("fresh")
-            if not (new and new.is_tied):
-                recorded.pop(old.reference if old else "", None)
-            elif standing.freshness == "fresh" or (old and old.generated_at != new.generated_at):
-                recorded[new.reference] = current_hashes(new, after)[0]
-            elif confirmed := recorded.get(new.reference):
-                adopted = renames_in(d for d in standing.doubts if d.renamed_to in new.key_files)
-                recorded[new.reference] = {
-                    followed(p, adopted): sha for p, sha in confirmed.items()
-                }
-        if recorded == library.coverage.concepts:
-            return None
-        return FileWrite(COVERAGE_FILE, encode_coverage(recorded), library.coverage.sha256)
-
-
-def _proposed_pages(library: Library, contents: Contents) -> dict[str, Page | None]:
+def proposed_pages(library: Library, contents: Contents) -> dict[str, Page | None]:
     """By path; None for a page that goes."""
     pages: dict[str, Page | None] = {}
     for path, data in contents.items():
@@ -92,7 +49,8 @@ def _outdated_concepts(library: Library, after: Tree, pages: list[Page]) -> Iter
         touched = sorted(path for path in after.planned if rests_on(concept, path))
         if not touched or concept.status == "deprecated":
             continue
-        now, then = library.standing(concept), judge_concept(concept, after, library.coverage)
+        now = library.standing(concept)
+        then = judge_concept(concept, after, library.records.of(concept))
         if doubts := [doubt for doubt in then.doubts if doubt not in now.doubts]:
             message = f"The page {concept.reference} will be {then.freshness}: {some_of(doubts)}."
         elif then.freshness == "unknown":

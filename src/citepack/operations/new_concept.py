@@ -65,7 +65,9 @@ def new_concept(project: Project, request: NewConcept) -> ProposalView:
             "content": scaffold.draft_page(plan),
         }
     text = json.encode({"summary": f"Add a wiki page: {title}", "edits": [edit]}).decode()
-    return submit(project, ProposeRequest(text), current_boundary(project))
+    # The outline is made from this very code, so it starts out confirmed against it.
+    proposed = ProposeRequest(text, confirm=(edit["path"],))
+    return submit(project, proposed, current_boundary(project))
 
 
 def _key_file(project: Project, tree: Tree, typed: str) -> str:

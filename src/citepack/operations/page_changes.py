@@ -48,7 +48,8 @@ def page_changes(project: Project, request: ShowConcept) -> PageChanges:
     """Why a page is stale, with the diff of each of its first files since it was confirmed."""
     with open_library(project) as library:
         concept, causes = library.concept(request.id), []
-        recorded = library.coverage.concepts.get(concept.reference)
+        record = library.records.of(concept)
+        recorded = record.files if record else None
         doubts = library.standing(concept).doubts
         renames = renames_in(doubts)
         before = {followed(path, renames): (path, sha) for path, sha in (recorded or {}).items()}
@@ -67,7 +68,7 @@ def page_changes(project: Project, request: ShowConcept) -> PageChanges:
 
 
 def _traced(tree: Tree, path: str, reason: str, confirmed: tuple[str, str] | None) -> Cause:
-    """Coverage keeps only a path and a digest, so the version itself is looked for in git."""
+    """A record keeps only a path and a digest, so the version itself is looked for in git."""
     if confirmed is None:  # new in a folder that the page names
         return Cause(reason, path, _diff(tree, path, None) or None)
     root, spelt, digest = tree.location.root, tree.on_disk(confirmed[0]), confirmed[1]

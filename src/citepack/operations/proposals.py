@@ -7,18 +7,27 @@ from msgspec import Struct, structs
 from citepack.changes.blobs import Blobs
 from citepack.changes.edits import Edit, Submission
 from citepack.changes.planning import plan
-from citepack.changes.records import HANDOFFS, PROPOSALS, Proposal, State, Status, proposal_states
+from citepack.changes.records import (
+    HANDOFFS,
+    PROPOSALS,
+    PageConfirmation,
+    Proposal,
+    State,
+    Status,
+    proposal_states,
+)
 from citepack.changes.staleness import changed_paths
 from citepack.changes.submission import read_submission
 from citepack.core import globs
 from citepack.core.errors import Diagnostic, InputError, NotFoundError
 from citepack.core.identity import new_id, now
 from citepack.core.text import well_formed
-from citepack.operations.assessment import affected_tests, assess, gate
+from citepack.operations.assessment import affected_tests, assess, contents_of, gate
 from citepack.operations.citations import Grounds, find_grounds, stale_citations
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.operations.proposal_view import ProposalView, handoffs_of, view_of
+from citepack.operations.proposed_records import changed_under, confirmations_for, page_notices
 from citepack.operations.roles import current_boundary, named_boundary, policy_now
 from citepack.policy.boundary import Boundary
 from citepack.repo.location import sandbox_state
@@ -34,6 +43,8 @@ class ProposeRequest(Struct, frozen=True):
     """These three add to what the text says, since a diff has no place for them."""
     pack_id: str | None = None
     evidence: tuple[str, ...] = ()
+    confirm: tuple[str, ...] = ()
+    """Pages that it writes, and that whoever applies it is asked to confirm."""
 
 
 @operation(Effect.PROPOSES)
@@ -52,10 +63,12 @@ def submit(
     from_handoff: str | None = None,
     bases: Mapping[str, str | None] | None = None,
     edits: Sequence[Edit] | None = None,
+    confirms: Sequence[PageConfirmation] = (),
 ) -> ProposalView:
     """`bases` are the hashes that the files had when the request was first made.
 
-    `edits` take the place of the request's text.
+    `edits` take the place of the request's text. `confirms` are pages that the caller has bound
+    to their code already.
     """
     if edits is None:
         submission = read_submission(well_formed(request.text))
@@ -74,6 +87,9 @@ def submit(
     ]
     if not planned.files and not planned.faults:
         faults.append(Diagnostic("no_change", "error", "These edits change nothing."))
+    contents = {f.path: planned.versions[f.after] if f.after else None for f in planned.files}
+    asked, unconfirmable = confirmations_for(project, contents, request.confirm)
+    faults += unconfirmable
     summary = redact(well_formed(request.summary or submission.summary)).strip()
     proposal = Proposal(
         id or new_id("proposal"),
@@ -86,6 +102,7 @@ def submit(
         grounds.pack_id,
         grounds.task,
         from_handoff,
+        confirms=[*confirms, *asked],
     )
     view = store(project, proposal, boundary, planned.versions)
     if private := sandbox_state(project.location):
@@ -111,7 +128,7 @@ def review(project: Project, request: ReviewRequest) -> ProposalView:
         return structs.replace(view, applied=True, status="ready", diagnostics=[])
     changed = [
         Diagnostic("changed", "error", "Changed since the preview. Propose it again.", path)
-        for path in changed_paths(project.root, proposal.files)
+        for path in changed_since_preview(project, proposal)
     ]
     if changed:
         return structs.replace(view, status="blocked", diagnostics=changed + view.diagnostics)
@@ -153,7 +170,10 @@ def select_files(project: Project, request: SelectRequest) -> ProposalView:
         files=[file for file in whole.files if file.path not in dropped],
         faults=[f for f in whole.faults if f.path not in dropped],
     )
-    return store(project, part, boundary, {})
+    # A page is confirmed only with all of the code that it was to be true of.
+    outdated = changed_under(project, stored_contents(project, part), whole.confirms)
+    confirms = [one for one in whole.confirms if one.path not in {*dropped, *outdated}]
+    return store(project, structs.replace(part, confirms=confirms), boundary, {})
 
 
 class ListProposals(Struct, frozen=True):
@@ -197,6 +217,19 @@ def list_proposals(project: Project, request: ListProposals) -> ProposalList:
     return ProposalList([*map(row, every[: request.limit])], len(every[request.limit :]))
 
 
+def stored_contents(project: Project, proposal: Proposal) -> dict[str, bytes | None]:
+    return contents_of(proposal, Blobs(project.shared_dir).get)
+
+
+def changed_since_preview(project: Project, proposal: Proposal) -> list[str]:
+    """Its own files that changed, and those of the pages that it would confirm."""
+    changed = changed_paths(project.root, proposal.files)
+    if proposal.confirms and not changed:
+        by_page = changed_under(project, stored_contents(project, proposal), proposal.confirms)
+        changed = sorted({path for paths in by_page.values() for path in paths})
+    return changed
+
+
 def boundary_of(project: Project, proposal: Proposal) -> Boundary:
     """Today's boundary of the role that made the proposal."""
     policy = policy_now(project)
@@ -207,11 +240,13 @@ def store(
     project: Project, proposal: Proposal, boundary: Boundary, versions: Mapping[str, bytes]
 ) -> ProposalView:
     """Judge a proposal and keep it, with the `versions` that are new and any handoffs it makes."""
-    proposal = structs.replace(proposal, advice=affected_tests(project, proposal.files))
+    blobs = Blobs(project.shared_dir)
+    contents = contents_of(proposal, versions.__getitem__ if versions else blobs.get)
+    advice = [*page_notices(project, proposal, contents), *affected_tests(project, proposal.files)]
+    proposal = structs.replace(proposal, advice=advice)
     assessment = assess(project, proposal, boundary, versions)
     proposal = structs.replace(proposal, status=assessment.status)
     handoffs = handoffs_of(proposal, boundary, assessment)
-    blobs = Blobs(project.shared_dir)
     # `gc` removes blobs inside a write too, so it sees these only together with their record.
     with project.records.write() as connection:
         for data in versions.values():

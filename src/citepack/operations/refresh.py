@@ -22,12 +22,15 @@ from citepack.assistant.replies import Judged, PageReply, read_reply
 from citepack.assistant.run import TaskRun
 from citepack.assistant.sections import Wiki, WikiPage
 from citepack.changes.edits import Write
+from citepack.changes.records import PageConfirmation
 from citepack.core.errors import ConflictError, InputError
 from citepack.core.identity import sha256_hex
 from citepack.core.markdown import code, fenced
 from citepack.core.text import counted, decode, unify_newlines
 from citepack.knowledge.concept import Concept, Section
-from citepack.knowledge.coverage import Doubt, renames_in
+from citepack.knowledge.coverage import Doubt, current_hashes, following, renames_in
+from citepack.knowledge.library import Library
+from citepack.knowledge.shared_coverage import Hashes
 from citepack.operations import ask_evidence
 from citepack.operations.ask_review import propose_edits
 from citepack.operations.assistant_tools import reading_tools
@@ -39,6 +42,7 @@ from citepack.operations.operation import Effect, operation
 from citepack.operations.page_changes import page_changes
 from citepack.operations.project import Project
 from citepack.operations.proposal_view import ProposalView
+from citepack.operations.proposed_records import confirmations_for
 from citepack.operations.task_runs import task_run, toolbox
 from citepack.repo.reading import read_bytes
 
@@ -77,6 +81,8 @@ class _Stale(Struct, frozen=True):
     concept: Concept
     doubts: list[Doubt]
     is_confirmed: bool
+    files: Hashes
+    """The digests of its files before the model read any."""
 
     @property
     def changed(self) -> list[str]:
@@ -97,7 +103,7 @@ class _Stale(Struct, frozen=True):
 
 @operation(Effect.PROPOSES)
 def refresh_knowledge(project: Project, request: RefreshRequest) -> RefreshResult:
-    """One proposal that updates stale pages. Applying it marks them as checked."""
+    """One proposal that updates stale pages. Applying it confirms those that a model read."""
     stale = _chosen(project, request.ids)
     if not stale:
         return RefreshResult(status="nothing_stale", answer="No page is stale.")
@@ -116,9 +122,10 @@ def refresh_knowledge(project: Project, request: RefreshRequest) -> RefreshResul
             else _renaming(project, page)
             for page in tried
         ]
-        _require_unchanged(project, seen)
+        confirms = _confirmations(project, done)
+        _require_unchanged(project, tried, seen)
         edits = [edit for _, edit in done if edit]
-        view = propose_edits(project, run, edits, words) if edits else None
+        view = propose_edits(project, run, edits, words, confirms=confirms) if edits else None
         if view:
             record_proposal(project, run, view.id)
         run.update(answer=f"The preview covers {len(edits)} of {counted(len(stale), 'page')}.")
@@ -141,10 +148,28 @@ def _chosen(project: Project, ids: Sequence[str]) -> list[_Stale]:
         ours = (c for c in library.concepts() if c.origin == "project" and c.status != "deprecated")
         standings = ((concept, library.standing(concept)) for concept in named or ours)
         return [
-            _Stale(concept, standing.doubts, concept.reference in library.coverage.concepts)
+            _Stale(
+                concept,
+                standing.doubts,
+                library.is_confirmed(concept),
+                _hashes(library, concept, standing.doubts),
+            )
             for concept, standing in standings
             if ids or standing.is_outdated
         ]
+
+
+def _hashes(library: Library, concept: Concept, doubts: Sequence[Doubt]) -> Hashes:
+    return current_hashes(following(concept, renames_in(doubts)), library.tree)[0]
+
+
+def _confirmations(
+    project: Project, done: Sequence[tuple[RefreshedPage, Write | None]]
+) -> list[PageConfirmation]:
+    """For the pages that the model read. Following a rename confirms nothing."""
+    contents = {edit.path: edit.content.encode() for _, edit in done if edit}
+    read = [page.path for page, _ in done if page.outcome in ("updated", "still_true")]
+    return confirmations_for(project, contents, read)[0]
 
 
 def _read(project: Project, stale: _Stale) -> tuple[str, str]:
@@ -156,7 +181,7 @@ def _read(project: Project, stale: _Stale) -> tuple[str, str]:
 
 
 def _renaming(project: Project, stale: _Stale) -> tuple[RefreshedPage, Write]:
-    """A new stamp vouches for the page, so it gets one only if nothing else has changed."""
+    """A new stamp says that the page is up to date, so it gets one only if nothing else changed."""
     page, sha256 = _read(project, stale)
     text = stamped(page) if stale.is_only_renamed else page
     return stale.report("renamed"), Write(path=stale.concept.path, content=text, base_sha256=sha256)
@@ -217,7 +242,11 @@ def _material(project: Project, provider: Provider, stale: _Stale, page: str) ->
     )
 
 
-def _require_unchanged(project: Project, seen: dict[str, str]) -> None:
-    for path, sha256 in seen.items():
-        if project.read(path).sha256 != sha256:
-            raise ConflictError("changed", f"{path} changed while the model was writing.")
+def _require_unchanged(project: Project, pages: Sequence[_Stale], seen: dict[str, str]) -> None:
+    changed = [path for path, sha256 in seen.items() if project.read(path).sha256 != sha256]
+    with open_library(project) as library:
+        for page in pages:
+            today = _hashes(library, page.concept, page.doubts)
+            changed += sorted(path for path, _ in today.items() ^ page.files.items())
+    if changed:
+        raise ConflictError("changed", f"{changed[0]} changed while the model was writing.")

@@ -2,6 +2,9 @@
 
 from nicegui import ui
 
+from citepack.context.evidence import Evidence
+from citepack.core.errors import ConflictError
+from citepack.core.text import counted
 from citepack.operations.facts import AddFact, add_fact
 from citepack.operations.show import ShowRequest, show
 from citepack.studio.components import box, button, dialog, field, text, toast
@@ -15,16 +18,28 @@ _MOST_LINES_SHOWN = 60
 async def remember(visit: Visit, source: str = "") -> bool:
     """Whether a fact was added. `source` is what it cites at first, as `PATH:START-END`."""
 
+    previews: dict[str, Evidence] = {}  # by what was typed
+
     async def show_lines() -> None:
         async with filling(lines):
             if typed := (place.value or "").strip():
                 cited = await visit.run(show, ShowRequest(typed))
                 first = "\n".join(cited.text.split("\n")[:_MOST_LINES_SHOWN])
                 ui.html(code_html(first, cited.path, cited.start_line)).classes("code-view")
+                if rest := max(0, cited.end_line - cited.start_line + 1 - _MOST_LINES_SHOWN):
+                    text(f"And {counted(rest, 'more line')}.", "muted small")
+                previews[typed] = cited
 
     async def save() -> None:
-        cited = await visit.run(show, ShowRequest((place.value or "").strip()))
-        fact = await visit.run(add_fact, AddFact(claim.value or "", (str(cited.span),), key.value))
+        typed = (place.value or "").strip()
+        # A click can come before the preview. Then no other lines were shown for these words.
+        cited = previews.get(typed) or await visit.run(show, ShowRequest(typed))
+        request = AddFact(claim.value or "", (str(cited.span),), key.value, (cited.sha256,))
+        try:
+            fact = await visit.run(add_fact, request)
+        except ConflictError:
+            await show_lines()
+            raise
         if fact.conflicts_with:
             toast("Remembered, but it disagrees with another fact of that key.", "warn")
         else:

@@ -6,9 +6,10 @@ from textwrap import indent
 import click
 
 from citepack.cli.groups import Group
-from citepack.cli.notes import note_block, source_option, typed_text
+from citepack.cli.notes import note_block, shown_option, source_option, typed_text
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit
+from citepack.core.errors import ConflictError
 from citepack.core.text import counted, one_line, printable
 from citepack.knowledge.views import DraftView
 from citepack.operations import drafts
@@ -57,10 +58,17 @@ def show(draft_id: str) -> None:
 @click.option("--text", help="Word the fact otherwise.")
 @click.option("--key", help="The fact's key.")
 @source_option
+@shown_option
 @shared_options
-def accept(draft_id: str, text: str | None, key: str | None, sources: tuple[str, ...]) -> None:
+def accept(
+    draft_id: str,
+    text: str | None,
+    key: str | None,
+    sources: tuple[str, ...],
+    shown: tuple[str, ...],
+) -> None:
     """Turn a draft into a fact."""
-    request = drafts.AcceptDraft(draft_id, text, key, sources)
+    request = drafts.AcceptDraft(draft_id, text, key, sources, shown)
     accepted = drafts.accept_draft(current_project(), request)
     emit(accepted, lambda draft: f"Accepted {draft.id} as {draft.fact}.")
 
@@ -82,16 +90,25 @@ def review() -> None:
     project = current_project()
     waiting = drafts.list_drafts(project, drafts.ListDrafts()).drafts
     for number, draft in enumerate(waiting):
-        detail = drafts.show_draft(project, drafts.ShowDraft(draft.id))
-        click.echo(printable(f"\n[{number + 1}/{len(waiting)}] {_detail(detail)}\n"), err=True)
         try:
-            verdict = _ask_verdict(project, detail.draft)
+            verdict = _review_one(project, draft.id, f"[{number + 1}/{len(waiting)}]")
         except click.Abort:  # Ctrl-C, or the end of the input
             verdict = None
         if verdict is None:
             break
         waiting[number] = verdict
     emit(drafts.DraftList(waiting), _tally)
+
+
+def _review_one(project: Project, draft_id: str, position: str) -> DraftView | None:
+    """Shows the draft again whenever its code changed while the reviewer was reading."""
+    while True:
+        detail = drafts.show_draft(project, drafts.ShowDraft(draft_id))
+        click.echo(printable(f"\n{position} {_detail(detail)}\n"), err=True)
+        try:
+            return _ask_verdict(project, detail.draft)
+        except ConflictError as error:
+            click.echo(printable(error.message), err=True)
 
 
 def _ask_verdict(project: Project, draft: DraftView) -> DraftView | None:
@@ -106,7 +123,8 @@ def _ask_verdict(project: Project, draft: DraftView) -> DraftView | None:
         return drafts.reject_draft(project, drafts.RejectDraft(draft.id))
     if answer in "ae":
         text = click.prompt("The fact", err=True) if answer == "e" else None
-        accepting = drafts.AcceptDraft(draft.id, text, sources=draft.lines_to_accept)
+        shown = (draft.digest or "",)
+        accepting = drafts.AcceptDraft(draft.id, text, sources=draft.lines_to_accept, shown=shown)
         return drafts.accept_draft(project, accepting)
     return draft if answer == "s" else None
 
@@ -125,7 +143,7 @@ def _block(draft: DraftView) -> str:
 
 
 def _detail(result: drafts.DraftDetail) -> str:
-    blocks = [_block(result.draft)]
+    blocks = [f"{_block(result.draft)}\n  digest: {result.draft.digest}"]
     for excerpt in result.evidence:
         lines = excerpt.text.split("\n")
         shown = [f"{n:>5}  {line}" for n, line in enumerate(lines, excerpt.start_line)]

@@ -6,6 +6,7 @@ import click
 from msgspec import structs
 
 from citepack.cli.groups import Group
+from citepack.cli.notes import shown_option
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import describe, emit, exit_if
 from citepack.core.text import counted, one_line
@@ -73,13 +74,12 @@ def status(paths: tuple[str, ...]) -> None:
 @command.command()
 @click.argument("ids", nargs=-1, metavar="[ID]...")
 @click.option("--all", "every", is_flag=True, help="Every page that names files.")
+@shown_option
 @shared_options
-def confirm(ids: tuple[str, ...], every: bool) -> None:
+def confirm(ids: tuple[str, ...], every: bool, shown: tuple[str, ...]) -> None:
     """Record that you checked these pages against today's code."""
-    emit(
-        knowledge.confirm_concepts(current_project(), knowledge.ConfirmConcepts(ids, every)),
-        _confirmed,
-    )
+    request = knowledge.ConfirmConcepts(ids, every, shown)
+    emit(knowledge.confirm_concepts(current_project(), request), _confirmed)
 
 
 @command.command()
@@ -156,7 +156,7 @@ def _to_confirm(ids: list[str]) -> list[str]:
     named = one_line(", ".join(ids[:3])) + (f" and {len(ids) - 3:,} more" if ids[3:] else "")
     return [
         f"Never confirmed: {named}. Until `citepack knowledge confirm ID` ties a page to "
-        "today's code, it stays `unknown`: it can't go stale, or make a pack ready."
+        "today's code, it stays `unknown`, and can't make a pack ready."
     ]
 
 
@@ -172,6 +172,7 @@ def _page(concept: knowledge.ConceptDetail) -> str:
         "about": concept.description,
         "state": ", ".join(_marks(concept)),
         "freshness": ": ".join(filter(None, (concept.freshness, some_of(concept.doubts, 10)))),
+        "digest": concept.digest,
         "generated": written,
         "key files": ", ".join(concept.key_files),
         "symbols": ", ".join(concept.symbols),

@@ -12,14 +12,25 @@ from citepack.operations.proposals import ProposeRequest, propose
 @click.option("--summary", "-m", default="", help="Why; a handoff gives this as its reason.")
 @click.option("--pack", "pack_id", metavar="ID", help="The saved pack that it rests on.")
 @click.option("--evidence", multiple=True, metavar="ID", help="A chunk id or PATH:START-END.")
+@click.option(
+    "--confirm", multiple=True, metavar="PAGE", help="A page that it writes, for apply to confirm."
+)
 @shared_options
-def command(file: str, summary: str, pack_id: str | None, evidence: tuple[str, ...]) -> None:
+def command(
+    file: str,
+    summary: str,
+    pack_id: str | None,
+    evidence: tuple[str, ...],
+    confirm: tuple[str, ...],
+) -> None:
     """Check edits and store their preview, changing nothing.
 
     FILE holds a unified diff, a `*** Begin Patch`, SEARCH/REPLACE blocks or the JSON form; `-` is
     standard input.
     """
-    request = ProposeRequest(read_input(file, MAX_PROPOSAL_BYTES), summary, pack_id, evidence)
+    request = ProposeRequest(
+        read_input(file, MAX_PROPOSAL_BYTES), summary, pack_id, evidence, confirm
+    )
     view = propose(current_project(), request)
     emit(view, proposal_text, colour_diff)
     exit_if(view.status != "ready")

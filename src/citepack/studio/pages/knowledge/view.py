@@ -6,6 +6,7 @@ from typing import Any
 
 from nicegui import ui
 
+from citepack.core.errors import ConflictError
 from citepack.core.text import counted
 from citepack.knowledge.views import CitedSpan, DraftView, FactView
 from citepack.operations import drafts, facts, knowledge
@@ -81,7 +82,11 @@ class _Knowledge:
                 self._facts(known.facts)
 
     async def _do(self, operation: Operation[Any, Any], request: object, done: str) -> None:
-        await self._visit.run(operation, request)
+        try:
+            await self._visit.run(operation, request)
+        except ConflictError:
+            await self.draw()  # so that the person sees what changed, and can answer again
+            raise
         toast(done)
         await self.draw()
 
@@ -131,7 +136,7 @@ class _Knowledge:
                 text(f"Last checked by {fact.checked_by}", "muted small")
                 with box("cluster actions"):
                     if fact.freshness == "stale":
-                        asked = facts.ConfirmFact(fact.id)
+                        asked = facts.ConfirmFact(fact.id, shown=(fact.digest or "",))
                         again = partial(self._do, facts.confirm_fact, asked, "Confirmed.")
                         button("Still true", again)
                     button("Retire", partial(self._retire, fact))
@@ -157,13 +162,16 @@ class _Knowledge:
 
     async def _draft(self, draft: DraftView) -> None:
         def accept(words: str | None = None) -> Awaitable[None]:
-            asked = drafts.AcceptDraft(draft.id, words, sources=draft.lines_to_accept)
+            asked = drafts.AcceptDraft(
+                draft.id, words, sources=draft.lines_to_accept, shown=(draft.digest or "",)
+            )
             return self._do(drafts.accept_draft, asked, "It is a fact now.")
 
         def reject(reason: str) -> Awaitable[None]:
             return self._do(drafts.reject_draft, drafts.RejectDraft(draft.id, reason), "Rejected.")
 
         detail = await self._visit.run(drafts.show_draft, drafts.ShowDraft(draft.id))
+        draft = detail.draft  # as of the excerpts below
         with box("item beside"):
             with box("stack tight"):
                 with box("cluster muted small"):
@@ -258,11 +266,9 @@ class _Knowledge:
                 button("Close", window.close).props("autofocus")
 
     async def _confirm_page(self, page: ConceptSummary) -> None:
-        words = (
-            f"This records that “{page.title}” is true of today's code. The page stays as it is."
-        )
+        words = f"This records that “{page.title}” is true of the code as shown. It isn't edited."
         if await confirm("Confirm the page?", words, "Confirm"):
-            asked = knowledge.ConfirmConcepts((page.reference,))
+            asked = knowledge.ConfirmConcepts((page.reference,), shown=(page.digest or "",))
             await self._do(knowledge.confirm_concepts, asked, "Confirmed.")
 
 

@@ -10,6 +10,7 @@ from citepack.core.errors import CitepackError
 from citepack.core.text import counted
 from citepack.operations import applying, approvals, proposals
 from citepack.operations.proposal_view import ProposalView
+from citepack.operations.proposed_records import CONFIRMS_PAGE
 from citepack.studio.code import diff_view
 from citepack.studio.components import (
     badge,
@@ -95,12 +96,14 @@ class _Actions:
                 await self._reopen(following)
 
     async def _apply(self) -> str | None:
+        def details() -> None:
+            file_list(self._view)
+            diagnostics([found for found in self._view.diagnostics if found.code == CONFIRMS_PAGE])
+
         id, files = self._view.id, counted(len(self._view.files), "file")
         await self._visit.run(applying.preview_apply, applying.ApplyRequest(id))
         words = "The change is written whole or not at all, and you can undo it."
-        if not await confirm(
-            f"Apply to {files}?", words, "Apply", details=lambda: file_list(self._view)
-        ):
+        if not await confirm(f"Apply to {files}?", words, "Apply", details=details):
             return None
         await self._visit.run(applying.apply, applying.ApplyRequest(id, "studio"))
         toast(f"Applied to {files}.")
