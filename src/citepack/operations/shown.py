@@ -32,7 +32,7 @@ def with_digest(tree: Tree, view: View) -> View:
         with suppress(UnreadableError):
             files[source.path] = tree.digest(source.path)
     places = [str(source) for source in view.sources]
-    return structs.replace(view, digest=digest_of(view.id, view.text, view.key, places, files))
+    return structs.replace(view, digest=digest_of(view.text, view.key, places, files))
 
 
 def require_note_as_shown(
