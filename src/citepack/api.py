@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from citepack.changes.guard import GuardReport
-    from citepack.changes.records import Handoff
+    from citepack.changes.records import Approval, Handoff
     from citepack.context.evidence import Evidence
     from citepack.context.model import Pack
     from citepack.core.errors import (
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from citepack.workspace import Workspace
 
 __all__ = [
+    "Approval",
     "ChainResult",
     "CheckReport",
     "CitepackError",

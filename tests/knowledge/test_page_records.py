@@ -104,10 +104,16 @@ def test_a_page_that_one_side_renames_stays_watched(name, request):
     assert states(repo.write({"a.py": "A = 5\n"}))["retries"] == "stale"
 
 
-def test_another_page_on_the_same_files_inherits_no_confirmation(wiki):
-    (wiki.root / "okf/a.md").unlink()
-    assert states(wiki.write(about("z", "It never fails.\n", key_files="a.py"))) == {"z": "unknown"}
-    assert states(wiki.write({"a.py": "A = 4\n"})) == {"z": "stale"}
+@pytest.mark.parametrize("kept_in", ["own record", "shared file"])
+def test_a_page_that_is_renamed_and_reworded_stays_watched(repo, kept_in):
+    repo.write(CODE | about("a", key_files="a.py, b.py"))
+    if kept_in == "own record":
+        confirm(repo)
+    else:
+        repo.write(shared("a"))
+    (repo.root / "okf/a.md").unlink()
+    assert states(repo.write(about("z", "Other words.\n", key_files="a.py"))) == {"z": "unknown"}
+    assert states(repo.write({"a.py": "A = 4\n"})) == {"z": "stale"}
 
 
 def test_a_deleted_page_that_a_merge_brings_back_is_still_watched(wiki):

@@ -3,7 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from citepack import Workspace
+from citepack import CitepackError, Workspace
+from tests.knowledge.pages import CLOUD_KEY
 from tests.knowledge.pages import page as wiki_page
 from tests.studio.fixtures import studio_page
 from tests.studio.test_pages import button, go
@@ -18,7 +19,7 @@ def limit(value):
 
 @pytest.fixture
 def notes(shop):
-    return Workspace(shop.folder.commit(limit(100)).root)
+    return Workspace(shop.folder.commit(limit(100)).root, role="payments")
 
 
 @pytest.fixture
@@ -107,6 +108,30 @@ def test_a_model_s_update_is_refused_once_its_code_has_changed_again(shop, notes
     button(page.get_by_role("dialog"), "Apply").click()
     expect(page.get_by_text("so nothing was written")).to_be_visible()
     assert "30 days" in notes.concepts.show(stale.reference).body
+
+
+def secret_proposal(notes, path):
+    edit = {"op": "create", "path": path, "content": f"KEY = '{CLOUD_KEY}'\n"}
+    return notes.changes.propose([edit]).id
+
+
+def test_a_secret_is_waived_in_the_studio(notes, page):
+    id = secret_proposal(notes, "payments/sample.py")
+    button(go(page, f"/review?id={id}"), "It isn't a real secret").click()
+    expect(button(page, "The parser is wrong")).to_have_count(0)
+    button(page.get_by_role("dialog"), "Waive").click()
+    expect(button(page, "Apply")).to_be_visible()
+    assert notes.changes.review(id).status == "ready"
+
+
+def test_a_secret_is_waived_from_python_only_with_a_yes(notes):
+    id = secret_proposal(notes, "payments/other.py")
+    for arguments in ({"yes": True}, {"secret": True}):
+        with pytest.raises(CitepackError):
+            notes.changes.waive(id, **arguments)
+    assert notes.changes.review(id).status == "blocked"
+    notes.changes.waive(id, secret=True, yes=True)
+    assert notes.changes.review(id).status == "ready"
 
 
 def test_http_takes_the_digest_that_it_gave(shop, notes):

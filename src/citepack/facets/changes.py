@@ -4,10 +4,12 @@ import json
 from collections.abc import Mapping, Sequence
 
 from citepack.changes.guard import GuardReport
-from citepack.changes.records import Channel, Handoff
+from citepack.changes.records import Approval, Channel, Handoff
+from citepack.core.errors import InputError
 from citepack.facets.facet import Facet
 from citepack.operations import applying, handoffs, proposals
 from citepack.operations.applying import Landed
+from citepack.operations.approvals import ApproveRequest, approve
 from citepack.operations.guard import GuardRequest, guard
 from citepack.operations.handoffs import HandoffList, HandoffView
 from citepack.operations.proposal_view import ProposalView
@@ -43,6 +45,15 @@ class Changes(Facet):
     def undo(self, id: str | None = None, *, yes: bool = False) -> Landed:
         """Put back the files of a proposal, by default the last applied. `yes` is needed."""
         return applying.undo(self._project, applying.UndoRequest(id, _channel(yes)))
+
+    def waive(
+        self, id: str, *, syntax: bool = False, secret: bool = False, yes: bool = False
+    ) -> Approval:
+        """Lift a proposal's syntax errors or `new_secret` for those bytes. `yes` is needed."""
+        if not (syntax or secret):
+            raise InputError("bad_usage", "Say what to waive: syntax=True or secret=True.")
+        request = ApproveRequest(id, _channel(yes), waive_syntax=syntax, waive_secret=secret)
+        return approve(self._project, request)
 
     def guard(self, *, base: str | None = None, staged: bool = False) -> GuardReport:
         """The changes that the role had no right to make, however they were made."""

@@ -114,14 +114,13 @@ class PageRecords:
 
     def _under_former_name(self, concept: Concept) -> PageRecord | None:
         """The same words keep their confirmation. The same files only keep the page watched."""
-        wording = wording_digest(concept)
+        wording, closest = wording_digest(concept), dict[str, str]()
         for record in self._orphans:
-            if record.wording == wording and any(rests_on(concept, p) for p in record.files):
+            shared = {path: sha for path, sha in record.files.items() if rests_on(concept, path)}
+            if shared and record.wording == wording:
                 return record
-        for record in self._orphans:
-            if record.files and all(rests_on(concept, path) for path in record.files):
-                return structs.replace(record, confirmed=False, correction=None)
-        return None
+            closest = max(closest, shared, key=len)
+        return new_record(concept, closest, confirmed=False) if closest else None
 
     @cached_property
     def _orphans(self) -> list[PageRecord]:

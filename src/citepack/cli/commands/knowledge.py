@@ -116,10 +116,12 @@ def new(
     if view.status == "ready" and (
         channel := asking.confirm(yes, lambda: proposal_text(view, next_step=False), "Write it?")
     ):
-        written = apply(project, ApplyRequest(view.id, channel)).paths[0]
+        landed = apply(project, ApplyRequest(view.id, channel))
+        written = landed.paths[0]
         confirming = f"citepack knowledge confirm {one_line(written)}"
         advice = f"Fill it in, remove `status: draft`, then run `{confirming}`."
-        emit(structs.replace(view, applied=True), lambda _: f"Wrote {one_line(written)}. {advice}")
+        lines = [f"Wrote {one_line(written)}. {advice}", *map(describe, landed.diagnostics)]
+        emit(structs.replace(view, applied=True), lambda _: "\n".join(lines))
     else:
         emit(view, proposal_text, colour_diff)
         exit_if(view.status != "ready")

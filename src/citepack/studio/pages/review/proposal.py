@@ -6,6 +6,7 @@ from functools import partial
 from msgspec import structs
 from nicegui import ui
 
+from citepack.changes.records import Waivable
 from citepack.core.errors import CitepackError
 from citepack.core.text import counted
 from citepack.operations import applying, approvals, proposals
@@ -32,6 +33,12 @@ from citepack.studio.pages.review.guarding import guard_verdict
 from citepack.studio.pages.review.parts import Reopen, asked_for, citations
 from citepack.studio.proposals import file_list, status_badge
 from citepack.studio.remembering import remember
+
+_QUESTIONS: dict[Waivable | None, str] = {
+    None: "Approve this change?",
+    "syntax": "Is this valid, whatever the parser says?",
+    "secret": "Is this safe to write, though it looks like a secret?",
+}
 
 
 async def show_proposal(visit: Visit, id: str, reopen: Reopen) -> None:
@@ -76,8 +83,10 @@ class _Actions:
             button("Remember a fact", partial(remember, self._visit, written), icon_name="push_pin")
             button("Undo", lambda: self._attempt(self._undo()), icon_name="undo")
             return
-        if view.waivable:
-            button("The parser is wrong", lambda: self._attempt(self._approve(waive_syntax=True)))
+        if "syntax" in view.waivers:
+            button("The parser is wrong", lambda: self._attempt(self._approve("syntax")))
+        if "secret" in view.waivers:
+            button("It isn't a real secret", lambda: self._attempt(self._approve("secret")))
         if view.files[1:]:
             button("Take some files", lambda: self._attempt(self._take_part()))
         if view.status == "ready" and view.needs_approval:
@@ -120,22 +129,22 @@ class _Actions:
         toast("Undone.")
         return self._view.id
 
-    async def _approve(self, *, waive_syntax: bool = False) -> str | None:
+    async def _approve(self, waive: Waivable | None = None) -> str | None:
         def details() -> None:
             diagnostics(seen.waived)
             diff_view(seen.diff)
 
-        asked = approvals.ApproveRequest(self._view.id, waive_syntax=waive_syntax)
+        asked = approvals.ApproveRequest(
+            self._view.id, waive_syntax=waive == "syntax", waive_secret=waive == "secret"
+        )
         seen = await self._visit.run(approvals.preview_approval, asked)
-        title, yes = ("Approve this change?", "Approve")
-        if waive_syntax:
-            title, yes = ("Is this valid, whatever the parser says?", "Waive")
+        title, yes = _QUESTIONS[waive], "Waive" if waive else "Approve"
         words = "It is recorded under your git identity, and holds for exactly these contents."
         if not await confirm(title, words, yes, details=details, wide=True):
             return None
         agreed = structs.replace(asked, confirmed="studio", shown=seen.files)
         await self._visit.run(approvals.approve, agreed)
-        toast("Waived." if waive_syntax else "Approved. It can be applied now.")
+        toast("Waived." if waive else "Approved. It can be applied now.")
         return self._view.id
 
     async def _take_part(self) -> str | None:
