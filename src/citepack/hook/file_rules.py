@@ -19,6 +19,13 @@ _ADVICE = {
     "managed_file": "Use citepack's `remember` tool.",
 }
 _AGENT_SETTINGS = (*protected.CONTROL_FILES_ANYWHERE, "**/citepack/config.toml")
+# Tools' logins in the home folder, whose names alone don't show what they hold.
+_LOGIN_FILES = (
+    *("/gh/hosts.yml", "/glab-cli/config.yml", "/.config/hub", "/gcloud/access_tokens.db"),
+    *("/.codex/auth.json", "/.gemini/oauth_creds.json", "/opencode/auth.json"),
+    *("/github-copilot/apps.json", "/github-copilot/hosts.json", "/huggingface/token"),
+    *("/containers/auth.json", "composer/auth.json", "/pypoetry/auth.toml", "/rclone/rclone.conf"),
+)
 _SECRET_IN_GIT_CONFIG = (
     rb"(?im)https?://(?:[^\s/@:]*+:[^\s/@]|[^\s/@:]{20})[^\s/@]*+@"
     rb"|^[ \t]*+(?:extraheader|[\w-]*(?:pass|password|token|secret))[ \t]*=|password=[^\s$]"
@@ -48,7 +55,8 @@ def write_denial(site: Site, path: str, *, may_add_key: bool = False) -> str | N
 
 def outside_denial(path: str) -> str | None:
     """For a write to a path that is in no project."""
-    if is_credential_file("", path) or globs.matches(path, _AGENT_SETTINGS):
+    is_secret = is_credential_file("", path) or path.endswith(_LOGIN_FILES)
+    if is_secret or globs.matches(path, _AGENT_SETTINGS):
         return f"{path} holds credentials or an agent's limits. {LEAVE_IT}"
     return None
 
@@ -83,7 +91,7 @@ def _advice(boundary: Boundary, decision: Decision, path: str) -> str:
 def read_denial(site: Site, path: str) -> str | None:
     for form in forms(path):
         root, relative = site.place(form)
-        if _holds_secrets(root or "", relative):
+        if _holds_secrets(root or "", relative) or (not root and relative.endswith(_LOGIN_FILES)):
             return secret_denial(relative)
         # `private/**` also covers a search of the folder `private`.
         name = f"{relative}/-" if os.path.isdir(form) and relative != "." else relative
