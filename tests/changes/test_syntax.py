@@ -1,5 +1,6 @@
 import pytest
 
+from citepack.index.languages.faults import syntax_faults
 from tests.changes.kit import codes, create, move, proposed, replace, write
 
 STEPS = "steps:\n  - run: first\n  - run: second\n  - run: third\n  - run: 4\n  - run: 5\n"
@@ -136,3 +137,8 @@ def test_line_ends_and_a_byte_order_mark_change_nothing(repo):
     repo.write({"a.c": text.encode()})
     assert codes(proposed(repo, replace("a.c", "f()", "f(void)"))) == []
     assert codes(proposed(repo, replace("a.c", "f()", "f(void"))) == ["syntax_error"]
+
+
+def test_kotlin_that_stops_within_an_annotation_is_an_error():
+    faults = syntax_faults("a.kt", "class A {\n  val a = 1\n\n  @Tes")
+    assert [fault.message for fault in faults if fault.is_certain] == ["`{` is never closed"]
