@@ -5,12 +5,12 @@ from typing import Annotated, Literal
 from msgspec import UNSET, Meta, Struct, UnsetType, json, structs
 
 from citepack.changes.guard import GuardReport
-from citepack.changes.records import Channel
+from citepack.changes.records import PROPOSALS, Channel
 from citepack.context.evidence import Evidence
 from citepack.context.model import Pack
 from citepack.context.render import render, render_excerpt
 from citepack.core import limits
-from citepack.core.errors import Diagnostic, InputError
+from citepack.core.errors import Diagnostic, InputError, RefusedError
 from citepack.core.text import counted, one_line, printable
 from citepack.knowledge.findings import some_of
 from citepack.knowledge.views import DraftView
@@ -158,6 +158,12 @@ def _ask_to_apply(project: Project, given: ApplyArguments) -> Question:
 
 
 def _apply(project: Project, given: ApplyArguments, channel: Channel) -> applying.Landed:
+    if channel != "elicitation" and PROPOSALS.get(project.records, given.id).confirms:
+        raise RefusedError(
+            "confirmation_required",
+            f"{given.id} confirms a wiki page, which only a person who reads it may do.",
+            hint=f"Propose it without `confirm`, or ask for `citepack apply {given.id}`.",
+        )
     return applying.apply(project, applying.ApplyRequest(given.id, channel))
 
 
