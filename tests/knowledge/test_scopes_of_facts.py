@@ -265,6 +265,11 @@ FRESH = {
         "package a\nconst (\n\tN = 1\n)\nconst (\n\tL = 0\n\tM = 2@@\n)",
     ),
     "an action's version": ("a.yml", "- uses: a@1\n  n: 1@@", "- uses: a@2\n  n: 1@@"),
+    "typing overloads": (
+        "a.py",
+        "def f(a):\n  go()@@",
+        "@overload\ndef f(a: A): ...\ndef f(a: A | B):\n  go()@@",
+    ),
     "a quoted key": ("a.yml", "a:\n  n: 1@@", '"a": &anchor\n  n: 1@@'),
     "reordered sections": ("a.md", "# A\nx@@\n# B\nx", "# B\nx\n\nA\n===\nx@@"),
     "a heading in a fence": ("a.md", "# A\nx@@", "# A\n```\n# B\n```\nx@@"),
@@ -331,6 +336,12 @@ def test_the_reason_names_both_owners(repo):
     add_fact(repo.write({"a.yml": "live:\n  n: 1\n"}), "So.", "a.yml:2")
     (source,) = all_facts(repo.write({"a.yml": "test:\n  n: 1\n"}))[0].sources
     assert (source.reason, source.change) == ("the cited lines are in test.n, not in live.n", None)
+
+
+def test_the_reason_says_that_the_lines_are_commented_out(repo):
+    add_fact(repo.write({"a.c": "int n;\n"}), "So.", "a.c:1")
+    (source,) = all_facts(repo.write({"a.c": "/*\nint n;\n*/\n"}))[0].sources
+    assert source.reason == "the cited lines are now in a comment"
 
 
 def test_a_secret_in_a_scope_is_not_stored(repo):

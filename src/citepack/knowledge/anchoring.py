@@ -225,8 +225,9 @@ def _lies_in(span: Range, homes: list[Range]) -> bool:
 
 def _out_of_scope(anchor: Anchor, document: Document, copy: Range) -> Place:
     label = document.label(*copy)
-    if state := _NOT_LIVE.get(document.state(*copy)):
-        reason = f"the cited lines are {state}, not where they were cited"
+    state = document.state(*copy)
+    if state != (anchor.scope.state if anchor.scope else "code"):
+        reason = f"the cited lines are now {_NOT_LIVE.get(state, 'live')}"
     elif label != anchor.symbol:
         now, then = label or "the top level", anchor.symbol or "the top level"
         reason = f"the cited lines are in {now}, not in {then}"

@@ -69,7 +69,7 @@ class Document:
             if rank.namesakes > 1 and (scope.signature or scope.kind in _NAMED_KINDS):
                 ambiguous.append(index)
         names = (f"{scope.kind} {scope.name}" for chain in chains for scope in chain)
-        return ScopeKey(_hash(names), " ".join(signatures), ambiguous)
+        return ScopeKey(_hash(names), " ".join(signatures), ambiguous, self.state(start, end))
 
     def live_ends(self, start: int, end: int) -> Range:
         """The span without the comments at its ends, unless it is all comments."""

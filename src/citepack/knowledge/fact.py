@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from citepack.core.errors import Diagnostic
+from citepack.index.languages.scopes.model import LineState
 from citepack.knowledge.bundles import FACTS_FOLDER
 from citepack.knowledge.json_files import JsonFormat, json_bytes, json_text
 from citepack.knowledge.wording import plain_key
@@ -36,6 +37,7 @@ class ScopeKey(Struct, frozen=True, omit_defaults=True):
     """One for each of those scopes, with spaces between: of what tells it from a namesake."""
     ambiguous: list[int] = []
     """Which of them, counted from 0, have a namesake such as an overload."""
+    state: LineState = "code"
 
     def matches(self, other: "ScopeKey") -> bool:
         """A signature may change, as long as no namesake could be taken for its scope."""

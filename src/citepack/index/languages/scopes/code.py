@@ -57,7 +57,7 @@ def code_scopes(
         *(Scope("block", s.strip(), 1, len(lines)) for s in lines if _FILE_CONDITION.match(s)),
         *walk.modified,
         *directives,
-        *(_definition(lines, found) for found in definitions),
+        *(_definition(language, lines, found) for found in definitions),
         *nested,
         *_without_groups([b for start, b in by_start.items() if start not in heads], definitions),
         *walk.disabled,
@@ -65,13 +65,15 @@ def code_scopes(
     ]
 
 
-def _definition(lines: Sequence[str], found: Definition) -> Scope:
+def _definition(language: Language, lines: Sequence[str], found: Definition) -> Scope:
     signature = blocks.header(lines, found.signature_start, found.signature_end)
     # A name leaves out the owner in Kotlin's `fun Cart.total` and Ruby's `def self.total`.
     receiver = _RECEIVER.search(signature[:500])
     name = f"{receiver[1]}.{found.name}" if receiver else found.name
     above = (line.strip() for line in lines[found.start_line - 1 : found.signature_start - 1])
-    signature = " ".join([*(line for line in above if line.startswith(_DECORATORS)), signature])
+    decorators = " ".join(line for line in above if line.startswith(_DECORATORS))
+    # Python doesn't choose among namesakes by their parameters, so these may change.
+    signature = decorators if language.name == "python" else f"{decorators} {signature}"
     return Scope("definition", name, found.start_line, found.end_line, signature, found.name)
 
 

@@ -66,7 +66,8 @@ class FileScopes:
     def _ranks(self) -> dict[Scope, Rank]:
         groups = defaultdict(list)
         for scope in self.scopes:
-            groups[scope.kind, *(outer.name for outer in self._path(scope))].append(scope)
+            owners = ((outer.name, outer.signature) for outer in self._path(scope)[:-1])
+            groups[scope.kind, scope.name, *owners].append(scope)
         ranks = {}
         for namesakes in groups.values():
             equals = Counter(scope.signature for scope in namesakes)
