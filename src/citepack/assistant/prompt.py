@@ -1,6 +1,6 @@
 """Fitting a prompt to its budget, so that no provider ever cuts it for us."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from msgspec import Struct, structs
 
@@ -14,6 +14,7 @@ from citepack.assistant.messages import (
     tool_chars,
 )
 from citepack.assistant.records import PromptSizes
+from citepack.assistant.scrubbing import Scrubber
 from citepack.assistant.sections import (
     Wiki,
     WikiPage,
@@ -52,7 +53,7 @@ class Material(Struct, frozen=True, kw_only=True):
     diff_title: str = ""
     turns: Sequence[Turn] = ()
 
-    def scrubbed(self, scrub: Callable[[str], str]) -> "Material":
+    def scrubbed(self, scrub: Scrubber) -> "Material":
         def page(old: WikiPage) -> WikiPage:
             sections = [Section(scrub(s.heading), [*map(scrub, s.pieces)]) for s in old.sections]
             return WikiPage(scrub(old.header), sections)
@@ -61,8 +62,8 @@ class Material(Struct, frozen=True, kw_only=True):
             self,
             rules=scrub(self.rules),
             request=scrub(self.request),
-            given=[structs.replace(e, text=scrub(e.text)) for e in self.given],
-            evidence=[structs.replace(e, text=scrub(e.text)) for e in self.evidence],
+            given=[structs.replace(e, text=scrub(e.text, e.path)) for e in self.given],
+            evidence=[structs.replace(e, text=scrub(e.text, e.path)) for e in self.evidence],
             wiki=Wiki([*map(page, self.wiki.pages)], [*map(scrub, self.wiki.notes)]),
             diff=scrub(self.diff),
             turns=[Turn(turn.role, scrub(turn.content)) for turn in self.turns],

@@ -46,13 +46,19 @@ _SQL_USER = r"(?i)\b(?:create|alter) (?:user|role|login) "
 
 
 def find(source: Source) -> Iterator[Secret]:
-    for start, end, held in _secret_names(source):
+    hidden = Secret(0, 0, "")
+    for start, end, held in sorted(_secret_names(source)):
+        if hidden.start <= start < hidden.end:
+            continue
         for link, read in _compiled_links():
             if match := link.match(source.text, end, end + 400):
                 region = source.region(start)
                 if match["closed"] and region.end < match.end("closed"):
                     region = source.region(region.start - 1)  # what is around the quoted name
-                yield from read(Slot(source, region, source.text[start:end], held), start, match)
+                slot = Slot(source, region, source.text[start:end], held)
+                if found := list(read(slot, start, match)):
+                    hidden = found[-1]
+                    yield from found
 
 
 def _secret_names(source: Source) -> Iterator[tuple[int, int, Holds]]:

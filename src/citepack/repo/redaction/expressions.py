@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from citepack.repo.redaction.names import is_plural
 from citepack.repo.redaction.secret import Secret, pattern
-from citepack.repo.redaction.slot import QUOTED, REACH, Slot, Span
+from citepack.repo.redaction.slot import QUOTED, Slot, Span
 
 FALLBACK = (
     r"(?:\|\|=?|\?\?=?|\?:|\bor\b|\belse\b|\|\s*+default\(|(?<=[\"']\) )\{(?= [\"'])"
@@ -51,7 +51,7 @@ def _items(slot: Slot, position: int) -> Iterator[Secret]:
 
 
 def _joined(slot: Slot, position: int) -> Iterator[Secret]:
-    text, end = slot.source.text, min(slot.region.end, position + REACH)
+    text, end = slot.source.text, slot.region.end
     pieces: list[Span] = []
     while literal := pattern(QUOTED).match(text, position, end):
         pieces.append(literal.span(literal.lastgroup or 0))

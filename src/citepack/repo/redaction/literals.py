@@ -12,7 +12,7 @@ _LINE_END = r"[ \t\r]{0,80}$"
 _SHELL_WORD = (
     r"(?:\$\([^()\n]*+\)|\$?\{\{[^{}\n]*+\}\}|\$\{[^{}\n]*+\}|<[\w -]++>|\\[^\nnr]|[^\s\"'`;\\])++"
 )
-_HEREDOC = r"<<[-~<]?[\"']?(\w++).*+\n(?P<body>(?s:.*?))\n[ \t]*+\1\b"
+_HEREDOC = r"<<[-~<]?[\"']?(\w++).{0,80}+\n(?P<body>(?:(?![ \t]*+\1\b|.*<<).*+\n)*+)"
 _WHOLE_STRING = r"(?P<value>.+?)(?=[;&] ?[A-Za-z][\w .-]{0,40}=|;?\Z| \w+=|\\n)"
 _IN_FLOW_MAPPING = r"(?P<value>(?:\$?\{++[^{}\n]*+\}++|[^,{}\n])+?) ?(?:[,}]|\r?$)"
 _CALL = r"[(\[{]|(?:await|new|lambda) |[A-Za-z_$](?:[A-Za-z_.:>-]*\d{0,3}|[a-z\d.]*_[\w.]*)[(\[<]"
@@ -35,7 +35,7 @@ def value(slot: Slot, position: int, *, starts_line: bool, tight: bool = False) 
     syntax = slot.region.syntax
     if syntax == "yaml":
         position = slot.skip(r"(?:(?:&[\w-]++|!!\w++) ++)++", position)
-    if heredoc := slot.match(_HEREDOC, position):
+    if heredoc := slot.match_all(_HEREDOC, position):
         yield from slot.hide(heredoc)
     elif syntax == "code" or (syntax == "text" and slot.match(r"[\[(]|\w?[\"'`]", position)):
         yield from expressions.read(slot, position)
@@ -43,7 +43,7 @@ def value(slot: Slot, position: int, *, starts_line: bool, tight: bool = False) 
         ends_there = slot.match(r"[\"'`]*+(?:[\s,;&)}\]/>\\]|\Z)", span[1])
         if syntax != "shell" or slot.source.text[position] != "`":
             yield from slot.hide(span if ends_there else slot.match(r"\S+", position))
-    elif is_plural(slot.name) and (items := slot.match(r"\[(?P<items>[^\]]*+)", position)):
+    elif is_plural(slot.name) and (items := slot.match_all(r"\[(?P<items>[^\[\]]*+)\]", position)):
         for item in pattern(r"[^\s,\"']+").finditer(slot.source.text, *items):
             yield from slot.hide(item.span())
     else:
@@ -81,7 +81,9 @@ def _yaml_value(slot: Slot, position: int) -> Iterator[Secret]:
     elif wrapped := slot.match(r"([\"'])(?P<value>[^\"']*+)\1", position):
         yield from slot.hide(wrapped)
     elif not _is_yaml_syntax(slot, position):
-        found = [*slot.hide(slot.match(rf"(?P<value>\S.*?)(?: {{1,80}}#|{_LINE_END})", position))]
+        found = [
+            *slot.hide(slot.match_all(rf"(?P<value>\S.*?)(?: {{1,80}}#|{_LINE_END})", position))
+        ]
         yield from found
         if found and not has_keys and pattern(r"\n *+[^\s-]").match(text, start):
             yield Secret(start, end, "credential")  # the value goes on below
@@ -97,7 +99,7 @@ def _is_yaml_syntax(slot: Slot, position: int) -> bool:
 def _config_value(slot: Slot, position: int) -> Iterator[Secret]:
     if not slot.match(r"\{ ?[\w\"']+ ?=|\[.*\]\s*?$", position):  # a table or a list
         line = rf"(?P<value>\S(?:\\\r?\n|.)*?)(?: {{1,80}}[#;] |{_LINE_END})"
-        yield from slot.hide(slot.match(line, position))
+        yield from slot.hide(slot.match_all(line, position))
 
 
 def _inline_value(slot: Slot, position: int) -> Iterator[Secret]:
@@ -124,7 +126,7 @@ def _inline_value(slot: Slot, position: int) -> Iterator[Secret]:
 def _text_value(slot: Slot, position: int) -> Iterator[Secret]:
     """After `name: ` or `name = ` where code, settings and sentences are all possible."""
     text = slot.source.text
-    span = slot.match(rf"(?P<value>\S.{{0,200}}?)(?: #| //|\\n|{_LINE_END})", position)
+    span = slot.match(rf"(?P<value>\S.*?)(?: #| //|\\n|{_LINE_END})", position)
     line = text[span[0] : span[1]] if span else ""
     is_phrase = pattern(r"(?![A-Z][a-z]+ [a-z]+\b)[^\s,;=|<>{}]+(?: [^\s,;=|<>{}()]+){1,6}")
     if " " in line and (values.is_prose(line) or not is_phrase.fullmatch(line)):

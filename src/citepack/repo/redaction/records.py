@@ -9,9 +9,10 @@ from re import Match
 
 from citepack.repo.redaction import literals
 from citepack.repo.redaction.secret import Secret, pattern
-from citepack.repo.redaction.slot import REACH, Slot
+from citepack.repo.redaction.slot import Slot
 from citepack.repo.redaction.source import Region
 
+_LONGEST_ELEMENT = 16_384
 _VALUE_KEY = r"(?i:(?:parameter|default)?_?value|default|content|string)"
 _NAME_KEY = r"(?i)(?:name|key)\\?[\"']? *+[:=]>? *+\\?[\"']?[\w/]*+\Z"
 _DECLARATION = (
@@ -28,12 +29,12 @@ _CONTENT = r"\s*+(?:<value>\s*+)?(?:<!\[CDATA\[(?P<data>.*?)\]\]>|(?P<text>[^<]*
 def element(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
     """`<password>…</password>` and `<entry key="password">…</entry>`."""
     text, before = slot.source.text, slot.source.line_before(start)
-    is_closed = text.find(f"{slot.name}>", link.end(), link.end() + REACH) >= 0
+    is_closed = text.find(f"{slot.name}>", link.end(), link.end() + _LONGEST_ELEMENT) >= 0
     is_tag = is_closed and pattern(r"<(?:\w+:)?\Z").search(before)
     entry = pattern(r"<([\w:]+) [^<>]*\b(?i:name|key)=[\"']\Z").search(before)
     if is_tag or (entry and entry[1] not in ("a", "label", "button", "data")):
         slot = _in_markup(slot)
-        yield from slot.hide(slot.match(_CONTENT, link.end()))
+        yield from slot.hide(slot.match_all(_CONTENT, link.end(), _LONGEST_ELEMENT))
 
 
 def named(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
@@ -47,7 +48,7 @@ def named(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
             yield from slot.hide_quoted(field.end())
     elif pattern(r"<(?i:name|key)>\Z").search(before[-6:]):
         sibling = rf"</\w+>\s*+<{_VALUE_KEY}>\s*+(?P<text>[^<]*[^<\s])"
-        yield from slot.hide(slot.match(sibling, link.start()))
+        yield from slot.hide(slot.match_all(sibling, link.start(), _LONGEST_ELEMENT))
     elif key := pattern(_NAME_KEY).search(before[-80:]):
         yield from _value_field(slot, link.end())
         if opening := pattern(r"(?:\{|- )(?!.*\n *- )[^{}]*+\Z").search(before[: -len(key[0])]):

@@ -1,5 +1,6 @@
 """A place where a secret may stand, with the steps that every rule takes there."""
 
+import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,9 +11,9 @@ from citepack.repo.redaction.source import Region, Source, Syntax
 
 Span = tuple[int, int]
 
-REACH = 8_192  # no value is read further, which keeps the whole scan linear
+REACH = 400  # a pattern that is tried after each name stops here, which keeps the scan linear
 QUOTED = (
-    r'r#+"(?P<rust>.*?)"#|%[qQ]?[(\[{](?P<ruby>[^)\]}\n]*+)[)\]}]|\[\[(?P<lua>[^\[\]"\']++)\]\]'
+    r'r#+"(?P<rust>.{0,400}?)"#|%[qQ]?[(\[{](?P<ruby>[^)\]}\n]{0,400}+)[)\]}]|\[\[(?P<lua>[^\[\]"\']++)\]\]'
     r"|(?:[bBrRuUfFLNE@$]|[bB][rR]|[rR][bB]|u8|~[sS])?"
     r"(?:(?P<triple>\"\"\"|''')(?P<long>(?s:.*?))(?P=triple)|`(?P<backtick>[^`]*+)`"
     r"""|"(?P<double>(?:[^"\\\n]|\\.)*+)"|'(?P<single>(?:[^'\\\n]|''|\\.)*+)'"""
@@ -23,7 +24,7 @@ QUOTED = (
 # Where a literal holds more than the secret, the last group is the secret.
 _PARTS = (
     r"\$\{[\w.-]++(?::?[-=]|:(?![?+]))(.+)\}\Z",  # ${LOGIN:-default}
-    r"\$?\{\{.*(?:\b(?:d|default)[ (]++|\|\| ?)(?:\"(.+?)\"|'(.+?)')",  # {{ login | default('…') }}
+    r"\$?\{\{[^{}]{0,200}(?:\b(?:d|default)[ (]++|\|\| ?)(?:\"(.+?)\"|'(.+?)')",
     r"(?:[Bb]earer|Basic|[Tt]oken|Bot|Api-?[Kk]ey|OAuth|SSWS|Splunk) ++(.+)",
 )
 _SESSION_COOKIE = r"(?i)(?:sess|sid|token|auth|jwt)[\w.-]{0,20}=([^\s;]+)"
@@ -47,18 +48,24 @@ class Slot(NamedTuple):
             elif held is Holds.AUTHORIZATION:
                 held = Holds.TOKEN
             if values.is_secret(self.source, self.name, held, text[span[0] : span[1]]):
-                yield Secret(*span, "credential")
+                is_cut = span[1] - span[0] >= REACH - 20  # reading stopped inside a long word
+                rest = self.match_all(r"[\w+/=.-]++", span[1]) if is_cut else None
+                yield Secret(span[0], (rest or span)[1], "credential")
 
     def hide_quoted(self, position: int) -> Iterator[Secret]:
         return self.hide(self.quoted(position))
 
     def quoted(self, position: int) -> Span | None:
         """The inside of the string literal at `position`."""
-        return self.match(QUOTED, position)
+        return self.match_all(QUOTED, position)
 
     def match(self, source: str, position: int) -> Span | None:
         """The span of the pattern's last named group, or else of all of it."""
-        end = min(self.region.end, position + REACH)
+        return self.match_all(source, position, REACH)
+
+    def match_all(self, source: str, position: int, reach: int = sys.maxsize) -> Span | None:
+        """`match` for a value of any length. The pattern must not be tried often on one text."""
+        end = min(self.region.end, position + reach)
         found = pattern(source).match(self.source.text, position, end)
         return found.span(found.lastgroup or 0) if found else None
 

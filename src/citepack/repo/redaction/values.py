@@ -6,7 +6,7 @@ from citepack.repo.redaction.source import Source
 
 _SHORTEST = 4
 _SHORTEST_TOKEN = 8
-_LONGEST_JUDGED = 400
+_LONGEST_JUDGED = 300
 
 # Each row is matched against the whole value.
 _PLACEHOLDERS = (
@@ -39,7 +39,7 @@ _REFERENCES = (
     r".*(?:\[(?:a-z|A-Z|0-9|\^.{1,9}\])|\\[wds][+*{]).*",  # a regular expression
 )
 _INTERPOLATION = (
-    r"\$?\{\{.*?\}\}+|\{%.*?%\}|<[%?].*?[%?]>|[$#%]\{[^{}]*\}+|\$\([^()]*\)+|\\\([\w.]+\)|^`.*`$"
+    r"\$?\{\{[^{}]*+\}\}+|\{%[^%]*+%\}|<[%?][^<]*?[%?]>|[$#%]\{[^{}]*\}+|\$\([^()]*\)+|\\\([\w.]+\)|^`.*`$"
     r"|\{[\w.\[\]()'\"]*(?:[!:][^{}]{1,5})?\}|%(?:\(\w+\)|\d\$)?[sdrvq@]|%env\(.*\)%|\$[A-Z_]{3,}\b"
 )
 # Languages in which "$word" is a variable.
@@ -68,7 +68,7 @@ def is_secret(source: Source, name: str, held: Holds, value: str) -> bool:
     if pattern(r"\s*-----(?:BEGIN|END) [A-Z ]*(?:KEY|CERTIFICATE)").match(value):
         return False  # `shapes` hides a private key's body, and leaves its armour
     if len(value) > _LONGEST_JUDGED:
-        return held is not Holds.MAYBE and "\n" not in value and value.count(" ") < 10
+        return held is not Holds.MAYBE
     if len(value.strip()) < _SHORTEST or _stands_for_a_value(source, value):
         return False
     if is_label_for(name, value) or _is_message(value):
@@ -116,7 +116,7 @@ def _stands_for_a_value(source: Source, value: str) -> bool:
             return True
     # Random text can hold a brace or a percent sign by chance, so the rest must be ordinary.
     rest, count = pattern(_INTERPOLATION).subn("", value)
-    if count and pattern(r"[$#]\{[\w .:-]+\}|\{\{.*\}\}|\{[A-Za-z_.]{3,}\}|%\(\w+\)s").search(
+    if count and pattern(r"[$#]\{[\w .:-]+\}|\{\{[^{}]*+\}\}|\{[A-Za-z_.]{3,}\}|%\(\w+\)s").search(
         value
     ):
         return not looks_like_a_password(rest)
