@@ -128,6 +128,7 @@ HIDDEN = [
     ("", "The password is «Summer2024x»."),
     ("", "+  password: «amberbadger»"),
     ("", "config.yml:3:  password: «amberbadger»"),
+    ("a.txt", '    PASSWORD = \'«amberbadger»\'\n    """\n    def f():\n    """'),
     ("locales/de.yml", "smtp_password: «Summer2024x»"),
 ]
 SHOWN = [
@@ -151,6 +152,8 @@ SHOWN = [
     ("a.py", 'cursor.execute("SELECT 1 FROM a, b WHERE a.token=b.token")'),
     ("a.py", 'ERRORS = {"password": "Password must be at least 8 characters"}'),
     ("a.py", 'url = f"postgres://{user}:{password}@{host}/shop"'),
+    ("a.py", 'after = [("auth", "0001_initial")]  # but --password suffers from it too'),
+    ("a.kt", 'header("Authorization", "Client-ID " + id); val password = "$user:$password"'),
     ("a.ts", "interface Login { password: string; token?: Token }"),
     ("a.ts", "const type = shown ? 'password' : 'text';"),
     ("a.ts", "fetch(url, { credentials: 'same-origin' }); const secret = `${a}:${b}`;"),

@@ -13,6 +13,7 @@ from citepack.repo.redaction.names import Holds
 from citepack.repo.redaction.secret import Secret, pattern
 from citepack.repo.redaction.slot import Slot
 from citepack.repo.redaction.source import Source
+from citepack.repo.redaction.values import is_prose
 
 _Reader = Callable[[Slot, int, Match[str]], Iterator[Secret]]
 
@@ -51,7 +52,9 @@ def find(source: Source) -> Iterator[Secret]:
         if hidden.start <= start < hidden.end:
             continue
         for link, read in _compiled_links():
-            if match := link.match(source.text, end, end + 400):
+            if (read is not _flag or source.text[start] == "-") and (
+                match := link.match(source.text, end, end + 400)
+            ):
                 region = source.region(start)
                 if match["closed"] and region.end < match.end("closed"):
                     region = source.region(region.start - 1)  # what is around the quoted name
@@ -181,7 +184,8 @@ def _flag(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
     """`--password …`, on one line or as two items of a YAML list."""
     if pattern(r"--?\w").match(slot.name):
         # In a list of options, the flag opens the line and a description follows it.
-        follows_a_command = pattern(r"\S +\Z").search(slot.source.line_before(start)[-4:])
+        before = slot.source.line_before(start)
+        follows_a_command = before.strip() and not is_prose(" ".join(before.split()[-8:]) + " ")
         is_sure = follows_a_command or slot.region.syntax not in ("text", "string")
         prose = r"[A-Z_]++(?![^\s\]])|(?:and|or|to|is|for|flag|option|argument|with|when)\b"
         if not (slot.region.syntax != "shell" and slot.match(prose, link.end())):

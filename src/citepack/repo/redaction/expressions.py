@@ -58,8 +58,8 @@ def _joined(slot: Slot, position: int) -> Iterator[Secret]:
         if slot.match(r"\.join\(| (?:not )?in |\s*+=>|:\s*+[\"'\d\[{]", literal.end()):
             return  # a separator or a key
         position = slot.skip(_JOINER, literal.end())
-        if slot.match(rf"(?:{QUOTED})\s*+[:=]", position):
-            break
+        if slot.match(rf"\"\"\"|'''|`|(?:{QUOTED})\s*+[:=]", position):
+            break  # a docstring, or the next key
     found = [secret for piece in pieces for secret in slot.hide(piece)]
     if found and len(pieces) > 1:
         found = [Secret(*piece, "credential") for piece in pieces]

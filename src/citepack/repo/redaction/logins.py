@@ -68,10 +68,12 @@ _ARGUMENT = (
 def find(source: Source) -> Iterator[Secret]:
     yield from _urls(source)
     yield from _flags(source)
-    if source.file_type not in ("po", "pot"):  # large, many, and without code
-        yield from _listed_flags(source)
-        yield from _commands(source)
-        yield from _statements(source)
+    if source.file_type in ("po", "pot"):  # large, many, and without code
+        return
+    yield from _listed_flags(source)
+    yield from _commands(source)
+    yield from _statements(source)
+    if "(" in source.text:
         yield from _calls(source)
 
 

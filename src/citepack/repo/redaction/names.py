@@ -48,7 +48,7 @@ _RULES = (
     (r"\b(?:next|prev|previous|page|continuation|cancellation|design|colou?r) token", None),
     (r"\b(?:[be]os|pad|unk|mask|sep|cls|start|end|stop|open|close|last|first|eof) token", None),
     (
-        r"pass ?(?:words?|wd|phrase|code|wort)|\b(?:pwd|pw|pswd|psw)|(?:db|pg|user)pwd?",
+        r"pass ?(?:words?|wd|phrase|code|wort)|\b(?:pwd|pw)|(?:db|pg|user)pwd?",
         Holds.SECRET,
     ),
     (rf"\b(?:{_PASS_OWNERS})?pass|secret|\b(?:{_KEY_OWNERS}) ?keys?", Holds.SECRET),
@@ -83,8 +83,10 @@ _LABEL_WORDS = frozenset(
     "a an the x your new old current confirm confirmation repeat retype again enter show hide reset"
     " change forgot field name id input header param type user auth oauth api access refresh client"
     " session csrf xsrf bearer private security grant hash hashed encrypted digest raw one time"
-    " set get invalid missing wrong incorrect required expired empty password key token 1 2".split()
+    " set get invalid missing wrong incorrect required expired empty password pass passwd pwd key token"
+    " 1 2".split()
 )
+_ANY_SECRET_WORD = r"pass|pw|secret|token|.key|cred|auth(?:orization)?\b|cookie|salt"
 _SECRET_WORD = r"pass(?:words?|wd|phrase|code)?|pwd?|secrets?|tokens?|(?:api)?keys?|credentials?"
 
 
@@ -96,6 +98,8 @@ def words_of(name: str) -> list[str]:
 def holds(name: str) -> Holds | None:
     """What a variable, key, flag or header of this name holds. None if it is no secret."""
     words = " ".join(words_of(name))
+    if not pattern(_ANY_SECRET_WORD).search(words):
+        return None
     if name in ("proxy_pass", "OLDPWD", "NOPASSWD", "PASS"):
         return Holds.MAYBE
     for ending, held in _RULES:

@@ -1,5 +1,6 @@
 """Secrets that are known by their look: providers' tokens, private keys and random keys."""
 
+import re
 from collections.abc import Iterator
 
 from citepack.repo.redaction.secret import Secret, pattern
@@ -15,7 +16,7 @@ _TOKENS = (
     ("Google key", ("AIza",), r"(AIza[\w-]{35})"),
     ("Google secret", ("GOCSPX-",), r"(GOCSPX-[\w-]{20,})"),
     ("Slack token", ("xox", "xapp-"), r"((?:xox[abeprs]|xapp)-\d[\w-]{10,})"),
-    ("Slack webhook", ("hooks.slack.com",), r"hooks\.slack\.com/services/([\w/]{20,})"),
+    ("Slack webhook", ("com/services/",), r"hooks\.slack\.com/services/([\w/]{20,})"),
     ("Stripe key", ("k_live_", "k_test_"), r"([sr]k_(?:live|test)_[A-Za-z0-9]{16,})"),
     ("Stripe secret", ("whsec_",), r"(whsec_[A-Za-z0-9+/]{24,}=*)"),
     ("Discord webhook", ("webhooks/",), r"discord(?:app)?\.com/api/webhooks/\d+/([\w-]{30,})"),
@@ -28,7 +29,8 @@ _TOKENS = (
     ("Azure key", ("AccountKey=",), r"AccountKey=([A-Za-z0-9+/]{40,}=*)"),
 )
 _TOKEN_CUES = [cue for _, cues, _ in _TOKENS for cue in cues]
-_LONG_RUN = b"x" * 16
+_CUES_BEFORE_A_RUN = ("SG.", "AccountKey=", "Bearer ")
+_LONG_RUN = b"x" * 16 + b"x*"
 _TOKEN_BYTES = bytes(
     ord("x") if chr(byte).isascii() and (chr(byte).isalnum() or chr(byte) in "_-+/") else 32
     for byte in range(256)
@@ -52,32 +54,35 @@ _RANDOM_VALUE = r"[\w+/-]++(?:\.[\w+/-]{8,}+)*+=*+(?![(\[.]\w)"
 
 
 def find(text: str) -> list[Secret]:
-    runs = list(_long_runs(text))
-    return [*_private_keys(text), *_tokens(text, runs), *_random_values(text, runs)]
+    spans = _long_runs(text)
+    runs = {text[start:end] for start, end in spans}
+    found = list(_private_keys(text))
+    if runs:
+        found += _tokens(text, "\n".join(runs))
+        # Identifiers have a digit or two. Random text keeps changing between digits and letters.
+        if random := set(
+            filter(pattern(r"(?:\D*+\d++(?:[^A-Za-z]\D*+\d++)*+[A-Za-z]){3}").match, runs)
+        ):
+            found += _random_values(text, [s for s, end in spans if text[s:end] in random])
+    return found
 
 
-def _long_runs(text: str) -> Iterator[tuple[int, int]]:
+def _long_runs(text: str) -> list[tuple[int, int]]:
     """Where sixteen or more characters that a token could hold follow each other."""
     text_bytes = text.encode("ascii", "replace")  # one byte a character, so offsets agree
-    runs = text_bytes.translate(_TOKEN_BYTES)
-    position = runs.find(_LONG_RUN)
-    while position >= 0:
-        end = runs.find(b" ", position)
-        end = len(runs) if end < 0 else end
-        yield position, end
-        position = runs.find(_LONG_RUN, end)
+    return list(map(re.Match.span, re.finditer(_LONG_RUN, text_bytes.translate(_TOKEN_BYTES))))
 
 
-def _tokens(text: str, runs: list[tuple[int, int]]) -> Iterator[Secret]:
-    suspects = "\n".join([text[start - 16 if start > 16 else 0 : end] for start, end in runs])
-    present = set(filter(suspects.__contains__, _TOKEN_CUES))
+def _tokens(text: str, runs: str) -> Iterator[Secret]:
+    present = set(filter(runs.__contains__, _TOKEN_CUES))
+    present.update(filter(text.__contains__, _CUES_BEFORE_A_RUN))
     for kind, cues, source in _TOKENS if present else ():
         if not present.isdisjoint(cues):
             for match in pattern(source).finditer(text):
                 yield Secret(*match.span(1), kind, certain=True)
-    for match in pattern(_BEARER).finditer(text) if "Bearer " in suspects else ():
+    for match in pattern(_BEARER).finditer(text) if "Bearer " in present else ():
         yield Secret(*match.span(1), "bearer token")
-    if _ENCODED_HEADER in suspects:
+    if _ENCODED_HEADER in runs:
         yield from _encoded_private_keys(text)
 
 
@@ -106,13 +111,9 @@ def _private_keys(text: str) -> Iterator[Secret]:
             yield Secret(*run.span(), "private key", certain=True)
 
 
-def _random_values(text: str, runs: list[tuple[int, int]]) -> Iterator[Secret]:
+def _random_values(text: str, starts: list[int]) -> Iterator[Secret]:
     """Keys in arguments, flags, headers and markup, where only their randomness gives them away."""
-    # Identifiers have a digit or two. Random text keeps changing between digits and letters.
-    changes = pattern(r"\d[A-Za-z]").findall
-    for start, end in runs:
-        if len(changes(text, start, end)) < 3:
-            continue
+    for start in starts:
         name = pattern(_NAMES_A_CREDENTIAL).search(text, max(0, start - 80), start)
         if name and not pattern(_NAMES_NO_CREDENTIAL).search(
             text, max(0, name.start() - 16), name.start()

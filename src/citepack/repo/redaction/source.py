@@ -31,7 +31,7 @@ _TRANSLATIONS = (
     r"|(?:^|[/.])(?:ar|cs|da|de|en|es|fi|fr|he|hi|hu|it|ja|ko|nl|pl|pt|ru|sv|th|tr|uk|vi|zh)"
     r"(?:[_-][a-z]{2,4})?\.(?:json|ya?ml|ts|js|toml|properties)$"
 )
-_FENCE = r"^[ \t]*+(?:```++|~~~++) ?(\w*+).*\n((?s:.*?))(?:^[ \t]*+(?:```|~~~)|\Z)"
+_FENCE = r"^[ \t]*+```++ ?(\w*+).*\n((?s:.*?))(?:^[ \t]*+```|\Z)"
 
 # Every branch opens with a plain character, which lets the engine skip quickly to the next one.
 _CODE_STRINGS = (
@@ -65,6 +65,7 @@ class Source:
     def __init__(self, text: str, path: str = "") -> None:
         self.text = text
         self.path = path
+        self._quoted: list[Match[str]] = []
         # One byte a character, so that offsets agree.
         self.names = text.encode("ascii", "replace").translate(_NAME_BYTES) + b" "
         """The text in lower case, with a space for whatever can't be part of a name."""
@@ -107,6 +108,11 @@ class Source:
 
     def region(self, position: int) -> Region:
         """The string, comment or fenced block at `position`, or else the whole text."""
+        if not self._quoted or self._quoted[-1].end() <= position:
+            for match in self._unread:  # only as far as is needed
+                self._quoted.append(match)
+                if match.end() > position:
+                    break
         index = bisect_right(self._quoted, position, key=Match.end)
         for match in self._quoted[index : index + 1]:
             if (part := match.lastgroup) and match.start(part) <= position < match.end(part):
@@ -142,12 +148,12 @@ class Source:
             position = self.names.find(cue, position + len(cue))
 
     @cached_property
-    def _quoted(self) -> list[Match[str]]:
+    def _unread(self) -> Iterator[Match[str]]:
         family = "hash" if self.file_type in _HASH_COMMENTS.split() else "slash"
         scanner = pattern(_STRINGS_AND_COMMENTS[family if self.syntax == "code" else "other"])
-        return list(scanner.finditer(self.text))
+        return scanner.finditer(self.text)
 
     @cached_property
     def _fences(self) -> list[Match[str]]:
-        has_fences = self.syntax == "text" and ("```" in self.text or "~~~" in self.text)
+        has_fences = self.syntax == "text" and "```" in self.text
         return list(pattern(_FENCE).finditer(self.text)) if has_fences else []

@@ -18,6 +18,8 @@ _SQL_VALUE = r"\s*+((?:'(?:[^'\\]|''|\\.)*+'|\([^()]*+\)|[^,()'])*+)([,)])"
 
 def find(source: Source) -> Iterator[Secret]:
     text = source.text
+    if source.file_type in ("po", "pot"):
+        return
     if "Secret" in text and pattern(_KIND).search(text):
         yield from _kubernetes(source)
     if source.file_type in ("tf", "hcl"):

@@ -53,7 +53,7 @@ _MESSAGE_WORDS = frozenset(
     " expired provide provided used use too does failed".split()
 )
 _PROSE_WORDS = _MESSAGE_WORDS | frozenset(
-    "a an the to of for is are in if or and not with that this when be as by from it".split()
+    "but on a an the to of for is are in if or and not with that this when be as by from it".split()
 )
 _GRAMMAR_WORDS = frozenset(
     "identifier keyword operator punctuation delimiter comment string number numeric literal"
@@ -67,6 +67,8 @@ def is_secret(source: Source, name: str, held: Holds, value: str) -> bool:
     """Whether a literal given to `name` is to be hidden."""
     if pattern(r"\s*-----(?:BEGIN|END) [A-Z ]*(?:KEY|CERTIFICATE)").match(value):
         return False  # `shapes` hides a private key's body, and leaves its armour
+    if value.count("\n") > 3 and pattern(r"\S \S").search(value):
+        return False  # a document, or the text between two stray quotes
     if len(value) > _LONGEST_JUDGED:
         return held is not Holds.MAYBE
     if len(value.strip()) < _SHORTEST or _stands_for_a_value(source, value):
@@ -93,7 +95,7 @@ def looks_like_a_password(value: str) -> bool:
     if len(value) < _SHORTEST_TOKEN or not value.isascii() or pattern(r"\s").search(value):
         return False
     if pattern(
-        r"(?:\d{1,4}[_.-])?(?:[A-Za-z]++\d{0,3}+[_./:#-]++)+(?:[A-Za-z]++\d{0,3}|\d{0,4})|[A-Za-z]+\d"
+        r"(?:(?:\d{1,4}+|[A-Za-z]++\d{0,3}+)[_./:#@-]++)+(?:[A-Za-z]++\d{0,3}|\d{0,4})|[A-Za-z]+\d"
     ).fullmatch(value):
         return False
     if pattern(r"[A-Za-z]").search(value) and pattern(r"\d").search(value):
@@ -112,7 +114,7 @@ def _stands_for_a_value(source: Source, value: str) -> bool:
         return True
     if source.file_type in _DOLLAR_VARIABLES:
         used = pattern(r"\$([A-Za-z_]\w*)").findall(value)
-        if used and all(source.is_variable(name) for name in used):
+        if used and (mentions_a_secret(used[-1]) or all(map(source.is_variable, used))):
             return True
     # Random text can hold a brace or a percent sign by chance, so the rest must be ordinary.
     rest, count = pattern(_INTERPOLATION).subn("", value)
