@@ -129,6 +129,20 @@ HIDDEN = [
     ("", "+  password: «amberbadger»"),
     ("", "config.yml:3:  password: «amberbadger»"),
     ("a.txt", '    PASSWORD = \'«amberbadger»\'\n    """\n    def f():\n    """'),
+    ("a.py", 'password: Annotated[str, Field(min_length=8)] = "«amberbadger»"'),
+    ("a.py", 'x = env.str("SECRET_KEY", default="«amberbadger»")'),
+    ("a.py", 'x = getattr(settings, "API_TOKEN", "«amberbadger»")'),
+    ("a.py", 'PASSWORD = \\\n    "«amberbadger»"'),
+    ("a.py", 'keyring.set_password("shop", "keeper", "«amberbadger»")'),
+    ("a.go", 'Password string `env:"LOGIN" envDefault:"«amberbadger»"`'),
+    ("a.rs", 'const TOKEN: &[u8] = b"«amberbadger»";'),
+    ("a.tf", 'password = var.a != "" ? var.a : "«amberbadger»"'),
+    ("a.yml", "passwords:\n  admin: «amberbadger»"),
+    ("a.yml", f"password: «{'amber' * 4000}»"),
+    ("a.sh", f"PASSWORD=«{'amber' * 4000}» ./run"),
+    ("a.sh", "openssl rsa -passin pass:«amberbadger»"),
+    ("a.xml", "<param-name>password</param-name><param-value>«amberbadger»</param-value>"),
+    ("a.csv", 'user,password,role\nshop,«amberbadger»,admin\n"a,b","«amber, badger»",guest'),
     ("locales/de.yml", "smtp_password: «Summer2024x»"),
 ]
 SHOWN = [
@@ -154,6 +168,15 @@ SHOWN = [
     ("a.py", 'url = f"postgres://{user}:{password}@{host}/shop"'),
     ("a.py", 'after = [("auth", "0001_initial")]  # but --password suffers from it too'),
     ("a.kt", 'header("Authorization", "Client-ID " + id); val password = "$user:$password"'),
+    ("a.ts", "const STORAGE_KEYS = { theme: 'shop-theme' }; getKey(privateKey, 'decrypt');"),
+    ("a.go", 'config.HasActiveToken("shop.test"); config.Login("shop.test", "keeper", "")'),
+    ("a.php", "['auth' => ['guards', 'providers', 'defaults'], 'token' => hash('sha256', $a)]"),
+    (
+        "a.md",
+        "* `password`: próximos capítulos\n\nFlags to pass to `rustc`. Ein JWT-Token verwenden",
+    ),
+    ("a.py", 'password = password.encode("latin1"); token = "Bearer " + given'),
+    ("a.json", '{"token": "WITHSCORES", "event": "user:password:changed"}'),
     ("a.ts", "interface Login { password: string; token?: Token }"),
     ("a.ts", "const type = shown ? 'password' : 'text';"),
     ("a.ts", "fetch(url, { credentials: 'same-origin' }); const secret = `${a}:${b}`;"),
@@ -203,7 +226,7 @@ SHOWN = [
 ]
 
 
-@pytest.mark.parametrize(("path", "marked"), HIDDEN + SHOWN)
+@pytest.mark.parametrize(("path", "marked"), HIDDEN + SHOWN, ids=lambda text: text[:40])
 def test_exactly_the_marked_values_are_hidden(path, marked):
     redacted = redact(re.sub("[«»]", "", marked), path)
     assert redacted == re.sub("«.*?»", "<redacted>", marked)

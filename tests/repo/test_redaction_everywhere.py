@@ -12,7 +12,7 @@ pytestmark = pytest.mark.slow
 
 PLANTED = {
     "conf/app.yml": "database:\n  host: warehouse\n  password: marmotquince\n",
-    "conf/login.yaml": "kind: Secret\nstringData:\n  host: warehouse\n  login: |\n    lemurdamson\n",
+    "conf/login.yaml": "kind: Secret\nstringData:\n  at: warehouse\n  login: |\n    lemurdamson\n",
     "conf/vars.tf": 'variable "db_password" {\n  # warehouse\n  default = "tapir medlar"\n}\n',
     "app/db.py": 'def connect_warehouse(password="okapisorrel"):\n    return password\n',
     "app/main.py": "from app.db import connect_warehouse\n\nconnect_warehouse()\n",

@@ -25,9 +25,11 @@ _TYPE = (
     r"(?:[?!]?: ?[\w&'\[\]<>.?| ]{1,40}?(?= =)|:\w{1,20}|\[\w{0,20}\]| \{ get;[\w ;]{0,20}\}"
     r"|[ \t]++(?:As \w+|(?:\[\]|\*)?(?:string|byte)|(?i:n?varchar2?\(\d+\)|text)))"
 )
+_LONG_TYPE = r"\??: ?(?:[\w&.?| *]|\[[^\n]*?\]++|<[^\n=]*>)++=(?![=>])"
+_FIELD_DEFAULT = r"[ \t]++\w++[ \t]++`[^`\n]*?[dD]efault:|(?i: \w++(?:\(\d+\))?(?: not null)? default | for \S+ = )"
 # Most names are only mentioned. Ruling those out first is what keeps the scan fast.
 _MENTION = r"[,;]\r?\n\s*+[^\s\"'@v-]|, \w++[,)]| [a-z]++ [a-z]++ [a-z]|\((?!\s*+\w?[\"'`@])"
-_LOOKS_MIXED = r"""[^\d\n]{0,100}+\d|["']? ?[=:]>? ?(?:[(\[]|["']?(?:[A-Z]*+[a-z]{1,4}+){3})"""
+_LOOKS_MIXED = r"""[^\d\n]{0,100}+\d|["']? ?[=:]>? ?(?:[(\[\n]|["']?(?:[A-Z]*+[a-z]{1,4}+){3})"""
 # What may precede a name that opens a line: a marker, a line number, a keyword, a key's path.
 _LINE_START = (
     r"[\s\ufeff#;/*>+-]*+(?:(?:[\w./-]++:)?\d++ ?[|:][ -]*+)?(?:(?:export|set|ENV|ARG) ++)?"
@@ -35,14 +37,13 @@ _LINE_START = (
 )
 _SETTERS = (
     r"(?i)(?:(?:\b(?:set|put|add|get|with)(?!_?error)\w*+|define|env|fetch|config|header|property"
-    r"|param|parameter|append|insert|option|entry|pair|string|varp?|default|field|fill|type"
+    r"|param|parameter|append|insert|option|entry|pair|string|varp?|default|field|fill|type|pop"
     r"|variable)[(\[]\s*+(?:&[\w.]+, )?"
     rf"|(?:map\.of|mapof|hash-map)\((?:\s*+{_SIMPLE_VALUE},\s*+{_SIMPLE_VALUE},)*+\s*+"
+    r"|(?:[gs]etattr|setopt)\([\w.$]++, |\.get\([\"']\w++[\"'], "
     r"|fill_in |\b(?:strn?cpy|strlcpy)\()[:@]?\Z"
 )
-_SETTING_COMMANDS = (
-    r"(?:\b(?:ENV|ARG|define|setx?|setenv|config|env)|set(?: -\w+)+|\bconfig(?: --?\w+)+) +\Z"
-)
+_SETTING_COMMANDS = r"(?:\b(?:ENV|ARG|define|setx?|setenv|config|env)|set(?: -\w+)+|\bconfig(?: --?\w+)+) +(?://\S*:)?\Z"
 _SQL_USER = r"(?i)\b(?:create|alter) (?:user|role|login) "
 
 
@@ -87,20 +88,31 @@ def _assigned(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
     before = slot.source.line_before(start)
     if pattern(r"\$\{(?:(?:env|ENV)[:.])?\Z").search(before[-6:]):
         default = r"(?:(?<=:)[-=]|(?<=[=-])|(?![?+]))(?P<value>(?:\$\{[^{}]*+\}|[^{}\n])++)\}"
-        yield from slot.hide(slot.match(default, link.end()))
+        quoted = slot.quoted(slot.skip("[-=]", link.end()))
+        yield from slot.hide(quoted or slot.match(default, link.end()))
     elif not _is_no_assignment(slot, before, link):
         before = before[max(0, len(before) - (start - slot.region.start)) :].rpartition("\\n")[2]
         starts_line = pattern(_LINE_START).fullmatch(before) is not None
         tight = link[0].endswith("=") and " " not in link[0]
+        if link["closed"] == "`" and not slot.quoted(link.end()):
+            slot = slot.unsure()  # a manual's list of settings, each with its description
         slot = _with_syntax_of_line(slot, before, link, starts_line=starts_line, tight=tight)
         yield from literals.value(slot, link.end(), starts_line=starts_line, tight=tight)
 
 
 def _is_no_assignment(slot: Slot, before: str, link: Match[str]) -> bool:
+    if link["type"] and pattern(r"(?i): ?(?:bool|float)").match(link["type"]):
+        return True
+    if link[0].startswith("`]"):
+        return True  # a link's label in Markdown
     if link["operator"] != ":":
         # In `user, password = "a", "b"`, the first value isn't this name's.
         is_list = before.endswith(", ") and pattern(r"\s*+(?:[\w.]++, ?)++").fullmatch(before)
-        return bool(is_list) and link[0].startswith(" ")
+        return bool(
+            is_list and slot.match(rf"{_SIMPLE_VALUE}, ?{_SIMPLE_VALUE}(?! ?=)", link.end())
+        )
+    if before.endswith(":") and link[0] == ":" and slot.region.syntax == "string":
+        return True  # one part of a name such as `user:password:changed`
     if pattern(r"(?:\? |\bcase |://)[\"'`]?\Z").search(before[-8:]):
         return True  # a branch of a conditional, or a URL's user
     is_python = slot.region.syntax == "code" and slot.source.file_type.startswith("py")
@@ -122,9 +134,17 @@ def _with_syntax_of_line(
     return slot
 
 
+def _in_code(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
+    """After a type too long for `_assigned`, or a default in a column's or a field's definition."""
+    if slot.region.syntax == "code" and "bool" not in link[0]:
+        yield from expressions.read(slot, link.end())
+
+
 def _unpacked(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
     """`user, password = "a", "…"`."""
-    earlier = pattern(r"\s*+((?:[\w.]++, ?)*+)").fullmatch(slot.source.line_before(start))
+    earlier = pattern(r"\s*+(?:var |const |local )?((?:[\w.]++, ?)*+)").fullmatch(
+        slot.source.line_before(start)
+    )
     if earlier and "," in earlier[1] + link[0]:
         position = link.end()
         for _ in range(earlier[1].count(",")):
@@ -134,8 +154,10 @@ def _unpacked(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
 
 def _login_pair(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
     """`auth=("user", "…")`."""
-    if slot.name.lower().endswith(("auth", "credentials", "creds")):
-        yield from slot._replace(held=Holds.SECRET).hide_quoted(link.end())
+    span = slot.quoted(link.end())
+    if span and slot.name.lower().endswith(("auth", "credentials", "creds")):
+        is_a_list = slot.match(r"[\"'], *[\"'](?!basic|digest|ntlm)", span[1])
+        yield from slot._replace(held=Holds.SECRET).sure_if(not is_a_list).hide(span)
 
 
 def _compared(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
@@ -156,6 +178,7 @@ def _called(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
         is_alone = not slot.match(r"[\"'`]++\s*+[,:=]", span[1])
         is_setter = pattern(r"(?i)(?:^|\.)(?:set|with|make|check|hash)[^.]*$").search(slot.name)
         is_method = "." in slot.name or slot.source.text.endswith(("->", "string "), 0, start)
+        is_setter = is_setter and not slot.match(r"[\"'], [\"']", span[1])
         is_sure = is_setter or (is_alone and (is_method or "pass" in slot.name.lower()))
         yield from slot.sure_if(is_sure).hide(span)
 
@@ -169,9 +192,14 @@ def _paired(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
     if slot.name.startswith("-"):
         is_sure = not pattern(r"(?i)(?:argument|option)\(\s*+\Z").search(before)  # its help text
     else:
-        is_tuple = before.endswith("{") or (before.endswith("(") and not slot.name.islower())
+        is_header = "-" in slot.name or slot.held in names.HEADERS or slot.source.file_type == "sql"
+        is_tuple = before.endswith("{") or (
+            before.endswith("(") and link["closed"] and (is_header or not slot.name.islower())
+        )
         is_pair = is_tuple and slot.match(r"[\"'`]\s*+[)}]", span[1])
-        is_sure = bool(link["to"] or is_pair or pattern(_SETTERS).search(before))
+        is_key = link["closed"] or slot.name[-4:].isupper() or before.endswith(("cpy(", ":"))
+        is_entry = link["to"] and link["closed"] and slot.region.syntax == "code"
+        is_sure = bool(is_entry or is_pair or (is_key and pattern(_SETTERS).search(before)))
     yield from slot.sure_if(is_sure).hide(span)
 
 
@@ -182,7 +210,7 @@ def _defaulted(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
 
 def _flag(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
     """`--password …`, on one line or as two items of a YAML list."""
-    if pattern(r"--?\w").match(slot.name):
+    if pattern(r"(?<![^\s\"'`=(])--?\w").match(slot.source.text, start):
         # In a list of options, the flag opens the line and a description follows it.
         before = slot.source.line_before(start)
         follows_a_command = before.strip() and not is_prose(" ".join(before.split()[-8:]) + " ")
@@ -226,6 +254,8 @@ _LINKS: tuple[tuple[str, _Reader], ...] = (
         r"(?P<operator>:=|=>|\?=|\|\|=|<-|=(?![=~])|:(?!:))(?:\*\* )?[ \t]*+",
         _assigned,
     ),
+    (rf"{_CLOSED}(?:{_LONG_TYPE}|{_FIELD_DEFAULT})", _in_code),
+    (rf"(?P<closed>{_QUOTE}),\s*+(?:default|fallback)\w*+ ?[=:] ?", _defaulted),
     (rf"{_CLOSED}(?:, ?[\w.]++)*+ :?= \(?(?={_SIMPLE_VALUE},)", _unpacked),
     (rf"{_CLOSED} ?[=:]>? ?[(\[]\s*+{_SIMPLE_VALUE},\s*+", _login_pair),
     (rf"{_CLOSED}[\])]?(?: *+[=!]==? *+|\.equals\()(?=\w?{_QUOTE})", _compared),

@@ -12,12 +12,12 @@ FALLBACK = (
 )
 """What puts a default after a value that may be missing."""
 _BEFORE_A_DEFAULT = (
-    rf"{FALLBACK}|\b[dD]efault(?:_?[vV]alue)? ?[=:]|\s\?\s|(?<=[\"'] ):\s"
-    r"|(?i:env|get|fetch|config|property|setting|coalesce)\w{0,20}\(\s*+[\"':][^\n,()]{1,80},"
+    rf"{FALLBACK}|\b(?:[dD]efault(?:_?[vV]alue)?|fallback) ?[=:]|\s[?:]\s|(?i:coalesce)\([\w.]++,"
+    r"|(?i:env|get|fetch|config|property|setting)\w{0,20}\(\s*+[\"':][^\n,()]{1,80},"
 )
 # What may stand between `=` and a literal without making it anything else.
 _WRAPPERS = (
-    r"(?:\s*+(?:[(&]|\{(?=[\"'`][^\n{}]*[\"'`]\})|(?:new )?[\w.:\[\]]{0,40}?"
+    r"(?:\s*+(?:[(&]|\\\r?$|<\w++>|\{(?=[\"'`][^\n{}]*[\"'`]\})|(?:new )?[\w.:\[\]]{0,40}?"
     r"(?:Secret\w*|Password|PASSWORD|password|String|from|Some|of|byte|[bB]ytes|str|Str|Ptr|new"
     r"|sensitive|atob|\w*(?:[dD]e|[eE]n)code\w*|fromhex|crypt|md5|MD5|hash\w*|make)"
     r"(?<!getSecret)\()){0,3}\s*+"

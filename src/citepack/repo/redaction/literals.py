@@ -110,7 +110,7 @@ def _inline_value(slot: Slot, position: int) -> Iterator[Secret]:
     else:
         span = slot.match(_SHELL_WORD, position)
     start, end = span or (position, position)
-    if later := pattern(r"&(?:amp\Z|[\w.-]++=)|</\w|,\w++=|\)?,\Z").search(text, start, end):
+    if later := pattern(r"&(?:amp\Z|[\w.-]++=)|</\w|,\w++=|\)\]|\)?,\Z").search(text, start, end):
         end = later.start()
     if text.endswith(("}", ")"), start, end) and not pattern(r"[({]").search(text, start, end):
         end -= 1
@@ -128,7 +128,9 @@ def _text_value(slot: Slot, position: int) -> Iterator[Secret]:
     text = slot.source.text
     span = slot.match(rf"(?P<value>\S.*?)(?: #| //|\\n|{_LINE_END})", position)
     line = text[span[0] : span[1]] if span else ""
-    is_phrase = pattern(r"(?![A-Z][a-z]+ [a-z]+\b)[^\s,;=|<>{}]+(?: [^\s,;=|<>{}()]+){1,6}")
+    is_phrase = pattern(
+        r"(?![A-Z][a-z]+ [a-z]+\b|.*\b[A-Z]{3}\b)[^\s,;=|<>{}]+(?: [^\s,;=|<>{}()]+){1,6}"
+    )
     if " " in line and (values.is_prose(line) or not is_phrase.fullmatch(line)):
         span, slot = slot.match(r"[^\s\"'`]*[^\s\"'`,.;:)]", position), slot.unsure()
     if span and not _is_variable(slot, text[span[0] : span[1]]):

@@ -15,7 +15,12 @@ _URL_PASSWORD = r"(?:[^\s'\"`]|(?<=\w) (?=\w++(?: \w++){0,4}@)){3,128}?"
 _URL_HOST = r"[\w\[${%<][^\s@/'\"]*+(?!@)|/"
 # A cue, and a pattern that starts at it. Group 1 is the password.
 _IN_A_STRING = (
-    ("://", rf"://(?!\[)[^\s/:'\"]{{0,64}}:(?!\d{{1,5}}[/?#, ])({_URL_PASSWORD})@(?={_URL_HOST})"),
+    (
+        "://",
+        rf"://(?!\[)[^\s/:'\"]{{0,64}}:(?!:|\d{{1,5}}[/?#, ])({_URL_PASSWORD})@(?={_URL_HOST})",
+    ),
+    ("://", r"://((?=[\w-]*\d)[\w-]{16,128}+)@"),  # a token in the user's place
+    ("sqlplus ", r"sqlplus (?:-\w+ )*\w+/([^\s'\"]{3,128})@"),
     ("jdbc:oracle:", r"jdbc:oracle:\w+:\w+/([^\s'\"]{3,128})@"),
 )
 _GO_DSN = r"[\w}]:([^\s'\"`]{3,128})@(?:tcp|unix)\(\Z"
@@ -25,14 +30,16 @@ _OPTIONS = r"(?:[^\n|;&]|\\\r?\n)*"
 _FLAGS = {
     "-p": rf"sshpass|(?:mongo\w*|(?:docker|podman|helm registry|az|oc|cf) login)(?: {_OPTIONS})?",
     "-P": rf"(?:sqlcmd|bcp|mosquitto_\w+|zip|unzip)(?: {_OPTIONS})?",
+    "-k": rf"openssl(?: {_OPTIONS})?",
     "-a": rf"redis-cli(?: {_OPTIONS})?",
     "-w": rf"ldap\w+(?: {_OPTIONS})?",
 }
 _MYSQL = rf"(?:mysql|mariadb|sshpass|7z)[\w-]*(?: {_OPTIONS})?"
 _CURL = rf"curl(?: {_OPTIONS})?"
 _FLAG = (
-    r" -(?:(?P<letter>[pPaw])|(?P<user>u|-user|-proxy-user)|(?P<literal>-from-literal[= ][\w.-]+=)"
-    r"|(?P<stdin>-password-stdin|-with-token|-stdin|S\b)|(?P<openssl>pass(?:in|out)? pass:))"
+    r" -(?:(?P<openssl>pass(?:in|out)? pass:)|(?P<letter>[pPawk])|(?P<user>u|-user|-proxy-user)"
+    r"|(?P<literal>-from-literal[= ][\w.-]+=)"
+    r"|(?P<stdin>-password-stdin|-with-token|-stdin|S\b))"
 )
 _LISTED_FLAG = (
     r"""-(?<=["']-)(?:(?P<letter>[pPaw])["'], ?["']([^"'\n]++)|p(?P<attached>[^"'\n]++))"""
@@ -45,6 +52,7 @@ _PIPED = (
 # A command that takes its password without a flag, and what stands between them.
 _COMMANDS = (
     ("htpasswd", r" +-\w*b\w* +(?:\S+ +){1,2}(?=\S+\s*?$)"),
+    ("gh secret set", r" [^\n]*?(?:--body|-b)[ =]"),
     ("rabbitmqctl", r" +(?:add_user|change_password) +\S+ +"),
     ("ConvertTo-SecureString", r"(?: +-(?:String|AsPlainText|Force))* +"),
 )
@@ -55,10 +63,11 @@ _SQL_USER = r"(?i)\b(?:user|role|grant)\b[^;]*\Z"
 _CALLS = {
     0: "hmac.new fernet secretkeyspec bcrypt.hash hashpw",
     1: "auth login authenticate authentication authenticationtoken signin sign_in simple_bind_s"
-    " credential credentials credentials.basic andpassword url.userpassword createhmac"
+    " credential credentials credentials.basic andpassword url.userpassword"
+    " authenticationheadervalue keystore.load wifi.begin createhmac"
     " jwt.sign jwt.verify jwt.encode jwt.decode",
     2: "getconnection pdo mysqli mysqli_connect mysql_connect sequelize plainauth create_user"
-    " create_superuser",
+    " create_superuser ftp ftp_tls keyring.set_password dbi->connect",
 }
 _ARGUMENT = (
     r"""(?:"[^"\n]*+"|'[^'\n]*+'|\([^()]*+\)|\{[^{}]*+\}|\[[^\[\]]*+\]|[^,()"'{}\[\]])++,\s*+"""
@@ -180,7 +189,11 @@ def _calls(source: Source) -> Iterator[Secret]:
             text, position, position + _REACH
         ):
             slot = Slot(source, source.region(position - 1))
-            yield from slot.hide_quoted(lead.end())
+            span = slot.quoted(lead.end())
+            # With more strings after it, `login` has some other order of arguments.
+            is_login = call[0][::-1] == b"login("
+            if span and not (is_login and slot.match(r"[\"'], *[\"']", span[1])):
+                yield from slot.hide(span)
 
 
 @cache

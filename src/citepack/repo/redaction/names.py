@@ -21,13 +21,13 @@ class Holds(Enum):
 
 
 HEADERS = (Holds.AUTHORIZATION, Holds.COOKIES)
-CUES = (b"pass", b"pw", b"secret", b"token", b"key", b"cred", b"auth", b"cookie", b"salt")
+CUES = (b"pass", b"pw", b"psk", b"secret", b"token", b"key", b"cred", b"auth", b"cookie", b"salt")
 """Every secret's name holds one of these."""
 
 _KEY_OWNERS = (
     "api access secret private priv auth signing sign encryption encrypt decryption crypt crypto"
     " cipher master client consumer app application account license licence subscription admin"
-    " service server shared preshared hmac jwt aes rsa ssh gpg tls ssl deploy webhook storage write"
+    " service server shared preshared hmac jwt aes rsa ssh gpg tls ssl deploy webhook write"
     " ingest functions role stripe openai anthropic aws azure google maps gemini sendgrid mailgun"
     " twilio datadog algolia firebase supabase"
 ).replace(" ", "|")
@@ -51,8 +51,12 @@ _RULES = (
         r"pass ?(?:words?|wd|phrase|code|wort)|\b(?:pwd|pw)|(?:db|pg|user)pwd?",
         Holds.SECRET,
     ),
-    (rf"\b(?:{_PASS_OWNERS})?pass|secret|\b(?:{_KEY_OWNERS}) ?keys?", Holds.SECRET),
+    (
+        rf"\b(?:{_PASS_OWNERS})?pass|(?<!lib)secret|\b(?:{_KEY_OWNERS}|azure storage) ?keys?",
+        Holds.SECRET,
+    ),
     (rf"\b(?:{_TOKEN_OWNERS}) ?tokens?|\bmasterauth|(?:api|secret|access)key", Holds.SECRET),
+    (r"\bpsk", Holds.SECRET),
     (r"\bauthorization", Holds.AUTHORIZATION),
     (r"\bcookie", Holds.COOKIES),
     (r"token|\bcredentials?|\bcreds|\b(?:basic|redis) auth", Holds.TOKEN),
@@ -69,7 +73,8 @@ _SOMETHING_ELSE = (
     r".* (?:names?|ids?|file|filename|path|dir|url|uri|endpoint|host|type|kind|field|label|header"
     r"|param|env|var|ref|arn|length|len|size|count|ttl|timeout|expiry|regex|pattern|format|prefix"
     r"|algorithm|alg|hashers?|encoder|encryption|method|mode|version|class|policy|provider|backend"
-    r"|template|message|error|hint|prompt|placeholder|title|model|py|js|ts|go|rb|html|txt|md)"
+    r"|template|message|error|hint|prompt|placeholder|title|model|py|js|ts|go|rb|html|txt|md"
+    r"|property|attribute|setting|option|table|column|reset|broker|service|form|view|route)"
 )
 # Before it, these make it a label's or a switch's name, as in `invalid_password`.
 _ABOUT_A_SECRET = (
@@ -78,15 +83,16 @@ _ABOUT_A_SECRET = (
     r"|has|no|allow|require|enable|ask|need|needs|get|read|load|fetch|find|generate"
     r"|delete|remove) $"
 )
+_ASKS_FOR_ONE = r"(?:^|\.)(?:[hH]as|[iI]s|[gG]et|[gG]enerate)[A-Z_][^.]*$"
 # What a label or a field's name is made of, besides the words of the name that it is given to.
 _LABEL_WORDS = frozenset(
     "a an the x your new old current confirm confirmation repeat retype again enter show hide reset"
     " change forgot field name id input header param type user auth oauth api access refresh client"
     " session csrf xsrf bearer private security grant hash hashed encrypted digest raw one time"
-    " set get invalid missing wrong incorrect required expired empty password pass passwd pwd key token"
-    " 1 2".split()
+    " set get invalid missing wrong incorrect required expired empty password"
+    " pass passwd pwd key token 1 2".split()
 )
-_ANY_SECRET_WORD = r"pass|pw|secret|token|.key|cred|auth(?:orization)?\b|cookie|salt"
+_ANY_SECRET_WORD = r"pass|pw|psk|secret|token|.key|cred|auth(?:orization)?\b|cookie|salt"
 _SECRET_WORD = r"pass(?:words?|wd|phrase|code)?|pwd?|secrets?|tokens?|(?:api)?keys?|credentials?"
 
 
@@ -105,7 +111,8 @@ def holds(name: str) -> Holds | None:
     for ending, held in _RULES:
         if match := pattern(rf"(?:{ending}){_SAME_THING}$").search(words):
             is_label = pattern(_ABOUT_A_SECRET).search(words, 0, match.start())
-            return Holds.MAYBE if held and is_label else held
+            is_label = is_label or pattern(_ASKS_FOR_ONE).search(name)
+            return Holds.MAYBE if held and is_label and "reset token" not in words else held
     if pattern(_SOMETHING_ELSE).fullmatch(words):
         return None
     if name.isupper() and pattern(r"(?:PASSWORD|SECRET|TOKEN|API_?KEY)_[A-Z]+$").search(name):
@@ -125,6 +132,8 @@ def mentions_a_secret(text: str) -> bool:
 
 def is_label_for(name: str, value: str) -> bool:
     """Whether `value` only names a secret, as "Confirm password" and "X-Api-Key" do."""
+    if words_of(value) == words_of(name) and value.isascii():
+        return True
     if not pattern(r"[A-Za-z_ .:*-]+[12]?").fullmatch(value) or not mentions_a_secret(value):
         return False
     return _LABEL_WORDS.union(words_of(name)).issuperset(words_of(value))

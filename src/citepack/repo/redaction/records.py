@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from re import Match
 
 from citepack.repo.redaction import literals
+from citepack.repo.redaction.names import is_plural
 from citepack.repo.redaction.secret import Secret, pattern
 from citepack.repo.redaction.slot import Slot
 from citepack.repo.redaction.source import Region
@@ -23,6 +24,7 @@ _FIELDS = (
     r"""|(?<=[=:] )"[^"\n]*+"|(?P<opens>[({])|(?P<closes>[)}])"""
     r"|(?P<next>\n[ \t]*+- |\n[^\s{]|\b(?i:name|key)\W{0,3}[:=])"
 )
+_OWNER_KEY = r"^[ \t]++(?!\w*(?i:name|file|path|type|driver|provider|description)\b)[\w.-]++: ++"
 _CONTENT = r"\s*+(?:<value>\s*+)?(?:<!\[CDATA\[(?P<data>.*?)\]\]>|(?P<text>[^<]*[^<\s])\s*+</)"
 
 
@@ -46,8 +48,8 @@ def named(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
         end = slot.skip(r"[^<>]*+", start)
         if field := pattern(rf"\s{_VALUE_KEY}=").search(text, start - len(tag[0]), end):
             yield from slot.hide_quoted(field.end())
-    elif pattern(r"<(?i:name|key)>\Z").search(before[-6:]):
-        sibling = rf"</\w+>\s*+<{_VALUE_KEY}>\s*+(?P<text>[^<]*[^<\s])"
+    elif pattern(r"<(?:\w+-)?(?i:name|key)>\Z").search(before[-20:]):
+        sibling = rf"</[\w-]+>\s*+<(?:\w+-)?{_VALUE_KEY}>\s*+(?P<text>[^<]*[^<\s])"
         yield from slot.hide(slot.match_all(sibling, link.start(), _LONGEST_ELEMENT))
     elif key := pattern(_NAME_KEY).search(before[-80:]):
         yield from _value_field(slot, link.end())
@@ -60,13 +62,17 @@ def named(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
 
 
 def nested(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
-    """`password:` with `value:` or `default:` one level below."""
+    """`password:` with `value:` or `default:` one level below, or `passwords:` with their owners."""
     if link[0].endswith("{"):
         yield from _value_field(slot, link.end())
     elif slot.region.syntax == "yaml":
         first, end = slot.source.indented_block(start)
         deeper = pattern(r":[ \t\r]*+$").search(slot.source.text, first, min(end, first + 600))
-        yield from _value_field(slot, first, end=deeper.end() if deeper else end)
+        end = deeper.end() if deeper else end
+        yield from _value_field(slot, first, end=end)
+        if is_plural(slot.name):
+            for key in pattern(_OWNER_KEY).finditer(slot.source.text, first, end):
+                yield from literals.value(slot, key.end(), starts_line=True)
 
 
 def _in_markup(slot: Slot) -> Slot:

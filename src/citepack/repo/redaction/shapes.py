@@ -43,7 +43,7 @@ _BEARER = r"Bearer ((?=[\w.~+/-]{0,40}\d)[\w.~+/-]{24,}=*)"
 # What may stand before a random value: a credential's name, then quotes, a type or an operator.
 _NAMES_A_CREDENTIAL = (
     r"(?i)(?:passw(?:or)?d|passphrase|(?<![a-z])pass|(?-i:Pass)|pwd|secret|token"
-    r"|(?<=[\w-])key(?:_base)?)"
+    r"|key(?:_base)?)"
     r"(?:[ \t\"'`:=>,(\]|?&]|(?:\r?\n *)?\b(?:string|static|str|value|or)\b)+\Z"
 )
 _NAMES_NO_CREDENTIAL = (

@@ -46,7 +46,7 @@ class Slot(NamedTuple):
             if part := pattern("|".join(_PARTS)).match(text, *span):
                 span = part.span(part.lastindex or 0)
             elif held is Holds.AUTHORIZATION:
-                scheme = pattern(r"[A-Z][\w-]++ ++").match(text, *span)
+                scheme = pattern(r"Digest .*|[A-Z][\w-]++ ++").match(text, *span)
                 span, held = (scheme.end() if scheme else span[0], span[1]), Holds.TOKEN
             if values.is_secret(self.source, self.name, held, text[span[0] : span[1]]):
                 is_cut = span[1] - span[0] >= REACH - 20  # reading stopped inside a long word

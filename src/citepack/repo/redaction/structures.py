@@ -1,4 +1,4 @@
-"""Structures whose every value is secret: Kubernetes Secrets, sensitive Terraform, SQL columns."""
+"""Structures whose every value is secret: Kubernetes Secrets, sensitive Terraform, columns."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -26,6 +26,8 @@ def find(source: Source) -> Iterator[Secret]:
         yield from _terraform(source)
     if source.syntax == "yaml" and "secretGenerator:" in text:
         yield from _kustomize(source)
+    if source.file_type in ("csv", "tsv"):
+        yield from _columns(source)
     if "kty" in text:
         yield from _web_keys(source)
     if b"insert into" in source.names:
@@ -93,6 +95,19 @@ def _kustomize(source: Source) -> Iterator[Secret]:
         slot = Slot(source, Region(start, end, "yaml"))
         for item in pattern(r"- ([\"']?)[\w.-]++=(.+?)\1\r?$").finditer(source.text, start, end):
             yield from slot.hide(item.span(2))
+
+
+def _columns(source: Source) -> Iterator[Secret]:
+    """The cells under a heading that is a secret's name."""
+    header = source.text.partition("\n")[0]
+    separator = max(",;\t", key=header.count)
+    cell = rf'(?:"(?:[^"\n]|"")*+"|[^{separator}\r\n]*+)'
+    for index, name in enumerate(header.split(separator)[:100]):
+        if held := names.holds(name.strip('\ufeff\r "')):
+            slot = Slot(source, Region(0, len(source.text), "config"), name, held)
+            rows = pattern(rf"\n(?:{cell}{separator}){{{index}}}({cell})")
+            for row in rows.finditer(source.text):
+                yield from slot.hide(slot.quoted(row.start(1)) or row.span(1))
 
 
 def _web_keys(source: Source) -> Iterator[Secret]:

@@ -10,7 +10,7 @@ _LONGEST_JUDGED = 300
 
 # Each row is matched against the whole value.
 _PLACEHOLDERS = (
-    r"<[\w .:/|'-]+>|\[[a-z_ -]+\]|\[[A-Z_ -]+\]|__[A-Z_]+__|@[\w.]+@|%[A-Za-z_]\w*%|[\W_]{1,3}",
+    r"<[\w .,:/|'()-]+>|\[[a-z_ -]+\]|\[[A-Z_ -]+\]>?|__[A-Z_]+__|@[\w.]+@|%[A-Za-z_]\w*%|[\W_]{1,3}",
     r"(?i:(?:[a-z]{1,8}[_-]){0,3}(?:x{3,}[x_-]*|\*{3,}))",
     r"(?P<mask>[^\w\s])(?P=mask)+",
     r"[\w-]{0,12}(?:\.{3}|…)",
@@ -23,7 +23,8 @@ _KEYWORDS = (
     r"(?i:true|false|yes|no|on|off|null|nil|none|undefined|empty|unset|default|auto|enabled?"
     r"|disabled?|required|optional|nullable|include|omit|same-origin|inherit|read|write|prompt"
     r"|str|string|text|bytes|int|integer|number|bool|boolean|object|any|unknown|function|varchar"
-    r"|secretstr|securestring|hashed|bearer|basic|digest|utf-?8|base64|value)"
+    r"|secretstr|securestring|hashed|bearer|basic|digest|utf-?8|base64|value|included"
+    r"|sha-?\d{1,3}|[her]s\d{3}|bcrypt|confirmed|array|latin-?1|ascii|hex|iso-8859-1)"
 )
 _REFERENCES = (
     r"\$(?:[A-Z_][A-Z_]*\d?|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|[a-z]+(?:_[a-z]+)+|\d|env:\w+)",
@@ -31,10 +32,12 @@ _REFERENCES = (
     r"(?:process\.env|os\.environ|import\.meta\.env|env|var|secrets|settings|config)[.:/][\w.]+",
     r"(?:~|\.\.?|\$[A-Z_]+)/[\w./-]+|/(?:[a-z_.-]+\d?/)+[\w.-]*|[A-Z]:\\[\w\\. -]+",
     r"[\w./-]+\.(?:pem|key|crt|p8|p12|pfx|jks|json|txt|ya?ml|html|gpg|asc|bat|sh|py|js)",
-    r"(?:[a-z+]+://|arn:aws|(?:file|classpath|vault|urn):|projects/)\S*",
+    r"(?:[a-z+]+://|arn:aws|(?:file|classpath|vault|urn):|projects/)\S*|op://.*",
+    r"\d{4}-\d\d-\d\d[T ]\d\d:[\d:.+Z-]+|\$[a-z-]+\$|\{ \w+:.*|[$#]\{@?\w+\}.*[$#]\{",
     r"[a-z_]+(?::[\w,]+)?(?:\|[a-z_]+(?::[\w,]+)?)+",  # validation rules, or alternatives
     r"(?:[a-z_]+\.)+[A-Z][a-z]+(?:[A-Z][a-z]+)+|(?:[A-Z]\w+::)+[A-Z]\w+",  # a class
     r"[\^~]\d+(?:\.[\dx]+)+|v?\d{1,2}\.\d{1,2}\.\d{1,2}",  # a version, as in a lock file
+    r"--[a-z-]+=?|['\"] ?[.+].*[.+] ?['\"]|\[[a-z]+ .*",  # a flag, a join, a line of help
     r"(?:\$\$?\([a-z]+ |[$#]\{[A-Za-z]+\w*[.(]).*",  # a substitution that holds quotes
     r".*(?:\[(?:a-z|A-Z|0-9|\^.{1,9}\])|\\[wds][+*{]).*",  # a regular expression
 )
@@ -71,7 +74,7 @@ def is_secret(source: Source, name: str, held: Holds, value: str) -> bool:
         return False  # a document, or the text between two stray quotes
     if len(value) > _LONGEST_JUDGED:
         return held is not Holds.MAYBE
-    if len(value.strip()) < _SHORTEST or _stands_for_a_value(source, value):
+    if len(value.strip()) < _SHORTEST or _stands_for_a_value(source, value.strip()):
         return False
     if is_label_for(name, value) or _is_message(value):
         return False
@@ -82,7 +85,8 @@ def is_secret(source: Source, name: str, held: Holds, value: str) -> bool:
     ):
         return looks_like_a_password(value)
     if held is Holds.TOKEN and value.isascii() and (words := words_of(value)):
-        return not _GRAMMAR_WORDS.issuperset(words)
+        is_keyword = pattern(r"[A-Z_]{1,15}").fullmatch(value)
+        return not is_keyword and not _GRAMMAR_WORDS.issuperset(words)
     return True
 
 
@@ -92,10 +96,11 @@ def is_placeholder(value: str) -> bool:
 
 def looks_like_a_password(value: str) -> bool:
     """Names, labels and paths are made of words. Passwords mix letters with digits."""
-    if len(value) < _SHORTEST_TOKEN or not value.isascii() or pattern(r"\s").search(value):
+    if len(value) < _SHORTEST_TOKEN or not value.isascii() or pattern(r"\s|^\{|:\?").search(value):
         return False
     if pattern(
         r"(?:(?:\d{1,4}+|[A-Za-z]++\d{0,3}+)[_./:#@-]++)+(?:[A-Za-z]++\d{0,3}|\d{0,4})|[A-Za-z]+\d"
+        r"|(?:[A-Z]++[a-z]{3,}+\d?){3,}"
     ).fullmatch(value):
         return False
     if pattern(r"[A-Za-z]").search(value) and pattern(r"\d").search(value):
@@ -112,7 +117,7 @@ def _stands_for_a_value(source: Source, value: str) -> bool:
         return True
     if pattern(r"\$[A-Za-z_][A-Za-z_.>-]*").fullmatch(value) and mentions_a_secret(value):
         return True
-    if source.file_type in _DOLLAR_VARIABLES:
+    if source.file_type in _DOLLAR_VARIABLES or pattern(r"\$\w+").fullmatch(value):
         used = pattern(r"\$([A-Za-z_]\w*)").findall(value)
         if used and (mentions_a_secret(used[-1]) or all(map(source.is_variable, used))):
             return True
