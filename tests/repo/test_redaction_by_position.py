@@ -143,6 +143,8 @@ HIDDEN = [
     ("a.sh", "openssl rsa -passin pass:«amberbadger»"),
     ("a.xml", "<param-name>password</param-name><param-value>«amberbadger»</param-value>"),
     ("a.csv", 'user,password,role\nshop,«amberbadger»,admin\n"a,b","«amber, badger»",guest'),
+    ("a.yml", "password: «$uperSecret»"),
+    ("a.php", '$password = "«Pa$$word»";'),
     ("locales/de.yml", "smtp_password: «Summer2024x»"),
 ]
 SHOWN = [
@@ -176,7 +178,7 @@ SHOWN = [
         "* `password`: próximos capítulos\n\nFlags to pass to `rustc`. Ein JWT-Token verwenden",
     ),
     ("a.py", 'password = password.encode("latin1"); token = "Bearer " + given'),
-    ("a.json", '{"token": "WITHSCORES", "event": "user:password:changed"}'),
+    ("a.json", '{"name": "withscores", "token": "WITHSCORES", "event": "user:password:changed"}'),
     ("a.ts", "interface Login { password: string; token?: Token }"),
     ("a.ts", "const type = shown ? 'password' : 'text';"),
     ("a.ts", "fetch(url, { credentials: 'same-origin' }); const secret = `${a}:${b}`;"),

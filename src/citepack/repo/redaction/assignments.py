@@ -26,7 +26,10 @@ _TYPE = (
     r"|[ \t]++(?:As \w+|(?:\[\]|\*)?(?:string|byte)|(?i:n?varchar2?\(\d+\)|text)))"
 )
 _LONG_TYPE = r"\??: ?(?:[\w&.?| *]|\[[^\n]*?\]++|<[^\n=]*>)++=(?![=>])"
-_FIELD_DEFAULT = r"[ \t]++\w++[ \t]++`[^`\n]*?[dD]efault:|(?i: \w++(?:\(\d+\))?(?: not null)? default | for \S+ = )"
+_FIELD_DEFAULT = (
+    r"[ \t]++\w++[ \t]++`[^`\n]*?[dD]efault:"  # a Go field's tag
+    r"|(?i: \w++(?:\(\d+\))?(?: not null)? default | for \S+ = )"
+)
 # Most names are only mentioned. Ruling those out first is what keeps the scan fast.
 _MENTION = r"[,;]\r?\n\s*+[^\s\"'@v-]|, \w++[,)]| [a-z]++ [a-z]++ [a-z]|\((?!\s*+\w?[\"'`@])"
 _LOOKS_MIXED = r"""[^\d\n]{0,100}+\d|["']? ?[=:]>? ?(?:[(\[\n]|["']?(?:[A-Z]*+[a-z]{1,4}+){3})"""
@@ -43,7 +46,10 @@ _SETTERS = (
     r"|(?:[gs]etattr|setopt)\([\w.$]++, |\.get\([\"']\w++[\"'], "
     r"|fill_in |\b(?:strn?cpy|strlcpy)\()[:@]?\Z"
 )
-_SETTING_COMMANDS = r"(?:\b(?:ENV|ARG|define|setx?|setenv|config|env)|set(?: -\w+)+|\bconfig(?: --?\w+)+) +(?://\S*:)?\Z"
+_SETTING_COMMANDS = (
+    r"(?:\b(?:ENV|ARG|define|setx?|setenv|config|env)|set(?: -\w+)+|\bconfig(?: --?\w+)+)"
+    r" +(?://\S*:)?\Z"
+)
 _SQL_USER = r"(?i)\b(?:create|alter) (?:user|role|login) "
 
 
@@ -178,8 +184,10 @@ def _called(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
         is_alone = not slot.match(r"[\"'`]++\s*+[,:=]", span[1])
         is_setter = pattern(r"(?i)(?:^|\.)(?:set|with|make|check|hash)[^.]*$").search(slot.name)
         is_method = "." in slot.name or slot.source.text.endswith(("->", "string "), 0, start)
-        is_setter = is_setter and not slot.match(r"[\"'], [\"']", span[1])
-        is_sure = is_setter or (is_alone and (is_method or "pass" in slot.name.lower()))
+        has_more_strings = slot.match(r"[\"'], [\"']", span[1])
+        is_sure = (is_setter and not has_more_strings) or (
+            is_alone and (is_method or "pass" in slot.name.lower())
+        )
         yield from slot.sure_if(is_sure).hide(span)
 
 

@@ -106,11 +106,13 @@ def _inline_value(slot: Slot, position: int) -> Iterator[Secret]:
     """`name=value` in a command, a URL or a connection string."""
     text, before = slot.source.text, slot.source.line_before(position)
     if pattern(r"=[^;=]*+; ?[\w ]++=\Z").search(before) and slot.region.syntax != "shell":
-        span = slot.match(r"[^;\"<\r\n]*[^\s;\"<]", position)
-    else:
-        span = slot.match(_SHELL_WORD, position)
-    start, end = span or (position, position)
-    if later := pattern(r"&(?:amp\Z|[\w.-]++=)|</\w|,\w++=|\)\]|\)?,\Z").search(text, start, end):
+        yield from slot.hide(slot.match(r"[^;\"<\r\n]*[^\s;\"<]", position))
+        return
+    start, end = slot.match(_SHELL_WORD, position) or (position, position)
+    is_listed = pattern(r"(?:,|--set )[\w.]++=\Z").search(before)
+    if is_listed and (comma := pattern(r",[\w.]++=").search(text, start, end)):
+        end = comma.start()
+    if later := pattern(r"&(?:amp\Z|[\w.-]++=)|</\w|\)\]|\)?,\Z").search(text, start, end):
         end = later.start()
     if text.endswith(("}", ")"), start, end) and not pattern(r"[({]").search(text, start, end):
         end -= 1

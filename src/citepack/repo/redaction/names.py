@@ -130,6 +130,11 @@ def mentions_a_secret(text: str) -> bool:
     return any(map(pattern(_SECRET_WORD).fullmatch, words_of(text)))
 
 
+def is_field_name(word: str) -> bool:
+    """Whether this is made only of words such as "user", "api" and "password"."""
+    return _LABEL_WORDS.union(("this", "db", "secret", "username")).issuperset(words_of(word))
+
+
 def is_label_for(name: str, value: str) -> bool:
     """Whether `value` only names a secret, as "Confirm password" and "X-Api-Key" do."""
     if words_of(value) == words_of(name) and value.isascii():

@@ -62,7 +62,7 @@ def named(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
 
 
 def nested(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
-    """`password:` with `value:` or `default:` one level below, or `passwords:` with their owners."""
+    """`password:` with `value:` or `default:` below it, or `passwords:` with their owners."""
     if link[0].endswith("{"):
         yield from _value_field(slot, link.end())
     elif slot.region.syntax == "yaml":

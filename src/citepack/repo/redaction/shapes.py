@@ -48,7 +48,7 @@ _NAMES_A_CREDENTIAL = (
 )
 _NAMES_NO_CREDENTIAL = (
     r"(?i)(?:cache|primary|foreign|sort|partition|object|idempotency|pub(?:lic)?|page|next|row)"
-    r"[_-]?\Z"
+    r"[ _-]?\Z"
 )
 _RANDOM_VALUE = r"[\w+/-]++(?:\.[\w+/-]{8,}+)*+=*+(?![(\[.]\w)"
 

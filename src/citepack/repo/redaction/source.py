@@ -138,6 +138,10 @@ class Source:
         return block.span(1) if block else (position, position)
 
     @cached_property
+    def lower_case_words(self) -> set[str]:
+        return set(pattern(r"[a-z]++").findall(self.text))
+
+    @cached_property
     def yaml_anchors(self) -> set[str]:
         return set(pattern(r"&([\w-]++)").findall(self.text))
 

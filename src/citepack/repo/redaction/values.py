@@ -1,6 +1,12 @@
 """Telling a literal from what only stands for one: a reference, a type, a placeholder, a label."""
 
-from citepack.repo.redaction.names import Holds, is_label_for, mentions_a_secret, words_of
+from citepack.repo.redaction.names import (
+    Holds,
+    is_field_name,
+    is_label_for,
+    mentions_a_secret,
+    words_of,
+)
 from citepack.repo.redaction.secret import pattern
 from citepack.repo.redaction.source import Source
 
@@ -10,7 +16,8 @@ _LONGEST_JUDGED = 300
 
 # Each row is matched against the whole value.
 _PLACEHOLDERS = (
-    r"<[\w .,:/|'()-]+>|\[[a-z_ -]+\]|\[[A-Z_ -]+\]>?|__[A-Z_]+__|@[\w.]+@|%[A-Za-z_]\w*%|[\W_]{1,3}",
+    r"<[\w .,:/|'()-]+>|\[[a-z_ -]+\]|\[[A-Z_ -]+\]>?",
+    r"__[A-Z_]+__|@[\w.]+@|%[A-Za-z_]\w*%|[\W_]{1,3}",
     r"(?i:(?:[a-z]{1,8}[_-]){0,3}(?:x{3,}[x_-]*|\*{3,}))",
     r"(?P<mask>[^\w\s])(?P=mask)+",
     r"[\w-]{0,12}(?:\.{3}|…)",
@@ -45,6 +52,8 @@ _INTERPOLATION = (
     r"\$?\{\{[^{}]*+\}\}+|\{%[^%]*+%\}|<[%?][^<]*?[%?]>|[$#%]\{[^{}]*\}+|\$\([^()]*\)+|\\\([\w.]+\)|^`.*`$"
     r"|\{[\w.\[\]()'\"]*(?:[!:][^{}]{1,5})?\}|%(?:\(\w+\)|\d\$)?[sdrvq@]|%env\(.*\)%|\$[A-Z_]{3,}\b"
 )
+_SURELY_INTERPOLATION = r"[$#]\{[\w .:-]+\}|\{\{[^{}]*+\}\}|\{[A-Za-z_.]{3,}\}|%\(\w+\)s"
+_WORDS_AND_VARIABLES = r"(?:[A-Z]?[a-z]++[ _:-])?(?:\$\w++(?:\[\w++\]|->\w++)*+[a-z :/.@-]*+)++"
 # Languages in which "$word" is a variable.
 _DOLLAR_VARIABLES = frozenset("sh bash zsh php pl pm ps1 kt kts groovy gradle dart conf".split())
 _PASSWORD_ELSEWHERE = (
@@ -85,7 +94,7 @@ def is_secret(source: Source, name: str, held: Holds, value: str) -> bool:
     ):
         return looks_like_a_password(value)
     if held is Holds.TOKEN and value.isascii() and (words := words_of(value)):
-        is_keyword = pattern(r"[A-Z_]{1,15}").fullmatch(value)
+        is_keyword = value.isupper() and value.lower() in source.lower_case_words
         return not is_keyword and not _GRAMMAR_WORDS.issuperset(words)
     return True
 
@@ -115,19 +124,22 @@ def is_prose(value: str) -> bool:
 def _stands_for_a_value(source: Source, value: str) -> bool:
     if is_placeholder(value) or pattern("|".join([_KEYWORDS, *_REFERENCES])).fullmatch(value):
         return True
-    if pattern(r"\$[A-Za-z_][A-Za-z_.>-]*").fullmatch(value) and mentions_a_secret(value):
+    if _is_dollar_variable(source, value):
         return True
-    if source.file_type in _DOLLAR_VARIABLES or pattern(r"\$\w+").fullmatch(value):
-        used = pattern(r"\$([A-Za-z_]\w*)").findall(value)
-        if used and (mentions_a_secret(used[-1]) or all(map(source.is_variable, used))):
-            return True
     # Random text can hold a brace or a percent sign by chance, so the rest must be ordinary.
     rest, count = pattern(_INTERPOLATION).subn("", value)
-    if count and pattern(r"[$#]\{[\w .:-]+\}|\{\{[^{}]*+\}\}|\{[A-Za-z_.]{3,}\}|%\(\w+\)s").search(
-        value
-    ):
+    if count and pattern(_SURELY_INTERPOLATION).search(value):
         return not looks_like_a_password(rest)
     return count > 0 and pattern(r"[a-z_ :/.-]{0,12}|[A-Z][a-z]+ ").fullmatch(rest) is not None
+
+
+def _is_dollar_variable(source: Source, value: str) -> bool:
+    """`$password` is a variable, and so is a `$word` that the file sets. `$tr0ng` is neither."""
+    if source.file_type in _DOLLAR_VARIABLES and pattern(_WORDS_AND_VARIABLES).fullmatch(value):
+        used = pattern(r"\$([A-Za-z_]\w*)").findall(value)
+    else:
+        used = pattern(r"\A\$([A-Za-z_]+\d?)\Z").findall(value)
+    return bool(used) and all(is_field_name(name) or source.is_variable(name) for name in used)
 
 
 def _is_message(value: str) -> bool:
