@@ -102,3 +102,9 @@ def test_naming_a_language_or_reading_a_document_loads_no_parser():
 def test_a_module_that_is_mostly_commented_out_is_no_stall():
     text = "x = 1\n" + "# print('something that was here before')\n" * 5000 + "def f(): ...\n"
     assert outline("a.py", text).definitions[-1].name == "f"
+
+
+@pytest.mark.timeout(60, method="thread")  # a signal can't interrupt the scanner
+def test_a_kotlin_file_that_ends_inside_an_annotation_is_outlined():
+    chunks = outline("a.kt", "class A {\n val a = 1\n\n  @Tes").chunks
+    assert (chunks[0].start_line, chunks[-1].end_line) == (1, 4)

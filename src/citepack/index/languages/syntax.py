@@ -60,6 +60,7 @@ class Budget:
     def __init__(self, size: int) -> None:
         self._steps = min(_FREE_STEPS + size // _BYTES_PER_STEP, _MAX_STEPS)
         self._reads = _FREE_READS + _READS_PER_BLOCK * size // _BLOCK_BYTES
+        self._cut_at = -1
         self._deadline = time.thread_time() + _MAX_CPU_SECONDS
 
     def read(self, data: bytes, offset: int, _point: object) -> bytes:
@@ -67,7 +68,13 @@ class Budget:
         self._reads -= 1
         if self._reads < 0:
             self._steps = -1
-        return b"" if self.step() else data[offset : offset + _BLOCK_BYTES]
+        if not self.step():
+            return data[offset : offset + _BLOCK_BYTES]
+        # Cut the file short, but after a line break: without one, Kotlin's scanner may hang.
+        if offset == self._cut_at:
+            return b""
+        self._cut_at = offset + 1
+        return b"\n"
 
     def step(self, _offset: int = 0, _has_error: bool = False) -> bool:
         """Count one step, and tell whether to stop."""
@@ -93,6 +100,9 @@ class Source:
         self._parsed = self.data.replace(b"<redacted>", b"_redacted_")
         if grammar.hidden:
             self._parsed = grammar.hidden.sub(_blanked, self._parsed)
+        # Kotlin's scanner never returns from a file whose last character is in an annotation.
+        if "kotlin" in grammar.library and not self._parsed.endswith(b"\n"):
+            self._parsed += b"\n"
         self.roots: list[Node] = []
         self.root = self.parse()
         self.has_error = self.root.has_error
