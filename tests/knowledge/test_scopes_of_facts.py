@@ -270,6 +270,7 @@ FRESH = {
         "def f(a):\n  go()@@",
         "@overload\ndef f(a: A): ...\ndef f(a: A | B):\n  go()@@",
     ),
+    "a step's title": ("a.yml", "- name: x\n  uses: a\n  n: 1@@", "- name: y\n  uses: a\n  n: 1@@"),
     "a quoted key": ("a.yml", "a:\n  n: 1@@", '"a": &anchor\n  n: 1@@'),
     "reordered sections": ("a.md", "# A\nx@@\n# B\nx", "# B\nx\n\nA\n===\nx@@"),
     "a heading in a fence": ("a.md", "# A\nx@@", "# A\n```\n# B\n```\nx@@"),

@@ -21,7 +21,7 @@ _TABLES = ("table", "table_array_element")
 _WRAPPERS = ("document", "block_node", "flow_node", "block_sequence_item", "plain_scalar")
 _STRINGS = ("string", "string_scalar", "double_quote_scalar", "single_quote_scalar")
 # The first of these keys that a list's item has identifies it.
-_NAMING_KEYS = "name id key title label env environment profile host repo uses path url".split()
+_NAMING_KEYS = "name id key title label env environment profile host repo path url".split()
 
 
 def data_scopes(language: str, lines: Sequence[str]) -> list[Scope] | None:
@@ -153,6 +153,10 @@ class _Walk:
         name = self._naming_pair(values) or " ".join(sorted(self._strings(body, 1)))
         label = name if name.startswith(("name=", "id=")) else position
         signature = sha256_hex(self._text(body).encode())
+        if "uses" in values:
+            # A workflow's step stays the same step when its title or its action's version changes.
+            signature = name if "name" in values else signature
+            name = self._text(values["uses"]).partition("@")[0]
         return Scope("item", name, start, end, signature, f"[{label}]")
 
     def _naming_pair(self, values: dict[str, Node]) -> str:
@@ -162,11 +166,7 @@ class _Walk:
             if value.type in _STRINGS or not value.named_child_count
         }
         key = next((key for key in _NAMING_KEYS if key in by_key), None)
-        if key is None:
-            return ""
-        value = self._text(by_key[key])
-        # A workflow's step stays the same step when its action gets a new version.
-        return f"{key}={value.partition('@')[0] if key == 'uses' else value}"
+        return f"{key}={self._text(by_key[key])}" if key else ""
 
     def _strings(self, mapping: Node, levels: int) -> Iterator[str]:
         for key, value in self._pairs(mapping):
