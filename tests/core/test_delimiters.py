@@ -72,6 +72,7 @@ BALANCED = {
         '<script setup lang="ts" generic="T extends A<B>">const a = <T>b</script>\n'
         "<style>a { b: url(//c/d); e: '(' }</style>\n<docs>\n<b> {{\n</docs>\n",
         '<template lang="pug">\np <b> (\n</template>\n',
+        "<template><Transition></transition></template>\n",
         "<template><div v-pre><div>{{</div></div></template>\n",
     ],
     "svelte": [

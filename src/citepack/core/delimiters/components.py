@@ -83,10 +83,11 @@ def _close_element(scanner: Scanner, name: str, offset: int, is_svelte: bool) ->
 
 def _tag(scanner: Scanner, tag: re.Match[str], is_svelte: bool) -> None:
     name = tag[0].lstrip("</")
+    paired_name = name if is_svelte else name.lower()  # Vue's end tags may differ in case
     if tag[0].startswith("</"):
         scanner.expect(">", tag.start(), f"`{tag[0]}`")
         if name not in _UNPAIRED:
-            _close_element(scanner, name, tag.start(), is_svelte)
+            _close_element(scanner, paired_name, tag.start(), is_svelte)
         return
     attributes = _attributes(scanner, tag, is_svelte)
     if attributes.endswith("/>") or name in _UNPAIRED:
@@ -100,8 +101,8 @@ def _tag(scanner: Scanner, tag: re.Match[str], is_svelte: bool) -> None:
         while depth:
             depth += -1 if "/" in scanner.expect(pattern, tag.start(), f"`<{name}>`")[0] else 1
     else:
-        scanner.elements.append(name)
-        scanner.open(f"<{name}>", tag.start(), f"</{name}>")
+        scanner.elements.append(paired_name)
+        scanner.open(f"<{name}>", tag.start(), f"</{paired_name}>")
 
 
 def _svelte_braces(scanner: Scanner, start: int) -> None:
