@@ -77,6 +77,7 @@ def write_specimen(target):
             exports = Folder(work / "exports").root
             project.do("role", "use", "shop")
             _keep_knowledge(project)
+            _use_a_linked_work_tree(project, work / "linked")
             _use_the_workshop(project, model, exports)
             _inspect_and_learn(project, exports)
             _change_files(project, exports)
@@ -119,6 +120,13 @@ def _keep_knowledge(project):
     project.do("fact", "add", "Delivery has one flat fee.", *source, "--key", "shop.fee")
     project.do("draft", "add", "The fee ignores weight.", *source)
     project.do("event", "add", "The fee was agreed.", "--path", "shop/fees.py")
+
+
+def _use_a_linked_work_tree(project, folder):
+    """Its records name it, and outlive it."""
+    project.git("worktree", "add", "--quiet", "--detach", folder)
+    _Project(folder).do("pack", "What does total add up?", "--save")
+    project.git("worktree", "remove", folder)
 
 
 def _use_the_workshop(project, model, exports):

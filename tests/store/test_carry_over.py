@@ -16,6 +16,7 @@ import pytest
 from citepack.assistant.task_store import TaskStore
 from citepack.operations.events import ListEvents, list_events
 from citepack.repo.location import data_home, folder_key
+from tests.index.test_reading_a_repository import posix_only, without_privileges
 from tests.store.trees import (
     FEES,
     add_tree,
@@ -181,6 +182,23 @@ def test_trees_share_the_data_folder_while_gits_cannot_be_written(repo):
     assert sorted(event_texts(repo)) == sorted(event_texts(tree)) == ["agent", "new", "repo"]
     state_of(repo).unlink()
     assert sorted(event_texts(tree)) == ["agent", "new", "repo"]
+
+
+@posix_only
+def test_the_trees_of_a_read_only_repository_share_their_records(repo):
+    tree = add_tree(repo.commit(), "agent")
+    leave_events(data_home() / folder_key(tree.root), {"event_1": "old"})
+    for owner in (tree, repo):
+        state_of(owner).parent.chmod(0o555)
+
+    def run(owner, *arguments):
+        command = without_privileges(*CITEPACK, "-C", owner.root, "--json", "event", *arguments)
+        return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+    run(repo, "add", "new")
+    for owner in (repo, tree):
+        assert [event["text"] for event in run(owner, "list")["events"]] == ["new", "old"]
+        assert not state_of(owner).exists()
 
 
 @pytest.mark.parametrize("linked", ["", "records.sqlite", "inspection"])

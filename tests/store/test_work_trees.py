@@ -8,9 +8,10 @@ import pytest
 
 from citepack.assistant.records import Task
 from citepack.assistant.task_store import TaskStore
+from citepack.changes.records import HANDOFFS, Handoff
 from citepack.operations.tasks import FindThread, ShowTask, find_thread, show_task
 from citepack.workshop.conditions import BROWSER_ERRORS, BrowserError
-from citepack.workshop.records import forget, keep_last
+from citepack.workshop.records import forget, keep_last, save
 from tests.store.trees import FEES, add_tree, do, edit, event_texts, state_of
 from tests.support import Folder
 
@@ -144,6 +145,18 @@ def test_gc_removes_the_old_records_of_a_removed_tree(main, agent):
     removed = do(main, "gc", "--older-than", "0")["removed"]
     assert (removed["applies"], removed["proposals"], removed["versions"]) == (1, 1, 2)
     assert len(event_texts(main)) == 1
+
+
+def test_gc_leaves_a_waiting_handoffs_task_and_that_tasks_proposal(main, agent):
+    proposal, records = propose(agent)["id"], agent.project().records
+    for id in ("task_named", "task_other"):
+        task = Task(id=id, created_at="", kind="ask", request="?", proposal=proposal)
+        TaskStore(records).save(task)
+    save(records, HANDOFFS, Handoff("handoff_1", "", None, None, "", [], "", task="task_named"))
+    main.git("worktree", "remove", agent.root)
+    assert do(main, "gc", "--older-than", "0")["removed"]["tasks"] == 1
+    assert show_task(main.project(), ShowTask("task_named")).task.proposal == proposal
+    assert "+    return 7" in do(main, "review", proposal)["diff"]
 
 
 def test_gc_leaves_the_versions_of_the_main_trees_interrupted_apply(main, agent):

@@ -66,10 +66,12 @@ class TaskStore:
     def delete_old(self, connection: sqlite3.Connection, cutoff: str) -> int:
         """Tasks made by `cutoff` that no longer run, with their prompts and texts.
 
-        Another work tree's stay for as long as it does.
+        Another work tree's stay for as long as it does, and a handoff's for as long as that.
         """
         rows = connection.execute(
-            f"SELECT id FROM tasks WHERE created_at <= ? AND {IN_NO_OTHER_TREE}", (cutoff,)
+            f"SELECT id FROM tasks WHERE created_at <= ? AND {IN_NO_OTHER_TREE} AND id NOT IN "
+            "(SELECT coalesce(json_extract(body, '$.task'), '') FROM handoffs)",
+            (cutoff,),
         )
         old = [row for row in rows.fetchall() if not self._is_held(row[0])]
         for table, key in (("tasks", "id"), ("task_prompts", "task"), ("task_texts", "task")):

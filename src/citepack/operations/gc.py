@@ -15,12 +15,12 @@ from citepack.changes.blobs import Blobs
 from citepack.changes.journal import Entry
 from citepack.changes.transaction import project_lock
 from citepack.core.errors import ConflictError, InputError
-from citepack.inspection.recent_lots import read_recent_lots
 from citepack.operations.operation import Effect, interrupted_apply, operation
 from citepack.operations.project import Project
 from citepack.operations.transactions import transactions
 from citepack.repo.location import JOURNAL_FOLDER, SANDBOXES_FOLDER
 from citepack.store.database import IN_NO_OTHER_TREE, IN_THIS_TREE, MAIN_TREE
+from citepack.store.recent_lots import read_recent_lots
 
 _DAY = 86_400
 _ABANDONED_SANDBOX_DAYS = 7
@@ -114,12 +114,12 @@ def _delete_records(
     # Each kind goes before those that it refers to.
     removed = {
         "applies": delete("applies"),
-        "tasks": TaskStore(project.records).delete_old(connection, cutoff),
         "handoffs": delete(
             "handoffs",
             f"{_field('status')} != 'pending'",
             f"{_field('proposal')} NOT IN ({others_proposals})",
         ),
+        "tasks": TaskStore(project.records).delete_old(connection, cutoff),
         "proposals": delete("proposals", *not_named("proposal", "applies", "tasks", "handoffs")),
         "confirmations": delete("approvals", f"{_field('kind')} = 'confirmation'"),
         "packs": delete("packs", *not_named("pack_id", "proposals", "tasks")),

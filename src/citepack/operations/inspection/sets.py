@@ -99,7 +99,11 @@ class _SetFile:
         with self.path.open("rb") as file:
             data = file.read(MAX_SET_BYTES + 1)
         self._digest = sha256_hex(data)
-        return sets.open_set(data, self._reference if self._is_file else str(self.path))
+        saved = sets.open_set(data, self._reference if self._is_file else str(self.path))
+        if self._is_file or saved.name.casefold() == self.name.casefold():
+            return saved
+        # It was carried over from another work tree under a new name, since its own was taken.
+        return sets.with_cases(replace(saved, name=self.name), saved.cases)
 
     def write(self, saved: RegressionSet, notes: tuple[str, ...] = ()) -> SetView:
         data, root = sets.encode_set(saved), self._project.root
@@ -114,9 +118,7 @@ class _SetFile:
         return self.view(saved, notes)
 
     def view(self, saved: RegressionSet, notes: tuple[str, ...] = ()) -> SetView:
-        view = set_view(saved, well_formed(str(self.path)), notes)
-        # A set that was carried over from another work tree may be saved under a new name.
-        return view if self._is_file else replace(view, name=self._reference)
+        return set_view(saved, well_formed(str(self.path)), notes)
 
 
 @operation(Effect.READS)

@@ -1,4 +1,4 @@
-"""Which of the shared lots a work tree made. `gc` reads this too, without the extra's packages."""
+"""Which of the shared inspection lots a work tree made, so that no other drops them."""
 
 import re
 from collections.abc import Sequence
