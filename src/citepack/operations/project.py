@@ -11,7 +11,7 @@ from citepack.core import limits
 from citepack.core.errors import RefusedError
 from citepack.core.settings import SETTINGS_FILE, Settings, parse_settings
 from citepack.core.types import Progress
-from citepack.repo.location import Location, sandbox_state, state_dir
+from citepack.repo.location import INDEX_FOLDER, Location, sandbox_state, state_dir
 from citepack.repo.reading import MISSING, SourceFile, UnreadableError, read_bytes, read_source
 from citepack.repo.shared_state import SharedState, StateFolder, is_same_file
 from citepack.store.database import RECORD_FOLDERS, RECORDS_FILE, Database
@@ -82,7 +82,7 @@ class Project:
     def index(self) -> "Index":
         from citepack.index.index import Index
 
-        return Index(self.location, self.state_dir / "index", self.progress)
+        return Index(self.location, self.state_dir / INDEX_FOLDER, self.progress)
 
     def snapshot(self, *, eager: bool = False) -> AbstractContextManager["Snapshot"]:
         """The index, brought up to date. Write nothing inside: the operation may start again."""

@@ -10,6 +10,7 @@ from citepack.core.identity import stable_id
 from citepack.repo.work_tree import PINNED_ROLE_FILE as PINNED_ROLE_FILE
 from citepack.repo.work_tree import SANDBOX_FOLDER, STATE_FOLDER, git_dir_of
 
+INDEX_FOLDER = "index"
 JOURNAL_FOLDER = "journal"
 SANDBOXES_FOLDER = "sandboxes"
 SANDBOX_HOME = Path(SANDBOX_FOLDER)

@@ -9,6 +9,7 @@ from msgspec import Struct
 from citepack.core.files import replace_file
 from citepack.core.identity import new_id
 from citepack.repo.location import (
+    INDEX_FOLDER,
     Location,
     data_home,
     fallback_dir,
@@ -104,13 +105,14 @@ class SharedState:
 
     def _data_home(self) -> Path:
         """Cached, since importing the library that finds it would slow every command."""
-        cache = self._state_dir / "data-home.cache"
+        cache = self._state_dir / INDEX_FOLDER / "data-home.cache"
         key = os.fsencode(f"{os.getenv('HOME')}\0{os.getenv('XDG_DATA_HOME')}\0")
         with suppress(OSError):
             if (kept := cache.read_bytes()).startswith(key):
                 return Path(os.fsdecode(kept.removeprefix(key)))
         home = data_home()
         with suppress(OSError):
+            cache.parent.mkdir(mode=0o700, exist_ok=True)
             replace_file(cache, key + bytes(home), sync=False)
         return home
 
