@@ -30,8 +30,7 @@ def syntax_faults(path: str, text: str) -> list[SyntaxFault]:
 
 def _grammar_faults(language: Language, text: str) -> list[SyntaxFault]:
     faults = []
-    # Kotlin's grammar never returns from a file whose last character is part of an annotation.
-    waiting = [Source(grammar_of(language, text), text.removesuffix("\n") + "\n").root]
+    waiting = [Source(grammar_of(language, text), text).root]
     while waiting:
         node = waiting.pop()
         flawed = [child for child in node.children if child.has_error or child.is_missing]
