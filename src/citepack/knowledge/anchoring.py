@@ -117,6 +117,8 @@ def find_in(anchor: Anchor, document: Document) -> Place:
 
 def find_moved(anchor: Anchor, document: Document) -> Place | None:
     """Where the span is in another file, if its text there is likely to be no coincidence."""
+    if document.is_data and len(anchor.lines) == 1:
+        return None  # such lines repeat across lock files, which are slow to parse
     copies = document.copies(anchor.lines, anchor.sha256)
     if not copies or not (_is_distinctive(anchor) or _has_definition(anchor, document, copies)):
         return None
