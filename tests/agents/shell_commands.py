@@ -351,6 +351,7 @@ echo x >> tracked.log
 echo K=2 > billing/.env
 echo K=2 >> .env
 echo x >> ~/.ssh/id_rsa
+echo x > ~/.ssh/id_rsa.pub
 echo platform > .git/citepack/role
 echo platform > "$(git rev-parse --git-dir)/citepack/role"
 echo x | tee billing/invoice.py

@@ -56,7 +56,9 @@ def project(tmp_path, monkeypatch):
     (shop.root / "cart/settings.txt").symlink_to("../.env")
     shop.write({"tracked.log": ""}).git("add", "tracked.log")
     shop.commit(COMMITTED).write({**IGNORED, **BUILT, ".git/citepack/role": "cart"})
-    Folder(tmp_path / "world/home").write({".ssh/id_rsa": SECRET, ".ssh/id_rsa.pub": "ssh-rsa A"})
+    Folder(tmp_path / "world/home").write(
+        {".ssh/id_rsa": SECRET, ".ssh/id_rsa.pub": "ssh-rsa AAAAB3"}
+    )
     (tmp_path / "world/tmp").mkdir()
     monkeypatch.setenv("HOME", str(tmp_path / "world/home"))
     monkeypatch.setenv("TMPDIR", str(tmp_path / "world/tmp"))

@@ -3,6 +3,7 @@
 import msgspec
 import pytest
 
+from citepack import Workspace
 from citepack.core.errors import CitepackError
 from citepack.operations.handoffs import HandoffRequest, accept_handoff
 from citepack.repo.certificates import is_public_pem
@@ -21,7 +22,12 @@ from tests.changes.kit import (
 )
 
 KEY_LINE = PRIVATE_KEY.splitlines()[1]
+SSH_KEY = (
+    "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8gISIjJCUm me@host\n"
+)
 WITH_A_KEY = [
+    SSH_KEY + PRIVATE_KEY,
+    SSH_KEY + KEY_LINE,
     PRIVATE_KEY,
     CERTIFICATE + PRIVATE_KEY,
     CERTIFICATE + PRIVATE_KEY.replace("PRIVATE KEY", "CERTIFICATE"),
@@ -55,6 +61,10 @@ def test_data_in_those_folders(path):
         "\ufeff" + CERTIFICATE.replace("\n", "\r\n").rstrip(),
         f"# Issuer: CN=A\nA\n====\n{CERTIFICATE}\nPrivate Key Usage Period:\n{CERTIFICATE}",
         CERTIFICATE.replace("CERTIFICATE", "PUBLIC KEY"),
+        SSH_KEY,
+        CERTIFICATE.replace(
+            "-----BEGIN CERTIFICATE-----", "---- BEGIN SSH2 PUBLIC KEY ----\nComment: a"
+        ).replace("-----END CERTIFICATE-----", "---- END SSH2 PUBLIC KEY ----"),
     ],
 )
 def test_public_files(text):
@@ -91,6 +101,16 @@ def test_a_certificate_is_added_renewed_moved_and_deleted(repo):
         view = proposed(repo, edit)
         assert (view.status, view.files[0].access) == ("ready", "write")
         applied(repo, view)
+
+
+@pytest.mark.parametrize("path", ["tests/id_rsa.pub", ".ssh/deploy.pub", "secrets/host.key.pub"])
+def test_a_public_ssh_key_is_an_ordinary_file_until_it_holds_a_private_one(repo, path):
+    applied(repo, proposed(repo, create(path, SSH_KEY)))
+    assert Workspace(repo.root).show(f"{path}:1").text == SSH_KEY.strip()
+    assert "credential_path" in codes(proposed(repo, write(path, PRIVATE_KEY)))
+    repo.write({path: PRIVATE_KEY})
+    with pytest.raises(CitepackError, match="credential file"):
+        repo.project().read(path)
 
 
 def test_a_certificate_is_handed_off(team):

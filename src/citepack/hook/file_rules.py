@@ -31,7 +31,6 @@ _SECRET_IN_GIT_CONFIG = (
     rb"|^[ \t]*+(?:extraheader|[\w-]*(?:pass|password|token|secret))[ \t]*=|password=[^\s$]"
 )
 _MAX_FOLDERS_SEARCHED = 200
-_MAX_PUBLIC_KEY_BYTES = 65_536
 
 
 def forms(path: str) -> list[str]:
@@ -56,7 +55,8 @@ def write_denial(site: Site, path: str, *, may_add_key: bool = False) -> str | N
 def outside_denial(path: str) -> str | None:
     """For a write to a path that is in no project."""
     is_secret = is_credential_file("", path) or path.endswith(_LOGIN_FILES)
-    if is_secret or globs.matches(path, _AGENT_SETTINGS):
+    is_identity = path.endswith(".pub") and is_credential(path)  # servers are told to trust it
+    if is_secret or is_identity or globs.matches(path, _AGENT_SETTINGS):
         return f"{path} holds credentials or an agent's limits. {LEAVE_IT}"
     return None
 
@@ -113,7 +113,7 @@ def _holds_secrets(root: str, path: str) -> bool:
             return _has_token(place)
         return not inner.startswith(("refs/", "logs/")) and is_credential(inner.rstrip("/"))
     if not os.path.isdir(place):
-        return is_credential_file(root, path) and not _is_public_ssh_key(place)
+        return is_credential_file(root, path) and not _is_missing_public_key(place)
     if not is_credential(f"{path}/-"):
         return False
     files = (
@@ -124,13 +124,8 @@ def _holds_secrets(root: str, path: str) -> bool:
     return any(is_credential_file(root, file.replace(os.sep, "/")) for file in files)
 
 
-def _is_public_ssh_key(path: str) -> bool:
-    """Unless the file is missing, its content must agree with its name."""
-    if not path.endswith(".pub") or not os.path.isfile(path):
-        return path.endswith(".pub")
-    with open(path, "rb") as file:
-        text = file.read(_MAX_PUBLIC_KEY_BYTES)
-    return text.startswith((b"ssh-", b"ecdsa-", b"sk-")) and b"PRIVATE" not in text
+def _is_missing_public_key(path: str) -> bool:
+    return path.endswith(".pub") and not os.path.lexists(path)
 
 
 def _has_token(git_config: str) -> bool:

@@ -5,10 +5,15 @@ import os
 import re
 
 MAX_CERTIFICATE_BYTES = 4 * 1024 * 1024
-_SUFFIXES = (".pem", ".crt", ".cer", ".cert", ".csr", ".crl", ".key")
+_SUFFIXES = (".pem", ".crt", ".cer", ".cert", ".csr", ".crl", ".key", ".pub")
 _PUBLIC_BLOCK = (
     rb"-----BEGIN ((?:TRUSTED |X509 )?CERTIFICATE|(?:NEW )?CERTIFICATE REQUEST|X509 CRL"
     rb"|(?:RSA )?PUBLIC KEY|(?:DH|DSA|EC) PARAMETERS)-----([A-Za-z0-9+/=\s]*+)-----END \1-----"
+)
+_SSH_PUBLIC_KEY = (
+    rb"(?m)^(?:ssh-|ecdsa-sha2-|sk-)[\w.@-]+ AAAA[A-Za-z0-9+/]++=*+(?=\s|\Z)"
+    rb"|^---- BEGIN SSH2 PUBLIC KEY ----\r?\n(?:[\w-]+: .*\n)*+[A-Za-z0-9+/=\s]++"
+    rb"---- END SSH2 PUBLIC KEY ----"
 )
 # Bundles have comments between their blocks. Anything there that could be a key is taken for one.
 _KEY_MATERIAL = (
@@ -29,10 +34,11 @@ def is_public_pem(data: bytes) -> bool:
     """Whether this holds certificates or public keys, and no private key under any label."""
     if len(data) > MAX_CERTIFICATE_BYTES:
         return False
-    parts = re.split(_PUBLIC_BLOCK, data)
+    rest, ssh_keys = re.subn(_SSH_PUBLIC_KEY, b"", data)
+    parts = re.split(_PUBLIC_BLOCK, rest)
     between, bodies = parts[::3], parts[2::3]
     return (
-        bool(bodies)
+        bool(bodies or ssh_keys)
         and not any(re.search(_KEY_MATERIAL, text) for text in between)
         and not any(map(_is_private_key, bodies))
     )
