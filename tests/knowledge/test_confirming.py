@@ -186,11 +186,11 @@ def test_a_page_is_confirmed_only_as_it_was_shown(wiki, files):
     shown = pages.show("a")
     wiki.write(files)
     with pytest.raises(ConflictError, match="changed since it was shown"):
-        pages.confirm_shown(shown)
+        pages.confirm("a", shown=[shown])
     assert states(wiki) == {"a": "stale"}
     (again,) = pages.list().concepts
     wiki.write({"cart.py": "unrelated = 1\n"})
-    assert pages.confirm_shown(again).concepts[0].freshness == "fresh"
+    assert pages.confirm("a", shown=[again]).concepts[0].freshness == "fresh"
 
 
 @pytest.mark.parametrize("what", ["code", "words"])
@@ -203,9 +203,9 @@ def test_a_fact_is_confirmed_only_as_it_was_shown(shop, what):
     else:
         file.write_text(file.read_text().replace("4 times", "for ever"))
     with pytest.raises(ConflictError, match="changed since it was shown"):
-        facts.confirm_shown(shown)
+        facts.confirm(fact.id, shown=[shown])
     assert facts.show(fact.id).fact.freshness == "stale"
-    assert facts.confirm_shown(facts.list().facts[0]).freshness == "fresh"
+    assert facts.confirm(fact.id, shown=facts.list().facts).freshness == "fresh"
 
 
 @pytest.mark.parametrize("start", ["", "\ufeff"])
@@ -215,10 +215,11 @@ def test_a_fact_cites_only_the_lines_that_were_shown(shop, start):
     excerpt = workspace.show("pay/router.py:3")
     shop.write({"pay/router.py": "import os\nimport re\n" + ROUTER})
     with pytest.raises(ConflictError, match=r"pay/router\.py changed since it was shown"):
-        workspace.facts.add_shown("Three tries.", excerpt)
+        workspace.facts.add("Three tries.", "pay/router.py:3", shown=[excerpt])
     assert all_facts(shop) == []
     shop.write({"pay/router.py": text})
-    assert workspace.facts.add_shown("Three tries.", excerpt).freshness == "fresh"
+    added = workspace.facts.add("Three tries.", "pay/router.py:3", shown=[excerpt])
+    assert added.freshness == "fresh"
 
 
 def test_a_draft_is_accepted_only_as_it_was_shown(shop):
@@ -228,9 +229,9 @@ def test_a_draft_is_accepted_only_as_it_was_shown(shop):
     shown = drafts.show(id).draft
     shop.write({"pay/router.py": ROUTER.replace("= 3", "= 5")})
     with pytest.raises(ConflictError, match="changed since it was shown"):
-        drafts.accept_shown(shown)
+        drafts.accept(id, shown=[shown])
     assert all_facts(shop) == []
-    assert drafts.accept_shown(drafts.show(id).draft).fact == all_facts(shop)[0].id
+    assert drafts.accept(id, shown=[drafts.show(id).draft]).fact == all_facts(shop)[0].id
 
 
 @pytest.mark.slow
@@ -255,3 +256,9 @@ def test_the_commands_take_the_digest_that_they_show(wiki, noun):
     refused = wiki.cli(noun, "confirm", id, "--shown", digest)
     assert refused.status and "changed since it was shown" in refused.err
     assert wiki.write(CHANGED).cli(noun, "confirm", id, "--shown", digest).status == 0
+
+
+def test_python_proposes_an_edit_that_confirms_its_page(wiki):
+    changes = Workspace(wiki.root).changes
+    changes.apply(changes.propose([NINE, SAY_NINE], confirm=["a"]).id, yes=True)
+    assert states(wiki) == {"a": "fresh"}

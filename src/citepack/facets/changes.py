@@ -25,13 +25,15 @@ class Changes(Facet):
         summary: str = "",
         pack_id: str | None = None,
         evidence: Sequence[str] = (),
+        confirm: Sequence[str] = (),
     ) -> ProposalView:
         """Check and store a change; write nothing. Only a `ready` one can be applied.
 
         `change` is a list of edits, or the text of a unified diff or of the JSON form.
+        `confirm` names pages that it writes, and that applying it confirms.
         """
         text = change if isinstance(change, str) else json.dumps({"edits": [*map(dict, change)]})
-        request = proposals.ProposeRequest(text, summary, pack_id, tuple(evidence))
+        request = proposals.ProposeRequest(text, summary, pack_id, tuple(evidence), tuple(confirm))
         return proposals.propose(self._project, request)
 
     def review(self, id: str | None = None) -> ProposalView:

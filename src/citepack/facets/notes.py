@@ -1,7 +1,10 @@
 """`Workspace.concepts`, `.facts`, `.drafts` and `.events`.
 
-A source is `PATH:START-END`, `PATH:LINE` or a chunk's id.
+A source is `PATH:START-END`, `PATH:LINE` or a chunk's id. `shown` takes what a person was shown,
+and the call is refused if that has changed since.
 """
+
+from collections.abc import Sequence
 
 from citepack.context.evidence import Evidence
 from citepack.core.types import Freshness
@@ -48,28 +51,19 @@ class Concepts(Facet):
         """Propose a page for some files. `changes.apply` writes it."""
         return new_concept(self._project, NewConcept(as_paths(paths), title, type=type))
 
-    def confirm(self, *ids: str) -> ConceptList:
+    def confirm(self, *ids: str, shown: Sequence[ConceptSummary] = ()) -> ConceptList:
         """Record that these pages were checked against today's code."""
-        return knowledge.confirm_concepts(self._project, knowledge.ConfirmConcepts(ids))
-
-    def confirm_shown(self, *pages: ConceptSummary) -> ConceptList:
-        """As `confirm`, but refuses if a page or its code changed since it was listed or shown."""
-        ids = tuple(page.reference for page in pages)
-        request = knowledge.ConfirmConcepts(ids, shown=tuple(page.digest or "" for page in pages))
+        request = knowledge.ConfirmConcepts(ids, shown=_digests(*shown))
         return knowledge.confirm_concepts(self._project, request)
 
 
 class Facts(Facet):
     """Claims that cited lines show."""
 
-    def add(self, text: str, *sources: str, key: str | None = None) -> FactView:
-        return facts.add_fact(self._project, facts.AddFact(text, sources, key))
-
-    def add_shown(self, text: str, *excerpts: Evidence, key: str | None = None) -> FactView:
-        """As `add`, but cites these excerpts, and refuses if one's file changed since."""
-        sources = tuple(str(excerpt.span) for excerpt in excerpts)
-        shown = tuple(excerpt.sha256 for excerpt in excerpts)
-        return facts.add_fact(self._project, facts.AddFact(text, sources, key, shown))
+    def add(
+        self, text: str, *sources: str, key: str | None = None, shown: Sequence[Evidence] = ()
+    ) -> FactView:
+        return facts.add_fact(self._project, facts.AddFact(text, sources, key, _digests(*shown)))
 
     def list(
         self,
@@ -84,13 +78,11 @@ class Facts(Facet):
     def show(self, id: str) -> FactDetail:
         return facts.show_fact(self._project, facts.ShowFact(id))
 
-    def confirm(self, id: str, *sources: str) -> FactView:
+    def confirm(
+        self, id: str, *sources: str, shown: Sequence[FactView | Evidence] = ()
+    ) -> FactView:
         """Record that it is true of today's code. Any `sources` replace its own."""
-        return facts.confirm_fact(self._project, facts.ConfirmFact(id, sources))
-
-    def confirm_shown(self, fact: FactView) -> FactView:
-        """As `confirm`, but refuses if the fact or its code changed since it was shown."""
-        request = facts.ConfirmFact(fact.id, shown=(fact.digest or "",))
+        request = facts.ConfirmFact(id, sources, shown=_digests(*shown))
         return facts.confirm_fact(self._project, request)
 
     def retire(self, id: str, *, reason: str = "") -> FactView:
@@ -113,16 +105,20 @@ class Drafts(Facet):
         return drafts.show_draft(self._project, drafts.ShowDraft(id))
 
     def accept(
-        self, id: str, *sources: str, text: str | None = None, key: str | None = None
+        self,
+        id: str,
+        *sources: str,
+        text: str | None = None,
+        key: str | None = None,
+        shown: Sequence[DraftView | Evidence] = (),
     ) -> DraftView:
-        """Make it a fact. Whatever else is given replaces the draft's own."""
-        return drafts.accept_draft(self._project, drafts.AcceptDraft(id, text, key, sources))
+        """Make it a fact. Whatever else is given replaces the draft's own.
 
-    def accept_shown(self, draft: DraftView, *, text: str | None = None) -> DraftView:
-        """Make it a fact about the lines that it was shown with. Refuses if they changed since."""
-        request = drafts.AcceptDraft(
-            draft.id, text, sources=draft.lines_to_accept, shown=(draft.digest or "",)
-        )
+        A stale draft that is in `shown` comes to cite the lines that it was shown with.
+        """
+        seen = (one for one in shown if isinstance(one, DraftView) and one.id == id)
+        sources = sources or next((draft.lines_to_accept for draft in seen), ())
+        request = drafts.AcceptDraft(id, text, key, sources, _digests(*shown))
         return drafts.accept_draft(self._project, request)
 
     def reject(self, id: str, *, reason: str = "") -> DraftView:
@@ -146,3 +142,7 @@ class Events(Facet):
         """The newest first."""
         request = events.ListEvents(kind, as_path(path), since, limit)
         return events.list_events(self._project, request)
+
+
+def _digests(*shown: ConceptSummary | FactView | DraftView | Evidence) -> tuple[str, ...]:
+    return tuple(one.sha256 if isinstance(one, Evidence) else one.digest or "" for one in shown)
