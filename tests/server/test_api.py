@@ -187,6 +187,20 @@ def test_the_boundary_holds_and_a_client_can_t_name_its_channel(shop, api):
     assert shop.folder.git("status", "--short") == ""
 
 
+def test_a_secret_is_waived_for_one_proposal(shop, api):
+    edit = {"op": "create", "path": "payments/fake.py", "content": f'KEY = "{CLOUD_KEY}"\n'}
+    blocked = api.post("/api/proposal/add", json={"text": json.dumps({"edits": [edit]})}).json()
+    assert (blocked["status"], blocked["waivers"]) == ("blocked", ["secret"])
+    assert api.post("/api/studio-ai/apply", json={"id": blocked["id"]}).is_client_error
+    waiver = {"subject": blocked["id"], "waive_secret": True}
+    preview = api.get("/api/approve/preview", params=waiver)
+    assert [one["code"] for one in preview.json()["waived"]] == ["new_secret"]
+    assert CLOUD_KEY not in preview.text
+    assert api.post("/api/approve", json=waiver).json()["waives"] == ["secret"]
+    assert api.post("/api/studio-ai/apply", json={"id": blocked["id"]}).status_code == 200
+    assert (shop.folder.root / edit["path"]).read_text() == edit["content"]
+
+
 def test_a_stream_s_error_keeps_its_status_time_and_stage(shop, api):
     shop.model.play(Fails(400, "No such model"))
     plain, full = chat(api)["error"], chat(api, headers=STRUCTURED)["error"]
