@@ -120,11 +120,6 @@ def test_nor_in_two_steps(project, first, second):
     assert codes(proposed(project, second)) == ["redacted_value"]
 
 
-def test_a_handoff_that_would_carry_the_marker_is_not_made(team):
-    view = proposed(team, create("api/a.py", 'password = "plum4821tree"\n'), role="shop")
-    assert (codes(view), view.handoffs) == (["propose_only", "redacted_value"], [])
-
-
 @pytest.mark.parametrize(
     ("path", "text"),
     [

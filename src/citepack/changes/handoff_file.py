@@ -46,6 +46,7 @@ def read_handoff(text: str) -> Handoff:
         _unanswered(handoff),
         created_at=_in_utc(handoff.created_at),
         paths=[*dict.fromkeys(paths)],
+        saved_files=[],
         reason=redact(handoff.reason),
         task=handoff.task and redact(handoff.task),
     )

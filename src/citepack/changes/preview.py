@@ -19,7 +19,13 @@ def render_diff(comparisons: Sequence[Comparison]) -> str:
     return "".join(f"{line}\n" for pair in comparisons for line in _file_diff(pair))
 
 
-def _file_diff(pair: Comparison) -> Iterator[str]:
+def diff_to_apply(comparisons: Sequence[Comparison]) -> str:
+    """The same diff, with the real text of the lines that it adds. Never show or store it."""
+    lines = (line for pair in comparisons for line in _file_diff(pair, hide_added=False))
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _file_diff(pair: Comparison, *, hide_added: bool = True) -> Iterator[str]:
     old_name, new_name = _quoted(f"a/{pair.source.path}"), _quoted(f"b/{pair.path}")
     yield f"diff --git {old_name} {new_name}"
     yield from _headers(pair)
@@ -30,7 +36,7 @@ def _file_diff(pair: Comparison) -> Iterator[str]:
     elif pair.differences:
         yield f"--- {old_name}"
         yield f"+++ {new_name}"
-        yield from _hunks(pair)
+        yield from _hunks(pair, hide_added)
 
 
 def _headers(pair: Comparison) -> Iterator[str]:
@@ -45,9 +51,11 @@ def _headers(pair: Comparison) -> Iterator[str]:
         yield from (f"rename from {_quoted(pair.source.path)}", f"rename to {_quoted(pair.path)}")
 
 
-def _hunks(pair: Comparison) -> Iterator[str]:
+def _hunks(pair: Comparison, hide_added: bool) -> Iterator[str]:
     old = _shown(pair.old_text, pair.source.path, pair.change.env_keys)
-    new = _shown(pair.new_text, pair.path, pair.change.env_keys)
+    new = split_lines(pair.new_text)
+    if hide_added:
+        new = _shown(pair.new_text, pair.path, pair.change.env_keys)
     # An edit can take away the cue by which a secret is known, such as the name before it.
     added = (pair.new_text[found.start : found.end] for found in pair.new_secrets)
     values = (s for s in {*pair.old_secrets, *added} if len(s) >= _SHORTEST_SECRET)
@@ -67,7 +75,7 @@ def _hunks(pair: Comparison) -> Iterator[str]:
 
     def marked(sign: str, shown: list[str], real: list[str], start: int, end: int) -> Iterator[str]:
         for index in range(start, end):
-            yield sign + _without(secrets, shown[index])
+            yield sign + _without(secrets if hide_added or sign != "+" else (), shown[index])
             if not real[index].endswith("\n"):
                 yield "\\ No newline at end of file"
 

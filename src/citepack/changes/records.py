@@ -84,6 +84,13 @@ class Handoff(Record, frozen=True):
     answer: str = ""
     proposal: str | None = None
     """What it became when it was accepted."""
+    saved_files: list[FileChange] = []
+    """Only when the diff hides a value that it adds: the versions that hold the real lines."""
+
+    @property
+    def change(self) -> tuple[str | None, str, list[FileChange]]:
+        """Equal for two handoffs that ask the same of the same role."""
+        return self.to_role, self.diff, self.saved_files
 
 
 class Applied(Record, frozen=True):

@@ -9,6 +9,7 @@ from citepack.knowledge.fact import FORMAT, Anchor, Fact, Step
 from citepack.knowledge.fact_status import JudgedFact, judge_facts, view_fact
 from citepack.knowledge.tree import Tree
 from citepack.knowledge.views import DraftView, ReviewState
+from citepack.repo.redaction import redact
 from citepack.store.database import Database
 
 
@@ -52,7 +53,17 @@ def read_drafts(records: Database, state: ReviewState | None, most: int = -1) ->
             "ORDER BY created_at DESC, rowid DESC LIMIT :most",
             {"state": state, "most": most},
         ).fetchall()
-    return [msgspec.json.decode(body, type=Draft) for (body,) in reversed(rows)]
+    return [_redacted(msgspec.json.decode(body, type=Draft)) for (body,) in reversed(rows)]
+
+
+def _redacted(draft: Draft) -> Draft:
+    """By today's rules, since an earlier release may have hidden less."""
+    return msgspec.structs.replace(
+        draft,
+        text=redact(draft.text),
+        key=draft.key and redact(draft.key),
+        reason=draft.reason and redact(draft.reason),
+    )
 
 
 def judge_drafts(tree: Tree, drafts: Sequence[Draft]) -> list[JudgedFact]:

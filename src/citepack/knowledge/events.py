@@ -70,10 +70,7 @@ def record_event(
         note_text(text, "event"),
         tuple(dict.fromkeys(map(well_formed, every_path))),
         links,
-        {
-            name: _safe(value) if isinstance(value, str) else value
-            for name, value in (details or {}).items()
-        },
+        _safe_details(details or {}),
         role,
     )
     with records.write() as connection:
@@ -106,7 +103,24 @@ def read_events(
             """,
             {"since": since, "kind": kind, "path": path, "limit": limit},
         ).fetchall()
-    return [msgspec.json.decode(body, type=Event) for (body,) in rows]
+    return [_redacted(msgspec.json.decode(body, type=Event)) for (body,) in rows]
+
+
+def _redacted(event: Event) -> Event:
+    """By today's rules, since an earlier release may have hidden less."""
+    task = event.links.task and redact(event.links.task)
+    return msgspec.structs.replace(
+        event,
+        text=redact(event.text),
+        links=msgspec.structs.replace(event.links, task=task),
+        details=_safe_details(event.details),
+    )
+
+
+def _safe_details(
+    details: Mapping[str, str | int | float | bool],
+) -> dict[str, str | int | float | bool]:
+    return {name: _safe(v) if isinstance(v, str) else v for name, v in details.items()}
 
 
 def _safe(text: str) -> str:

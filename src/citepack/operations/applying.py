@@ -38,6 +38,7 @@ from citepack.operations.roles import current_boundary, require_role
 from citepack.operations.transactions import transactions
 from citepack.policy.boundary import Boundary
 from citepack.policy.protected import MANAGED
+from citepack.repo.redaction import redact
 
 
 class ApplyRequest(Struct, frozen=True):
@@ -117,7 +118,7 @@ def preview_undo(project: Project, request: UndoRequest) -> UndoPreview:
         for e in _clear_to_undo(project, applied)
     ]
     diff = render_diff(compare(reverse, Blobs(project.state_dir).get))
-    return UndoPreview(applied.proposal, applied.id, applied.summary, diff)
+    return UndoPreview(applied.proposal, applied.id, redact(applied.summary), diff)
 
 
 @operation(Effect.NEEDS_APPROVAL)

@@ -12,7 +12,6 @@ from citepack.changes.comparison import Comparison, compare
 from citepack.changes.diagnostics import check_contents
 from citepack.changes.env_file import is_allowed
 from citepack.changes.planning import Gate
-from citepack.changes.preview import render_diff
 from citepack.changes.records import APPROVALS, Approval, FileChange, Proposal, Status
 from citepack.core import globs
 from citepack.core.code_reader import SyntaxFault
@@ -28,7 +27,7 @@ from citepack.operations.project import Project
 from citepack.policy.boundary import GIT_OR_OURS, Boundary
 from citepack.policy.protected import is_env_file
 from citepack.repo.certificates import is_public_certificate, may_be_certificate
-from citepack.repo.redaction import REDACTED
+from citepack.repo.redaction import redact
 
 _TESTS_NAMED = 3
 _NEVER_OPENED = ("protected_path", "credential_path", "env_file", "managed_file")
@@ -127,7 +126,8 @@ def assess(
     unapproved = [path for path, approval in approvals.items() if approval is None]
     how = f"needs an owner's approval: `citepack approve {proposal.id}`"
     found = [
-        *proposal.faults,
+        # A fault may quote lines, and an earlier release may have hidden less of them.
+        *(structs.replace(f, message=redact(f.message, f.path or "")) for f in proposal.faults),
         *_check_boundary(project, proposal, boundary),
         *stale_citations(project, proposal.evidence),
         *_check_handoffs(comparisons, boundary),
@@ -183,23 +183,9 @@ def _after_waiver(finding: Diagnostic, waiver: Approval | None) -> Diagnostic:
 
 def _check_handoffs(comparisons: list[Comparison], boundary: Boundary) -> Iterator[Diagnostic]:
     for pair in comparisons:
-        if boundary.access(pair.path) != "propose":
-            continue
-        if _hides_added_text(pair):
-            reason = (
-                "can't be handed off: a handoff's secrets are redacted, and a line that this "
-                "writes holds one. Read it from the environment, or leave that line to the owner"
-            )
-            yield _finding("redacted_value", pair.path, reason)
-        elif not pair.fits_a_diff:
+        if boundary.access(pair.path) == "propose" and not pair.fits_a_diff:
             reason = "can't be handed off: a handoff is a diff, and no diff can hold this change"
             yield _finding("no_diff", pair.path, reason)
-
-
-def _hides_added_text(pair: Comparison) -> bool:
-    shown = (line for line in render_diff([pair]).split("\n") if line.startswith("+"))
-    real = (line for d in pair.differences for line in pair.new_lines[d.new_start : d.new_end])
-    return sum(line.count(REDACTED) for line in shown) > sum(line.count(REDACTED) for line in real)
 
 
 def _decision_needs_approval(boundary: Boundary, file: FileChange) -> bool:

@@ -33,6 +33,7 @@ from citepack.operations.shown import (
     with_digest,
 )
 from citepack.repo.reading import read_bytes
+from citepack.repo.redaction import redact
 
 
 class AddFact(Struct, frozen=True):
@@ -148,7 +149,7 @@ def show_fact(project: Project, request: ShowFact) -> FactDetail:
             s.action,
             s.by,
             s.at,
-            s.reason,
+            s.reason and redact(s.reason),
             [Span(a.path, a.start_line, a.end_line) for a in s.sources],
         )
         for s in fact.history

@@ -138,14 +138,16 @@ def _field(name: str) -> str:
 def _unused_versions(
     project: Project, connection: sqlite3.Connection, *, shared: bool
 ) -> list[Path]:
-    def named(source: str, *values: str) -> set[str]:
-        rows = connection.execute(f"SELECT json_extract(body, '$.files') FROM {source}", values)
-        entries = [entry for (files,) in rows for entry in json.decode(files, type=list[Entry])]
+    def named(source: str, *values: str, key: str = "files") -> set[str]:
+        files = f"coalesce(json_extract(body, '$.{key}'), '[]')"
+        rows = connection.execute(f"SELECT {files} FROM {source}", values)
+        entries = [entry for (row,) in rows for entry in json.decode(row, type=list[Entry])]
         return {sha256 for entry in entries for sha256 in (entry.before, entry.after) if sha256}
 
     used: dict[Path, set[str]] = {}
     if shared:
         used[project.shared_dir] = named("proposals") | named("applies WHERE tree = ?", MAIN_TREE)
+        used[project.shared_dir] |= named("handoffs", key="saved_files")
     if project.records.tree != MAIN_TREE:
         used[project.state_dir] = named(f"applies WHERE {IN_THIS_TREE}")
     return [

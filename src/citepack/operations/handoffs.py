@@ -2,9 +2,14 @@
 
 from msgspec import Struct, structs
 
+from citepack.changes.blobs import Blobs
+from citepack.changes.comparison import compare
 from citepack.changes.handoff_file import HandoffFile, read_handoff
+from citepack.changes.preview import diff_to_apply
 from citepack.changes.records import HANDOFFS, PROPOSALS, Handoff
 from citepack.changes.staleness import changed_paths
+from citepack.changes.stored_diff import added_markers, redact_diff
+from citepack.changes.text_file import text_of
 from citepack.core.errors import AlreadyDoneError, ConflictError, RefusedError
 from citepack.core.settings import SETTINGS_FILE
 from citepack.core.text import well_formed
@@ -15,6 +20,7 @@ from citepack.operations.proposal_view import ProposalView
 from citepack.operations.proposals import ProposeRequest, submit
 from citepack.operations.roles import current_boundary, require_role
 from citepack.policy.boundary import Boundary
+from citepack.repo.reading import UnreadableError, read_bytes
 from citepack.repo.redaction import redact
 
 
@@ -47,13 +53,14 @@ class ImportHandoff(Struct, frozen=True):
 def list_handoffs(project: Project, request: ListHandoffs) -> HandoffList:
     """The handoffs that wait for an answer, newest first."""
     every = HANDOFFS.all(project.records)
-    return HandoffList([h for h in every if request.with_answered or h.status == "pending"])
+    listed = (h for h in every if request.with_answered or h.status == "pending")
+    return HandoffList([_redacted(project, handoff) for handoff in listed])
 
 
 @operation(Effect.READS)
 def show_handoff(project: Project, request: HandoffRequest) -> HandoffView:
     """A handoff's diff and reason, and how its evidence stands in this checkout."""
-    handoff = HANDOFFS.get(project.records, request.id)
+    handoff = _redacted(project, HANDOFFS.get(project.records, request.id))
     checked = tuple(check_citation(project, citation) for citation in handoff.evidence)
     return HandoffView(**structs.asdict(handoff), checked_evidence=checked)
 
@@ -67,9 +74,12 @@ def accept_handoff(project: Project, request: HandoffRequest) -> ProposalView:
     outdated = not earlier or changed_paths(project.root, earlier.files)
     if not (handoff.status == "accepted" and outdated):
         _require_pending(handoff)
+    diff = handoff.diff
+    if handoff.saved_files:
+        diff = diff_to_apply(compare(handoff.saved_files, Blobs(project.shared_dir).get))
     view = submit(
         project,
-        ProposeRequest(handoff.diff, handoff.reason),
+        ProposeRequest(diff, handoff.reason),
         boundary,
         grounds=Grounds(task=handoff.task),
         from_handoff=handoff.id,
@@ -85,13 +95,23 @@ def reject_handoff(project: Project, request: RejectHandoff) -> Handoff:
     handoff, _ = _addressed_to_caller(project, request.id, or_sender=True)
     _require_pending(handoff)
     answer = redact(well_formed(request.reason))
-    return _answer(project, handoff, structs.replace(handoff, status="rejected", answer=answer))
+    rejected = structs.replace(handoff, status="rejected", answer=answer)
+    return _redacted(project, _answer(project, handoff, rejected))
 
 
 @operation(Effect.READS)
 def export_handoff(project: Project, request: HandoffRequest) -> HandoffFile:
     """A handoff as one file, for an owner in another checkout."""
-    return HandoffFile.of(HANDOFFS.get(project.records, request.id))
+    stored = HANDOFFS.get(project.records, request.id)
+    handoff = _redacted(project, stored)
+    if stored.saved_files or added_markers(handoff.diff) > added_markers(stored.diff):
+        raise RefusedError(
+            "redacted_value",
+            f"{handoff.id} adds a line with a secret, and an export's secrets are redacted.",
+            hint="Its owner can accept it in any work tree of this repository. To export it, "
+            "propose it again with the value read from the environment, or without that line.",
+        )
+    return HandoffFile.of(handoff)
 
 
 @operation(Effect.PROPOSES)
@@ -104,7 +124,25 @@ def import_handoff(project: Project, request: ImportHandoff) -> Handoff:
     stored = HANDOFFS.get(project.records, handoff.id)
     if stored.diff != handoff.diff:
         raise ConflictError("conflict", f"Another handoff here has the id {handoff.id}.")
-    return stored
+    return _redacted(project, stored)
+
+
+def _redacted(project: Project, handoff: Handoff) -> Handoff:
+    """By today's rules, since the release that stored or exported it may have hidden less."""
+
+    def text_today(path: str) -> str:
+        try:
+            return text_of(read_bytes(project.root, path)) or ""
+        except UnreadableError:
+            return ""
+
+    return structs.replace(
+        handoff,
+        diff=redact_diff(handoff.diff, text_today),
+        reason=redact(handoff.reason),
+        task=handoff.task and redact(handoff.task),
+        answer=redact(handoff.answer),
+    )
 
 
 def _addressed_to_caller(

@@ -5,6 +5,7 @@ from typing import Literal
 from citepack.changes.records import HANDOFFS, PROPOSALS, proposal_states
 from citepack.operations.notes import open_library
 from citepack.operations.project import Project
+from citepack.repo.redaction import redact
 from citepack.store.packs import saved_pack_ids
 
 Kind = Literal[
@@ -23,6 +24,10 @@ _MOST_TASKS = 50
 
 def known_names(project: Project, kind: Kind) -> dict[str, str]:
     """Each with a few words about it."""
+    return {name: redact(words) for name, words in _described(project, kind).items()}
+
+
+def _described(project: Project, kind: Kind) -> dict[str, str]:
     match kind:
         case "role":
             return {name: role.description for name, role in project.settings.roles.items()}

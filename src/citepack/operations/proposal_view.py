@@ -6,8 +6,9 @@ from msgspec import Struct
 
 from citepack.changes.approvals import waiver_needed
 from citepack.changes.comparison import Comparison
-from citepack.changes.preview import render_diff
-from citepack.changes.records import HANDOFFS, Handoff, Proposal, Status, Waivable
+from citepack.changes.preview import diff_to_apply, render_diff
+from citepack.changes.records import HANDOFFS, FileChange, Handoff, Proposal, Status, Waivable
+from citepack.changes.stored_diff import added_markers
 from citepack.core.errors import Diagnostic
 from citepack.core.identity import new_id, now
 from citepack.core.types import Access
@@ -15,6 +16,7 @@ from citepack.operations.assessment import Assessment, with_certificates
 from citepack.operations.citations import CheckedCitation, check_citation
 from citepack.operations.project import Project
 from citepack.policy.boundary import Boundary
+from citepack.repo.redaction import redact
 
 
 class FileView(Struct, frozen=True):
@@ -63,13 +65,13 @@ def view_of(
     boundary = with_certificates(boundary, assessment.comparisons)
     waivers = tuple(dict.fromkeys(filter(None, map(waiver_needed, assessment.diagnostics))))
     waiting = HANDOFFS.all(project.records) if assessment.status == "handoff" else []
-    wanted = [(h.to_role, h.diff) for h in handoffs_of(proposal, boundary, assessment)]
+    wanted = [handoff.change for handoff in handoffs_of(proposal, boundary, assessment)]
     return ProposalView(
         proposal.id,
         assessment.status,
         render_diff(assessment.comparisons),
         assessment.diagnostics,
-        proposal.summary,
+        redact(proposal.summary),
         proposal.role,
         [_file_view(pair, boundary) for pair in assessment.comparisons],
         [check_citation(project, citation) for citation in proposal.evidence],
@@ -77,10 +79,10 @@ def view_of(
         [
             HandoffNotice(handoff.id, handoff.to_role, handoff.paths)
             for handoff in reversed(waiting)
-            if handoff.status == "pending" and (handoff.to_role, handoff.diff) in wanted
+            if handoff.status == "pending" and handoff.change in wanted
         ],
         proposal.pack_id,
-        proposal.task,
+        proposal.task and redact(proposal.task),
         proposal.created_at,
         waivable=bool(waivers),
         waivers=waivers,
@@ -105,9 +107,17 @@ def handoffs_of(proposal: Proposal, boundary: Boundary, assessment: Assessment) 
             render_diff(pairs),
             proposal.evidence,
             proposal.task,
+            saved_files=_files_with_hidden_values(pairs),
         )
         for receiver, pairs in by_receiver.items()
     ]
+
+
+def _files_with_hidden_values(pairs: list[Comparison]) -> list[FileChange]:
+    """All of the files if their redacted diff lacks a value that it adds, and else none."""
+    if added_markers(render_diff(pairs)) <= added_markers(diff_to_apply(pairs)):
+        return []
+    return [*{file.path: file for pair in pairs for file in (pair.source, pair.change)}.values()]
 
 
 def _file_view(pair: Comparison, boundary: Boundary) -> FileView:

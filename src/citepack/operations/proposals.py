@@ -207,7 +207,7 @@ def list_proposals(project: Project, request: ListProposals) -> ProposalList:
             proposal.id,
             proposal.created_at,
             proposal.role,
-            proposal.summary,
+            redact(proposal.summary),
             [file.path for file in proposal.files],
             states.get(proposal.id, "open"),
             proposal.status,
@@ -253,9 +253,9 @@ def store(
             blobs.put(data)
         PROPOSALS.save(connection, proposal)
         known = HANDOFFS.read(connection) if handoffs else []
-        pending = {(h.to_role, h.diff) for h in known if h.status == "pending"}
+        pending = [h.change for h in known if h.status == "pending"]
         for handoff in handoffs:
-            if (handoff.to_role, handoff.diff) not in pending:
+            if handoff.change not in pending:
                 HANDOFFS.save(connection, handoff)
     return view_of(project, proposal, boundary, assessment)
 

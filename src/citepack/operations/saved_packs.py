@@ -16,6 +16,7 @@ from citepack.knowledge.fact import Anchor
 from citepack.knowledge.tree import Tree
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
+from citepack.operations.scrubbed import scrubbed
 from citepack.repo.git import GitError, run_git, split_paths
 from citepack.repo.redaction import redact
 from citepack.store.packs import load_pack, save_pack
@@ -49,10 +50,11 @@ def keep_pack(project: Project, pack: Pack) -> None:
 
 
 def saved_pack(project: Project, pack_id: str) -> Pack:
-    """Its excerpts are redacted again, since an earlier release may have hidden less."""
+    """It is redacted again, since an earlier release may have hidden less."""
     pack = _load(project, pack_id, Pack)
     evidence = [structs.replace(e, text=redact(e.text, e.path)) for e in pack.evidence]
-    return structs.replace(pack, evidence=evidence)
+    rest = scrubbed(structs.replace(pack, evidence=[]), redact)
+    return structs.replace(rest, evidence=evidence)
 
 
 def _load(project: Project, pack_id: str, shape: type[_Part]) -> _Part:

@@ -1,4 +1,7 @@
-"""Taking the secrets out of a whole result."""
+"""Taking the secrets out of a whole result.
+
+Stored records go through this too, since an earlier release may have hidden less.
+"""
 
 from collections.abc import Callable
 from typing import TypeVar

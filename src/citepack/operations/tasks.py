@@ -1,9 +1,12 @@
-"""Looking at tasks, and stopping one."""
+"""Looking at tasks, and stopping one.
+
+What is read is redacted again, since the release that stored it may have hidden less.
+"""
 
 from contextlib import suppress
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from citepack.assistant.messages import Turn
 from citepack.assistant.records import CheckpointText, Step, Task
@@ -12,6 +15,8 @@ from citepack.changes.records import APPLIES, PROPOSALS
 from citepack.core.errors import InputError, NotFoundError
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
+from citepack.operations.scrubbed import scrubbed
+from citepack.repo.redaction import redact
 
 _MOST_LISTED = 10_000
 _MOST_FOLLOWED = 50
@@ -68,7 +73,7 @@ def list_tasks(project: Project, request: ListTasks) -> TaskList:
     """The tasks, newest first."""
     if not 1 <= request.limit <= _MOST_LISTED:
         raise InputError("bad_limit", f"The limit must be from 1 to {_MOST_LISTED:,}.")
-    return TaskList(TaskStore(project.records).newest(request.limit))
+    return scrubbed(TaskList(TaskStore(project.records).newest(request.limit)), redact)
 
 
 @operation(Effect.READS)
@@ -87,11 +92,16 @@ def show_task(project: Project, request: ShowTask) -> TaskDetail:
     state: Literal["open", "applied", "undone"] = "open"
     if applies:
         state = "undone" if all(each.undone_by for each in applies) else "applied"
+    texts = store.texts(task) if request.with_texts else {}
+    paths = {sha: c.path for c in task.checkpoints for sha in (c.before_sha256, c.after_sha256)}
     return TaskDetail(
-        task,
+        scrubbed(task, redact),
         state if task.proposal else None,
-        store.steps(task.id) if request.with_steps else [],
-        store.texts(task) if request.with_texts else {},
+        [scrubbed(step, redact) for step in store.steps(task.id)] if request.with_steps else [],
+        {
+            sha: structs.replace(t, text=redact(t.text, paths.get(sha, "")))
+            for sha, t in texts.items()
+        },
     )
 
 
@@ -113,7 +123,7 @@ def find_thread(project: Project, request: FindThread) -> Thread:
     ]
     proposal = next((task.proposal for task in reversed(chain) if task.proposal), None)
     is_kept = proposal and PROPOSALS.find(project.records, proposal)
-    return Thread(last.id, (*turns,), proposal if is_kept else None)
+    return scrubbed(Thread(last.id, (*turns,), proposal if is_kept else None), redact)
 
 
 @operation(Effect.PROPOSES)

@@ -19,7 +19,9 @@ from citepack.core.text import decode
 from citepack.core.user_settings import load_user_settings
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
+from citepack.operations.scrubbed import scrubbed
 from citepack.operations.workshop.shapes import Cleared, Nothing
+from citepack.repo.redaction import redact
 from citepack.workshop import conditions
 from citepack.workshop.conditions import BROWSER_ERRORS, MAX_ERRORS, BrowserError, Condition
 from citepack.workshop.drafts import Draft, Language, safe_actions, write_draft
@@ -211,7 +213,7 @@ def list_browser_errors(project: Project, request: Nothing) -> BrowserErrors:
     """The last 100 errors of the project's browsers, newest first."""
     if session := work_browser(project):
         session.save_errors()
-    return BrowserErrors(BROWSER_ERRORS.all(project.records))
+    return scrubbed(BrowserErrors(BROWSER_ERRORS.all(project.records)), redact)
 
 
 @operation(Effect.PROPOSES)

@@ -12,6 +12,7 @@ from citepack.core.identity import new_id, now, sha256_hex
 from citepack.operations.checkpoints import tree_state
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
+from citepack.operations.scrubbed import scrubbed
 from citepack.operations.workshop.browser import showing
 from citepack.operations.workshop.shapes import Nothing
 from citepack.repo.reading import UnreadableError, read_bytes
@@ -77,7 +78,7 @@ def check_conditions(project: Project, request: CheckRequest) -> Check:
 @operation(Effect.READS)
 def list_checks(project: Project, request: Nothing) -> CheckList:
     """The last 200 checks, newest first."""
-    return CheckList(CHECKS.all(project.records))
+    return scrubbed(CheckList(CHECKS.all(project.records)), redact)
 
 
 def _standing(project: Project) -> tuple[TreeState | None, list[str]]:

@@ -234,7 +234,7 @@ def _view(project: Project, comparison: Comparison) -> ComparisonView:
 
 
 def _side(project: Project, comparison: Comparison, name: SideName) -> Side:
-    known = name, str(comparison.root(name)), comparison.requests[SIDES.index(name)]
+    known = name, str(comparison.root(name)), redact(comparison.requests[SIDES.index(name)])
     try:
         copy = side_project(project, comparison.id, name)
     except NotFoundError:

@@ -13,6 +13,7 @@ from citepack.operations.transactions import write_files
 from citepack.operations.workshop.definitions import shareable, stored_bytes, stored_text
 from citepack.operations.workshop.evaluators import named_evaluators
 from citepack.operations.workshop.shapes import Nothing
+from citepack.repo.redaction import redact
 from citepack.workshop import recipes
 from citepack.workshop.forms import pretty
 from citepack.workshop.recipes import RECIPES_FOLDER, Recipe, recipe_path
@@ -104,7 +105,7 @@ def recipe_from_task(project: Project, request: FromTask) -> Recipe:
         raise InputError("not_finished", f"{task.id} didn't finish; its status is: {status}.")
     first = recipes.Generate if task.proposal else recipes.Analyse
     review = recipes.Review("Does the result do what was asked?")
-    return Recipe(version=1, blocks=(first(task.request), review))
+    return Recipe(version=1, blocks=(first(redact(task.request)), review))
 
 
 def recipe_bytes(project: Project, name: str) -> bytes:

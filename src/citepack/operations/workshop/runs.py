@@ -17,11 +17,13 @@ from citepack.core.user_settings import load_user_settings
 from citepack.operations.approvals import ApprovalPreview, signed
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
+from citepack.operations.scrubbed import scrubbed
 from citepack.operations.workshop.blocks import Place, Plan, plan, unapplied
 from citepack.operations.workshop.definitions import stored_text
 from citepack.operations.workshop.evaluators import EvaluationFile, named_evaluators
 from citepack.operations.workshop.recipes import RecipeName, recipe_bytes
 from citepack.operations.workshop.shapes import Nothing
+from citepack.repo.redaction import redact
 from citepack.workshop.evaluators import Job, evaluate
 from citepack.workshop.recipes import TITLES, kind_of, read_recipe, recipe_path
 from citepack.workshop.records import keep_last
@@ -71,13 +73,13 @@ def start_run(project: Project, request: RecipeName) -> Run:
 @operation(Effect.READS)
 def list_runs(project: Project, request: Nothing) -> RunList:
     """The last 100 runs, newest first."""
-    return RunList(RUNS.all(project.records))
+    return scrubbed(RunList(RUNS.all(project.records)), redact)
 
 
 @operation(Effect.READS)
 def show_run(project: Project, request: RunId) -> Run:
     """One run, with every try at every step."""
-    return RUNS.get(project.records, request.id)
+    return scrubbed(RUNS.get(project.records, request.id), redact)
 
 
 @operation(Effect.READS)

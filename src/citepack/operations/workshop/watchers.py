@@ -13,6 +13,7 @@ from citepack.core.errors import CitepackError, InputError, NotFoundError
 from citepack.core.identity import new_id, now, sha256_hex
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
+from citepack.operations.scrubbed import scrubbed
 from citepack.operations.transactions import write_files
 from citepack.operations.workshop.definitions import shareable, stored_bytes, stored_text
 from citepack.operations.workshop.shapes import Cleared, Nothing
@@ -92,7 +93,9 @@ def show_watching(project: Project, request: Nothing) -> Watching:
     defined, _ = _read(project)
     watch = _WATCHES.get(project.root)
     on = [one.name for one in defined if watch and one in watch.watchers]
-    return Watching(defined, on, SUGGESTIONS.all(project.records))
+    return Watching(
+        defined, on, [scrubbed(one, redact) for one in SUGGESTIONS.all(project.records)]
+    )
 
 
 @operation(Effect.PROPOSES)
