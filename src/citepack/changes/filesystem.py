@@ -6,15 +6,29 @@ Tests put a subclass here that fails, dies or forgets at any chosen step.
 import contextlib
 import errno
 import os
+import sys
 from pathlib import Path
 
 _BINARY = getattr(os, "O_BINARY", 0)
 _NO_HARD_LINKS = (errno.EPERM, errno.ENOTSUP, errno.ENOSYS, errno.EINVAL)
+_ABOUT_THE_OLD_BYTES = ("security.capability", "security.evm", "security.ima")
+
+
+def _copy_attributes(source: Path, target: Path) -> None:
+    """Extended attributes, the ACL among them. Python reaches them on Linux only."""
+    if sys.platform != "linux":
+        return
+    with contextlib.suppress(OSError):
+        # `user.*` goes first, since an ACL may take away the right to set it.
+        for name in sorted(os.listxattr(source, follow_symlinks=False), reverse=True):
+            if name not in _ABOUT_THE_OLD_BYTES:
+                with contextlib.suppress(OSError):
+                    os.setxattr(target, name, os.getxattr(source, name, follow_symlinks=False))
 
 
 class FileSystem:
     def create(self, path: Path, data: bytes, mode: int | None, like: Path | None = None) -> None:
-        """Write a file that must not exist. It gets the owner of `like`, where that is allowed."""
+        """Write a file that must not exist, with the owner and attributes of `like` if allowed."""
         flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
         with open(os.open(path, flags, 0o666 if mode is None else 0o600), "wb") as file:
             file.write(data)
@@ -22,6 +36,8 @@ class FileSystem:
             with contextlib.suppress(OSError):
                 status = like.lstat()
                 os.chown(path, status.st_uid, status.st_gid)
+        if like is not None:
+            _copy_attributes(like, path)
         if mode is not None:
             os.chmod(path, mode)
 
