@@ -29,7 +29,12 @@ class Format(NamedTuple):
 FORMATS = {
     "Team settings": Format("project/citepack.toml", "core.settings:Settings", "role show"),
     "Fact": Format("project/.citepack/facts/*", "knowledge.fact:Fact", "fact list"),
-    "Coverage": Format("project/.citepack/coverage.json", "knowledge.coverage:_Sidecar", "check"),
+    "Page record": Format(
+        "project/.citepack/pages/*", "knowledge.page_records:PageRecord", "check"
+    ),
+    "Coverage": Format(
+        "project/.citepack/coverage.json", "knowledge.shared_coverage:CoverageFile", "check"
+    ),
     "Recipe": Format("project/.citepack/recipes/*", "workshop.recipes:Recipe", "recipe list"),
     "Watchers": Format(
         "project/.citepack/watchers.json", "workshop.watchers:WatcherFile", "watch list"
@@ -92,6 +97,8 @@ ROWS = {
     "lesson_approvals": "lessons.records:LessonApproval",
 }
 THIS_RELEASE = SPECIMENS / f"{__version__}.zip"
+LAST_WRITTEN_BY = {"Coverage": SPECIMENS / "0.1.0.zip"}
+"""Formats that this release reads and never writes."""
 every_release = pytest.mark.parametrize(
     "specimen", sorted(SPECIMENS.glob("*.zip")), ids=lambda p: p.stem
 )
@@ -146,7 +153,11 @@ def test_every_file_and_record_opens_whole(home, citepack):
     with closing(sqlite3.connect(home / "state/records.sqlite")) as records:
         for table, shape in ROWS.items():
             for (body,) in records.execute(f"SELECT body FROM {table}"):
-                assert_opens_whole(json.loads(body), shape)
+                written = json.loads(body)
+                if table == "packs" and "anchors" in written:  # kept beside the pack's own keys
+                    anchors = {"anchors": written.pop("anchors")}
+                    assert_opens_whole(anchors, "operations.saved_packs:_Anchors")
+                assert_opens_whole(written, shape)
 
 
 @every_release
@@ -175,7 +186,7 @@ def test_the_work_goes_on_where_it_stopped(home, citepack):
 @pytest.mark.parametrize("specimen", [THIS_RELEASE], ids=["this release"])
 class TestThisRelease:
     def test_nothing_is_missing_from_the_specimen_or_the_inventory(self, home, citepack):
-        assert [name for name in FORMATS if not files_of(home, name)] == []
+        assert [name for name in FORMATS if not files_of(home, name)] == [*LAST_WRITTEN_BY]
         places = [*(kind.place for kind in FORMATS.values()), *UNVERSIONED, KEPT_SETS]
         listed = {file for place in places for file in home.glob(place)}
         ours = ("state/**/*", "config/**/*", "exports/*", "project/.citepack/**/*")
@@ -189,17 +200,23 @@ class TestThisRelease:
     def test_the_manual_gives_each_formats_version(self, home):
         manual = (Path(__file__).parents[2] / "docs/formats.md").read_text("utf-8")
         listed = dict(re.findall(r"^\| ([A-Z][^|]*) \|.*\| (\d+) \|$", manual, re.MULTILINE))
+        for name, older in LAST_WRITTEN_BY.items():
+            ZipFile(older).extract(FORMATS[name].place, home)
         assert listed == {n: version_of(files_of(home, n)[0], f.key) for n, f in FORMATS.items()}
 
-    @pytest.mark.parametrize("name", FORMATS)
-    def test_a_newer_format_is_refused_and_left_alone(self, name, home, citepack):
-        kind, file = FORMATS[name], files_of(home, name)[0]
-        version_of(file, kind.key, set_to=99)
-        written = file.read_bytes()
-        spelt = {"FILE": file, "STEM": file.stem.partition("-")[2]}
-        said = citepack(*(spelt.get(word, word) for word in kind.reader.split()), text=True)
-        assert "has format 99, and this citepack reads up to" in said
-        assert file.read_bytes() == written
+
+@pytest.mark.parametrize(
+    ("name", "specimen"),
+    [pytest.param(name, LAST_WRITTEN_BY.get(name, THIS_RELEASE), id=name) for name in FORMATS],
+)
+def test_a_newer_format_is_refused_and_left_alone(name, home, citepack):
+    kind, file = FORMATS[name], files_of(home, name)[0]
+    version_of(file, kind.key, set_to=99)
+    written = file.read_bytes()
+    spelt = {"FILE": file, "STEM": file.stem.partition("-")[2]}
+    said = citepack(*(spelt.get(word, word) for word in kind.reader.split()), text=True)
+    assert "has format 99, and this citepack reads up to" in said
+    assert file.read_bytes() == written
 
 
 def version_of(file, key, set_to=None):
