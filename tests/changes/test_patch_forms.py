@@ -103,6 +103,40 @@ def test_blocks_follow_one_another_and_create_files(repo):
     }
 
 
+SECOND = block("    return 5\n", "    return 6\n")
+
+
+@pytest.mark.parametrize(
+    ("sentence", "meant"),
+    [
+        ("Next, stop using `self.total` here:", "cart.py"),
+        ("Also change the call to items.sort", "cart.py"),
+        ("Then answer with `res.json`, as Node.js does and/or should.", "cart.py"),
+        ("Then do as Numba.py does, see https://example.com/fees.html", "cart.py"),
+        ("Now make the same change in twin.py:", "twin.py"),
+        ("Then update twin.py to match.", "twin.py"),
+        ("In `twin.py`, raise `self.fee`:", "twin.py"),
+        ("### twin.py\nThis does what cart.py does.", "twin.py"),
+    ],
+)
+def test_only_a_file_in_a_sentence_moves_the_next_block(repo, sentence, meant):
+    files = {"cart.py": CART, "twin.py": CART}
+    changed = result(repo, files, f"cart.py\n{block()}\n{sentence}\n{SECOND}")
+    assert [name for name, text in changed.items() if "return 6" in text] == [meant]
+
+
+def test_a_block_under_a_doubtful_name_never_goes_to_the_last_file(repo):
+    repo.write({"cart.py": CART, "twin.py": CART})
+    assert codes(proposed(repo, f"cart.py\n{block()}In `twni.py`:\n{SECOND}")) == ["no_such_file"]
+    with pytest.raises(InputError, match=r"Line 8 .* on a line of its own"):
+        proposed(repo, f"cart.py\n{block()}Do in `twin.py` what `cart.py` does:\n{SECOND}")
+
+
+def test_a_sentence_may_name_a_new_file(repo):
+    text = "Beside `cart.py`, create fees.py:\n" + block("", "FEE = 5\n")
+    assert result(repo, {"cart.py": CART}, text) == {"cart.py": CART, "fees.py": "FEE = 5\n"}
+
+
 def test_a_block_may_write_a_line_like_its_divider(repo):
     text = "a.rst\n" + block("Intro\n", "Install\n=======\n")
     assert result(repo, {"a.rst": "Intro\ntext\n"}, text) == {"a.rst": "Install\n=======\ntext\n"}

@@ -1,6 +1,7 @@
 """Reading a proposal's text, in whichever form it is written, into edits."""
 
 import re
+from pathlib import Path
 
 import msgspec
 
@@ -19,7 +20,8 @@ _FIRST_MARKER = (
 )
 
 
-def read_submission(text: str) -> Submission:
+def read_submission(text: str, root: Path | None = None) -> Submission:
+    """The files under `root` tell a file's name in a sentence from other words."""
     if len(text) > MAX_PROPOSAL_BYTES:
         message = f"The proposal is over the limit of {MAX_PROPOSAL_BYTES >> 20} MiB."
         raise LimitError("input_too_large", message, hint="Split it into several.")
@@ -28,7 +30,7 @@ def read_submission(text: str) -> Submission:
     if re.match(_STARTS_AS_JSON, unfenced):
         submission = _read_json(unfenced)
     else:
-        submission = _read_patch(text.removeprefix("\ufeff"))
+        submission = _read_patch(text.removeprefix("\ufeff"), root)
     if not submission.edits:
         raise InputError("bad_proposal", "The proposal has no edits.")
     if len(submission.edits) > MAX_EDITS:
@@ -43,7 +45,7 @@ def unwrapped(text: str) -> str:
     return fenced[2] if fenced else text
 
 
-def _read_patch(text: str) -> Submission:
+def _read_patch(text: str, root: Path | None) -> Submission:
     """The first marker decides the form: a later one may be a line that the patch changes."""
     if "\n" not in text:
         text = text.replace("\r", "\n")
@@ -53,8 +55,8 @@ def _read_patch(text: str) -> Submission:
     if first is None or first.lastgroup is None:
         _refuse_mixed_forms(text, rf"(?m)^(?:{begin_patch.BEGIN}|{search_replace.SEARCH})")
         return read_diff(without_prose(text))
-    read = begin_patch.read if first.lastgroup == "begin" else search_replace.read
-    edits, prose = read(text)
+    is_begin_patch = first.lastgroup == "begin"
+    edits, prose = begin_patch.read(text) if is_begin_patch else search_replace.read(text, root)
     _refuse_mixed_forms(prose, _FIRST_MARKER)
     return Submission(edits)
 

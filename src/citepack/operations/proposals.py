@@ -71,7 +71,7 @@ def submit(
     to their code already.
     """
     if edits is None:
-        submission = read_submission(well_formed(request.text))
+        submission = read_submission(well_formed(request.text), project.root)
     else:
         project.refuse_in_sandbox("make this kind of proposal")  # only text can leave it
         submission = Submission([*edits])
