@@ -9,6 +9,25 @@ from bench.secrets_corpus import all_forms, samples
 from citepack.repo.redaction import find_secrets, redact
 
 HIDDEN = [
+    ("a.py", 'def get_password(self) -> str:\n    return "«amberbadger»"'),
+    ("a.py", 'password = lambda: "«amberbadger»"'),
+    ("a.py", 'if "«amberbadger»" == password:\n    pass'),
+    ("a.py", 'driver.find_element(By.ID, "password").send_keys("«amberbadger»")'),
+    ("a.js", "cy.get('input[name=password]').type('«amberbadger»');"),
+    ("a.js", "const password = ref('«amberbadger»');"),
+    ("a.js", "const header = 'Basic ' + btoa('shop:«amberbadger»');"),
+    ("a.js", "app.use(cookieParser('«amberbadger»'));"),
+    ("a.tsx", "const [password, setPassword] = useState('«amberbadger»');"),
+    ("a.java", 'String getPassword() { return "«amberbadger»"; }'),
+    ("a.java", 'builder.password(encoder.encode("«amberbadger»"));'),
+    ("a.kt", 'val password by lazy { "«amberbadger»" }'),
+    ("a.rb", 'let(:password) { "«amberbadger»" }'),
+    ("a.sh", "printf '%s' '«amberbadger»' | docker login --password-stdin"),
+    ("a.sql", "COPY users (name, password) FROM stdin;\nshop\t«amberbadger»\n\\.\nab\tcdefg\n"),
+    ("a.csv", "# accounts, exported\n\nname,password\nshop,«amberbadger»\n"),
+    ("a.csv", "Accounts;;\nname;password;role\nshop;«amberbadger»;admin\n"),
+    ("a.md", "| User | Password |\n|---|:---:|\n| shop | `«amberbadger»` |\n\n| a | other |"),
+    ("a.feature", "  | name | password    |\n  | shop | «amberbadger» |"),
     ("a.py", 'password = "«hunter2»"'),
     ("a.py", 'api_key = "«secret»"'),
     ("a.py", 'PASSWORD = "«Please let me in»"'),
@@ -148,6 +167,11 @@ HIDDEN = [
     ("locales/de.yml", "smtp_password: «Summer2024x»"),
 ]
 SHOWN = [
+    ("a.js", "throw new Error('call cookieParser(\"secret\") first');"),
+    ("a.py", 'def get_password(self):\n    """Ask for it."""\n    return self.read("prompt")'),
+    ("a.py", 'def password():\n    """Stored for later"""'),
+    ("a.js", "cy.get('#password').type(secret); cy.get('#password').type('{enter}');"),
+    ("a.md", "| Store | Password |\n|---|---|\n| Keyring | Supported |"),
     ("a.py", "password = candidate\ntoken = base64Token\nsecret = Summer2024x"),
     ("a.py", 'password = os.environ["DB_PASSWORD"]\ntoken = os.getenv("TOKEN", "")'),
     ("a.py", 'password = request.form.get("password")\nsecret = get_secret("shop-login")'),

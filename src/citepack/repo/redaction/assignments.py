@@ -12,7 +12,7 @@ from citepack.repo.redaction import expressions, literals, names, records
 from citepack.repo.redaction.names import Holds
 from citepack.repo.redaction.secret import Secret, pattern
 from citepack.repo.redaction.slot import Slot
-from citepack.repo.redaction.source import Source
+from citepack.repo.redaction.source import Region, Source
 from citepack.repo.redaction.values import is_prose
 
 _Reader = Callable[[Slot, int, Match[str]], Iterator[Secret]]
@@ -31,7 +31,21 @@ _FIELD_DEFAULT = (
     r"|(?i: \w++(?:\(\d+\))?(?: not null)? default | for \S+ = )"
 )
 # Most names are only mentioned. Ruling those out first is what keeps the scan fast.
-_MENTION = r"[,;]\r?\n\s*+[^\s\"'@v-]|, \w++[,)]| [a-z]++ [a-z]++ [a-z]|\((?!\s*+\w?[\"'`@])"
+_MENTION = (
+    r"[,;]\r?\n\s*+[^\s\"'@v-]|, \w++[,)]| [a-z]++ [a-z]++ [a-z]"
+    r"|\((?!\s*+\w?[\"'`@]|[\w.]{1,40}+\([\"'])"
+)
+# From a name to the literal that its function, getter or block gives at once.
+_RETURNS = (
+    r"(?:\((?:&?self|cls)?\)(?:(?::| ->)? [\w&'?]++(?: str)?)?\s*+(?:[:{]\s*+return |\{|=>?)"
+    r"| ?[=:] ?(?:lambda:|\(\) =>)|(?:: \w++)?\s++get\(\) =|: String \{|\) \{(?= [\"'])"
+    r"|(?:: \w++)? by \w++ \{|, set\w++\] =)\s*+"
+)
+# From a field's selector to what a browser test types into it.
+_TYPED = (
+    r"[\"'`\]]{1,4}+(?:, ?\{[^{}\n]*+\})?\)\s*+"
+    r"\.(?:fill|type|send_?[kK]eys|SendKeys|setValue|pressSequentially)\(\s*+"
+)
 _LOOKS_MIXED = r"""[^\d\n]{0,100}+\d|["']? ?[=:]>? ?(?:[(\[\n]|["']?(?:[A-Z]*+[a-z]{1,4}+){3})"""
 # What may precede a name that opens a line: a marker, a line number, a keyword, a key's path.
 _LINE_START = (
@@ -74,6 +88,7 @@ def find(source: Source) -> Iterator[Secret]:
 def _secret_names(source: Source) -> Iterator[tuple[int, int, Holds]]:
     text, masked, seen = source.text, source.names, set()
     is_mention, looks_mixed = pattern(_MENTION).match, pattern(_LOOKS_MIXED).match
+    returns = pattern(_RETURNS).match
     for cue in names.CUES:
         position = masked.find(cue)
         while position >= 0:
@@ -81,11 +96,12 @@ def _secret_names(source: Source) -> Iterator[tuple[int, int, Holds]]:
             position = masked.find(cue, end)
             if end - start > _LONGEST_NAME or start in seen:
                 continue
-            if is_mention(text, end) and text[start] != "-":
+            is_getter = returns(text, end, end + 200)
+            if is_mention(text, end) and text[start] != "-" and not is_getter:
                 continue
             seen.add(start)
             name = text[start:end].removesuffix(".equals")
-            held = names.holds(name)
+            held = names.holds(pattern(r"^_*get_?").sub("", name) if is_getter else name)
             if held and (held is not Holds.MAYBE or looks_mixed(text, end)):
                 yield start, start + len(name), held
 
@@ -146,6 +162,16 @@ def _in_code(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
         yield from expressions.read(slot, link.end())
 
 
+def _given(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
+    """What a getter returns, or what a browser test types into a field."""
+    if slot.source.region(link.end() - 1).syntax != "code":
+        return
+    slot = slot._replace(region=Region(0, len(slot.source.text), "code"))
+    position = slot.skip(expressions.WRAPPERS, link.end())
+    if slot.quoted(position):
+        yield from expressions.read(slot.sure_if(slot.held is Holds.SECRET), position)
+
+
 def _unpacked(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
     """`user, password = "a", "…"`."""
     earlier = pattern(r"\s*+(?:var |const |local )?((?:[\w.]++, ?)*+)").fullmatch(
@@ -171,8 +197,8 @@ def _compared(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
 
 
 def _compared_to(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
-    """`"…".equals(password)`."""
-    literal = pattern(r'"([^"\n]*+)"\.equals\(\Z').search(
+    """`"…".equals(password)`, or `"…" == password`."""
+    literal = pattern(r"""["']([^"'\n]*+)["'](?:\.equals\(| ?[=!]==? ?\$?)\Z""").search(
         slot.source.text, max(0, start - 200), start
     )
     return slot.sure_if(slot.held is Holds.SECRET).hide(literal and literal.span(1))
@@ -180,7 +206,7 @@ def _compared_to(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
 
 def _called(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
     """`setPassword("…")`. With more arguments, the first is often a user's name."""
-    if span := slot.quoted(link.end()):
+    if span := slot.quoted(slot.skip(expressions.WRAPPERS, link.end())):
         is_alone = not slot.match(r"[\"'`]++\s*+[,:=]", span[1])
         is_setter = pattern(r"(?i)(?:^|\.)(?:set|with|make|check|hash)[^.]*$").search(slot.name)
         is_method = "." in slot.name or slot.source.text.endswith(("->", "string "), 0, start)
@@ -267,8 +293,9 @@ _LINKS: tuple[tuple[str, _Reader], ...] = (
     (rf"{_CLOSED}(?:, ?[\w.]++)*+ :?= \(?(?={_SIMPLE_VALUE},)", _unpacked),
     (rf"{_CLOSED} ?[=:]>? ?[(\[]\s*+{_SIMPLE_VALUE},\s*+", _login_pair),
     (rf"{_CLOSED}[\])]?(?: *+[=!]==? *+|\.equals\()(?=\w?{_QUOTE})", _compared),
-    (rf"{_CLOSED}\)(?=[ );])", _compared_to),
-    (rf"{_CLOSED}[({{]\s*+(?=[\w@]?{_QUOTE})", _called),
+    (rf"{_CLOSED}(?=\)[ );]|:\r?$| (?:\{{|&&|\|\||and |or ))", _compared_to),
+    (rf"{_CLOSED}[({{]\s*+(?=[\w@]?{_QUOTE}|[\w.]++\()", _called),
+    (rf"{_CLOSED}(?:{_RETURNS}|{_TYPED})", _given),
     (rf"{_CLOSED}(?:,\s*+(?:with: )?|(?P<to> (?:to|->) ))(?=[@bL]?{_QUOTE})", _paired),
     (rf"(?:{_CLOSED}[\])]{{1,2}})?\s*+{expressions.FALLBACK}\s*+(?=\w?{_QUOTE})", _defaulted),
     (rf"{_CLOSED}(?:[ \t]++(?:\\\r?\n\s*+)?|\r?\n *+- )(?=[^\s=])", _flag),

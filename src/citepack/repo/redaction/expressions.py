@@ -16,10 +16,11 @@ _BEFORE_A_DEFAULT = (
     r"|(?i:env|get|fetch|config|property|setting)\w{0,20}\(\s*+[\"':][^\n,()]{1,80},"
 )
 # What may stand between `=` and a literal without making it anything else.
-_WRAPPERS = (
+WRAPPERS = (
     r"(?:\s*+(?:[(&]|\\\r?$|<\w++>|\{(?=[\"'`][^\n{}]*[\"'`]\})|(?:new )?[\w.:\[\]]{0,40}?"
     r"(?:Secret\w*|Password|PASSWORD|password|String|from|Some|of|byte|[bB]ytes|str|Str|Ptr|new"
-    r"|sensitive|atob|\w*(?:[dD]e|[eE]n)code\w*|fromhex|crypt|md5|MD5|hash\w*|make)"
+    r"|sensitive|atob|\w*(?:[dD]e|[eE]n)code\w*|fromhex|crypt|md5|MD5|hash\w*|make"
+    r"|\bref|\bsignal|useState|useRef|[sS]tateOf)"
     r"(?<!getSecret)\()){0,3}\s*+"
 )
 _JOINER = r"\s*+(?:\+|\.\.?(?= ))\s*+|[ \t]*+(?:\\?\r?\n[ \t]++)?"
@@ -32,7 +33,7 @@ def read(slot: Slot, position: int) -> Iterator[Secret]:
     if is_plural(slot.name) and (opening := slot.match(r"\s*+[\[({]", position)):
         yield from _items(slot, opening[1])
         return
-    start = slot.skip(_WRAPPERS, position)
+    start = slot.skip(WRAPPERS, position)
     if slot.quoted(start):
         yield from _joined(slot, start)
     elif number := slot.match(r"\d{6,}+(?![\w.]| ?[*+/-])", start):
@@ -40,7 +41,7 @@ def read(slot: Slot, position: int) -> Iterator[Secret]:
     else:
         end = _end_of_expression(slot, position)
         for lead in pattern(_BEFORE_A_DEFAULT).finditer(slot.source.text, position, end):
-            yield from slot.hide_quoted(slot.skip(_WRAPPERS, lead.end()))
+            yield from slot.hide_quoted(slot.skip(WRAPPERS, lead.end()))
 
 
 def _items(slot: Slot, position: int) -> Iterator[Secret]:

@@ -6,6 +6,7 @@ from functools import cache
 from re import Match, Pattern
 
 from citepack.repo.redaction import literals
+from citepack.repo.redaction.names import is_field_name
 from citepack.repo.redaction.secret import Secret, pattern
 from citepack.repo.redaction.slot import Slot
 from citepack.repo.redaction.source import Region, Source
@@ -20,6 +21,7 @@ _IN_A_STRING = (
         rf"://(?!\[)[^\s/:'\"]{{0,64}}:(?!:|\d{{1,5}}[/?#, ])({_URL_PASSWORD})@(?={_URL_HOST})",
     ),
     ("://", r"://((?=[\w-]*\d)[\w-]{16,128}+)@"),  # a token in the user's place
+    ("btoa(", r"btoa\(['\"`][\w.@-]{1,64}:([^\s'\"`]{3,128})['\"`]\)"),  # a Basic header's login
     ("sqlplus ", r"sqlplus (?:-\w+ )*\w+/([^\s'\"]{3,128})@"),
     ("jdbc:oracle:", r"jdbc:oracle:\w+:\w+/([^\s'\"]{3,128})@"),
 )
@@ -46,7 +48,7 @@ _LISTED_FLAG = (
 )
 _LOGIN = r"""[ =]?(?:"[^:"\n]*+:([^"\n]++)|'[^:'\n]*+:([^'\n]++)|[^\s:]*+:([^\s"']++))"""
 _PIPED = (
-    r"(?:echo|printf) +(?:-n +)?(?:\"([^\"\n]+)\"|'([^'\n]+)'|([^\s|]+))"
+    r"(?:echo|printf) +(?:-n +|[\"']?%s(?:\\n)?[\"']? +)?(?:\"([^\"\n]+)\"|'([^'\n]+)'|([^\s|]+))"
     r" *\|[^|\n]*\Z"
 )
 # A command that takes its password without a flag, and what stands between them.
@@ -61,7 +63,7 @@ _SQL_USER = r"(?i)\b(?:user|role|grant)\b[^;]*\Z"
 
 # How a function's name ends, in lower case, by which of its arguments is the password.
 _CALLS = {
-    0: "hmac.new fernet secretkeyspec bcrypt.hash hashpw",
+    0: "hmac.new fernet secretkeyspec bcrypt.hash hashpw cookieparser",
     1: "auth login authenticate authentication authenticationtoken signin sign_in simple_bind_s"
     " credential credentials credentials.basic andpassword url.userpassword"
     " authenticationheadervalue keystore.load wifi.begin createhmac"
@@ -95,7 +97,7 @@ def _places(text: str, cue: str) -> Iterator[int]:
 
 def _urls(source: Source) -> Iterator[Secret]:
     text = source.text
-    if "@" not in text:
+    if "@" not in text and "btoa(" not in text:
         return
     slot = Slot(source, Region(0, len(text), "string"))
     for cue, login in _IN_A_STRING:
@@ -190,6 +192,9 @@ def _calls(source: Source) -> Iterator[Secret]:
         ):
             slot = Slot(source, source.region(position - 1))
             span = slot.quoted(lead.end())
+            argument = text[span[0] : span[1]] if span else ""
+            if slot.region.syntax == "string" and argument.isalpha() and is_field_name(argument):
+                continue  # a message that shows how to make the call
             # With more strings after it, `login` has some other order of arguments.
             is_login = call[0][::-1] == b"login("
             if span and not (is_login and slot.match(r"[\"'], *[\"']", span[1])):

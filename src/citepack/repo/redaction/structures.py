@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from citepack.repo.redaction import expressions, literals, names
 from citepack.repo.redaction.secret import Secret, pattern
-from citepack.repo.redaction.slot import Slot
+from citepack.repo.redaction.slot import Slot, Span
 from citepack.repo.redaction.source import Region, Source
 
 _KIND = r"""\bkind["']?: *+["']?Secret\b(?!-)"""
@@ -13,6 +13,8 @@ _DATA = r"""(?<![\w.-])(?:data|stringData)["']?:[ \t]*+"""
 _BRACED = r"""\{(?:"(?:[^"\\\n]|\\.)*+"|[^{}"]|\{[^{}]*+\})*+\}"""
 _TERRAFORM_BLOCK = r"^(?:variable|output|resource) \"(\w*+)[^\n{]*+\{((?:.*+\n(?![}\w]))*+.*+)"
 _INSERT = r"(?i)insert\s++into\s++[^\s(]++\s*+\(([^()]{1,2000}+)\)\s*+values\s*+"
+_COPY = r"^COPY [^\s(]++ \(([^()\n]++)\) FROM stdin;\r?((?:\n(?!\\\.|COPY ).*+)*+)"
+_USER = r"(?i)user(?: ?name)?|login|e-?mail|account"
 _SQL_VALUE = r"\s*+((?:'(?:[^'\\]|''|\\.)*+'|\([^()]*+\)|[^,()'])*+)([,)])"
 
 
@@ -28,6 +30,10 @@ def find(source: Source) -> Iterator[Secret]:
         yield from _kustomize(source)
     if source.file_type in ("csv", "tsv"):
         yield from _columns(source)
+    if source.file_type in ("md", "mdx", "markdown", "feature") and "|" in text:
+        yield from _drawn_tables(source)
+    if "FROM stdin;" in text:
+        yield from _copied(source)
     if "kty" in text:
         yield from _web_keys(source)
     if b"insert into" in source.names:
@@ -98,16 +104,43 @@ def _kustomize(source: Source) -> Iterator[Secret]:
 
 
 def _columns(source: Source) -> Iterator[Secret]:
-    """The cells under a heading that is a secret's name."""
-    header = source.text.partition("\n")[0]
-    separator = max(",;\t", key=header.count)
+    """A CSV file's table, whose header may follow comments, a title or empty lines."""
+    text = source.text
+    header = pattern(r"^(?!\ufeff?(?:#|sep=))[,;\t|]*+[^,;\t|\r\n]++[,;\t|]++[^\r\n,;\t|].*+")
+    first = text.partition("\n")[0]
+    found = header.search(text, 0, 10_000)
+    for line, end in {(first, len(first)), *([(found[0], found.end())] if found else [])}:
+        separator = max(",;\t|", key=line.count)
+        yield from _cells(source, line.split(separator), separator, (end, len(text)))
+
+
+def _drawn_tables(source: Source) -> Iterator[Secret]:
+    """Tables in Markdown and Gherkin. A manual's cell may be a description, so it must look it."""
+    for table in pattern(r"^[ \t]*+(\|.*+)((?:\n[ \t]*+\|.*+)++)").finditer(source.text):
+        headings = [heading.strip("*` ") for heading in table[1].split("|")]
+        is_sure = source.file_type == "feature" or any(map(pattern(_USER).fullmatch, headings))
+        yield from _cells(source, headings, "|", table.span(2), is_sure=is_sure)
+
+
+def _copied(source: Source) -> Iterator[Secret]:
+    """The rows that pg_dump writes."""
+    for copy in pattern(_COPY).finditer(source.text):
+        yield from _cells(source, copy[1].split(","), "\t", copy.span(2))
+
+
+def _cells(
+    source: Source, headings: list[str], separator: str, rows: Span, *, is_sure: bool = True
+) -> Iterator[Secret]:
+    """The cells under a heading that is a secret's name. Each row starts with a line end."""
     cell = rf'(?:"(?:[^"\n]|"")*+"|[^{separator}\r\n]*+)'
-    for index, name in enumerate(header.split(separator)[:100]):
+    for index, name in enumerate(headings[:100]):
         if held := names.holds(name.strip('\ufeff\r "')):
-            slot = Slot(source, Region(0, len(source.text), "config"), name, held)
-            rows = pattern(rf"\n(?:{cell}{separator}){{{index}}}({cell})")
-            for row in rows.finditer(source.text):
-                yield from slot.hide(slot.quoted(row.start(1)) or row.span(1))
+            slot = Slot(source, Region(*rows, "config"), name, held).sure_if(is_sure)
+            column = pattern(rf"\n(?:{cell}[{separator}]){{{index}}} *+({cell})")
+            for row in column.finditer(source.text, *rows):
+                unpadded = row.start(1), row.start(1) + len(row[1].rstrip())
+                if not pattern(r"[-: ]*+").fullmatch(row[1]):  # the rule under the headings
+                    yield from slot.hide(slot.quoted(row.start(1)) or unpadded)
 
 
 def _web_keys(source: Source) -> Iterator[Secret]:
