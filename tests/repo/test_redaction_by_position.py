@@ -9,6 +9,13 @@ from bench.secrets_corpus import all_forms, samples
 from citepack.repo.redaction import find_secrets, redact
 
 HIDDEN = [
+    ("a.java", '@Value("${jwt.secret:«YW1iZXJiYWRnZXI=»}") String key;'),
+    ("a.yml", "password: ${DB_PASSWORD:«amber:badger»}"),
+    ("a.conf", "requirepass «amber;badger»"),
+    ("Dockerfile", "ENV DB_PASSWORD «amber;badger»"),
+    ("a.tsx", "<Shop apiKey={'«amber{7badger»'} />"),
+    ("a.json", '{"Db": "Server=db;Uid=shop;Pwd=«amber<badger»;"}'),
+    ("a.xml", "<db>Server=db;Uid=shop;Pwd=«amberbadger»</db>"),
     ("a.py", 'def get_password(self) -> str:\n    return "«amberbadger»"'),
     ("a.py", 'password = lambda: "«amberbadger»"'),
     ("a.py", 'if "«amberbadger»" == password:\n    pass'),
@@ -167,6 +174,7 @@ HIDDEN = [
     ("locales/de.yml", "smtp_password: «Summer2024x»"),
 ]
 SHOWN = [
+    ("a.json", '{"Db": "Server=db;Uid=shop;Pwd=<your password>;"}'),
     ("a.js", "throw new Error('call cookieParser(\"secret\") first');"),
     ("a.py", 'def get_password(self):\n    """Ask for it."""\n    return self.read("prompt")'),
     ("a.py", 'def password():\n    """Stored for later"""'),

@@ -110,8 +110,10 @@ def _assigned(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
     before = slot.source.line_before(start)
     if pattern(r"\$\{(?:(?:env|ENV)[:.])?\Z").search(before[-6:]):
         default = r"(?:(?<=:)[-=]|(?<=[=-])|(?![?+]))(?P<value>(?:\$\{[^{}]*+\}|[^{}\n])++)\}"
-        quoted = slot.quoted(slot.skip("[-=]", link.end()))
-        yield from slot.hide(quoted or slot.match(default, link.end()))
+        # In `${password:abc=}`, what reads as a type is the start of the default.
+        position = link.start("type") + 1 if (link["type"] or "")[:1] == ":" else link.end()
+        quoted = slot.quoted(slot.skip("[-=]", position))
+        yield from slot.hide(quoted or slot.match(default, position))
     elif not _is_no_assignment(slot, before, link):
         before = before[max(0, len(before) - (start - slot.region.start)) :].rpartition("\\n")[2]
         starts_line = pattern(_LINE_START).fullmatch(before) is not None

@@ -17,7 +17,8 @@ _BEFORE_A_DEFAULT = (
 )
 # What may stand between `=` and a literal without making it anything else.
 WRAPPERS = (
-    r"(?:\s*+(?:[(&]|\\\r?$|<\w++>|\{(?=[\"'`][^\n{}]*[\"'`]\})|(?:new )?[\w.:\[\]]{0,40}?"
+    r"(?:\s*+(?:[(&]|\\\r?$|<\w++>|\{(?=[\"'`][^\n{}]*[\"'`]\}|\"[^\"\n]*+\"\}|'[^'\n]*+'\})"
+    r"|(?:new )?[\w.:\[\]]{0,40}?"
     r"(?:Secret\w*|Password|PASSWORD|password|String|from|Some|of|byte|[bB]ytes|str|Str|Ptr|new"
     r"|sensitive|atob|\w*(?:[dD]e|[eE]n)code\w*|fromhex|crypt|md5|MD5|hash\w*|make"
     r"|\bref|\bsignal|useState|useRef|[sS]tateOf)"

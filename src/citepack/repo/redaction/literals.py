@@ -23,11 +23,17 @@ def argument(slot: Slot, position: int) -> Iterator[Secret]:
     """A word on a command line."""
     if span := slot.quoted(position):
         yield from slot.hide(span)
-    elif slot.region.syntax != "code" and (span := slot.match(_SHELL_WORD, position)):
+    elif slot.region.syntax != "code" and (span := slot.match(_word_in(slot), position)):
         word = slot.source.text[span[0] : span[1]]
         is_other = pattern(r"--?[A-Za-z]|[<>|&#\[(]|(?:id|type|source|src)=").match(word)
         if not is_other and not _is_variable(slot, word):
             yield from slot.hide(span)
+
+
+def _word_in(slot: Slot) -> str:
+    """In settings, a semicolon inside a word doesn't end a command."""
+    is_setting = slot.region.syntax in ("config", "yaml") or slot.source.file_type == "dockerfile"
+    return rf"{_SHELL_WORD}(?:;++{_SHELL_WORD})*+" if is_setting else _SHELL_WORD
 
 
 def value(slot: Slot, position: int, *, starts_line: bool, tight: bool = False) -> Iterator[Secret]:
@@ -106,7 +112,7 @@ def _inline_value(slot: Slot, position: int) -> Iterator[Secret]:
     """`name=value` in a command, a URL or a connection string."""
     text, before = slot.source.text, slot.source.line_before(position)
     if pattern(r"=[^;=]*+; ?[\w ]++=\Z").search(before) and slot.region.syntax != "shell":
-        yield from slot.hide(slot.match(r"[^;\"<\r\n]*[^\s;\"<]", position))
+        yield from slot.hide(slot.match(r"(?:(?!</)[^;\"\r\n])*(?!</)[^\s;\"]", position))
         return
     start, end = slot.match(_SHELL_WORD, position) or (position, position)
     is_listed = pattern(r"(?:,|--set )[\w.]++=\Z").search(before)
