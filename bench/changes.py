@@ -13,10 +13,15 @@ from pathlib import Path
 
 from bench.tasks import git
 from bench.timing import medians, process
-from citepack.operations.applying import ApplyRequest, UndoRequest, apply, undo
-from citepack.operations.guard import GuardRequest, guard
+from citepack.operations.changes.applying import ApplyRequest, UndoRequest, apply, undo
+from citepack.operations.changes.guard import GuardRequest, guard
+from citepack.operations.changes.proposals import (
+    ListProposals,
+    ProposeRequest,
+    list_proposals,
+    propose,
+)
 from citepack.operations.project import Project
-from citepack.operations.proposals import ListProposals, ProposeRequest, list_proposals, propose
 from citepack.repo.location import locate
 
 CITEPACK = [sys.executable, "-m", "citepack"]

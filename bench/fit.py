@@ -31,7 +31,7 @@ from citepack.context.weights import WEIGHTS_FILE, Weights, blend, logistic
 from citepack.core.limits import DEFAULT_BUDGET
 from citepack.core.settings import Settings
 from citepack.index.snapshot import Snapshot
-from citepack.operations.pack import accepted_text
+from citepack.operations.evidence.pack import accepted_text
 from citepack.policy.boundary import Boundary
 from citepack.policy.roles import policy_of
 from citepack.repo.credentials import is_credential

@@ -11,8 +11,8 @@ from citepack.core.text import decode, unify_newlines
 from citepack.index.shelf import ONLY
 from citepack.index.snapshot import Contents, Snapshot
 from citepack.index.tables import Tables
+from citepack.operations.evidence.status import IndexRequest, index
 from citepack.operations.project import Project
-from citepack.operations.status import IndexRequest, index
 from citepack.repo.location import locate
 from citepack.repo.reading import SourceFile
 from citepack.repo.redaction import redact

@@ -22,7 +22,7 @@ from markdown_it import MarkdownIt
 
 from bench.tasks import git
 from citepack.core.errors import CitepackError
-from citepack.operations.facts import AddFact, ListFacts, add_fact, list_facts
+from citepack.operations.knowledge.facts import AddFact, ListFacts, add_fact, list_facts
 from citepack.operations.project import Project
 from citepack.repo.location import locate
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from bench.tasks import git
-from citepack.operations.facts import AddFact, ShowFact, add_fact, show_fact
+from citepack.operations.knowledge.facts import AddFact, ShowFact, add_fact, show_fact
 from citepack.operations.project import Project
 from citepack.repo.location import locate
 

@@ -21,7 +21,7 @@ from pathlib import Path
 from bench.knowledge_lines import replay_lines
 from bench.knowledge_mutations import mutate
 from bench.tasks import git
-from citepack.operations.facts import AddFact, ListFacts, add_fact, list_facts
+from citepack.operations.knowledge.facts import AddFact, ListFacts, add_fact, list_facts
 from citepack.operations.project import Project
 from citepack.repo.location import locate
 

@@ -13,7 +13,7 @@ from jupyter_client.manager import start_new_kernel
 
 from bench.timing import medians, process, seconds
 from citepack.lessons.catalog import SHIPPED
-from citepack.operations.lessons import kernels, notebooks, runs
+from citepack.lessons.operations import kernels, notebooks, runs
 from citepack.operations.project import Project
 from citepack.repo.location import locate
 

@@ -25,7 +25,7 @@ from citepack.core.limits import MAX_FILE_BYTES
 from citepack.index.languages.parsing import ParseLimitError, grammar_of
 from citepack.index.languages.registry import language_of
 from citepack.index.languages.syntax import Source
-from citepack.operations.assessment import _Parsers
+from citepack.operations.changes.assessment import _Parsers
 
 ENDINGS = {
     "python": "py pyi",

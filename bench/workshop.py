@@ -18,13 +18,13 @@ from playwright.sync_api import Page, expect, sync_playwright
 from bench.timing import medians
 from citepack.core.user_settings import load_user_settings
 from citepack.operations.project import Project
-from citepack.operations.workshop.browser import OpenBrowser, close_browser, open_browser
-from citepack.operations.workshop.checks import CheckRequest, check_conditions
-from citepack.operations.workshop.shapes import Nothing
 from citepack.repo.location import locate
 from citepack.workshop.browser_path import find_chromium
 from citepack.workshop.conditions import Condition
 from citepack.workshop.gestures import VIEWPORT
+from citepack.workshop.operations.browser import OpenBrowser, close_browser, open_browser
+from citepack.workshop.operations.checks import CheckRequest, check_conditions
+from citepack.workshop.operations.shapes import Nothing
 
 TARGET = 1.5
 FILES = 200

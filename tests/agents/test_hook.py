@@ -88,7 +88,7 @@ def test_a_change_to_the_settings_counts_at_once(shop):
     shop.write({".git/citepack/hook-rules.json": "[1"})
     assert hook(call) == PASS
     shop.write({"citepack.toml": FILES["citepack.toml"].replace("never_read", "never_raed")})
-    assert "citepack.toml:2" in hook(call).message and hook(call).status == 2
+    assert "toml:2" in hook(call).message and hook(call).status == 2
     assert hook(tool_call(shop, "Bash", command="git diff")) == PASS
 
 

@@ -47,7 +47,7 @@ def test_a_pack_loads_none_of_the_groups(shop):
         "assert isinstance(Workspace().pack('basket_total'), Pack); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=shop.root, text=True)
-    assert "citepack.workspace" in loaded
+    assert "citepack.api.workspace" in loaded
     assert not re.findall(
         r"citepack\.(?:facets|changes|operations\.(?:facts|check|impact))", loaded
     )

@@ -2,8 +2,8 @@
 
 from citepack.assistant.control import Control, Decision
 from citepack.core.user_settings import user_settings_path
-from citepack.operations.ask import AskRequest, ask
-from citepack.operations.tasks import ShowTask, show_task
+from citepack.operations.assistant.ask import AskRequest, ask
+from citepack.operations.assistant.tasks import ShowTask, show_task
 
 SHIPPING = '''\
 FREE_FROM = 50

@@ -7,10 +7,10 @@ import pytest
 from citepack.assistant.errors import ProviderError
 from citepack.assistant.messages import Turn
 from citepack.core.errors import InputError
-from citepack.operations.applying import ApplyRequest, apply
-from citepack.operations.providers import ShowProvider, provider_status
-from citepack.operations.show import ShowRequest, show
-from citepack.operations.tasks import ListTasks, list_tasks
+from citepack.operations.assistant.providers import ShowProvider, provider_status
+from citepack.operations.assistant.tasks import ListTasks, list_tasks
+from citepack.operations.changes.applying import ApplyRequest, apply
+from citepack.operations.evidence.show import ShowRequest, show
 from tests.assistant.shop import SHIPPING, TASK, asked, last_task, replacing, saying, settle
 
 GENERAL = "How do I reverse a linked list?"

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from citepack.operations.gc import GcRequest, collect_garbage
+from citepack.operations.setup.gc import GcRequest, collect_garbage
 from tests.assistant.shop import SHIPPING, TASK, asked, last_task, replacing, saying
 from tests.assistant.stand_in import Calls, Fails, Waits
 from tests.support import CITEPACK

@@ -22,7 +22,7 @@ from citepack.assistant.providers.choice import assistant_settings, provider_of
 from citepack.assistant.providers.credentials import credentials_path
 from citepack.core.errors import InputError, RefusedError
 from citepack.core.user_settings import user_settings_path
-from citepack.operations.providers import (
+from citepack.operations.assistant.providers import (
     Login,
     Logout,
     ShowProvider,

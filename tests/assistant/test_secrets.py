@@ -6,13 +6,13 @@ import pytest
 from citepack.assistant.control import Control
 from citepack.assistant.messages import Turn
 from citepack.core.errors import InputError
-from citepack.operations import assistant_commands
-from citepack.operations.drafts import AcceptDraft, accept_draft
-from citepack.operations.facts import AddFact, add_fact
-from citepack.operations.handoffs import HandoffRequest, export_handoff
-from citepack.operations.pack import PackRequest, pack
-from citepack.operations.refresh import RefreshRequest, refresh_knowledge
-from citepack.operations.summarize import SummarizeRequest, summarize
+from citepack.operations.assistant import assistant_commands
+from citepack.operations.assistant.refresh import RefreshRequest, refresh_knowledge
+from citepack.operations.assistant.summarize import SummarizeRequest, summarize
+from citepack.operations.changes.handoffs import HandoffRequest, export_handoff
+from citepack.operations.evidence.pack import PackRequest, pack
+from citepack.operations.knowledge.drafts import AcceptDraft, accept_draft
+from citepack.operations.knowledge.facts import AddFact, add_fact
 from tests.assistant.shop import PAGE, SHIPPING, TASK, approving, asked, last_task, replacing
 from tests.assistant.stand_in import KEY, Calls
 from tests.support import need_sandbox

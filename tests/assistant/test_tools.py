@@ -16,9 +16,9 @@ from citepack.assistant.control import Control, Decision, typed_tool
 from citepack.assistant.errors import StoppedError
 from citepack.assistant.replies import fault
 from citepack.core.errors import InputError
-from citepack.operations import assistant_commands
-from citepack.operations.consult import ConsultRequest, consult
-from citepack.operations.tasks import CancelTask, cancel_task
+from citepack.operations.assistant import assistant_commands
+from citepack.operations.assistant.consult import ConsultRequest, consult
+from citepack.operations.assistant.tasks import CancelTask, cancel_task
 from tests.assistant.shop import SHIPPING, approving, asked, last_task, saying, settle
 from tests.assistant.stand_in import Calls, Waits
 from tests.assistant.waiting import free_port, listens, until

@@ -9,15 +9,15 @@ from citepack.assistant.errors import ProviderError
 from citepack.assistant.page_editing import edit_page, with_new_names
 from citepack.core.errors import ConflictError
 from citepack.knowledge.front_matter import read_front_matter
-from citepack.operations.applying import ApplyRequest, apply
-from citepack.operations.ask import AskRequest, ask
-from citepack.operations.drafts import ListDrafts, list_drafts
-from citepack.operations.facts import ListFacts, list_facts
-from citepack.operations.knowledge import ShowConcept, show_concept
-from citepack.operations.pack import PackRequest, pack
-from citepack.operations.refresh import RefreshRequest, refresh_knowledge
-from citepack.operations.show import ShowRequest, show
-from citepack.operations.summarize import SummarizeRequest, summarize
+from citepack.operations.assistant.ask import AskRequest, ask
+from citepack.operations.assistant.refresh import RefreshRequest, refresh_knowledge
+from citepack.operations.assistant.summarize import SummarizeRequest, summarize
+from citepack.operations.changes.applying import ApplyRequest, apply
+from citepack.operations.evidence.pack import PackRequest, pack
+from citepack.operations.evidence.show import ShowRequest, show
+from citepack.operations.knowledge.drafts import ListDrafts, list_drafts
+from citepack.operations.knowledge.facts import ListFacts, list_facts
+from citepack.operations.knowledge.knowledge import ShowConcept, show_concept
 from tests.assistant.shop import PAGE, SHIPPING, last_task, settle
 
 pytestmark = pytest.mark.slow

@@ -6,9 +6,9 @@ import os
 import stat
 from pathlib import Path
 
-from citepack.operations.applying import ApplyRequest, UndoRequest, apply, undo
-from citepack.operations.guard import GuardRequest, guard
-from citepack.operations.proposals import ProposeRequest, propose
+from citepack.operations.changes.applying import ApplyRequest, UndoRequest, apply, undo
+from citepack.operations.changes.guard import GuardRequest, guard
+from citepack.operations.changes.proposals import ProposeRequest, propose
 
 ROLES = """
 [policy]

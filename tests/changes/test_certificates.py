@@ -5,7 +5,7 @@ import pytest
 
 from citepack import Workspace
 from citepack.core.errors import CitepackError
-from citepack.operations.handoffs import HandoffRequest, accept_handoff
+from citepack.operations.changes.handoffs import HandoffRequest, accept_handoff
 from citepack.repo.certificates import is_public_pem
 from citepack.repo.credentials import is_credential
 from tests.changes.kit import (

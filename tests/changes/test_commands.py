@@ -8,16 +8,16 @@ import pytest
 
 from citepack.changes.records import APPROVALS
 from citepack.core.errors import InputError, RefusedError
-from citepack.operations.approvals import ApproveRequest, approve
-from citepack.operations.events import ListEvents, list_events
-from citepack.operations.init import (
+from citepack.operations.changes.approvals import ApproveRequest, approve
+from citepack.operations.changes.role_tests import RunTests, run_tests
+from citepack.operations.knowledge.events import ListEvents, list_events
+from citepack.operations.roles import current_boundary
+from citepack.operations.setup.init import (
     SuggestSettings,
     WriteSettings,
     suggest_settings,
     write_settings,
 )
-from citepack.operations.role_tests import RunTests, run_tests
-from citepack.operations.roles import current_boundary
 from tests.changes.kit import create, proposed, replace, violations
 from tests.support import CITEPACK
 

@@ -13,7 +13,7 @@ from citepack.changes import transaction
 from citepack.changes.filesystem import FileSystem
 from citepack.core.errors import CitepackError, ConflictError, InputError
 from citepack.operations import landing
-from citepack.operations.events import ListEvents, list_events
+from citepack.operations.knowledge.events import ListEvents, list_events
 from citepack.operations.roles import ShowRole, show_role
 from tests.changes.kit import applied, create, delete, proposed, replace, tree, undone
 from tests.support import CITEPACK

@@ -9,14 +9,14 @@ from citepack.core.errors import ConflictError, InputError, RefusedError
 from citepack.core.limits import MAX_FILE_BYTES
 from citepack.core.user_settings import user_settings_path
 from citepack.knowledge.page_records import record_path
-from citepack.operations.approvals import ApproveRequest, approve
-from citepack.operations.check import CheckNotes, check_notes
-from citepack.operations.events import ListEvents, list_events
-from citepack.operations.facts import AddFact, add_fact
-from citepack.operations.handoffs import HandoffRequest, accept_handoff
-from citepack.operations.pack import PackRequest, pack
-from citepack.operations.proposals import ReviewRequest, review
-from citepack.operations.status import StatusRequest, status
+from citepack.operations.changes.approvals import ApproveRequest, approve
+from citepack.operations.changes.handoffs import HandoffRequest, accept_handoff
+from citepack.operations.changes.proposals import ReviewRequest, review
+from citepack.operations.evidence.pack import PackRequest, pack
+from citepack.operations.evidence.status import StatusRequest, status
+from citepack.operations.knowledge.check import CheckNotes, check_notes
+from citepack.operations.knowledge.events import ListEvents, list_events
+from citepack.operations.knowledge.facts import AddFact, add_fact
 from tests.changes.kit import (
     CLOUD_KEY,
     applied,

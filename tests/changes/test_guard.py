@@ -6,9 +6,15 @@ import pytest
 import yaml
 
 from citepack.core.errors import InputError, NotFoundError
-from citepack.operations.approvals import ApproveRequest, approve
-from citepack.operations.guard import GuardRequest, RecordStart, StartingState, guard, record_start
-from citepack.operations.installing import InstallRequest, install
+from citepack.operations.changes.approvals import ApproveRequest, approve
+from citepack.operations.changes.guard import (
+    GuardRequest,
+    RecordStart,
+    StartingState,
+    guard,
+    record_start,
+)
+from citepack.operations.setup.installing import InstallRequest, install
 from tests.changes.kit import ROLES, TEAM, violations
 from tests.support import Folder
 
@@ -161,7 +167,9 @@ def test_the_pre_commit_entry_and_the_three_formats(team):
 @pytest.mark.parametrize("host", ["claude", "gemini"])
 @pytest.mark.parametrize("rules", [None, "Be kind.\r\n", "Be kind."])
 def test_the_section_that_install_writes_is_no_violation(team, host, rules, monkeypatch):
-    monkeypatch.setattr("citepack.operations.installing.try_out", lambda *_: None)  # takes seconds
+    monkeypatch.setattr(
+        "citepack.operations.setup.installing.try_out", lambda *_: None
+    )  # takes seconds
     request = InstallRequest((host,), role="shop", command="citepack", confirmed="flag")
 
     def outside(**request):

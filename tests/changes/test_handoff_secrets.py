@@ -8,7 +8,7 @@ from msgspec import structs
 from citepack import Workspace
 from citepack.changes.records import HANDOFFS
 from citepack.core.errors import RefusedError
-from citepack.operations.gc import GcRequest, collect_garbage
+from citepack.operations.setup.gc import GcRequest, collect_garbage
 from tests.changes.kit import create, move, proposed, replace
 
 PASSWORD = "plum4821tree"

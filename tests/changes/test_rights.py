@@ -6,15 +6,15 @@ import msgspec
 import pytest
 
 from citepack.core.errors import ConflictError, InputError, NotFoundError, RefusedError
-from citepack.operations import handoffs
-from citepack.operations.applying import ApplyRequest, apply
-from citepack.operations.approvals import ApproveRequest, approve
-from citepack.operations.gc import GcRequest, collect_garbage
-from citepack.operations.handoffs import HandoffRequest, ImportHandoff, RejectHandoff
-from citepack.operations.pack import PackRequest, pack
-from citepack.operations.proposals import ReviewRequest, SelectRequest, review, select_files
+from citepack.operations.changes import handoffs
+from citepack.operations.changes.applying import ApplyRequest, apply
+from citepack.operations.changes.approvals import ApproveRequest, approve
+from citepack.operations.changes.handoffs import HandoffRequest, ImportHandoff, RejectHandoff
+from citepack.operations.changes.proposals import ReviewRequest, SelectRequest, review, select_files
+from citepack.operations.evidence.pack import PackRequest, pack
+from citepack.operations.evidence.status import StatusRequest, status
 from citepack.operations.roles import ShowRole, show_role
-from citepack.operations.status import StatusRequest, status
+from citepack.operations.setup.gc import GcRequest, collect_garbage
 from tests.changes.kit import (
     ROLES,
     TEAM,

@@ -8,7 +8,7 @@ import pytest
 from citepack.changes.secret_variables import blank_secrets, without_secrets
 from citepack.core.errors import InputError
 from citepack.core.user_settings import user_settings_path
-from citepack.operations.sandbox import RunRequest, run
+from citepack.operations.changes.sandbox import RunRequest, run
 from tests.changes.kit import CERTIFICATE, CLOUD_KEY, PRIVATE_KEY
 from tests.support import Folder, need_sandbox
 

@@ -8,9 +8,9 @@ import zlib
 from PIL import Image, ImageDraw
 
 from citepack.inspection.lots import Upload
+from citepack.inspection.operations.lots import InspectLot, inspect_lot
+from citepack.inspection.operations.sets import AddCases, add_cases
 from citepack.inspection.records import Source, Thresholds
-from citepack.operations.inspection.lots import InspectLot, inspect_lot
-from citepack.operations.inspection.sets import AddCases, add_cases
 
 HERE, THERE, ELSEWHERE = [4, 4, 10, 10], [30, 30, 12, 8], [50, 5, 6, 6]
 

@@ -77,7 +77,7 @@ def test_the_core_needs_none_of_it(repo):
     script = """
 import sys
 sys.modules["numpy"] = sys.modules["PIL"] = None
-import citepack.workspace
+import citepack.api.workspace
 from citepack.cli.app import _run
 assert _run(["--help"]) == 0
 assert not [name for name in sys.modules if name.startswith("citepack.inspection")]

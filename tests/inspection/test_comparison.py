@@ -1,14 +1,14 @@
 import pytest
 
 from citepack.core.errors import InputError, LimitError, RefusedError
-from citepack.inspection.records import Source
-from citepack.operations.inspection.scoring import (
+from citepack.inspection.operations.scoring import (
     CompareEndpoints,
     CompareImported,
     compare_endpoints,
     compare_imported,
     preview_comparison,
 )
+from citepack.inspection.records import Source
 from tests.inspection.samples import BASELINE, HERE, PERFECT, TRUTH, found, records, source
 
 PAYLOAD = Source("payload.json", '{"dataframe_records": [{"id": "a", "x": 1.50}, {"id": "b"}]}')

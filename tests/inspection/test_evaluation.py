@@ -3,8 +3,8 @@ import json
 import pytest
 
 from citepack.core.errors import InputError
+from citepack.inspection.operations.scoring import EvaluateRequest, evaluate
 from citepack.inspection.records import Source, Thresholds
-from citepack.operations.inspection.scoring import EvaluateRequest, evaluate
 from tests.inspection.samples import HERE, THERE, found, real, records, source
 
 

@@ -10,15 +10,15 @@ from citepack.core.errors import ConflictError, InputError, RefusedError
 from citepack.core.user_settings import Endpoint, user_settings_path
 from citepack.inspection.endpoints import Destination, parse_endpoint
 from citepack.inspection.models import Watch
-from citepack.operations.gc import GcRequest, collect_garbage
-from citepack.operations.inspection.gate import (
+from citepack.inspection.operations.gate import (
     GateRequest,
     ResultRequest,
     preview_gate,
     run_gate,
     show_result,
 )
-from citepack.operations.inspection.sets import RemoveCases, remove_cases
+from citepack.inspection.operations.sets import RemoveCases, remove_cases
+from citepack.operations.setup.gc import GcRequest, collect_garbage
 from tests.inspection.samples import (
     BASELINE,
     ELSEWHERE,

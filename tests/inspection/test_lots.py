@@ -8,8 +8,8 @@ from citepack.core.errors import InputError, RefusedError
 from citepack.inspection.demo import DEMOS
 from citepack.inspection.images import decode_grey
 from citepack.inspection.lots import Upload
+from citepack.inspection.operations.lots import InspectLot, LotRequest, inspect_lot, open_lot
 from citepack.inspection.synthesis import make_wafer
-from citepack.operations.inspection.lots import InspectLot, LotRequest, inspect_lot, open_lot
 from tests.inspection import samples
 from tests.inspection.samples import HERE, chunk, found, header, own_lot, png, real, with_chunks
 

@@ -15,8 +15,8 @@ import pytest
 
 from citepack.core.user_settings import Endpoint
 from citepack.inspection.endpoints import ENVELOPES
-from citepack.operations.inspection.gate import GateRequest, run_gate
-from citepack.operations.inspection.scoring import CompareEndpoints, compare_endpoints
+from citepack.inspection.operations.gate import GateRequest, run_gate
+from citepack.inspection.operations.scoring import CompareEndpoints, compare_endpoints
 from tests.inspection.samples import HERE, png, real, records, saved_set, source
 from tests.support import missing_part
 

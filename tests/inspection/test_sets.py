@@ -9,8 +9,7 @@ from PIL import Image
 from citepack.core.errors import InputError, LimitError, RefusedError
 from citepack.inspection import sets
 from citepack.inspection.lots import Upload
-from citepack.inspection.records import Thresholds
-from citepack.operations.inspection.sets import (
+from citepack.inspection.operations.sets import (
     AddCases,
     EditTruth,
     ImportSet,
@@ -25,6 +24,7 @@ from citepack.operations.inspection.sets import (
     remove_cases,
     show_set,
 )
+from citepack.inspection.records import Thresholds
 from tests.inspection.samples import (
     HERE,
     THERE,

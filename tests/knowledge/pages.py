@@ -2,8 +2,8 @@
 
 import json
 
-from citepack.operations import facts, knowledge
-from citepack.operations.check import CheckNotes, check_notes
+from citepack.operations.knowledge import facts, knowledge
+from citepack.operations.knowledge.check import CheckNotes, check_notes
 
 ROUTER = """\
 import time

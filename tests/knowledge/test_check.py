@@ -5,7 +5,7 @@ import pytest
 
 from citepack.core.errors import InputError
 from citepack.knowledge.findings import ALL_RULES
-from citepack.operations import drafts
+from citepack.operations.knowledge import drafts
 from tests.knowledge.pages import ROUTE, ROUTER, add_fact, check, codes, confirm, page
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from citepack.core.errors import InputError, RefusedError
-from citepack.operations import drafts, knowledge
+from citepack.operations.knowledge import drafts, knowledge
 from citepack.operations.notes import count_notes
 from tests.knowledge.pages import ROUTE, ROUTER, all_facts
 

@@ -2,7 +2,7 @@ import pytest
 
 from citepack.core.errors import InputError
 from citepack.knowledge.events import EventLinks, FileHashes, record_event
-from citepack.operations.events import AddEvent, ListEvents, add_event, list_events
+from citepack.operations.knowledge.events import AddEvent, ListEvents, add_event, list_events
 
 
 def texts(project, **filters):

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from citepack.core.errors import InputError
-from citepack.operations import facts
+from citepack.operations.knowledge import facts
 from tests.knowledge.pages import ROUTE, ROUTER, add_fact, all_facts, check, codes
 
 CHANGED = {"pay/router.py": ROUTER.replace("currency", "country")}

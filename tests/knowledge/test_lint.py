@@ -1,7 +1,7 @@
 import pytest
 
-from citepack.operations import knowledge
-from citepack.operations.knowledge_changes import review_changes
+from citepack.operations.knowledge import knowledge
+from citepack.operations.knowledge.knowledge_changes import review_changes
 from tests.knowledge.pages import ROUTER, add_fact, codes, confirm, page
 
 

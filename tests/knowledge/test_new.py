@@ -3,8 +3,8 @@ import re
 import pytest
 
 from citepack.core.errors import InputError
-from citepack.operations.applying import ApplyRequest, apply
-from citepack.operations.new_concept import NewConcept, new_concept
+from citepack.operations.changes.applying import ApplyRequest, apply
+from citepack.operations.changes.new_concept import NewConcept, new_concept
 from tests.knowledge.pages import check, concepts, page
 
 

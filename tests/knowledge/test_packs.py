@@ -8,9 +8,9 @@ from markdown_it import MarkdownIt
 from citepack.context.notes.compaction import compact
 from citepack.context.render import render
 from citepack.knowledge.body import read_body
-from citepack.operations import drafts
-from citepack.operations.events import AddEvent, add_event
-from citepack.operations.pack import PackRequest, pack
+from citepack.operations.evidence.pack import PackRequest, pack
+from citepack.operations.knowledge import drafts
+from citepack.operations.knowledge.events import AddEvent, add_event
 from tests.knowledge.pages import ROUTE, ROUTER, add_fact, confirm, page
 
 KOREAN = "결제 우회 고쳐줘"

@@ -6,7 +6,7 @@ import pytest
 
 from citepack.knowledge.body import read_body
 from citepack.knowledge.concept import whole_text
-from citepack.operations import knowledge
+from citepack.operations.knowledge import knowledge
 from tests.knowledge.pages import CLOUD_KEY, codes, concepts, page
 
 

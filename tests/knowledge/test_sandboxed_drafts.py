@@ -6,7 +6,7 @@ import pytest
 
 from citepack import InputError, Workspace
 from citepack.changes.sandbox import find_bubblewrap
-from citepack.operations.sandbox import RunRequest, run
+from citepack.operations.changes.sandbox import RunRequest, run
 from tests.knowledge.pages import ROUTE
 from tests.support import CITEPACK, missing_part
 

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from citepack.lessons.operations.kernels import stop_kernels
 from citepack.lessons.running.environment import Environment
-from citepack.operations.lessons.kernels import stop_kernels
 from tests.lessons.learner import Learner
 from tests.studio.fixtures import chromium, launch, open_page  # noqa: F401
 from tests.support import missing_part

@@ -4,7 +4,7 @@ import zipfile
 
 import yaml
 
-from citepack.operations.lessons import editing, learning, notebooks, runs
+from citepack.lessons.operations import editing, learning, notebooks, runs
 
 
 def lesson(*sections, id="one", category="team", **meta):

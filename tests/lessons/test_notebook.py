@@ -1,8 +1,8 @@
 import pytest
 
 from citepack.core.errors import InputError, NotFoundError
+from citepack.lessons.operations import editing, learning
 from citepack.lessons.running.dependencies import names_of
-from citepack.operations.lessons import editing, learning
 from tests.lessons.learner import equals, task
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from citepack.core.errors import InputError
 from citepack.lessons.goals import read_goal
-from citepack.operations.lessons import catalog
+from citepack.lessons.operations import catalog
 from tests.lessons.learner import lesson
 
 QUIZ = {"id": "s", "quiz": {"question": "?", "choices": ["a", "b"], "answer": "a"}}

@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from citepack.core.errors import CitepackError, ConflictError, InputError, RefusedError
+from citepack.lessons.operations import kernels, learning, notebooks, packages, runs
 from citepack.lessons.running.environment import Environment
 from citepack.lessons.running.outputs import MAX_CHARS
-from citepack.operations.lessons import kernels, learning, notebooks, packages, runs
 from tests.lessons.learner import equals, offer_wheel, task
 from tests.workshop.kit import eventually
 

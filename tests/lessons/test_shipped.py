@@ -2,9 +2,9 @@ import pytest
 
 from citepack.lessons.catalog import SHIPPED
 from citepack.lessons.curriculum.reading import read_lesson
+from citepack.lessons.operations import catalog
+from citepack.lessons.operations.trials import TryLessons, try_lessons
 from citepack.lessons.teaching import learning_spec
-from citepack.operations.lessons import catalog
-from citepack.operations.lessons.trials import TryLessons, try_lessons
 from tests.lessons.learner import equals, lesson, task
 
 FILES = sorted(SHIPPED.rglob("*.yaml"))

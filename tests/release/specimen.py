@@ -16,7 +16,7 @@ from threading import Event
 from unittest.mock import patch
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from citepack.operations.workshop import watchers
+from citepack.workshop.operations import watchers
 from tests.assistant.stand_in import StandIn
 from tests.support import Folder, user_environment
 from tests.workshop.site import serving

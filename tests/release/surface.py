@@ -15,9 +15,9 @@ from msgspec import Struct, structs
 
 import citepack
 from citepack import operations
+from citepack.api.method_group import Facet
 from citepack.core.settings import Settings
 from citepack.core.user_settings import UserSettings
-from citepack.facets.facet import Facet
 from citepack.mcp.toolsets import MODULES, load_toolset
 from citepack.operations.operation import Operation
 from citepack.server.app import find_routes

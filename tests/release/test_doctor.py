@@ -6,7 +6,7 @@ import pytest
 
 from citepack.core import install_line
 from citepack.core.user_settings import user_settings_path
-from citepack.operations.doctor import Diagnose, diagnose
+from citepack.operations.setup.doctor import Diagnose, diagnose
 
 
 def parts(repo):

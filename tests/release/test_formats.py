@@ -46,7 +46,7 @@ FORMATS = {
     "Records": Format("state/records.sqlite", None, "event list", "user_version"),
     "Journal": Format("state/journal/*", "changes.journal:Manifest", "status"),
     "Install receipt": Format(
-        "state/installed.json", "operations.installing:_Receipt", "uninstall --dry-run"
+        "state/installed.json", "operations.setup.installing:_Receipt", "uninstall --dry-run"
     ),
     "Graph hints": Format(
         "state/graph-hints.json", "index.graph.hints:StoredHints", "graph callers total"
@@ -67,7 +67,7 @@ FORMATS = {
         "config/citepack/credentials.json", "assistant.providers.credentials:_File", "doctor"
     ),
     "Handoff export": Format(
-        "exports/handoff.json", "operations.handoffs:HandoffFile", "handoff import FILE"
+        "exports/handoff.json", "operations.changes.handoffs:HandoffFile", "handoff import FILE"
     ),
     "Graph export": Format("exports/graph.json", None, "graph import FILE", "citepack_version"),
     "Evidence ZIP": Format("exports/evidence.zip", None, "report verify FILE"),
@@ -156,7 +156,7 @@ def test_every_file_and_record_opens_whole(home, citepack):
                 written = json.loads(body)
                 if table == "packs" and "anchors" in written:  # kept beside the pack's own keys
                     anchors = {"anchors": written.pop("anchors")}
-                    assert_opens_whole(anchors, "operations.saved_packs:_Anchors")
+                    assert_opens_whole(anchors, "operations.evidence.saved_packs:_Anchors")
                 assert_opens_whole(written, shape)
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from citepack.assistant.task_store import TaskStore
-from citepack.operations.events import ListEvents, list_events
+from citepack.operations.knowledge.events import ListEvents, list_events
 from citepack.repo.location import data_home, folder_key
 from tests.index.test_reading_a_repository import posix_only, without_privileges
 from tests.store.trees import (

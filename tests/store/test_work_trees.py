@@ -9,7 +9,7 @@ import pytest
 from citepack.assistant.records import Task
 from citepack.assistant.task_store import TaskStore
 from citepack.changes.records import HANDOFFS, Handoff
-from citepack.operations.tasks import FindThread, ShowTask, find_thread, show_task
+from citepack.operations.assistant.tasks import FindThread, ShowTask, find_thread, show_task
 from citepack.workshop.conditions import BROWSER_ERRORS, BrowserError
 from citepack.workshop.records import forget, keep_last, save
 from tests.store.trees import FEES, add_tree, do, edit, event_texts, state_of

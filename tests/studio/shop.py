@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import pytest
 
-from citepack.operations import drafts, facts, knowledge, proposals
+from citepack.operations.changes import proposals
+from citepack.operations.knowledge import drafts, facts, knowledge
 from tests.assistant.stand_in import StandIn
 from tests.knowledge.pages import page
 from tests.studio.fixtures import Studio, running_studio

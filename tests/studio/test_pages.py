@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from citepack.operations import drafts, facts, knowledge
+from citepack.operations.knowledge import drafts, facts, knowledge
 from tests.assistant.stand_in import Calls, Fails, Waits
 from tests.knowledge.pages import page as wiki_page
 from tests.studio.fixtures import ready, studio_page

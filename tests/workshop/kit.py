@@ -5,8 +5,8 @@ import time
 
 import psutil
 
-from citepack.operations.workshop.recipes import RecipeName, SaveRecipe, save_recipe
-from citepack.operations.workshop.runs import StepRequest, preview_step, run_step, start_run
+from citepack.workshop.operations.recipes import RecipeName, SaveRecipe, save_recipe
+from citepack.workshop.operations.runs import StepRequest, preview_step, run_step, start_run
 from citepack.workshop.recipes import Recipe
 from tests.support import living
 

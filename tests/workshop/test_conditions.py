@@ -13,15 +13,15 @@ from playwright.async_api import Error
 from playwright.async_api import TimeoutError as PlaywrightTimeoutError
 
 from citepack.core.errors import CitepackError, InputError
-from citepack.operations.workshop import browser as work
-from citepack.operations.workshop import checks, pixels
-from citepack.operations.workshop.browser import OpenBrowser
-from citepack.operations.workshop.checks import CheckRequest, check_conditions
-from citepack.operations.workshop.findings import FindFailures, find_failures
-from citepack.operations.workshop.shapes import Nothing
 from citepack.workshop import looking
 from citepack.workshop.conditions import Condition, Sighting, judge, read_conditions, web_address
 from citepack.workshop.gestures import Gesture
+from citepack.workshop.operations import browser as work
+from citepack.workshop.operations import checks, pixels
+from citepack.workshop.operations.browser import OpenBrowser
+from citepack.workshop.operations.checks import CheckRequest, check_conditions
+from citepack.workshop.operations.findings import FindFailures, find_failures
+from citepack.workshop.operations.shapes import Nothing
 from tests.assistant.shop import settle
 from tests.support import CITEPACK, living
 from tests.workshop.kit import eventually

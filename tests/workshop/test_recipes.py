@@ -4,13 +4,13 @@ import subprocess
 import pytest
 
 from citepack.core.errors import CitepackError, ConflictError, InputError, RefusedError
-from citepack.operations.applying import ApplyRequest, apply
-from citepack.operations.ask import AskRequest, ask
-from citepack.operations.workshop import evaluators
-from citepack.operations.workshop import recipes as kept
-from citepack.operations.workshop.browser import OpenBrowser, open_browser
-from citepack.operations.workshop.runs import RunId, StepRequest, preview_step, run_step, show_run
-from citepack.operations.workshop.shapes import Nothing
+from citepack.operations.assistant.ask import AskRequest, ask
+from citepack.operations.changes.applying import ApplyRequest, apply
+from citepack.workshop.operations import evaluators
+from citepack.workshop.operations import recipes as kept
+from citepack.workshop.operations.browser import OpenBrowser, open_browser
+from citepack.workshop.operations.runs import RunId, StepRequest, preview_step, run_step, show_run
+from citepack.workshop.operations.shapes import Nothing
 from citepack.workshop.recipes import (
     Analyse,
     Evaluation,

@@ -9,12 +9,12 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from citepack.core.errors import RefusedError
-from citepack.operations.workshop import browser as work
-from citepack.operations.workshop.browser import ExportDraft, OpenBrowser, StartRecording
-from citepack.operations.workshop.checks import CheckRequest, check_conditions
-from citepack.operations.workshop.shapes import Nothing
 from citepack.workshop.drafts import write_draft
 from citepack.workshop.gestures import Gesture
+from citepack.workshop.operations import browser as work
+from citepack.workshop.operations.browser import ExportDraft, OpenBrowser, StartRecording
+from citepack.workshop.operations.checks import CheckRequest, check_conditions
+from citepack.workshop.operations.shapes import Nothing
 from citepack.workshop.recording import Action, Recording, Target
 from tests.support import CITEPACK, missing_part, need_program
 from tests.workshop.kit import eventually

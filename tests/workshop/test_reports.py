@@ -7,18 +7,18 @@ import pytest
 
 from citepack.assistant.control import Control, Decision
 from citepack.core.errors import InputError, LimitError
-from citepack.operations.applying import ApplyRequest, apply
-from citepack.operations.ask import AskRequest, ask
-from citepack.operations.workshop.browser import OpenBrowser, open_browser
-from citepack.operations.workshop.checks import CheckRequest, check_conditions
-from citepack.operations.workshop.findings import (
+from citepack.operations.assistant.ask import AskRequest, ask
+from citepack.operations.changes.applying import ApplyRequest, apply
+from citepack.workshop.archive import verify_archive, write_archive
+from citepack.workshop.operations.browser import OpenBrowser, open_browser
+from citepack.workshop.operations.checks import CheckRequest, check_conditions
+from citepack.workshop.operations.findings import (
     FindFailures,
     TaskImpact,
     find_failures,
     task_impact,
 )
-from citepack.operations.workshop.reports import ReportRequest, create_report
-from citepack.workshop.archive import verify_archive, write_archive
+from citepack.workshop.operations.reports import ReportRequest, create_report
 from tests.assistant.stand_in import Calls
 from tests.workshop.site import RAISE_FEE, raising_fee, shows
 

@@ -8,8 +8,8 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
-from citepack.operations.tasks import ListTasks, list_tasks
-from citepack.operations.workshop.compare import StartComparison, start_comparison
+from citepack.operations.assistant.tasks import ListTasks, list_tasks
+from citepack.workshop.operations.compare import StartComparison, start_comparison
 from tests.assistant.shop import settle
 from tests.assistant.stand_in import Calls, StandIn, Waits
 from tests.studio.fixtures import ready, running_studio

@@ -7,10 +7,10 @@ import pytest
 from citepack.assistant.control import Control, Tool
 from citepack.assistant.messages import ToolSpec
 from citepack.core.errors import InputError, LimitError
-from citepack.operations.ask import AskRequest, ask
-from citepack.operations.tasks import ListTasks, list_tasks
-from citepack.operations.workshop import watchers as watching
-from citepack.operations.workshop.shapes import Nothing
+from citepack.operations.assistant.ask import AskRequest, ask
+from citepack.operations.assistant.tasks import ListTasks, list_tasks
+from citepack.workshop.operations import watchers as watching
+from citepack.workshop.operations.shapes import Nothing
 from citepack.workshop.watchers import Lookout, Watcher
 from tests.assistant.stand_in import Calls
 from tests.support import CITEPACK

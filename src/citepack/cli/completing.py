@@ -7,7 +7,7 @@ from click.shell_completion import CompletionItem
 
 from citepack.cli.options import current_project
 from citepack.core.errors import CitepackError
-from citepack.operations.known_names import Kind, known_names
+from citepack.operations.setup.known_names import Kind, known_names
 
 _NAMED: dict[str, Kind] = {
     r".* --role|role use name": "role",

@@ -4,12 +4,12 @@ import click
 from msgspec import structs
 
 from citepack.cli.asking import can_ask, confirm
-from citepack.cli.change_views import colour_diff, paragraphs
 from citepack.cli.options import current_project
 from citepack.cli.output import describe, emit, exit_if
+from citepack.cli.views.changes import colour_diff, paragraphs
 from citepack.core.text import counted
 from citepack.hosts.table import HOSTS
-from citepack.operations.installing import Installation, InstallRequest, install, plan_install
+from citepack.operations.setup.installing import Installation, InstallRequest, install, plan_install
 
 hosts_argument = click.argument("hosts", nargs=-1, metavar=f"[{'|'.join(HOSTS)}]...")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes; write nothing.")

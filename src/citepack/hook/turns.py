@@ -8,7 +8,7 @@ from citepack.core.text import counted, one_line
 from citepack.hook.events import Event
 from citepack.hook.replies import PASS, Reply, added_context, one_more_turn, warning
 from citepack.hook.site import Site
-from citepack.operations.turns import Turn, begin_turn, end_turn
+from citepack.operations.changes.turns import Turn, begin_turn, end_turn
 
 _PROMPT_BUDGET = 6_000  # Claude Code replaces more than 10,000 characters by a preview
 _MOST_FILES = 20
@@ -24,7 +24,7 @@ def on_prompt(event: Event, site: Site, host: str | None, *, with_pack: bool) ->
         return PASS
 
     from citepack.context.render import render
-    from citepack.operations.pack import PackRequest, pack
+    from citepack.operations.evidence.pack import PackRequest, pack
 
     found = pack(project, PackRequest(prompt[:MAX_TASK_CHARS], _PROMPT_BUDGET), recover=False)
     if found.retrieval.actionability != "ready":

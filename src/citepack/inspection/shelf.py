@@ -11,8 +11,8 @@ from citepack.core.files import replace_file
 from citepack.core.toml_tables import did_you_mean
 from citepack.inspection.gate import GateResult
 from citepack.inspection.lots import Lot
+from citepack.inspection.recent_lots import read_recent_lots, write_recent_lots
 from citepack.inspection.stored import decode_stored, encode_stored
-from citepack.store.recent_lots import read_recent_lots, write_recent_lots
 
 Kind = Literal["lot", "set", "result"]
 _KEPT_LOTS = 10

@@ -5,8 +5,8 @@ from importlib import import_module
 from citepack.operations.tool import Toolset
 
 MODULES = {
-    "code": "citepack.operations.agent_tools",
-    "lessons": "citepack.operations.lessons.tools.table",
+    "code": "citepack.operations.assistant.agent_tools",
+    "lessons": "citepack.lessons.operations.tools.table",
 }
 """Each has a `TOOLSET`. Only the one that is served is imported."""
 

@@ -67,7 +67,7 @@ def _span(project: Project, source: str) -> Span:
     source = well_formed(source.strip())
     if re.fullmatch("chk_[0-9a-f]+", source):
         from citepack.context.evidence import Citer
-        from citepack.operations.show import resolve_target
+        from citepack.operations.evidence.show import resolve_target
 
         with project.snapshot() as snapshot:
             return resolve_target(project, Citer(snapshot), source)

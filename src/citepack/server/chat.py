@@ -12,7 +12,7 @@ from starlette.responses import Response, StreamingResponse
 from citepack.assistant.control import ApprovalRequest, Control, TaskEvent
 from citepack.assistant.messages import Turn
 from citepack.core.errors import CitepackError
-from citepack.operations.ask import AskRequest, AskResult, ask
+from citepack.operations.assistant.ask import AskRequest, AskResult, ask
 from citepack.server.approving import Approvals
 from citepack.server.errors import UNEXPECTED, as_json, error_body, status_of
 from citepack.server.routing import Call

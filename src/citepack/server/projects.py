@@ -10,9 +10,9 @@ from weakref import WeakSet
 from anyio import CapacityLimiter, to_thread
 
 from citepack.core.errors import CitepackError
+from citepack.operations.evidence.status import IndexRequest, index
 from citepack.operations.operation import Effect, Operation
 from citepack.operations.project import Project
-from citepack.operations.status import IndexRequest, index
 
 Request = TypeVar("Request")
 Result = TypeVar("Result")

@@ -17,9 +17,9 @@ from citepack.server.app import create_app, serve
 from citepack.server.listening import Listener
 from citepack.server.projects import Projects
 from citepack.studio import pages as page_modules
-from citepack.studio.idle import cancel_idle_work_of_a_copy
 from citepack.studio.page import Launch, Page
 from citepack.studio.shell import show_page
+from citepack.workshop.pages.idle_cancel import cancel_idle_work_of_a_copy
 
 _STATIC = Path(__file__).with_name("static")
 _LOADERS = {

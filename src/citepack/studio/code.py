@@ -5,7 +5,7 @@ from functools import partial
 
 from nicegui import ui
 
-from citepack.operations.show import ShowRequest, show
+from citepack.operations.evidence.show import ShowRequest, show
 from citepack.studio.components import Button, badge, box, button, dialog, text
 from citepack.studio.diffs import parse_diff, parse_fragment
 from citepack.studio.markup import code_html, diff_html, markdown_html

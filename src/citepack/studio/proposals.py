@@ -1,6 +1,6 @@
 """A proposal in brief, wherever one turns up."""
 
-from citepack.operations.proposal_view import ProposalView
+from citepack.operations.changes.proposal_view import ProposalView
 from citepack.studio.components import Tone, badge, box, diagnostics, link, text
 
 _TONES: dict[str, Tone] = {"ready": "accent", "blocked": "bad", "handoff": "warn"}

@@ -5,8 +5,8 @@ from nicegui import ui
 from citepack.context.evidence import Evidence
 from citepack.core.errors import ConflictError
 from citepack.core.text import counted
-from citepack.operations.facts import AddFact, add_fact
-from citepack.operations.show import ShowRequest, show
+from citepack.operations.evidence.show import ShowRequest, show
+from citepack.operations.knowledge.facts import AddFact, add_fact
 from citepack.studio.components import box, button, dialog, field, text, toast
 from citepack.studio.feedback import filling
 from citepack.studio.markup import code_html

@@ -2,7 +2,7 @@ import pytest
 
 from citepack.core.errors import InputError, NotFoundError
 from citepack.index.graph import calls
-from citepack.operations import graph
+from citepack.operations.evidence import graph
 
 
 def spelt(node, edge):

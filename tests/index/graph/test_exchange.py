@@ -8,8 +8,8 @@ import pytest
 
 from citepack.core.errors import InputError
 from citepack.index.graph import export
-from citepack.operations import graph
-from citepack.operations.impact import ImpactRequest, impact
+from citepack.operations.evidence import graph
+from citepack.operations.evidence.impact import ImpactRequest, impact
 
 FILES = {
     "plugins.py": "def load(name):\n    return globals()[name]()\n",

@@ -2,7 +2,7 @@ import pytest
 
 from citepack.core.errors import InputError, NotFoundError
 from citepack.index.graph.impact import affected_tests
-from citepack.operations.impact import ImpactRequest, impact
+from citepack.operations.evidence.impact import ImpactRequest, impact
 from tests.support import Folder
 
 SHOP = {

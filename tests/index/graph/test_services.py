@@ -3,7 +3,7 @@ import json
 import pytest
 
 from citepack.index.graph.routes import routes_in
-from citepack.operations import graph
+from citepack.operations.evidence import graph
 
 
 def users(repo, name):

@@ -3,11 +3,11 @@ from msgspec import structs
 
 from citepack.changes.records import Approval
 from citepack.cli.asking import confirm, yes_option
-from citepack.cli.change_views import paragraphs
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import describe, emit
+from citepack.cli.views.changes import paragraphs
 from citepack.core.text import one_line
-from citepack.operations.approvals import ApproveRequest, approve, preview_approval
+from citepack.operations.changes.approvals import ApproveRequest, approve, preview_approval
 
 _QUESTIONS = {
     "syntax": "Is this valid, whatever the parser says?",

@@ -2,13 +2,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from citepack.cli.change_views import colour_diff, paragraphs, proposal_text
 from citepack.cli.options import current_project, read_words, shared_options
 from citepack.cli.output import emit, exit_if
-from citepack.cli.task_views import prompt_text, terminal_control, usage_text
+from citepack.cli.views.changes import colour_diff, paragraphs, proposal_text
+from citepack.cli.views.tasks import prompt_text, terminal_control, usage_text
 
 if TYPE_CHECKING:
-    from citepack.operations.ask import AskResult
+    from citepack.operations.assistant.ask import AskResult
 
 
 @click.command("ask")
@@ -22,8 +22,8 @@ def command(task: tuple[str, ...], go_on: bool, after: str | None, dry_run: bool
 
     It never writes a file: `citepack apply` does, once you have read the preview.
     """
-    from citepack.operations.ask import AskRequest, ask
-    from citepack.operations.tasks import FindThread, Thread, find_thread
+    from citepack.operations.assistant.ask import AskRequest, ask
+    from citepack.operations.assistant.tasks import FindThread, Thread, find_thread
 
     project, words = current_project(), read_words(task)
     thread = find_thread(project, FindThread(after)) if go_on or after else Thread()

@@ -13,7 +13,7 @@ from citepack.core.sarif import sarif_log
 from citepack.core.text import counted
 from citepack.core.types import Freshness
 from citepack.knowledge.findings import ALL_RULES, FAILING, KINDS, RULES
-from citepack.operations.check import (
+from citepack.operations.knowledge.check import (
     CheckNotes,
     CheckReport,
     CheckSavedPack,

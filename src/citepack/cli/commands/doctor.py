@@ -5,7 +5,7 @@ import click
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit, exit_if
 from citepack.core.text import one_line
-from citepack.operations.doctor import Diagnose, Diagnosis, Part, diagnose
+from citepack.operations.setup.doctor import Diagnose, Diagnosis, Part, diagnose
 
 _HEADINGS = {"program": "Programs", "extra": "Extras", "setup": "Setup"}
 _COLOURS = {"ok": "green", "missing": "yellow", "broken": "red"}

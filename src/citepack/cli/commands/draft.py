@@ -6,13 +6,13 @@ from textwrap import indent
 import click
 
 from citepack.cli.groups import Group
-from citepack.cli.notes import note_block, shown_option, source_option, typed_text
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit
+from citepack.cli.views.knowledge import note_block, shown_option, source_option, typed_text
 from citepack.core.errors import ConflictError
 from citepack.core.text import counted, one_line, printable
 from citepack.knowledge.views import DraftView
-from citepack.operations import drafts
+from citepack.operations.knowledge import drafts
 from citepack.operations.project import Project
 
 _MOST_LINES_SHOWN = 40

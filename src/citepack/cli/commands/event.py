@@ -3,12 +3,18 @@
 import click
 
 from citepack.cli.groups import Group
-from citepack.cli.notes import typed_text
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit
+from citepack.cli.views.knowledge import typed_text
 from citepack.core.text import counted, one_line
 from citepack.knowledge.events import Event
-from citepack.operations.events import AddEvent, EventList, ListEvents, add_event, list_events
+from citepack.operations.knowledge.events import (
+    AddEvent,
+    EventList,
+    ListEvents,
+    add_event,
+    list_events,
+)
 
 
 @click.group("event", cls=Group)

@@ -5,13 +5,13 @@ from typing import get_args
 import click
 
 from citepack.cli.groups import Group
-from citepack.cli.notes import note_block, shown_option, source_option, typed_text
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import describe, emit
+from citepack.cli.views.knowledge import note_block, shown_option, source_option, typed_text
 from citepack.core.text import one_line
 from citepack.core.types import Freshness
 from citepack.knowledge.views import FactView
-from citepack.operations import facts
+from citepack.operations.knowledge import facts
 
 
 @click.group("fact", cls=Group)

@@ -3,7 +3,7 @@ import click
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit
 from citepack.core.text import counted
-from citepack.operations.gc import GcReport, GcRequest, collect_garbage
+from citepack.operations.setup.gc import GcReport, GcRequest, collect_garbage
 
 _NOUNS = {"applies": "undo records", "versions": "saved file versions"}
 

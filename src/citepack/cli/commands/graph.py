@@ -10,7 +10,7 @@ from citepack.cli.output import emit, print_json
 from citepack.core.text import counted, one_line
 from citepack.index.graph.hints import MAX_GRAPH_BYTES
 from citepack.index.graph.model import Edge, GraphInfo, HintsInfo, Node
-from citepack.operations import graph
+from citepack.operations.evidence import graph
 
 _limit = click.option(
     "--limit",

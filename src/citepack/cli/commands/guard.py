@@ -1,9 +1,9 @@
 import click
 
-from citepack.cli.guard_views import guard_sarif, guard_text
 from citepack.cli.options import current_project, format_option, shared_options
 from citepack.cli.output import emit, exit_if, print_json
-from citepack.operations.guard import GuardRequest, guard
+from citepack.cli.views.guard import guard_sarif, guard_text
+from citepack.operations.changes.guard import GuardRequest, guard
 
 
 @click.command("guard")

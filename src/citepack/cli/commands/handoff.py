@@ -2,7 +2,10 @@ import click
 
 from citepack.changes.edits import MAX_PROPOSAL_BYTES
 from citepack.changes.records import Handoff
-from citepack.cli.change_views import (
+from citepack.cli.groups import Group
+from citepack.cli.options import current_project, read_input, shared_options
+from citepack.cli.output import emit, exit_if, print_json
+from citepack.cli.views.changes import (
     colour_diff,
     evidence_lines,
     first_line,
@@ -10,12 +13,9 @@ from citepack.cli.change_views import (
     paragraphs,
     proposal_text,
 )
-from citepack.cli.groups import Group
-from citepack.cli.options import current_project, read_input, shared_options
-from citepack.cli.output import emit, exit_if, print_json
 from citepack.core.text import one_line
-from citepack.operations import handoffs
-from citepack.operations.handoffs import HandoffList, HandoffRequest, HandoffView
+from citepack.operations.changes import handoffs
+from citepack.operations.changes.handoffs import HandoffList, HandoffRequest, HandoffView
 
 
 @click.group("handoff", cls=Group)

@@ -7,7 +7,7 @@ from citepack.cli.options import current_project, read_words, shared_options
 from citepack.cli.output import emit
 from citepack.core.text import counted, one_line, split_lines
 from citepack.index.graph.impact import Affected
-from citepack.operations.impact import Impact, ImpactRequest, impact
+from citepack.operations.evidence.impact import Impact, ImpactRequest, impact
 
 _FEW = 5
 

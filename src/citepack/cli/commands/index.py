@@ -3,7 +3,7 @@ import click
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit
 from citepack.core.text import counted
-from citepack.operations.status import IndexReport, IndexRequest, index
+from citepack.operations.evidence.status import IndexReport, IndexRequest, index
 
 
 @click.command("index")

@@ -4,7 +4,7 @@ from msgspec import structs
 from citepack.cli.asking import confirm, yes_option
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit
-from citepack.operations.init import (
+from citepack.operations.setup.init import (
     Suggestion,
     SuggestSettings,
     WriteSettings,

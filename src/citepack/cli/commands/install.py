@@ -3,7 +3,7 @@ import click
 from citepack.cli.asking import yes_option
 from citepack.cli.installing import carry_out, dry_run_option, hosts_argument
 from citepack.cli.options import shared_options
-from citepack.operations.installing import InstallRequest
+from citepack.operations.setup.installing import InstallRequest
 
 
 @click.command("install")

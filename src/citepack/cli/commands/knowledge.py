@@ -6,15 +6,15 @@ import click
 from msgspec import structs
 
 from citepack.cli.groups import Group
-from citepack.cli.notes import shown_option
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import describe, emit, exit_if
+from citepack.cli.views.knowledge import shown_option
 from citepack.core.text import counted, one_line
 from citepack.knowledge.concept import CONCEPT_TYPES
 from citepack.knowledge.coverage import UNCONFIRMED
 from citepack.knowledge.findings import some_of
-from citepack.operations import knowledge
-from citepack.operations.knowledge import ConceptSummary
+from citepack.operations.knowledge import knowledge
+from citepack.operations.knowledge.knowledge import ConceptSummary
 
 _MOST_FILES_SHOWN = 15
 
@@ -107,9 +107,9 @@ def new(
 ) -> None:
     """Draft a page for some files or folders from their symbols, as a proposal."""
     from citepack.cli import asking
-    from citepack.cli.change_views import colour_diff, proposal_text
-    from citepack.operations.applying import ApplyRequest, apply
-    from citepack.operations.new_concept import NewConcept, new_concept
+    from citepack.cli.views.changes import colour_diff, proposal_text
+    from citepack.operations.changes.applying import ApplyRequest, apply
+    from citepack.operations.changes.new_concept import NewConcept, new_concept
 
     project = current_project()
     view = new_concept(project, NewConcept(paths, title, concept_id, kind, description))
@@ -132,9 +132,9 @@ def new(
 @shared_options
 def refresh(ids: tuple[str, ...]) -> None:
     """Preview updates to stale pages, or to those named. Renamed files need no model."""
-    from citepack.cli.change_views import colour_diff
-    from citepack.cli.task_views import refresh_text, terminal_control
-    from citepack.operations.refresh import RefreshRequest, refresh_knowledge
+    from citepack.cli.views.changes import colour_diff
+    from citepack.cli.views.tasks import refresh_text, terminal_control
+    from citepack.operations.assistant.refresh import RefreshRequest, refresh_knowledge
 
     result = refresh_knowledge(current_project(), RefreshRequest(ids, terminal_control()))
     emit(result, refresh_text, colour_diff)

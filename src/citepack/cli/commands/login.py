@@ -7,7 +7,7 @@ from citepack.cli.options import current_project, read_input, shared_options
 from citepack.cli.output import emit
 
 if TYPE_CHECKING:
-    from citepack.operations.providers import ProviderStatus
+    from citepack.operations.assistant.providers import ProviderStatus
 
 _KEY_BYTES = 16_384
 _PLACES = {"keyring": "the system's keyring", "file": "a file that only you can read"}
@@ -33,7 +33,7 @@ def command(
 
     PROVIDER is ollama, claude, openai, chatgpt, compatible or none. Without it, show the choice.
     """
-    from citepack.operations import providers
+    from citepack.operations.assistant import providers
 
     def read_key(is_needed: bool) -> str:
         if can_ask() and (is_needed or with_key):

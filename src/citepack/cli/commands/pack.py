@@ -5,7 +5,7 @@ from citepack.cli.output import emit
 from citepack.cli.sentences import SentenceCommand
 from citepack.context.render import render
 from citepack.core.limits import DEFAULT_BUDGET
-from citepack.operations.pack import PackRequest, pack
+from citepack.operations.evidence.pack import PackRequest, pack
 
 
 @click.command("pack", cls=SentenceCommand)
@@ -24,8 +24,8 @@ def command(task: tuple[str, ...], budget: int, save: bool, summarize: bool) -> 
     project = current_project()
     found = pack(project, PackRequest(read_words(task), budget, save))
     if summarize:
-        from citepack.cli.task_views import summarized_text
-        from citepack.operations import summarize as summaries
+        from citepack.cli.views.tasks import summarized_text
+        from citepack.operations.assistant import summarize as summaries
 
         emit(summaries.summarize(project, summaries.SummarizeRequest(found)), summarized_text)
     else:

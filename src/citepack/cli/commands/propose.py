@@ -1,10 +1,10 @@
 import click
 
 from citepack.changes.edits import MAX_PROPOSAL_BYTES
-from citepack.cli.change_views import colour_diff, proposal_text
 from citepack.cli.options import current_project, read_input, shared_options
 from citepack.cli.output import emit, exit_if
-from citepack.operations.proposals import ProposeRequest, propose
+from citepack.cli.views.changes import colour_diff, proposal_text
+from citepack.operations.changes.proposals import ProposeRequest, propose
 
 
 @click.command("propose")

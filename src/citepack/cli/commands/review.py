@@ -3,14 +3,14 @@ import re
 import click
 
 from citepack.cli.asking import ask, can_ask
-from citepack.cli.change_views import colour_diff, proposal_text
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit, exit_if
 from citepack.cli.selection import selection_options
+from citepack.cli.views.changes import colour_diff, proposal_text
 from citepack.core.text import counted, one_line
-from citepack.operations import proposals
-from citepack.operations.proposal_view import ProposalView
-from citepack.operations.proposals import ProposalList, ReviewRequest, SelectRequest
+from citepack.operations.changes import proposals
+from citepack.operations.changes.proposal_view import ProposalView
+from citepack.operations.changes.proposals import ProposalList, ReviewRequest, SelectRequest
 
 
 @click.command("review")

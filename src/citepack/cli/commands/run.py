@@ -1,10 +1,10 @@
 import click
 
-from citepack.cli.guard_views import guard_text
 from citepack.cli.options import current_project, shared_options, wants_json
 from citepack.cli.output import describe, print_json
+from citepack.cli.views.guard import guard_text
 from citepack.core.text import one_line, printable
-from citepack.operations.sandbox import RunReport, RunRequest, run
+from citepack.operations.changes.sandbox import RunReport, RunRequest, run
 
 
 @click.command("run", context_settings={"allow_interspersed_args": False})

@@ -5,7 +5,7 @@ from citepack.cli.output import emit
 from citepack.cli.sentences import SentenceCommand
 from citepack.context.search import Hit
 from citepack.core.text import one_line
-from citepack.operations.pack import SearchRequest, SearchResult, search
+from citepack.operations.evidence.pack import SearchRequest, SearchResult, search
 
 _LINE_CHARS = 160
 

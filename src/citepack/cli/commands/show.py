@@ -3,7 +3,7 @@ import click
 from citepack.cli.options import current_project, read_words, shared_options
 from citepack.cli.output import emit
 from citepack.context.render import render_excerpt
-from citepack.operations.show import ShowRequest, show
+from citepack.operations.evidence.show import ShowRequest, show
 
 
 @click.command("show")

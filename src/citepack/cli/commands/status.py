@@ -6,7 +6,7 @@ from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit
 from citepack.context.render import describe_git
 from citepack.core.text import counted, one_line
-from citepack.operations.status import Status, StatusRequest, status
+from citepack.operations.evidence.status import Status, StatusRequest, status
 
 
 @click.command("status")

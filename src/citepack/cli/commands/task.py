@@ -2,15 +2,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from citepack.cli.change_views import labelled, paragraphs
 from citepack.cli.groups import Group
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit
-from citepack.cli.task_views import message_text, prompt_text, sizes_text, usage_text
+from citepack.cli.views.changes import labelled, paragraphs
+from citepack.cli.views.tasks import message_text, prompt_text, sizes_text, usage_text
 from citepack.core.text import one_line
 
 if TYPE_CHECKING:
-    from citepack.operations.tasks import TaskDetail, TaskList
+    from citepack.operations.assistant.tasks import TaskDetail, TaskList
 
 
 @click.group("task", cls=Group)
@@ -24,7 +24,7 @@ def command() -> None:
 @shared_options
 def list_(limit: int) -> None:
     """List tasks, newest first."""
-    from citepack.operations.tasks import ListTasks, list_tasks
+    from citepack.operations.assistant.tasks import ListTasks, list_tasks
 
     emit(list_tasks(current_project(), ListTasks(limit)), _listing)
 
@@ -35,7 +35,7 @@ def list_(limit: int) -> None:
 @shared_options
 def show(id: str | None, prompt: bool) -> None:
     """Show a task's record; by default the newest."""
-    from citepack.operations.tasks import ShowTask, show_task
+    from citepack.operations.assistant.tasks import ShowTask, show_task
 
     emit(show_task(current_project(), ShowTask(id, prompt)), _steps if prompt else _record)
 
@@ -45,7 +45,7 @@ def show(id: str | None, prompt: bool) -> None:
 @shared_options
 def cancel(id: str) -> None:
     """Stop a running task."""
-    from citepack.operations.tasks import CancelTask, cancel_task
+    from citepack.operations.assistant.tasks import CancelTask, cancel_task
 
     emit(
         cancel_task(current_project(), CancelTask(id)),

@@ -5,8 +5,8 @@ from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit, exit_if
 from citepack.core.errors import RefusedError
 from citepack.core.text import one_line
-from citepack.operations.approvals import ApproveRequest, approve
-from citepack.operations.role_tests import RoleTestReport, RunTests, run_tests
+from citepack.operations.changes.approvals import ApproveRequest, approve
+from citepack.operations.changes.role_tests import RoleTestReport, RunTests, run_tests
 
 
 @click.command("test")

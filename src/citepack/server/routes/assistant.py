@@ -8,11 +8,11 @@ from msgspec import Struct, structs
 from starlette.responses import Response
 
 from citepack.assistant.control import Control
-from citepack.operations import tasks
-from citepack.operations.pack import PackRequest, pack
-from citepack.operations.providers import provider_status
-from citepack.operations.refresh import RefreshRequest, RefreshResult, refresh_knowledge
-from citepack.operations.summarize import SummarizedPack, SummarizeRequest, summarize
+from citepack.operations.assistant import tasks
+from citepack.operations.assistant.providers import provider_status
+from citepack.operations.assistant.refresh import RefreshRequest, RefreshResult, refresh_knowledge
+from citepack.operations.assistant.summarize import SummarizedPack, SummarizeRequest, summarize
+from citepack.operations.evidence.pack import PackRequest, pack
 from citepack.server.approving import Approvals
 from citepack.server.chat import ChatRequest, chat
 from citepack.server.routing import Call, Route, client_fields, get, json_response, post

@@ -3,11 +3,12 @@
 The token stands for the person who started the server, so a call to apply is their confirmation.
 """
 
-from citepack.operations import applying, approvals, handoffs, proposals, roles
-from citepack.operations.gc import collect_garbage
-from citepack.operations.guard import guard
-from citepack.operations.init import suggest_settings, write_settings
-from citepack.operations.role_tests import run_tests
+from citepack.operations import roles
+from citepack.operations.changes import applying, approvals, handoffs, proposals
+from citepack.operations.changes.guard import guard
+from citepack.operations.changes.role_tests import run_tests
+from citepack.operations.setup.gc import collect_garbage
+from citepack.operations.setup.init import suggest_settings, write_settings
 from citepack.server.routing import Route, get, post
 
 

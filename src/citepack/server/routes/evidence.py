@@ -1,12 +1,12 @@
 """Packs, search, the index and the graph."""
 
-from citepack.operations import graph
-from citepack.operations.check import check_saved_pack
-from citepack.operations.impact import impact
-from citepack.operations.map import project_map
-from citepack.operations.pack import pack, search
-from citepack.operations.show import show
-from citepack.operations.status import index, status
+from citepack.operations.evidence import graph
+from citepack.operations.evidence.impact import impact
+from citepack.operations.evidence.map import project_map
+from citepack.operations.evidence.pack import pack, search
+from citepack.operations.evidence.show import show
+from citepack.operations.evidence.status import index, status
+from citepack.operations.knowledge.check import check_saved_pack
 from citepack.server.routing import Route, get, post
 
 

@@ -1,9 +1,9 @@
 """The wiki, facts, drafts and events."""
 
-from citepack.operations import drafts, events, facts, knowledge
-from citepack.operations.check import check_notes
-from citepack.operations.new_concept import new_concept
-from citepack.operations.page_changes import page_changes
+from citepack.operations.changes.new_concept import new_concept
+from citepack.operations.knowledge import drafts, events, facts, knowledge
+from citepack.operations.knowledge.check import check_notes
+from citepack.operations.knowledge.page_changes import page_changes
 from citepack.server.routing import Route, get, post
 
 

@@ -8,7 +8,7 @@ from citepack.assistant.messages import Turn
 from citepack.assistant.records import CallRecord, PromptSizes
 from citepack.context.model import Pack
 from citepack.core.errors import CitepackError
-from citepack.operations.ask import AskRequest, AskResult, ask
+from citepack.operations.assistant.ask import AskRequest, AskResult, ask
 from citepack.server.approving import Approvals
 from citepack.server.errors import UNEXPECTED
 from citepack.studio.page import Visit

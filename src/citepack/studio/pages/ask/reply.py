@@ -6,9 +6,9 @@ from functools import partial
 from citepack.assistant.control import ApprovalRequest
 from citepack.assistant.records import CallRecord, Usage
 from citepack.core.text import counted
-from citepack.operations.ask import AskResult
-from citepack.operations.proposals import ReviewRequest, review
-from citepack.operations.tasks import ShowTask, show_task
+from citepack.operations.assistant.ask import AskResult
+from citepack.operations.assistant.tasks import ShowTask, show_task
+from citepack.operations.changes.proposals import ReviewRequest, review
 from citepack.studio.code import code, prose
 from citepack.studio.components import (
     Tone,

@@ -4,7 +4,7 @@ from functools import partial
 
 from nicegui import background_tasks, ui
 
-from citepack.operations.providers import ShowProvider, provider_status
+from citepack.operations.assistant.providers import ShowProvider, provider_status
 from citepack.studio.components import box, button, empty_state, panel, text
 from citepack.studio.feedback import filling
 from citepack.studio.page import Visit

@@ -6,8 +6,8 @@ from nicegui import ui
 
 from citepack.assistant.control import Control
 from citepack.assistant.errors import StoppedError
-from citepack.operations.knowledge import ConceptSummary
-from citepack.operations.refresh import RefreshRequest, refresh_knowledge
+from citepack.operations.assistant.refresh import RefreshRequest, refresh_knowledge
+from citepack.operations.knowledge.knowledge import ConceptSummary
 from citepack.studio.code import prose
 from citepack.studio.components import address, box, button, dialog, text
 from citepack.studio.feedback import filling

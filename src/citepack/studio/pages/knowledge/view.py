@@ -9,11 +9,11 @@ from nicegui import ui
 from citepack.core.errors import ConflictError
 from citepack.core.text import counted
 from citepack.knowledge.views import CitedSpan, DraftView, FactView
-from citepack.operations import drafts, facts, knowledge
-from citepack.operations.knowledge import ConceptSummary, CoverageReport
-from citepack.operations.new_concept import NewConcept, new_concept
+from citepack.operations.changes.new_concept import NewConcept, new_concept
+from citepack.operations.knowledge import drafts, facts, knowledge
+from citepack.operations.knowledge.knowledge import ConceptSummary, CoverageReport
+from citepack.operations.knowledge.page_changes import Cause, page_changes
 from citepack.operations.operation import Operation
-from citepack.operations.page_changes import Cause, page_changes
 from citepack.studio.code import diff_view, excerpt, fragment_view, prose, source_link
 from citepack.studio.components import (
     Tone,

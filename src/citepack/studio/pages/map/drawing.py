@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from citepack.core.text import counted
-from citepack.operations.map import Area, ProjectMap
+from citepack.operations.evidence.map import Area, ProjectMap
 from citepack.studio.components import box, button, icon, shown, text
 from citepack.studio.pages.map.layout import NODE_HEIGHT, WIDTH, Layout, lay_out, main_links
 

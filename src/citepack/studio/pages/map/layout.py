@@ -5,7 +5,7 @@ from statistics import fmean
 
 from msgspec import Struct
 
-from citepack.operations.map import Area, AreaLink
+from citepack.operations.evidence.map import Area, AreaLink
 
 WIDTH = 1000
 """The drawing is stretched to the page's width. Heights are in pixels."""

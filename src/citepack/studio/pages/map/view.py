@@ -8,8 +8,8 @@ from nicegui import ui
 
 from citepack.core.text import counted
 from citepack.index.graph.impact import Affected
-from citepack.operations.impact import Impact
-from citepack.operations.map import Area, AreaLink, MapRequest, ProjectMap, project_map
+from citepack.operations.evidence.impact import Impact
+from citepack.operations.evidence.map import Area, AreaLink, MapRequest, ProjectMap, project_map
 from citepack.studio.code import source_link
 from citepack.studio.components import (
     address,

@@ -8,7 +8,7 @@ from nicegui import ui
 from citepack.changes.records import Handoff
 from citepack.core.errors import CitepackError
 from citepack.core.text import counted
-from citepack.operations import handoffs, proposals
+from citepack.operations.changes import handoffs, proposals
 from citepack.studio.components import (
     Tone,
     address,

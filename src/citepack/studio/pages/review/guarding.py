@@ -2,7 +2,7 @@
 
 from citepack.core.errors import CitepackError, Diagnostic
 from citepack.core.text import counted
-from citepack.operations.guard import GuardRequest, guard
+from citepack.operations.changes.guard import GuardRequest, guard
 from citepack.studio.components import box, button, diagnostics, dialog, notice
 from citepack.studio.page import Visit
 

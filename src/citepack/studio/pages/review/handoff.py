@@ -2,7 +2,7 @@
 
 from nicegui import ui
 
-from citepack.operations import handoffs
+from citepack.operations.changes import handoffs
 from citepack.server.errors import as_json
 from citepack.studio.code import diff_view
 from citepack.studio.components import badge, box, button, link, moment, notice, panel, text, toast

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from citepack.core.errors import CitepackError
 from citepack.core.text import counted
-from citepack.operations.citations import CheckedCitation
+from citepack.operations.changes.citations import CheckedCitation
 from citepack.studio.code import excerpt
 from citepack.studio.components import folded, freshness_badge, text
 from citepack.studio.page import Visit

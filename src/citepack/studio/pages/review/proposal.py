@@ -9,9 +9,9 @@ from nicegui import ui
 from citepack.changes.records import Waivable
 from citepack.core.errors import CitepackError
 from citepack.core.text import counted
-from citepack.operations import applying, approvals, proposals
-from citepack.operations.proposal_view import ProposalView
-from citepack.operations.proposed_records import CONFIRMS_PAGE
+from citepack.operations.changes import applying, approvals, proposals
+from citepack.operations.changes.proposal_view import ProposalView
+from citepack.operations.knowledge.proposed_records import CONFIRMS_PAGE
 from citepack.studio.code import diff_view
 from citepack.studio.components import (
     badge,

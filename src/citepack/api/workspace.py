@@ -1,0 +1,128 @@
+"""citepack as a library."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from citepack.context.evidence import Evidence
+from citepack.context.model import Pack
+from citepack.context.render import render
+from citepack.core.limits import DEFAULT_BUDGET
+from citepack.core.types import Progress
+from citepack.operations.evidence.pack import PackRequest, SearchRequest, SearchResult, pack, search
+from citepack.operations.evidence.saved_packs import CheckPackRequest, PackCheck, check_pack
+from citepack.operations.evidence.show import ShowRequest, show
+from citepack.operations.evidence.status import (
+    IndexReport,
+    IndexRequest,
+    Status,
+    StatusRequest,
+    index,
+    status,
+)
+from citepack.operations.project import Project
+from citepack.repo.location import locate
+
+if TYPE_CHECKING:
+    from citepack.api.changes import Changes, Handoffs
+    from citepack.api.graph import Graph
+    from citepack.api.knowledge import Concepts, Drafts, Events, Facts
+    from citepack.operations.knowledge.check import CheckReport
+
+
+class Workspace:
+    """A project: the nearest git work tree at or above `path`, or else `path` itself.
+
+    Every call answers for the files as they are at that moment, so one workspace can be kept for
+    the life of a program. Failures are `CitepackError`s. `progress` is told how many files are
+    indexed, of how many; `notify` of anything done unasked, as recovering an interrupted apply.
+    """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str] = ".",
+        *,
+        role: str | None = None,
+        progress: Progress | None = None,
+        notify: Callable[[str], None] | None = None,
+    ) -> None:
+        role = role or os.environ.get("CITEPACK_ROLE") or None
+        self._project = Project(locate(path), role=role, progress=progress, notify=notify)
+
+    @property
+    def root(self) -> Path:
+        return self._project.root
+
+    def pack(self, task: str, *, budget: int = DEFAULT_BUDGET, save: bool = False) -> Pack:
+        """Cited evidence for a task. `markdown` puts it into at most `budget` characters."""
+        return pack(self._project, PackRequest(task, budget, save))
+
+    @staticmethod
+    def markdown(result: Pack) -> str:
+        """A pack as `citepack pack` prints it."""
+        return render(result)
+
+    def search(self, query: str, *, limit: int = 10) -> SearchResult:
+        return search(self._project, SearchRequest(query, limit))
+
+    def show(self, target: str) -> Evidence:
+        """`target` is a chunk id, `PATH:START-END`, `PATH:LINE` or a path."""
+        return show(self._project, ShowRequest(target))
+
+    def check(self, *, fail_on: str = "error") -> "CheckReport":
+        """Check pages, links, facts and drafts. `fail_on` is as for `citepack check`."""
+        from citepack.operations.knowledge.check import CheckNotes, check_notes
+
+        return check_notes(self._project, CheckNotes((fail_on,)))
+
+    def check_pack(self, pack_id: str) -> PackCheck:
+        return check_pack(self._project, CheckPackRequest(pack_id))
+
+    def index(self, *, rebuild: bool = False) -> IndexReport:
+        return index(self._project, IndexRequest(rebuild))
+
+    def status(self) -> Status:
+        return status(self._project, StatusRequest())
+
+    @property
+    def graph(self) -> "Graph":
+        from citepack.api.graph import Graph
+
+        return Graph(self._project)
+
+    @property
+    def concepts(self) -> "Concepts":
+        from citepack.api.knowledge import Concepts
+
+        return Concepts(self._project)
+
+    @property
+    def facts(self) -> "Facts":
+        from citepack.api.knowledge import Facts
+
+        return Facts(self._project)
+
+    @property
+    def drafts(self) -> "Drafts":
+        from citepack.api.knowledge import Drafts
+
+        return Drafts(self._project)
+
+    @property
+    def events(self) -> "Events":
+        from citepack.api.knowledge import Events
+
+        return Events(self._project)
+
+    @property
+    def changes(self) -> "Changes":
+        from citepack.api.changes import Changes
+
+        return Changes(self._project)
+
+    @property
+    def handoffs(self) -> "Handoffs":
+        from citepack.api.changes import Handoffs
+
+        return Handoffs(self._project)

@@ -1,0 +1,94 @@
+"""Proposals and handoffs, worded for a person."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from citepack.cli.output import describe
+from citepack.core.text import counted, one_line
+
+if TYPE_CHECKING:
+    from citepack.operations.changes.citations import CheckedCitation
+    from citepack.operations.changes.proposal_view import ProposalView
+
+_EVIDENCE_LINES = 6
+
+
+def colour_diff(text: str) -> str:
+    return "\n".join(map(_colour_line, text.split("\n")))
+
+
+def _colour_line(line: str) -> str:
+    if line.startswith(("diff --git ", "--- a/", "+++ b/", "--- /dev/null", "+++ /dev/null")):
+        return click.style(line, bold=True)
+    colour = {"+": "green", "-": "red", "@": "cyan"}.get(line[:1])
+    return click.style(line, fg=colour) if colour else line
+
+
+def proposal_text(view: "ProposalView", *, next_step: bool = True) -> str:
+    state = "applied" if view.applied else view.status
+    role = f" as {view.role}" if view.role else ""
+    heading = [
+        f"{view.id}{role}: {state}",
+        *labelled(Summary=view.summary, Task=first_line(view.task)),
+    ]
+    files = [
+        f"  {file.change:6} {one_line(file.path)} +{file.added} -{file.removed}"
+        + ("" if file.access == "write" else f" ({file.access}-only)")
+        + (f" (read as {file.encoding})" if file.encoding else "")
+        for file in view.files
+    ]
+    return paragraphs(
+        [*heading, *files],
+        [view.diff.removesuffix("\n")] if view.diff else [],
+        evidence_lines(view.evidence),
+        [*map(describe, view.diagnostics)],
+        _next_steps(view) if next_step and not view.applied else [],
+    )
+
+
+def paragraphs(*blocks: Sequence[str]) -> str:
+    return "\n\n".join("\n".join(block) for block in blocks if block)
+
+
+def labelled(**values: str | None) -> list[str]:
+    """Each on one line, so that other people's words can't pose as ours."""
+    return [f"{label}: {one_line(value)[:500]}" for label, value in values.items() if value]
+
+
+def first_line(text: str | None) -> str:
+    first, *rest = (text or "").strip().split("\n", 1)
+    return f"{first.rstrip()} ..." if rest else first
+
+
+def evidence_lines(evidence: Iterable["CheckedCitation"]) -> list[str]:
+    lines = []
+    for cited in evidence:
+        place = f"{one_line(cited.path)}:{cited.start_line}-{cited.end_line}"
+        lines.append(f"Evidence {place} ({cited.freshness})")
+        excerpt = cited.text.split("\n") if cited.text else []
+        lines += [f"  | {line}" for line in excerpt[:_EVIDENCE_LINES]]
+        if len(excerpt) > _EVIDENCE_LINES:
+            lines.append(f"  and {counted(len(excerpt) - _EVIDENCE_LINES, 'more line')}")
+    return lines
+
+
+def _next_steps(view: "ProposalView") -> list[str]:
+    named = click.get_current_context().meta.get("citepack.role")
+    apply = f"citepack apply {view.id}" + (f" --role {view.role}" if named and view.role else "")
+    if view.status == "ready":
+        approve = f"citepack approve {view.id}, then " if view.needs_approval else ""
+        return [f"Next: {approve}{apply}"]
+    steps = [
+        f"Handed to {notice.to_role or 'whoever may write it'} as {notice.id}: "
+        + one_line(", ".join(notice.paths))
+        for notice in view.handoffs
+    ]
+    if view.status == "handoff" and any(file.access == "write" for file in view.files):
+        steps.append(f"To apply your own files without the rest: {apply} --own")
+    if "syntax" in view.waivers:
+        steps.append(f"If the parser is wrong: citepack approve {view.id} --waive-syntax")
+    if "secret" in view.waivers:
+        steps.append(f"If it isn't a real secret: citepack approve {view.id} --waive-secret")
+    return steps

@@ -1,1 +1,0 @@
-"""The groups of methods on a `Workspace`. Each module is imported when it is first used."""

@@ -1,0 +1,97 @@
+"""The regression gate: a saved set against a new model, with the result kept as evidence."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from citepack.changes.records import Channel
+from citepack.core.errors import ConflictError, InputError
+from citepack.core.files import replace_file
+from citepack.core.text import counted, well_formed
+from citepack.core.user_settings import Endpoint
+from citepack.inspection.gate import Errors, GateResult, judge
+from citepack.inspection.models import ModelInfo, Watch, run_model
+from citepack.inspection.operations.scoring import Sending, require_consent
+from citepack.inspection.operations.sets import SetRequest, open_set
+from citepack.inspection.operations.store import open_shelf
+from citepack.inspection.serving import choose_detector
+from citepack.inspection.sets import RegressionSet
+from citepack.inspection.stored import encode_stored
+from citepack.operations.operation import Effect, operation
+from citepack.operations.project import Project
+
+
+class GateRequest(Struct, frozen=True):
+    set: str
+    """A saved set's name, or the path of its file."""
+    endpoint: Endpoint | str
+    """Only the user may choose it. Pass a name from a repository through `user_endpoint`."""
+    max_fp: int = 0
+    max_fn: int = 0
+    fingerprint: str | None = None
+    """The preview's, if a person saw one: a set that has changed since is refused."""
+    confirmed: Channel | None = None
+    watch: Watch | None = None
+
+
+class ResultRequest(Struct, frozen=True):
+    id: str | None = None
+    """None means the latest."""
+
+
+class ListResults(Struct, frozen=True):
+    limit: int = 20
+
+
+class ResultList(Struct, frozen=True):
+    results: list[GateResult]
+
+
+@operation(Effect.READS)
+def preview_gate(project: Project, request: GateRequest) -> Sending:
+    """Check the set and the endpoint, and say how many cases would go where."""
+    Errors(request.max_fp, request.max_fn)
+    saved = open_set(project, SetRequest(request.set))
+    return _sending(saved, choose_detector(request.endpoint, Watch()).info)
+
+
+@operation(Effect.NEEDS_APPROVAL)
+def run_gate(project: Project, request: GateRequest) -> GateResult:
+    """Send a set's PNGs to a model, judge its answers, and save the result."""
+    allowed, watch = Errors(request.max_fp, request.max_fn), request.watch or Watch()
+    saved = open_set(project, SetRequest(request.set))
+    if request.fingerprint not in (None, saved.fingerprint):
+        raise ConflictError("changed", f"The set {saved.name} has changed since it was shown.")
+    model = choose_detector(request.endpoint, watch)
+    require_consent(_sending(saved, model.info), request.confirmed)
+    attempts = run_model(model, [(case.id, case.png) for case in saved.cases], watch)
+    result = judge(saved, model.info, attempts, allowed, cancelled=watch.cancelled)
+    path = open_shelf(project).path("result", result.id)
+    result = replace(result, evidence=well_formed(str(path)))
+    replace_file(path, encode_stored(result))
+    return result
+
+
+@operation(Effect.READS)
+def show_result(project: Project, request: ResultRequest) -> GateResult:
+    """A saved result of the gate."""
+    return open_shelf(project).result(request.id)
+
+
+@operation(Effect.READS)
+def list_results(project: Project, request: ListResults) -> ResultList:
+    """The gate's latest results, newest first."""
+    if request.limit < 1:
+        raise InputError("bad_limit", "The limit must be at least 1.")
+    shelf, results = open_shelf(project), []
+    for name in shelf.names("result")[: request.limit]:
+        try:
+            results.append(shelf.result(name))
+        except InputError as error:
+            project.notify(error.message)
+    return ResultList(results)
+
+
+def _sending(saved: RegressionSet, model: ModelInfo) -> Sending:
+    count = len(saved.cases)
+    what = f"the PNGs of {counted(count, 'case')}, without truth or baseline,"
+    return Sending((model,), count, what, saved.fingerprint)

@@ -1,0 +1,177 @@
+"""The second tab: a regression set, and running a new model against it."""
+
+from functools import partial
+
+from msgspec.structs import replace
+from nicegui import ui
+
+from citepack.core.errors import InputError
+from citepack.core.text import counted
+from citepack.inspection import wording
+from citepack.inspection.gate import Errors, GateResult
+from citepack.inspection.limits import MAX_CASES, MAX_SET_BYTES
+from citepack.inspection.operations import gate as gates
+from citepack.inspection.operations import sets
+from citepack.inspection.pages import drawing, forms
+from citepack.inspection.pages.verdict import draw_result
+from citepack.inspection.sets import Case, RegressionSet, encode_set
+from citepack.studio.components import (
+    badge,
+    box,
+    button,
+    dialog,
+    empty_state,
+    moment,
+    panel,
+    text,
+)
+from citepack.studio.feedback import confirm, filling, prompt
+from citepack.studio.page import Visit
+
+
+async def draw(visit: Visit) -> None:
+    await _GateTab(visit).show(visit.query.get("set"))
+
+
+class _GateTab:
+    def __init__(self, visit: Visit) -> None:
+        self._visit = visit
+        with box("inspection-fields"):
+            self._chooser = box("inspection-case")
+            self._file = forms.FileButton("Open a set's file", ".json", MAX_SET_BYTES, self._import)
+        self._body = box("stack")
+
+    async def show(self, name: str | None) -> None:
+        """A link can name only a set that is kept here, never a path."""
+        names = [one.name for one in (await self._visit.run(sets.list_sets, sets.ListSets())).sets]
+        self._chooser.clear()
+        async with filling(self._body):
+            if not names:
+                advice = "Inspect a lot and save some of its failures, or open a set's file."
+                empty_state("rule", "No regression set yet", advice)
+                return
+            with self._chooser:
+                chooser = forms.choice("Regression set", {one: one for one in names}, name)
+            chooser.on_value_change(lambda: self.show(chooser.value))
+            self._name: str = chooser.value
+            self._saved = await self._visit.run(sets.open_set, sets.SetRequest(self._name))
+            self._controls()
+            self._result = box("stack")
+            self._cases(self._saved)
+            self._history = box("stack")
+            await self._list_results()
+
+    async def _import(self) -> None:
+        (file,) = self._file.files
+        try:
+            view = await self._visit.run(sets.import_set, sets.ImportSet(file))
+        except InputError as error:
+            if error.code not in ("set_exists", "bad_name"):
+                raise
+            if not (name := await prompt(error.message, "Keep it as", "Open")):
+                return
+            view = await self._visit.run(sets.import_set, sets.ImportSet(file, name))
+        await self.show(view.name)
+
+    def _controls(self) -> None:
+        async def run() -> None:
+            saved = self._saved
+            request = gates.GateRequest(
+                self._name, model.value(), max_fp.whole(), max_fn.whole(), saved.fingerprint
+            )
+            sending = await self._visit.run(gates.preview_gate, request)
+            if not await forms.agreed(sending, "Send the set to this model?"):
+                return
+            self._result.clear()  # an old verdict must not stand beside a new run
+            with forms.watched(progress) as watch:
+                request = replace(request, confirmed="studio", watch=watch)
+                result = await self._visit.run(gates.run_gate, request, cancel=watch.stop)
+            if not progress.is_deleted:
+                self._show_result(result)
+                await self._list_results()
+
+        rule = "To pass: every case completes, none gets worse, and the totals are within bounds."
+        with panel("Test a new model", rule):
+            with box("inspection-fields"):
+                model = forms.ModelFields("New model", "demo-2")
+                max_fp, max_fn = forms.Number("FP allowed", 0), forms.Number("FN allowed", 0)
+                button("Run the gate", run, kind="primary", icon_name="play_arrow")
+            progress = box("stack")
+
+    def _show_result(self, result: GateResult) -> None:
+        self._result.clear()
+        with self._result:
+            draw_result(result, self._saved)
+        ui.run_javascript(f'getHtmlElement({self._result.id})?.scrollIntoView({{block: "start"}})')
+
+    async def _list_results(self) -> None:
+        async with filling(self._history):
+            latest = await self._visit.run(gates.list_results, gates.ListResults())
+            if not (own := [one for one in latest.results if one.set == self._saved.name]):
+                return
+            with panel("Latest results", flush=True):
+                for result in own:
+                    with box("item spread"):
+                        with box("cluster"):
+                            badge(*(("passed", "good") if result.passed else ("failed", "bad")))
+                            text(wording.model_text(result.model))
+                            moment(result.created_at)
+                        button("Show", partial(self._show_result, result), kind="quiet")
+
+    def _cases(self, saved: RegressionSet) -> None:
+        def download() -> None:
+            ui.download.content(encode_set(saved), f"{self._name}.json", "application/json")
+
+        note = f"{len(saved.cases)} of {MAX_CASES} cases at {saved.thresholds}"
+        with panel("Saved cases", f"{note}; fingerprint {saved.fingerprint[:12]}") as actions:
+            with actions:
+                button("Download the set", download, icon_name="download")
+            with box("inspection-cards"):
+                for case in saved.cases:
+                    self._card(case)
+            drawing.marks_legend()
+
+    def _card(self, case: Case) -> None:
+        matching = case.matching(self._saved.thresholds)
+        with box("inspection-card"):
+            with box("bare", tag="button", type="button", aria_label=f"Open {case.id}") as opener:
+                marked = drawing.marks(case.truth, case.baseline, self._saved.thresholds)
+                drawing.die_image(case.png, case.id, marked)
+            opener.on("click", partial(self._open, case, marked), args=[])
+            text(case.id, "small")
+            with box("cluster"):
+                text(wording.errors_text(Errors(matching.fp, matching.fn)), "muted small")
+                if case.review:
+                    badge("reviewed", "accent")
+
+    def _open(self, case: Case, marked: drawing.Marked) -> None:
+        async def save() -> None:
+            request = sets.EditTruth(self._name, case.id, editor.source(), editor.reviewed)
+            await self._visit.run(sets.edit_truth, request)
+            window.close()
+            await self.show(self._name)
+
+        async def remove() -> None:
+            words = f"The set will have {counted(len(self._saved.cases) - 1, 'case')} left."
+            if await confirm(f"Remove {case.id}?", words, "Remove", danger=True):
+                await self._visit.run(sets.remove_cases, sets.RemoveCases(self._name, (case.id,)))
+                window.close()
+                await self.show(self._name)
+
+        with dialog(case.id, wide=True) as window:
+            with box("grid dialog-details"):
+                with box("stack"):
+                    drawing.die_image(case.png, case.id, marked, captions=True)
+                    drawing.marks_legend([kind for kind, _ in marked])
+                with box("stack"):
+                    with box("cluster"):
+                        text("Baseline", "muted small")
+                        drawing.model_badge(case.baseline_model)
+                    drawing.marks_table(marked)
+                    if case.review:
+                        text(f"Truth reviewed by {case.review.by}, {case.review.at}", "muted small")
+                    editor = drawing.TruthEditor(case.truth)
+            with box("dialog-actions"):
+                button("Remove", remove, kind="quiet")
+                button("Close", window.close)
+                button("Save the truth", save, kind="primary")

@@ -1,0 +1,77 @@
+"""A notebook's kernel: looking into it, interrupting it and restarting it."""
+
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from citepack.core.identity import stable_id
+from citepack.lessons.model import Variable
+from citepack.lessons.notebook import Notebook
+from citepack.lessons.operations.notebooks import InNotebook, open_notebook
+from citepack.lessons.operations.packages import require_lessons
+from citepack.operations.operation import Effect, operation
+from citepack.operations.project import Project
+from citepack.repo.location import project_key
+
+if TYPE_CHECKING:
+    from citepack.lessons.running.session import Session
+
+_SECONDS_TO_LOOK = 10
+
+
+class VariableList(Struct, frozen=True):
+    variables: list[Variable]
+
+
+class KernelReport(Struct, frozen=True):
+    notebook: str
+    was_running: bool
+
+
+def session_of(project: Project, notebook: Notebook) -> "Session":
+    require_lessons()
+    from citepack.lessons.running.environment import lessons_home
+    from citepack.lessons.running.session import sessions
+
+    own = (
+        lessons_home()
+        / "work"
+        / stable_id("lesson", project_key(project.location), notebook.meta.id)
+    )
+    folder = project.root if notebook.meta.runs_in_project else own
+    return sessions().of(project.state_dir, notebook.meta.id, folder)
+
+
+def stop_kernels() -> None:
+    """For a server that is about to end without running its exit handlers."""
+    from citepack.lessons.running.session import sessions
+
+    sessions().close()
+
+
+@operation(Effect.PROPOSES)
+def interrupt_kernel(project: Project, request: InNotebook) -> KernelReport:
+    """Stop the running cell. Variables are kept, unless the kernel has to be killed."""
+    notebook = open_notebook(project, request.notebook)
+    session = session_of(project, notebook)
+    was_running = session.turn.locked()
+    session.kernel.interruption.set()
+    return KernelReport(notebook.meta.id, was_running)
+
+
+@operation(Effect.PROPOSES)
+def restart_kernel(project: Project, request: InNotebook) -> KernelReport:
+    """Forget every variable. Code, outputs and progress are kept."""
+    notebook = open_notebook(project, request.notebook)
+    session = session_of(project, notebook)
+    was_running = session.turn.locked()
+    session.restart()
+    return KernelReport(notebook.meta.id, was_running)
+
+
+@operation(Effect.READS)
+def get_variables(project: Project, request: InNotebook) -> VariableList:
+    """The names in the notebook's kernel, with their types and short previews."""
+    session = session_of(project, open_notebook(project, request.notebook))
+    with session.held():
+        return VariableList(session.variables(_SECONDS_TO_LOOK))

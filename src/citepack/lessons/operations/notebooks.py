@@ -1,0 +1,154 @@
+"""Opening a lesson as a notebook, reading its cells, and exporting it."""
+
+from msgspec import Struct
+
+from citepack.core.errors import Diagnostic, InputError, NotFoundError
+from citepack.core.extras import require_extra
+from citepack.core.identity import sha256_hex
+from citepack.core.text import well_formed
+from citepack.lessons.catalog import Place
+from citepack.lessons.citations import Excerpt, Sources
+from citepack.lessons.curriculum.reading import read_lesson
+from citepack.lessons.model import Lesson
+from citepack.lessons.notebook import SCRATCH, Notebook
+from citepack.lessons.operations.catalog import Folders, place_of_lesson
+from citepack.lessons.records import Records
+from citepack.lessons.views import NotebookView, view_notebook
+from citepack.operations.notes import open_library
+from citepack.operations.operation import Effect, operation
+from citepack.operations.project import Project
+
+
+class InNotebook(Struct, frozen=True, kw_only=True):
+    notebook: str | None = None
+    """A lesson's id, or `notebook` for the scratch one. None means the one opened last."""
+
+
+class InCell(InNotebook, frozen=True):
+    cell: str
+
+
+class StartLesson(Struct, frozen=True):
+    lesson: str | None = None
+    folders: Folders | None = None
+
+
+class Started(Struct, frozen=True):
+    lesson: NotebookView
+    diagnostics: list[Diagnostic]
+
+
+class Revision(Struct, frozen=True):
+    number: int
+
+
+class ExportLesson(Struct, frozen=True):
+    lesson: str | None = None
+    with_solutions: bool = False
+    with_work: bool = False
+    """The learner's code and its outputs, in place of the starters."""
+    folders: Folders | None = None
+
+
+class Exported(Struct, frozen=True):
+    lesson: str
+    ipynb: str
+
+
+def notebook_id(project: Project, typed: str | None) -> str:
+    opened = Records(project.records).opened()
+    if typed is None:
+        return opened[0] if opened else SCRATCH
+    name = well_formed(typed)
+    ending = [id for id in opened if id.endswith(f"/{name}")]
+    return ending[0] if len(ending) == 1 and name not in (*opened, SCRATCH) else name
+
+
+def is_started(project: Project, id: str) -> bool:
+    return id == SCRATCH or id in Records(project.records).opened()
+
+
+def open_notebook(project: Project, typed: str | None) -> Notebook:
+    return Records(project.records).notebook(notebook_id(project, typed))
+
+
+def excerpts_of(project: Project, notebook: Notebook) -> dict[str, Excerpt]:
+    if not any(cell.citation for cell in notebook.cells):
+        return {}
+    place = notebook.place
+    with open_library(project) as library:
+        path = place.relative if place and place.origin == "project" else None
+        return Sources(library, path, notebook.cells).excerpts()
+
+
+def load(project: Project, lesson: Lesson, data: bytes, place: Place | None) -> Notebook:
+    """Make a lesson the current one. With no `place`, a model wrote it."""
+    if lesson.meta.id == SCRATCH:
+        raise InputError("bad_lesson", f"A lesson with no category can't have the id {SCRATCH}.")
+    with Records(project.records).changing(lesson.meta.id, opening=True) as notebook:
+        if notebook.sha256 != sha256_hex(data):
+            is_shipped = place is not None and place.origin == "package"
+            notebook.follow(lesson, author="lesson" if place else "model", is_trusted=is_shipped)
+        notebook.sha256, notebook.place, notebook.proposal = sha256_hex(data), place, None
+    return notebook
+
+
+def _place(project: Project, typed: str | None, folders: Folders | None) -> Place | Notebook:
+    """The lesson's file; or the notebook, for one that has no file."""
+    id = notebook_id(project, typed)
+    if id == SCRATCH:
+        return Records(project.records).notebook(id)
+    try:
+        return place_of_lesson(project, id, folders)
+    except NotFoundError as error:
+        if error.diagnostics or not is_started(project, id):
+            raise
+        notebook = Records(project.records).notebook(id)
+        place = notebook.place
+        return place if place and place.exists() else notebook
+
+
+@operation(Effect.PROPOSES)
+def start_lesson(project: Project, request: StartLesson) -> Started:
+    """Open a lesson, or go back to it. Its YAML is read again, and the learner's work is kept."""
+    place = _place(project, request.lesson, request.folders)
+    if isinstance(place, Notebook):
+        with Records(project.records).changing(place.meta.id, opening=True) as notebook:
+            return Started(view_notebook(notebook, excerpts_of(project, notebook)), [])
+    data = place.read()
+    reading = read_lesson(place.shown, data)
+    notebook = load(project, reading.required(), data, place)
+    return Started(view_notebook(notebook, excerpts_of(project, notebook)), reading.diagnostics)
+
+
+@operation(Effect.READS)
+def read_cells(project: Project, request: InNotebook) -> NotebookView:
+    """A notebook's cells, with their results and the live excerpts that they cite."""
+    notebook = open_notebook(project, request.notebook)
+    return view_notebook(notebook, excerpts_of(project, notebook))
+
+
+@operation(Effect.READS)
+def notebook_revision(project: Project, request: InNotebook) -> Revision:
+    """A number that grows with each change, for a page to watch."""
+    return Revision(Records(project.records).revision(notebook_id(project, request.notebook)))
+
+
+@operation(Effect.READS)
+def export_lesson(project: Project, request: ExportLesson) -> Exported:
+    """A lesson as a Jupyter notebook."""
+    require_extra("lessons")
+    from citepack.lessons.export import to_ipynb
+
+    place = _place(project, request.lesson, request.folders)
+    if isinstance(place, Notebook):
+        notebook = place
+    else:
+        lesson = read_lesson(place.shown, place.read()).required()
+        notebook = Notebook(
+            meta=lesson.meta, intro=lesson.intro, cells=[*lesson.cells], place=place
+        )
+        if request.with_work:
+            notebook = Records(project.records).notebook(lesson.meta.id)
+    text = to_ipynb(notebook, excerpts_of(project, notebook), with_solutions=request.with_solutions)
+    return Exported(notebook.meta.id, text)

@@ -1,0 +1,151 @@
+"""Drawing a plan, what the tutor did, and the shelf of lessons."""
+
+from itertools import groupby
+
+from citepack.core.text import counted
+from citepack.lessons.operations.catalog import LessonList, LessonRow
+from citepack.lessons.operations.learning import ProgressReport
+from citepack.lessons.operations.tutor import Activity
+from citepack.lessons.planning import Plan
+from citepack.lessons.progress import DONE
+from citepack.studio.components import (
+    address,
+    badge,
+    box,
+    diagnostics,
+    folded,
+    icon,
+    link,
+    listing,
+    meter,
+    moment,
+    notice,
+    panel,
+    sentence,
+    text,
+)
+
+LESSON_PAGE = "/learn/lesson"
+_OPEN_DOMAINS = 6
+_MOST_CHIPS = 12
+_MOST_ACHIEVEMENTS = 5
+_STAGES = {
+    "Fill in": "Complete working code, with three levels of hint to hand.",
+    "Change it": "Make it do something else, and see the result at once.",
+    "Write it": "Start from nothing. A real kernel runs it and checks it.",
+}
+
+
+def show_plan(plan: Plan, *, has_model: bool, with_gaps: bool) -> None:
+    todo = [step for step in plan.steps if not step.done]
+    if plan.steps:
+        size = f"{counted(len(todo), 'lesson')} to do, about {counted(plan.minutes, 'minute')}"
+        with panel(
+            "Your path", size if todo else "You have done all of it.", flush=True
+        ) as actions:
+            if todo:
+                with actions:
+                    link("Begin", LESSON_PAGE, classes="button button-primary", id=todo[0].lesson)
+            day = None
+            for step in plan.steps:
+                with box("lesson-row", tag="a", href=address(LESSON_PAGE, id=step.lesson)):
+                    text(
+                        f"Day {step.day}" if step.day not in (None, day) else "",
+                        "eyebrow lesson-day",
+                    )
+                    day = step.day or day
+                    _mark(step.done)
+                    with box("grows"):
+                        text(step.title, "strong")
+                        text(f"{step.minutes} min · {step.reason}", "muted small")
+    for gap in plan.gaps if with_gaps else ():
+        advice = (
+            "Ask the tutor to write one."
+            if has_model
+            else "A YAML file in `.citepack/lessons/` would fill this gap."
+        )
+        notice(gap.message, "warn", advice if gap.kind != "cycle" else "")
+    for note in plan.notes:
+        sentence(note, "muted small")
+
+
+def _mark(is_done: bool, is_started: bool = False) -> None:
+    name = "check_circle" if is_done else "timelapse" if is_started else "radio_button_unchecked"
+    icon(name).classes("lesson-mark" + " done" * is_done + " started" * is_started)
+
+
+def show_activity(activity: Activity) -> None:
+    """Only what the tools reported."""
+    if not (activity.notebook and any(activity.cells.values())):
+        return
+    page = address(LESSON_PAGE, id=activity.notebook)
+    with panel("Cells", activity.notebook) as actions:
+        with actions:
+            link("Open", LESSON_PAGE, classes="button button-primary", id=activity.notebook)
+        for name, ids in activity.cells.items():
+            if ids or ids is not activity.pending:
+                with box("lesson-fact"):
+                    text(f"{name}: {len(ids)}", "strong")
+                    with box("cluster"):
+                        for id in ids[:_MOST_CHIPS]:
+                            with box(tag="a", href=f"{page}#{id}"):
+                                badge(id, "warn" if ids is activity.pending else "neutral")
+                        text(
+                            f"and {len(ids) - _MOST_CHIPS} more" * (len(ids) > _MOST_CHIPS),
+                            "muted small",
+                        )
+
+
+def show_standing(report: ProgressReport) -> None:
+    """Where to go on, and what has been achieved. For a newcomer, how it all works."""
+    if going := next((one for one in report.lessons if one.state not in DONE), None):
+        with panel(going.title, f"{going.passed} of {going.graded} passed") as actions:
+            with actions:
+                link("Continue", LESSON_PAGE, classes="button button-primary", id=going.lesson)
+            meter("Tasks passed", [(going.passed, "good")], going.graded)
+    if report.achievements:
+        with panel("Lately"):
+            for one in report.achievements[:_MOST_ACHIEVEMENTS]:
+                with box("spread"):
+                    text(one.text, "grows")
+                    moment(one.at)
+    if not report.lessons:
+        with box("lesson-steps", tag="ol"):
+            for name, words in _STAGES.items():
+                with box(tag="li"):
+                    text(name, "strong")
+                    text(words, "muted small")
+    with box("muted small", tag="p"):
+        text("To automate what you have learnt, make a recipe in the ", tag="span")
+        link("Workshop", "/workshop", part="recipes")
+        text(".", tag="span")
+
+
+def show_shelf(found: LessonList) -> None:
+    domains = [(name, [*rows]) for name, rows in groupby(found.lessons, lambda row: row.category)]
+    # The project's own first, then each domain after those that it builds on.
+    domains.sort(key=lambda d: (d[1][0].origin != "project", bool(d[1][0].prerequisites)))
+    for name, rows in domains:
+        done = f"{sum(row.state in DONE for row in rows)} of {len(rows)} done"
+        title = name.replace("-", " ") or "other lessons"
+        if len(domains) <= _OPEN_DOMAINS:
+            with panel(title, done, flush=True):
+                listing(rows, _row)
+        else:
+            with folded(f"{title} · {done}"), panel(flush=True):
+                listing(rows, _row)
+    if found.diagnostics:
+        with folded(f"{counted(len(found.diagnostics), 'file')} left out"):
+            diagnostics(found.diagnostics)
+
+
+def _row(row: LessonRow) -> None:
+    with box("lesson-row", tag="a", href=address(LESSON_PAGE, id=row.id)):
+        _mark(row.state in DONE, row.state == "started")
+        text(row.title, "grows")
+        if row.state == "started" and row.graded:
+            badge(f"{row.passed} of {row.graded}", "accent")
+        elif row.state in DONE:
+            badge(row.state, "good")
+        else:
+            text(f"{row.minutes} min", "muted small lesson-minutes")

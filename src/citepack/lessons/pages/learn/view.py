@@ -1,0 +1,125 @@
+"""The page: goals and what came of them, and the lessons."""
+
+from functools import partial
+
+from nicegui import background_tasks, ui
+
+from citepack.lessons.operations.catalog import ListLessons, list_lessons
+from citepack.lessons.operations.learning import ProgressReport, ShowProgress, show_progress
+from citepack.lessons.pages.learn.parts import show_activity, show_plan, show_shelf, show_standing
+from citepack.lessons.pages.learn.talk import Question, Talk
+from citepack.operations.assistant.providers import ShowProvider, provider_status
+from citepack.operations.changes.proposals import ReviewRequest, review
+from citepack.studio.code import prose
+from citepack.studio.components import box, button, error_notice, notice, sentence, text
+from citepack.studio.feedback import filling
+from citepack.studio.page import Visit
+from citepack.studio.pages.ask.reply import approval_question, tool_log
+from citepack.studio.pages.ask.view import SEND_ON_ENTER
+from citepack.studio.proposals import proposal_card
+
+_REFRESH_SECONDS = 0.15
+_EXAMPLES = ("Python basics", "pandas in three days", "citepack facts", "pandas 3일 과정")
+
+
+async def build(visit: Visit) -> None:
+    provider = await visit.run(provider_status, ShowProvider())
+    found = await visit.run(list_lessons, ListLessons())
+    report = await visit.run(show_progress, ShowProgress())
+    with box("learn"):
+        view = _Learn(
+            visit, f"{provider.model} · {provider.provider}" if provider.ready else "", report
+        )
+        with box("stack", tag="aside", aria_label="Lessons"):
+            show_shelf(found)
+    await view.refresh()
+    ui.timer(_REFRESH_SECONDS, view.refresh, immediate=False)
+
+
+class _Learn:
+    def __init__(self, visit: Visit, model: str, report: ProgressReport) -> None:
+        self._visit = visit
+        self._has_model = bool(model)
+        self._talk = visit.keep(Talk)
+        self._drawn: dict[Question, tuple[ui.element, int]] = {}
+        with box("talk"):
+            self._log = box("stack", role="log", aria_label="Conversation")
+            self._composer(model)
+            self._examples = box("stack")
+            with self._examples, box("cluster"):
+                text("Try", "muted small")
+                for goal in _EXAMPLES:
+                    button(goal, partial(self._send, goal, with_model=False)).classes(
+                        "learn-example"
+                    )
+
+            with self._examples:
+                show_standing(report)
+
+    def _composer(self, model: str) -> None:
+        def send(*, with_model: bool) -> None:
+            self._send(self._entry.value, with_model=with_model)
+
+        with box("composer"):
+            self._entry = ui.textarea(placeholder="What do you want to learn, and by when?")
+            self._entry.props("borderless dense autogrow autofocus aria-label=Goal")
+            self._entry.on(
+                "keydown",
+                lambda typed: self._send(typed.args, with_model=self._has_model),
+                js_handler=SEND_ON_ENTER,
+            )
+            with box("cluster"):
+                text(model or "No model is needed for this.", "muted small grows")
+                self._clear = button("Clear", self._talk.clear, kind="quiet")
+                self._stop = button("Stop", lambda: self._talk.questions[-1].cancel.set())
+                button(
+                    "Plan", partial(send, with_model=False), kind="plain" if model else "primary"
+                )
+                if model:
+                    button("Ask the tutor", partial(send, with_model=True), kind="primary")
+
+    def _send(self, words: str | None, *, with_model: bool) -> None:
+        if (words := (words or "").strip()) and not self._talk.is_running:
+            self._talk.exchanges.append(question := Question(words, with_model=with_model))
+            self._entry.value = ""
+            self._entry.update()
+            background_tasks.create(self._talk.put(self._visit, question))
+
+    async def refresh(self) -> None:
+        questions, is_running = self._talk.questions, self._talk.is_running
+        self._stop.set_visibility(is_running and questions[-1].with_model)
+        self._clear.set_visibility(bool(questions) and not is_running)
+        self._examples.set_visibility(not questions)
+        for gone in self._drawn.keys() - questions:
+            self._drawn.pop(gone)[0].delete()
+        for question in questions:
+            with self._log:
+                place, version = self._drawn.get(question) or (box("stack exchange"), -1)
+            if version != question.version:
+                self._drawn[question] = (place, question.version)
+                async with filling(place):
+                    await self._draw(question)
+                ui.run_javascript("citepack.reveal('.exchange:last-child')")
+
+    async def _draw(self, question: Question) -> None:
+        """What was done comes before what was said, and the log of tools is folded away."""
+        activity = question.activity
+        text(question.task, "said")
+        show_activity(activity)
+        if activity.proposal:
+            proposal_card(await self._visit.run(review, ReviewRequest(activity.proposal)))
+        if activity.plan:
+            show_plan(activity.plan, has_model=self._has_model, with_gaps=not activity.made)
+        if question.error and question.error.code == "cancelled":
+            notice("Stopped.")
+        elif question.error:
+            error_notice(question.error)
+        elif question.question:
+            approval_question(self._talk, question, question.question)
+        elif question.is_running:
+            text("Working…", "working")
+        elif question.answer:
+            prose(question.answer)
+        for words in question.notices:
+            sentence(words, "muted small")
+        tool_log([*question.calls.values()])

@@ -1,0 +1,206 @@
+"""From a request to a previewed change: pack, verdict, prompt, reply, diagnostics."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Literal
+
+from msgspec import Struct, field, structs
+
+from citepack.assistant import instructions
+from citepack.assistant.control import Control
+from citepack.assistant.conversation import Model, scrubbed_fit
+from citepack.assistant.fast_path.finding import FastChange, find_change
+from citepack.assistant.fast_path.request import Removal, read_removal
+from citepack.assistant.messages import Prompt, Turn
+from citepack.assistant.prompt import Material
+from citepack.assistant.providers.choice import (
+    HOW_TO_ADD,
+    Provider,
+    assistant_settings,
+    provider_of,
+)
+from citepack.assistant.records import PromptSizes, Usage
+from citepack.assistant.replies import ChangeReply
+from citepack.assistant.run import TaskRun
+from citepack.context.evidence import Evidence
+from citepack.context.model import Pack
+from citepack.core.text import decode, unify_newlines
+from citepack.operations.assistant import ask_evidence
+from citepack.operations.assistant.ask_review import (
+    Outcome,
+    WikiAdvice,
+    propose_edits,
+    review_reply,
+    wiki_advice,
+)
+from citepack.operations.assistant.checkpoints import record_proposal
+from citepack.operations.assistant.task_runs import project_tools, task_run, toolbox
+from citepack.operations.changes.proposal_view import ProposalView
+from citepack.operations.changes.proposals import ReviewRequest, review
+from citepack.operations.operation import Effect, operation
+from citepack.operations.project import Project
+from citepack.repo.reading import read_bytes
+
+AskStatus = Literal["finished", "needs_clarification", "no_provider", "dry_run"]
+
+
+class AskRequest(Struct, frozen=True):
+    task: str
+    turns: tuple[Turn, ...] = ()
+    """The conversation so far, oldest first."""
+    pending_proposal: str | None = None
+    """The id of a preview that hasn't been applied, which a new one would replace."""
+    dry_run: bool = False
+    """Build the prompt, and send nothing."""
+    control: Control = field(default_factory=Control)
+    follows: str | None = None
+    """For the record: the task that the last of `turns` came from."""
+    evidence: Sequence[Evidence] = ()
+    """Reference material, as from `show`. It comes before the pack's."""
+
+
+class AskResult(Struct, frozen=True, kw_only=True):
+    task_id: str
+    status: AskStatus
+    answer: str
+    questions: list[str] = []
+    pack: Pack
+    proposal: ProposalView | None = None
+    """It may be blocked: look at its own status."""
+    wiki: WikiAdvice | None = None
+    fast_path: bool = False
+    provider: str | None = None
+    model: str | None = None
+    """These two are set only when a model was asked."""
+    usage: Usage = Usage()
+    sizes: PromptSizes | None = None
+    prompt: Prompt | None = None
+    """Only for a dry run. What was sent is in the task's record."""
+
+
+@operation(Effect.PROPOSES)
+def ask(project: Project, request: AskRequest) -> AskResult:
+    """Answer a request, with a preview if it calls for a change. Nothing in the project changes."""
+    asking = _Asking(project, request)
+    with task_run(project, "ask", request.task, request.control) as run:
+        run.update(follows=request.follows)
+        result = asking.answer(run)
+        if result.proposal:
+            record_proposal(project, run, result.proposal.id)
+        run.update(status=result.status, answer=run.scrub(result.answer))
+    run.enter("preview_ready")
+    task = run.task
+    return structs.replace(
+        result,
+        answer=task.answer,
+        provider=task.provider,
+        model=task.model,
+        usage=task.usage,
+        sizes=task.sizes,
+    )
+
+
+class _Asking:
+    def __init__(self, project: Project, request: AskRequest) -> None:
+        self._project = project
+        self._request = request
+        self._settings = assistant_settings()
+        self._provider = provider_of(self._settings)
+        pending = request.pending_proposal and review(
+            project, ReviewRequest(request.pending_proposal)
+        )
+        self._pending = pending if pending and not pending.applied else None
+
+    def answer(self, run: TaskRun) -> AskResult:
+        request, pending = self._request, self._pending
+        found = ask_evidence.gather(
+            self._project,
+            run.task.request,
+            self._settings.prompt if self._provider or request.dry_run else None,
+            [Turn(turn.role, run.scrub(turn.content)) for turn in request.turns],
+            [file.path for file in pending.files if file.before_sha256] if pending else (),
+        )
+        if pending or request.evidence:
+            found = ask_evidence.as_clear_enough(found)
+        ask_evidence.keep(self._project, run, found)
+        result = partial(AskResult, task_id=run.task.id, pack=found)
+        # On top of a pending proposal, a removal made from the files alone would drop its edits.
+        removal = None if pending or request.dry_run else read_removal(request.task)
+        if change := removal and _fast_change(self._project, removal):
+            self._unsent_prompt(run, found)
+            run.enter("fast_path_ready")
+            view = propose_edits(self._project, run, [change.edit], change.summary)
+            outcome = Outcome(ChangeReply(change.answer), view)
+            return structs.replace(self._finished(run, found, outcome), fast_path=True)
+        if found.retrieval.actionability == "needs_clarification":
+            verdict = found.retrieval
+            questions = verdict.suggested_questions
+            return result(status="needs_clarification", answer=verdict.reason, questions=questions)
+        if request.dry_run:
+            prompt = self._unsent_prompt(run, found)
+            return result(status="dry_run", answer="Nothing was sent.", prompt=prompt)
+        if self._provider is None:
+            self._unsent_prompt(run, found)
+            answer = f"No model is set up, so here is the evidence alone. {HOW_TO_ADD}"
+            return result(status="no_provider", answer=answer)
+        return self._from_model(run, self._provider, found)
+
+    def _from_model(self, run: TaskRun, provider: Provider, found: Pack) -> AskResult:
+        project, model = self._project, Model(run, provider)
+        if ask_evidence.is_worth_expanding(project, found):
+            found = ask_evidence.expanded(project, run, model, found, self._settings.prompt)
+            ask_evidence.keep(project, run, found)
+        seen = {
+            excerpt.path: excerpt.sha256 for excerpt in (*found.evidence, *self._request.evidence)
+        }
+        outcome = model.converse(
+            self._material(found),
+            partial(review_reply, project, run, found, seen),
+            purpose="answer",
+            toolbox=toolbox(project, run, provider, project_tools(project, run, provider, seen)),
+            pack=found,
+        )
+        return self._finished(run, found, outcome)
+
+    def _finished(self, run: TaskRun, found: Pack, outcome: Outcome) -> AskResult:
+        advice = wiki_advice(self._project, outcome)
+        return AskResult(
+            task_id=run.task.id,
+            status="finished",
+            answer=outcome.reply.answer.strip() or outcome.reply.summary,
+            pack=found,
+            proposal=outcome.proposal,
+            wiki=advice and structs.replace(advice, reason=run.scrub(advice.reason)),
+        )
+
+    def _unsent_prompt(self, run: TaskRun, found: Pack) -> Prompt:
+        fitted = scrubbed_fit(run, self._material(found), self._settings.prompt)
+        run.update(sizes=fitted.sizes)
+        run.enter("prompt_ready", sizes=fitted.sizes, pack=found)
+        return fitted.prompt
+
+    def _material(self, found: Pack) -> Material:
+        request = self._request
+        opening, schema = instructions.for_request(request.task, ask_evidence.is_general(found))
+        parts = (request.control.instructions, instructions.circumstances(found))
+        return Material(
+            rules=instructions.rules(opening, *parts, schema=schema),
+            request=request.task,
+            schema=schema,
+            given=request.evidence,
+            evidence=found.evidence,
+            wiki=ask_evidence.wiki_of(self._project, found),
+            diff=self._pending.diff if self._pending else "",
+            diff_title=instructions.PENDING_DIFF,
+            turns=request.turns,
+        )
+
+
+@operation(Effect.READS)
+def _fast_change(project: Project, removal: Removal) -> FastChange | None:
+    def exact_text(path: str) -> str:
+        decoded = decode(read_bytes(project.root, path))
+        return unify_newlines(decoded.text) if decoded else ""
+
+    with project.snapshot() as snapshot:
+        return find_change(removal, snapshot, exact_text)

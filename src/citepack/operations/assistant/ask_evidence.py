@@ -1,0 +1,139 @@
+"""The pack that a request is answered from, and the wiki pages that go with it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from msgspec import structs
+
+from citepack.assistant import instructions
+from citepack.assistant.control import schema_of
+from citepack.assistant.conversation import Model
+from citepack.assistant.errors import ProviderError
+from citepack.assistant.messages import Turn
+from citepack.assistant.prompt import Material
+from citepack.assistant.replies import TermsReply, read_reply
+from citepack.assistant.run import TaskRun
+from citepack.assistant.sections import Wiki, WikiPage, code_section, head_and_tail
+from citepack.context.model import Pack
+from citepack.context.notes.render import WARNINGS, note_line
+from citepack.context.verdict import Retrieval
+from citepack.core import limits
+from citepack.core.errors import NotFoundError
+from citepack.core.user_settings import PromptSettings
+from citepack.operations.evidence.pack import PackRequest, pack
+from citepack.operations.evidence.saved_packs import keep_pack
+from citepack.operations.notes import count_notes, open_library
+from citepack.operations.project import Project
+
+_FRAME_CHARS = 2_000
+_EARLIER_CHARS = 2_000
+_MOST_TERMS = 8
+_RESIZINGS = 3
+
+
+def gather(
+    project: Project,
+    task: str,
+    sizes: PromptSettings | None,
+    turns: Sequence[Turn] = (),
+    pending_paths: Sequence[str] = (),
+) -> Pack:
+    """A follow-up such as "rename it too" is looked up together with what it follows."""
+    found = _sized_pack(project, task, sizes)
+    earlier = [turn.content[:_EARLIER_CHARS] for turn in turns if turn.role == "user"][-3:]
+    if (earlier or pending_paths) and found.retrieval.actionability != "ready":
+        words = " ".join([*earlier, *pending_paths[:10], task])
+        wider = _sized_pack(project, words[: limits.MAX_TASK_CHARS], sizes)
+        if not _is_unclear(wider) and not is_general(found):
+            return wider
+    return found
+
+
+def as_clear_enough(found: Pack) -> Pack:
+    """For a request that comes with files or a pending proposal: those say what it means."""
+    if not _is_unclear(found):
+        return found
+    verdict = Retrieval("needs_review", "low", None, [], "It rests on what came with it.")
+    return structs.replace(found, retrieval=verdict)
+
+
+def _sized_pack(project: Project, task: str, sizes: PromptSettings | None) -> Pack:
+    """The pack knows best which excerpts to give up, so it is asked for what will fit."""
+    if sizes is None:
+        return pack(project, PackRequest(task))
+    found = pack(project, PackRequest(task, sizes.code + sizes.wiki + _FRAME_CHARS))
+    for _ in range(_RESIZINGS):
+        excess = len(code_section(found.evidence, limits.MAX_BUDGET)) - sizes.code
+        if excess <= 0:
+            break
+        # A smaller pack also has a smaller frame and fewer notes, so take off more than that.
+        budget = found.budget.used - excess - max(excess // 8, _FRAME_CHARS // 4)
+        found = pack(project, PackRequest(task, max(budget, _FRAME_CHARS)))
+    return found
+
+
+def _is_unclear(found: Pack) -> bool:
+    return found.retrieval.actionability == "needs_clarification"
+
+
+def is_general(found: Pack) -> bool:
+    return found.retrieval.general
+
+
+def is_worth_expanding(project: Project, found: Pack) -> bool:
+    """The project has a wiki, and neither it nor the code gave much."""
+    retrieval = found.retrieval
+    if (retrieval.actionability, retrieval.confidence) != ("needs_review", "low"):
+        return False
+    has_page = any(not (c.negated_by or c.related_to or c.is_warning) for c in found.concepts)
+    return not has_page and not is_general(found) and count_notes(project).concepts > 0
+
+
+def expanded(
+    project: Project, run: TaskRun, model: Model, found: Pack, sizes: PromptSettings
+) -> Pack:
+    """One call for other words. It is only a help, so a useless reply changes nothing."""
+    schema = schema_of(TermsReply)
+    material = Material(
+        rules=instructions.rules(instructions.EXPAND, schema=schema),
+        request=head_and_tail(found.task, _EARLIER_CHARS),
+        schema=schema,
+    )
+    try:
+        reply = read_reply(model.aside(material, "expand the query"), TermsReply).value
+    except ProviderError as error:
+        if error.code not in ("output_cut", "model_refused"):
+            raise
+        return found
+    terms = run.scrub(" ".join(term[:60] for term in reply.terms[:_MOST_TERMS])) if reply else ""
+    if not terms.strip():
+        return found
+    run.notice(f"Also searching for: {terms}")
+    wider = _sized_pack(project, f"{found.task} {terms}"[: limits.MAX_TASK_CHARS], sizes)
+    if _is_unclear(wider):
+        return found
+    # A model's guesses may find better files, but they can't vouch for them.
+    top_hit = wider.retrieval.top_hit
+    return structs.replace(wider, retrieval=structs.replace(found.retrieval, top_hit=top_hit))
+
+
+def keep(project: Project, run: TaskRun, found: Pack) -> None:
+    keep_pack(project, found)
+    run.update(pack_id=found.id)
+
+
+def wiki_of(project: Project, found: Pack) -> Wiki:
+    """Whole pages, which the prompt shortens in its own copy. Drafts are no evidence."""
+    pages = []
+    with open_library(project) as library:
+        for note in (note for note in found.concepts if not note.is_warning):
+            header = note_line(structs.replace(note, text="", compacted=False))[1].strip()
+            with suppress(NotFoundError):  # deleted since the pack was made
+                pages.append(WikiPage(header, library.concept(note.reference).sections))
+    lines = [note_line(note) for note in found.concepts if note.is_warning]
+    lines += map(note_line, found.facts)
+    notes = [
+        f"- Out of date, don't rely on it: {line[2:]}" for kind, line in lines if kind == WARNINGS
+    ]
+    notes += [f"- Fact: {line[2:]}" for kind, line in lines if kind != WARNINGS]
+    return Wiki(pages, [*notes, *filter(None, [found.concept_digest])])

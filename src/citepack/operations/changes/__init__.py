@@ -1,0 +1,1 @@
+"""Use cases that propose, check, apply and guard changes to a project's files."""

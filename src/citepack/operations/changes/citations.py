@@ -1,0 +1,123 @@
+"""The evidence that a proposal cites: whether it is real, and whether it still holds."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct, structs
+
+from citepack.changes.records import Citation
+from citepack.core.errors import Diagnostic, InputError
+from citepack.core.text import well_formed
+from citepack.core.types import Freshness
+from citepack.operations.project import Project
+from citepack.repo.reading import MISSING, UnreadableError
+from citepack.repo.redaction import redact
+
+_MOST_CITATIONS = 100
+_TASK_CHARS = 2_000
+
+
+class Grounds(Struct, frozen=True):
+    """What a proposal rests on."""
+
+    evidence: list[Citation] = []
+    pack_id: str | None = None
+    task: str | None = None
+    faults: list[Diagnostic] = []
+
+
+class CheckedCitation(Citation, frozen=True):
+    freshness: Freshness
+    text: str
+    """Empty unless it is fresh."""
+
+
+def find_grounds(project: Project, pack_id: str | None, cited: Sequence[str]) -> Grounds:
+    """Look up what a proposal cites: in its pack if it is there, and otherwise in the index."""
+    if not pack_id and not cited:
+        return Grounds()
+    from citepack.operations.evidence.show import ShowRequest, show
+
+    pack = _pack_grounds(project, pack_id) if pack_id else Grounds()
+    wanted = list(dict.fromkeys(map(well_formed, cited)))
+    evidence = [citation for citation in pack.evidence if citation.id in wanted]
+    faults = [*pack.faults]
+    for id in wanted[:_MOST_CITATIONS]:
+        if all(citation.id != id for citation in evidence):
+            try:
+                found = show(project, ShowRequest(id))
+            except InputError as error:
+                faults.append(_invented(f"The cited evidence {id} isn't real. {error.message}"))
+            else:
+                evidence.append(
+                    Citation(id, found.path, found.start_line, found.end_line, found.sha256)
+                )
+    if len(wanted) > _MOST_CITATIONS:
+        message = f"A proposal may cite up to {_MOST_CITATIONS} excerpts."
+        faults.append(Diagnostic("too_many_citations", "error", message))
+    return Grounds(evidence, pack.pack_id, pack.task, faults)
+
+
+def recheck_grounds(project: Project, claimed: Grounds) -> Grounds:
+    """Grounds from the sandbox. Each citation's hash is compared with its file, as always."""
+    from citepack.store.packs import load_pack
+
+    saved = claimed.pack_id and load_pack(project.records, claimed.pack_id)
+    faults = [_invented("It cited evidence that isn't real.")] if claimed.faults else []
+    task = redact(claimed.task)[:_TASK_CHARS] if claimed.task else None
+    return Grounds(
+        claimed.evidence[:_MOST_CITATIONS], claimed.pack_id if saved else None, task, faults
+    )
+
+
+def _pack_grounds(project: Project, pack_id: str) -> Grounds:
+    """Each of the pack's excerpts. One that is still fresh is bound to its file as that is now."""
+    from citepack.operations.evidence.saved_packs import CheckPackRequest, check_pack, saved_pack
+
+    try:
+        pack = saved_pack(project, pack_id)
+    except InputError as error:
+        return Grounds(
+            faults=[_invented(well_formed(f"{error.message} {error.hint or ''}".strip()))]
+        )
+    checks = check_pack(project, CheckPackRequest(pack_id)).evidence
+    evidence = []
+    for excerpt, check in zip(pack.evidence, checks, strict=True):
+        span, sha256 = excerpt.span, excerpt.sha256
+        if check.freshness == "fresh" and check.now:
+            span, sha256 = check.now, project.read(check.now.path).sha256
+        evidence.append(
+            Citation(excerpt.chunk_id, span.path, span.start_line, span.end_line, sha256)
+        )
+    return Grounds(evidence, pack.id, pack.task[:_TASK_CHARS])
+
+
+def _invented(message: str) -> Diagnostic:
+    return Diagnostic("invented_evidence", "error", message)
+
+
+def check_citation(project: Project, citation: Citation) -> CheckedCitation:
+    freshness: Freshness
+    lines: list[str] = []
+    try:
+        source = project.read(citation.path)
+    except UnreadableError as error:
+        freshness = "missing" if error.reason == MISSING else "unknown"
+    else:
+        freshness = "fresh" if source.sha256 == citation.sha256 else "stale"
+        if freshness == "fresh":
+            lines = source.lines()[citation.start_line - 1 : citation.end_line]
+    return CheckedCitation(**structs.asdict(citation), freshness=freshness, text="\n".join(lines))
+
+
+def stale_citations(project: Project, evidence: Sequence[Citation]) -> list[Diagnostic]:
+    return [
+        Diagnostic(
+            "stale_evidence",
+            "error",
+            f"The cited evidence {checked.id} is {checked.freshness}. Read it again.",
+            checked.path,
+            checked.start_line,
+        )
+        for checked in (check_citation(project, citation) for citation in evidence)
+        if checked.freshness != "fresh"
+    ]

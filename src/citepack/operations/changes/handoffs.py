@@ -1,0 +1,182 @@
+"""Handing edits to the role that owns their files, here or in another checkout."""
+
+from msgspec import Struct, structs
+
+from citepack.changes.blobs import Blobs
+from citepack.changes.comparison import compare
+from citepack.changes.handoff_file import HandoffFile, read_handoff
+from citepack.changes.preview import diff_to_apply
+from citepack.changes.records import HANDOFFS, PROPOSALS, Handoff
+from citepack.changes.staleness import changed_paths
+from citepack.changes.stored_diff import added_markers, redact_diff
+from citepack.changes.text_file import text_of
+from citepack.core.errors import AlreadyDoneError, ConflictError, RefusedError
+from citepack.core.settings import SETTINGS_FILE
+from citepack.core.text import well_formed
+from citepack.operations.changes.citations import CheckedCitation, Grounds, check_citation
+from citepack.operations.changes.proposal_view import ProposalView
+from citepack.operations.changes.proposals import ProposeRequest, submit
+from citepack.operations.operation import Effect, operation
+from citepack.operations.project import Project
+from citepack.operations.roles import current_boundary, require_role
+from citepack.policy.boundary import Boundary
+from citepack.repo.reading import UnreadableError, read_bytes
+from citepack.repo.redaction import redact
+
+
+class ListHandoffs(Struct, frozen=True):
+    with_answered: bool = False
+
+
+class HandoffList(Struct, frozen=True):
+    handoffs: list[Handoff]
+
+
+class HandoffRequest(Struct, frozen=True):
+    id: str
+
+
+class RejectHandoff(Struct, frozen=True):
+    id: str
+    reason: str = ""
+
+
+class HandoffView(Handoff, frozen=True):
+    checked_evidence: tuple[CheckedCitation, ...] = ()
+
+
+class ImportHandoff(Struct, frozen=True):
+    text: str
+
+
+@operation(Effect.READS)
+def list_handoffs(project: Project, request: ListHandoffs) -> HandoffList:
+    """The handoffs that wait for an answer, newest first."""
+    every = HANDOFFS.all(project.records)
+    listed = (h for h in every if request.with_answered or h.status == "pending")
+    return HandoffList([_redacted(project, handoff) for handoff in listed])
+
+
+@operation(Effect.READS)
+def show_handoff(project: Project, request: HandoffRequest) -> HandoffView:
+    """A handoff's diff and reason, and how its evidence stands in this checkout."""
+    handoff = _redacted(project, HANDOFFS.get(project.records, request.id))
+    checked = tuple(check_citation(project, citation) for citation in handoff.evidence)
+    return HandoffView(**structs.asdict(handoff), checked_evidence=checked)
+
+
+@operation(Effect.PROPOSES)
+def accept_handoff(project: Project, request: HandoffRequest) -> ProposalView:
+    """Turn a handoff into the receiving role's proposal. If that is blocked, it stays pending."""
+    handoff, boundary = _addressed_to_caller(project, request.id)
+    earlier = PROPOSALS.find(project.records, handoff.proposal or "")
+    # Accepting again is how to get a fresh preview once the files have moved on.
+    outdated = not earlier or changed_paths(project.root, earlier.files)
+    if not (handoff.status == "accepted" and outdated):
+        _require_pending(handoff)
+    diff = handoff.diff
+    if handoff.saved_files:
+        diff = diff_to_apply(compare(handoff.saved_files, Blobs(project.shared_dir).get))
+    view = submit(
+        project,
+        ProposeRequest(diff, handoff.reason),
+        boundary,
+        grounds=Grounds(task=handoff.task),
+        from_handoff=handoff.id,
+    )
+    if view.status != "blocked":
+        _answer(project, handoff, structs.replace(handoff, status="accepted", proposal=view.id))
+    return view
+
+
+@operation(Effect.PROPOSES)
+def reject_handoff(project: Project, request: RejectHandoff) -> Handoff:
+    """Decline a handoff, as the receiving role; or withdraw it, as the role that sent it."""
+    handoff, _ = _addressed_to_caller(project, request.id, or_sender=True)
+    _require_pending(handoff)
+    answer = redact(well_formed(request.reason))
+    rejected = structs.replace(handoff, status="rejected", answer=answer)
+    return _redacted(project, _answer(project, handoff, rejected))
+
+
+@operation(Effect.READS)
+def export_handoff(project: Project, request: HandoffRequest) -> HandoffFile:
+    """A handoff as one file, for an owner in another checkout."""
+    stored = HANDOFFS.get(project.records, request.id)
+    handoff = _redacted(project, stored)
+    if stored.saved_files or added_markers(handoff.diff) > added_markers(stored.diff):
+        raise RefusedError(
+            "redacted_value",
+            f"{handoff.id} adds a line with a secret, and an export's secrets are redacted.",
+            hint="Its owner can accept it in any work tree of this repository. To export it, "
+            "propose it again with the value read from the environment, or without that line.",
+        )
+    return HandoffFile.of(handoff)
+
+
+@operation(Effect.PROPOSES)
+def import_handoff(project: Project, request: ImportHandoff) -> Handoff:
+    """Take in an exported handoff. It arrives pending, whatever the file says."""
+    project.refuse_in_sandbox("import a handoff")
+    handoff = read_handoff(request.text)
+    with project.records.write() as connection:
+        HANDOFFS.save(connection, handoff, replace=False)
+    stored = HANDOFFS.get(project.records, handoff.id)
+    if stored.diff != handoff.diff:
+        raise ConflictError("conflict", f"Another handoff here has the id {handoff.id}.")
+    return _redacted(project, stored)
+
+
+def _redacted(project: Project, handoff: Handoff) -> Handoff:
+    """By today's rules, since the release that stored or exported it may have hidden less."""
+
+    def text_today(path: str) -> str:
+        try:
+            return text_of(read_bytes(project.root, path)) or ""
+        except UnreadableError:
+            return ""
+
+    return structs.replace(
+        handoff,
+        diff=redact_diff(handoff.diff, text_today),
+        reason=redact(handoff.reason),
+        task=handoff.task and redact(handoff.task),
+        answer=redact(handoff.answer),
+    )
+
+
+def _addressed_to_caller(
+    project: Project, id: str, *, or_sender: bool = False
+) -> tuple[Handoff, Boundary]:
+    project.refuse_in_sandbox("answer a handoff")
+    handoff = HANDOFFS.get(project.records, id)
+    boundary = require_role(current_boundary(project))
+    owns_it = all(boundary.access(path) == "write" for path in handoff.paths)
+    # With no receiver here, any role that may write the files can answer.
+    is_defined = boundary.policy.role(handoff.to_role) is not None
+    receives = boundary.name == handoff.to_role if is_defined else owns_it
+    if not receives and not (or_sender and boundary.name == handoff.from_role):
+        raise RefusedError(
+            "other_role",
+            f"{id} is for {handoff.to_role or 'a role that may write its files'}, "
+            f"and you are acting as {boundary.name or 'no role'}.",
+            hint=f"Its owner adds `--role {handoff.to_role}`."
+            if is_defined
+            else f"Give its files to a role in {SETTINGS_FILE}, or send it to their owner with "
+            f"`citepack handoff export {id} FILE`.",
+        )
+    return handoff, boundary
+
+
+def _require_pending(handoff: Handoff) -> None:
+    if handoff.status != "pending":
+        became = f" as {handoff.proposal}" if handoff.proposal else ""
+        raise AlreadyDoneError("already_answered", f"{handoff.id} was {handoff.status}{became}.")
+
+
+def _answer(project: Project, before: Handoff, after: Handoff) -> Handoff:
+    with project.records.write() as connection:
+        if HANDOFFS.read(connection, "WHERE id = ?", before.id) != [before]:
+            raise AlreadyDoneError("already_answered", f"{before.id} was answered meanwhile.")
+        HANDOFFS.save(connection, after)
+    return after

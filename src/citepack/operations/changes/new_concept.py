@@ -1,0 +1,104 @@
+"""Drafting a wiki page without a model."""
+
+from contextlib import suppress
+
+from msgspec import Struct, json
+
+from citepack.core.errors import InputError, NotFoundError
+from citepack.core.text import nfc, well_formed
+from citepack.knowledge import scaffold
+from citepack.knowledge.bundles import WIKI_FOLDER
+from citepack.knowledge.document import Document
+from citepack.knowledge.search import covers, is_source
+from citepack.knowledge.tree import Tree
+from citepack.operations.changes.proposal_view import ProposalView
+from citepack.operations.changes.proposals import ProposeRequest, submit
+from citepack.operations.notes import open_library
+from citepack.operations.operation import Effect, operation
+from citepack.operations.project import Project
+from citepack.operations.roles import current_boundary
+from citepack.repo.reading import UnreadableError, withheld
+
+_MOST_FILES_DESCRIBED = 30
+_MOST_LINKS = 8
+
+
+class NewConcept(Struct, frozen=True):
+    paths: tuple[str, ...]
+    """Files and folders."""
+    title: str | None = None
+    id: str | None = None
+    type: str = "component"
+    description: str | None = None
+
+
+@operation(Effect.PROPOSES)
+def new_concept(project: Project, request: NewConcept) -> ProposalView:
+    """Propose a page for some files, drafted from their symbols. Nothing is written yet."""
+    if not request.paths:
+        raise InputError("no_paths", "Name the files or folders that the page is about.")
+    with open_library(project) as library:
+        tree = library.tree
+        key_files = list(dict.fromkeys(_key_file(project, tree, typed) for typed in request.paths))
+        title = " ".join(well_formed(request.title or "").split()) or scaffold.default_title(
+            key_files
+        )
+        page_id = _page_id(tree, request.id, title)
+        documents = _documents(tree, key_files)
+        related = [
+            concept
+            for concept in library.concepts()
+            if concept.origin == "project" and any(covers(concept, d.path) for d in documents)
+        ]
+        plan = scaffold.Plan(
+            id=page_id,
+            type=request.type,
+            title=title,
+            description=request.description and well_formed(request.description),
+            key_files=key_files,
+            documents=documents,
+            related=related[:_MOST_LINKS],
+        )
+        edit = {
+            "op": "create",
+            "path": f"{WIKI_FOLDER}/{page_id}.md",
+            "content": scaffold.draft_page(plan),
+        }
+    text = json.encode({"summary": f"Add a wiki page: {title}", "edits": [edit]}).decode()
+    # The outline is made from this very code, so it starts out confirmed against it.
+    proposed = ProposeRequest(text, confirm=(edit["path"],))
+    return submit(project, proposed, current_boundary(project))
+
+
+def _key_file(project: Project, tree: Tree, typed: str) -> str:
+    path = nfc(project.location.relative(well_formed(typed)))
+    key = f"{path}/" if tree.is_folder(path) else path
+    if reason := withheld(key, tree.never_read):
+        raise UnreadableError(key, reason)
+    if not tree.exists(path):
+        raise NotFoundError("no_such_file", f"There is no {path}.")
+    return key
+
+
+def _page_id(tree: Tree, typed: str | None, title: str) -> str:
+    name = nfc(well_formed(typed or "")).replace("\\", "/").removeprefix(f"{WIKI_FOLDER}/")
+    page_id = name.removesuffix(".md") or scaffold.slug(title) or "page"
+    parts = page_id.split("/")
+    if parts[-1].lower() in ("index", "log", "readme") and not typed:
+        page_id += "-page"  # those names are reserved
+    elif parts[-1].lower() in ("index", "log", "readme") or any(p[:1] in ("", ".") for p in parts):
+        raise InputError("bad_id", f"{typed} can't be a page's id.")
+    if tree.exists(f"{WIKI_FOLDER}/{page_id}.md"):
+        hint = "Choose another name with --id or --title."
+        raise InputError("page_exists", f"{WIKI_FOLDER}/{page_id}.md exists already.", hint=hint)
+    return page_id
+
+
+def _documents(tree: Tree, key_files: list[str]) -> list[Document]:
+    folders = tuple(key.removeprefix("./") for key in key_files if key.endswith("/"))
+    inside = [p for p in tree.files if p.startswith(folders) and is_source(p)] if folders else []
+    documents = []
+    for path in [*dict.fromkeys(key_files + inside)][:_MOST_FILES_DESCRIBED]:
+        with suppress(UnreadableError):  # a folder, or a file with no text to describe
+            documents.append(Document(path, tree.lines(path)))
+    return documents

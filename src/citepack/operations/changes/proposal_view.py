@@ -1,0 +1,139 @@
+"""A proposal as adapters show it, and the handoffs that come of it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from citepack.changes.approvals import waiver_needed
+from citepack.changes.comparison import Comparison
+from citepack.changes.preview import diff_to_apply, render_diff
+from citepack.changes.records import HANDOFFS, FileChange, Handoff, Proposal, Status, Waivable
+from citepack.changes.stored_diff import added_markers
+from citepack.core.errors import Diagnostic
+from citepack.core.identity import new_id, now
+from citepack.core.types import Access
+from citepack.operations.changes.assessment import Assessment, with_certificates
+from citepack.operations.changes.citations import CheckedCitation, check_citation
+from citepack.operations.project import Project
+from citepack.policy.boundary import Boundary
+from citepack.repo.redaction import redact
+
+
+class FileView(Struct, frozen=True):
+    path: str
+    change: Literal["create", "modify", "delete", "move"]
+    access: Access
+    before_sha256: str | None
+    after_sha256: str | None
+    moved_from: str | None
+    added: int
+    removed: int
+    encoding: str | None = None
+    """What the file was read in, unless that is UTF-8."""
+
+
+class HandoffNotice(Struct, frozen=True):
+    id: str
+    to_role: str | None
+    paths: list[str]
+
+
+class ProposalView(Struct, frozen=True):
+    id: str
+    status: Status
+    diff: str
+    diagnostics: list[Diagnostic]
+    summary: str
+    role: str | None
+    files: list[FileView]
+    evidence: list[CheckedCitation]
+    needs_approval: list[str]
+    handoffs: list[HandoffNotice]
+    pack_id: str | None
+    task: str | None
+    created_at: str
+    applied: bool = False
+    waivable: bool = False
+    """Whether it has a block that a person may waive."""
+    waivers: tuple[Waivable, ...] = ()
+    """Which kinds of block those are."""
+
+
+def view_of(
+    project: Project, proposal: Proposal, boundary: Boundary, assessment: Assessment
+) -> ProposalView:
+    boundary = with_certificates(boundary, assessment.comparisons)
+    waivers = tuple(dict.fromkeys(filter(None, map(waiver_needed, assessment.diagnostics))))
+    waiting = HANDOFFS.all(project.records) if assessment.status == "handoff" else []
+    wanted = [handoff.change for handoff in handoffs_of(proposal, boundary, assessment)]
+    return ProposalView(
+        proposal.id,
+        assessment.status,
+        render_diff(assessment.comparisons),
+        assessment.diagnostics,
+        redact(proposal.summary),
+        proposal.role,
+        [_file_view(pair, boundary) for pair in assessment.comparisons],
+        [check_citation(project, citation) for citation in proposal.evidence],
+        assessment.unapproved,
+        [
+            HandoffNotice(handoff.id, handoff.to_role, handoff.paths)
+            for handoff in reversed(waiting)
+            if handoff.status == "pending" and handoff.change in wanted
+        ],
+        proposal.pack_id,
+        proposal.task and redact(proposal.task),
+        proposal.created_at,
+        waivable=bool(waivers),
+        waivers=waivers,
+    )
+
+
+def handoffs_of(proposal: Proposal, boundary: Boundary, assessment: Assessment) -> list[Handoff]:
+    """One for each role that receives something."""
+    boundary = with_certificates(boundary, assessment.comparisons)
+    by_receiver: dict[str | None, list[Comparison]] = {}
+    for pair in assessment.comparisons if assessment.status == "handoff" else ():
+        if theirs := [path for path in pair.paths if boundary.access(path) == "propose"]:
+            by_receiver.setdefault(boundary.receiver(theirs[0]), []).append(pair)
+    return [
+        Handoff(
+            new_id("handoff"),
+            now(),
+            proposal.role,
+            receiver,
+            proposal.summary,
+            [path for pair in pairs for path in pair.paths],
+            render_diff(pairs),
+            proposal.evidence,
+            proposal.task,
+            saved_files=_files_with_hidden_values(pairs),
+        )
+        for receiver, pairs in by_receiver.items()
+    ]
+
+
+def _files_with_hidden_values(pairs: list[Comparison]) -> list[FileChange]:
+    """All of the files if their redacted diff lacks a value that it adds, and else none."""
+    if added_markers(render_diff(pairs)) <= added_markers(diff_to_apply(pairs)):
+        return []
+    return [*{file.path: file for pair in pairs for file in (pair.source, pair.change)}.values()]
+
+
+def _file_view(pair: Comparison, boundary: Boundary) -> FileView:
+    file = pair.change
+    change: Literal["create", "modify", "delete", "move"] = "modify"
+    if not (file.before and file.after):
+        change = "move" if file.moved_from else "create" if file.after else "delete"
+    rights = [boundary.decide(path, by_set_env=bool(file.env_keys)).access for path in pair.paths]
+    return FileView(
+        file.path,
+        change,
+        min(rights, key=("read", "propose", "write").index),
+        pair.source.before,
+        file.after,
+        file.moved_from,
+        added=sum(d.new_end - d.new_start for d in pair.differences),
+        removed=sum(d.old_end - d.old_start for d in pair.differences),
+        encoding=pair.encoding,
+    )

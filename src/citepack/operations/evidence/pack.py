@@ -1,0 +1,103 @@
+"""From words to evidence: a pack, or a list of hits."""
+
+from contextlib import ExitStack
+
+from msgspec import Struct
+
+from citepack.context.evidence import Citer
+from citepack.context.model import Pack
+from citepack.context.pack import build_pack
+from citepack.context.query import Query
+from citepack.context.ranking import Ranking
+from citepack.context.search import Hit, find_hits
+from citepack.context.task.places import read_task
+from citepack.context.weights import shipped_weights
+from citepack.core import limits
+from citepack.core.errors import InputError, LimitError
+from citepack.core.text import well_formed
+from citepack.index.snapshot import Snapshot
+from citepack.operations.evidence.pack_meaning import with_meaning
+from citepack.operations.evidence.pack_notes import gather_notes, wiki_folders
+from citepack.operations.operation import Effect, operation
+from citepack.operations.project import Project
+from citepack.operations.roles import current_boundary
+from citepack.repo.redaction import redact
+
+
+class PackRequest(Struct, frozen=True):
+    task: str
+    budget: int = limits.DEFAULT_BUDGET
+    save: bool = False
+
+
+class SearchRequest(Struct, frozen=True):
+    query: str
+    limit: int = 10
+
+
+class SearchResult(Struct, frozen=True):
+    query: str
+    hits: list[Hit]
+
+
+@operation(Effect.READS)
+def pack(project: Project, request: PackRequest) -> Pack:
+    """Cited, current evidence for a task, within a budget of characters."""
+    task = accepted_text(request.task, "task")
+    _require_within("budget", request.budget, limits.MIN_BUDGET, limits.MAX_BUDGET)
+    boundary = current_boundary(project)
+    with project.snapshot(eager=True) as snapshot, ExitStack() as stack:
+        query = _query(project, snapshot, task)
+        notes = gather_notes(project, task, query, stack)
+        favoured = notes.favoured_files() if notes else None
+        ranking = Ranking(query, shipped_weights(), favoured, wiki_folders(project))
+        ranking = with_meaning(project, ranking, notes)
+        citer = Citer(snapshot, project.settings.sources.canonical)
+        result = build_pack(task, ranking, citer, boundary, request.budget, notes)
+    if request.save:
+        from citepack.operations.evidence.saved_packs import (
+            keep_pack,  # a plain pack needs none of it
+        )
+
+        keep_pack(project, result)
+    return result
+
+
+@operation(Effect.READS)
+def search(project: Project, request: SearchRequest) -> SearchResult:
+    """The definitions and sections that best match some words."""
+    words = accepted_text(request.query, "query")
+    _require_within("limit", request.limit, 1, limits.MAX_HITS)
+    with project.snapshot(eager=True) as snapshot:
+        ranking = Ranking(
+            _query(project, snapshot, words), shipped_weights(), None, wiki_folders(project)
+        )
+        ranking = with_meaning(project, ranking)
+        citer = Citer(snapshot, project.settings.sources.canonical)
+        return SearchResult(words, find_hits(ranking, citer, request.limit))
+
+
+def _query(project: Project, snapshot: Snapshot, text: str) -> Query:
+    here = project.location.cwd.relative_to(project.location.root).as_posix()
+    return Query(snapshot, read_task(text, snapshot, here))
+
+
+def accepted_text(text: str, what: str) -> str:
+    if len(text) > limits.MAX_TASK_CHARS:
+        raise LimitError(
+            f"{what}_too_long",
+            f"The {what} has {len(text):,} characters, and the limit is {limits.MAX_TASK_CHARS:,}.",
+            hint="Keep the description and the end of the log.",
+        )
+    if not text.strip():
+        raise InputError(
+            f"empty_{what}", f"The {what} is empty.", hint="Name a feature, an error or a file."
+        )
+    return redact(well_formed(text))
+
+
+def _require_within(what: str, value: int, least: int, most: int) -> None:
+    if not least <= value <= most:
+        raise LimitError(
+            f"bad_{what}", f"The {what} must be from {least:,} to {most:,}, not {value:,}."
+        )

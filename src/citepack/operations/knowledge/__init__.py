@@ -1,0 +1,1 @@
+"""Use cases for the wiki, facts, drafts and events, and for checking them."""

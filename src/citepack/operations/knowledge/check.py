@@ -1,0 +1,123 @@
+"""Checking everything that a project has written down."""
+
+from collections import Counter
+
+from msgspec import Struct, structs
+
+from citepack.context.recheck import ExcerptCheck
+from citepack.core.errors import Diagnostic, InputError
+from citepack.core.types import Freshness, Span
+from citepack.knowledge import findings
+from citepack.knowledge.bundles import LESSONS_FOLDER
+from citepack.knowledge.drafts import judge_drafts, read_drafts
+from citepack.knowledge.fact_status import judge_facts, view_fact
+from citepack.knowledge.findings import FAILING, KINDS, Kind
+from citepack.knowledge.views import FactView
+from citepack.operations.knowledge.shown import with_digest
+from citepack.operations.notes import open_library
+from citepack.operations.operation import Effect, operation
+from citepack.operations.project import Project
+
+_GROUPS: dict[str, tuple[Kind, ...]] = {"error": FAILING, "warning": KINDS, "never": ()}
+_MOST_CHANGES_SHOWN = 50
+
+
+class CheckNotes(Struct, frozen=True):
+    fail_on: tuple[str, ...] = ("error",)
+    """Kinds of finding, or `error` for the usual ones, `warning` for all, `never` for none."""
+
+
+class CheckReport(Struct, frozen=True):
+    passed: bool
+    diagnostics: list[Diagnostic]
+    """A finding is an error when it fails the check, and otherwise a warning."""
+    concept_counts: dict[Freshness, int]
+    fact_counts: dict[Freshness, int]
+    drafts_waiting: int
+    facts: list[FactView]
+    """Those that aren't fresh."""
+
+
+class CheckSavedPack(Struct, frozen=True):
+    pack_id: str
+    fail_on: tuple[str, ...] = ("error",)
+
+
+class PackReport(Struct, frozen=True):
+    passed: bool
+    diagnostics: list[Diagnostic]
+    pack_id: str
+    fresh: bool
+    evidence: list[ExcerptCheck]
+
+
+@operation(Effect.READS)
+def check_notes(project: Project, request: CheckNotes) -> CheckReport:
+    """Check pages, links, facts, drafts and lessons against today's code."""
+    failing = _failing_kinds(request.fail_on)
+    with open_library(project) as library:
+        tree, found = library.tree, [*library.problems, *library.lint()]
+        concepts = [concept for concept in library.concepts() if concept.status != "deprecated"]
+        standings = [library.standing(concept) for concept in concepts]
+        for concept, standing in zip(concepts, standings, strict=True):
+            found += findings.about_concept(concept, standing)
+        facts = judge_facts(tree, [fact for fact in library.facts() if not fact.retired])
+        doubtful = [judged for judged in facts if judged.freshness != "fresh"]
+        found += (finding for judged in doubtful for finding in findings.about_fact(judged))
+        if tree.is_folder(LESSONS_FOLDER):
+            from citepack.lessons.operations.staleness import lesson_findings
+
+            found += lesson_findings(library)
+        drafts = read_drafts(project.records, "pending")
+        found += map(findings.about_draft, drafts, judge_drafts(tree, drafts))
+        views = [
+            with_digest(tree, view_fact(tree, judged, with_change=number < _MOST_CHANGES_SHOWN))
+            for number, judged in enumerate(doubtful)
+        ]
+    graded = _graded(found, failing)
+    return CheckReport(
+        all(one.severity != "error" for one in graded),
+        sorted(graded, key=lambda one: (one.severity, one.path or "", one.line or 0)),
+        dict(Counter(standing.freshness for standing in standings)),
+        dict(Counter(judged.freshness for judged in facts)),
+        len(drafts),
+        views,
+    )
+
+
+@operation(Effect.READS)
+def check_saved_pack(project: Project, request: CheckSavedPack) -> PackReport:
+    """`check_pack`, with findings. Evidence that can't be checked counts as stale."""
+    from citepack.operations.evidence.saved_packs import CheckPackRequest, check_pack
+
+    failing = _failing_kinds(request.fail_on)
+    checked = check_pack(project, CheckPackRequest(request.pack_id))
+    found = []
+    for excerpt in checked.evidence:
+        if excerpt.freshness != "fresh":
+            cited = Span(excerpt.path, excerpt.start_line, excerpt.end_line)
+            code = "missing_evidence" if excerpt.freshness == "missing" else "stale_evidence"
+            message = f"{excerpt.symbol or 'The excerpt'} ({cited}) is {excerpt.freshness}."
+            place = excerpt.now or cited
+            found.append(Diagnostic(code, "error", message, place.path, place.start_line))
+    graded = _graded(found, failing)
+    passed = all(one.severity != "error" for one in graded)
+    return PackReport(passed, graded, checked.pack_id, checked.fresh, checked.evidence)
+
+
+def _graded(found: list[Diagnostic], failing: set[Kind]) -> list[Diagnostic]:
+    return [
+        structs.replace(one, severity="error" if findings.kind_of(one) in failing else "warning")
+        for one in found
+    ]
+
+
+def _failing_kinds(typed: tuple[str, ...]) -> set[Kind]:
+    choices: dict[str, tuple[Kind, ...]] = {kind: (kind,) for kind in KINDS}
+    choices |= _GROUPS
+    words = [word for given in typed for word in given.lower().replace(",", " ").split()]
+    for word in words or [""]:
+        if word.removesuffix("s") not in choices:
+            hint = f"Choose from {', '.join(choices)}."
+            raise InputError("bad_usage", f"{word!r} is not a kind of finding.", hint=hint)
+    return {kind for word in words for kind in choices[word.removesuffix("s")]}

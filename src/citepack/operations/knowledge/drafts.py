@@ -1,0 +1,219 @@
+"""Drafts: adding them, and a person's verdict on them."""
+
+from msgspec import Struct, json, structs
+
+from citepack.core.errors import InputError, RefusedError
+from citepack.core.identity import new_id, now, stable_id
+from citepack.core.types import Span
+from citepack.knowledge.document import Document
+from citepack.knowledge.drafts import (
+    Draft,
+    judge_drafts,
+    read_drafts,
+    save_draft,
+    view_drafts,
+)
+from citepack.knowledge.fact import FORMAT, Anchor, Fact, Step
+from citepack.knowledge.library import Library
+from citepack.knowledge.tracking import anchor_spans
+from citepack.knowledge.views import DraftView, ReviewState
+from citepack.knowledge.wording import note_key, note_text
+from citepack.operations.knowledge.facts import write_fact
+from citepack.operations.knowledge.shown import require_note_as_shown, with_digest
+from citepack.operations.notes import author, by_id, cited_spans, open_library
+from citepack.operations.operation import Effect, operation
+from citepack.operations.project import Project
+from citepack.repo.location import sandbox_state
+
+OUTBOX_FOLDER = "outbox-drafts"
+
+
+class AddDraft(Struct, frozen=True):
+    text: str
+    sources: tuple[str, ...] = ()
+    """Each is `PATH:START-END` or a chunk's id."""
+    author: str = "agent"
+    """The model or agent that wrote it."""
+    key: str | None = None
+
+
+class ListDrafts(Struct, frozen=True):
+    review_state: ReviewState | None = "pending"
+    """None lists them all."""
+
+
+class DraftList(Struct, frozen=True):
+    drafts: list[DraftView]
+
+
+class ShowDraft(Struct, frozen=True):
+    id: str
+
+
+class Excerpt(Struct, frozen=True):
+    path: str
+    start_line: int
+    end_line: int
+    text: str
+
+
+class DraftDetail(Struct, frozen=True):
+    draft: DraftView
+    evidence: list[Excerpt]
+    """The cited lines as they are today."""
+
+
+class AcceptDraft(Struct, frozen=True):
+    id: str
+    text: str | None = None
+    key: str | None = None
+    sources: tuple[str, ...] = ()
+    """Each of these, when given, replaces the draft's own."""
+    shown: tuple[str, ...] = ()
+    """The draft's `digest`, and the `sha256` of each other file in `sources`, as shown."""
+
+
+class RejectDraft(Struct, frozen=True):
+    id: str
+    reason: str = ""
+
+
+@operation(Effect.PROPOSES)
+def add_draft(project: Project, request: AddDraft) -> DraftView:
+    """Keep a note for a person to review. Saying it again changes nothing."""
+    return keep_draft(project, request, new_id("draft"))
+
+
+def keep_draft(project: Project, request: AddDraft, id: str) -> DraftView:
+    """In the sandbox, whose records are thrown away, a copy goes into the outbox."""
+    spans = cited_spans(project, request.sources, "draft")
+    text = note_text(request.text, "draft")
+    with open_library(project) as library:
+        anchors = anchor_spans(library.tree, spans)
+        for known in read_drafts(project.records, None):
+            if known.text == text and _cite_the_same(known.sources, anchors):
+                return _views(library, [known])[0]
+        draft = Draft(
+            id=id,
+            created_at=now(),
+            author=note_key(request.author) or "agent",
+            text=text,
+            key=note_key(request.key),
+            chunk_ids=tuple(source for source in request.sources if ":" not in source),
+            sources=anchors,
+        )
+        if private := sandbox_state(project.location):
+            (private / OUTBOX_FOLDER).mkdir(exist_ok=True)
+            (private / OUTBOX_FOLDER / id).write_bytes(json.encode(draft))
+        return _save(project, library, draft)
+
+
+def _cite_the_same(known: list[Anchor], new: list[Anchor]) -> bool:
+    return len(known) == len(new) and all(
+        (a.path, a.sha256) == (b.path, b.sha256)
+        and (not (a.scope and b.scope) or a.scope.matches(b.scope))
+        for a, b in zip(known, new, strict=True)
+    )
+
+
+@operation(Effect.READS)
+def list_drafts(project: Project, request: ListDrafts) -> DraftList:
+    """Drafts, oldest first; by default those that wait for review."""
+    with open_library(project) as library:
+        drafts = read_drafts(project.records, request.review_state)
+        return DraftList(_views(library, drafts))
+
+
+@operation(Effect.READS)
+def show_draft(project: Project, request: ShowDraft) -> DraftDetail:
+    """A draft, beside the lines that it cites."""
+    with open_library(project) as library:
+        (view,) = _views(library, [_find(project, request.id)])
+        evidence = [
+            Excerpt(
+                span.path,
+                span.start_line,
+                span.end_line,
+                "\n".join(lines[span.start_line - 1 : span.end_line]),
+            )
+            for span in view.sources
+            if span.freshness in ("fresh", "stale")
+            for lines in [Document(span.path, library.tree.lines(span.path)).redacted]
+        ]
+    return DraftDetail(view, evidence)
+
+
+@operation(Effect.NEEDS_APPROVAL)
+def accept_draft(project: Project, request: AcceptDraft) -> DraftView:
+    """Turn a draft into a fact."""
+    project.refuse_in_sandbox("review drafts")
+    draft = _find_pending(project, request.id)
+    given = cited_spans(project, request.sources, "fact") if request.sources else None
+    with open_library(project) as library:
+        (view,) = view_drafts(library.tree, [draft])
+        require_note_as_shown(library.tree, view, request.shown, given or ())
+        anchors = anchor_spans(library.tree, given or unchanged_spans(library, draft))
+        # Again, since a file may have changed while it was being anchored.
+        require_note_as_shown(library.tree, view, request.shown, given or ())
+        step = Step("added", author(project), now(), f"Drafted by {draft.author}.", anchors)
+        fact = Fact(
+            version=FORMAT,
+            id=stable_id("fact", draft.id),  # so that trying again can't make a second one
+            text=draft.text if request.text is None else note_text(request.text, "fact"),
+            key=note_key(request.key) or draft.key,
+            draft=draft.id,
+            history=[step],
+        )
+        if not library.tree.is_file(fact.path):
+            write_fact(project, library, fact)
+        accepted = structs.replace(
+            draft, review_state="accepted", reviewed_by=step.by, reviewed_at=step.at, fact=fact.id
+        )
+        return _save(project, library, accepted)
+
+
+@operation(Effect.NEEDS_APPROVAL)
+def reject_draft(project: Project, request: RejectDraft) -> DraftView:
+    """Set a draft aside. It stays on record, and leaves packs."""
+    project.refuse_in_sandbox("review drafts")
+    rejected = structs.replace(
+        _find_pending(project, request.id),
+        review_state="rejected",
+        reviewed_by=author(project),
+        reviewed_at=now(),
+        reason=note_text(request.reason, "reason") if request.reason.strip() else None,
+    )
+    with open_library(project) as library:
+        return _save(project, library, rejected)
+
+
+def unchanged_spans(library: Library, draft: Draft) -> list[Span]:
+    (judged,) = judge_drafts(library.tree, [draft])
+    for place in judged.places:
+        if place.freshness != "fresh":
+            raise RefusedError(
+                "stale_draft",
+                f"{draft.id} cites {place.path}, where {place.reason}.",
+                hint="If it still holds, name today's lines with --source PATH:START-END.",
+            )
+    return judged.spans
+
+
+def _save(project: Project, library: Library, draft: Draft) -> DraftView:
+    save_draft(project.records, draft)
+    return _views(library, [draft])[0]
+
+
+def _views(library: Library, drafts: list[Draft]) -> list[DraftView]:
+    return [with_digest(library.tree, view) for view in view_drafts(library.tree, drafts)]
+
+
+def _find(project: Project, typed: str) -> Draft:
+    return by_id({draft.id: draft for draft in read_drafts(project.records, None)}, typed, "draft")
+
+
+def _find_pending(project: Project, typed: str) -> Draft:
+    draft = _find(project, typed)
+    if draft.review_state != "pending":
+        raise InputError("already_reviewed", f"{draft.id} is already {draft.review_state}.")
+    return draft

@@ -1,0 +1,241 @@
+"""Facts: adding, listing, confirming and retiring them."""
+
+from msgspec import Struct
+
+from citepack.core import globs, limits
+from citepack.core.errors import Diagnostic, InputError, LimitError
+from citepack.core.identity import new_id, now, sha256_hex
+from citepack.core.text import nfc
+from citepack.core.types import Freshness, Span
+from citepack.knowledge import keys
+from citepack.knowledge.bundles import FACTS_FOLDER
+from citepack.knowledge.fact import (
+    FORMAT,
+    Anchor,
+    Fact,
+    Step,
+    encode_fact,
+    read_fact,
+    with_step,
+)
+from citepack.knowledge.fact_status import JudgedFact, claim_of, judge_facts, view_fact
+from citepack.knowledge.library import Library
+from citepack.knowledge.tracking import anchor_spans
+from citepack.knowledge.views import FactView
+from citepack.knowledge.wording import note_key, note_text
+from citepack.operations.knowledge.shown import (
+    changed_since_shown,
+    require_files_as_shown,
+    require_note_as_shown,
+    with_digest,
+)
+from citepack.operations.notes import author, by_id, cited_spans, open_library
+from citepack.operations.operation import Effect, operation
+from citepack.operations.project import Project
+from citepack.repo.reading import read_bytes
+from citepack.repo.redaction import redact
+
+
+class AddFact(Struct, frozen=True):
+    text: str
+    sources: tuple[str, ...] = ()
+    """Each is `PATH:START-END` or a chunk's id."""
+    key: str | None = None
+    """What the fact is about. Facts with one key must agree."""
+    shown: tuple[str, ...] = ()
+    """The `sha256` of each cited file as it was shown. If one changed since, nothing is added."""
+
+
+class ListFacts(Struct, frozen=True):
+    path: str | None = None
+    freshness: Freshness | None = None
+    with_retired: bool = False
+
+
+class FactList(Struct, frozen=True):
+    facts: list[FactView]
+    diagnostics: list[Diagnostic]
+    """The files that couldn't be read."""
+
+
+class ShowFact(Struct, frozen=True):
+    id: str
+
+
+class StepView(Struct, frozen=True):
+    action: str
+    by: str
+    at: str
+    reason: str
+    sources: list[Span]
+
+
+class FactDetail(Struct, frozen=True):
+    fact: FactView
+    history: list[StepView]
+
+
+class ConfirmFact(Struct, frozen=True):
+    id: str
+    sources: tuple[str, ...] = ()
+    """What to cite from now on; by default, wherever the cited lines now are."""
+    shown: tuple[str, ...] = ()
+    """The fact's `digest` as it was shown, and the `sha256` of each file that is new to it.
+    If the fact or its code changed since, nothing is confirmed."""
+
+
+class RetireFact(Struct, frozen=True):
+    id: str
+    reason: str = ""
+
+
+@operation(Effect.PROPOSES)
+def add_fact(project: Project, request: AddFact) -> FactView:
+    """Write down something that the cited lines show. Saying it again changes nothing."""
+    spans = cited_spans(project, request.sources, "fact")
+    text, key = note_text(request.text, "fact"), note_key(request.key)
+    with open_library(project) as library:
+        require_files_as_shown(library.tree, spans, request.shown)
+        if known := _already_known(library, text, key, spans):
+            return _view(library, known)
+        step = Step("added", author(project), now(), sources=anchor_spans(library.tree, spans))
+        require_files_as_shown(library.tree, spans, request.shown)  # an editor takes no lock
+        fact = Fact(version=FORMAT, id=new_id("fact"), text=text, key=key, history=[step])
+        return write_fact(project, library, fact)
+
+
+def write_fact(project: Project, library: Library, fact: Fact) -> FactView:
+    view = _view(library, library.judge([fact])[0])
+    _write(project, fact.path, encode_fact(fact), None)
+    return view
+
+
+def _view(library: Library, judged: JudgedFact) -> FactView:
+    return with_digest(library.tree, view_fact(library.tree, judged))
+
+
+def _already_known(
+    library: Library, text: str, key: str | None, spans: list[Span]
+) -> JudgedFact | None:
+    nearby = library.catalog.facts_by_key([keys.file_key(spans[0].path)]) if library.catalog else []
+    same = [fact for fact in nearby if (claim_of(fact.text), fact.key) == (claim_of(text), key)]
+    holding = (one for one in library.judge(same) if one.freshness in ("fresh", "conflicted"))
+    return next((one for one in holding if one.spans == spans), None)
+
+
+@operation(Effect.READS)
+def list_facts(project: Project, request: ListFacts) -> FactList:
+    """The facts, oldest first, each checked against today's code."""
+    under = nfc(project.location.relative(request.path or "."))
+    with open_library(project) as library:
+        facts = [fact for fact in library.facts() if request.with_retired or not fact.retired]
+        wanted = [
+            judged
+            for judged in judge_facts(library.tree, facts)
+            if request.freshness in (None, judged.freshness)
+            and (under == "." or any(globs.matches(p.path, [under]) for p in judged.places))
+        ]
+        return FactList([_view(library, one) for one in wanted], _unreadable(library))
+
+
+@operation(Effect.READS)
+def show_fact(project: Project, request: ShowFact) -> FactDetail:
+    """One fact, with all that has happened to it."""
+    with open_library(project) as library:
+        fact = _find(library, request.id)
+        view = _view(library, library.judge([fact])[0])
+    history = [
+        StepView(
+            s.action,
+            s.by,
+            s.at,
+            s.reason and redact(s.reason),
+            [Span(a.path, a.start_line, a.end_line) for a in s.sources],
+        )
+        for s in fact.history
+    ]
+    return FactDetail(view, history)
+
+
+@operation(Effect.PROPOSES)
+def confirm_fact(project: Project, request: ConfirmFact) -> FactView:
+    """Record that a fact is true of today's code."""
+    given = cited_spans(project, request.sources, "fact") if request.sources else None
+    with open_library(project) as library:
+        fact = _find_live(library, request.id)
+        (judged,) = library.judge([fact])
+        view = view_fact(library.tree, judged, with_change=False)
+        require_note_as_shown(library.tree, view, request.shown, given or ())
+        anchors = anchor_spans(library.tree, given) if given else _cite_again(library, judged)
+        require_note_as_shown(library.tree, view, request.shown, given or ())  # as in `add_fact`
+        return _append(
+            project, library, fact, Step("confirmed", author(project), now(), "", anchors)
+        )
+
+
+@operation(Effect.PROPOSES)
+def retire_fact(project: Project, request: RetireFact) -> FactView:
+    """Record that a fact no longer holds. Its file stays."""
+    reason = note_text(request.reason, "reason") if request.reason.strip() else ""
+    with open_library(project) as library:
+        fact = _find_live(library, request.id)
+        return _append(project, library, fact, Step("retired", author(project), now(), reason))
+
+
+def _cite_again(library: Library, judged: JudgedFact) -> list[Anchor]:
+    for place in judged.places:
+        if place.freshness not in ("fresh", "stale"):
+            raise InputError(
+                "source_missing",
+                f"{judged.fact.id} can't be confirmed against {place.path}: {place.reason}.",
+                hint="Name what it rests on now with --source PATH:START-END, or retire it.",
+            )
+    return anchor_spans(library.tree, judged.spans)
+
+
+def _append(project: Project, library: Library, fact: Fact, step: Step) -> FactView:
+    old = read_bytes(project.root, fact.path)
+    if _parse(fact.path, old).text != fact.text:  # it may have changed since the catalog read it
+        raise changed_since_shown(fact.id)
+    new = with_step(old, step)
+    view = _view(library, library.judge([_parse(fact.path, new)])[0])
+    _write(project, fact.path, new, sha256_hex(old))
+    return view
+
+
+def _parse(path: str, data: bytes) -> Fact:
+    fact = read_fact(path, data)
+    if isinstance(fact, Diagnostic):
+        raise InputError(fact.code, f"{path}: {fact.message}")
+    return fact
+
+
+def _write(project: Project, path: str, data: bytes, expected: str | None) -> None:
+    from citepack.changes.transaction import FileWrite
+    from citepack.operations.transactions import write_files
+
+    if len(data) > limits.MAX_FILE_BYTES:
+        raise LimitError(
+            "fact_too_large",
+            "The fact's file would be too large to read back.",
+            hint="Cite fewer lines.",
+        )
+    write_files(project, [FileWrite(path, data, expected)])
+
+
+def _unreadable(library: Library) -> list[Diagnostic]:
+    return [found for found in library.problems if (found.path or "").startswith(FACTS_FOLDER)]
+
+
+def _find(library: Library, typed: str) -> Fact:
+    for found in _unreadable(library):
+        if found.path == f"{FACTS_FOLDER}/{typed}.json":
+            raise InputError(found.code, f"{found.path}: {found.message}")
+    return by_id({fact.id: fact for fact in library.facts()}, typed, "fact")
+
+
+def _find_live(library: Library, typed: str) -> Fact:
+    fact = _find(library, typed)
+    if fact.retired:
+        raise InputError("retired_fact", f"{fact.id} is retired.", hint="Add a new fact instead.")
+    return fact

@@ -1,0 +1,95 @@
+"""What changed in the code since a page was last confirmed."""
+
+from contextlib import suppress
+
+from msgspec import Struct
+
+from citepack.changes.comparison import compare
+from citepack.changes.git_changes import version_at
+from citepack.changes.preview import render_diff
+from citepack.changes.records import FileChange
+from citepack.core.identity import sha256_hex
+from citepack.knowledge.coverage import followed, renames_in
+from citepack.knowledge.tree import Tree
+from citepack.operations.knowledge.knowledge import ShowConcept
+from citepack.operations.notes import open_library
+from citepack.operations.operation import Effect, operation
+from citepack.operations.project import Project
+from citepack.repo.git import GitError, run_git
+from citepack.repo.reading import UnreadableError, read_bytes
+from citepack.repo.redaction import redact
+
+_MOST_FILES = 10
+_MOST_COMMITS = 30
+
+
+class CommitNote(Struct, frozen=True):
+    id: str
+    date: str
+    subject: str
+
+
+class Cause(Struct, frozen=True):
+    reason: str
+    path: str | None
+    diff: str | None = None
+    """From the version that was confirmed to today's. None when that version can't be had."""
+    commits: list[CommitNote] = []
+    """Those that touched the file since, newest first."""
+
+
+class PageChanges(Struct, frozen=True):
+    reference: str
+    causes: list[Cause]
+
+
+@operation(Effect.READS)
+def page_changes(project: Project, request: ShowConcept) -> PageChanges:
+    """Why a page is stale, with the diff of each of its first files since it was confirmed."""
+    with open_library(project) as library:
+        concept, causes = library.concept(request.id), []
+        record = library.records.of(concept)
+        recorded = record.files if record else None
+        doubts = library.standing(concept).doubts
+        renames = renames_in(doubts)
+        before = {followed(path, renames): (path, sha) for path, sha in (recorded or {}).items()}
+        for number, doubt in enumerate(doubts):
+            cause = Cause(doubt.reason, doubt.path)
+            if (
+                doubt.path
+                and not doubt.renamed_to
+                and recorded is not None
+                and number < _MOST_FILES
+            ):
+                with suppress(GitError, UnreadableError):
+                    cause = _traced(library.tree, doubt.path, doubt.reason, before.get(doubt.path))
+            causes.append(cause)
+    return PageChanges(concept.reference, causes)
+
+
+def _traced(tree: Tree, path: str, reason: str, confirmed: tuple[str, str] | None) -> Cause:
+    """A record keeps only a path and a digest, so the version itself is looked for in git."""
+    if confirmed is None:  # new in a folder that the page names
+        return Cause(reason, path, _diff(tree, path, None) or None)
+    root, spelt, digest = tree.location.root, tree.on_disk(confirmed[0]), confirmed[1]
+    shape = ("--format=%H%x00%cs%x00%s", "--no-show-signature", f"-{_MOST_COMMITS}")
+    log = run_git(root, "log", *shape, "--", spelt).decode("utf-8", "replace")
+    since: list[CommitNote] = []
+    for line in log.split("\n")[:-1]:
+        commit, date, subject = line.split("\0", 2)
+        version = version_at(root, commit, spelt)
+        if version and tree.after({path: version.data}).digest(path) == digest:
+            return Cause(reason, path, _diff(tree, path, version.data), since)
+        since.append(CommitNote(commit, date, redact(subject)))
+    return Cause(reason, path)
+
+
+def _diff(tree: Tree, path: str, old: bytes | None) -> str:
+    new = None
+    if tree.is_file(path):
+        tree.digest(path)  # refuses what is never read
+        new = read_bytes(tree.location.root, tree.on_disk(path))
+    versions = {sha256_hex(data): data for data in (old, new) if data is not None}
+    before, after = (None if data is None else sha256_hex(data) for data in (old, new))
+    change = FileChange(path, before, after, None, None)
+    return render_diff(compare([change], versions.__getitem__)) if versions else ""

@@ -1,0 +1,1 @@
+"""Use cases that set citepack up and maintain it: init, install, doctor and gc."""

@@ -1,0 +1,172 @@
+"""Removing old local records, and the saved versions that only they needed."""
+
+import shutil
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from filelock import Timeout
+from msgspec import Struct, json
+
+from citepack.assistant.task_store import TaskStore
+from citepack.changes.blobs import Blobs
+from citepack.changes.journal import Entry
+from citepack.changes.transaction import project_lock
+from citepack.core.errors import ConflictError, InputError
+from citepack.inspection.recent_lots import read_recent_lots
+from citepack.operations.operation import Effect, interrupted_apply, operation
+from citepack.operations.project import Project
+from citepack.operations.transactions import transactions
+from citepack.repo.location import JOURNAL_FOLDER, SANDBOXES_FOLDER
+from citepack.store.database import IN_NO_OTHER_TREE, IN_THIS_TREE, MAIN_TREE
+
+_DAY = 86_400
+_ABANDONED_SANDBOX_DAYS = 7
+_AGEING_FILES = {"lots": "inspection/lot-*.json", "gate_results": "inspection/result-*.json"}
+_CAPPED_TABLES = ("checks", "browser_errors", "recipe_runs", "suggestions")
+_CAPTURES = "workshop/captures/{}*.png"
+_IN_REMOVED_TREE = f"is_removed(tree) AND NOT {IN_THIS_TREE}"
+
+
+class GcRequest(Struct, frozen=True):
+    older_than_days: int = 30
+    dry_run: bool = False
+
+
+class GcReport(Struct, frozen=True):
+    removed: dict[str, int]
+    bytes_freed: int
+    dry_run: bool
+
+
+@operation(Effect.NEEDS_APPROVAL)
+def collect_garbage(project: Project, request: GcRequest) -> GcReport:
+    """Remove old packs, proposals, tasks, undo data, and inspection's lots and results.
+
+    Events, approvals, open handoffs and regression sets stay. So does what another work tree
+    made, for as long as that work tree exists, and whatever a record that stays refers to.
+    """
+    if not 0 <= request.older_than_days <= 10_000:
+        raise InputError("bad_age", "The age must be between 0 and 10,000 days.")
+    moment = time.time() - request.older_than_days * _DAY
+    cutoff = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(moment))
+    with transactions(project).locked(), _main_tree_at_rest(project) as at_rest:
+        if interrupted_apply(project):
+            raise ConflictError(
+                "unfinished_apply", "An apply is unfinished, so nothing was removed."
+            )
+        if not request.dry_run:  # records go first: a version must outlive whatever names it
+            with project.records.write() as connection:
+                removed, checks = _delete_records(project, connection, cutoff)
+        with project.records.write() as connection:
+            if request.dry_run:
+                connection.execute("SAVEPOINT dry_run")
+                removed, checks = _delete_records(project, connection, cutoff)
+            files = {"versions": _unused_versions(project, connection, shared=at_rest)}
+            files |= {noun: _older(project, glob, moment) for noun, glob in _AGEING_FILES.items()}
+            unused = [path for paths in files.values() for path in paths]
+            unused += [p for id in checks for p in project.shared_dir.glob(_CAPTURES.format(id))]
+            freed = sum(path.stat().st_size for path in unused)
+            if request.dry_run:
+                connection.execute("ROLLBACK TO dry_run")
+            else:
+                for path in unused:
+                    path.unlink(missing_ok=True)
+                _remove_abandoned_sandboxes(project)
+    removed |= {noun: len(paths) for noun, paths in files.items()}
+    return GcReport(removed, freed, request.dry_run)
+
+
+@contextmanager
+def _main_tree_at_rest(project: Project) -> Iterator[bool]:
+    """Whether the shared versions can be removed.
+
+    The main work tree keeps its undo versions among them, and no record names those of an apply
+    that is under way or was interrupted.
+    """
+    if project.records.tree == MAIN_TREE:  # the caller has its lock
+        yield True
+        return
+    with ExitStack() as held:
+        try:
+            held.enter_context(project_lock(project.shared_dir).acquire())
+            at_rest = not (project.shared_dir / JOURNAL_FOLDER).exists()
+        except Timeout:
+            at_rest = False
+        yield at_rest
+
+
+def _delete_records(
+    project: Project, connection: sqlite3.Connection, cutoff: str
+) -> tuple[dict[str, int], list[str]]:
+    """How many of each kind went, and the ids of the checks among them."""
+
+    def delete(table: str, *conditions: str) -> int:
+        every = " AND ".join(["created_at <= ?", IN_NO_OTHER_TREE, *conditions])
+        return connection.execute(f"DELETE FROM {table} WHERE {every}", (cutoff,)).rowcount
+
+    def not_named(field: str, *tables: str) -> Iterator[str]:
+        return (f"id NOT IN (SELECT {_field(field)} FROM {table})" for table in tables)
+
+    others_proposals = f"SELECT id FROM proposals WHERE NOT {IN_NO_OTHER_TREE}"
+    # Each kind goes before those that it refers to.
+    removed = {
+        "applies": delete("applies"),
+        "handoffs": delete(
+            "handoffs",
+            f"{_field('status')} != 'pending'",
+            f"{_field('proposal')} NOT IN ({others_proposals})",
+        ),
+        "tasks": TaskStore(project.records).delete_old(connection, cutoff),
+        "proposals": delete("proposals", *not_named("proposal", "applies", "tasks", "handoffs")),
+        "confirmations": delete("approvals", f"{_field('kind')} = 'confirmation'"),
+        "packs": delete("packs", *not_named("pack_id", "proposals", "tasks")),
+    }
+    # A work tree drops its own oldest as it adds new ones, which a removed one never does.
+    left_behind = f"SELECT id FROM checks WHERE created_at <= ? AND {_IN_REMOVED_TREE}"
+    checks = [id for (id,) in connection.execute(left_behind, (cutoff,))]
+    counts = {table: delete(table, _IN_REMOVED_TREE) for table in _CAPPED_TABLES}
+    return removed | {table: count for table, count in counts.items() if count}, checks
+
+
+def _field(name: str) -> str:
+    return f"coalesce(json_extract(body, '$.{name}'), '')"
+
+
+def _unused_versions(
+    project: Project, connection: sqlite3.Connection, *, shared: bool
+) -> list[Path]:
+    def named(source: str, *values: str, key: str = "files") -> set[str]:
+        files = f"coalesce(json_extract(body, '$.{key}'), '[]')"
+        rows = connection.execute(f"SELECT {files} FROM {source}", values)
+        entries = [entry for (row,) in rows for entry in json.decode(row, type=list[Entry])]
+        return {sha256 for entry in entries for sha256 in (entry.before, entry.after) if sha256}
+
+    used: dict[Path, set[str]] = {}
+    if shared:
+        used[project.shared_dir] = named("proposals") | named("applies WHERE tree = ?", MAIN_TREE)
+        used[project.shared_dir] |= named("handoffs", key="saved_files")
+    if project.records.tree != MAIN_TREE:
+        used[project.state_dir] = named(f"applies WHERE {IN_THIS_TREE}")
+    return [
+        path
+        for folder, hashes in used.items()
+        for path in Blobs(folder).folder.glob("*")
+        if path.name not in hashes
+    ]
+
+
+def _older(project: Project, glob: str, moment: float) -> list[Path]:
+    """Another work tree's latest lots stay: it drops them itself."""
+    others = [f for f in project.shared.all_folders() if f != project.state_dir]
+    kept = {f"lot-{id}" for folder in others for id in read_recent_lots(folder)}
+    found = (path for path in project.shared_dir.glob(glob) if path.stem not in kept)
+    return [path for path in found if path.stat().st_mtime <= moment]
+
+
+def _remove_abandoned_sandboxes(project: Project) -> None:
+    for home in (project.state_dir / SANDBOXES_FOLDER).glob("*"):
+        if home.stat().st_mtime < time.time() - _ABANDONED_SANDBOX_DAYS * _DAY:
+            shutil.rmtree(home, ignore_errors=True)

@@ -1,0 +1,202 @@
+"""`citepack compare`."""
+
+import shlex
+from typing import TYPE_CHECKING, Literal
+
+import click
+
+from citepack.cli.asking import confirm, yes_option
+from citepack.cli.groups import Group
+from citepack.cli.options import current_project, shared_options
+from citepack.cli.output import emit, exit_if
+from citepack.cli.views.changes import colour_diff, paragraphs, proposal_text
+from citepack.cli.views.tasks import terminal_control
+from citepack.core.errors import CitepackError
+from citepack.core.text import counted, one_line
+from citepack.operations.project import Project
+from citepack.workshop.cli.views import (
+    check_lines,
+    conditions_in,
+    indented,
+    pixels_text,
+    state_option,
+)
+from citepack.workshop.operations.shapes import Nothing
+
+if TYPE_CHECKING:
+    from citepack.workshop.operations.compare import ComparisonView, Side, Taken
+
+SideName = Literal["a", "b"]
+_SIDE = click.Choice(["a", "b"], case_sensitive=False)
+_FEW = 20
+
+
+@click.group("compare", cls=Group)
+@shared_options
+def command() -> None:
+    """Try two implementations side by side, each in a copy of the project."""
+
+
+@command.command()
+@click.argument("a", metavar="REQUEST_A")
+@click.argument("b", metavar="REQUEST_B")
+@click.option("--no-run", is_flag=True, help="Only make the copies.")
+@shared_options
+def start(a: str, b: str, no_run: bool) -> None:
+    """Make two copies, and put one request to the model in each."""
+    from citepack.workshop.operations.compare import StartComparison, start_comparison
+
+    project = current_project()
+    id = start_comparison(project, StartComparison(a, b)).id
+    _run(project, id, () if no_run else ("a", "b"))
+
+
+@command.command()
+@click.argument("id")
+@click.argument("side", type=_SIDE)
+@shared_options
+def run(id: str, side: SideName) -> None:
+    """Put one side's request to the model."""
+    from citepack.workshop.operations.compare import side_project
+
+    project = current_project()
+    side_project(project, id, side)
+    _run(project, id, (side,))
+
+
+@command.command("list")
+@shared_options
+def list_() -> None:
+    """List the comparisons."""
+    from citepack.workshop.operations.compare import list_comparisons
+
+    def row(view: "ComparisonView") -> str:
+        sides = (f"{side.name.upper()}: {side.request[:40]} ({side.status})" for side in view.sides)
+        return one_line("  ".join([view.id, *sides]))
+
+    found = list_comparisons(current_project(), Nothing())
+    emit(found, lambda found: "\n".join(map(row, found.comparisons)) or "No comparisons.")
+
+
+@command.command()
+@click.argument("id")
+@shared_options
+def show(id: str) -> None:
+    """Show each side's status, changes, cost and conditions."""
+    _run(current_project(), id, ())
+
+
+@command.command()
+@click.argument("id")
+@click.argument("side", type=_SIDE)
+@click.argument("url")
+@click.argument("file", metavar="CONDITIONS_FILE|-")
+@state_option
+@shared_options
+def check(id: str, side: SideName, url: str, file: str, state: str | None) -> None:
+    """Check conditions on the URL at which you serve one side."""
+    from citepack.workshop.operations.compare import CheckSide, check_side
+
+    found = check_side(current_project(), CheckSide(id, side, url, conditions_in(file), state))
+    emit(found, lambda found: "\n".join(check_lines(found)))
+    exit_if(not found.passed)
+
+
+@command.command()
+@click.argument("first")
+@click.argument("second")
+@click.option("--for", "id", metavar="ID", help="Keep the result with this comparison.")
+@state_option
+@shared_options
+def pixels(first: str, second: str, id: str | None, state: str | None) -> None:
+    """Compare two URLs, or baseline:NAME, pixel by pixel. Exits 1 when they differ."""
+    from citepack.workshop.operations.compare import SidePixels, compare_side_pixels
+    from citepack.workshop.operations.pixels import ComparePixels, compare_pixels
+
+    if id:
+        found = compare_side_pixels(current_project(), SidePixels(id, first, second, state))
+    else:
+        found = compare_pixels(current_project(), ComparePixels(first, second, state))
+    emit(found, pixels_text)
+    exit_if(found.differ)
+
+
+@command.command()
+@click.argument("id")
+@click.argument("side", type=_SIDE)
+@shared_options
+def take(id: str, side: SideName) -> None:
+    """Turn one side's changes into an ordinary proposal."""
+    from citepack.workshop.operations.compare import SideRequest, take_side
+
+    taken = take_side(current_project(), SideRequest(id, side))
+    emit(taken, _taken, colour_diff)
+    exit_if(taken.proposal.status != "ready")
+
+
+@command.command()
+@click.argument("id")
+@yes_option
+@shared_options
+def remove(id: str, yes: bool) -> None:
+    """Delete both copies, with whatever was done in them."""
+    from citepack.workshop.operations import compare
+
+    project, which = current_project(), compare.ComparisonId(id)
+    channel = confirm(yes, lambda: _view(compare.show_comparison(project, which)), "Delete both?")
+    gone = compare.remove_comparison(project, compare.RemoveComparison(id, channel))
+    emit(gone, lambda gone: f"Removed {gone.id}.")
+
+
+def _run(project: Project, id: str, sides: tuple[SideName, ...]) -> None:
+    """One side's failure is its status, and doesn't stop the other."""
+    from citepack.workshop.operations import compare
+
+    failed = False
+    for side in sides:
+        project.notify(f"Side {side.upper()}")
+        try:
+            compare.run_side(project, compare.SideRequest(id, side, terminal_control()))
+        except CitepackError as error:
+            project.notify(error.message)
+            failed = True
+    emit(compare.show_comparison(project, compare.ComparisonId(id)), _view)
+    exit_if(failed)
+
+
+def _view(view: "ComparisonView") -> str:
+    skipped = [one_line(f"  {one.path}  ({one.reason})") for one in view.not_copied]
+    more = [f"  ... and {len(skipped) - _FEW:,} more; --json lists them"] * (len(skipped) > _FEW)
+    return paragraphs(
+        [view.id],
+        *map(_side, view.sides),
+        [pixels_text(view.pixels) if view.pixels else "The pixels haven't been compared."],
+        ["Not copied:", *skipped[:_FEW], *more] if skipped else [],
+    )
+
+
+def _side(side: "Side") -> list[str]:
+    from citepack.workshop.report import cost_text
+
+    there = f"citepack -C {shlex.quote(side.path)}"
+    conditions = "not checked"
+    if side.check:
+        conditions = side.check.summary + " Its files changed since." * (not side.check_is_current)
+    changes = (f"  {one.path}  {one.described(10, '->')}" for one in side.changes)
+    lines = [
+        f"Copy:       {side.path}",
+        f"Its studio: {there} studio",
+        f"Status:     {side.status.replace('_', ' ')}. {side.answer[:200]}".rstrip(),
+        *([f"To apply:   {there} apply {side.proposal}"] if side.proposal else []),
+        f"Cost:       {cost_text(side.cost)}",
+        f"Conditions: {conditions}",
+        f"Changed:    {counted(len(side.changes), 'file')}",
+        *changes,
+    ]
+    title = one_line(f"{side.name.upper()}: {side.request}")
+    return [title, *indented("\n".join(map(one_line, lines)))]
+
+
+def _taken(taken: "Taken") -> str:
+    left = [one_line(f"Left out: {one.path} ({one.reason})") for one in taken.left_out]
+    return paragraphs([proposal_text(taken.proposal)], left)

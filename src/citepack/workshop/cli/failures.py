@@ -1,0 +1,53 @@
+"""`citepack failures`."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from citepack.cli.options import current_project, shared_options
+from citepack.cli.output import emit
+from citepack.cli.views.changes import paragraphs
+from citepack.core.text import counted, one_line
+from citepack.workshop.cli.views import indented
+
+if TYPE_CHECKING:
+    from citepack.workshop.failures import Group
+    from citepack.workshop.operations.findings import Failures
+
+_LINES = 12
+_RECORDS = 5
+
+
+@click.command("failures")
+@click.argument("groups", metavar="[GROUP_ID]...", nargs=-1)
+@click.option("--task", metavar="ID", help="Only this task's failed tools.")
+@click.option("--draft", is_flag=True, help="Print a follow-up request. It isn't sent.")
+@shared_options
+def command(groups: tuple[str, ...], task: str | None, draft: bool) -> None:
+    """Group failed tools and browser errors, with candidate causes."""
+    from citepack.workshop.operations.findings import FindFailures, find_failures
+
+    found = find_failures(current_project(), FindFailures(groups, task))
+    emit(found, lambda found: found.draft if draft else _render(found))
+
+
+def _render(found: "Failures") -> str:
+    return paragraphs(*map(_group, found.groups), [found.caution]) if found.groups else "None."
+
+
+def _group(group: "Group") -> list[str]:
+    from citepack.workshop.failures import TITLES
+
+    lines = f"{group.text}\n{group.place}".strip().split("\n")
+    quoted = ["..."] * (len(lines) > _LINES) + lines[-_LINES:]
+    more = f" and {group.count - _RECORDS:,} more" * (group.count > _RECORDS)
+    facts = [
+        f"Records: {', '.join(group.records[:_RECORDS])}{more}",
+        *(f"Candidate cause: {cause}" for cause in group.causes),
+        *(f"Source: {s.path}:{s.start_line}-{s.end_line}" for s in group.sources or ()),
+    ]
+    return [
+        f"{TITLES[group.kind]}, {counted(group.count, 'time')}  [{group.id}]",
+        *(f"  | {line}" for line in quoted),
+        *indented("\n".join(map(one_line, facts))),
+    ]

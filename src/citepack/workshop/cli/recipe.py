@@ -1,0 +1,250 @@
+"""`citepack recipe`."""
+
+import re
+from typing import TYPE_CHECKING
+
+import click
+
+from citepack.cli.asking import ask, can_ask, confirm, yes_option
+from citepack.cli.groups import Group
+from citepack.cli.options import current_project, shared_options
+from citepack.cli.output import emit, exit_if
+from citepack.cli.views.changes import proposal_text
+from citepack.cli.views.tasks import terminal_control
+from citepack.core.errors import RefusedError
+from citepack.core.text import counted, one_line, printable
+from citepack.operations.project import Project
+from citepack.workshop.cli.views import check_lines, indented, read_form, state_option
+from citepack.workshop.operations.shapes import Nothing
+
+if TYPE_CHECKING:
+    from citepack.workshop.operations.evaluators import EvaluationFile
+    from citepack.workshop.operations.recipes import RecipeList
+    from citepack.workshop.operations.runs import RunList
+    from citepack.workshop.runs import Attempt, Run
+
+url_option = click.option("--url", help="The page on which to check conditions.")
+
+
+@click.group("recipe", cls=Group)
+@shared_options
+def command() -> None:
+    """Keep and run recipes: read, analyse, generate, verify, review."""
+
+
+@command.command("list")
+@shared_options
+def list_() -> None:
+    """List the project's recipes."""
+    from citepack.workshop.operations.recipes import list_recipes
+
+    emit(list_recipes(current_project(), Nothing()), _recipes)
+
+
+@command.command()
+@click.argument("name", metavar="NAME|RUN_ID")
+@shared_options
+def show(name: str) -> None:
+    """Print a recipe's definition, or how a run stands."""
+    from citepack.workshop.forms import pretty
+    from citepack.workshop.operations.recipes import RecipeName, show_recipe
+    from citepack.workshop.operations.runs import RunId, show_run
+
+    project = current_project()
+    if re.fullmatch("run_[0-9a-f]{12}", name):
+        emit(show_run(project, RunId(name)), _whole_run)
+    else:
+        emit(show_recipe(project, RecipeName(name)), lambda saved: pretty(saved.recipe))
+
+
+@command.command()
+@click.argument("name")
+@click.argument("file", metavar="FILE|-")
+@click.option("--force", is_flag=True, help="Replace a recipe of that name.")
+@shared_options
+def save(name: str, file: str, force: bool) -> None:
+    """Check a definition, and save it in the project."""
+    from citepack.workshop.operations.recipes import SaveRecipe, save_recipe
+    from citepack.workshop.recipes import read_recipe
+
+    request = SaveRecipe(name, read_recipe(*read_form(file)), force=force)
+    saved = save_recipe(current_project(), request)
+    emit(saved, lambda saved: f"Saved {saved.path}.")
+
+
+@command.command()
+@click.argument("name")
+@shared_options
+def remove(name: str) -> None:
+    """Delete a recipe."""
+    from citepack.workshop.operations.recipes import RecipeName, remove_recipe
+
+    emit(remove_recipe(current_project(), RecipeName(name)), lambda gone: f"Removed {gone.name}.")
+
+
+@command.command("from-task")
+@click.argument("task", metavar="TASK_ID")
+@shared_options
+def from_task(task: str) -> None:
+    """Print a finished task as a candidate, to edit and then save."""
+    from citepack.workshop.forms import pretty
+    from citepack.workshop.operations.recipes import FromTask, recipe_from_task
+
+    emit(recipe_from_task(current_project(), FromTask(task)), pretty)
+
+
+@command.command()
+@click.argument("path", default="app/evaluation.py")
+@click.option("--approve", is_flag=True, help="Allow the file's present text to run.")
+@shared_options
+def evaluators(path: str, approve: bool) -> None:
+    """List a file's evaluators without importing it."""
+    from citepack.workshop.operations.evaluators import FindEvaluators, list_evaluators
+
+    project = current_project()
+    if approve:
+        _approve(project, list_evaluators(project, FindEvaluators(path)))
+    emit(list_evaluators(project, FindEvaluators(path)), _evaluators)
+
+
+@command.command()
+@click.argument("name")
+@url_option
+@state_option
+@shared_options
+def run(name: str, url: str | None, state: str | None) -> None:
+    """Start a run, asking before each step.
+
+    With nobody to ask it only starts, and `recipe step` takes it from there.
+    """
+    from citepack.workshop.operations.recipes import RecipeName
+    from citepack.workshop.operations.runs import start_run
+
+    project = current_project()
+    current = start_run(project, RecipeName(name))
+    click.echo(f"Started {current.id}.", err=True)
+    while can_ask() and current.state != "finished":
+        try:
+            current = _step(project, current.id, url, state, yes=False)
+        except RefusedError as refusal:
+            if refusal.code != "declined":
+                raise
+            break
+        click.echo(printable("\n".join([*_attempt(current.attempts[-1]), ""])), err=True)
+    emit(current, _standing)
+    exit_if(current.state == "blocked")
+
+
+@command.command()
+@click.argument("id", metavar="RUN_ID")
+@url_option
+@state_option
+@click.option("--dry-run", is_flag=True, help="Only say what the step would do.")
+@yes_option
+@shared_options
+def step(id: str, url: str | None, state: str | None, dry_run: bool, yes: bool) -> None:
+    """Approve and do one step, or try a failed one again. Exits 1 when it blocks the next."""
+    from citepack.workshop.operations.runs import StepRequest, preview_step
+
+    project = current_project()
+    if dry_run:
+        shown = preview_step(project, StepRequest(id, url=url, state=state))
+        return emit(shown, lambda shown: "\n".join([shown.title, *shown.lines]))
+    done = _step(project, id, url, state, yes=yes)
+    emit(done, lambda done: "\n".join([*_attempt(done.attempts[-1]), "", _standing(done)]))
+    return exit_if(done.state == "blocked")
+
+
+@command.command()
+@shared_options
+def runs() -> None:
+    """List the runs, newest first."""
+    from citepack.workshop.operations.runs import list_runs
+
+    emit(list_runs(current_project(), Nothing()), _runs)
+
+
+def _step(project: Project, id: str, url: str | None, state: str | None, *, yes: bool) -> "Run":
+    from citepack.workshop.operations.runs import StepRequest, preview_step, run_step
+
+    shown = preview_step(project, StepRequest(id, url=url, state=state))
+    in_person = can_ask() and not yes
+    for proposal in shown.unapplied:
+        if not (in_person and _offer(project, proposal)):
+            project.notify(f"{proposal} isn't applied, so this step sees the files without it.")
+    if in_person and shown.evaluation and not shown.evaluation.approved:
+        _approve(project, shown.evaluation)
+    shown = preview_step(project, StepRequest(id, url=url, state=state))
+    channel = confirm(yes, lambda: "\n".join([shown.title, *shown.lines]), "Do this step?")
+    return run_step(project, StepRequest(id, shown.ticket, url, state, channel, terminal_control()))
+
+
+def _offer(project: Project, proposal: str) -> bool:
+    from citepack.operations.changes.applying import ApplyRequest, apply
+    from citepack.operations.changes.proposals import ReviewRequest, review
+
+    view = review(project, ReviewRequest(proposal))
+    if view.needs_approval or not ask(proposal_text(view, next_step=False), "Apply it first?"):
+        return False
+    apply(project, ApplyRequest(proposal, "terminal"))
+    return True
+
+
+def _approve(project: Project, file: "EvaluationFile") -> None:
+    from citepack.workshop.operations.evaluators import ApproveEvaluators, approve_evaluators
+
+    question = f"Allow {file.path}, and whatever it imports, to run with your rights?"
+    # With nobody to ask, giving --approve is the act of approving.
+    channel = confirm(False, lambda: file.text, question) or "flag"
+    approve_evaluators(project, ApproveEvaluators(file.path, file.sha256, channel))
+
+
+def _attempt(attempt: "Attempt") -> list[str]:
+    lines = [one_line(f"Step {attempt.step} {attempt.outcome}: {attempt.summary}")]
+    lines += [one_line(f"  {note}") for note in attempt.notes]
+    if attempt.check:
+        lines += indented("\n".join(check_lines(attempt.check)))
+    elif attempt.task:
+        lines += indented(attempt.output)
+    for verdict in attempt.verdicts:
+        score = "" if verdict.score is None else f" (score {verdict.score:g})"
+        lines.append(
+            one_line(f"  {verdict.name}: {verdict.status}{score} {verdict.reason}".rstrip())
+        )
+    return lines
+
+
+def _standing(run: "Run") -> str:
+    if run.state == "finished":
+        return f"{run.id} has finished all its steps."
+    place = "is blocked at" if run.state == "blocked" else "waits for"
+    return f"{run.id} {place} step {run.step}. To go on: citepack recipe step {run.id}"
+
+
+def _whole_run(run: "Run") -> str:
+    return "\n".join([*(line for one in run.attempts for line in _attempt(one)), _standing(run)])
+
+
+def _runs(result: "RunList") -> str:
+    rows = (
+        f"{run.id}  {run.name}  {run.state}" + f" at step {run.step}" * (run.state != "finished")
+        for run in result.runs
+    )
+    return "\n".join(rows) or "No runs."
+
+
+def _recipes(result: "RecipeList") -> str:
+    from citepack.workshop.recipes import kind_of
+
+    rows = (
+        f"{one.name}  {' > '.join(map(kind_of, one.recipe.blocks)) if one.recipe else one.problem}"
+        for one in result.recipes
+    )
+    return "\n".join(map(one_line, rows)) or "No recipes."
+
+
+def _evaluators(file: "EvaluationFile") -> str:
+    rows = [f"{one.name}  (line {one.line})  {one.description}".rstrip() for one in file.evaluators]
+    state = "approved" if file.approved else "not approved; --approve allows it to run"
+    closing = f"{counted(len(rows), 'evaluator')} in {file.path}. This text is {state}."
+    return "\n".join(map(one_line, [*rows, closing]))

@@ -1,0 +1,114 @@
+"""`citepack watch`."""
+
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import click
+
+from citepack.cli.groups import Group
+from citepack.cli.options import current_project, shared_options
+from citepack.cli.output import emit
+from citepack.core.text import counted, one_line, printable
+from citepack.workshop.cli.views import indented
+from citepack.workshop.operations.shapes import Nothing
+
+if TYPE_CHECKING:
+    from citepack.workshop.operations.watchers import Watching
+    from citepack.workshop.watchers import Suggestion, Trigger, Watcher
+
+
+@click.group("watch", cls=Group)
+@shared_options
+def command() -> None:
+    """Suggest a request when a file changes, a time comes or an MCP tool completes."""
+
+
+@command.command()
+@click.argument("name")
+@click.argument("request")
+@click.option("--file", metavar="PATH", help="A file, a folder or a glob.")
+@click.option("--at", metavar="TIME", help="One ISO time, as 2030-01-31T09:00.")
+@click.option("--tool", metavar="NAME", help="An exact name, as mcp_tracker_create_issue.")
+@shared_options
+def add(name: str, request: str, file: str | None, at: str | None, tool: str | None) -> None:
+    """Define a watcher that suggests REQUEST."""
+    from citepack.workshop.operations.watchers import add_watcher
+    from citepack.workshop.watchers import Watcher
+
+    targets: dict[Trigger, str | None] = {"file": file, "time": at, "tool": tool}
+    given = [Watcher(name, on, one, request) for on, one in targets.items() if one is not None]
+    if len(given) != 1:
+        raise click.UsageError("Give exactly one of --file, --at and --tool.")
+    emit(add_watcher(current_project(), given[0]), _watcher)
+
+
+@command.command("list")
+@shared_options
+def list_() -> None:
+    """List the watchers."""
+    from citepack.workshop.operations.watchers import show_watching
+
+    found = show_watching(current_project(), Nothing())
+    emit(found, lambda found: "\n".join(map(_watcher, found.watchers)) or "No watchers.")
+
+
+@command.command()
+@click.argument("name")
+@shared_options
+def remove(name: str) -> None:
+    """Delete a watcher."""
+    from citepack.workshop.operations.watchers import WatcherName, remove_watcher
+
+    emit(remove_watcher(current_project(), WatcherName(name)), lambda gone: f"Removed {gone.name}.")
+
+
+@command.command()
+@shared_options
+def start() -> None:
+    """Watch until Ctrl+C. Suggestions are shown and kept; none is sent."""
+    from citepack.workshop.operations import watchers as watching
+
+    project = current_project()
+    told = watching.SwitchOn(lambda made: click.echo(printable(_suggestion(made)), err=True))
+    on = watching.switch_on(project, told).on
+    with suppress(KeyboardInterrupt):
+        click.echo(f"Watching with {counted(len(on), 'watcher')}. Ctrl+C stops.", err=True)
+        while True:
+            time.sleep(60)
+    found = watching.switch_off(project, Nothing())
+    emit(found, lambda found: f"{counted(len(found.suggestions), 'suggestion')} kept.")
+
+
+@command.command()
+@shared_options
+def suggestions() -> None:
+    """List the last 50 suggestions, newest first."""
+    from citepack.workshop.operations.watchers import show_watching
+
+    emit(show_watching(current_project(), Nothing()), _suggestions)
+
+
+@command.command()
+@click.argument("id", metavar="ID|all")
+@shared_options
+def dismiss(id: str) -> None:
+    """Drop a suggestion."""
+    from citepack.workshop.operations.watchers import Dismiss, dismiss_suggestion
+
+    gone = dismiss_suggestion(current_project(), Dismiss(None if id == "all" else id))
+    emit(gone, lambda gone: f"Dismissed {counted(gone.removed, 'suggestion')}.")
+
+
+def _watcher(watcher: "Watcher") -> str:
+    return one_line(f"{watcher.name}  on {watcher.on} {watcher.target}: {watcher.request}")
+
+
+def _suggestion(made: "Suggestion") -> str:
+    return "\n".join(
+        [one_line(f"{made.id}  {made.watcher}: {made.cause}"), *indented(made.request)]
+    )
+
+
+def _suggestions(found: "Watching") -> str:
+    return "\n".join(map(_suggestion, found.suggestions)) or "No suggestions."

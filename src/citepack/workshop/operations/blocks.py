@@ -1,0 +1,198 @@
+"""What each kind of block says before it is approved, and does afterwards."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from msgspec import Struct, json, structs
+
+from citepack.assistant.control import Control
+from citepack.assistant.messages import Turn
+from citepack.assistant.providers.choice import assistant_settings, provider_of
+from citepack.changes.records import Channel, proposal_states
+from citepack.context.evidence import Evidence
+from citepack.core.errors import InputError, LimitError
+from citepack.core.extras import require_extra
+from citepack.core.text import counted
+from citepack.operations.assistant.ask import AskRequest, ask
+from citepack.operations.assistant.consult import ConsultRequest, consult
+from citepack.operations.assistant.task_runs import require_provider
+from citepack.operations.evidence.show import ShowRequest, show
+from citepack.operations.project import Project
+from citepack.repo.reading import read_bytes
+from citepack.workshop import recipes
+from citepack.workshop.operations.browser import has_work_page, using_work_browser
+from citepack.workshop.operations.checks import CheckRequest, check_conditions
+from citepack.workshop.recipes import MAX_FILE_BYTES, MAX_TOTAL_BYTES
+from citepack.workshop.runs import Attempt, Run
+
+if TYPE_CHECKING:
+    from citepack.inspection.operations.gate import GateRequest
+
+
+class Place(Struct, frozen=True):
+    """Where conditions are checked, when the user says so."""
+
+    url: str | None = None
+    state: str | None = None
+
+
+class Plan(Struct, frozen=True):
+    lines: list[str]
+    """All that will be done. The approval is bound to these words."""
+    request: str
+    """What its evaluators are told was asked."""
+    perform: Callable[[Control, Channel], Attempt]
+
+
+def plan(project: Project, run: Run, place: Place) -> Plan:
+    match block := run.block:
+        case recipes.Read():
+            return _reading(project, block)
+        case recipes.Analyse() | recipes.Generate():
+            return _asking(project, run, block)
+        case recipes.Verify():
+            return _verifying(project, block, place)
+        case recipes.Review():
+            outputs = [done.output for step in range(run.step) if (done := run.latest(step))]
+            attempt = Attempt(
+                outcome="finished", summary="A person accepted it.", output="".join(outputs[-1:])
+            )
+            lines = ["Accept the results so far.", *filter(None, [block.note])]
+            return Plan(lines, block.note, lambda _control, _channel: attempt)
+
+
+def unapplied(project: Project, run: Run) -> list[str]:
+    states = proposal_states(project.records)
+    made = (done.proposal for step in range(run.step) if (done := run.latest(step)))
+    return [proposal for proposal in made if proposal and states.get(proposal) != "applied"]
+
+
+def _files(project: Project, block: recipes.Read) -> list[Evidence]:
+    """As they are now, so that a later step never works from an older text."""
+    paths = [*dict.fromkeys(map(project.location.relative, block.paths))]
+    texts = [project.read(path).text for path in paths]
+    size = sum(len(read_bytes(project.root, path, MAX_FILE_BYTES)) for path in paths)
+    if size > MAX_TOTAL_BYTES:
+        limit = f"the limit for one block is {MAX_TOTAL_BYTES:,}"
+        raise LimitError("over_limit", f"The files hold {size:,} bytes in all, and {limit}.")
+    return [show(project, ShowRequest(p)) for p, text in zip(paths, texts, strict=True) if text]
+
+
+def _cited(file: Evidence) -> str:
+    return f"  {file.path} ({counted(file.end_line, 'line')}, sha256 {file.sha256[:12]})"
+
+
+def _reading(project: Project, block: recipes.Read) -> Plan:
+    files = _files(project, block)
+    attempt = Attempt(
+        outcome="finished",
+        summary=f"Read {', '.join(file.path for file in files) or 'only empty files'}.",
+        output="\n\n".join(f"{file.path}\n{file.text}" for file in files),
+    )
+    lines = ["Read these files, as reference for the model steps that follow:", *map(_cited, files)]
+    return Plan(lines, "\n".join(block.paths), lambda _control, _channel: attempt)
+
+
+def _asking(project: Project, run: Run, block: recipes.Analyse | recipes.Generate) -> Plan:
+    provider = require_provider(provider_of(assistant_settings()))
+    earlier = [*enumerate(run.recipe.blocks[: run.step - 1], 1)]
+    reads = [one for _, one in earlier if isinstance(one, recipes.Read)]
+    files = _files(project, reads[-1]) if reads else []
+    turns = tuple(
+        turn
+        for step, one in earlier
+        if isinstance(one, recipes.Analyse) and (done := run.latest(step))
+        for turn in (Turn("user", one.request), Turn("assistant", done.output))
+    )
+    pending = next(reversed(unapplied(project, run)), None)
+
+    def analyse(control: Control, _channel: Channel) -> Attempt:
+        answered = consult(
+            project,
+            ConsultRequest(
+                block.request,
+                "recipe",
+                evidence=files,
+                with_pack=not files,
+                turns=turns,
+                control=control,
+            ),
+        )
+        summary = "The model answered."
+        return Attempt(
+            outcome="finished", summary=summary, output=answered.text, task=answered.task_id
+        )
+
+    def generate(control: Control, _channel: Channel) -> Attempt:
+        result = ask(
+            project, AskRequest(block.request, turns, pending, control=control, evidence=files)
+        )
+        view = result.proposal
+        summary = f"The model proposed no change. {' '.join(result.questions)}".strip()
+        if view:
+            summary = f"The model proposed {view.id} ({view.status})."
+        return Attempt(
+            outcome="finished" if view and view.status == "ready" else "error",
+            summary=summary,
+            output=f"{result.answer}\n\n{view.diff}" if view else result.answer,
+            task=result.task_id,
+            proposal=view.id if view else None,
+        )
+
+    generates = isinstance(block, recipes.Generate)
+    wanted = "a change, as a proposal" if generates else "an answer"
+    lines = [f"Ask {provider.model} ({provider.name}) for {wanted}:"]
+    lines += [f"  {line}" for line in block.request.splitlines()]
+    lines += ["With these files:", *map(_cited, files)] if files else []
+    return Plan(lines, block.request, generate if generates else analyse)
+
+
+def _verifying(project: Project, block: recipes.Verify, place: Place) -> Plan:
+    url, lines = place.url or block.url, []
+    in_work_browser = has_work_page(project) and not place.state
+    if block.conditions:
+        if not url and not in_work_browser:
+            hint = "Open the work browser, give the block a `url`, or pass --url."
+            raise InputError("no_page", "This step has no page to check.", hint=hint)
+        where = "the work browser" if in_work_browser else "a fresh page"
+        lines += [f"Check in {where}, {f'at {url}' if url else 'as it is'}, that:"]
+        lines += [f"  {condition}" for condition in block.conditions]
+    gate = None
+    if block.gate:
+        gate, words = _gate(project, block.gate)
+        lines += [words, f"  set {gate.set}, fingerprint {gate.fingerprint}"]
+
+    def perform(_control: Control, channel: Channel) -> Attempt:
+        check = result = None
+        if block.conditions:
+            if url and in_work_browser:
+                with using_work_browser(project) as session:
+                    session.visit(url)
+            fresh = None if in_work_browser else url
+            check = check_conditions(project, CheckRequest(block.conditions, fresh, place.state))
+        if gate:
+            from citepack.inspection.operations.gate import run_gate
+
+            result = run_gate(project, structs.replace(gate, confirmed=channel))
+        judged = [one for one in (check, result) if one]
+        return Attempt(
+            outcome="passed" if all(one.passed for one in judged) else "failed",
+            summary=" ".join(
+                [*(one.summary for one in judged), *(result.reasons if result else ())]
+            ),
+            output=json.encode(check or result).decode(),
+            check=check,
+            gate=result.id if result else None,
+        )
+
+    return Plan(lines, json.encode(block.conditions or block.gate).decode(), perform)
+
+
+def _gate(project: Project, gate: recipes.Gate) -> tuple["GateRequest", str]:
+    require_extra("inspection")
+    from citepack.inspection.endpoints import user_endpoint
+    from citepack.inspection.operations.gate import GateRequest, preview_gate
+
+    request = GateRequest(gate.set, user_endpoint(gate.endpoint), gate.max_fp, gate.max_fn)
+    shown = preview_gate(project, request)
+    return structs.replace(request, fingerprint=shown.fingerprint), shown.words

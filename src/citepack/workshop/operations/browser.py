@@ -1,0 +1,257 @@
+"""The work browser: one for each project in this process, which a person controls."""
+
+import atexit
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from threading import RLock
+from typing import TYPE_CHECKING, cast
+
+from msgspec import Struct, json
+
+from citepack.assistant.scrubbing import Scrubber
+from citepack.changes.records import Channel
+from citepack.core.errors import CitepackError, InputError, RefusedError
+from citepack.core.extras import require_extra
+from citepack.core.json_text import read_json
+from citepack.core.text import decode
+from citepack.core.user_settings import load_user_settings
+from citepack.operations.operation import Effect, operation
+from citepack.operations.project import Project
+from citepack.operations.scrubbed import scrubbed
+from citepack.repo.redaction import redact
+from citepack.workshop import conditions
+from citepack.workshop.conditions import BROWSER_ERRORS, MAX_ERRORS, BrowserError, Condition
+from citepack.workshop.drafts import Draft, Language, safe_actions, write_draft
+from citepack.workshop.gestures import Frame, Gesture
+from citepack.workshop.operations.shapes import Cleared, Nothing
+from citepack.workshop.recording import CONSENT
+from citepack.workshop.records import forget, keep_last
+
+if TYPE_CHECKING:
+    from playwright.async_api import StorageState
+
+    from citepack.workshop.browser import Session
+
+_SESSIONS: dict[Path, "Session"] = {}
+_OPENING = RLock()
+
+
+class OpenBrowser(Struct, frozen=True):
+    url: str
+    window: bool = False
+    """A window of its own. Otherwise it is seen and controlled through the studio."""
+    state: str | None = None
+    """A file of cookies and local storage to start from."""
+
+
+class BrowserStatus(Struct, frozen=True):
+    open: bool = False
+    url: str = ""
+    window: bool = False
+    recording: bool = False
+    actions: list[str] | None = None
+    """What the last recording holds, in words."""
+    full: bool = False
+
+
+class StartRecording(Struct, frozen=True):
+    confirmed: Channel | None = None
+
+
+class ExportDraft(Struct, frozen=True):
+    conditions: tuple[Condition, ...] = ()
+    language: Language = "javascript"
+
+
+class SaveState(Struct, frozen=True):
+    path: str
+
+
+class BrowserErrors(Struct, frozen=True):
+    errors: list[BrowserError]
+
+
+def require_workshop() -> None:
+    require_extra("workshop")
+
+
+def new_session(project: Project, *, window: bool = False, state: str | None = None) -> "Session":
+    require_workshop()
+    from citepack.workshop.browser import Session
+
+    return Session(
+        load_user_settings().workshop,
+        Scrubber(project.root),
+        lambda errors: keep_last(project.records, BROWSER_ERRORS, errors, MAX_ERRORS),
+        window=window,
+        state=_read_state(state) if state else None,
+    )
+
+
+def work_browser(project: Project) -> "Session | None":
+    return _SESSIONS.get(project.root)
+
+
+@contextmanager
+def using_work_browser(project: Project) -> Iterator["Session"]:
+    """What is left of a browser that has crashed is stopped. Its recording stays."""
+    session = work_browser(project)
+    if session is None:
+        raise InputError("no_work_browser", "The work browser isn't open.", hint="Open a URL.")
+    try:
+        yield session
+    except CitepackError:
+        if not session.is_alive:
+            session.close()
+        raise
+
+
+def has_work_page(project: Project) -> bool:
+    session = work_browser(project)
+    return session is not None and session.has_page
+
+
+@contextmanager
+def showing(project: Project, url: str | None, state: str | None) -> Iterator["Session"]:
+    """A fresh browser at `url`; with none, the work browser as it is."""
+    address = None if url is None else conditions.web_address(url)
+    with new_session(project, state=state) if address else using_work_browser(project) as session:
+        if address:
+            session.visit(address)
+        yield session
+
+
+@operation(Effect.PROPOSES)
+def open_browser(project: Project, request: OpenBrowser) -> BrowserStatus:
+    """Show a URL in the work browser, starting it if need be."""
+    url = conditions.web_address(request.url)
+    with _OPENING:
+        session = work_browser(project)
+        if session and session.is_alive:
+            session.visit(url)
+            return _status(project)
+        _close(project.root)
+        _SESSIONS[project.root] = new_session(project, window=request.window, state=request.state)
+        atexit.register(_close, project.root)
+        try:
+            _SESSIONS[project.root].visit(url)
+        except BaseException:
+            _close(project.root)
+            raise
+    return _status(project)
+
+
+@operation(Effect.PROPOSES)
+def close_browser(project: Project, request: Nothing) -> BrowserStatus:
+    """Stop the work browser, forgetting its logins and its recording."""
+    _close(project.root)
+    return BrowserStatus()
+
+
+@operation(Effect.READS)
+def browser_status(project: Project, request: Nothing) -> BrowserStatus:
+    """Whether the work browser is open, where, and what it has recorded."""
+    return _status(project)
+
+
+@operation(Effect.READS)
+def browser_frame(project: Project, request: Nothing) -> Frame:
+    """What the work browser shows now."""
+    with using_work_browser(project) as session:
+        return session.frame()
+
+
+@operation(Effect.PROPOSES)
+def perform_gesture(project: Project, request: Gesture) -> Nothing:
+    """Pass a person's click, key or scrolling on to the work browser."""
+    with using_work_browser(project) as session:
+        session.perform(request)
+    return Nothing()
+
+
+@operation(Effect.NEEDS_APPROVAL)
+def start_recording(project: Project, request: StartRecording) -> BrowserStatus:
+    """Record what is done in the work browser from here on, in place of the last recording."""
+    require_consent(request.confirmed)
+    with using_work_browser(project) as session:
+        session.start_recording()
+    return _status(project)
+
+
+def require_consent(confirmed: Channel | None) -> None:
+    if confirmed is None:
+        hint = f"{CONSENT} Agree on a terminal, or add --yes."
+        raise RefusedError("consent_required", "Recording needs your consent.", hint=hint)
+
+
+@operation(Effect.PROPOSES)
+def export_draft(project: Project, request: ExportDraft) -> Draft:
+    """Stop recording, and write what was recorded as a test. It is never run."""
+    asserted = conditions.checked(request.conditions) if request.conditions else []
+    with using_work_browser(project) as session:
+        if session.recording is None:
+            raise InputError("no_recording", "Nothing has been recorded.")
+        session.stop_recording()
+        return write_draft(session.recording, asserted, request.language, session.scrub)
+
+
+@operation(Effect.PROPOSES)
+def save_browser_state(project: Project, request: SaveState) -> SaveState:
+    """Write the work browser's cookies and local storage to a file that only the user reads."""
+    with using_work_browser(project) as session:
+        data = json.encode(session.saved_state())
+    with open(os.open(request.path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+        os.chmod(request.path, 0o600)
+        file.write(data)
+    return request
+
+
+@operation(Effect.READS)
+def list_browser_errors(project: Project, request: Nothing) -> BrowserErrors:
+    """The last 100 errors of the project's browsers, newest first."""
+    if session := work_browser(project):
+        session.save_errors()
+    return scrubbed(BrowserErrors(BROWSER_ERRORS.all(project.records)), redact)
+
+
+@operation(Effect.PROPOSES)
+def clear_browser_errors(project: Project, request: Nothing) -> Cleared:
+    """Forget the errors, so that `noErrors` judges only what happens next."""
+    if session := work_browser(project):
+        session.clear_errors()
+    return Cleared(forget(project.records, BROWSER_ERRORS))
+
+
+def _status(project: Project) -> BrowserStatus:
+    session = work_browser(project)
+    if session is None:
+        return BrowserStatus()
+    recording = session.recording
+    return BrowserStatus(
+        session.has_page,
+        session.scrub(session.url),
+        session.window,
+        bool(recording and recording.is_on),
+        [*map(str, safe_actions(recording, session.scrub)[1:])] if recording else None,
+        bool(recording and recording.is_full),
+    )
+
+
+def _close(root: Path) -> None:
+    with _OPENING:
+        if session := _SESSIONS.pop(root, None):
+            session.close()
+
+
+def _read_state(path: str) -> "StorageState":
+    decoded = decode(Path(path).read_bytes())
+    state = read_json(decoded.text if decoded else "", path)
+    if not isinstance(state, dict) or not state.keys() & {"cookies", "origins"}:
+        raise InputError(
+            "bad_state",
+            f"{path} is not a saved browser state: it has no `cookies` or `origins`.",
+            hint="Make one with `citepack browser login URL FILE`.",
+        )
+    return cast("StorageState", state)

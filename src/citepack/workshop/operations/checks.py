@@ -1,0 +1,97 @@
+"""Checking completion conditions on a real page, and keeping what was seen."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import Literal
+
+from msgspec import Struct, structs
+
+from citepack.assistant.records import TreeState
+from citepack.changes.records import APPLIES
+from citepack.core.errors import InputError
+from citepack.core.identity import new_id, now, sha256_hex
+from citepack.operations.assistant.checkpoints import tree_state
+from citepack.operations.operation import Effect, operation
+from citepack.operations.project import Project
+from citepack.operations.scrubbed import scrubbed
+from citepack.repo.reading import UnreadableError, read_bytes
+from citepack.repo.redaction import redact
+from citepack.workshop import conditions
+from citepack.workshop.album import Album
+from citepack.workshop.close_ups import close_ups
+from citepack.workshop.conditions import CHECKS, MAX_CHECKS, Check, Condition
+from citepack.workshop.operations.browser import showing
+from citepack.workshop.operations.shapes import Nothing
+from citepack.workshop.records import keep_last
+
+_LONGEST_WAIT = 120
+_RECENT_APPLIES = 20
+
+
+class CheckRequest(Struct, frozen=True):
+    conditions: tuple[Condition, ...]
+    url: str | None = None
+    """Opened on a fresh page. With none, the work browser is checked as it is."""
+    state: str | None = None
+    """A saved browser state for the fresh page."""
+    wait: float = 3.0
+    """How many seconds the page has to meet them."""
+
+
+class CheckList(Struct, frozen=True):
+    checks: list[Check]
+
+
+@operation(Effect.PROPOSES)
+def check_conditions(project: Project, request: CheckRequest) -> Check:
+    """Judge up to 12 conditions on a real page, and keep what was seen."""
+    wanted = conditions.checked(request.conditions)
+    if not 0 <= request.wait <= _LONGEST_WAIT:
+        raise InputError("bad_wait", f"The wait must be from 0 to {_LONGEST_WAIT} seconds.")
+    with showing(project, request.url, request.state) as session, ThreadPoolExecutor(1) as pool:
+        standing = pool.submit(_standing, project)
+        results, png = session.check(wanted, request.wait)
+        scrub, url = session.scrub, session.url
+    id, album = new_id("check"), Album(project.shared_dir, "captures")
+    whole = album.keep(id, png)
+    results = [
+        structs.replace(
+            result,
+            observed=scrub(result.observed),
+            selector=result.selector and redact(result.selector),
+            value=result.value and scrub(result.value),
+            screenshot=album.keep(f"{id}-{number}", close_up) if close_up else whole,
+        )
+        for number, (result, close_up) in enumerate(
+            zip(results, close_ups(png, results), strict=True), 1
+        )
+    ]
+    browser: Literal["work browser", "fresh page", "saved state"] = "work browser"
+    if request.url:
+        browser = "saved state" if request.state else "fresh page"
+    passed = all(result.passed for result in results)
+    check = Check(id, now(), scrub(url), passed, results, whole, browser, *standing.result())
+    for old in keep_last(project.records, CHECKS, [check], MAX_CHECKS):
+        album.forget(old.id)
+    return check
+
+
+@operation(Effect.READS)
+def list_checks(project: Project, request: Nothing) -> CheckList:
+    """The last 200 checks, newest first."""
+    return scrubbed(CheckList(CHECKS.all(project.records)), redact)
+
+
+def _standing(project: Project) -> tuple[TreeState | None, list[str]]:
+    def on_disk(path: str) -> str | None:
+        try:
+            return sha256_hex(read_bytes(project.root, path))
+        except UnreadableError:
+            return None
+
+    with project.records.read() as connection:
+        recent = APPLIES.read(connection, f"ORDER BY rowid DESC LIMIT {_RECENT_APPLIES}")
+    return tree_state(project), [
+        applied.proposal
+        for applied in recent
+        if all(on_disk(file.path) == file.after for file in applied.files)
+    ]

@@ -1,0 +1,257 @@
+"""Two implementations, each in a copy of the project. Nothing merges by itself."""
+
+import shutil
+from pathlib import Path
+
+from msgspec import Struct, structs
+
+from citepack.assistant.control import Control
+from citepack.assistant.task_store import TaskStore
+from citepack.changes.records import PROPOSALS, Channel, proposal_states
+from citepack.core.errors import InputError, LimitError, NotFoundError, RefusedError
+from citepack.core.identity import new_id, now
+from citepack.core.text import well_formed
+from citepack.core.types import Omission
+from citepack.core.user_settings import load_user_settings
+from citepack.operations.assistant.ask import AskRequest, AskResult, ask
+from citepack.operations.assistant.checkpoints import tree_state
+from citepack.operations.changes.proposal_view import ProposalView
+from citepack.operations.changes.proposals import ProposeRequest, submit
+from citepack.operations.evidence.pack import accepted_text
+from citepack.operations.operation import Effect, operation
+from citepack.operations.project import Project
+from citepack.operations.roles import current_boundary
+from citepack.repo.location import locate
+from citepack.repo.redaction import redact
+from citepack.workshop import copies
+from citepack.workshop.conditions import CHECKS, Check, Condition
+from citepack.workshop.copies import COMPARISONS, SIDES, Change, Comparison, SideName
+from citepack.workshop.operations.checks import CheckRequest, check_conditions
+from citepack.workshop.operations.pixels import ComparePixels, compare_pixels
+from citepack.workshop.operations.shapes import Nothing
+from citepack.workshop.pixels import Pixels
+from citepack.workshop.records import forget, save
+from citepack.workshop.report import total_cost
+
+_MOST_TASKS = 1_000
+
+
+class StartComparison(Struct, frozen=True):
+    a: str
+    b: str
+
+
+class ComparisonId(Struct, frozen=True):
+    id: str
+
+
+class RemoveComparison(Struct, frozen=True):
+    id: str
+    confirmed: Channel | None = None
+
+
+class SideRequest(Struct, frozen=True):
+    id: str
+    side: SideName
+    control: Control | None = None
+
+
+class CheckSide(Struct, frozen=True):
+    id: str
+    side: SideName
+    url: str
+    conditions: tuple[Condition, ...]
+    state: str | None = None
+
+
+class SidePixels(Struct, frozen=True):
+    id: str
+    a: str
+    b: str
+    """The URLs at which the two copies are served."""
+    state: str | None = None
+
+
+class Side(Struct, frozen=True):
+    name: SideName
+    path: str
+    request: str
+    status: str
+    """Its latest task's, or `not_started`, or `missing` when the copy is gone."""
+    task: str | None = None
+    answer: str = ""
+    cost: float | None = 0.0
+    proposal: str | None = None
+    """Its latest, if that hasn't been applied in the copy."""
+    changes: list[Change] = []
+    check: Check | None = None
+    check_is_current: bool = False
+    """False when the copy's files have changed since the check."""
+
+
+class ComparisonView(Struct, frozen=True):
+    id: str
+    created_at: str
+    sides: list[Side]
+    not_copied: list[Omission]
+    pixels: Pixels | None
+
+
+class ComparisonList(Struct, frozen=True):
+    comparisons: list[ComparisonView]
+
+
+class Taken(Struct, frozen=True):
+    proposal: ProposalView
+    left_out: list[Omission]
+
+
+@operation(Effect.PROPOSES)
+def start_comparison(project: Project, request: StartComparison) -> ComparisonView:
+    """Make two copies of the project, one for each request. No request is sent yet."""
+    for words in (request.a, request.b):
+        accepted_text(words, "task")
+    limits = load_user_settings().workshop
+    if len(COMPARISONS.all(project.records)) >= limits.comparisons:
+        raise LimitError(
+            "too_many_comparisons",
+            f"A project keeps up to {limits.comparisons} comparisons.",
+            hint="Remove one with `citepack compare remove ID`.",
+        )
+    contents = copies.read_contents(project.location, project.settings.sources.never_read, limits)
+    id = new_id("compare")
+    folder = copies.copies_home() / id
+    folder.mkdir(mode=0o700, parents=True)
+    first, second = (redact(well_formed(words)) for words in (request.a, request.b))
+    made = Comparison(
+        id,
+        now(),
+        str(folder),
+        (first, second),
+        copies.hashes(contents),
+        contents.left_out,
+        executable=contents.executable,
+    )
+    try:
+        for side in SIDES:
+            copies.write_copy(project.root, contents, made.root(side))
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+    return _view(project, save(project.records, COMPARISONS, made))
+
+
+@operation(Effect.READS)
+def list_comparisons(project: Project, request: Nothing) -> ComparisonList:
+    """The comparisons, newest first."""
+    return ComparisonList([_view(project, one) for one in COMPARISONS.all(project.records)])
+
+
+@operation(Effect.READS)
+def show_comparison(project: Project, request: ComparisonId) -> ComparisonView:
+    """Each side's status, changed hashes, cost and conditions."""
+    return _view(project, COMPARISONS.get(project.records, request.id))
+
+
+@operation(Effect.PROPOSES)
+def run_side(project: Project, request: SideRequest) -> AskResult:
+    """Put a side's request to the model, in its copy. That ends in a proposal there."""
+    words = COMPARISONS.get(project.records, request.id).requests[SIDES.index(request.side)]
+    copy = side_project(project, request.id, request.side)
+    return ask(copy, AskRequest(words, control=request.control or Control()))
+
+
+@operation(Effect.PROPOSES)
+def check_side(project: Project, request: CheckSide) -> Check:
+    """Check conditions on the URL at which a copy is served."""
+    copy = side_project(project, request.id, request.side)
+    return check_conditions(copy, CheckRequest(request.conditions, request.url, request.state))
+
+
+@operation(Effect.PROPOSES)
+def compare_side_pixels(project: Project, request: SidePixels) -> Pixels:
+    """Compare the two copies' pages, and keep the result with the comparison."""
+    comparison = COMPARISONS.get(project.records, request.id)
+    pixels = compare_pixels(project, ComparePixels(request.a, request.b, request.state))
+    save(project.records, COMPARISONS, structs.replace(comparison, pixels=pixels))
+    return pixels
+
+
+@operation(Effect.PROPOSES)
+def take_side(project: Project, request: SideRequest) -> Taken:
+    """Turn what has changed in a copy into an ordinary proposal for the project."""
+    comparison = COMPARISONS.get(project.records, request.id)
+    copy = side_project(project, request.id, request.side)
+    contents = _contents(project, copy)
+    wanted = [*copies.edits_for(comparison, contents)]
+    left_out = [one for one in contents.left_out if one.reason not in copies.NEVER_SOURCE]
+    if not wanted:
+        raise InputError(
+            "nothing_changed",
+            f"No file has changed in copy {request.side.upper()}.",
+            hint="A proposal there has to be applied there first.",
+        )
+    summary = comparison.requests[SIDES.index(request.side)]
+    proposal = submit(project, ProposeRequest("", summary), current_boundary(project), edits=wanted)
+    return Taken(proposal, left_out)
+
+
+@operation(Effect.NEEDS_APPROVAL)
+def remove_comparison(project: Project, request: RemoveComparison) -> ComparisonId:
+    """Delete both copies, with whatever was done in them."""
+    from citepack.workshop.operations.studios import stop_studios
+
+    comparison = COMPARISONS.get(project.records, request.id)
+    if request.confirmed is None:
+        raise RefusedError("confirmation_required", "Nothing was deleted.", hint="Add --yes.")
+    stop_studios(comparison.id)
+    if Path(comparison.folder).exists():
+        copies.remove_copies(Path(comparison.folder))
+    forget(project.records, COMPARISONS, comparison.id)
+    return ComparisonId(comparison.id)
+
+
+def side_project(project: Project, id: str, side: SideName) -> Project:
+    """The copy, in the same role."""
+    root = COMPARISONS.get(project.records, id).root(side)
+    if not (root / ".git").is_dir():
+        raise NotFoundError("copy_missing", f"The copy at {root} is gone.")
+    return Project(locate(root), role=current_boundary(project).name, notify=project.notify)
+
+
+def _contents(project: Project, copy: Project) -> copies.Contents:
+    limits = load_user_settings().workshop
+    # Work in a copy that began just under the limit may take it over.
+    roomy = structs.replace(limits, copy_files=4 * limits.copy_files, copy_mib=4 * limits.copy_mib)
+    return copies.read_contents(copy.location, project.settings.sources.never_read, roomy)
+
+
+def _view(project: Project, comparison: Comparison) -> ComparisonView:
+    sides = [_side(project, comparison, name) for name in SIDES]
+    return ComparisonView(
+        comparison.id, comparison.created_at, sides, comparison.not_copied, comparison.pixels
+    )
+
+
+def _side(project: Project, comparison: Comparison, name: SideName) -> Side:
+    known = name, str(comparison.root(name)), redact(comparison.requests[SIDES.index(name)])
+    try:
+        copy = side_project(project, comparison.id, name)
+    except NotFoundError:
+        return Side(*known, "missing")
+    tasks = TaskStore(copy.records).newest(_MOST_TASKS)
+    task = next(iter(tasks), None)
+    proposal = next(iter(PROPOSALS.all(copy.records)), None)
+    states = proposal_states(copy.records)
+    check = next(iter(CHECKS.all(copy.records)), None)
+    return Side(
+        *known,
+        task.status if task else "not_started",
+        task.id if task else None,
+        (task.error.message if task.error else task.answer) if task else "",
+        total_cost(one.usage for one in tasks),
+        proposal.id if proposal and states.get(proposal.id) != "applied" else None,
+        copies.changes(comparison, _contents(project, copy)),
+        check,
+        bool(check and check.tree and check.tree == tree_state(copy)),
+    )

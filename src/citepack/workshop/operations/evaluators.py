@@ -1,0 +1,85 @@
+"""Listing a project's evaluators, and approving their text."""
+
+from msgspec import Struct
+
+from citepack.changes.records import APPROVALS, Approval, Channel
+from citepack.changes.transaction import changed_since
+from citepack.core.errors import NotFoundError
+from citepack.core.identity import sha256_hex
+from citepack.core.text import unify_newlines, well_formed
+from citepack.operations.changes.approvals import ApprovalPreview, signed
+from citepack.operations.operation import Effect, operation
+from citepack.operations.project import Project
+from citepack.repo.reading import UnreadableError, read_bytes, withheld
+from citepack.workshop.evaluators import Evaluator, find_evaluators
+from citepack.workshop.forms import MAX_FORM_BYTES
+from citepack.workshop.recipes import EVALUATION_FILE
+from citepack.workshop.records import save
+
+
+class FindEvaluators(Struct, frozen=True):
+    path: str = EVALUATION_FILE
+
+
+class EvaluationFile(Struct, frozen=True):
+    path: str
+    sha256: str
+    text: str
+    evaluators: list[Evaluator]
+    approved: bool
+
+
+class ApproveEvaluators(Struct, frozen=True):
+    path: str
+    sha256: str
+    """Of the text that was shown."""
+    confirmed: Channel | None = None
+
+
+@operation(Effect.READS)
+def list_evaluators(project: Project, request: FindEvaluators) -> EvaluationFile:
+    """The evaluators that a file names. It is parsed, never imported."""
+    return named_evaluators(project, request.path, ())[0]
+
+
+@operation(Effect.NEEDS_APPROVAL)
+def approve_evaluators(project: Project, request: ApproveEvaluators) -> Approval:
+    """Allow exactly this text of an evaluation file to run."""
+    project.refuse_in_sandbox("record an approval")
+    file, _ = named_evaluators(project, request.path, ())
+    if file.sha256 != request.sha256:
+        raise changed_since([file.path], "it was shown")
+    subject = ApprovalPreview(commands=(_subject(file.sha256),))
+    return save(project.records, APPROVALS, signed(project, "approval", request.confirmed, subject))
+
+
+def named_evaluators(
+    project: Project, typed: str, names: tuple[str, ...]
+) -> tuple[EvaluationFile, bytes]:
+    """The file and its bytes, once each of `names` has been found in it."""
+    path = project.location.relative(typed)
+    if reason := withheld(path, project.settings.sources.never_read):
+        raise UnreadableError(path, reason)
+    data = read_bytes(project.root, path, MAX_FORM_BYTES)
+    found, sha256 = find_evaluators(data, path), sha256_hex(data)
+    known = [one.name for one in found]
+    if unknown := [name for name in names if name not in known]:
+        raise NotFoundError(
+            "no_such_evaluator",
+            f"{path} has no evaluator named {unknown[0]}.",
+            hint=f"It has {', '.join(known) or 'none'}. Each takes a request and an output.",
+        )
+    approved = any(_subject(sha256) in each.commands for each in APPROVALS.all(project.records))
+    return EvaluationFile(path, sha256, _as_python_reads(data), found, approved), data
+
+
+def _as_python_reads(data: bytes) -> str:
+    """A `coding` line can make bytes mean something else to Python than to an editor."""
+    from importlib.util import decode_source
+
+    return well_formed(unify_newlines(decode_source(data)))
+
+
+def _subject(sha256: str) -> str:
+    """Approved commands share this list, and to a shell this is a comment."""
+    return f"# evaluators sha256:{sha256}"

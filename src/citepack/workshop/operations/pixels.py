@@ -1,0 +1,105 @@
+"""Baselines, and how two pages' pixels differ. That says nothing of any condition."""
+
+from msgspec import Struct
+
+from citepack.core.errors import NotFoundError
+from citepack.core.identity import new_id, now
+from citepack.core.text import well_formed
+from citepack.operations.operation import Effect, operation
+from citepack.operations.project import Project
+from citepack.repo.redaction import redact
+from citepack.workshop import conditions
+from citepack.workshop.album import Album
+from citepack.workshop.forms import checked_name
+from citepack.workshop.operations.browser import new_session, require_workshop, showing
+from citepack.workshop.operations.shapes import Nothing
+from citepack.workshop.pixels import Pixels, difference
+
+BASELINE = "baseline:"
+_KEPT_DIFFERENCES = 20
+
+
+class SaveBaseline(Struct, frozen=True):
+    name: str
+    url: str | None = None
+    state: str | None = None
+
+
+class Baseline(Struct, frozen=True):
+    name: str
+    picture: str
+
+
+class Baselines(Struct, frozen=True):
+    baselines: list[Baseline]
+
+
+class ComparePixels(Struct, frozen=True):
+    first: str
+    second: str
+    """Each is a URL, or `baseline:NAME`."""
+    state: str | None = None
+
+
+@operation(Effect.PROPOSES)
+def save_baseline(project: Project, request: SaveBaseline) -> Baseline:
+    """Keep a page's picture under a name, to compare later ones with."""
+    name = checked_name(request.name, "baseline")
+    with showing(project, request.url, request.state) as session:
+        return Baseline(name, _baselines(project).keep(name, session.picture()))
+
+
+@operation(Effect.READS)
+def list_baselines(project: Project, request: Nothing) -> Baselines:
+    """The saved baselines, by name."""
+    pictures = _baselines(project).paths()
+    return Baselines([Baseline(path.stem, well_formed(str(path))) for path in pictures])
+
+
+@operation(Effect.PROPOSES)
+def compare_pixels(project: Project, request: ComparePixels) -> Pixels:
+    """Count the pixels in which two pages differ, and draw them."""
+    require_workshop()
+    sides = (request.first, request.second)
+    pngs = {side: _baseline(project, side) for side in sides if side.startswith(BASELINE)}
+    urls = [conditions.web_address(side) for side in sides if side not in pngs]
+    taken = []
+    if urls:
+        with new_session(project, state=request.state) as session:
+            for url in urls:
+                session.visit(url)
+                taken.append(session.picture())
+    first, second = (pngs.get(side) or taken.pop(0) for side in sides)
+    found, id = difference(first, second), new_id("pixels")
+    album = Album(project.shared_dir, "differences")
+    album.keep_newest(3 * _KEPT_DIFFERENCES)
+    one, other, drawn = (
+        album.keep(f"{id}-{name}", png)
+        for name, png in (("first", first), ("second", second), ("difference", found.png))
+    )
+    return Pixels(
+        redact(request.first),
+        redact(request.second),
+        found.different > 0,
+        found.different,
+        found.total,
+        found.sizes,
+        (one, other),
+        drawn,
+        now(),
+    )
+
+
+def _baseline(project: Project, side: str) -> bytes:
+    name = checked_name(side.removeprefix(BASELINE), "baseline")
+    try:
+        return _baselines(project).path(name).read_bytes()
+    except FileNotFoundError:
+        hint = "Save one with `citepack browser baseline NAME URL`."
+        raise NotFoundError(
+            "no_such_baseline", f"There is no baseline {name}.", hint=hint
+        ) from None
+
+
+def _baselines(project: Project) -> Album:
+    return Album(project.shared_dir, "baselines")

@@ -1,0 +1,120 @@
+"""Keeping recipes in the project."""
+
+from msgspec import Struct
+
+from citepack.assistant.task_store import TaskStore
+from citepack.changes.transaction import FileWrite
+from citepack.core.errors import AlreadyDoneError, InputError, NotFoundError
+from citepack.core.identity import sha256_hex
+from citepack.core.text import well_formed
+from citepack.operations.operation import Effect, operation
+from citepack.operations.project import Project
+from citepack.operations.transactions import write_files
+from citepack.repo.redaction import redact
+from citepack.workshop import recipes
+from citepack.workshop.forms import pretty
+from citepack.workshop.operations.definitions import shareable, stored_bytes, stored_text
+from citepack.workshop.operations.evaluators import named_evaluators
+from citepack.workshop.operations.shapes import Nothing
+from citepack.workshop.recipes import RECIPES_FOLDER, Recipe, recipe_path
+
+
+class RecipeName(Struct, frozen=True):
+    name: str
+
+
+class SavedRecipe(Struct, frozen=True):
+    name: str
+    path: str
+    sha256: str | None
+    recipe: Recipe | None
+    problem: str | None = None
+    """Why it can't be read."""
+
+
+class RecipeList(Struct, frozen=True):
+    recipes: list[SavedRecipe]
+
+
+class SaveRecipe(Struct, frozen=True):
+    name: str
+    recipe: Recipe
+    replaces: str | None = None
+    """The hash of the version that was edited. With none, the name must be free."""
+    force: bool = False
+    """Replace whatever has that name."""
+
+
+class FromTask(Struct, frozen=True):
+    task: str
+
+
+@operation(Effect.READS)
+def list_recipes(project: Project, request: Nothing) -> RecipeList:
+    """The project's recipes, those that can't be read among them."""
+    found = []
+    for file in sorted((project.root / RECIPES_FOLDER).glob("*.json")):
+        name = well_formed(file.stem)
+        try:
+            found.append(_load(project, name))
+        except InputError as error:
+            found.append(
+                SavedRecipe(name, f"{RECIPES_FOLDER}/{name}.json", None, None, error.message)
+            )
+    return RecipeList(found)
+
+
+@operation(Effect.READS)
+def show_recipe(project: Project, request: RecipeName) -> SavedRecipe:
+    """One recipe."""
+    return _load(project, request.name)
+
+
+@operation(Effect.PROPOSES)
+def save_recipe(project: Project, request: SaveRecipe) -> SavedRecipe:
+    """Write a recipe's definition into the project. It holds no approval and no result."""
+    path, recipe = recipe_path(request.name), recipes.checked(request.recipe)
+    for block in recipe.blocks:
+        if block.evaluators:
+            named_evaluators(project, recipe.evaluation_file, block.evaluators.names)
+    data = shareable(pretty(recipe), "recipe")
+    replaces = request.replaces
+    if replaces is None and (old := stored_bytes(project, path)) is not None:
+        if not request.force:
+            message = f"There is already a recipe named {request.name}."
+            raise AlreadyDoneError("name_taken", message, hint="Choose another, or add --force.")
+        replaces = sha256_hex(old)
+    write_files(project, [FileWrite(path, data, replaces)])
+    return SavedRecipe(request.name, path, sha256_hex(data), recipe)
+
+
+@operation(Effect.PROPOSES)
+def remove_recipe(project: Project, request: RecipeName) -> RecipeName:
+    """Delete a recipe's definition."""
+    path = recipe_path(request.name)
+    write_files(project, [FileWrite(path, None, sha256_hex(recipe_bytes(project, request.name)))])
+    return request
+
+
+@operation(Effect.READS)
+def recipe_from_task(project: Project, request: FromTask) -> Recipe:
+    """A finished task's request and a review, to edit. Nothing else of the task carries over."""
+    task = TaskStore(project.records).get(request.task)
+    if task.status != "finished":
+        status = task.status.replace("_", " ")
+        raise InputError("not_finished", f"{task.id} didn't finish; its status is: {status}.")
+    first = recipes.Generate if task.proposal else recipes.Analyse
+    review = recipes.Review("Does the result do what was asked?")
+    return Recipe(version=1, blocks=(first(redact(task.request)), review))
+
+
+def recipe_bytes(project: Project, name: str) -> bytes:
+    if (data := stored_bytes(project, recipe_path(name))) is None:
+        hint = "See `citepack recipe list`."
+        raise NotFoundError("no_such_recipe", f"There is no recipe {name}.", hint=hint)
+    return data
+
+
+def _load(project: Project, name: str) -> SavedRecipe:
+    path, data = recipe_path(name), recipe_bytes(project, name)
+    return SavedRecipe(name, path, sha256_hex(data), recipes.read_recipe(stored_text(data), path))

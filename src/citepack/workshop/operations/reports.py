@@ -1,0 +1,197 @@
+"""Gathering an evidence ZIP, and verifying one. Nothing is uploaded."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct, structs
+
+from citepack.assistant.records import Task
+from citepack.assistant.scrubbing import Scrubber
+from citepack.assistant.task_store import TaskStore
+from citepack.changes.records import APPROVALS
+from citepack.core.identity import now
+from citepack.core.text import counted
+from citepack.operations.assistant.checkpoints import tree_state
+from citepack.operations.assistant.tasks import ShowTask, show_task
+from citepack.operations.operation import Effect, operation
+from citepack.operations.project import Project
+from citepack.operations.scrubbed import scrubbed
+from citepack.repo.reading import withheld
+from citepack.store.database import IN_THIS_TREE
+from citepack.workshop.album import Album
+from citepack.workshop.archive import MANIFEST, Verification, verify_archive, write_archive
+from citepack.workshop.conditions import CHECKS, Check
+from citepack.workshop.forms import pretty, require_count
+from citepack.workshop.operations.pixels import list_baselines
+from citepack.workshop.operations.shapes import Nothing
+from citepack.workshop.report import (
+    ChangedPath,
+    CheckpointReport,
+    Report,
+    TaskReport,
+    Version,
+    report_page,
+    total_cost,
+)
+from citepack.workshop.runs import RUNS
+
+MAX_TASKS = 10
+_MOST_CHECKS = 30
+_MOST_CAPTURES = 5
+_MOST_CHECKPOINTS = 30
+_CUT_MARK = "\n[citepack: the rest of this file was cut]\n"
+
+
+class ReportRequest(Struct, frozen=True):
+    tasks: tuple[str, ...]
+    with_captures: bool = False
+    with_baselines: bool = False
+    with_checkpoints: bool = False
+
+
+class Archive(Struct, frozen=True):
+    data: bytes
+    fingerprint: str
+    members: list[str]
+    omitted: list[str]
+
+
+class VerifyReport(Struct, frozen=True):
+    data: bytes
+    fingerprint: str | None = None
+
+
+@operation(Effect.READS)
+def create_report(project: Project, request: ReportRequest) -> Archive:
+    """A ZIP of what 1 to 10 tasks did, and of the conditions checked since the first began."""
+    ids = [*dict.fromkeys(request.tasks)]
+    require_count(len(ids), MAX_TASKS, "tasks")
+    tasks = [TaskStore(project.records).get(id) for id in ids]
+    gathering = _Gathering(project)
+    began = min(task.created_at for task in tasks)
+    since = [check for check in _checks_beside(project, ids) if check.created_at >= began]
+    proposals = {task.proposal for task in tasks}
+    since.sort(key=lambda check: proposals.isdisjoint(check.proposals))
+    checks = gathering.first(since, _MOST_CHECKS, "check")
+    pictured = gathering.first(checks, _MOST_CAPTURES, "capture") if request.with_captures else []
+    report = Report(
+        created_at=now(),
+        project=project.root.name,
+        tree=tree_state(project),
+        tasks=[_task_report(project, task, checks) for task in tasks],
+        cost=total_cost(task.usage for task in tasks),
+        checks=[gathering.check(check, check in pictured) for check in checks],
+        baselines=gathering.baselines() if request.with_baselines else [],
+        checkpoints=gathering.checkpoints(tasks) if request.with_checkpoints else [],
+        omitted=gathering.omitted,
+    )
+    # Records were redacted when they were made, but a value may have become a secret since.
+    report = scrubbed(report, gathering.scrub)
+    members = {
+        "report.json": pretty(report).encode(),
+        "report.html": report_page(report).encode(),
+        **gathering.members,
+    }
+    return Archive(*write_archive(members), [*members, MANIFEST], report.omitted)
+
+
+@operation(Effect.READS)
+def verify_report(project: Project, request: VerifyReport) -> Verification:
+    """Whether each member of an evidence ZIP is as its manifest says."""
+    return verify_archive(request.data, request.fingerprint)
+
+
+def _checks_beside(project: Project, tasks: Sequence[str]) -> list[Check]:
+    """Those made here or where the tasks ran. Other work trees' checks were of other code."""
+    trees = f"SELECT tree FROM tasks WHERE id IN ({', '.join('?' for _ in tasks)})"
+    return CHECKS.in_every_tree(
+        project.records, f"WHERE {IN_THIS_TREE} OR tree IN ({trees})", *tasks
+    )
+
+
+def _task_report(project: Project, task: Task, checks: Sequence[Check]) -> TaskReport:
+    state = show_task(project, ShowTask(task.id, with_steps=False)).proposal_state or "open"
+    steps = [
+        one for run in RUNS.all(project.records) for one in run.attempts if one.task == task.id
+    ]
+    approvals = [one for one in APPROVALS.in_every_tree(project.records) if one.proposal]
+    return TaskReport(
+        id=task.id,
+        created_at=task.created_at,
+        request=task.request,
+        status=task.status,
+        answer=task.answer,
+        error=task.error.message if task.error else None,
+        model=task.model,
+        usage=task.usage,
+        proposal=task.proposal,
+        changed=[
+            ChangedPath(
+                c.path, c.before_sha256, c.after_sha256, "written by a tool" if c.written else state
+            )
+            for c in task.checkpoints
+        ],
+        call_approvals=task.approvals,
+        approvals=[
+            *(step.approval for step in steps if step.approval),
+            *(one for one in reversed(approvals) if one.proposal == task.proposal),
+        ],
+        verdicts=[verdict for step in steps for verdict in step.verdicts],
+        before=task.before,
+        after=task.after,
+        checks=[check.id for check in checks if task.proposal in check.proposals],
+    )
+
+
+class _Gathering:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self.scrub = Scrubber(project.root)
+        self.members: dict[str, bytes] = {}
+        self.omitted: list[str] = []
+
+    def first(self, items: list[Any], most: int, noun: str) -> list[Any]:
+        if len(items) > most:
+            self.omitted.append(f"{counted(len(items) - most, noun)}, over the limit of {most}.")
+        return items[:most]
+
+    def check(self, check: Check, pictured: bool) -> Check:
+        member, picture = "", Album(self._project.shared_dir, "captures").path(check.id)
+        if pictured and picture.exists():
+            member = self._add(f"captures/{check.id}.png", picture.read_bytes())
+        elif pictured:
+            self.omitted.append(f"The capture of {check.id}, which is gone.")
+        results = [structs.replace(result, screenshot=member) for result in check.results]
+        return structs.replace(check, results=results, screenshot=member)
+
+    def baselines(self) -> list[str]:
+        return [
+            self._add(f"baselines/{one.name}.png", Path(one.picture).read_bytes())
+            for one in list_baselines(self._project, Nothing()).baselines
+        ]
+
+    def checkpoints(self, tasks: Sequence[Task]) -> list[CheckpointReport]:
+        store, never_read = (
+            TaskStore(self._project.records),
+            self._project.settings.sources.never_read,
+        )
+        texts = {task.id: store.texts(task) for task in tasks}
+        every = [(task.id, one) for task in tasks for one in task.checkpoints]
+        found = []
+        for number, (id, one) in enumerate(self.first(every, _MOST_CHECKPOINTS, "checkpoint"), 1):
+            versions: list[Version | None] = []
+            for name, sha256 in (("before", one.before_sha256), ("after", one.after_sha256)):
+                kept = None if withheld(one.path, never_read) else texts[id].get(sha256 or "")
+                if kept:
+                    data = (self.scrub(kept.text) + _CUT_MARK * kept.cut).encode()
+                    member = self._add(f"checkpoints/{number:02}-{name}.txt", data)
+                elif sha256:
+                    self.omitted.append(f"The text of {one.path} {name} {id}: none may be shown.")
+                versions.append(Version(member, kept.cut) if kept else None)
+            found.append(CheckpointReport(id, one.path, versions[0], versions[1]))
+        return found
+
+    def _add(self, member: str, data: bytes) -> str:
+        self.members[member] = data
+        return member

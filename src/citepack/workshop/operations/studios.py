@@ -1,0 +1,53 @@
+"""A studio for each copy of a comparison. It ends with this process; the copy stays."""
+
+import re
+import subprocess
+import sys
+import time
+from threading import Lock
+
+from msgspec import Struct
+
+from citepack.core.errors import CitepackError
+from citepack.operations.operation import Effect, operation
+from citepack.operations.project import Project
+from citepack.workshop.operations.compare import SideRequest, side_project
+from citepack.workshop.processes import start_tethered, stop
+
+_START_SECONDS = 90
+_STUDIOS: dict[tuple[str, str], tuple["subprocess.Popen[bytes]", str]] = {}
+_STARTING = Lock()
+
+
+class SideStudio(Struct, frozen=True):
+    url: str
+
+
+@operation(Effect.PROPOSES)
+def open_side_studio(project: Project, request: SideRequest) -> SideStudio:
+    """Start a copy's own studio, with its own token, unless it is running."""
+    copy, key = side_project(project, request.id, request.side), (request.id, request.side)
+    with _STARTING:
+        if key not in _STUDIOS or _STUDIOS[key][0].poll() is not None:
+            _STUDIOS[key] = _start(copy)
+        return SideStudio(_STUDIOS[key][1])
+
+
+def stop_studios(comparison: str) -> None:
+    with _STARTING:
+        for key in [key for key in _STUDIOS if key[0] == comparison]:
+            stop(_STUDIOS.pop(key)[0])
+
+
+def _start(copy: Project) -> tuple["subprocess.Popen[bytes]", str]:
+    arguments = ["studio", "--no-open", *(["--role", copy.role] if copy.role else [])]
+    path = copy.state_dir / "studio.log"
+    with open(path, "wb") as log:
+        process = start_tethered(sys.executable, "citepack", arguments, copy.root, log)
+    deadline = time.monotonic() + _START_SECONDS
+    while process.poll() is None and time.monotonic() < deadline:
+        if url := re.search(r"(?m)^(http://\S+)\n", path.read_text("utf-8", "replace")):
+            return process, url[1]
+        time.sleep(0.05)
+    stop(process)
+    raise CitepackError("studio_failed", f"The copy's studio didn't start. See {path}.")

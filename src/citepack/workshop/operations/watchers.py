@@ -1,0 +1,170 @@
+"""Defining watchers, and watching for as long as this process is told to."""
+
+from collections.abc import Callable
+from pathlib import Path
+from threading import Event, Lock, Thread
+
+from msgspec import Struct, structs
+
+from citepack.assistant.task_store import TaskStore
+from citepack.changes.transaction import FileWrite
+from citepack.core import globs
+from citepack.core.errors import CitepackError, InputError, NotFoundError
+from citepack.core.identity import new_id, now, sha256_hex
+from citepack.operations.operation import Effect, operation
+from citepack.operations.project import Project
+from citepack.operations.scrubbed import scrubbed
+from citepack.operations.transactions import write_files
+from citepack.repo.redaction import redact
+from citepack.workshop import watchers
+from citepack.workshop.forms import pretty, read_versioned
+from citepack.workshop.operations.definitions import shareable, stored_bytes, stored_text
+from citepack.workshop.operations.shapes import Cleared, Nothing
+from citepack.workshop.records import forget, keep_last
+from citepack.workshop.watchers import (
+    INTERVAL_SECONDS,
+    MAX_SUGGESTIONS,
+    SUGGESTIONS,
+    WATCHERS_FILE,
+    Lookout,
+    Suggestion,
+    Watcher,
+    WatcherFile,
+)
+
+_RECENT_TASKS = 20
+
+
+class WatcherName(Struct, frozen=True):
+    name: str
+
+
+class SwitchOn(Struct, frozen=True):
+    listener: Callable[[Suggestion], None] = lambda _suggestion: None
+    """Called on the watching thread."""
+
+
+class Dismiss(Struct, frozen=True):
+    id: str | None = None
+    """None dismisses all."""
+
+
+class Watching(Struct, frozen=True):
+    watchers: list[Watcher]
+    on: list[str]
+    """Those that this process is watching, as they are defined now."""
+    suggestions: list[Suggestion]
+
+
+class _Watch:
+    def __init__(self, project: Project, lookout: Lookout, request: SwitchOn) -> None:
+        self.watchers = [*lookout.watchers]
+        self._stopping = Event()
+        self._thread = Thread(target=self._run, args=[project, lookout, request], daemon=True)
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._thread.join()
+
+    def _run(self, project: Project, lookout: Lookout, request: SwitchOn) -> None:
+        while not self._stopping.wait(INTERVAL_SECONDS):
+            try:
+                made = [
+                    Suggestion(new_id("suggestion"), now(), one.name, cause, redact(one.request))
+                    for one, cause in lookout.events()
+                    if one in self.watchers
+                ]
+                if made:
+                    keep_last(project.records, SUGGESTIONS, made, MAX_SUGGESTIONS)
+                for suggestion in made:
+                    request.listener(suggestion)
+            except CitepackError as error:
+                project.notify(f"The watchers missed a turn: {error.message}")
+
+
+_WATCHES: dict[Path, _Watch] = {}
+_SWITCHING = Lock()
+
+
+@operation(Effect.READS)
+def show_watching(project: Project, request: Nothing) -> Watching:
+    """The watchers, which of them are on, and the last 50 suggestions."""
+    defined, _ = _read(project)
+    watch = _WATCHES.get(project.root)
+    on = [one.name for one in defined if watch and one in watch.watchers]
+    return Watching(
+        defined, on, [scrubbed(one, redact) for one in SUGGESTIONS.all(project.records)]
+    )
+
+
+@operation(Effect.PROPOSES)
+def add_watcher(project: Project, request: Watcher) -> Watcher:
+    """Define a watcher in the project. It is off until watching is switched on."""
+    defined, sha256 = _read(project)
+    if request.on == "file" and request.target.strip() and not globs.has_wildcard(request.target):
+        path = project.location.relative(request.target.strip())
+        request = structs.replace(request, target="**" if path == "." else path)
+    defined = watchers.checked([*defined, request])
+    _write(project, defined, sha256)
+    return defined[-1]
+
+
+@operation(Effect.PROPOSES)
+def remove_watcher(project: Project, request: WatcherName) -> WatcherName:
+    """Delete a watcher's definition."""
+    defined, sha256 = _read(project)
+    kept = [one for one in defined if one.name != request.name]
+    if kept == defined:
+        hint = "See `citepack watch list`."
+        raise NotFoundError("no_such_watcher", f"There is no watcher {request.name}.", hint=hint)
+    _write(project, kept, sha256)
+    if watch := _WATCHES.get(project.root):
+        watch.watchers = [one for one in watch.watchers if one.name != request.name]
+    return request
+
+
+@operation(Effect.PROPOSES)
+def switch_on(project: Project, request: SwitchOn) -> Watching:
+    """Watch, with the definitions as they are now, until switched off or this process ends."""
+    defined, _ = _read(project)
+    if not defined:
+        raise InputError("no_watchers", "There are no watchers.", hint="See `citepack watch add`.")
+    store = TaskStore(project.records)
+    lookout = Lookout(defined, project.location, lambda: store.newest_here(_RECENT_TASKS))
+    with _SWITCHING:
+        _stop(project)
+        _WATCHES[project.root] = _Watch(project, lookout, request)
+    return show_watching(project, Nothing())
+
+
+@operation(Effect.PROPOSES)
+def switch_off(project: Project, request: Nothing) -> Watching:
+    """Stop watching."""
+    with _SWITCHING:
+        _stop(project)
+    return show_watching(project, request)
+
+
+@operation(Effect.PROPOSES)
+def dismiss_suggestion(project: Project, request: Dismiss) -> Cleared:
+    """Drop one suggestion, or all of them."""
+    id = None if request.id is None else SUGGESTIONS.get(project.records, request.id).id
+    return Cleared(forget(project.records, SUGGESTIONS, id))
+
+
+def _stop(project: Project) -> None:
+    if watch := _WATCHES.pop(project.root, None):
+        watch.stop()
+
+
+def _read(project: Project) -> tuple[list[Watcher], str | None]:
+    if (data := stored_bytes(project, WATCHERS_FILE)) is None:
+        return [], None
+    stored = read_versioned(stored_text(data), WatcherFile, WATCHERS_FILE)
+    return watchers.checked(stored.watchers), sha256_hex(data)
+
+
+def _write(project: Project, defined: list[Watcher], sha256: str | None) -> None:
+    data = shareable(pretty(WatcherFile(1, defined)), "watcher") if defined else None
+    write_files(project, [FileWrite(WATCHERS_FILE, data, sha256)])

@@ -1,0 +1,190 @@
+"""The work browser: controlling it, recording a test in it, and checking conditions on it."""
+
+from functools import partial
+
+from nicegui import ui
+
+from citepack.core.errors import CitepackError
+from citepack.core.text import counted
+from citepack.studio.code import code
+from citepack.studio.components import (
+    badge,
+    box,
+    button,
+    dialog,
+    empty_state,
+    error_notice,
+    field,
+    link,
+    listing,
+    notice,
+    panel,
+    text,
+    toast,
+)
+from citepack.studio.feedback import confirm, filling, prompt
+from citepack.studio.page import Visit
+from citepack.workshop.chromium import has_screen
+from citepack.workshop.conditions import BrowserError
+from citepack.workshop.drafts import Language
+from citepack.workshop.failures import TITLES
+from citepack.workshop.operations import browser as work
+from citepack.workshop.operations.browser import BrowserStatus
+from citepack.workshop.operations.checks import CheckRequest, check_conditions
+from citepack.workshop.operations.pixels import SaveBaseline, save_baseline
+from citepack.workshop.operations.shapes import Nothing
+from citepack.workshop.pages.live import LiveView
+from citepack.workshop.pages.parts import Typed, check_view, conditions_field
+from citepack.workshop.recording import CONSENT, MAX_ACTIONS
+
+_TICK_SECONDS = 0.3
+
+
+async def build(visit: Visit) -> None:
+    page = _BrowserPage(visit)
+    await page.tick()
+    ui.timer(_TICK_SECONDS, page.tick)
+
+
+class _BrowserPage:
+    def __init__(self, visit: Visit) -> None:
+        self._visit = visit
+        self._status: BrowserStatus | None = None
+        self._errors: list[BrowserError] | None = None
+        self._is_opening = False
+        with box("bench bench-wide"):
+            with box("stack"):
+                self._browser_panel()
+                with panel("Record a test", "A draft for Playwright. citepack never runs it."):
+                    self._recording = box("stack")
+            with box("stack"):
+                with panel("Completion conditions", "Checked on the page as it is, logged in."):
+                    self._conditions = conditions_field(visit)
+                    button("Check", self._check, kind="primary")
+                    self._results = box("stack")
+                with panel("Browser errors", "The last 100.") as actions:
+                    self._error_list = box("stack")
+                with actions:
+                    link("Group them", "/workshop", classes="button button-quiet", part="failures")
+                    button("Clear", lambda: visit.run(work.clear_browser_errors, Nothing()))
+
+    def _browser_panel(self) -> None:
+        with panel("Work browser") as self._controls:
+            with box("bench-row"):
+                known = self._visit.keep(Typed).url
+                self._url = field("URL", known, placeholder="http://localhost:3000")
+                opening = button("Open", partial(self._open, window=False), kind="primary")
+                self._url.on("keydown.enter", opening.press, args=[])
+                self._in_window = button("Open in a window", partial(self._open, window=True))
+            self._problem = box("stack")
+            self._live = LiveView(self._visit, self._show_problem)
+            self._placeholder = box("stack")
+        with self._controls:
+            button("Save as baseline", self._baseline, kind="quiet")
+            button("Close", self._close)
+
+    async def tick(self) -> None:
+        status = await self._visit.run(work.browser_status, Nothing())
+        errors = (await self._visit.run(work.list_browser_errors, Nothing())).errors
+        if status != self._status:
+            self._draw(status, self._status)
+            self._status = status
+        if errors != self._errors:
+            self._errors = errors
+            with self._error_list.clear():
+                listing(errors, _error, 5) if errors else text("None.", "muted")
+        if status.open and not status.window and not self._is_opening:
+            await self._live.refresh()
+
+    def _draw(self, status: BrowserStatus, before: BrowserStatus | None) -> None:
+        if status.url.startswith("http") and (before is None or before.url != status.url):
+            self._url.value = status.url
+        self._controls.set_visibility(status.open)
+        self._in_window.set_visibility(has_screen() and not status.open)
+        self._live.element.set_visibility(status.open and not status.window)
+        with self._placeholder.clear():
+            if not status.open:
+                empty_state("public", "No page is open", "Start your app, then open its URL here.")
+            elif status.window:
+                empty_state("open_in_new", "It has a window of its own", "Work there, check here.")
+        with self._recording.clear():
+            self._draw_recording(status)
+
+    def _draw_recording(self, status: BrowserStatus) -> None:
+        with box("spread"):
+            with box("cluster"):
+                if status.recording:
+                    badge("recording", "bad")
+                if status.actions is not None:
+                    text(f"{len(status.actions)} of {counted(MAX_ACTIONS, 'action')}", "muted")
+                elif not status.open:
+                    text("Open a page first.", "muted")
+                if status.open and not status.recording:
+                    button("Start recording", self._record, icon_name="radio_button_checked")
+            if status.actions is not None:
+                with box("cluster"):
+                    button("Draft for pytest", partial(self._export, "python"))
+                    exporting = partial(self._export, "javascript")
+                    button("Draft for @playwright/test", exporting, kind="primary")
+        if status.full:
+            notice("The recording is full. Nothing more is added.", "warn")
+        if status.actions:
+            with box("bench-list", tag="ol"):
+                for action in status.actions:
+                    text(action[:200], tag="li")
+
+    def _show_problem(self, error: CitepackError) -> None:
+        with self._problem.clear():
+            error_notice(error)
+
+    async def _open(self, *, window: bool) -> None:
+        url = self._visit.keep(Typed).url = self._url.value or ""
+        self._is_opening = True
+        try:
+            self._problem.clear()
+            await self._visit.run(work.open_browser, work.OpenBrowser(url, window))
+        except CitepackError as error:
+            self._show_problem(error)
+        finally:
+            self._is_opening = False
+
+    async def _close(self) -> None:
+        words = "Its logins and its recording are forgotten."
+        is_empty = not (self._status and self._status.actions)
+        if is_empty or await confirm("Close the work browser?", words, "Close it"):
+            await self._visit.run(work.close_browser, Nothing())
+
+    async def _baseline(self) -> None:
+        async def save(name: str) -> None:
+            saved = await self._visit.run(save_baseline, SaveBaseline(name.strip()))
+            toast(f"Saved baseline:{saved.name}.")
+
+        await prompt("Keep this page's picture", "Name", "Save", use=save)
+
+    async def _record(self) -> None:
+        if await confirm("Record a test?", CONSENT, "Record"):
+            await self._visit.run(work.start_recording, work.StartRecording("studio"))
+
+    async def _export(self, language: Language) -> None:
+        await self._live.settled()
+        wanted = work.ExportDraft(self._conditions(optional=True), language)
+        draft = await self._visit.run(work.export_draft, wanted)
+        with dialog(draft.file_name, wide=True) as window:
+            advice = "It asserts the conditions on this page. Remove any private text you typed."
+            text(advice, "muted")
+            code(draft.text, draft.file_name).classes("source-view")
+            with box("dialog-actions"):
+                button("Close", window.close)
+                saving = partial(ui.download.content, draft.text.encode(), draft.file_name)
+                button("Download", saving, kind="primary", icon_name="download")
+
+    async def _check(self) -> None:
+        async with filling(self._results):
+            await self._live.settled()
+            check_view(await self._visit.run(check_conditions, CheckRequest(self._conditions())))
+
+
+def _error(error: BrowserError) -> None:
+    with box():
+        text(TITLES[error.kind], "eyebrow")
+        text(error.text[:300], "mono")

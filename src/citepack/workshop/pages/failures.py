@@ -1,0 +1,56 @@
+"""Failures in groups, each with what might cause it."""
+
+from functools import partial
+
+from nicegui import ui
+
+from citepack.core.text import counted
+from citepack.studio.code import excerpt
+from citepack.studio.components import (
+    address,
+    badge,
+    box,
+    button,
+    empty_state,
+    folded,
+    listing,
+    moment,
+    panel,
+    text,
+)
+from citepack.studio.page import Visit
+from citepack.workshop.failures import TITLES, Group
+from citepack.workshop.operations.findings import FindFailures, find_failures
+
+
+async def build(visit: Visit) -> None:
+    found = await visit.run(find_failures, FindFailures())
+    if not found.groups:
+        with panel():
+            advice = "Failed tools and the work browser's errors are gathered here."
+            empty_state("task_alt", "No failures on record", advice)
+        return
+    text(f"{found.caution} A follow-up is only drafted; you send it.", "muted")
+    listing(found.groups, partial(_group, visit), 10)
+
+
+def _group(visit: Visit, group: Group) -> None:
+    async def draft() -> None:
+        words = (await visit.run(find_failures, FindFailures((group.id,)))).draft
+        ui.navigate.to(address("/", task=words))
+
+    with panel(TITLES[group.kind]) as actions:
+        text(f"{group.text}\n{group.place}".strip(), "bench-quote mono lines")
+        with box("bench-facts"):
+            text("May be because", "muted")
+            text("\n".join(group.causes) or "No common cause matches.", "lines")
+            text("Last seen", "muted")
+            moment(group.last_at)
+        for rank, one in enumerate(group.sources or ()):
+            with folded(f"{one.path}:{one.start_line}-{one.end_line}", opened=not rank):
+                excerpt(visit, one.path, one.start_line, one.end_line, one.text, one.sha256)
+        with folded(counted(group.count, "record")):
+            text(", ".join(group.records), "mono muted")
+    with actions:
+        badge(counted(group.count, "time"), "bad")
+        button("Draft a follow-up", draft)
