@@ -14,11 +14,11 @@ import msgspec
 from msgspec import Struct, structs
 
 import citepack
-from citepack import operations
 from citepack.api.method_group import Facet
+from citepack.areas import AREAS
 from citepack.core.settings import Settings
 from citepack.core.user_settings import UserSettings
-from citepack.mcp.toolsets import MODULES, load_toolset
+from citepack.mcp.toolsets import TOOLSET_NAMES, load_toolset
 from citepack.operations.operation import Operation
 from citepack.server.app import find_routes
 from tests.release.commands import every_command
@@ -133,20 +133,25 @@ def _option(option, context):
     return " ".join(words + ["(required)"] * option.required)
 
 
+def every_operation():
+    for name in ["citepack.operations", *(f"citepack.{a.package}.operations" for a in AREAS)]:
+        for found in pkgutil.walk_packages(import_module(name).__path__, f"{name}."):
+            members = vars(import_module(found.name)).values()
+            yield from (member for member in members if isinstance(member, Operation))
+
+
 def results():
     """What `--json`, the tools and the routes answer with."""
     met = []
-    for found in pkgutil.walk_packages(operations.__path__, f"{operations.__name__}."):
-        for member in vars(import_module(found.name)).values():
-            if isinstance(member, Operation):
-                spell(member.types()[1], met)
+    for operation in every_operation():
+        spell(operation.types()[1], met)
     for route in find_routes()[0]:
         spell(route.returns, met)
     return _shapes(met)
 
 
 def tools():
-    for name in MODULES:
+    for name in TOOLSET_NAMES:
         toolset = load_toolset(name)
         for tool in toolset.tools:
             schema, label = tool.schema(), f"{name}: {tool.name}"

@@ -82,11 +82,11 @@ __all__ = [
 # Between them these hold every name. What a pack needs comes first, so that it loads nothing else.
 _HOLDERS = (
     "core.errors",
-    "workspace",
-    "facets.changes",
-    "facets.graph",
-    "facets.notes",
-    "operations.check",
+    "api.workspace",
+    "api.changes",
+    "api.graph",
+    "api.knowledge",
+    "operations.knowledge.check",
 )
 
 

@@ -7,6 +7,7 @@ from typing import NoReturn
 
 import click
 
+from citepack.areas import AREAS
 from citepack.cli import output
 from citepack.cli.groups import Group
 from citepack.cli.options import asks_for_json, shared_options
@@ -20,27 +21,30 @@ _SECTIONS = {
     "Work in roles": "init role handoff approve run",
     "Work with agents and models": "install uninstall mcp hook ask login task studio",
     "Look after citepack": "doctor completion index gc",
-    "Work area: workshop": "browser recipe compare failures report watch",
-    "Work area: model inspection": "inspect",
-    "Work area: lessons": "learn",
 }
 """Each is `command` in a module of `cli/commands/`."""
+_AREA_OF = {name: area for area in AREAS for name in area.commands.split()}
 
 
 class _LazyCommands(Group):
     """Imports only the command that runs: start-up is most of a warm call."""
 
     def sections(self, ctx: click.Context) -> dict[str, list[str]]:
-        return {heading: names.split() for heading, names in _SECTIONS.items()}
+        areas = {f"Work area: {area.title}": area.commands for area in AREAS}
+        return {heading: names.split() for heading, names in (_SECTIONS | areas).items()}
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return " ".join(_SECTIONS.values()).split()
+        return [name for names in self.sections(ctx).values() for name in names]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        module = importlib.import_module(f"citepack.cli.commands.{cmd_name}")
-        command: click.Command = module.command
+        area = _AREA_OF.get(cmd_name)
+        command: click.Command = (
+            area.load(f"cli.{cmd_name}:command")
+            if area
+            else importlib.import_module(f"citepack.cli.commands.{cmd_name}").command
+        )
         return command
 
 

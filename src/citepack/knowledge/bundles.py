@@ -13,7 +13,6 @@ from citepack.core.text import nfc, well_formed
 from citepack.knowledge.concept import Origin
 
 WIKI_FOLDER = "okf"
-LESSONS_FOLDER = ".citepack/lessons"
 FACTS_FOLDER = ".citepack/facts"
 BUNDLES_VARIABLE = "CITEPACK_BUNDLES"
 GUIDE = "citepack-guide"

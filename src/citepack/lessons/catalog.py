@@ -17,11 +17,11 @@ from citepack.core.files import replace_file
 from citepack.core.text import nfc, well_formed
 from citepack.core.version import __version__
 from citepack.index.terms import terms
-from citepack.knowledge.bundles import LESSONS_FOLDER
 from citepack.lessons.model import Lesson, Meta, Origin
 from citepack.repo.reading import UnreadableError, read_bytes
 from citepack.repo.stamps import UNSURE, is_too_new, stamps
 
+LESSONS_FOLDER = ".citepack/lessons"
 SHIPPED = Path(__file__).with_name("shipped")
 SUFFIXES = (".yaml", ".yml")
 _CACHE_VERSION = f"{__version__} 1"

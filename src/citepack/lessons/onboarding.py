@@ -9,13 +9,13 @@ from msgspec import Struct
 from citepack.core.errors import InputError
 from citepack.core.types import Span
 from citepack.index.languages.outline import Definition
-from citepack.knowledge.bundles import LESSONS_FOLDER
 from citepack.knowledge.concept import Concept
 from citepack.knowledge.coverage import named_files
 from citepack.knowledge.document import Document
 from citepack.knowledge.scaffold import slug
 from citepack.knowledge.search import links_to
 from citepack.knowledge.tree import Tree
+from citepack.lessons.catalog import LESSONS_FOLDER
 
 CATEGORY = "onboarding"
 _BROAD_FIRST = ("subsystem", "flow", "component", "contract", "port", "adapter")

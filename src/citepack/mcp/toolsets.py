@@ -1,16 +1,17 @@
-"""The toolsets that `citepack mcp --tools` can serve."""
+"""The toolsets that `citepack mcp --tools` can serve: the core's, and the work areas'."""
 
-from importlib import import_module
-
+from citepack.areas import AREAS
 from citepack.operations.tool import Toolset
 
-MODULES = {
-    "code": "citepack.operations.assistant.agent_tools",
-    "lessons": "citepack.lessons.operations.tools.table",
-}
-"""Each has a `TOOLSET`. Only the one that is served is imported."""
+_AREAS = {area.package: area for area in AREAS if "tools" in area.parts}
+TOOLSET_NAMES = ["code", *_AREAS]
 
 
 def load_toolset(name: str) -> Toolset:
-    toolset: Toolset = import_module(MODULES[name]).TOOLSET
-    return toolset
+    """Import only the toolset that is served."""
+    if area := _AREAS.get(name):
+        toolset: Toolset = area.load(area.parts["tools"])
+        return toolset
+    from citepack.operations.assistant.agent_tools import TOOLSET
+
+    return TOOLSET

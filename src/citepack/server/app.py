@@ -1,7 +1,5 @@
 """Gathering the routes into an application, and serving it."""
 
-import importlib
-import pkgutil
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import cache
@@ -13,14 +11,15 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import ASGIApp
 
+from citepack.areas import AREAS
 from citepack.core.errors import CitepackError, from_os_error
-from citepack.server import routes as route_modules
 from citepack.server.errors import UNEXPECTED, HttpError, error_response
 from citepack.server.gate import Gate
 from citepack.server.listening import Listener
 from citepack.server.openapi import describe
 from citepack.server.projects import Projects
 from citepack.server.reading import read_arguments
+from citepack.server.routes import assistant, changes, evidence, knowledge
 from citepack.server.routing import Call, Route, json_response
 
 _METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE", "QUERY"]
@@ -28,13 +27,14 @@ _SECONDS_TO_FINISH = 5
 
 
 def find_routes() -> tuple[list[Route], dict[str, CitepackError]]:
-    """Every route; and for each module whose extra is missing, the error that says so."""
-    routes, missing = [], {}
-    for module in pkgutil.iter_modules(route_modules.__path__):
+    """List every route, and by route prefix the error of each area whose extra is missing."""
+    routes = [*assistant.routes(), *changes.routes(), *evidence.routes(), *knowledge.routes()]
+    missing = {}
+    for area in AREAS:
         try:
-            routes += importlib.import_module(f"{route_modules.__name__}.{module.name}").routes()
+            routes += area.load("routes:routes")()
         except CitepackError as error:
-            missing[module.name] = error
+            missing[area.route_prefix] = error
     return routes, missing
 
 

@@ -1,40 +1,37 @@
 """Putting the pages beside the API, and starting both."""
 
-import importlib
-import pkgutil
 import threading
 import webbrowser
 from collections.abc import Sequence
 from pathlib import Path
 
+from fastapi import FastAPI
 from nicegui import app as pages_app
 from nicegui import ui
 from starlette.requests import Request
 from starlette.staticfiles import StaticFiles
 
+from citepack.areas import AREAS, load_parts
 from citepack.operations.project import Project
 from citepack.server.app import create_app, serve
 from citepack.server.listening import Listener
 from citepack.server.projects import Projects
-from citepack.studio import pages as page_modules
 from citepack.studio.page import Launch, Page
+from citepack.studio.pages import ask, knowledge, review
+from citepack.studio.pages import map as project_map
 from citepack.studio.shell import show_page
-from citepack.workshop.pages.idle_cancel import cancel_idle_work_of_a_copy
 
 _STATIC = Path(__file__).with_name("static")
 _LOADERS = {
-    ".css": '<link rel="stylesheet" href="/static/{}">',
-    ".js": '<script src="/static/{}"></script>',
+    ".css": '<link rel="stylesheet" href="{}">',
+    ".js": '<script src="{}"></script>',
 }
 _SECONDS_TO_RECONNECT = 60
 
 
 def find_pages() -> list[Page]:
-    modules = (
-        importlib.import_module(f"{page_modules.__name__}.{found.name}")
-        for found in pkgutil.iter_modules(page_modules.__path__)
-    )
-    pages: list[Page] = [module.PAGE for module in modules if hasattr(module, "PAGE")]
+    pages = [ask.PAGE, knowledge.PAGE, project_map.PAGE, review.PAGE]
+    pages += [area.load(f"{module}:PAGE") for area in AREAS for module in area.pages]
     return sorted(pages, key=lambda page: (page.order, page.title))
 
 
@@ -42,9 +39,7 @@ def run_studio(project: Project, listener: Listener, *, open_browser: bool) -> N
     """Serve until interrupted. NiceGUI's state is global, so a process can do this once."""
     launch, pages = Launch(Projects(project)), find_pages()
     app = create_app(launch.projects)
-    app.mount("/static", StaticFiles(directory=_STATIC))
-    for file in sorted(_STATIC.iterdir()):
-        ui.add_head_html(_LOADERS.get(file.suffix, "").format(file.name), shared=True)
+    _serve_static_files(app)
     for page in pages:
         _register(page, pages, launch)
     ui.run_with(
@@ -58,13 +53,27 @@ def run_studio(project: Project, listener: Listener, *, open_browser: bool) -> N
     )
     # Not sooner: NiceGUI starts by listing every object, which can break another thread's work.
     pages_app.on_startup(threading.Thread(target=launch.projects.warm_up, daemon=True).start)
-    cancel_idle_work_of_a_copy(launch)
+    for start in load_parts("studio_startup"):
+        start(launch)
     if open_browser:  # a text browser would block until it is closed
         url = listener.single_use_url()
         pages_app.on_startup(
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start
         )
     serve(app, listener, launch.projects)
+
+
+def _serve_static_files(app: FastAPI) -> None:
+    """Mount the studio's styles and scripts, then the areas', and load them on every page."""
+    package = _STATIC.parents[1]
+    folders = {"/static": _STATIC}
+    folders |= {f"/static/{a.package}": package / a.package / "pages/static" for a in AREAS}
+    for url, folder in reversed(folders.items()):  # the first mount that matches answers
+        app.mount(url, StaticFiles(directory=folder))
+    for url, folder in folders.items():
+        for file in sorted(folder.iterdir()):
+            tag = _LOADERS.get(file.suffix, "").format(f"{url}/{file.name}")
+            ui.add_head_html(tag, shared=True)
 
 
 def _register(page: Page, pages: Sequence[Page], launch: Launch) -> None:

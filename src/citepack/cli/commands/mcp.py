@@ -1,7 +1,7 @@
 import click
 
 from citepack.cli.options import current_project, shared_options
-from citepack.mcp.toolsets import MODULES, load_toolset
+from citepack.mcp.toolsets import TOOLSET_NAMES, load_toolset
 
 
 @click.command("mcp")
@@ -12,7 +12,7 @@ from citepack.mcp.toolsets import MODULES, load_toolset
 )
 @click.option(
     "--tools",
-    type=click.Choice(list(MODULES)),
+    type=click.Choice(TOOLSET_NAMES),
     default="code",
     show_default=True,
     help="Which set of tools to serve.",

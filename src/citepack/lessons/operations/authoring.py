@@ -10,9 +10,9 @@ from citepack.changes.transaction import FileWrite
 from citepack.core.errors import Diagnostic, InputError, NotFoundError, RefusedError
 from citepack.core.identity import sha256_hex
 from citepack.core.text import counted, unify_newlines, well_formed
-from citepack.knowledge.bundles import LESSONS_FOLDER
 from citepack.knowledge.library import Library
 from citepack.knowledge.scaffold import slug
+from citepack.lessons.catalog import LESSONS_FOLDER
 from citepack.lessons.citations import Sources, baseline_path, take_baseline
 from citepack.lessons.curriculum.reading import read_lesson
 from citepack.lessons.model import Lesson

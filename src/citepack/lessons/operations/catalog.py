@@ -9,9 +9,9 @@ from msgspec import Meta, Struct
 
 from citepack.core.errors import Diagnostic, InputError
 from citepack.core.text import well_formed
-from citepack.knowledge.bundles import LESSONS_FOLDER
 from citepack.lessons import planning, teaching
 from citepack.lessons.catalog import (
+    LESSONS_FOLDER,
     SUFFIXES,
     Catalog,
     Entry,

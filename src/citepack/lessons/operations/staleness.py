@@ -1,9 +1,8 @@
 """The project's lessons, as `citepack check` sees them. This doesn't need the extra."""
 
 from citepack.core.errors import Diagnostic
-from citepack.knowledge.bundles import LESSONS_FOLDER
 from citepack.knowledge.library import Library
-from citepack.lessons.catalog import places_in, unreadable
+from citepack.lessons.catalog import LESSONS_FOLDER, places_in, unreadable
 from citepack.lessons.citations import Sources
 from citepack.lessons.curriculum.reading import read_lesson
 from citepack.repo.reading import UnreadableError

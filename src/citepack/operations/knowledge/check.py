@@ -1,23 +1,26 @@
 """Checking everything that a project has written down."""
 
 from collections import Counter
+from collections.abc import Callable
 
 from msgspec import Struct, structs
 
+from citepack.areas import AREAS
 from citepack.context.recheck import ExcerptCheck
 from citepack.core.errors import Diagnostic, InputError
 from citepack.core.types import Freshness, Span
 from citepack.knowledge import findings
-from citepack.knowledge.bundles import LESSONS_FOLDER
 from citepack.knowledge.drafts import judge_drafts, read_drafts
 from citepack.knowledge.fact_status import judge_facts, view_fact
 from citepack.knowledge.findings import FAILING, KINDS, Kind
+from citepack.knowledge.library import Library
 from citepack.knowledge.views import FactView
 from citepack.operations.knowledge.shown import with_digest
 from citepack.operations.notes import open_library
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 
+AreaCheck = Callable[[Library], list[Diagnostic]]
 _GROUPS: dict[str, tuple[Kind, ...]] = {"error": FAILING, "warning": KINDS, "never": ()}
 _MOST_CHANGES_SHOWN = 50
 
@@ -64,10 +67,10 @@ def check_notes(project: Project, request: CheckNotes) -> CheckReport:
         facts = judge_facts(tree, [fact for fact in library.facts() if not fact.retired])
         doubtful = [judged for judged in facts if judged.freshness != "fresh"]
         found += (finding for judged in doubtful for finding in findings.about_fact(judged))
-        if tree.is_folder(LESSONS_FOLDER):
-            from citepack.lessons.operations.staleness import lesson_findings
-
-            found += lesson_findings(library)
+        for area in AREAS:
+            if "check" in area.parts and tree.is_folder(area.team_folder):
+                find_stale: AreaCheck = area.load(area.parts["check"])
+                found += find_stale(library)
         drafts = read_drafts(project.records, "pending")
         found += map(findings.about_draft, drafts, judge_drafts(tree, drafts))
         views = [

@@ -10,6 +10,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from citepack.areas import load_parts
 from citepack.assistant.providers.choice import HOW_TO_ADD
 from citepack.changes.sandbox import find_bubblewrap
 from citepack.core.errors import CitepackError, InputError, from_os_error
@@ -24,7 +25,6 @@ from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.repo.git import run_git
 from citepack.store.packs import saved_pack_ids
-from citepack.workshop.browser_path import find_chromium
 
 _PACKAGE_MANAGERS = {
     "apt": "sudo apt install",
@@ -56,7 +56,7 @@ class Diagnosis(Struct, frozen=True):
     parts: list[Part]
 
 
-class _MissingError(InputError):
+class MissingPartError(InputError):
     def __init__(self, fix: str) -> None:
         super().__init__("missing", "", hint=fix)
 
@@ -64,12 +64,12 @@ class _MissingError(InputError):
 @operation(Effect.READS)
 def diagnose(project: Project, request: Diagnose) -> Diagnosis:
     """Which programs, extras and settings are in place. No service is contacted."""
-    program, setup = partial(_examine, "program"), partial(_examine, "setup")
+    program, setup = partial(examine, "program"), partial(examine, "setup")
     parts = [
         program("git", "history, `guard` and `impact --diff`", lambda: _git(project)),
         program("bubblewrap", "`run`: the sandbox", _bubblewrap),
-        program("chromium", "the workshop's page checks and recordings", _chromium),
-        *(_examine("extra", n, extra.purpose, partial(_extra, n)) for n, extra in EXTRAS.items()),
+        *(examine_area() for examine_area in load_parts("doctor")),
+        *(examine("extra", n, extra.purpose, partial(_extra, n)) for n, extra in EXTRAS.items()),
         setup("project", "the team's roles and sources", lambda: _project(project)),
         setup("user", "your own settings", _user),
         setup("records", "what all work trees share, such as drafts", lambda: _records(project)),
@@ -80,12 +80,12 @@ def diagnose(project: Project, request: Diagnose) -> Diagnosis:
     return Diagnosis(__version__, platform.python_version(), sys.platform, passed, parts)
 
 
-def _examine(
+def examine(
     kind: Literal["program", "extra", "setup"], name: str, purpose: str, look: Callable[[], str]
 ) -> Part:
     try:
         return Part(name, kind, "ok", purpose, well_formed(look()))
-    except _MissingError as missing:
+    except MissingPartError as missing:
         return Part(name, kind, "missing", purpose, fix=well_formed(missing.hint or ""))
     except (CitepackError, OSError) as failure:
         error = from_os_error(failure) if isinstance(failure, OSError) else failure
@@ -93,41 +93,31 @@ def _examine(
         return Part(name, kind, "broken", purpose, well_formed(error.message), fix)
 
 
-def _system_package(name: str) -> _MissingError:
+def missing_package(name: str) -> MissingPartError:
     lines = (f"{line} {name}" for tool, line in _PACKAGE_MANAGERS.items() if shutil.which(tool))
-    return _MissingError(next(lines, f"Install {name}, and put it on PATH."))
+    return MissingPartError(next(lines, f"Install {name}, and put it on PATH."))
 
 
 def _git(project: Project) -> str:
     if not shutil.which("git"):
-        raise _system_package("git")
+        raise missing_package("git")
     return run_git(project.root, "--version").decode(errors="replace").split()[2]
 
 
 def _bubblewrap() -> str:
     if sys.platform != "linux":
-        raise _MissingError("It exists only on Linux.")
+        raise MissingPartError("It exists only on Linux.")
     if not shutil.which("bwrap"):
-        raise _system_package("bubblewrap")
+        raise missing_package("bubblewrap")
     try:
         return find_bubblewrap()
     except InputError as error:  # usual in a container, and no fault of the user's
-        raise _MissingError(f"It is installed, but can't run. {error.hint}") from error
-
-
-def _chromium() -> str:
-    settings = load_user_settings().workshop
-    try:
-        return find_chromium(settings)
-    except InputError as error:
-        if error.metadata.get("named"):
-            raise
-        raise _system_package("chromium") from error
+        raise MissingPartError(f"It is installed, but can't run. {error.hint}") from error
 
 
 def _extra(name: str) -> str:
     if not EXTRAS[name].is_installed:
-        raise _MissingError(install_line(name))
+        raise MissingPartError(install_line(name))
     return ""
 
 
@@ -162,5 +152,5 @@ def _model(project: Project) -> str:
     if found.ready:
         return f"{found.provider}, {found.model}"
     if found.provider == "none":
-        raise _MissingError(HOW_TO_ADD)
+        raise MissingPartError(HOW_TO_ADD)
     raise InputError("provider_incomplete", found.problem or "It isn't set up.", hint=found.hint)

@@ -3,19 +3,19 @@
 import shutil
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from filelock import Timeout
 from msgspec import Struct, json
 
+from citepack.areas import load_parts
 from citepack.assistant.task_store import TaskStore
 from citepack.changes.blobs import Blobs
 from citepack.changes.journal import Entry
 from citepack.changes.transaction import project_lock
 from citepack.core.errors import ConflictError, InputError
-from citepack.inspection.recent_lots import read_recent_lots
 from citepack.operations.operation import Effect, interrupted_apply, operation
 from citepack.operations.project import Project
 from citepack.operations.transactions import transactions
@@ -24,10 +24,6 @@ from citepack.store.database import IN_NO_OTHER_TREE, IN_THIS_TREE, MAIN_TREE
 
 _DAY = 86_400
 _ABANDONED_SANDBOX_DAYS = 7
-_AGEING_FILES = {"lots": "inspection/lot-*.json", "gate_results": "inspection/result-*.json"}
-_CAPPED_TABLES = ("checks", "browser_errors", "recipe_runs", "suggestions")
-_CAPTURES = "workshop/captures/{}*.png"
-_IN_REMOVED_TREE = f"is_removed(tree) AND NOT {IN_THIS_TREE}"
 
 
 class GcRequest(Struct, frozen=True):
@@ -41,6 +37,22 @@ class GcReport(Struct, frozen=True):
     dry_run: bool
 
 
+class Cutoff(Struct, frozen=True):
+    """Whatever was made by this time is old."""
+
+    seconds: float
+    timestamp: str
+
+
+class Garbage(Struct, frozen=True):
+    counts: dict[str, int]
+    files: list[Path]
+    """To remove, once the records that name them are gone."""
+
+
+AreaGc = Callable[[Project, sqlite3.Connection, Cutoff], Garbage]
+
+
 @operation(Effect.NEEDS_APPROVAL)
 def collect_garbage(project: Project, request: GcRequest) -> GcReport:
     """Remove old packs, proposals, tasks, undo data, and inspection's lots and results.
@@ -51,7 +63,7 @@ def collect_garbage(project: Project, request: GcRequest) -> GcReport:
     if not 0 <= request.older_than_days <= 10_000:
         raise InputError("bad_age", "The age must be between 0 and 10,000 days.")
     moment = time.time() - request.older_than_days * _DAY
-    cutoff = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(moment))
+    cutoff = Cutoff(moment, time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(moment)))
     with transactions(project).locked(), _main_tree_at_rest(project) as at_rest:
         if interrupted_apply(project):
             raise ConflictError(
@@ -59,15 +71,13 @@ def collect_garbage(project: Project, request: GcRequest) -> GcReport:
             )
         if not request.dry_run:  # records go first: a version must outlive whatever names it
             with project.records.write() as connection:
-                removed, checks = _delete_records(project, connection, cutoff)
+                garbage = _delete_records(project, connection, cutoff)
         with project.records.write() as connection:
             if request.dry_run:
                 connection.execute("SAVEPOINT dry_run")
-                removed, checks = _delete_records(project, connection, cutoff)
-            files = {"versions": _unused_versions(project, connection, shared=at_rest)}
-            files |= {noun: _older(project, glob, moment) for noun, glob in _AGEING_FILES.items()}
-            unused = [path for paths in files.values() for path in paths]
-            unused += [p for id in checks for p in project.shared_dir.glob(_CAPTURES.format(id))]
+                garbage = _delete_records(project, connection, cutoff)
+            versions = _unused_versions(project, connection, shared=at_rest)
+            unused = [*versions, *garbage.files]
             freed = sum(path.stat().st_size for path in unused)
             if request.dry_run:
                 connection.execute("ROLLBACK TO dry_run")
@@ -75,8 +85,7 @@ def collect_garbage(project: Project, request: GcRequest) -> GcReport:
                 for path in unused:
                     path.unlink(missing_ok=True)
                 _remove_abandoned_sandboxes(project)
-    removed |= {noun: len(paths) for noun, paths in files.items()}
-    return GcReport(removed, freed, request.dry_run)
+    return GcReport(garbage.counts | {"versions": len(versions)}, freed, request.dry_run)
 
 
 @contextmanager
@@ -98,14 +107,12 @@ def _main_tree_at_rest(project: Project) -> Iterator[bool]:
         yield at_rest
 
 
-def _delete_records(
-    project: Project, connection: sqlite3.Connection, cutoff: str
-) -> tuple[dict[str, int], list[str]]:
-    """How many of each kind went, and the ids of the checks among them."""
+def _delete_records(project: Project, connection: sqlite3.Connection, cutoff: Cutoff) -> Garbage:
+    before = cutoff.timestamp
 
     def delete(table: str, *conditions: str) -> int:
         every = " AND ".join(["created_at <= ?", IN_NO_OTHER_TREE, *conditions])
-        return connection.execute(f"DELETE FROM {table} WHERE {every}", (cutoff,)).rowcount
+        return connection.execute(f"DELETE FROM {table} WHERE {every}", (before,)).rowcount
 
     def not_named(field: str, *tables: str) -> Iterator[str]:
         return (f"id NOT IN (SELECT {_field(field)} FROM {table})" for table in tables)
@@ -119,16 +126,18 @@ def _delete_records(
             f"{_field('status')} != 'pending'",
             f"{_field('proposal')} NOT IN ({others_proposals})",
         ),
-        "tasks": TaskStore(project.records).delete_old(connection, cutoff),
+        "tasks": TaskStore(project.records).delete_old(connection, before),
         "proposals": delete("proposals", *not_named("proposal", "applies", "tasks", "handoffs")),
         "confirmations": delete("approvals", f"{_field('kind')} = 'confirmation'"),
         "packs": delete("packs", *not_named("pack_id", "proposals", "tasks")),
     }
-    # A work tree drops its own oldest as it adds new ones, which a removed one never does.
-    left_behind = f"SELECT id FROM checks WHERE created_at <= ? AND {_IN_REMOVED_TREE}"
-    checks = [id for (id,) in connection.execute(left_behind, (cutoff,))]
-    counts = {table: delete(table, _IN_REMOVED_TREE) for table in _CAPPED_TABLES}
-    return removed | {table: count for table, count in counts.items() if count}, checks
+    files: list[Path] = []
+    collect: AreaGc
+    for collect in load_parts("gc"):
+        found = collect(project, connection, cutoff)
+        removed |= found.counts
+        files += found.files
+    return Garbage(removed, files)
 
 
 def _field(name: str) -> str:
@@ -156,14 +165,6 @@ def _unused_versions(
         for path in Blobs(folder).folder.glob("*")
         if path.name not in hashes
     ]
-
-
-def _older(project: Project, glob: str, moment: float) -> list[Path]:
-    """Another work tree's latest lots stay: it drops them itself."""
-    others = [f for f in project.shared.all_folders() if f != project.state_dir]
-    kept = {f"lot-{id}" for folder in others for id in read_recent_lots(folder)}
-    found = (path for path in project.shared_dir.glob(glob) if path.stem not in kept)
-    return [path for path in found if path.stat().st_mtime <= moment]
 
 
 def _remove_abandoned_sandboxes(project: Project) -> None:

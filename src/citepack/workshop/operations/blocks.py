@@ -1,32 +1,29 @@
 """What each kind of block says before it is approved, and does afterwards."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
-from msgspec import Struct, json, structs
+from msgspec import Struct, json
 
+from citepack.areas import load_parts
 from citepack.assistant.control import Control
 from citepack.assistant.messages import Turn
 from citepack.assistant.providers.choice import assistant_settings, provider_of
 from citepack.changes.records import Channel, proposal_states
 from citepack.context.evidence import Evidence
 from citepack.core.errors import InputError, LimitError
-from citepack.core.extras import require_extra
 from citepack.core.text import counted
 from citepack.operations.assistant.ask import AskRequest, ask
 from citepack.operations.assistant.consult import ConsultRequest, consult
 from citepack.operations.assistant.task_runs import require_provider
 from citepack.operations.evidence.show import ShowRequest, show
 from citepack.operations.project import Project
+from citepack.operations.recipe_gate import PreparedGate
 from citepack.repo.reading import read_bytes
 from citepack.workshop import recipes
 from citepack.workshop.operations.browser import has_work_page, using_work_browser
 from citepack.workshop.operations.checks import CheckRequest, check_conditions
 from citepack.workshop.recipes import MAX_FILE_BYTES, MAX_TOTAL_BYTES
 from citepack.workshop.runs import Attempt, Run
-
-if TYPE_CHECKING:
-    from citepack.inspection.operations.gate import GateRequest
 
 
 class Place(Struct, frozen=True):
@@ -157,10 +154,8 @@ def _verifying(project: Project, block: recipes.Verify, place: Place) -> Plan:
         where = "the work browser" if in_work_browser else "a fresh page"
         lines += [f"Check in {where}, {f'at {url}' if url else 'as it is'}, that:"]
         lines += [f"  {condition}" for condition in block.conditions]
-    gate = None
-    if block.gate:
-        gate, words = _gate(project, block.gate)
-        lines += [words, f"  set {gate.set}, fingerprint {gate.fingerprint}"]
+    gate = _gate(project, block.gate) if block.gate else None
+    lines += gate.preview if gate else []
 
     def perform(_control: Control, channel: Channel) -> Attempt:
         check = result = None
@@ -171,16 +166,14 @@ def _verifying(project: Project, block: recipes.Verify, place: Place) -> Plan:
             fresh = None if in_work_browser else url
             check = check_conditions(project, CheckRequest(block.conditions, fresh, place.state))
         if gate:
-            from citepack.inspection.operations.gate import run_gate
-
-            result = run_gate(project, structs.replace(gate, confirmed=channel))
+            result = gate.run(channel)
         judged = [one for one in (check, result) if one]
         return Attempt(
             outcome="passed" if all(one.passed for one in judged) else "failed",
             summary=" ".join(
                 [*(one.summary for one in judged), *(result.reasons if result else ())]
             ),
-            output=json.encode(check or result).decode(),
+            output=result.json if result and not check else json.encode(check).decode(),
             check=check,
             gate=result.id if result else None,
         )
@@ -188,11 +181,8 @@ def _verifying(project: Project, block: recipes.Verify, place: Place) -> Plan:
     return Plan(lines, json.encode(block.conditions or block.gate).decode(), perform)
 
 
-def _gate(project: Project, gate: recipes.Gate) -> tuple["GateRequest", str]:
-    require_extra("inspection")
-    from citepack.inspection.endpoints import user_endpoint
-    from citepack.inspection.operations.gate import GateRequest, preview_gate
-
-    request = GateRequest(gate.set, user_endpoint(gate.endpoint), gate.max_fp, gate.max_fn)
-    shown = preview_gate(project, request)
-    return structs.replace(request, fingerprint=shown.fingerprint), shown.words
+def _gate(project: Project, gate: recipes.Gate) -> PreparedGate:
+    for prepare in load_parts("recipe_gate"):
+        prepared: PreparedGate = prepare(project, gate.set, gate.endpoint, gate.max_fp, gate.max_fn)
+        return prepared
+    raise InputError("no_gate", "This build of citepack has no regression gate.")
