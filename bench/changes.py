@@ -13,7 +13,7 @@ from pathlib import Path
 
 from bench.tasks import git
 from bench.timing import medians, process
-from citepack.operations.changes.applying import ApplyRequest, UndoRequest, apply, undo
+from citepack.operations.changes.apply import ApplyRequest, UndoRequest, apply, undo
 from citepack.operations.changes.guard import GuardRequest, guard
 from citepack.operations.changes.proposals import (
     ListProposals,

@@ -25,7 +25,7 @@ from citepack.context.evidence import Citer
 from citepack.context.pack import build_pack
 from citepack.context.query import Query, best
 from citepack.context.signals.registry import BROAD, CLOSE, EITHER_WAY
-from citepack.context.task.places import read_task
+from citepack.context.task.named_paths import read_task
 from citepack.context.verdict import HIGH, confidence_signals
 from citepack.context.weights import WEIGHTS_FILE, Weights, blend, logistic
 from citepack.core.limits import DEFAULT_BUDGET

@@ -8,15 +8,15 @@ from pathlib import Path
 
 from bench.tasks import Task, checkouts
 from citepack.core.text import decode, unify_newlines
-from citepack.index.shelf import ONLY
+from citepack.index.checksummed_table import ONLY
 from citepack.index.snapshot import Contents, Snapshot
 from citepack.index.tables import Tables
 from citepack.operations.evidence.status import IndexRequest, index
 from citepack.operations.project import Project
+from citepack.repo.git_listing import GitState
 from citepack.repo.location import locate
-from citepack.repo.reading import SourceFile
+from citepack.repo.read import SourceFile
 from citepack.repo.redaction import redact
-from citepack.repo.survey import GitState
 
 
 class FrozenSnapshot(Snapshot):

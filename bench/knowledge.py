@@ -20,11 +20,11 @@ from bench.tasks import git
 from bench.timing import medians, process, seconds
 from citepack.core.identity import now
 from citepack.core.types import Span
-from citepack.knowledge.document import Document
 from citepack.knowledge.fact import FORMAT, Fact, Step, encode_fact
 from citepack.knowledge.scaffold import Plan, default_title, draft_page
+from citepack.knowledge.source_files import Tree
+from citepack.knowledge.source_version import Document
 from citepack.knowledge.tracking import anchor_spans
-from citepack.knowledge.tree import Tree
 from citepack.repo.location import locate
 
 CITEPACK = [sys.executable, "-m", "citepack"]

@@ -8,7 +8,7 @@ import os
 
 from bench.scores import Answer, print_scores
 from bench.tasks import add_task_arguments, checkouts, load_tasks
-from citepack.context.meaning.model_files import SUGGESTED
+from citepack.context.embeddings.model_files import SUGGESTED
 from citepack.operations.evidence.pack import PackRequest, pack
 from citepack.operations.project import Project
 from citepack.repo.location import locate

@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from subprocess import PIPE, Popen, check_output
 
-from citepack.changes.comparison import Comparison
+from citepack.changes.file_diff import Comparison
 from citepack.changes.records import FileChange
 from citepack.changes.syntax import _parser, check_syntax
 from citepack.changes.text_file import text_of
@@ -25,7 +25,7 @@ from citepack.core.limits import MAX_FILE_BYTES
 from citepack.index.languages.parsing import ParseLimitError, grammar_of
 from citepack.index.languages.registry import language_of
 from citepack.index.languages.syntax import Source
-from citepack.operations.changes.assessment import _Parsers
+from citepack.operations.changes.proposal_checks import _Parsers
 
 ENDINGS = {
     "python": "py pyi",

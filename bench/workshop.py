@@ -21,10 +21,10 @@ from citepack.operations.project import Project
 from citepack.repo.location import locate
 from citepack.workshop.browser_path import find_chromium
 from citepack.workshop.conditions import Condition
-from citepack.workshop.gestures import VIEWPORT
+from citepack.workshop.input_events import VIEWPORT
 from citepack.workshop.operations.browser import OpenBrowser, close_browser, open_browser
 from citepack.workshop.operations.checks import CheckRequest, check_conditions
-from citepack.workshop.operations.shapes import Nothing
+from citepack.workshop.operations.common_types import Nothing
 
 TARGET = 1.5
 FILES = 200

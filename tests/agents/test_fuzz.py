@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from citepack.core.text import decode
 from citepack.hook.events import patched_paths
-from citepack.hosts.launching import Launch
-from citepack.hosts.rewriting import Rewrite
-from citepack.hosts.table import HOSTS
+from citepack.hosts.config_edits import Rewrite
+from citepack.hosts.launch_command import Launch
+from citepack.hosts.registry import HOSTS
 from tests.agents.shop import hook, tool_call
 from tests.fuzzing import damaged, reshaped
 

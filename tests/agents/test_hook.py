@@ -7,7 +7,7 @@ import click
 import pytest
 
 from citepack.cli.app import citepack
-from citepack.hook.own_commands import PERSONS_COMMANDS
+from citepack.hook.human_only_commands import PERSONS_COMMANDS
 from citepack.hook.replies import PASS
 from citepack.operations.roles import ShowRole, show_role
 from tests.agents.shop import FILES, event, hook, tool_call
@@ -264,7 +264,7 @@ def test_a_windows_path_elsewhere_is_not_taken_for_a_relative_one(shop):
 
 
 def test_our_own_crash_denies_a_tool_but_never_blocks_a_stop_or_a_prompt(shop, monkeypatch):
-    monkeypatch.setattr("citepack.hook.site.git_dir_of", lambda _: 1 / 0)
+    monkeypatch.setattr("citepack.hook.project_rules.git_dir_of", lambda _: 1 / 0)
     reply = hook(tool_call(shop, "Write", file_path="cart/a.py"))
     assert reply.status == 2 and "ZeroDivisionError" in reply.message
     assert hook(event(shop, "Stop")).status == 1

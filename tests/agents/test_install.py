@@ -10,11 +10,11 @@ import pytest
 from citepack.core import globs
 from citepack.core.errors import CitepackError
 from citepack.hosts.jsonc import Document
-from citepack.hosts.launching import find_program
-from citepack.hosts.table import HOSTS
+from citepack.hosts.launch_command import find_program
+from citepack.hosts.registry import HOSTS
 from citepack.operations.changes.guard import GuardRequest, guard
 from citepack.operations.roles import pinned_role
-from citepack.operations.setup.installing import InstallRequest, install, plan_install
+from citepack.operations.setup.install import InstallRequest, install, plan_install
 from citepack.policy.protected import CONTROL_FILES
 from tests.agents.shop import event, serving, tool_call
 from tests.support import CITEPACK
@@ -71,7 +71,7 @@ THEIRS = {
 @pytest.fixture
 def untried(monkeypatch):
     """The trial takes seconds, and has tests of its own."""
-    monkeypatch.setattr("citepack.operations.setup.installing.try_out", lambda *_: None)
+    monkeypatch.setattr("citepack.operations.setup.install.try_out", lambda *_: None)
 
 
 def run(folder, *hosts, confirmed="flag", command="citepack", **options):

@@ -11,7 +11,7 @@ def shop(repo):
 
 @pytest.fixture
 def wiki_shop(shop):
-    from citepack.operations.knowledge.knowledge import ConfirmConcepts, confirm_concepts
+    from citepack.operations.knowledge.concepts import ConfirmConcepts, confirm_concepts
 
     shop.write({"okf/shipping.md": PAGE})
     confirm_concepts(shop.project(), ConfirmConcepts(every=True))

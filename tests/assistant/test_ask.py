@@ -9,7 +9,7 @@ from citepack.assistant.messages import Turn
 from citepack.core.errors import InputError
 from citepack.operations.assistant.providers import ShowProvider, provider_status
 from citepack.operations.assistant.tasks import ListTasks, list_tasks
-from citepack.operations.changes.applying import ApplyRequest, apply
+from citepack.operations.changes.apply import ApplyRequest, apply
 from citepack.operations.evidence.show import ShowRequest, show
 from tests.assistant.shop import SHIPPING, TASK, asked, last_task, replacing, saying, settle
 

@@ -5,7 +5,7 @@ import pytest
 from citepack.assistant.fast_path.function import remove_function
 from citepack.assistant.fast_path.graph_node import remove_node
 from citepack.assistant.fast_path.request import read_removal
-from citepack.operations.changes.applying import ApplyRequest, apply
+from citepack.operations.changes.apply import ApplyRequest, apply
 from tests.assistant.shop import asked, saying
 
 GRAPH = """\

@@ -18,8 +18,8 @@ from keyring.backends import fail
 
 from citepack.assistant.errors import ProviderError
 from citepack.assistant.providers import sign_in
-from citepack.assistant.providers.choice import assistant_settings, provider_of
 from citepack.assistant.providers.credentials import credentials_path
+from citepack.assistant.providers.selection import assistant_settings, provider_of
 from citepack.core.errors import InputError, RefusedError
 from citepack.core.user_settings import user_settings_path
 from citepack.operations.assistant.providers import (

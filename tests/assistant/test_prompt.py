@@ -12,7 +12,7 @@ from citepack.assistant.sections import Wiki, WikiPage
 from citepack.context.evidence import Evidence
 from citepack.core.errors import LimitError
 from citepack.core.user_settings import PromptSettings
-from citepack.knowledge.body import read_body
+from citepack.knowledge.page_body import read_body
 from tests.assistant.shop import asked, saying, settle
 
 RULES = "Follow these rules. " * 150

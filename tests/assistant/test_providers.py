@@ -8,7 +8,7 @@ import pytest
 
 from citepack.assistant.errors import ProviderError
 from citepack.assistant.providers import credentials
-from citepack.assistant.providers.choice import assistant_settings, provider_of
+from citepack.assistant.providers.selection import assistant_settings, provider_of
 from citepack.core.errors import InputError, LimitError
 from citepack.operations.changes.proposals import ListProposals, list_proposals
 from tests.assistant.shop import asked, last_task, replacing, saying, settle

@@ -6,7 +6,7 @@ import pytest
 from citepack.assistant.control import Control
 from citepack.assistant.messages import Turn
 from citepack.core.errors import InputError
-from citepack.operations.assistant import assistant_commands
+from citepack.operations.assistant import command_tool
 from citepack.operations.assistant.refresh import RefreshRequest, refresh_knowledge
 from citepack.operations.assistant.summarize import SummarizeRequest, summarize
 from citepack.operations.changes.handoffs import HandoffRequest, export_handoff
@@ -55,7 +55,7 @@ def test_planted_secrets_go_nowhere(wiki_shop, model, monkeypatch, sandboxed):
         need_sandbox()
         command += "; cat customers/* credentials.json"
     else:
-        monkeypatch.setattr(assistant_commands, "find_bubblewrap", no_bubblewrap)
+        monkeypatch.setattr(command_tool, "find_bubblewrap", no_bubblewrap)
     monkeypatch.setenv("DEPLOY_TOKEN", SECRETS["variable"])
     files = {
         "citepack.toml": POLICY,

@@ -16,8 +16,8 @@ from citepack.assistant.control import Control, Decision, typed_tool
 from citepack.assistant.errors import StoppedError
 from citepack.assistant.replies import fault
 from citepack.core.errors import InputError
-from citepack.operations.assistant import assistant_commands
-from citepack.operations.assistant.consult import ConsultRequest, consult
+from citepack.operations.assistant import command_tool
+from citepack.operations.assistant.model_call import ConsultRequest, consult
 from citepack.operations.assistant.tasks import CancelTask, cancel_task
 from tests.assistant.shop import SHIPPING, approving, asked, last_task, saying, settle
 from tests.assistant.stand_in import Calls, Waits
@@ -41,7 +41,7 @@ def no_sandbox(monkeypatch):
     def missing():
         raise InputError("no_sandbox", "There is no sandbox here.")
 
-    monkeypatch.setattr(assistant_commands, "find_bubblewrap", missing)
+    monkeypatch.setattr(command_tool, "find_bubblewrap", missing)
 
 
 def test_each_call_has_an_id_and_ends_in_a_result_or_an_error(shop, model):

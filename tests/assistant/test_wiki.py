@@ -12,12 +12,12 @@ from citepack.knowledge.front_matter import read_front_matter
 from citepack.operations.assistant.ask import AskRequest, ask
 from citepack.operations.assistant.refresh import RefreshRequest, refresh_knowledge
 from citepack.operations.assistant.summarize import SummarizeRequest, summarize
-from citepack.operations.changes.applying import ApplyRequest, apply
+from citepack.operations.changes.apply import ApplyRequest, apply
 from citepack.operations.evidence.pack import PackRequest, pack
 from citepack.operations.evidence.show import ShowRequest, show
+from citepack.operations.knowledge.concepts import ShowConcept, show_concept
 from citepack.operations.knowledge.drafts import ListDrafts, list_drafts
 from citepack.operations.knowledge.facts import ListFacts, list_facts
-from citepack.operations.knowledge.knowledge import ShowConcept, show_concept
 from tests.assistant.shop import PAGE, SHIPPING, last_task, settle
 
 pytestmark = pytest.mark.slow

@@ -6,7 +6,7 @@ import os
 import stat
 from pathlib import Path
 
-from citepack.operations.changes.applying import ApplyRequest, UndoRequest, apply, undo
+from citepack.operations.changes.apply import ApplyRequest, UndoRequest, apply, undo
 from citepack.operations.changes.guard import GuardRequest, guard
 from citepack.operations.changes.proposals import ProposeRequest, propose
 

@@ -12,7 +12,7 @@ import pytest
 from citepack.changes import transaction
 from citepack.changes.filesystem import FileSystem
 from citepack.core.errors import CitepackError, ConflictError, InputError
-from citepack.operations import landing
+from citepack.operations import apply_record
 from citepack.operations.knowledge.events import ListEvents, list_events
 from citepack.operations.roles import ShowRole, show_role
 from tests.changes.kit import applied, create, delete, proposed, replace, tree, undone
@@ -275,7 +275,7 @@ def test_an_editor_that_saves_during_the_apply_keeps_its_edit(scene, monkeypatch
 def test_failed_bookkeeping_fails_no_apply_and_is_made_up_for(scene, monkeypatch):
     scene.load("proposed")
     with monkeypatch.context() as patch:
-        patch.setattr(landing, "record_event", lambda *_, **__: failing(errno.ENOSPC)())
+        patch.setattr(apply_record, "record_event", lambda *_, **__: failing(errno.ENOSPC)())
         scene.apply()
     assert scene.settled() == "new"
 

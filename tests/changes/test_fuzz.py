@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from citepack.changes.differences import differences
 from citepack.changes.handoff_file import HandoffFile, read_handoff
+from citepack.changes.line_diff import differences
 from citepack.changes.matching import apply_hunks
 from citepack.changes.planning import plan
 from citepack.changes.records import Citation, Handoff

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from citepack.changes.comparison import compare
+from citepack.changes.file_diff import compare
 from citepack.changes.matching import apply_hunks
 from citepack.changes.preview import render_diff
 from citepack.changes.records import FileChange

@@ -7,7 +7,7 @@ import pytest
 
 from citepack.core.errors import ConflictError, InputError, NotFoundError, RefusedError
 from citepack.operations.changes import handoffs
-from citepack.operations.changes.applying import ApplyRequest, apply
+from citepack.operations.changes.apply import ApplyRequest, apply
 from citepack.operations.changes.approvals import ApproveRequest, approve
 from citepack.operations.changes.handoffs import HandoffRequest, ImportHandoff, RejectHandoff
 from citepack.operations.changes.proposals import ReviewRequest, SelectRequest, review, select_files

@@ -1,6 +1,6 @@
 import pytest
 
-from citepack.index.languages.faults import syntax_faults
+from citepack.index.languages.syntax_errors import syntax_faults
 from tests.changes.kit import codes, create, move, proposed, replace, write
 
 STEPS = "steps:\n  - run: first\n  - run: second\n  - run: third\n  - run: 4\n  - run: 5\n"

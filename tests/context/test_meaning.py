@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from citepack.context.meaning.encoder import Encoder, load_encoder
-from citepack.context.meaning.guessing import Guess, with_guesses
-from citepack.context.meaning.model_files import CONFIG, FILES, SUGGESTED, TOKENIZER, WEIGHTS
+from citepack.context.embeddings.encoder import Encoder, load_encoder
+from citepack.context.embeddings.model_files import CONFIG, FILES, SUGGESTED, TOKENIZER, WEIGHTS
+from citepack.context.embeddings.translation import Guess, with_guesses
 from citepack.context.query import Query
 from citepack.context.ranking import Ranking
 from citepack.context.task.parsing import parse_task

@@ -3,7 +3,7 @@ import pytest
 from citepack.context.chunk_signals import CHUNK_SIGNALS
 from citepack.context.signals.registry import BROAD, CLOSE
 from citepack.context.task.mentions import Place, frames_in
-from citepack.context.task.parts import split_parts
+from citepack.context.task.segments import split_parts
 from citepack.context.weights import shipped_weights
 from citepack.index.kinds import kind_of
 from citepack.index.terms import terms

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citepack.core.errors import InputError
-from citepack.inspection import sets, wording
+from citepack.inspection import formatting, sets
 from citepack.inspection.comparison import read_payload
 from citepack.inspection.evaluation import evaluate
 from citepack.inspection.models import ModelInfo
@@ -50,7 +50,7 @@ def test_truth_and_predictions(texts):
             known = read_truth(truth)
             result = evaluate(known, read_predictions(said, known), Thresholds())
             assert all(0 <= (share or 0) <= 1 for share in (result.precision, result.recall))
-            assert msgspec.json.encode([result, wording.measures(result)])
+            assert msgspec.json.encode([result, formatting.measures(result)])
 
 
 @given(damaged_json({"dataframe_split": {"columns": ["id", "x"], "data": [["a", 1], [2, 3]]}}))

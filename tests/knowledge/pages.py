@@ -2,7 +2,8 @@
 
 import json
 
-from citepack.operations.knowledge import facts, knowledge
+from citepack.operations.knowledge import concepts as knowledge
+from citepack.operations.knowledge import facts
 from citepack.operations.knowledge.check import CheckNotes, check_notes
 
 ROUTER = """\

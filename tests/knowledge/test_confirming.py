@@ -8,7 +8,7 @@ import pytest
 from citepack import Workspace
 from citepack.core.errors import ConflictError
 from citepack.knowledge.page_records import record_path
-from citepack.operations.changes.applying import ApplyRequest, UndoRequest, apply, undo
+from citepack.operations.changes.apply import ApplyRequest, UndoRequest, apply, undo
 from citepack.operations.changes.new_concept import NewConcept, new_concept
 from citepack.operations.changes.proposals import (
     ProposeRequest,

@@ -6,7 +6,7 @@ import pytest
 from citepack.core.errors import InputError
 from citepack.knowledge.page_records import record_path
 from citepack.operations.evidence.pack import PackRequest, pack
-from citepack.operations.knowledge import knowledge
+from citepack.operations.knowledge import concepts as knowledge
 from citepack.operations.knowledge.page_changes import page_changes
 from tests.knowledge.pages import ROUTER, add_fact, check, concepts, confirm, page
 from tests.support import Folder

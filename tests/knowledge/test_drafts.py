@@ -1,8 +1,8 @@
 import pytest
 
 from citepack.core.errors import InputError, RefusedError
-from citepack.operations.knowledge import drafts, knowledge
-from citepack.operations.notes import count_notes
+from citepack.operations.knowledge import concepts, drafts
+from citepack.operations.open_knowledge import count_notes
 from tests.knowledge.pages import ROUTE, ROUTER, all_facts
 
 
@@ -16,7 +16,7 @@ def test_a_draft_is_no_fact_until_it_is_accepted(shop):
     assert all_facts(shop) == []
     assert shop.git("status", "--porcelain") == ""
     assert count_notes(project).drafts_waiting == 1
-    assert knowledge.wiki_status(project, knowledge.WikiStatus()).drafts_waiting == 1
+    assert concepts.wiki_status(project, concepts.WikiStatus()).drafts_waiting == 1
 
     shop.write({"pay/router.py": "\n" + ROUTER})
     accepted = drafts.accept_draft(project, drafts.AcceptDraft(draft.id))

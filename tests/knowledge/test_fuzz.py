@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citepack.core.errors import Diagnostic
-from citepack.index.shelf import seal, unseal
+from citepack.index.checksummed_table import seal, unseal
 from citepack.knowledge.bundles import own_bundle
 from citepack.knowledge.concept import Page
 from citepack.knowledge.coverage import judge_concept
@@ -19,7 +19,7 @@ from citepack.knowledge.front_matter import FrontMatterError, read_front_matter
 from citepack.knowledge.lint import Linter
 from citepack.knowledge.page import read_page
 from citepack.knowledge.page_records import PageRecords, new_record, record_path
-from citepack.knowledge.tree import Tree
+from citepack.knowledge.source_files import Tree
 from tests.knowledge.mutating import spliced, with_other_values
 from tests.knowledge.pages import ROUTER, add_fact, confirm, page
 

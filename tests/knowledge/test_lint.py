@@ -1,12 +1,12 @@
 import pytest
 
-from citepack.operations.knowledge import knowledge
-from citepack.operations.knowledge.knowledge_changes import review_changes
+from citepack.operations.knowledge import concepts
+from citepack.operations.knowledge.proposal_effects import review_changes
 from tests.knowledge.pages import ROUTER, add_fact, codes, confirm, page
 
 
 def lint(repo, *paths):
-    return knowledge.lint_wiki(repo.project(), knowledge.LintWiki(paths)).diagnostics
+    return concepts.lint_wiki(repo.project(), concepts.LintWiki(paths)).diagnostics
 
 
 def with_line(line):

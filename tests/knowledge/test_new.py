@@ -3,7 +3,7 @@ import re
 import pytest
 
 from citepack.core.errors import InputError
-from citepack.operations.changes.applying import ApplyRequest, apply
+from citepack.operations.changes.apply import ApplyRequest, apply
 from citepack.operations.changes.new_concept import NewConcept, new_concept
 from tests.knowledge.pages import check, concepts, page
 

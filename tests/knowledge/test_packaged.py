@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from citepack.core.errors import InputError
-from citepack.operations.knowledge.knowledge import SearchConcepts, search_concepts
+from citepack.operations.knowledge.concepts import SearchConcepts, search_concepts
 from tests.knowledge.pages import confirm, page
 from tests.support import copy_our_source
 

@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 
 from citepack.context.notes.compaction import compact
 from citepack.context.render import render
-from citepack.knowledge.body import read_body
+from citepack.knowledge.page_body import read_body
 from citepack.operations.evidence.pack import PackRequest, pack
 from citepack.operations.knowledge import drafts
 from citepack.operations.knowledge.events import AddEvent, add_event
@@ -239,7 +239,7 @@ def test_a_project_without_notes_pays_nothing(shop):
     make(shop, "refund")
     imports = shop.cli("pack", "refund", env={"PYTHONPROFILEIMPORTTIME": "1"}).err
     assert "citepack.context.pack" in imports
-    assert not re.search(r" (yaml|markdown_it|citepack.knowledge.library)", imports)
+    assert not re.search(r" (yaml|markdown_it|citepack.knowledge.knowledge_base)", imports)
     assert [path.name for path in (shop.root / ".git/citepack").iterdir()] == ["index"]
 
 
@@ -284,7 +284,7 @@ def test_a_fact_edited_in_place_is_current_in_the_next_pack(shop, monkeypatch, k
     def said():
         return [fact.text for fact in pack(shop.project(), PackRequest("provider wins")).facts]
 
-    monkeypatch.setattr("citepack.repo.stamps._FINE_TICK_NS", 0)  # trust even new files' stamps
+    monkeypatch.setattr("citepack.repo.stat_cache._FINE_TICK_NS", 0)  # trust even new files' stamps
     shop.commit({".gitignore": ".citepack/\n" * (kept == "ignored")})
     file = shop.root / f".citepack/facts/{add_fact(shop, 'One provider wins.').id}.json"
     if kept != "untracked":

@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from citepack.knowledge.body import read_body
 from citepack.knowledge.concept import whole_text
-from citepack.operations.knowledge import knowledge
+from citepack.knowledge.page_body import read_body
+from citepack.operations.knowledge import concepts as knowledge
 from tests.knowledge.pages import CLOUD_KEY, codes, concepts, page
 
 

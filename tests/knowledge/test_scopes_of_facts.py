@@ -6,7 +6,7 @@ In each case, `@@` marks the cited lines before the change and where they are re
 import pytest
 
 from citepack.knowledge.anchoring import anchor_in, find_in
-from citepack.knowledge.document import Document
+from citepack.knowledge.source_version import Document
 from tests.knowledge.pages import CLOUD_KEY, add_fact, all_facts
 
 STALE = {

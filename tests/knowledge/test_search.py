@@ -1,8 +1,8 @@
 import pytest
 
 from citepack.knowledge.search import find_concepts, related_concepts
-from citepack.knowledge.words import Question
-from citepack.operations.notes import open_library
+from citepack.knowledge.text_similarity import Question
+from citepack.operations.open_knowledge import open_library
 from tests.knowledge.pages import page
 
 

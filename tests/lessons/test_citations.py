@@ -2,9 +2,9 @@ import pytest
 
 from citepack.core.errors import InputError, NotFoundError
 from citepack.lessons.operations import authoring, catalog
-from citepack.operations.changes.applying import ApplyRequest, apply
+from citepack.operations.changes.apply import ApplyRequest, apply
 from citepack.operations.knowledge.check import CheckNotes, check_notes
-from citepack.operations.knowledge.knowledge import ConfirmConcepts, confirm_concepts
+from citepack.operations.knowledge.concepts import ConfirmConcepts, confirm_concepts
 from tests.lessons.learner import lesson
 from tests.support import Folder
 

@@ -4,12 +4,12 @@ import yaml
 from hypothesis import given
 
 from citepack.lessons.catalog import summarise
-from citepack.lessons.curriculum.reading import read_lesson
+from citepack.lessons.curriculum.parsing import read_lesson
 from citepack.lessons.export import to_ipynb
 from citepack.lessons.notebook import Notebook
 from citepack.lessons.running.dependencies import Graph
-from citepack.lessons.running.judging import blank_lines
-from citepack.lessons.teaching import learning_spec
+from citepack.lessons.running.grading import blank_lines
+from citepack.lessons.tutor_prompt import learning_spec
 from tests.damage import damaged_bytes, damaged_json
 
 EXAMPLE = learning_spec().example

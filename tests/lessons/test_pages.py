@@ -5,8 +5,8 @@ import pytest
 from playwright.sync_api import expect
 
 from citepack.lessons.catalog import SHIPPED
-from citepack.lessons.curriculum.reading import read_lesson
-from citepack.lessons.teaching import learning_spec
+from citepack.lessons.curriculum.parsing import read_lesson
+from citepack.lessons.tutor_prompt import learning_spec
 from tests.assistant.stand_in import Calls, StandIn
 from tests.lessons.learner import lesson, offer_wheel, task
 from tests.studio.fixtures import ready, running_studio, studio_page

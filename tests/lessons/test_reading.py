@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from citepack.lessons.curriculum.reading import read_lesson
+from citepack.lessons.curriculum.parsing import read_lesson
 from tests.lessons.learner import lesson, task
 
 

@@ -1,10 +1,10 @@
 import pytest
 
 from citepack.lessons.catalog import SHIPPED
-from citepack.lessons.curriculum.reading import read_lesson
+from citepack.lessons.curriculum.parsing import read_lesson
 from citepack.lessons.operations import catalog
-from citepack.lessons.operations.trials import TryLessons, try_lessons
-from citepack.lessons.teaching import learning_spec
+from citepack.lessons.operations.self_test import TryLessons, try_lessons
+from citepack.lessons.tutor_prompt import learning_spec
 from tests.lessons.learner import equals, lesson, task
 
 FILES = sorted(SHIPPED.rglob("*.yaml"))

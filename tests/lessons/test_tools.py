@@ -8,8 +8,8 @@ from citepack.core.errors import InputError, RefusedError
 from citepack.lessons.operations.tools.table import TOOLS
 from citepack.lessons.operations.tutor import TutorRequest, tutor
 from citepack.lessons.records import Records
-from citepack.lessons.teaching import learning_spec
-from citepack.operations.changes.applying import ApplyRequest, apply
+from citepack.lessons.tutor_prompt import learning_spec
+from citepack.operations.changes.apply import ApplyRequest, apply
 from tests.agents.shop import serving
 from tests.assistant.stand_in import Calls, StandIn
 from tests.lessons.learner import lesson

@@ -46,10 +46,10 @@ FORMATS = {
     "Records": Format("state/records.sqlite", None, "event list", "user_version"),
     "Journal": Format("state/journal/*", "changes.journal:Manifest", "status"),
     "Install receipt": Format(
-        "state/installed.json", "operations.setup.installing:_Receipt", "uninstall --dry-run"
+        "state/installed.json", "operations.setup.install:_Receipt", "uninstall --dry-run"
     ),
     "Graph hints": Format(
-        "state/graph-hints.json", "index.graph.hints:StoredHints", "graph callers total"
+        "state/graph-hints.json", "index.graph.imported_edges:StoredHints", "graph callers total"
     ),
     "Lot": Format(
         "state/inspection/lot-*", "inspection.lots:Lot", "inspect cases add more --all-failures"
@@ -90,7 +90,7 @@ ROWS = {
     "checks": "workshop.conditions:Check",
     "browser_errors": "workshop.conditions:BrowserError",
     "recipe_runs": "workshop.runs:Run",
-    "comparisons": "workshop.copies:Comparison",
+    "comparisons": "workshop.project_copies:Comparison",
     "suggestions": "workshop.watchers:Suggestion",
     "lesson_notebooks": "lessons.notebook:Notebook",
     "lesson_achievements": "lessons.progress:Achievement",

@@ -8,7 +8,7 @@ import pytest
 
 from citepack.cli.app import run
 from citepack.operations.evidence.saved_packs import saved_pack
-from citepack.operations.setup.known_names import known_names
+from citepack.operations.setup.completions import known_names
 from tests.release.specimen import SPECIMENS, restore
 
 PASSWORD = "plum4821tree"

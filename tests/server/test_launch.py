@@ -8,9 +8,9 @@ from starlette.testclient import TestClient
 from citepack.core.errors import InputError
 from citepack.core.extras import EXTRAS, Extra
 from citepack.server import routes
+from citepack.server.access import Gate
 from citepack.server.app import create_app
-from citepack.server.gate import Gate
-from citepack.server.listening import Listener
+from citepack.server.listener import Listener
 from citepack.server.projects import Projects
 from tests.assistant.stand_in import StandIn, Waits
 from tests.studio.fixtures import PATIENCE_SECONDS, running_studio

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pytest
 
 from citepack.operations.changes import proposals
-from citepack.operations.knowledge import drafts, facts, knowledge
+from citepack.operations.knowledge import concepts, drafts, facts
 from tests.assistant.stand_in import StandIn
 from tests.knowledge.pages import page
 from tests.studio.fixtures import Studio, running_studio
@@ -202,7 +202,7 @@ def propose(folder, summary, *edits, role="payments"):
 def open_shop(folder):
     folder.commit(FILES, "Take payments")
     project = folder.project(role="payments")
-    knowledge.confirm_concepts(project, knowledge.ConfirmConcepts(every=True))
+    concepts.confirm_concepts(project, concepts.ConfirmConcepts(every=True))
     for text, source in [
         ("A refund is possible for 30 days.", "payments/refunds.py:3-9"),
         ("The ledger holds amounts in minor units.", "payments/ledger.py:4-6"),

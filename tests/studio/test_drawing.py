@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from citepack.core.errors import InputError
 from citepack.core.text import printable
-from citepack.index.graph.areas import layers
+from citepack.index.graph.file_groups import layers
 from citepack.operations.evidence.map import MapRequest, project_map
-from citepack.operations.knowledge.knowledge import ConfirmConcepts, ShowConcept, confirm_concepts
+from citepack.operations.knowledge.concepts import ConfirmConcepts, ShowConcept, confirm_concepts
 from citepack.operations.knowledge.page_changes import page_changes
 from citepack.studio.diffs import parse_diff
 from citepack.studio.markup import code_html, diff_html, markdown_html

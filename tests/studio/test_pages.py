@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from citepack.operations.knowledge import drafts, facts, knowledge
+from citepack.operations.knowledge import concepts, drafts, facts
 from tests.assistant.stand_in import Calls, Fails, Waits
 from tests.knowledge.pages import page as wiki_page
 from tests.studio.fixtures import ready, studio_page
@@ -283,7 +283,7 @@ def test_repository_and_model_text_stays_text(shop, page):
             "okf/planted.md": wiki_page(body, title=HOSTILE, description=HOSTILE, key_files=[path]),
         }
     )
-    knowledge.confirm_concepts(project, knowledge.ConfirmConcepts(("planted",)))
+    concepts.confirm_concepts(project, concepts.ConfirmConcepts(("planted",)))
     facts.add_fact(project, facts.AddFact(HOSTILE, (f"{path}:1-2",)))
     draft = drafts.add_draft(project, drafts.AddDraft(HOSTILE, (f"{path}:1-2",)))
     shop.folder.write({path: f"def planted():\n    return '{HOSTILE}</script>\u202e' * 2\n"})

@@ -1,7 +1,7 @@
 import pytest
 
 from citepack.workshop.operations.browser import close_browser
-from citepack.workshop.operations.shapes import Nothing
+from citepack.workshop.operations.common_types import Nothing
 from tests.assistant.conftest import model
 from tests.studio.fixtures import chromium, launch, open_page
 from tests.support import need_program

@@ -5,10 +5,10 @@ import pytest
 from PIL import Image
 
 from citepack.core.errors import InputError, LimitError, RefusedError
-from citepack.operations.changes.applying import ApplyRequest, apply
+from citepack.operations.changes.apply import ApplyRequest, apply
 from citepack.workshop.operations import compare
+from citepack.workshop.operations.common_types import Nothing
 from citepack.workshop.operations.compare import ComparisonId, SideRequest, StartComparison
-from citepack.workshop.operations.shapes import Nothing
 from citepack.workshop.pixels import difference
 from tests.assistant.shop import settle
 from tests.support import Folder

@@ -13,15 +13,15 @@ from playwright.async_api import Error
 from playwright.async_api import TimeoutError as PlaywrightTimeoutError
 
 from citepack.core.errors import CitepackError, InputError
-from citepack.workshop import looking
+from citepack.workshop import page_checks
 from citepack.workshop.conditions import Condition, Sighting, judge, read_conditions, web_address
-from citepack.workshop.gestures import Gesture
+from citepack.workshop.input_events import Gesture
 from citepack.workshop.operations import browser as work
 from citepack.workshop.operations import checks, pixels
 from citepack.workshop.operations.browser import OpenBrowser
 from citepack.workshop.operations.checks import CheckRequest, check_conditions
-from citepack.workshop.operations.findings import FindFailures, find_failures
-from citepack.workshop.operations.shapes import Nothing
+from citepack.workshop.operations.common_types import Nothing
+from citepack.workshop.operations.impact_and_failures import FindFailures, find_failures
 from tests.assistant.shop import settle
 from tests.support import CITEPACK, living
 from tests.workshop.kit import eventually
@@ -163,7 +163,7 @@ def test_a_picture_that_a_navigation_overtakes_is_taken_again():
     detached = Error("Protocol error (Page.captureScreenshot): Not attached to an active page")
     page = AsyncMock()
     page.screenshot.side_effect = [PlaywrightTimeoutError("Timeout"), detached, b"picture"]
-    assert asyncio.run(looking.picture(page)) == b"picture"
+    assert asyncio.run(page_checks.picture(page)) == b"picture"
     assert all(call.kwargs["timeout"] for call in page.screenshot.call_args_list)
 
 

@@ -9,10 +9,10 @@ from hypothesis import given
 from citepack.core.errors import InputError
 from citepack.workshop.archive import verify_archive, write_archive
 from citepack.workshop.conditions import Sighting, judge, read_conditions
-from citepack.workshop.drafts import write_draft
-from citepack.workshop.forms import pretty
+from citepack.workshop.parsing import pretty
 from citepack.workshop.recipes import read_recipe
 from citepack.workshop.recording import Recording
+from citepack.workshop.test_export import write_draft
 from tests.damage import damaged_bytes, damaged_json
 
 PAGE = "http://localhost/cart"

@@ -5,12 +5,12 @@ import pytest
 
 from citepack.core.errors import CitepackError, ConflictError, InputError, RefusedError
 from citepack.operations.assistant.ask import AskRequest, ask
-from citepack.operations.changes.applying import ApplyRequest, apply
+from citepack.operations.changes.apply import ApplyRequest, apply
 from citepack.workshop.operations import evaluators
 from citepack.workshop.operations import recipes as kept
 from citepack.workshop.operations.browser import OpenBrowser, open_browser
+from citepack.workshop.operations.common_types import Nothing
 from citepack.workshop.operations.runs import RunId, StepRequest, preview_step, run_step, show_run
-from citepack.workshop.operations.shapes import Nothing
 from citepack.workshop.recipes import (
     Analyse,
     Evaluation,

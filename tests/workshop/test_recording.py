@@ -9,13 +9,13 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from citepack.core.errors import RefusedError
-from citepack.workshop.drafts import write_draft
-from citepack.workshop.gestures import Gesture
+from citepack.workshop.input_events import Gesture
 from citepack.workshop.operations import browser as work
 from citepack.workshop.operations.browser import ExportDraft, OpenBrowser, StartRecording
 from citepack.workshop.operations.checks import CheckRequest, check_conditions
-from citepack.workshop.operations.shapes import Nothing
+from citepack.workshop.operations.common_types import Nothing
 from citepack.workshop.recording import Action, Recording, Target
+from citepack.workshop.test_export import write_draft
 from tests.support import CITEPACK, missing_part, need_program
 from tests.workshop.kit import eventually
 from tests.workshop.site import NO_ERRORS, PASSWORD, shows, visible

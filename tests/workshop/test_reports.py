@@ -8,11 +8,11 @@ import pytest
 from citepack.assistant.control import Control, Decision
 from citepack.core.errors import InputError, LimitError
 from citepack.operations.assistant.ask import AskRequest, ask
-from citepack.operations.changes.applying import ApplyRequest, apply
+from citepack.operations.changes.apply import ApplyRequest, apply
 from citepack.workshop.archive import verify_archive, write_archive
 from citepack.workshop.operations.browser import OpenBrowser, open_browser
 from citepack.workshop.operations.checks import CheckRequest, check_conditions
-from citepack.workshop.operations.findings import (
+from citepack.workshop.operations.impact_and_failures import (
     FindFailures,
     TaskImpact,
     find_failures,

@@ -10,7 +10,7 @@ from citepack.core.errors import InputError, LimitError
 from citepack.operations.assistant.ask import AskRequest, ask
 from citepack.operations.assistant.tasks import ListTasks, list_tasks
 from citepack.workshop.operations import watchers as watching
-from citepack.workshop.operations.shapes import Nothing
+from citepack.workshop.operations.common_types import Nothing
 from citepack.workshop.watchers import Lookout, Watcher
 from tests.assistant.stand_in import Calls
 from tests.support import CITEPACK

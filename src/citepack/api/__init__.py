@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     )
     from citepack.knowledge.events import Event
     from citepack.knowledge.views import DraftView, FactView
-    from citepack.operations.changes.applying import Landed
+    from citepack.operations.changes.apply import Landed
     from citepack.operations.changes.handoffs import HandoffList, HandoffView
     from citepack.operations.changes.proposal_view import ProposalView
     from citepack.operations.evidence.graph import ChainResult, NeighboursResult
@@ -29,15 +29,15 @@ if TYPE_CHECKING:
     from citepack.operations.evidence.saved_packs import PackCheck
     from citepack.operations.evidence.status import IndexReport, Status
     from citepack.operations.knowledge.check import CheckReport
-    from citepack.operations.knowledge.drafts import DraftDetail, DraftList
-    from citepack.operations.knowledge.events import EventList
-    from citepack.operations.knowledge.facts import FactDetail, FactList
-    from citepack.operations.knowledge.knowledge import (
+    from citepack.operations.knowledge.concepts import (
         ConceptDetail,
         ConceptList,
         CoverageReport,
         LintReport,
     )
+    from citepack.operations.knowledge.drafts import DraftDetail, DraftList
+    from citepack.operations.knowledge.events import EventList
+    from citepack.operations.knowledge.facts import FactDetail, FactList
 
 __all__ = [
     "Approval",

@@ -7,8 +7,8 @@ from citepack.api.method_group import Facet
 from citepack.changes.guard import GuardReport
 from citepack.changes.records import Approval, Channel, Handoff
 from citepack.core.errors import InputError
-from citepack.operations.changes import applying, handoffs, proposals
-from citepack.operations.changes.applying import Landed
+from citepack.operations.changes import apply, handoffs, proposals
+from citepack.operations.changes.apply import Landed
 from citepack.operations.changes.approvals import ApproveRequest, approve
 from citepack.operations.changes.guard import GuardRequest, guard
 from citepack.operations.changes.handoffs import HandoffList, HandoffView
@@ -42,11 +42,11 @@ class Changes(Facet):
 
     def apply(self, id: str, *, yes: bool = False) -> Landed:
         """Write all of a proposal's files or none. `yes` is needed, and means what `--yes` does."""
-        return applying.apply(self._project, applying.ApplyRequest(id, _channel(yes)))
+        return apply.apply(self._project, apply.ApplyRequest(id, _channel(yes)))
 
     def undo(self, id: str | None = None, *, yes: bool = False) -> Landed:
         """Put back the files of a proposal, by default the last applied. `yes` is needed."""
-        return applying.undo(self._project, applying.UndoRequest(id, _channel(yes)))
+        return apply.undo(self._project, apply.UndoRequest(id, _channel(yes)))
 
     def waive(
         self, id: str, *, syntax: bool = False, secret: bool = False, yes: bool = False

@@ -13,37 +13,37 @@ from citepack.knowledge.events import Event
 from citepack.knowledge.views import DraftView, FactView, ReviewState
 from citepack.operations.changes.new_concept import NewConcept, new_concept
 from citepack.operations.changes.proposal_view import ProposalView
-from citepack.operations.knowledge import drafts, events, facts, knowledge
-from citepack.operations.knowledge.drafts import DraftDetail, DraftList
-from citepack.operations.knowledge.events import EventList
-from citepack.operations.knowledge.facts import FactDetail, FactList
-from citepack.operations.knowledge.knowledge import (
+from citepack.operations.knowledge import concepts, drafts, events, facts
+from citepack.operations.knowledge.concepts import (
     ConceptDetail,
     ConceptList,
     ConceptSummary,
     CoverageReport,
     LintReport,
 )
+from citepack.operations.knowledge.drafts import DraftDetail, DraftList
+from citepack.operations.knowledge.events import EventList
+from citepack.operations.knowledge.facts import FactDetail, FactList
 
 
 class Concepts(Facet):
     """The wiki's pages."""
 
     def list(self, *, bundle: str | None = None) -> ConceptList:
-        return knowledge.list_concepts(self._project, knowledge.ListConcepts(bundle))
+        return concepts.list_concepts(self._project, concepts.ListConcepts(bundle))
 
     def search(self, query: str, *, limit: int = 10) -> ConceptList:
-        return knowledge.search_concepts(self._project, knowledge.SearchConcepts(query, limit))
+        return concepts.search_concepts(self._project, concepts.SearchConcepts(query, limit))
 
     def show(self, id: str) -> ConceptDetail:
-        return knowledge.show_concept(self._project, knowledge.ShowConcept(id))
+        return concepts.show_concept(self._project, concepts.ShowConcept(id))
 
     def lint(self, *paths: AnyPath) -> LintReport:
-        return knowledge.lint_wiki(self._project, knowledge.LintWiki(as_paths(paths)))
+        return concepts.lint_wiki(self._project, concepts.LintWiki(as_paths(paths)))
 
     def status(self, *paths: AnyPath) -> CoverageReport:
         """Which files are covered, stale or in no page."""
-        return knowledge.wiki_status(self._project, knowledge.WikiStatus(as_paths(paths)))
+        return concepts.wiki_status(self._project, concepts.WikiStatus(as_paths(paths)))
 
     def new(
         self, *paths: AnyPath, title: str | None = None, type: str = "component"
@@ -53,8 +53,8 @@ class Concepts(Facet):
 
     def confirm(self, *ids: str, shown: Sequence[ConceptSummary] = ()) -> ConceptList:
         """Record that these pages were checked against today's code."""
-        request = knowledge.ConfirmConcepts(ids, shown=_digests(*shown))
-        return knowledge.confirm_concepts(self._project, request)
+        request = concepts.ConfirmConcepts(ids, shown=_digests(*shown))
+        return concepts.confirm_concepts(self._project, request)
 
 
 class Facts(Facet):

@@ -19,9 +19,9 @@ from citepack.assistant.messages import (
     estimate_tokens,
 )
 from citepack.assistant.prompt import Fitted, Material, fit
-from citepack.assistant.providers.choice import Provider
-from citepack.assistant.providers.connecting import connect
+from citepack.assistant.providers.factory import connect
 from citepack.assistant.providers.pricing import estimate_cost
+from citepack.assistant.providers.selection import Provider
 from citepack.assistant.records import Step, Usage
 from citepack.assistant.replies import Judged
 from citepack.assistant.run import TaskRun

@@ -17,9 +17,9 @@ from mcp.client.streamable_http import streamable_http_client
 
 from citepack.assistant.control import Tool
 from citepack.assistant.messages import JsonObject, ToolSpec, tool_chars
-from citepack.assistant.providers.choice import checked_url
-from citepack.assistant.providers.connecting import checked_key
+from citepack.assistant.providers.factory import checked_key
 from citepack.assistant.providers.http import http_client
+from citepack.assistant.providers.selection import checked_url
 from citepack.assistant.run import TaskRun
 from citepack.core.errors import CitepackError, InputError
 from citepack.core.identity import stable_id

@@ -14,7 +14,7 @@ from citepack.assistant.messages import (
     tool_chars,
 )
 from citepack.assistant.records import PromptSizes
-from citepack.assistant.scrubbing import Scrubber
+from citepack.assistant.redaction import Scrubber
 from citepack.assistant.sections import (
     Wiki,
     WikiPage,

@@ -13,7 +13,7 @@ from msgspec import structs
 from citepack.assistant.control import Control, EventName, Stage, TaskEvent
 from citepack.assistant.errors import StoppedError
 from citepack.assistant.records import Task
-from citepack.assistant.scrubbing import Scrubber
+from citepack.assistant.redaction import Scrubber
 from citepack.assistant.task_store import TaskStore
 from citepack.core.errors import CitepackError, from_os_error
 from citepack.core.identity import now

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from citepack.changes.comparison import Comparison
+from citepack.changes.file_diff import Comparison
 from citepack.changes.redaction_marker import PROSE_SUFFIXES, Originals, check_markers
 from citepack.changes.syntax import check_syntax
 from citepack.core import limits

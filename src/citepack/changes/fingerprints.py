@@ -8,8 +8,8 @@ from citepack.changes.journal import Entry
 from citepack.changes.targets import Version
 from citepack.core.identity import sha256_hex
 from citepack.core.text import decode, unify_newlines
-from citepack.hosts import sections
-from citepack.hosts.table import HOSTS, INSTRUCTIONS_FILE
+from citepack.hosts import instructions_section
+from citepack.hosts.registry import HOSTS, INSTRUCTIONS_FILE
 from citepack.repo.certificates import are_public_versions
 
 _PERMISSIONS = 0o7777
@@ -49,10 +49,10 @@ def fingerprint(path: str, version: Version | None) -> Fingerprint | None:
 
 def _without_our_section(text: str) -> str:
     """Only a section that is word for word what `install` writes counts as ours."""
-    bodies = (sections.GUIDE, *_IMPORTS.values())
+    bodies = (instructions_section.GUIDE, *_IMPORTS.values())
     with suppress(ValueError):  # marks that don't pair
-        if any(sections.add_section(text, body) == text for body in bodies):
-            return sections.remove_section(text)
+        if any(instructions_section.add_section(text, body) == text for body in bodies):
+            return instructions_section.remove_section(text)
     return text
 
 

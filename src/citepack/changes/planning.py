@@ -10,8 +10,8 @@ from msgspec import Struct
 from citepack.changes import edits, env_file
 from citepack.changes.edits import Edit, EditError
 from citepack.changes.matching import apply_hunks, apply_one_of, replace_once
+from citepack.changes.path_normalization import Spellings
 from citepack.changes.records import FileChange
-from citepack.changes.spelling import Spellings
 from citepack.changes.targets import Version, folders_above, read_target
 from citepack.changes.text_file import TextFile, text_of, within_limits
 from citepack.core.errors import CitepackError, Diagnostic

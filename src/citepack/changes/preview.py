@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from citepack.changes.comparison import Comparison
-from citepack.changes.differences import Difference
 from citepack.changes.env_file import hide_other_values
+from citepack.changes.file_diff import Comparison
+from citepack.changes.line_diff import Difference
 from citepack.changes.text_file import lines_with_ends
 from citepack.core.text import decode, split_lines
 from citepack.policy.protected import is_env_file

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
-from citepack.changes.comparison import Comparison
+from citepack.changes.file_diff import Comparison
 from citepack.core.errors import Diagnostic
 from citepack.core.text import split_lines
 from citepack.repo.redaction import REDACTED, find_secrets, redact

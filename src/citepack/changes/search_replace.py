@@ -5,8 +5,8 @@ from collections.abc import Callable
 from os.path import isfile, splitext
 from pathlib import Path
 
-from citepack.changes.differences import differences
 from citepack.changes.edits import Create, Edit, Hunk, SearchReplace, patch_error
+from citepack.changes.line_diff import differences
 from citepack.core.text import split_lines
 
 SEARCH = r"(?:<{5,9}|-{5,9}) ?SEARCH>?[ \t\r]*$"

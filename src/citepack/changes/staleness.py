@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from citepack.changes.journal import Entry
+from citepack.changes.path_normalization import Spellings
 from citepack.changes.records import PROPOSALS, Proposal, proposal_states
-from citepack.changes.spelling import Spellings
 from citepack.changes.targets import read_target
 from citepack.core.errors import InputError, RefusedError
 from citepack.store.database import Database

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from citepack.changes import data_syntax
-from citepack.changes.comparison import Comparison
+from citepack.changes.file_diff import Comparison
 from citepack.changes.python_syntax import is_python_2, python_fault
 from citepack.core import limits
 from citepack.core.code_reader import CodeReader, SyntaxFault

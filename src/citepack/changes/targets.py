@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from citepack.core.errors import RefusedError
 from citepack.core.identity import sha256_hex
-from citepack.repo.reading import read_bytes
+from citepack.repo.read import read_bytes
 
 MAX_TARGET_BYTES = 64 * 1024 * 1024
 _MAX_NAME_BYTES = 255

@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 
-from citepack.changes.differences import differences
 from citepack.changes.edits import EditError
+from citepack.changes.line_diff import differences
 from citepack.core.text import Decoded, decode, encode, unify_newlines
 
 _LINE = r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+"

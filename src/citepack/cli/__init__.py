@@ -37,6 +37,6 @@ def _give_git_a_head_start(command: str = "", *arguments: str) -> None:
 
         git_status.start_early()
     elif command in ("pack", "search"):
-        from citepack.repo import survey
+        from citepack.repo import git_listing
 
-        survey.start_early()
+        git_listing.start_early()

@@ -66,7 +66,7 @@ def run(arguments: list[str] | None = None) -> NoReturn:
     arguments = sys.argv[1:] if arguments is None else arguments
     output.prepare_streams()
     if "_CITEPACK_COMPLETE" in os.environ:
-        from citepack.cli.completing import complete_arguments
+        from citepack.cli.shell_completion import complete_arguments
 
         complete_arguments(citepack, "citepack")
     status = _run(arguments)

@@ -37,7 +37,7 @@ class Group(click.Group):
             ctx.fail(f"There is no command {args[0]!r}.{''.join(close)}")
         name, command, rest = super().resolve_command(ctx, args)
         if command and ctx.resilient_parsing:  # a shell is asking
-            from citepack.cli.completing import complete_arguments
+            from citepack.cli.shell_completion import complete_arguments
 
             complete_arguments(command, f"{ctx.command_path} {name}")
         return name, command, rest

@@ -9,7 +9,7 @@ from citepack.context.role_context import RoleSummary
 from citepack.context.verdict import Retrieval
 from citepack.core.types import Access, Omission
 from citepack.knowledge.views import DraftView, FactView
-from citepack.repo.survey import GitState
+from citepack.repo.git_listing import GitState
 
 
 class Budget(Struct, frozen=True):

@@ -9,21 +9,21 @@ from citepack.context.candidates import HEADER, Candidate, ChunkRanking
 from citepack.context.commands import find_commands
 from citepack.context.evidence import Citer, Evidence
 from citepack.context.excerpts import SIGNATURE, Excerpts
-from citepack.context.focus import Focus
-from citepack.context.grounding import named_but_unread
 from citepack.context.model import Budget, Pack, RankedFile
 from citepack.context.neighbours import caller, matching_test
 from citepack.context.notes.render import note_lines
 from citepack.context.ranking import Ranking
 from citepack.context.render import NAMED_BUT_UNREAD, NO_ROOM, render, room_for_evidence
 from citepack.context.role_context import context_documents, summarise_role
+from citepack.context.short_query_selection import Focus
+from citepack.context.task_coverage import named_but_unread
 from citepack.context.verdict import judge
 from citepack.core.identity import now, stable_id
 from citepack.core.types import Omission, Span
 from citepack.policy.boundary import Boundary
 
 if TYPE_CHECKING:
-    from citepack.context.notes.packing import PackNotes
+    from citepack.context.notes.pack_notes import PackNotes
 
 _MOST_FILES = 20
 _OMISSIONS_A_REASON = 10

@@ -12,10 +12,10 @@ from citepack.context.task.mentions import SHORTEST_HASH, Place, hashes_in
 from citepack.context.task.parsing import Name, Task, Weights
 from citepack.core.text import nfc
 from citepack.index.bm25 import Corpus
+from citepack.index.checksummed_table import ONLY
 from citepack.index.kinds import Kind
 from citepack.index.postings import Postings
 from citepack.index.records import Field
-from citepack.index.shelf import ONLY
 from citepack.index.snapshot import Snapshot
 from citepack.index.terms import term_id
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from msgspec import Struct
 
 from citepack.context.chunk_matches import ChunkMatcher
-from citepack.context.intent import handicaps
+from citepack.context.file_kind_priors import handicaps
 from citepack.context.query import Query, Scores, best
 from citepack.context.scope import scope_of
 from citepack.context.signals.history import changed_by

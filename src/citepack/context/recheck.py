@@ -9,12 +9,12 @@ from citepack.context.evidence import Citer, Evidence
 from citepack.core.identity import sha256_hex
 from citepack.core.types import Freshness, Span
 from citepack.knowledge.anchoring import anchor_in, find_in, find_moved, is_successor
-from citepack.knowledge.document import Document
 from citepack.knowledge.fact import Anchor
-from citepack.knowledge.memo import Place
 from citepack.knowledge.old_anchors import find_version
-from citepack.knowledge.tree import Tree
-from citepack.repo.reading import UnreadableError
+from citepack.knowledge.result_cache import Place
+from citepack.knowledge.source_files import Tree
+from citepack.knowledge.source_version import Document
+from citepack.repo.read import UnreadableError
 from citepack.repo.redaction import REDACTED
 
 Status = Literal["unchanged", "moved", "changed", "gone", "unknown"]

@@ -16,7 +16,7 @@ from citepack.core.markdown import code, fenced
 from citepack.core.text import counted, one_line, opening, unify_newlines
 from citepack.core.types import Omission
 from citepack.index.languages.registry import language_of
-from citepack.repo.survey import GitState
+from citepack.repo.git_listing import GitState
 
 NO_ROOM = "ranked, but has no excerpt"
 NAMED_BUT_UNREAD = "named in the task, but not read"

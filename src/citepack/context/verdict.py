@@ -8,14 +8,14 @@ from typing import Literal
 
 from msgspec import Struct
 
-from citepack.context.grounding import (
+from citepack.context.ranking import Ranking
+from citepack.context.task_coverage import (
     Grounding,
     asks_to_create,
     ground,
     named_but_unread,
     says_it_exists,
 )
-from citepack.context.ranking import Ranking
 from citepack.context.weights import blend, logistic
 from citepack.core.markdown import code
 

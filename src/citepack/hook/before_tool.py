@@ -5,7 +5,7 @@ import os
 from citepack.core import globs
 from citepack.hook.events import Event, local_path, read_call
 from citepack.hook.file_rules import read_denial, write_denial
-from citepack.hook.site import Site, state_folder
+from citepack.hook.project_rules import Site, state_folder
 from citepack.repo.work_tree import turn_file
 
 _MOST_REASONS = 10

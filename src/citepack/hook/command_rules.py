@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from citepack.core import globs
 from citepack.hook.events import Call
 from citepack.hook.file_rules import read_denial, secret_denial
-from citepack.hook.own_commands import objection_to_citepack
+from citepack.hook.human_only_commands import objection_to_citepack
+from citepack.hook.project_rules import Site
 from citepack.hook.shell.model import UNKNOWN, FileUse
 from citepack.hook.shell.tracer import Tracer
 from citepack.hook.shell.wrappers import from_windows
-from citepack.hook.site import Site
 from citepack.repo.credentials import is_credential
 
 _STREAMS = ("/dev/", "/proc/self/fd/")

@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from citepack.core import globs
 from citepack.hook import git_files
 from citepack.hook.file_rules import decide, explain, forms, outside_denial
+from citepack.hook.project_rules import Site
 from citepack.hook.replies import LEAVE_IT
 from citepack.hook.shell.model import UNKNOWN, FileUse
 from citepack.hook.shell.patterns import walk
-from citepack.hook.site import Site
 from citepack.policy import protected
 from citepack.policy.boundary import WRITABLE, Boundary, Decision
 from citepack.repo.credentials import is_credential

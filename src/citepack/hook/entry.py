@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from citepack.hook.events import Event, PayloadError, guess_stage, read_event
 from citepack.hook.replies import PASS, Reply, denial, failure, warning
-from citepack.hosts.table import HOSTS, STAGES
+from citepack.hosts.registry import HOSTS, STAGES
 
 
 class Options(NamedTuple):
@@ -52,7 +52,7 @@ def respond(payload: bytes, options: Options) -> Reply:
 
 
 def _answer(event: Event, host: str | None, options: Options) -> Reply:
-    from citepack.hook.site import Site
+    from citepack.hook.project_rules import Site
 
     site = Site(event, options.role or os.environ.get("CITEPACK_ROLE") or None)
     if event.stage == "tool":

@@ -5,8 +5,8 @@ import re
 from itertools import islice
 
 from citepack.core import globs
+from citepack.hook.project_rules import Site
 from citepack.hook.replies import LEAVE_IT
-from citepack.hook.site import Site
 from citepack.policy import protected
 from citepack.policy.boundary import Boundary, Decision
 from citepack.repo.certificates import is_public_certificate, may_be_certificate

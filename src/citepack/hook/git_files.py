@@ -91,7 +91,7 @@ def _in_batches(root: str, command: tuple[str, ...], paths: list[str]) -> str:
 def _ignored_without_git(root: str, paths: list[str]) -> set[str]:
     from pathlib import Path
 
-    from citepack.repo.ignoring import IgnoreRules, read_patterns
+    from citepack.repo.ignore import IgnoreRules, read_patterns
 
     rules = IgnoreRules()
     folders = {path[: end + 1] for path in paths for end, char in enumerate(path) if char == "/"}

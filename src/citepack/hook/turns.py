@@ -6,8 +6,8 @@ from citepack.core.errors import CitepackError
 from citepack.core.limits import MAX_TASK_CHARS
 from citepack.core.text import counted, one_line
 from citepack.hook.events import Event
+from citepack.hook.project_rules import Site
 from citepack.hook.replies import PASS, Reply, added_context, one_more_turn, warning
-from citepack.hook.site import Site
 from citepack.operations.changes.turns import Turn, begin_turn, end_turn
 
 _PROMPT_BUDGET = 6_000  # Claude Code replaces more than 10,000 characters by a preview

@@ -7,10 +7,10 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
+from citepack.hosts.instructions_section import with_block, without_block
 from citepack.hosts.jsonc import Document, Keys
-from citepack.hosts.launching import Launch
-from citepack.hosts.sections import with_block, without_block
-from citepack.hosts.table import STAGES, Host
+from citepack.hosts.launch_command import Launch
+from citepack.hosts.registry import STAGES, Host
 
 _NAME = "citepack"
 _NO_VALUE = "only comments"

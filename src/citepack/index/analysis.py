@@ -9,14 +9,14 @@ from msgspec import Struct, structs
 
 from citepack.core.text import nfc
 from citepack.index import kinds
+from citepack.index.checksummed_table import seal
 from citepack.index.languages.outline import Outline
 from citepack.index.languages.parsing import ParseLimitError, outline
 from citepack.index.postings import Segment, SegmentBuilder
 from citepack.index.records import Field, FileChunks, FileEntry, SkippedEntry
-from citepack.index.shelf import seal
 from citepack.index.terms import ID_BYTES, Vocabulary, as_ids, term_id
-from citepack.repo import stamps
-from citepack.repo.reading import SourceFile, UnreadableError, read_source
+from citepack.repo import stat_cache
+from citepack.repo.read import SourceFile, UnreadableError, read_source
 from citepack.repo.redaction import REDACTED
 
 
@@ -43,9 +43,9 @@ class Analyser:
     def analyse(self, job: Job) -> Analysed:
         # The stamp precedes the read, so a write between them shows up next time.
         now = time.time_ns()
-        [stamp] = stamps.stamps(self._root, [job.path])
-        if stamps.is_too_new(self._root, job.path, now):
-            stamp = stamps.UNSURE
+        [stamp] = stat_cache.stamps(self._root, [job.path])
+        if stat_cache.is_too_new(self._root, job.path, now):
+            stamp = stat_cache.UNSURE
         try:
             source = read_source(self._root, job.path)
             if job.previous and job.previous.sha256 == source.sha256:

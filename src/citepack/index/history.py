@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from citepack.core.text import opening
+from citepack.index.checksummed_table import ONLY, seal
 from citepack.index.postings import SegmentBuilder
 from citepack.index.records import Commit, Field, HistorySummary, KnownCommits
-from citepack.index.shelf import ONLY, seal
 from citepack.index.tables import Tables
 from citepack.index.terms import Vocabulary, as_ids, term_id
 from citepack.repo.git import run_git

@@ -8,14 +8,14 @@ from pathlib import Path
 from citepack.core.errors import CitepackError, RestartError
 from citepack.core.identity import new_id
 from citepack.core.types import Progress
+from citepack.index.checksummed_table import ONLY, DamagedIndexError
 from citepack.index.planning import Plan, changed_paths, make_plan
 from citepack.index.records import Catalog
-from citepack.index.shelf import ONLY, DamagedIndexError
 from citepack.index.snapshot import Contents, OutdatedFileError, Snapshot
 from citepack.index.storage import Storage, build_fingerprint, is_busy, patiently
 from citepack.index.tables import Tables
+from citepack.repo.git_listing import GitState, Survey
 from citepack.repo.location import Location
-from citepack.repo.survey import GitState, Survey
 
 
 class Index:
@@ -96,7 +96,7 @@ class Index:
         return Snapshot(location.root, tables, contents, lambda: listing.git, len(plan.read))
 
     def _update(self, tables: Tables, contents: Contents, plan: Plan, head: str | None) -> None:
-        from citepack.index.updating import update
+        from citepack.index.update import update
 
         if not contents.version:
             tables.create()

@@ -14,12 +14,12 @@ from citepack.index.kinds import set_aside_by_name
 from citepack.index.records import Catalog, SkippedEntry
 from citepack.index.snapshot import Contents
 from citepack.repo.certificates import may_be_certificate
-from citepack.repo.ignoring import IGNORE_FILE, IgnoreRules, read_patterns
+from citepack.repo.git_listing import Listing
+from citepack.repo.ignore import IGNORE_FILE, IgnoreRules, read_patterns
 from citepack.repo.location import Location
-from citepack.repo.reading import MISSING, UnreadableError, withheld
+from citepack.repo.read import MISSING, UnreadableError, withheld
 from citepack.repo.sparse import NOT_CHECKED_OUT
-from citepack.repo.stamps import ABSENT, stamps
-from citepack.repo.survey import Listing
+from citepack.repo.stat_cache import ABSENT, stamps
 
 IGNORED = f"listed in {IGNORE_FILE}"
 _OUR_OWN = ".citepack/"

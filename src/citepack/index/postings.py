@@ -14,7 +14,7 @@ from collections.abc import Collection, Container, Iterable, Mapping
 
 from msgspec import Raw, Struct, msgpack
 
-from citepack.index.shelf import ONLY, Shelf, seal
+from citepack.index.checksummed_table import ONLY, Shelf, seal
 
 Postings = list[int]
 """A document's number, then the term's count in it, and so on."""

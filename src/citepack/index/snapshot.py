@@ -10,16 +10,16 @@ from citepack.core.errors import NotFoundError
 from citepack.core.text import nfc
 from citepack.core.types import Omission
 from citepack.index.bm25 import Corpus
+from citepack.index.checksummed_table import ONLY, Key, Shelf, Value
 from citepack.index.graph.edges import Resolved
 from citepack.index.languages.outline import Definition
 from citepack.index.postings import Postings
 from citepack.index.records import Catalog, Commit, Field, FileChunks, FileEntry, HistorySummary
-from citepack.index.shelf import ONLY, Key, Shelf, Value
 from citepack.index.tables import Tables
 from citepack.index.terms import term_id, terms
-from citepack.repo.ignoring import IGNORE_FILE
-from citepack.repo.reading import MISSING, KnownVersion, SourceFile, UnreadableError, read_source
-from citepack.repo.survey import GitState
+from citepack.repo.git_listing import GitState
+from citepack.repo.ignore import IGNORE_FILE
+from citepack.repo.read import MISSING, KnownVersion, SourceFile, UnreadableError, read_source
 
 _Rows = dict[tuple[str, int | str], Any]
 _MOST_ROWS_KEPT = 1_000

@@ -15,7 +15,7 @@ from pathlib import Path
 import Stemmer
 
 from citepack.core.errors import ConflictError
-from citepack.index.shelf import DamagedIndexError
+from citepack.index.checksummed_table import DamagedIndexError
 
 _WAIT_SECONDS = 900  # another process may be building a large index
 _PACKAGE = Path(__file__).parent.parent

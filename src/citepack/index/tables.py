@@ -3,11 +3,11 @@
 import sqlite3
 from typing import Any
 
+from citepack.index.checksummed_table import ONLY, Shelf
 from citepack.index.graph.edges import Resolved
 from citepack.index.languages.outline import Definition, Import
 from citepack.index.postings import TermIndex
 from citepack.index.records import Catalog, Commit, FileChunks, HistorySummary, KnownCommits
-from citepack.index.shelf import ONLY, Shelf
 
 
 class Tables:

@@ -12,9 +12,9 @@ from citepack.inspection.evaluation import Evaluation, common_task, evaluate, li
 from citepack.inspection.lots import check_count
 from citepack.inspection.matching import match
 from citepack.inspection.models import CancelledError, ModelError, ModelInfo, Watch
-from citepack.inspection.reading.fields import Reader
 from citepack.inspection.reading.labels import label_key
 from citepack.inspection.reading.sources import read_predictions, rows_of
+from citepack.inspection.reading.validation import Reader
 from citepack.inspection.records import Record, Records, Source, Thresholds
 from citepack.inspection.transport import post
 

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from citepack.core.errors import Diagnostic, InputError
 from citepack.core.text import counted
 from citepack.inspection.matching import match
-from citepack.inspection.reading.fields import tidy
 from citepack.inspection.reading.labels import label_key, spelt_alike
+from citepack.inspection.reading.validation import tidy
 from citepack.inspection.records import Record, Records, Task, Thresholds
 
 _USUAL_POSITIVES = ("defect", "1", "true")

@@ -14,10 +14,10 @@ from citepack.inspection.evaluation import listed
 from citepack.inspection.images import png_size
 from citepack.inspection.matching import Matching, match
 from citepack.inspection.models import ModelInfo
-from citepack.inspection.reading.fields import tidy
 from citepack.inspection.reading.sources import renamed
+from citepack.inspection.reading.validation import tidy
 from citepack.inspection.records import Defects, Record, Records, Thresholds
-from citepack.inspection.stored import encode_stored
+from citepack.inspection.versioned_json import encode_stored
 
 _PLACE = re.compile(r"(?<![a-z])x(-?\d{1,3})[-_ ]?y(-?\d{1,3})(?!\d)", re.IGNORECASE)
 _WIDEST_MAP = 60

@@ -10,9 +10,9 @@ from citepack.inspection.demo import DEMOS
 from citepack.inspection.endpoints import Destination, parse_endpoint
 from citepack.inspection.lots import check_count
 from citepack.inspection.models import Detector, ModelError, ModelInfo, Watch
-from citepack.inspection.reading.fields import Reader, shown
 from citepack.inspection.reading.native import read_objects
 from citepack.inspection.reading.sources import rows_of
+from citepack.inspection.reading.validation import Reader, shown
 from citepack.inspection.records import Defects
 from citepack.inspection.transport import post
 

@@ -16,9 +16,9 @@ from citepack.inspection.images import png_size
 from citepack.inspection.lots import Die, Lot, check_count, check_inside
 from citepack.inspection.matching import Matching, match
 from citepack.inspection.models import ModelInfo
-from citepack.inspection.reading.fields import Reader, tidy
+from citepack.inspection.reading.validation import Reader, tidy
 from citepack.inspection.records import Defects, Record, Thresholds
-from citepack.inspection.stored import decode_stored, encode_stored
+from citepack.inspection.versioned_json import decode_stored, encode_stored
 
 
 class Review(Struct, frozen=True, forbid_unknown_fields=True):

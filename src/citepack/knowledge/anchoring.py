@@ -12,9 +12,9 @@ from msgspec.structs import replace
 
 from citepack.core.identity import sha256_hex
 from citepack.knowledge.changed_spans import changed_range, edited_in_place, same_neighbours
-from citepack.knowledge.document import Document, Range
 from citepack.knowledge.fact import Anchor, Twins
-from citepack.knowledge.memo import Place
+from citepack.knowledge.result_cache import Place
+from citepack.knowledge.source_version import Document, Range
 from citepack.repo.redaction import REDACTED
 
 CHANGED = "the cited lines changed"

@@ -14,7 +14,7 @@ from msgspec import structs
 
 from citepack.core.errors import RestartError
 from citepack.core.identity import sha256_hex
-from citepack.index.shelf import DamagedIndexError, seal
+from citepack.index.checksummed_table import DamagedIndexError, seal
 from citepack.index.storage import Storage, is_busy, patiently
 from citepack.index.terms import term_id
 from citepack.knowledge.bundles import FACTS_FOLDER, Bundle, is_page, walk
@@ -31,9 +31,9 @@ from citepack.knowledge.catalog_tables import (
 from citepack.knowledge.concept import Concept, Page
 from citepack.knowledge.fact import Fact
 from citepack.knowledge.facts_in_git import are_all_watched, state_of_facts
-from citepack.knowledge.memo import Answer, Memo
-from citepack.repo.stamps import ABSENT, stamps
-from citepack.repo.survey import GitState
+from citepack.knowledge.result_cache import Answer, Memo
+from citepack.repo.git_listing import GitState
+from citepack.repo.stat_cache import ABSENT, stamps
 
 Result = TypeVar("Result")
 _FACTS_STATE = "facts in git"
@@ -203,7 +203,7 @@ class Catalog:
             return tables
         self._assumes_facts, scan = False, _scan(self._folders)
         if (summary.setup, summary.signatures) != (setup, scan.signatures):
-            from citepack.knowledge.cataloguing import Update
+            from citepack.knowledge.catalog_update import Update
 
             connection.execute("ROLLBACK")
             patiently(connection, "BEGIN IMMEDIATE")

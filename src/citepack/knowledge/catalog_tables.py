@@ -11,13 +11,13 @@ from msgspec import Struct, msgpack
 
 from citepack.core.errors import Diagnostic
 from citepack.core.identity import sha256_hex
+from citepack.index.checksummed_table import DamagedIndexError, Shelf
 from citepack.index.postings import TermIndex
-from citepack.index.shelf import DamagedIndexError, Shelf
 from citepack.index.storage import build_fingerprint
 from citepack.knowledge.bundles import Bundle
 from citepack.knowledge.concept import Page
 from citepack.knowledge.fact import Fact
-from citepack.knowledge.memo import Answer
+from citepack.knowledge.result_cache import Answer
 
 ONLY = 0
 

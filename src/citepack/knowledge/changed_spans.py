@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from heapq import nsmallest
 
 from citepack.index.languages.outline import Definition
-from citepack.knowledge.document import NEIGHBOUR_CHARS, Document, Range
 from citepack.knowledge.fact import Anchor
+from citepack.knowledge.source_version import NEIGHBOUR_CHARS, Document, Range
 
 _ALIKE = 0.5
 _MOST_GAPS = 200

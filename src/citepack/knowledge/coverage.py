@@ -13,9 +13,9 @@ from citepack.knowledge.concept import Concept
 from citepack.knowledge.corrections import is_undone
 from citepack.knowledge.page_records import PageRecord
 from citepack.knowledge.shared_coverage import Hashes
-from citepack.knowledge.tree import Tree
+from citepack.knowledge.source_files import Tree
 from citepack.repo.git import GitError
-from citepack.repo.reading import MISSING, UnreadableError, withheld
+from citepack.repo.read import MISSING, UnreadableError, withheld
 from citepack.repo.sparse import NOT_CHECKED_OUT
 
 _MOST_FOLLOWED = 40

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from citepack.knowledge.fact import FORMAT, Anchor, Fact, Step
 from citepack.knowledge.fact_status import JudgedFact, judge_facts, view_fact
-from citepack.knowledge.tree import Tree
+from citepack.knowledge.source_files import Tree
 from citepack.knowledge.views import DraftView, ReviewState
 from citepack.repo.redaction import redact
 from citepack.store.database import Database

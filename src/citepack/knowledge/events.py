@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from citepack.core.identity import new_id, now
 from citepack.core.text import well_formed
-from citepack.knowledge.wording import note_text
+from citepack.knowledge.sanitize import note_text
 from citepack.repo.redaction import redact
 from citepack.store.database import Database
 

@@ -9,7 +9,7 @@ from citepack.core.errors import Diagnostic
 from citepack.index.languages.scopes.model import LineState
 from citepack.knowledge.bundles import FACTS_FOLDER
 from citepack.knowledge.json_files import JsonFormat, json_bytes, json_text
-from citepack.knowledge.wording import plain_key
+from citepack.knowledge.sanitize import plain_key
 from citepack.repo.redaction import redact
 
 FORMAT = 1

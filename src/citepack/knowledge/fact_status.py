@@ -7,13 +7,13 @@ from msgspec import Struct, structs
 
 from citepack.core.types import Freshness, Span
 from citepack.knowledge.anchoring import CHANGED
-from citepack.knowledge.document import Document
 from citepack.knowledge.fact import Anchor, Fact
-from citepack.knowledge.memo import Place
+from citepack.knowledge.result_cache import Place
+from citepack.knowledge.source_files import Tree
+from citepack.knowledge.source_version import Document
 from citepack.knowledge.tracking import follow
-from citepack.knowledge.tree import Tree
 from citepack.knowledge.views import CitedSpan, FactView
-from citepack.repo.reading import UnreadableError
+from citepack.repo.read import UnreadableError
 from citepack.repo.redaction import redact
 
 _WORST_FIRST: tuple[Freshness, ...] = ("missing", "stale", "unknown", "fresh")

@@ -7,8 +7,8 @@ from pathlib import Path
 from citepack.core.identity import stable_id
 from citepack.knowledge.bundles import FACTS_FOLDER
 from citepack.repo.git import GitError, run_git, split_paths
-from citepack.repo.stamps import is_too_new, stamps
-from citepack.repo.survey import GitState
+from citepack.repo.git_listing import GitState
+from citepack.repo.stat_cache import is_too_new, stamps
 
 
 def state_of_facts(root: Path, git: GitState) -> str | None:

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 
 from citepack.core import globs
 from citepack.core.errors import Diagnostic
-from citepack.knowledge import keys
+from citepack.knowledge import search_keys
 from citepack.knowledge.bundles import Bundle
 from citepack.knowledge.concept import Concept, Link, Page
-from citepack.knowledge.tree import Tree
+from citepack.knowledge.source_files import Tree
 from citepack.repo.credentials import is_credential
 
 
@@ -20,7 +20,9 @@ class Linter:
     def __init__(self, tree: Tree, bundles: Sequence[Bundle], pages: Sequence[Page]) -> None:
         self._tree = tree
         self._bundles = {bundle.name: bundle for bundle in bundles}
-        self._names = {n for page in pages if page.concept for n in keys.names_of(page.concept)}
+        self._names = {
+            n for page in pages if page.concept for n in search_keys.names_of(page.concept)
+        }
 
     def check(self, page: Page) -> list[Diagnostic]:
         """The specification allows broken links, so only the project's own pages hear of them."""
@@ -34,7 +36,7 @@ class Linter:
 
     def _broken_links(self, bundle: Bundle, page: Page) -> Iterator[Diagnostic]:
         for link in page.concept.links if page.concept else page.links:
-            if keys.link_name(bundle.name, link) not in self._names and not self._is_file(
+            if search_keys.link_name(bundle.name, link) not in self._names and not self._is_file(
                 bundle, link
             ):
                 shown = f"[[{link.target}]]" if link.kind == "wiki" else link.target
@@ -81,7 +83,9 @@ class Linter:
 
 def _self_links(concept: Concept) -> Iterator[Diagnostic]:
     """A link to a heading of the same page claims no relationship, and isn't counted."""
-    own = keys.names_of(concept)
-    if concept.links and all(keys.link_name(concept.bundle, link) in own for link in concept.links):
+    own = search_keys.names_of(concept)
+    if concept.links and all(
+        search_keys.link_name(concept.bundle, link) in own for link in concept.links
+    ):
         line = concept.links[0].line
         yield Diagnostic("self_link", "error", "The page links only to itself.", concept.path, line)

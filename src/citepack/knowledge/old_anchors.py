@@ -10,12 +10,12 @@ from msgspec.structs import replace
 from citepack.core.identity import sha256_hex
 from citepack.core.text import decode, split_lines, unify_newlines
 from citepack.knowledge.anchoring import anchor_in
-from citepack.knowledge.document import Document
 from citepack.knowledge.fact import Anchor
-from citepack.knowledge.memo import Answer
-from citepack.knowledge.tree import Tree
+from citepack.knowledge.result_cache import Answer
+from citepack.knowledge.source_files import Tree
+from citepack.knowledge.source_version import Document
 from citepack.repo.git import GitError, run_git
-from citepack.repo.reading import UnreadableError, read_bytes, withheld
+from citepack.repo.read import UnreadableError, read_bytes, withheld
 
 _MAX_COMMITS = 500
 _BLOBS_AT_ONCE = 16

@@ -8,7 +8,6 @@ from citepack.core.errors import Diagnostic
 from citepack.core.identity import sha256_hex
 from citepack.core.text import decode, nfc, unify_newlines
 from citepack.knowledge import page_rules
-from citepack.knowledge.body import Body, read_body
 from citepack.knowledge.bundles import GUIDE, Bundle
 from citepack.knowledge.concept import Concept, Page, Trust
 from citepack.knowledge.front_matter import (
@@ -17,6 +16,7 @@ from citepack.knowledge.front_matter import (
     as_text,
     read_front_matter,
 )
+from citepack.knowledge.page_body import Body, read_body
 from citepack.repo.redaction import redact
 
 

@@ -18,7 +18,7 @@ from citepack.knowledge.corrections import Correction, wording_digest
 from citepack.knowledge.json_files import JsonFormat, json_bytes
 from citepack.knowledge.search import rests_on
 from citepack.knowledge.shared_coverage import Hashes, SharedCoverage, read_json_file
-from citepack.knowledge.tree import Tree
+from citepack.knowledge.source_files import Tree
 
 RECORDS_FOLDER = ".citepack/pages"
 FORMAT = 1

@@ -7,10 +7,10 @@ from difflib import get_close_matches
 from typing import Literal
 
 from citepack.core.errors import Diagnostic
-from citepack.knowledge.body import Body
 from citepack.knowledge.concept import CONCEPT_TYPES, Concept
 from citepack.knowledge.dates import read_moment
 from citepack.knowledge.front_matter import FrontMatter, as_text
+from citepack.knowledge.page_body import Body
 from citepack.repo.credentials import is_credential
 
 _MOST_ENTRIES = {

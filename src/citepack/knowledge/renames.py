@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from citepack.core.text import nfc
-from citepack.knowledge.memo import Answer
-from citepack.knowledge.tree import Tree
+from citepack.knowledge.result_cache import Answer
+from citepack.knowledge.source_files import Tree
 from citepack.repo.git import GitError, run_git, split_paths
-from citepack.repo.reading import UnreadableError
+from citepack.repo.read import UnreadableError
 
 _FILES_ASKED_A_FOLDER = 5
 _MOST_RENAMES = 5

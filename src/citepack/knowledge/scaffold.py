@@ -13,7 +13,7 @@ from citepack.core.markdown import code
 from citepack.core.version import __version__
 from citepack.index.languages.outline import Definition
 from citepack.knowledge.concept import Concept
-from citepack.knowledge.document import Document
+from citepack.knowledge.source_version import Document
 
 _MOST_SYMBOLS = 24
 _MOST_PER_FILE = 8

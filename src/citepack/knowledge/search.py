@@ -7,11 +7,11 @@ from msgspec import Struct
 from citepack.core import globs
 from citepack.index.kinds import kind_of, set_aside_by_name
 from citepack.index.languages.registry import language_of
-from citepack.knowledge import keys
+from citepack.knowledge import search_keys
 from citepack.knowledge.catalog import Catalog
 from citepack.knowledge.catalog_tables import Match
 from citepack.knowledge.concept import Concept
-from citepack.knowledge.words import Question, words_of
+from citepack.knowledge.text_similarity import Question, words_of
 
 RELATED_EACH = 2
 RELATED_IN_ALL = 4
@@ -50,7 +50,7 @@ def _weigh(concept: Concept, match: Match, question: Question) -> Hit:
         or question.is_mostly(in_head)
         or matched >= max(min(2, len(question.words)), 0.6 * len(question.words))
     )
-    shared = [name for name, weight, _ in keys.search_fields(concept) if weight in weights]
+    shared = [name for name, weight, _ in search_keys.search_fields(concept) if weight in weights]
     negated = (n for n in concept.negative_queries if question.says(n, 0.75, with_filler=True))
     # Without this, one word of a path would outweigh an alias that is the whole task.
     score = match.score * (1 + matched) / (1 + len(question.words))
@@ -98,22 +98,26 @@ def related_concepts(catalog: Catalog, hits: Sequence[Hit]) -> list[Hit]:
 def _neighbours(catalog: Catalog, concept: Concept) -> Iterator[tuple[Concept, str]]:
     name = concept.reference
     for link in concept.links[:50]:
-        for other in catalog.concepts_by_key([f"is {keys.link_name(concept.bundle, link)}"], 3):
+        for other in catalog.concepts_by_key(
+            [f"is {search_keys.link_name(concept.bundle, link)}"], 3
+        ):
             if links_to(concept, other):
                 yield other, f"linked from {name}"
     for other in catalog.concepts_by_key(
-        [f"links {n}" for n in keys.names_of(concept)], _CANDIDATES
+        [f"links {n}" for n in search_keys.names_of(concept)], _CANDIDATES
     ):
         if links_to(other, concept):
             yield other, f"links to {name}"
-    for other in catalog.concepts_by_key([*map(keys.file_key, concept.key_files)], _CANDIDATES):
+    for other in catalog.concepts_by_key(
+        [*map(search_keys.file_key, concept.key_files)], _CANDIDATES
+    ):
         if shared := shared_files(concept, other):
             yield other, f"shares {shared[0]} with {name}"
 
 
 def links_to(concept: Concept, other: Concept) -> bool:
-    linked = (keys.link_name(concept.bundle, link) for link in concept.links)
-    return not keys.names_of(other).isdisjoint(linked)
+    linked = (search_keys.link_name(concept.bundle, link) for link in concept.links)
+    return not search_keys.names_of(other).isdisjoint(linked)
 
 
 def shared_files(concept: Concept, other: Concept) -> list[str]:
@@ -121,7 +125,9 @@ def shared_files(concept: Concept, other: Concept) -> list[str]:
 
 
 def covers(concept: Concept, path: str) -> bool:
-    return not set(keys.covering_keys(path)).isdisjoint(map(keys.file_key, concept.key_files))
+    return not set(search_keys.covering_keys(path)).isdisjoint(
+        map(search_keys.file_key, concept.key_files)
+    )
 
 
 def rests_on(concept: Concept, path: str) -> bool:

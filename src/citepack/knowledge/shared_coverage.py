@@ -12,10 +12,10 @@ from msgspec import Struct
 
 from citepack.core.errors import Diagnostic
 from citepack.knowledge.json_files import Content, JsonFormat
-from citepack.knowledge.memo import Answer
-from citepack.knowledge.tree import Tree
+from citepack.knowledge.result_cache import Answer
+from citepack.knowledge.source_files import Tree
 from citepack.repo.git import GitError, run_git
-from citepack.repo.reading import MISSING, UnreadableError, read_bytes
+from citepack.repo.read import MISSING, UnreadableError, read_bytes
 
 COVERAGE_FILE = ".citepack/coverage.json"
 _MAX_BYTES = 64 * 1024 * 1024

@@ -11,13 +11,13 @@ from citepack.core.identity import sha256_hex
 from citepack.core.text import counted, nfc
 from citepack.core.types import Span
 from citepack.knowledge import anchoring
-from citepack.knowledge.document import Document
 from citepack.knowledge.fact import Anchor, Fact
-from citepack.knowledge.memo import Answer, Place
 from citepack.knowledge.old_anchors import with_scopes
-from citepack.knowledge.tree import NOTE_FOLDERS, Tree
+from citepack.knowledge.result_cache import Answer, Place
+from citepack.knowledge.source_files import NOTE_FOLDERS, Tree
+from citepack.knowledge.source_version import Document
 from citepack.repo.git import GitError
-from citepack.repo.reading import MISSING, UnreadableError
+from citepack.repo.read import MISSING, UnreadableError
 
 MAX_SPAN_LINES = 1_000
 _MOST_LOOKALIKES = 20

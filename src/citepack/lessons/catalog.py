@@ -18,8 +18,8 @@ from citepack.core.text import nfc, well_formed
 from citepack.core.version import __version__
 from citepack.index.terms import terms
 from citepack.lessons.model import Lesson, Meta, Origin
-from citepack.repo.reading import UnreadableError, read_bytes
-from citepack.repo.stamps import UNSURE, is_too_new, stamps
+from citepack.repo.read import UnreadableError, read_bytes
+from citepack.repo.stat_cache import UNSURE, is_too_new, stamps
 
 LESSONS_FOLDER = ".citepack/lessons"
 SHIPPED = Path(__file__).with_name("shipped")
@@ -174,7 +174,7 @@ def _save(cache: Path, files: dict[bytes, _Known]) -> None:
 
 
 def _read(place: Place, stamp: int) -> _Known:
-    from citepack.lessons.curriculum.reading import read_lesson
+    from citepack.lessons.curriculum.parsing import read_lesson
 
     try:
         reading = read_lesson(place.shown, place.read())

@@ -16,15 +16,15 @@ from citepack.core.identity import sha256_hex
 from citepack.core.text import decode, nfc, split_lines, unify_newlines
 from citepack.core.types import Freshness, Span
 from citepack.knowledge.anchoring import anchor_in
-from citepack.knowledge.document import Document
 from citepack.knowledge.fact import Anchor
 from citepack.knowledge.findings import some_of
-from citepack.knowledge.library import Library
-from citepack.knowledge.memo import Place
+from citepack.knowledge.knowledge_base import Library
+from citepack.knowledge.result_cache import Place
+from citepack.knowledge.source_version import Document
 from citepack.knowledge.tracking import MAX_SPAN_LINES, anchor_spans, follow
 from citepack.lessons.model import Cell, Citation
 from citepack.repo.git import GitError, run_git
-from citepack.repo.reading import MISSING, UnreadableError, read_bytes
+from citepack.repo.read import MISSING, UnreadableError, read_bytes
 
 FORMAT = 1
 _UNCONFIRMED = "it is neither confirmed nor found in the lesson's git history"

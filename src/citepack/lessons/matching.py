@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 from citepack.index.terms import terms
-from citepack.knowledge.words import Word, words_of
+from citepack.knowledge.text_similarity import Word, words_of
 from citepack.lessons.catalog import Entry
 from citepack.lessons.goals import Topic
 

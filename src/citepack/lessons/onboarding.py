@@ -11,10 +11,10 @@ from citepack.core.types import Span
 from citepack.index.languages.outline import Definition
 from citepack.knowledge.concept import Concept
 from citepack.knowledge.coverage import named_files
-from citepack.knowledge.document import Document
 from citepack.knowledge.scaffold import slug
 from citepack.knowledge.search import links_to
-from citepack.knowledge.tree import Tree
+from citepack.knowledge.source_files import Tree
+from citepack.knowledge.source_version import Document
 from citepack.lessons.catalog import LESSONS_FOLDER
 
 CATEGORY = "onboarding"

@@ -16,7 +16,7 @@ from mcp.shared.exceptions import MCPError
 from citepack.core.errors import CitepackError, ConflictError, NotFoundError
 from citepack.core.version import __version__
 from citepack.mcp import resources
-from citepack.mcp.asking import Asker
+from citepack.mcp.elicitation import Asker
 from citepack.mcp.replies import Replies
 from citepack.mcp.worker import Worker
 from citepack.operations.operation import Effect

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from citepack.core.errors import CitepackError, from_os_error
 from citepack.core.settings import SETTINGS_FILE
 from citepack.core.text import one_line
-from citepack.mcp.heap import release_free_memory
+from citepack.mcp.malloc_trim import release_free_memory
 from citepack.operations.evidence.status import IndexRequest, index
 from citepack.operations.project import Project
 from citepack.repo.location import Location

@@ -12,7 +12,7 @@ from citepack.core.errors import RefusedError
 from citepack.core.settings import SETTINGS_FILE, Settings, parse_settings
 from citepack.core.types import Progress
 from citepack.repo.location import INDEX_FOLDER, Location, sandbox_state, state_dir
-from citepack.repo.reading import MISSING, SourceFile, UnreadableError, read_bytes, read_source
+from citepack.repo.read import MISSING, SourceFile, UnreadableError, read_bytes, read_source
 from citepack.repo.shared_state import SharedState, StateFolder, is_same_file
 from citepack.store.database import RECORD_FOLDERS, RECORDS_FILE, Database
 

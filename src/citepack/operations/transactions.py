@@ -12,7 +12,7 @@ def transactions(project: Project) -> Transactions:
 
     def record(manifest: Manifest) -> None:
         if manifest.note:  # nothing is kept about citepack's own files
-            from citepack.operations.landing import record_landing
+            from citepack.operations.apply_record import record_landing
 
             record_landing(project, manifest)
 

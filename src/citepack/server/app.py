@@ -13,12 +13,12 @@ from starlette.types import ASGIApp
 
 from citepack.areas import AREAS
 from citepack.core.errors import CitepackError, from_os_error
+from citepack.server.access import Gate
 from citepack.server.errors import UNEXPECTED, HttpError, error_response
-from citepack.server.gate import Gate
-from citepack.server.listening import Listener
+from citepack.server.listener import Listener
 from citepack.server.openapi import describe
 from citepack.server.projects import Projects
-from citepack.server.reading import read_arguments
+from citepack.server.request_parsing import read_arguments
 from citepack.server.routes import assistant, changes, evidence, knowledge
 from citepack.server.routing import Call, Route, json_response
 

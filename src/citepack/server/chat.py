@@ -13,9 +13,9 @@ from citepack.assistant.control import ApprovalRequest, Control, TaskEvent
 from citepack.assistant.messages import Turn
 from citepack.core.errors import CitepackError
 from citepack.operations.assistant.ask import AskRequest, AskResult, ask
-from citepack.server.approving import Approvals
 from citepack.server.errors import UNEXPECTED, as_json, error_body, status_of
 from citepack.server.routing import Call
+from citepack.server.tool_approvals import Approvals
 
 _KEEP_ALIVE_SECONDS = 15
 Happening = TaskEvent | ApprovalRequest | None

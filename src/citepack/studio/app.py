@@ -14,7 +14,7 @@ from starlette.staticfiles import StaticFiles
 from citepack.areas import AREAS, load_parts
 from citepack.operations.project import Project
 from citepack.server.app import create_app, serve
-from citepack.server.listening import Listener
+from citepack.server.listener import Listener
 from citepack.server.projects import Projects
 from citepack.studio.page import Launch, Page
 from citepack.studio.pages import ask, knowledge, review

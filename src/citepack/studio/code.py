@@ -6,11 +6,11 @@ from functools import partial
 from nicegui import ui
 
 from citepack.operations.evidence.show import ShowRequest, show
+from citepack.studio.add_fact_dialog import remember
 from citepack.studio.components import Button, badge, box, button, dialog, text
 from citepack.studio.diffs import parse_diff, parse_fragment
 from citepack.studio.markup import code_html, diff_html, markdown_html
 from citepack.studio.page import Visit
-from citepack.studio.remembering import remember
 
 _LINES_AROUND = 300
 

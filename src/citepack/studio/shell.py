@@ -12,7 +12,7 @@ from starlette.requests import Request
 from citepack.core.errors import CitepackError
 from citepack.operations.roles import ShowRole, show_role
 from citepack.studio.components import box, button, icon, link, notice, text
-from citepack.studio.feedback import filling
+from citepack.studio.dialogs import filling
 from citepack.studio.page import Launch, Page, Visit
 
 _ACTIVITY_SECONDS = 0.5

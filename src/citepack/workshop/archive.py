@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from citepack.core.errors import InputError, LimitError
 from citepack.core.identity import sha256_hex
-from citepack.workshop.forms import MAX_FORM_BYTES, pretty, read_versioned
+from citepack.workshop.parsing import MAX_FORM_BYTES, pretty, read_versioned
 
 MANIFEST = "manifest.json"
 MAX_ZIP_BYTES = 16 * 2**20

@@ -10,11 +10,11 @@ from playwright.async_api import Frame as PageFrame
 
 from citepack.core.errors import CitepackError, InputError
 from citepack.core.user_settings import WorkshopSettings
-from citepack.workshop import looking
+from citepack.workshop import page_checks
 from citepack.workshop.chromium import Chromium, cause_of
 from citepack.workshop.conditions import BrowserError, Condition, Result, web_address
 from citepack.workshop.error_log import ErrorLog
-from citepack.workshop.gestures import VIEWPORT, Frame, Gesture
+from citepack.workshop.input_events import VIEWPORT, Frame, Gesture
 from citepack.workshop.recording import (
     Action,
     Recording,
@@ -92,9 +92,9 @@ class Session:
     def check(self, conditions: Sequence[Condition], wait: float) -> tuple[list[Result], bytes]:
         async def work(page: Page) -> tuple[list[Result], bytes]:
             self._require_document(page)
-            results = await looking.look(page, conditions, self._log.errors, wait)
+            results = await page_checks.look(page, conditions, self._log.errors, wait)
             self._require_document(page)
-            return results, await looking.picture(page)
+            return results, await page_checks.picture(page)
 
         return self._on_page(work, wait)
 
@@ -105,14 +105,14 @@ class Session:
             self._require_document(page)
             await page.evaluate("""() => document.getAnimations().forEach(animation => {
               try { animation.finish() } catch { animation.cancel() } })""")
-            return await looking.picture(page)
+            return await page_checks.picture(page)
 
         return self._on_page(work)
 
     def frame(self) -> Frame:
         jpeg = None
         if not self._dialog:
-            jpeg = self._on_page(lambda page: self._until_asked(looking.glimpse(page)))
+            jpeg = self._on_page(lambda page: self._until_asked(page_checks.glimpse(page)))
         return Frame(jpeg, self.scrub(self._dialog.message) if self._dialog else None)
 
     def perform(self, gesture: Gesture) -> None:

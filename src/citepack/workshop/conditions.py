@@ -12,7 +12,7 @@ from citepack.core.errors import InputError
 from citepack.core.json_text import read_json
 from citepack.core.text import counted, nfc
 from citepack.store.tables import Record, Table
-from citepack.workshop.forms import require_count, shaped
+from citepack.workshop.parsing import require_count, shaped
 
 MAX_CONDITIONS = 12
 MAX_ERRORS = 100

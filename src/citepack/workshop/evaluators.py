@@ -88,7 +88,7 @@ def evaluate(
 ) -> list[Verdict]:
     """All at once. Whatever an evaluator started ends with it."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name, ExitStack() as stack:
-        folder, script = Path(name), str(Path(__file__).with_name("evaluating.py"))
+        folder, script = Path(name), str(Path(__file__).with_name("evaluator_main.py"))
         (folder / "job").write_bytes(msgspec.json.encode(job))
         running: dict[str, subprocess.Popen[bytes]] = {}
         for number, evaluator in enumerate(evaluation.names):

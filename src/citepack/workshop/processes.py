@@ -13,9 +13,9 @@ from typing import IO
 def start_tethered(
     python: str, target: str, arguments: Sequence[str], folder: Path, output: IO[bytes]
 ) -> "subprocess.Popen[bytes]":
-    """Run a module, or a script by its path. `tether.py` does the rest."""
+    """Run a module, or a script by its path. `exit_with_parent.py` does the rest."""
     return subprocess.Popen(
-        [python, "-B", str(Path(__file__).with_name("tether.py")), target, *arguments],
+        [python, "-B", str(Path(__file__).with_name("exit_with_parent.py")), target, *arguments],
         cwd=folder,
         stdin=subprocess.PIPE,
         stdout=output,

@@ -8,7 +8,7 @@ from citepack.core.errors import InputError
 from citepack.core.limits import MAX_TASK_CHARS
 from citepack.workshop import conditions
 from citepack.workshop.conditions import Condition
-from citepack.workshop.forms import checked_name, read_versioned, require_count
+from citepack.workshop.parsing import checked_name, read_versioned, require_count
 
 RECIPES_FOLDER = ".citepack/recipes"
 EVALUATION_FILE = "app/evaluation.py"

@@ -14,10 +14,10 @@ from citepack.assistant.records import Task
 from citepack.core import globs
 from citepack.core.errors import InputError, LimitError
 from citepack.core.text import counted, well_formed
+from citepack.repo.git_listing import Survey
 from citepack.repo.location import Location
-from citepack.repo.survey import Survey
 from citepack.store.tables import Record, Table
-from citepack.workshop.forms import checked_name, require_count
+from citepack.workshop.parsing import checked_name, require_count
 
 WATCHERS_FILE = ".citepack/watchers.json"
 MAX_WATCHERS = 10

@@ -10,7 +10,7 @@ import msgspec
 from filelock import FileLock, Timeout
 from msgspec import Struct
 
-from citepack.assistant.providers.choice import Provider
+from citepack.assistant.providers.selection import Provider
 from citepack.core.errors import ConflictError, InputError
 from citepack.core.files import replace_file
 from citepack.core.formats import decode_versioned

@@ -23,8 +23,8 @@ from citepack.assistant.messages import (
     ToolSpec,
 )
 from citepack.assistant.providers import failures
-from citepack.assistant.providers.choice import Provider
 from citepack.assistant.providers.http import http_client
+from citepack.assistant.providers.selection import Provider
 
 _NO_KEY = "none"  # given nothing, the SDK would send OPENAI_API_KEY to this other server
 

@@ -2,7 +2,7 @@
 
 import httpx2
 
-from citepack.assistant.providers.choice import is_loopback
+from citepack.assistant.providers.selection import is_loopback
 
 
 def http_client(url: str, token: str = "") -> httpx2.AsyncClient:

@@ -18,8 +18,8 @@ from citepack.assistant.messages import (
     estimate_tokens,
 )
 from citepack.assistant.providers import failures
-from citepack.assistant.providers.choice import Provider
 from citepack.assistant.providers.http import http_client
+from citepack.assistant.providers.selection import Provider
 from citepack.core.identity import new_id
 
 _SMALLEST_WINDOW = 4_096

@@ -1,6 +1,6 @@
 """What a call is likely to have cost."""
 
-from citepack.assistant.providers.choice import Provider
+from citepack.assistant.providers.selection import Provider
 
 _PRICE_LISTS = {"claude": "anthropic", "openai": "openai"}
 _NOT_BILLED_BY_TOKEN = ("ollama", "chatgpt")

@@ -18,8 +18,8 @@ from msgspec import Struct, structs
 
 from citepack.assistant.errors import ProviderError, TransientError
 from citepack.assistant.providers import credentials, failures
-from citepack.assistant.providers.choice import Provider, checked_url, is_loopback
 from citepack.assistant.providers.credentials import Credential
+from citepack.assistant.providers.selection import Provider, checked_url, is_loopback
 from citepack.core.errors import RefusedError
 
 _ISSUER = "https://auth.openai.com"

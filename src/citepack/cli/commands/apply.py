@@ -1,18 +1,12 @@
 import click
 
-from citepack.cli.asking import confirm, yes_option
+from citepack.cli.file_selection import selection_options
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import describe, emit
-from citepack.cli.selection import selection_options
+from citepack.cli.prompts import confirm, yes_option
 from citepack.cli.views.changes import proposal_text
 from citepack.core.text import counted
-from citepack.operations.changes.applying import (
-    ApplyRequest,
-    Landed,
-    apply,
-    none_named,
-    preview_apply,
-)
+from citepack.operations.changes.apply import ApplyRequest, Landed, apply, none_named, preview_apply
 from citepack.operations.changes.proposals import SelectRequest, select_files
 
 

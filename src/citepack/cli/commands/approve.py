@@ -2,9 +2,9 @@ import click
 from msgspec import structs
 
 from citepack.changes.records import Approval
-from citepack.cli.asking import confirm, yes_option
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import describe, emit
+from citepack.cli.prompts import confirm, yes_option
 from citepack.cli.views.changes import paragraphs
 from citepack.core.text import one_line
 from citepack.operations.changes.approvals import ApproveRequest, approve, preview_approval

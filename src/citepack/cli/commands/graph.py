@@ -8,7 +8,7 @@ from citepack.cli.groups import Group
 from citepack.cli.options import current_project, read_input, shared_options
 from citepack.cli.output import emit, print_json
 from citepack.core.text import counted, one_line
-from citepack.index.graph.hints import MAX_GRAPH_BYTES
+from citepack.index.graph.imported_edges import MAX_GRAPH_BYTES
 from citepack.index.graph.model import Edge, GraphInfo, HintsInfo, Node
 from citepack.operations.evidence import graph
 

@@ -8,7 +8,7 @@ from citepack.core.errors import InputError
 from citepack.core.text import well_formed
 from citepack.hook.entry import Options, respond
 from citepack.hook.replies import BLOCK
-from citepack.hosts.table import HOSTS, STAGES
+from citepack.hosts.registry import HOSTS, STAGES
 
 
 @click.command("hook")

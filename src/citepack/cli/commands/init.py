@@ -1,9 +1,9 @@
 import click
 from msgspec import structs
 
-from citepack.cli.asking import confirm, yes_option
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit
+from citepack.cli.prompts import confirm, yes_option
 from citepack.operations.setup.init import (
     Suggestion,
     SuggestSettings,

@@ -13,8 +13,8 @@ from citepack.core.text import counted, one_line
 from citepack.knowledge.concept import CONCEPT_TYPES
 from citepack.knowledge.coverage import UNCONFIRMED
 from citepack.knowledge.findings import some_of
-from citepack.operations.knowledge import knowledge
-from citepack.operations.knowledge.knowledge import ConceptSummary
+from citepack.operations.knowledge import concepts
+from citepack.operations.knowledge.concepts import ConceptSummary
 
 _MOST_FILES_SHOWN = 15
 
@@ -31,8 +31,8 @@ def command() -> None:
 @shared_options
 def list_(bundle: str | None, with_packaged: bool) -> None:
     """List the pages."""
-    request = knowledge.ListConcepts(bundle, with_packaged)
-    emit(knowledge.list_concepts(current_project(), request), _listing)
+    request = concepts.ListConcepts(bundle, with_packaged)
+    emit(concepts.list_concepts(current_project(), request), _listing)
 
 
 @command.command()
@@ -41,8 +41,8 @@ def list_(bundle: str | None, with_packaged: bool) -> None:
 @shared_options
 def search(query: tuple[str, ...], limit: int) -> None:
     """Search the project's pages, then citepack's own concepts and guide."""
-    request = knowledge.SearchConcepts(" ".join(query), limit)
-    emit(knowledge.search_concepts(current_project(), request), _listing)
+    request = concepts.SearchConcepts(" ".join(query), limit)
+    emit(concepts.search_concepts(current_project(), request), _listing)
 
 
 @command.command()
@@ -50,7 +50,7 @@ def search(query: tuple[str, ...], limit: int) -> None:
 @shared_options
 def show(concept_id: str) -> None:
     """Show a page, by its id, BUNDLE:ID or path."""
-    emit(knowledge.show_concept(current_project(), knowledge.ShowConcept(concept_id)), _page)
+    emit(concepts.show_concept(current_project(), concepts.ShowConcept(concept_id)), _page)
 
 
 @command.command()
@@ -58,7 +58,7 @@ def show(concept_id: str) -> None:
 @shared_options
 def lint(paths: tuple[str, ...]) -> None:
     """Check okf/ strictly, and other bundles against the specification."""
-    report = knowledge.lint_wiki(current_project(), knowledge.LintWiki(paths))
+    report = concepts.lint_wiki(current_project(), concepts.LintWiki(paths))
     emit(report, _findings)
     exit_if(any(found.severity == "error" for found in report.diagnostics))
 
@@ -68,7 +68,7 @@ def lint(paths: tuple[str, ...]) -> None:
 @shared_options
 def status(paths: tuple[str, ...]) -> None:
     """Show which files are covered, stale and unindexed."""
-    emit(knowledge.wiki_status(current_project(), knowledge.WikiStatus(paths)), _coverage)
+    emit(concepts.wiki_status(current_project(), concepts.WikiStatus(paths)), _coverage)
 
 
 @command.command()
@@ -78,8 +78,8 @@ def status(paths: tuple[str, ...]) -> None:
 @shared_options
 def confirm(ids: tuple[str, ...], every: bool, shown: tuple[str, ...]) -> None:
     """Record that you checked these pages against today's code."""
-    request = knowledge.ConfirmConcepts(ids, every, shown)
-    emit(knowledge.confirm_concepts(current_project(), request), _confirmed)
+    request = concepts.ConfirmConcepts(ids, every, shown)
+    emit(concepts.confirm_concepts(current_project(), request), _confirmed)
 
 
 @command.command()
@@ -106,15 +106,15 @@ def new(
     yes: bool,
 ) -> None:
     """Draft a page for some files or folders from their symbols, as a proposal."""
-    from citepack.cli import asking
+    from citepack.cli import prompts
     from citepack.cli.views.changes import colour_diff, proposal_text
-    from citepack.operations.changes.applying import ApplyRequest, apply
+    from citepack.operations.changes.apply import ApplyRequest, apply
     from citepack.operations.changes.new_concept import NewConcept, new_concept
 
     project = current_project()
     view = new_concept(project, NewConcept(paths, title, concept_id, kind, description))
     if view.status == "ready" and (
-        channel := asking.confirm(yes, lambda: proposal_text(view, next_step=False), "Write it?")
+        channel := prompts.confirm(yes, lambda: proposal_text(view, next_step=False), "Write it?")
     ):
         landed = apply(project, ApplyRequest(view.id, channel))
         written = landed.paths[0]
@@ -142,7 +142,7 @@ def refresh(ids: tuple[str, ...]) -> None:
     exit_if(is_held_up or any(page.outcome in ("failed", "waiting") for page in result.pages))
 
 
-def _listing(result: knowledge.ConceptList) -> str:
+def _listing(result: concepts.ConceptList) -> str:
     width = max((len(concept.reference) for concept in result.concepts), default=0)
     rows = [
         one_line(f"{c.reference:{width}}  {c.freshness:7}  {c.title} ({', '.join(_marks(c))})")
@@ -167,7 +167,7 @@ def _marks(concept: ConceptSummary) -> list[str]:
     return concept.reasons or [concept.type or "no type", concept.trust, concept.status, *expiry]
 
 
-def _page(concept: knowledge.ConceptDetail) -> str:
+def _page(concept: concepts.ConceptDetail) -> str:
     written = " at ".join(filter(None, (concept.generated_by, concept.generated_at)))
     rows = {
         "page": concept.path,
@@ -190,14 +190,14 @@ def _page(concept: knowledge.ConceptDetail) -> str:
     return "\n".join([one_line(concept.title), *facts, "", concept.body.rstrip()])
 
 
-def _findings(report: knowledge.LintReport) -> str:
+def _findings(report: concepts.LintReport) -> str:
     severities = Counter(found.severity for found in report.diagnostics)
     totals = ", ".join(counted(severities[word], word) for word in ("error", "warning"))
     total = f"{counted(report.pages, 'page')}: {totals}."
     return "\n".join([*map(describe, report.diagnostics), total, *_to_confirm(report.unconfirmed)])
 
 
-def _coverage(report: knowledge.CoverageReport) -> str:
+def _coverage(report: concepts.CoverageReport) -> str:
     counts = {
         "covered": report.covered,
         "stale": report.stale,
@@ -236,7 +236,7 @@ def _by_folder(paths: list[str]) -> list[str]:
     return [*lines, f"and {counted(rest, 'more folder')}"] if rest else lines
 
 
-def _confirmed(result: knowledge.ConceptList) -> str:
+def _confirmed(result: concepts.ConceptList) -> str:
     lines = [
         f"Confirmed {c.reference}" + (f", but {some_of(c.doubts)}." if c.doubts else ".")
         for c in result.concepts

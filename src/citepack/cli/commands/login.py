@@ -2,9 +2,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from citepack.cli.asking import can_ask
 from citepack.cli.options import current_project, read_input, shared_options
 from citepack.cli.output import emit
+from citepack.cli.prompts import can_ask
 
 if TYPE_CHECKING:
     from citepack.operations.assistant.providers import ProviderStatus

@@ -1,8 +1,8 @@
 import click
 
+from citepack.cli.free_text_command import SentenceCommand
 from citepack.cli.options import current_project, read_words, shared_options
 from citepack.cli.output import emit
-from citepack.cli.sentences import SentenceCommand
 from citepack.context.render import render
 from citepack.core.limits import DEFAULT_BUDGET
 from citepack.operations.evidence.pack import PackRequest, pack

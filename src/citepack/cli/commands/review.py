@@ -2,10 +2,10 @@ import re
 
 import click
 
-from citepack.cli.asking import ask, can_ask
+from citepack.cli.file_selection import selection_options
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit, exit_if
-from citepack.cli.selection import selection_options
+from citepack.cli.prompts import ask, can_ask
 from citepack.cli.views.changes import colour_diff, proposal_text
 from citepack.core.text import counted, one_line
 from citepack.operations.changes import proposals

@@ -29,7 +29,7 @@ def command(directory: str | None, port: int, no_open: bool) -> None:
     project = current_project()
 
     from citepack.operations.roles import current_boundary
-    from citepack.server.listening import Listener
+    from citepack.server.listener import Listener
 
     current_boundary(project)  # a misspelt role or a broken citepack.toml is best said here
     listener = Listener(port)

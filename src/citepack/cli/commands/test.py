@@ -1,8 +1,8 @@
 import click
 
-from citepack.cli.asking import ask, can_ask
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit, exit_if
+from citepack.cli.prompts import ask, can_ask
 from citepack.core.errors import RefusedError
 from citepack.core.text import one_line
 from citepack.operations.changes.approvals import ApproveRequest, approve

@@ -1,11 +1,11 @@
 import click
 
-from citepack.cli.asking import confirm, yes_option
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit
+from citepack.cli.prompts import confirm, yes_option
 from citepack.cli.views.changes import labelled, paragraphs
 from citepack.core.text import counted
-from citepack.operations.changes.applying import UndoRequest, preview_undo, undo
+from citepack.operations.changes.apply import UndoRequest, preview_undo, undo
 
 
 @click.command("undo")

@@ -1,9 +1,9 @@
 import click
 
-from citepack.cli.asking import yes_option
-from citepack.cli.installing import carry_out, dry_run_option, hosts_argument
+from citepack.cli.install_prompts import carry_out, dry_run_option, hosts_argument
 from citepack.cli.options import shared_options
-from citepack.operations.setup.installing import InstallRequest
+from citepack.cli.prompts import yes_option
+from citepack.operations.setup.install import InstallRequest
 
 
 @click.command("uninstall")

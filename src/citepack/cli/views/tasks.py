@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import click
 from msgspec import json
 
-from citepack.cli.asking import ask, can_ask
 from citepack.cli.output import use_colour
+from citepack.cli.prompts import ask, can_ask
 from citepack.cli.views.changes import paragraphs, proposal_text
 from citepack.core.markdown import fenced
 from citepack.core.text import counted, one_line

@@ -1,6 +1,6 @@
 """Every signal. A function's name is its key in `weights.json`."""
 
-from citepack.context.signals import history, mentions, pointers, shape, text
+from citepack.context.signals import file_priors, history, mentions, references, text
 from citepack.context.signals.signal import BroadSignal, CloseSignal
 
 BROAD: tuple[BroadSignal, ...] = (
@@ -22,8 +22,8 @@ BROAD: tuple[BroadSignal, ...] = (
     history.similar_commits_for_title,
     history.closest_commit,
     history.named_commit,
-    pointers.imported_by_matching_test,
-    pointers.changed_with_matching_test,
+    references.imported_by_matching_test,
+    references.changed_with_matching_test,
 )
 """Run over the whole repository."""
 
@@ -37,19 +37,25 @@ CLOSE: tuple[CloseSignal, ...] = (
     text.title_phrases,
     history.churn,
     history.recently_changed,
-    pointers.named_like_matching_test,
-    pointers.described_by_matching_page,
-    pointers.imported_by_leader,
-    pointers.imports_leader,
-    pointers.beside_leader,
-    shape.size,
-    shape.package_front,
-    shape.not_parsed,
-    shape.many_imports,
+    references.named_like_matching_test,
+    references.described_by_matching_page,
+    references.imported_by_leader,
+    references.imports_leader,
+    references.beside_leader,
+    file_priors.size,
+    file_priors.package_front,
+    file_priors.not_parsed,
+    file_priors.many_imports,
 )
 """Run over the shortlist."""
 
 EITHER_WAY = frozenset(
-    {shape.size, shape.package_front, shape.not_parsed, text.foreign_folder, history.churn}
+    {
+        file_priors.size,
+        file_priors.package_front,
+        file_priors.not_parsed,
+        text.foreign_folder,
+        history.churn,
+    }
 )
 """These may count against a file. The others are reasons for it, so their weights stay positive."""

@@ -14,8 +14,8 @@ from citepack.context.task.mentions import (
     names_in,
     paths_in,
 )
-from citepack.context.task.parts import Parts, split_parts
-from citepack.context.task.words import FILLER, OF_LINKS
+from citepack.context.task.segments import Parts, split_parts
+from citepack.context.task.stopwords import FILLER, OF_LINKS
 from citepack.core.text import nfc, unify_newlines
 from citepack.index.terms import identifier_parts, is_cjk, split_words, term_id, word_terms
 

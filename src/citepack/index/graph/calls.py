@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from msgspec import Struct, structs
 
-from citepack.index.graph.families import family_of
-from citepack.index.graph.guesses import Guesser
+from citepack.index.graph.heuristic_calls import Guesser
 from citepack.index.graph.imports.tree import shared_depth
+from citepack.index.graph.language_groups import family_of
 from citepack.index.graph.model import Edge, Node
 from citepack.index.graph.scopes import TYPES, Meaning, Scopes
 from citepack.index.graph.sources import Sources

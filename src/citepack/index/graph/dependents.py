@@ -7,9 +7,9 @@ from functools import cached_property
 from msgspec import Struct
 
 from citepack.index.graph.edges import Confidence, ImportEdge
-from citepack.index.graph.families import family_of
 from citepack.index.graph.graph import IMPORT_RELATIONS, Graph
 from citepack.index.graph.imports.tree import folder_of, is_within, name_of
+from citepack.index.graph.language_groups import family_of
 from citepack.index.graph.model import Edge, Relation
 
 _PACKAGED = ("go", "java")

@@ -8,9 +8,9 @@ from functools import cache
 from msgspec import Struct
 
 from citepack.core.identity import stable_id
-from citepack.index.graph.families import family_of
 from citepack.index.graph.graph import Graph
 from citepack.index.graph.imports.tree import folder_of, name_of, upwards
+from citepack.index.graph.language_groups import family_of
 from citepack.index.graph.model import EXPORT_FORMAT, Edge, GraphInfo, Node
 
 MAX_MERMAID_EDGES = 400  # Mermaid refuses to draw more than 500

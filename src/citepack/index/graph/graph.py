@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from citepack.core.identity import now
 from citepack.index.graph.calls import Callers, Calls, runs_with
-from citepack.index.graph.hints import Hints, StoredHints
+from citepack.index.graph.imported_edges import Hints, StoredHints
 from citepack.index.graph.model import Edge, GraphInfo, Node, Relation
 from citepack.index.graph.services import Services
 from citepack.index.graph.sources import Sources

@@ -9,9 +9,9 @@ from msgspec import Struct
 
 from citepack.index.graph.dependents import Dependent, Dependents, Step, name_words
 from citepack.index.graph.edges import Confidence
-from citepack.index.graph.families import family_of
 from citepack.index.graph.graph import Graph
 from citepack.index.graph.imports.tree import name_of, shared_depth
+from citepack.index.graph.language_groups import family_of
 from citepack.index.kinds import is_named_as_test
 from citepack.index.snapshot import Snapshot
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from citepack.index.graph.edges import Confidence, ImportEdge
-from citepack.index.graph.families import family_of
 from citepack.index.graph.imports.tree import child, name_of
+from citepack.index.graph.language_groups import family_of
 from citepack.index.graph.model import Node
 from citepack.index.graph.sources import Sources
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from citepack.index.graph.contracts import Contract, Name, read_contract
-from citepack.index.graph.families import family_of
 from citepack.index.graph.imports.tree import nearest
+from citepack.index.graph.language_groups import family_of
 from citepack.index.graph.model import Edge, Node
 from citepack.index.graph.routes import Route, routes_in
 from citepack.index.graph.sources import Sources

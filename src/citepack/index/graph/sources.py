@@ -5,9 +5,9 @@ from collections.abc import Collection
 from functools import cached_property, partial
 
 from citepack.index.graph.edges import Resolved
-from citepack.index.graph.families import family_of
 from citepack.index.graph.imports.java import is_visible
 from citepack.index.graph.imports.tree import folder_of
+from citepack.index.graph.language_groups import family_of
 from citepack.index.graph.model import Node
 from citepack.index.graph.resolve import ImportResolver
 from citepack.index.languages import parsing

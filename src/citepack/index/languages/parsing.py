@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from citepack.index.languages.chunking import Chunker
-from citepack.index.languages.documents import markdown, notebook, restructured
+from citepack.index.languages.documents import markdown, notebook, rst
 from citepack.index.languages.outline import Call, Outline, ParseLimitError
 from citepack.index.languages.registry import Language, language_of
 
@@ -24,8 +24,8 @@ def outline(path: str, text: str) -> Outline:
     family = language.family if language else ""
     if family == "markdown":
         return markdown.outline(text)
-    if family == "rst" or (not family and path.endswith(".txt") and restructured.is_likely(text)):
-        return restructured.outline(text)
+    if family == "rst" or (not family and path.endswith(".txt") and rst.is_likely(text)):
+        return rst.outline(text)
     if family == "notebook" and (cells := notebook.outline(text)):
         return cells
     chunker = Chunker(text)

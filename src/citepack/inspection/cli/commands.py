@@ -3,10 +3,10 @@
 import click
 from msgspec.structs import replace
 
-from citepack.cli.asking import yes_option
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit, exit_if
 from citepack.cli.output_files import empty_folder, force_option, free_path
+from citepack.cli.prompts import yes_option
 from citepack.inspection.cli import inputs, views
 from citepack.inspection.cli.inputs import ENDPOINT_HELP, optional_source, source
 from citepack.inspection.lots import lot_files
@@ -19,7 +19,7 @@ from citepack.inspection.operations.scoring import (
     EvaluateRequest,
 )
 from citepack.inspection.records import Thresholds
-from citepack.inspection.stored import encode_stored
+from citepack.inspection.versioned_json import encode_stored
 
 _LOT = InspectLot()
 

@@ -10,8 +10,8 @@ import click
 from msgspec.structs import replace
 
 from citepack.changes.records import Channel
-from citepack.cli.asking import confirm
 from citepack.cli.options import Command, read_input
+from citepack.cli.prompts import confirm
 from citepack.core.errors import InputError
 from citepack.core.text import one_line, well_formed
 from citepack.core.user_settings import Endpoint

@@ -6,7 +6,7 @@ from wcwidth import wcswidth
 
 from citepack.cli.output import describe
 from citepack.core.text import counted, one_line
-from citepack.inspection import wording
+from citepack.inspection import formatting
 from citepack.inspection.comparison import Comparison
 from citepack.inspection.evaluation import Evaluation
 from citepack.inspection.gate import GateResult
@@ -51,11 +51,11 @@ def _under(heading: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
 
 def evaluation_text(result: Evaluation) -> str:
     return _blocks(
-        [wording.headline(result)],
-        columns(wording.measures(result)),
-        _under(("Label", "TP", "FP", "FN"), wording.tally_rows(result.labels)),
-        _under(("Mistaken id", "TP", "FP", "FN"), wording.tally_rows(result.mistakes)),
-        [wording.NO_TRUTH] * (result.tp is None),
+        [formatting.headline(result)],
+        columns(formatting.measures(result)),
+        _under(("Label", "TP", "FP", "FN"), formatting.tally_rows(result.labels)),
+        _under(("Mistaken id", "TP", "FP", "FN"), formatting.tally_rows(result.mistakes)),
+        [formatting.NO_TRUTH] * (result.tp is None),
         [describe(found) for found in result.diagnostics],
     )
 
@@ -66,17 +66,17 @@ def lot_text(lot: LotView) -> str:
     wafer = [" ".join(marks.get((x, y), " ") for x in range(across)).rstrip() for y in range(down)]
     present = {die.verdict for die in lot.dies}
     legend = [
-        f"{mark} {wording.VERDICTS[kind]}" for kind, mark in _MARKS.items() if kind in present
+        f"{mark} {formatting.VERDICTS[kind]}" for kind, mark in _MARKS.items() if kind in present
     ]
-    failures = [(die.id, wording.errors_text(die.errors)) for die in lot.dies if die.is_failure]
+    failures = [(die.id, formatting.errors_text(die.errors)) for die in lot.dies if die.is_failure]
     unanswered = [(die.id, die.error or "") for die in lot.dies if die.predicted is None]
     found = (*lot.diagnostics, *(lot.evaluation.diagnostics if lot.evaluation else ()))
     return _blocks(
-        [f"{lot.id}: {wording.lot_headline(lot)}", f"Model: {lot.model.name}"],
+        [f"{lot.id}: {formatting.lot_headline(lot)}", f"Model: {lot.model.name}"],
         wafer,
         ["   ".join(legend)],
-        columns(wording.measures(lot.evaluation)) if lot.evaluation else [],
-        [wording.NO_TRUTH] * all(die.truth is None for die in lot.dies),
+        columns(formatting.measures(lot.evaluation)) if lot.evaluation else [],
+        [formatting.NO_TRUTH] * all(die.truth is None for die in lot.dies),
         _under(("Failure", ""), failures),
         _under(("No prediction", ""), unanswered),
         [describe(one) for one in found],
@@ -89,7 +89,7 @@ def set_text(view: SetView) -> str:
     rows = [
         (
             case.id,
-            wording.errors_text(case.errors),
+            formatting.errors_text(case.errors),
             case.baseline_model.name,
             f"truth reviewed by {case.review.by}" if case.review else "",
         )
@@ -111,19 +111,19 @@ def gate_text(result: GateResult) -> str:
         (
             case.id,
             case.outcome.replace("_", " "),
-            wording.errors_text(case.baseline),
-            case.error or wording.errors_text(case.errors),
+            formatting.errors_text(case.baseline),
+            case.error or formatting.errors_text(case.errors),
         )
         for case in result.cases
     ]
     return _blocks(
         [
             f"Set: {result.set} ({result.fingerprint[:12]}) at {result.thresholds}",
-            f"Model: {wording.model_text(result.model)}",
+            f"Model: {formatting.model_text(result.model)}",
         ],
         columns([("Case", "Outcome", "Baseline", "Now"), *rows]) if rows else [],
         [result.summary, *(f"- {reason}" for reason in result.reasons)],
-        [f"Completion: {wording.percent(result.completion_rate)}.", *result.notes, result.scope],
+        [f"Completion: {formatting.percent(result.completion_rate)}.", *result.notes, result.scope],
         [f"Evidence: {result.evidence}"],
     )
 
@@ -136,11 +136,11 @@ def results_text(results: Sequence[GateResult]) -> str:
 def comparison_text(result: Comparison) -> str:
     sides = {"A": result.a, "B": result.b}
     return _blocks(
-        [f"{name}: {wording.model_text(side.model)}" for name, side in sides.items()],
-        _under(("", "A", "B"), wording.side_by_side(result)),
+        [f"{name}: {formatting.model_text(side.model)}" for name, side in sides.items()],
+        _under(("", "A", "B"), formatting.side_by_side(result)),
         [f"{name} failed: {side.error}" for name, side in sides.items() if side.error],
-        [wording.agreement(result)] * (result.agreeing is not None),
-        _under(("Id", "A", "B"), wording.difference_rows(result)),
-        [describe(found) for found in wording.comparison_diagnostics(result)],
-        wording.comparison_notes(result),
+        [formatting.agreement(result)] * (result.agreeing is not None),
+        _under(("Id", "A", "B"), formatting.difference_rows(result)),
+        [describe(found) for found in formatting.comparison_diagnostics(result)],
+        formatting.comparison_notes(result),
     )

@@ -15,7 +15,7 @@ from citepack.inspection.operations.sets import SetRequest, open_set
 from citepack.inspection.operations.store import open_shelf
 from citepack.inspection.serving import choose_detector
 from citepack.inspection.sets import RegressionSet
-from citepack.inspection.stored import encode_stored
+from citepack.inspection.versioned_json import encode_stored
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 

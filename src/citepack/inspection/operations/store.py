@@ -1,6 +1,6 @@
 """Opening a project's saved lots, sets and gate results."""
 
-from citepack.inspection.shelf import Shelf
+from citepack.inspection.store import Shelf
 from citepack.operations.project import Project
 
 

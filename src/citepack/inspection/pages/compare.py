@@ -6,15 +6,15 @@ from msgspec.structs import replace
 from nicegui import ui
 
 from citepack.core.user_settings import Endpoint
-from citepack.inspection import wording
+from citepack.inspection import formatting
 from citepack.inspection.comparison import Comparison
 from citepack.inspection.evaluation import Evaluation
 from citepack.inspection.operations import scoring
-from citepack.inspection.pages import drawing, forms
+from citepack.inspection.pages import components, forms
 from citepack.inspection.records import Source, Thresholds
-from citepack.inspection.stored import encode_stored
+from citepack.inspection.versioned_json import encode_stored
 from citepack.studio.components import box, button, diagnostics, field, notice, panel, table, text
-from citepack.studio.feedback import filling
+from citepack.studio.dialogs import filling
 from citepack.studio.page import Visit
 
 _MODES = {"one": "Evaluate one", "two": "Compare imported", "live": "Compare endpoints"}
@@ -110,21 +110,21 @@ def _rows(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
 
 
 def _draw_evaluation(result: Evaluation) -> None:
-    with panel("Evaluation", wording.headline(result)) as actions:
+    with panel("Evaluation", formatting.headline(result)) as actions:
         with actions:
             _download(result, "evaluation.json")
-        drawing.evaluation_figures(result)
+        components.evaluation_figures(result)
         if result.tp is None:
-            notice(wording.NO_TRUTH)
+            notice(formatting.NO_TRUTH)
         diagnostics(result.diagnostics)
         with box("grid inspection-tables"):
-            _rows(("Label", "TP", "FP", "FN"), wording.tally_rows(result.labels))
-            _rows(("Mistaken id", "TP", "FP", "FN"), wording.tally_rows(result.mistakes))
+            _rows(("Label", "TP", "FP", "FN"), formatting.tally_rows(result.labels))
+            _rows(("Mistaken id", "TP", "FP", "FN"), formatting.tally_rows(result.mistakes))
 
 
 def _draw_comparison(result: Comparison) -> None:
     with panel(
-        "Comparison", "" if result.agreeing is None else wording.agreement(result)
+        "Comparison", "" if result.agreeing is None else formatting.agreement(result)
     ) as actions:
         with actions:
             _download(result, "comparison.json")
@@ -132,12 +132,12 @@ def _draw_comparison(result: Comparison) -> None:
         with box("cluster"):
             for name, side in sides.items():
                 text(name, "strong")
-                drawing.model_badge(side.model)
+                components.model_badge(side.model)
         for name, side in sides.items():
             if side.error:
                 notice(f"{name} failed. {side.error}", "bad")
-        diagnostics(wording.comparison_diagnostics(result))
+        diagnostics(formatting.comparison_diagnostics(result))
         with box("grid inspection-tables"):
-            _rows(("Measure", "A", "B"), wording.side_by_side(result))
-            _rows(("Where they differ", "A", "B"), wording.difference_rows(result))
-        text(" ".join(wording.comparison_notes(result)), "muted small")
+            _rows(("Measure", "A", "B"), formatting.side_by_side(result))
+            _rows(("Where they differ", "A", "B"), formatting.difference_rows(result))
+        text(" ".join(formatting.comparison_notes(result)), "muted small")

@@ -28,7 +28,7 @@ from citepack.studio.components import (
     shown,
     text,
 )
-from citepack.studio.feedback import confirm
+from citepack.studio.dialogs import confirm
 
 _FIELD = "outlined dense stack-label"
 _BY_URL = "://"

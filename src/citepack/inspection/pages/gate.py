@@ -7,13 +7,13 @@ from nicegui import ui
 
 from citepack.core.errors import InputError
 from citepack.core.text import counted
-from citepack.inspection import wording
+from citepack.inspection import formatting
 from citepack.inspection.gate import Errors, GateResult
 from citepack.inspection.limits import MAX_CASES, MAX_SET_BYTES
 from citepack.inspection.operations import gate as gates
 from citepack.inspection.operations import sets
-from citepack.inspection.pages import drawing, forms
-from citepack.inspection.pages.verdict import draw_result
+from citepack.inspection.pages import components, forms
+from citepack.inspection.pages.gate_result import draw_result
 from citepack.inspection.sets import Case, RegressionSet, encode_set
 from citepack.studio.components import (
     badge,
@@ -25,7 +25,7 @@ from citepack.studio.components import (
     panel,
     text,
 )
-from citepack.studio.feedback import confirm, filling, prompt
+from citepack.studio.dialogs import confirm, filling, prompt
 from citepack.studio.page import Visit
 
 
@@ -114,7 +114,7 @@ class _GateTab:
                     with box("item spread"):
                         with box("cluster"):
                             badge(*(("passed", "good") if result.passed else ("failed", "bad")))
-                            text(wording.model_text(result.model))
+                            text(formatting.model_text(result.model))
                             moment(result.created_at)
                         button("Show", partial(self._show_result, result), kind="quiet")
 
@@ -129,22 +129,22 @@ class _GateTab:
             with box("inspection-cards"):
                 for case in saved.cases:
                     self._card(case)
-            drawing.marks_legend()
+            components.marks_legend()
 
     def _card(self, case: Case) -> None:
         matching = case.matching(self._saved.thresholds)
         with box("inspection-card"):
             with box("bare", tag="button", type="button", aria_label=f"Open {case.id}") as opener:
-                marked = drawing.marks(case.truth, case.baseline, self._saved.thresholds)
-                drawing.die_image(case.png, case.id, marked)
+                marked = components.marks(case.truth, case.baseline, self._saved.thresholds)
+                components.die_image(case.png, case.id, marked)
             opener.on("click", partial(self._open, case, marked), args=[])
             text(case.id, "small")
             with box("cluster"):
-                text(wording.errors_text(Errors(matching.fp, matching.fn)), "muted small")
+                text(formatting.errors_text(Errors(matching.fp, matching.fn)), "muted small")
                 if case.review:
                     badge("reviewed", "accent")
 
-    def _open(self, case: Case, marked: drawing.Marked) -> None:
+    def _open(self, case: Case, marked: components.Marked) -> None:
         async def save() -> None:
             request = sets.EditTruth(self._name, case.id, editor.source(), editor.reviewed)
             await self._visit.run(sets.edit_truth, request)
@@ -161,16 +161,16 @@ class _GateTab:
         with dialog(case.id, wide=True) as window:
             with box("grid dialog-details"):
                 with box("stack"):
-                    drawing.die_image(case.png, case.id, marked, captions=True)
-                    drawing.marks_legend([kind for kind, _ in marked])
+                    components.die_image(case.png, case.id, marked, captions=True)
+                    components.marks_legend([kind for kind, _ in marked])
                 with box("stack"):
                     with box("cluster"):
                         text("Baseline", "muted small")
-                        drawing.model_badge(case.baseline_model)
-                    drawing.marks_table(marked)
+                        components.model_badge(case.baseline_model)
+                    components.marks_table(marked)
                     if case.review:
                         text(f"Truth reviewed by {case.review.by}, {case.review.at}", "muted small")
-                    editor = drawing.TruthEditor(case.truth)
+                    editor = components.TruthEditor(case.truth)
             with box("dialog-actions"):
                 button("Remove", remove, kind="quiet")
                 button("Close", window.close)

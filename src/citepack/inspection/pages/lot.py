@@ -15,7 +15,7 @@ from citepack.inspection.operations.lots import (
 from citepack.inspection.pages import forms
 from citepack.inspection.pages.wafer import WaferView
 from citepack.studio.components import box, button, empty_state, panel
-from citepack.studio.feedback import filling
+from citepack.studio.dialogs import filling
 from citepack.studio.page import Visit
 
 

@@ -6,11 +6,11 @@ from functools import partial
 from nicegui import ui
 
 from citepack.core.text import counted
-from citepack.inspection import wording
+from citepack.inspection import formatting
 from citepack.inspection.limits import MAX_CASES
 from citepack.inspection.lots import Lot
 from citepack.inspection.operations.sets import AddCases, add_cases
-from citepack.inspection.pages import drawing
+from citepack.inspection.pages import components
 from citepack.inspection.views import DieView, SetView, Verdict, lot_view
 from citepack.studio.components import (
     Tone,
@@ -48,13 +48,13 @@ class WaferView:
 
     def _summary(self) -> None:
         view = self._view
-        with panel("Result", wording.lot_headline(view)) as actions:
+        with panel("Result", formatting.lot_headline(view)) as actions:
             with actions:
-                drawing.model_badge(view.model)
+                components.model_badge(view.model)
             if view.evaluation:
-                drawing.evaluation_figures(view.evaluation)
+                components.evaluation_figures(view.evaluation)
             if all(die.truth is None for die in view.dies):
-                notice(wording.NO_TRUTH)
+                notice(formatting.NO_TRUTH)
             if errors := [die.error or "" for die in view.dies if die.predicted is None]:
                 words = f"No prediction for {counted(len(errors), 'die')}; no count includes them."
                 notice(words, "bad", errors[0])
@@ -68,14 +68,14 @@ class WaferView:
             shape = "wafer" if self._lot.seed is None else "wafer round"
             with box(shape).style(f"--across: {across}"):
                 for die in dies:
-                    name = shown(f"{die.id}: {wording.VERDICTS[die.verdict]}")
+                    name = shown(f"{die.id}: {formatting.VERDICTS[die.verdict]}")
                     cell = text(_SIGNS.get(die.verdict, ""), f"die die-{die.verdict}", tag="button")
                     cell.props.update({"type": "button", "title": name, "aria-label": name})
                     cell.style(f"grid-area: {die.row + 1} / {die.column + 1}")
                     self._cells[die.id] = cell.on("click", partial(self._choose, die), args=[])
             counts = Counter(die.verdict for die in dies)
             with box("inspection-legend"):
-                for verdict, words in wording.VERDICTS.items():
+                for verdict, words in formatting.VERDICTS.items():
                     if counts[verdict]:
                         with box("cluster"):
                             text(_SIGNS.get(verdict, ""), f"die die-{verdict}", tag="span")
@@ -87,15 +87,15 @@ class WaferView:
                 cell.props["aria-current"] = "true"
             elif "aria-current" in cell.props:
                 del cell.props["aria-current"]
-        marked = drawing.marks(die.truth, die.predicted, self._lot.thresholds)
+        marked = components.marks(die.truth, die.predicted, self._lot.thresholds)
         image = self._lot.die(die.id)
         self._close_up.clear()
         with self._close_up, panel(die.id, f"{image.width} × {image.height} pixels") as actions:
             with actions:
-                badge(wording.VERDICTS[die.verdict], _TONES.get(die.verdict, "neutral"))
-            drawing.die_image(image.png, die.id, marked, captions=True)
-            drawing.marks_legend([kind for kind, _ in marked])
-            drawing.marks_table(marked)
+                badge(formatting.VERDICTS[die.verdict], _TONES.get(die.verdict, "neutral"))
+            components.die_image(image.png, die.id, marked, captions=True)
+            components.marks_legend([kind for kind, _ in marked])
+            components.marks_table(marked)
             if die.error:
                 notice(die.error, "bad")
             else:
@@ -110,7 +110,7 @@ class WaferView:
             _report(outcome, await self._visit.run(add_cases, request))
 
         with folded("Write its truth" if die.truth is None else "Save it, or correct its truth"):
-            editor = drawing.TruthEditor(die.truth)
+            editor = components.TruthEditor(die.truth)
             with box("inspection-fields"):
                 field("Save to set").bind_value(self._name)
                 button("Save this die", save)
@@ -136,7 +136,7 @@ class WaferView:
                     self._card(die)
             if more := len(failures[_MOST_CARDS:]):
                 text(f"{more} more can be saved from the map.", "muted small")
-            drawing.marks_legend()
+            components.marks_legend()
             with box("inspection-fields"):
                 self._name = field("Regression set", "failures")
                 button("Save the selected failures", save, kind="primary")
@@ -146,14 +146,14 @@ class WaferView:
     def _card(self, die: DieView) -> None:
         with box("inspection-card"):
             with box("bare", tag="button", type="button", aria_label=f"Show {die.id}") as opener:
-                marked = drawing.marks(die.truth, die.predicted, self._lot.thresholds)
-                drawing.die_image(self._lot.die(die.id).png, die.id, marked)
+                marked = components.marks(die.truth, die.predicted, self._lot.thresholds)
+                components.die_image(self._lot.die(die.id).png, die.id, marked)
             reveal = f'getHtmlElement({self._close_up.id}).scrollIntoView({{block: "nearest"}})'
             opener.on(
                 "click", partial(self._choose, die), js_handler=f"() => {{ emit(); {reveal} }}"
             )
             self._ticks[die.id] = ui.checkbox(shown(die.id)).props("dense size=xs")
-            text(wording.errors_text(die.errors), "muted small")
+            text(formatting.errors_text(die.errors), "muted small")
 
 
 def _report(place: ui.element, saved: SetView) -> None:

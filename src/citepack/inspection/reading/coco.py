@@ -6,7 +6,7 @@ from typing import Any, Literal
 from msgspec import Struct, ValidationError, convert
 from msgspec.structs import replace
 
-from citepack.inspection.reading.fields import PlainBox, PlainScore, Reader, shown, tidy
+from citepack.inspection.reading.validation import PlainBox, PlainScore, Reader, shown, tidy
 from citepack.inspection.records import Defect, Record, Records
 
 

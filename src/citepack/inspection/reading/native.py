@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from msgspec import Struct, ValidationError, convert
 
-from citepack.inspection.reading.fields import PlainBox, PlainScore, Reader, is_plain, shown
+from citepack.inspection.reading.validation import PlainBox, PlainScore, Reader, is_plain, shown
 from citepack.inspection.records import Defect, Defects, Record
 
 

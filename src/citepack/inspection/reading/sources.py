@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from citepack.core.errors import InputError
 from citepack.core.json_text import read_json, read_json_values
 from citepack.inspection.reading import coco
-from citepack.inspection.reading.fields import Reader
 from citepack.inspection.reading.native import read_objects, read_rows
 from citepack.inspection.reading.table import read_table
+from citepack.inspection.reading.validation import Reader
 from citepack.inspection.records import Defects, Records, Source
 
 _JSON_START = re.compile(r"\ufeff?\s*(\{|\[\s*([\[\]{\"\d/-]|$)|/[/*])")

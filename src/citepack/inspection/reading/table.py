@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from citepack.core.errors import InputError
 from citepack.core.text import unify_newlines
-from citepack.inspection.reading.fields import Reader, tidy
+from citepack.inspection.reading.validation import Reader, tidy
 from citepack.inspection.records import Record
 
 _DELIMITERS = ",;\t|"

@@ -4,10 +4,10 @@ import sys
 
 import click
 
-from citepack.cli.asking import yes_option
 from citepack.cli.options import current_project, read_input, shared_options
 from citepack.cli.output import emit, exit_if
 from citepack.cli.output_files import force_option, free_path
+from citepack.cli.prompts import yes_option
 from citepack.core import limits
 from citepack.core.text import counted
 from citepack.lessons.cli import views
@@ -27,8 +27,8 @@ def validate(files: tuple[str, ...], runs: bool, yes: bool) -> None:
     """Check that lesson FILES (or folders) load. With none, the project's lessons."""
     project = current_project()
     if runs:
-        from citepack.lessons.cli.walk import approval_of
-        from citepack.lessons.operations.trials import TryLessons, preview_trial, try_lessons
+        from citepack.lessons.cli.interactive import approval_of
+        from citepack.lessons.operations.self_test import TryLessons, preview_trial, try_lessons
 
         code = preview_trial(project, TryLessons(files))
         report = try_lessons(project, TryLessons(files, approval_of(code, yes), code.digest))

@@ -4,10 +4,10 @@ import sys
 
 import click
 
-from citepack.cli.asking import can_ask, yes_option
 from citepack.cli.groups import Group
 from citepack.cli.options import current_project, read_input, read_words, shared_options, wants_json
 from citepack.cli.output import describe, emit, exit_if
+from citepack.cli.prompts import can_ask, yes_option
 from citepack.core import limits
 from citepack.core.errors import InputError
 from citepack.core.text import one_line
@@ -60,7 +60,7 @@ def plan(goal: tuple[str, ...], folders: tuple[str, ...]) -> None:
 @shared_options
 def start(lesson: str | None, only_print: bool, folders: tuple[str, ...]) -> None:
     """Open LESSON (an id or a file), or go on with the last one. On a terminal, work through it."""
-    from citepack.lessons.cli.walk import Walk
+    from citepack.lessons.cli.interactive import Walk
     from citepack.lessons.operations.notebooks import StartLesson, start_lesson
 
     project = current_project()
@@ -100,7 +100,7 @@ def run(
     yes: bool,
 ) -> None:
     """Run and check CELL, with the code in FILE (or -) if one is given."""
-    from citepack.lessons.cli.walk import run_approved
+    from citepack.lessons.cli.interactive import run_approved
     from citepack.lessons.operations.runs import Ran, RunCell
 
     def render(ran: Ran) -> str:
@@ -197,7 +197,7 @@ def progress() -> None:
 @shared_options
 def packages(names: tuple[str, ...], install: bool, lesson: str | None, yes: bool) -> None:
     """Check the lessons' environment for NAMES, or for what the current lesson needs."""
-    from citepack.lessons.cli.walk import install_approved
+    from citepack.lessons.cli.interactive import install_approved
     from citepack.lessons.operations.packages import CheckPackages, PackageReport, check_packages
 
     def render(report: PackageReport) -> str:

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 
 from citepack.core.markdown import fenced
+from citepack.lessons.curriculum.diagnostics import Remarks
 from citepack.lessons.curriculum.nodes import Node
-from citepack.lessons.curriculum.remarks import Remarks
 from citepack.lessons.curriculum.tasks import read_exercise, read_prediction, read_quiz
 from citepack.lessons.model import Cell
 

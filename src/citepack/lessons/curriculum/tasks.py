@@ -3,8 +3,8 @@
 import ast
 import re
 
+from citepack.lessons.curriculum.diagnostics import Remarks
 from citepack.lessons.curriculum.nodes import Node
-from citepack.lessons.curriculum.remarks import Remarks
 from citepack.lessons.model import Case, Cell, Check, Choice, Exercise, Hint, Stage
 
 _EXERCISE_KEYS = ("prompt", "starterCode", "hints", "hint", "solution", "check", "stage")

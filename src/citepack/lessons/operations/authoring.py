@@ -10,11 +10,11 @@ from citepack.changes.transaction import FileWrite
 from citepack.core.errors import Diagnostic, InputError, NotFoundError, RefusedError
 from citepack.core.identity import sha256_hex
 from citepack.core.text import counted, unify_newlines, well_formed
-from citepack.knowledge.library import Library
+from citepack.knowledge.knowledge_base import Library
 from citepack.knowledge.scaffold import slug
 from citepack.lessons.catalog import LESSONS_FOLDER
 from citepack.lessons.citations import Sources, baseline_path, take_baseline
-from citepack.lessons.curriculum.reading import read_lesson
+from citepack.lessons.curriculum.parsing import read_lesson
 from citepack.lessons.model import Lesson
 from citepack.lessons.onboarding import outline_path
 from citepack.lessons.operations.catalog import (
@@ -28,7 +28,7 @@ from citepack.lessons.records import Records
 from citepack.lessons.views import NotebookView, view_notebook
 from citepack.operations.changes.proposal_view import ProposalView
 from citepack.operations.changes.proposals import ProposeRequest, propose
-from citepack.operations.notes import open_library
+from citepack.operations.open_knowledge import open_library
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.operations.transactions import write_files

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 
 from citepack.core.errors import Diagnostic, InputError
 from citepack.core.text import well_formed
-from citepack.lessons import planning, teaching
+from citepack.lessons import planning, tutor_prompt
 from citepack.lessons.catalog import (
     LESSONS_FOLDER,
     SUFFIXES,
@@ -27,7 +27,7 @@ from citepack.lessons.progress import DONE, State
 from citepack.lessons.records import Records
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
-from citepack.repo.reading import UnreadableError
+from citepack.repo.read import UnreadableError
 
 Folders = tuple[str, ...]
 """More folders of lessons. Only the command line names any: a client or a model can't."""
@@ -176,9 +176,9 @@ def compose_plan(project: Project, request: GoalRequest) -> planning.Plan:
 
 
 @operation(Effect.READS)
-def show_spec(project: Project, request: ShowSpec) -> teaching.LearningSpec:
+def show_spec(project: Project, request: ShowSpec) -> tutor_prompt.LearningSpec:
     """The teaching rules and the form of a lesson, for a model."""
-    return teaching.learning_spec()
+    return tutor_prompt.learning_spec()
 
 
 @operation(Effect.READS)
@@ -201,7 +201,7 @@ def validate_text(project: Project, request: ValidateText) -> Validation:
 
 
 def _report(path: str, data: bytes) -> FileReport:
-    from citepack.lessons.curriculum.reading import read_lesson
+    from citepack.lessons.curriculum.parsing import read_lesson
 
     reading = read_lesson(path, data)
     return FileReport(path, reading.lesson.meta.id if reading.lesson else None, reading.diagnostics)

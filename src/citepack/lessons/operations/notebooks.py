@@ -8,13 +8,13 @@ from citepack.core.identity import sha256_hex
 from citepack.core.text import well_formed
 from citepack.lessons.catalog import Place
 from citepack.lessons.citations import Excerpt, Sources
-from citepack.lessons.curriculum.reading import read_lesson
+from citepack.lessons.curriculum.parsing import read_lesson
 from citepack.lessons.model import Lesson
 from citepack.lessons.notebook import SCRATCH, Notebook
 from citepack.lessons.operations.catalog import Folders, place_of_lesson
 from citepack.lessons.records import Records
 from citepack.lessons.views import NotebookView, view_notebook
-from citepack.operations.notes import open_library
+from citepack.operations.open_knowledge import open_library
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 

@@ -17,7 +17,7 @@ from citepack.lessons.operations.notebooks import InCell, notebook_id, open_note
 from citepack.lessons.operations.packages import require_packages
 from citepack.lessons.progress import Progress, after_attempt, progress_of
 from citepack.lessons.records import Records
-from citepack.lessons.running import judging
+from citepack.lessons.running import grading
 from citepack.lessons.running.dependencies import Graph
 from citepack.lessons.views import CellView, view_cell
 from citepack.operations.operation import Effect, operation
@@ -154,7 +154,7 @@ def _keep(notebook: Notebook, outcome: "Outcome", request: RunCell) -> None:
                 return  # it ran for another cell's sake, and its output would give it away
             work, verdict = (
                 structs.replace(work, answer=guess),
-                judging.about_prediction(guess, run),
+                grading.about_prediction(guess, run),
             )
         elif verdict and outcome.is_attempt and (is_theirs or verdict.outcome == "passed"):
             work = after_attempt(cell, verdict)

@@ -1,11 +1,11 @@
 """The project's lessons, as `citepack check` sees them. This doesn't need the extra."""
 
 from citepack.core.errors import Diagnostic
-from citepack.knowledge.library import Library
+from citepack.knowledge.knowledge_base import Library
 from citepack.lessons.catalog import LESSONS_FOLDER, places_in, unreadable
 from citepack.lessons.citations import Sources
-from citepack.lessons.curriculum.reading import read_lesson
-from citepack.repo.reading import UnreadableError
+from citepack.lessons.curriculum.parsing import read_lesson
+from citepack.repo.read import UnreadableError
 
 
 def lesson_findings(library: Library) -> list[Diagnostic]:

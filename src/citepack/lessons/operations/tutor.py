@@ -18,7 +18,7 @@ from citepack.lessons.operations.runs import Ran
 from citepack.lessons.operations.tools.calls import Expanded
 from citepack.lessons.operations.tools.table import TOOLSET
 from citepack.lessons.planning import Plan
-from citepack.operations.assistant.consult import ConsultRequest, consult
+from citepack.operations.assistant.model_call import ConsultRequest, consult
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.operations.tool import Consent, Tool

@@ -12,7 +12,7 @@ from msgspec import Struct, structs
 
 from citepack.core.errors import ConflictError
 from citepack.lessons.model import Cell, Check, Run, Variable, Verdict
-from citepack.lessons.running import judging
+from citepack.lessons.running import grading
 from citepack.lessons.running.dependencies import Graph, checked_names, names_of
 from citepack.lessons.running.environment import Environment
 from citepack.lessons.running.kernel import Kernel
@@ -62,8 +62,8 @@ class Session:
     def call(self, cells: Sequence[Cell], id: str, timeout: float) -> list[Outcome]:
         """Run a cell after those that it needs, and judge it. Its own outcome comes last."""
         cell = next(cell for cell in cells if cell.id == id)
-        if blanks := judging.blank_lines(cell):
-            return [Outcome(cell, None, judging.about_blanks(blanks))]
+        if blanks := grading.blank_lines(cell):
+            return [Outcome(cell, None, grading.about_blanks(blanks))]
         if cell.exercise is None:
             return self._with_needs(cells, cell, timeout)
         check = cell.exercise.check
@@ -74,8 +74,8 @@ class Session:
             self._forget(names_of(reference.source).writes)
             if run is None or run.status != "ok":
                 why = run.message if run else "a cell that it needs failed."
-                return [Outcome(cell, None, judging.failed(f"The check's own code failed: {why}"))]
-            expected = judging.printed(run)
+                return [Outcome(cell, None, grading.failed(f"The check's own code failed: {why}"))]
+            expected = grading.printed(run)
         # What an example or an earlier attempt left behind must not pass for the answer.
         self._forget(checked_names(cell).writes)
         *before, own = self._with_needs(cells, cell, timeout)
@@ -95,12 +95,12 @@ class Session:
         graph = Graph([cell if other.id == cell.id else other for other in cells])
         outcomes = []
         for step in graph.to_run(cell.id, self._owners):
-            run = None if judging.blank_lines(step) else self._run(step, graph, timeout)
+            run = None if grading.blank_lines(step) else self._run(step, graph, timeout)
             outcomes += [Outcome(step, run)] if run else []
             if step.id != cell.id and not (run and run.status == "ok"):
                 why = run.message if run else "It still has a blank."
                 message = f"This cell needs `{step.id}`, which didn't finish. {why}"
-                return [*outcomes, Outcome(cell, None, judging.failed(message))]
+                return [*outcomes, Outcome(cell, None, grading.failed(message))]
         return outcomes
 
     def _run(self, cell: Cell, graph: Graph, timeout: float) -> Run:
@@ -113,15 +113,15 @@ class Session:
         self, cell: Cell, check: Check, run: Run, expected: list[str], timeout: float
     ) -> Verdict:
         if run.status != "ok":
-            return judging.about_failure(run)
-        fault = judging.about_output(run, expected) if check.kind.startswith("output") else None
+            return grading.about_failure(run)
+        fault = grading.about_output(run, expected) if check.kind.startswith("output") else None
         if check.cases:
             probe, answer = self.kernel.probe("cases", check.cases, timeout)
             if probe.status != "ok":
-                return judging.about_failure(structs.replace(probe, error_line=None))
-            if failure := msgspec.json.decode(answer, type=judging.CaseFailure | None):
-                fault = judging.about_case(check, failure)
-        return fault or judging.about_patterns(cell.source, check) or judging.about_success(check)
+                return grading.about_failure(structs.replace(probe, error_line=None))
+            if failure := msgspec.json.decode(answer, type=grading.CaseFailure | None):
+                fault = grading.about_case(check, failure)
+        return fault or grading.about_patterns(cell.source, check) or grading.about_success(check)
 
 
 class Sessions:

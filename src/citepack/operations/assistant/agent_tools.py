@@ -15,7 +15,7 @@ from citepack.core.text import counted, one_line, printable
 from citepack.knowledge.findings import some_of
 from citepack.knowledge.views import DraftView
 from citepack.operations.assistant.agent_views import lean_impact, lean_pack
-from citepack.operations.changes import applying, guard, proposals
+from citepack.operations.changes import apply, guard, proposals
 from citepack.operations.changes.proposal_view import ProposalView
 from citepack.operations.evidence import impact, pack, show
 from citepack.operations.evidence.saved_packs import (
@@ -24,7 +24,7 @@ from citepack.operations.evidence.saved_packs import (
     check_pack,
     saved_pack,
 )
-from citepack.operations.knowledge import drafts, knowledge
+from citepack.operations.knowledge import concepts, drafts
 from citepack.operations.knowledge.check import CheckNotes, CheckReport, check_notes
 from citepack.operations.operation import Effect
 from citepack.operations.project import Project
@@ -151,7 +151,7 @@ def _propose(project: Project, given: ProposeArguments) -> ProposalView:
 
 
 def _ask_to_apply(project: Project, given: ApplyArguments) -> Question:
-    view = applying.preview_apply(project, applying.ApplyRequest(given.id))
+    view = apply.preview_apply(project, apply.ApplyRequest(given.id))
     lines = [f"Apply {view.id} to {counted(len(view.files), 'file')}?"]
     lines += [f"The agent's summary: {one_line(view.summary)}"] if view.summary else []
     lines += [f"{f.change} {one_line(f.path)} +{f.added} -{f.removed}" for f in view.files]
@@ -164,14 +164,14 @@ def _ask_to_apply(project: Project, given: ApplyArguments) -> Question:
     return Question(text, f"citepack apply {view.id}{role}")
 
 
-def _apply(project: Project, given: ApplyArguments, channel: Channel) -> applying.Landed:
+def _apply(project: Project, given: ApplyArguments, channel: Channel) -> apply.Landed:
     if channel != "elicitation" and PROPOSALS.get(project.records, given.id).confirms:
         raise RefusedError(
             "confirmation_required",
             f"{given.id} confirms a wiki page, which only a person who reads it may do.",
             hint=f"Propose it without `confirm`, or ask for `citepack apply {given.id}`.",
         )
-    return applying.apply(project, applying.ApplyRequest(given.id, channel))
+    return apply.apply(project, apply.ApplyRequest(given.id, channel))
 
 
 def _guard(project: Project, given: GuardArguments) -> GuardReport:
@@ -179,12 +179,12 @@ def _guard(project: Project, given: GuardArguments) -> GuardReport:
 
 
 def _list_concepts(project: Project) -> list[Listed]:
-    found = knowledge.list_concepts(project, knowledge.ListConcepts()).concepts
+    found = concepts.list_concepts(project, concepts.ListConcepts()).concepts
     return [Listed(one.reference, f"{one.title} ({one.freshness})") for one in found]
 
 
 def _read_concept(project: Project, id: str) -> str:
-    page = knowledge.show_concept(project, knowledge.ShowConcept(id))
+    page = concepts.show_concept(project, concepts.ShowConcept(id))
     doubts = f" ({some_of(page.doubts)})" if page.doubts else ""
     standing = f"{page.path}: {page.freshness}{doubts}, {page.trust}."
     if page.freshness in ("stale", "missing"):

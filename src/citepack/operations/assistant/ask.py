@@ -9,11 +9,11 @@ from msgspec import Struct, field, structs
 from citepack.assistant import instructions
 from citepack.assistant.control import Control
 from citepack.assistant.conversation import Model, scrubbed_fit
-from citepack.assistant.fast_path.finding import FastChange, find_change
+from citepack.assistant.fast_path.locate import FastChange, find_change
 from citepack.assistant.fast_path.request import Removal, read_removal
 from citepack.assistant.messages import Prompt, Turn
 from citepack.assistant.prompt import Material
-from citepack.assistant.providers.choice import (
+from citepack.assistant.providers.selection import (
     HOW_TO_ADD,
     Provider,
     assistant_settings,
@@ -39,7 +39,7 @@ from citepack.operations.changes.proposal_view import ProposalView
 from citepack.operations.changes.proposals import ReviewRequest, review
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
-from citepack.repo.reading import read_bytes
+from citepack.repo.read import read_bytes
 
 AskStatus = Literal["finished", "needs_clarification", "no_provider", "dry_run"]
 

@@ -22,7 +22,7 @@ from citepack.core.errors import NotFoundError
 from citepack.core.user_settings import PromptSettings
 from citepack.operations.evidence.pack import PackRequest, pack
 from citepack.operations.evidence.saved_packs import keep_pack
-from citepack.operations.notes import count_notes, open_library
+from citepack.operations.open_knowledge import count_notes, open_library
 from citepack.operations.project import Project
 
 _FRAME_CHARS = 2_000

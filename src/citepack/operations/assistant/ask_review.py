@@ -18,7 +18,7 @@ from citepack.index.languages.registry import language_of
 from citepack.operations.assistant.ask_evidence import is_general
 from citepack.operations.changes.proposal_view import ProposalView
 from citepack.operations.changes.proposals import ProposeRequest, submit
-from citepack.operations.notes import count_notes
+from citepack.operations.open_knowledge import count_notes
 from citepack.operations.project import Project
 from citepack.operations.roles import current_boundary
 

@@ -14,7 +14,7 @@ from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.repo.certificates import are_public_versions
 from citepack.repo.git import GitError, run_git
-from citepack.repo.reading import UnreadableError, read_bytes, withheld
+from citepack.repo.read import UnreadableError, read_bytes, withheld
 from citepack.repo.redaction import redact
 
 _TEXT_CHARS = 65_536

@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 from msgspec import Struct, structs
 
-from citepack.assistant.providers import connecting, credentials
-from citepack.assistant.providers.choice import (
+from citepack.assistant.providers import credentials, factory
+from citepack.assistant.providers.credentials import Credential
+from citepack.assistant.providers.selection import (
     HOW_TO_ADD,
     OWN_TO_A_PROVIDER,
     Provider,
@@ -14,7 +15,6 @@ from citepack.assistant.providers.choice import (
     provider_of,
     switched,
 )
-from citepack.assistant.providers.credentials import Credential
 from citepack.core.errors import InputError
 from citepack.core.files import replace_file
 from citepack.core.text import decode
@@ -79,7 +79,7 @@ def login(project: Project, request: Login) -> ProviderStatus:
         settings, model=request.model or settings.model, url=request.url or settings.url
     )
     if provider := provider_of(settings):
-        connecting.require_ai()
+        factory.require_ai()
         if credential := _new_credential(provider, request):
             with credentials.locked():
                 credentials.save(provider, credential)
@@ -93,7 +93,7 @@ def logout(project: Project, request: Logout) -> ProviderStatus:
     settings = switched(load_user_settings().assistant, request.provider)
     url = request.url or settings.url
     if provider := provider_of(structs.replace(settings, model=settings.model or "-", url=url)):
-        connecting.require_ai()
+        factory.require_ai()
         with credentials.locked():
             held = credentials.load(provider)
             credentials.forget(provider)
@@ -113,10 +113,10 @@ def _new_credential(provider: Provider, request: Login) -> Credential | None:
         from citepack.assistant.providers.sign_in import sign_in
 
         if request.show_url is None:
-            raise connecting.no_credential(provider)
+            raise factory.no_credential(provider)
         return sign_in(provider, request.show_url)
-    is_needed = provider.name in connecting.NEEDS_A_CREDENTIAL and not _credential(provider)
-    key = connecting.checked_key(request.read_key(is_needed).strip()) if request.read_key else ""
+    is_needed = provider.name in factory.NEEDS_A_CREDENTIAL and not _credential(provider)
+    key = factory.checked_key(request.read_key(is_needed).strip()) if request.read_key else ""
     if is_needed and not key:
         raise InputError(
             "no_key",
@@ -127,7 +127,7 @@ def _new_credential(provider: Provider, request: Login) -> Credential | None:
 
 
 def _credential(provider: Provider) -> str | None:
-    if connecting.key_in_environment(provider):
+    if factory.key_in_environment(provider):
         return f"${provider.key_env}"
     return credentials.stored_in(provider)
 
@@ -139,9 +139,9 @@ def _status(provider: Provider | None) -> ProviderStatus:
         provider.name, True, provider.model, provider.url, _credential(provider)
     )
     try:
-        connecting.require_ai()
-        if provider.name in connecting.NEEDS_A_CREDENTIAL and not status.credential:
-            raise connecting.no_credential(provider)
+        factory.require_ai()
+        if provider.name in factory.NEEDS_A_CREDENTIAL and not status.credential:
+            raise factory.no_credential(provider)
     except InputError as error:
         return structs.replace(status, ready=False, problem=error.message, hint=error.hint)
     return status

@@ -11,7 +11,7 @@ from citepack.assistant.conversation import Model
 from citepack.assistant.errors import ProviderError
 from citepack.assistant.page_editing import edit_page, front_matter_of, stamped, with_new_names
 from citepack.assistant.prompt import Material
-from citepack.assistant.providers.choice import (
+from citepack.assistant.providers.selection import (
     HOW_TO_ADD,
     Provider,
     assistant_settings,
@@ -29,22 +29,22 @@ from citepack.core.markdown import code, fenced
 from citepack.core.text import counted, decode, unify_newlines
 from citepack.knowledge.concept import Concept, Section
 from citepack.knowledge.coverage import Doubt, current_hashes, following, renames_in
-from citepack.knowledge.library import Library
+from citepack.knowledge.knowledge_base import Library
 from citepack.knowledge.shared_coverage import Hashes
 from citepack.operations.assistant import ask_evidence
 from citepack.operations.assistant.ask_review import propose_edits
-from citepack.operations.assistant.assistant_tools import reading_tools
 from citepack.operations.assistant.checkpoints import record_proposal
+from citepack.operations.assistant.reading_tools import reading_tools
 from citepack.operations.assistant.task_runs import task_run, toolbox
 from citepack.operations.changes.proposal_view import ProposalView
-from citepack.operations.knowledge.knowledge import ShowConcept
-from citepack.operations.knowledge.knowledge_changes import review_changes
+from citepack.operations.knowledge.concepts import ShowConcept
 from citepack.operations.knowledge.page_changes import page_changes
+from citepack.operations.knowledge.proposal_effects import review_changes
 from citepack.operations.knowledge.proposed_records import confirmations_for
-from citepack.operations.notes import open_library
+from citepack.operations.open_knowledge import open_library
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
-from citepack.repo.reading import read_bytes
+from citepack.repo.read import read_bytes
 
 _MOST_PAGES = 10
 _MOST_FILES = 10

@@ -8,7 +8,7 @@ from citepack.assistant.replies import SummaryReply, fault
 from citepack.context.model import Pack
 from citepack.core.errors import ConflictError, Diagnostic, RefusedError
 from citepack.knowledge.views import DraftView
-from citepack.operations.assistant.consult import ConsultRequest, consult
+from citepack.operations.assistant.model_call import ConsultRequest, consult
 from citepack.operations.knowledge.drafts import AddDraft, add_draft
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project

@@ -4,19 +4,19 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from citepack.assistant.control import Control, Tool
-from citepack.assistant.providers.choice import HOW_TO_ADD, Provider
+from citepack.assistant.providers.selection import HOW_TO_ADD, Provider
 from citepack.assistant.records import Task
+from citepack.assistant.redaction import Scrubber
 from citepack.assistant.run import TaskRun
-from citepack.assistant.scrubbing import Scrubber
 from citepack.assistant.task_store import TaskStore
 from citepack.assistant.tool_calls import Toolbox
 from citepack.changes.approvals import identity
 from citepack.core.errors import InputError
 from citepack.core.identity import new_id, now
 from citepack.core.user_settings import load_user_settings
-from citepack.operations.assistant.assistant_commands import command_tool
-from citepack.operations.assistant.assistant_tools import reading_tools
 from citepack.operations.assistant.checkpoints import checkpointing, tree_state
+from citepack.operations.assistant.command_tool import command_tool
+from citepack.operations.assistant.reading_tools import reading_tools
 from citepack.operations.evidence.pack import accepted_text
 from citepack.operations.project import Project
 from citepack.operations.roles import current_boundary

@@ -15,7 +15,7 @@ from citepack.changes.records import APPLIES, PROPOSALS
 from citepack.core.errors import InputError, NotFoundError
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
-from citepack.operations.scrubbed import scrubbed
+from citepack.operations.redact_result import scrubbed
 from citepack.repo.redaction import redact
 
 _MOST_LISTED = 10_000

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct, structs
 
 from citepack.changes.approvals import identity, may_approve, plain_entry, waiver_needed
-from citepack.changes.comparison import compare
+from citepack.changes.file_diff import compare
 from citepack.changes.git_changes import version_at
 from citepack.changes.guard import guard_decision
 from citepack.changes.journal import Entry
@@ -25,8 +25,8 @@ from citepack.changes.targets import read_target
 from citepack.changes.transaction import changed_since
 from citepack.core.errors import Diagnostic, InputError, NotFoundError, RefusedError
 from citepack.core.identity import new_id, now, stable_id
-from citepack.operations.changes.assessment import Assessment, assess
 from citepack.operations.changes.guard import settings_at
+from citepack.operations.changes.proposal_checks import Assessment, assess
 from citepack.operations.changes.proposals import boundary_of, store
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project

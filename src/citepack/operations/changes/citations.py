@@ -9,7 +9,7 @@ from citepack.core.errors import Diagnostic, InputError
 from citepack.core.text import well_formed
 from citepack.core.types import Freshness
 from citepack.operations.project import Project
-from citepack.repo.reading import MISSING, UnreadableError
+from citepack.repo.read import MISSING, UnreadableError
 from citepack.repo.redaction import redact
 
 _MOST_CITATIONS = 100

@@ -109,7 +109,7 @@ def _said_of(revision: str, hint: str | None = None) -> Iterator[None]:
 
 
 def _judge_at(project: Project, revision: str) -> Judge:
-    from citepack.repo.reading import UnreadableError, read_bytes
+    from citepack.repo.read import UnreadableError, read_bytes
 
     settings, then = settings_at(project, revision)
     nobody = Boundary(policy_of(settings, is_credential))
@@ -183,7 +183,7 @@ def _since_start(project: Project, start: StartingState) -> GuardReport:
 def _unlike(project: Project, commit: str | None) -> list[str]:
     """The paths that differ from a commit; with none, every file."""
     if project.location.git_dir is None:
-        from citepack.repo.walking import walk
+        from citepack.repo.walk import walk
 
         paths = [path for path in walk(project.location) if not path.endswith("/")]
     elif commit is None:

@@ -3,7 +3,7 @@
 from msgspec import Struct, structs
 
 from citepack.changes.blobs import Blobs
-from citepack.changes.comparison import compare
+from citepack.changes.file_diff import compare
 from citepack.changes.handoff_file import HandoffFile, read_handoff
 from citepack.changes.preview import diff_to_apply
 from citepack.changes.records import HANDOFFS, PROPOSALS, Handoff
@@ -20,7 +20,7 @@ from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.operations.roles import current_boundary, require_role
 from citepack.policy.boundary import Boundary
-from citepack.repo.reading import UnreadableError, read_bytes
+from citepack.repo.read import UnreadableError, read_bytes
 from citepack.repo.redaction import redact
 
 

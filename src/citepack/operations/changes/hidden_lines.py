@@ -10,7 +10,7 @@ from citepack.changes.text_file import text_of
 from citepack.core import limits
 from citepack.core.errors import CitepackError
 from citepack.operations.project import Project
-from citepack.repo.reading import read_bytes, withheld
+from citepack.repo.read import read_bytes, withheld
 
 _MOST_EARLIER_VERSIONS = 200
 

@@ -8,16 +8,16 @@ from citepack.core.errors import InputError, NotFoundError
 from citepack.core.text import nfc, well_formed
 from citepack.knowledge import scaffold
 from citepack.knowledge.bundles import WIKI_FOLDER
-from citepack.knowledge.document import Document
 from citepack.knowledge.search import covers, is_source
-from citepack.knowledge.tree import Tree
+from citepack.knowledge.source_files import Tree
+from citepack.knowledge.source_version import Document
 from citepack.operations.changes.proposal_view import ProposalView
 from citepack.operations.changes.proposals import ProposeRequest, submit
-from citepack.operations.notes import open_library
+from citepack.operations.open_knowledge import open_library
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.operations.roles import current_boundary
-from citepack.repo.reading import UnreadableError, withheld
+from citepack.repo.read import UnreadableError, withheld
 
 _MOST_FILES_DESCRIBED = 30
 _MOST_LINKS = 8

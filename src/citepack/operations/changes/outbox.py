@@ -13,11 +13,11 @@ from citepack.core.text import well_formed
 from citepack.operations.changes.citations import Grounds, recheck_grounds
 from citepack.operations.changes.proposal_view import ProposalView
 from citepack.operations.changes.proposals import ProposeRequest, submit
-from citepack.operations.letters import bad_letter, letters_in
 from citepack.operations.operation import Effect, operation
+from citepack.operations.outbox_files import bad_letter, letters_in
 from citepack.operations.project import Project
 from citepack.policy.boundary import Boundary
-from citepack.repo.reading import read_bytes
+from citepack.repo.read import read_bytes
 
 _FOLDER = "outbox"
 

@@ -5,15 +5,15 @@ from typing import Literal
 from msgspec import Struct
 
 from citepack.changes.approvals import waiver_needed
-from citepack.changes.comparison import Comparison
+from citepack.changes.file_diff import Comparison
 from citepack.changes.preview import diff_to_apply, render_diff
 from citepack.changes.records import HANDOFFS, FileChange, Handoff, Proposal, Status, Waivable
 from citepack.changes.stored_diff import added_markers
 from citepack.core.errors import Diagnostic
 from citepack.core.identity import new_id, now
 from citepack.core.types import Access
-from citepack.operations.changes.assessment import Assessment, with_certificates
 from citepack.operations.changes.citations import CheckedCitation, check_citation
+from citepack.operations.changes.proposal_checks import Assessment, with_certificates
 from citepack.operations.project import Project
 from citepack.policy.boundary import Boundary
 from citepack.repo.redaction import redact

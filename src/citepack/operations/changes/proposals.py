@@ -22,8 +22,8 @@ from citepack.core import globs
 from citepack.core.errors import Diagnostic, InputError, NotFoundError
 from citepack.core.identity import new_id, now
 from citepack.core.text import well_formed
-from citepack.operations.changes.assessment import affected_tests, assess, contents_of, gate
 from citepack.operations.changes.citations import Grounds, find_grounds, stale_citations
+from citepack.operations.changes.proposal_checks import affected_tests, assess, contents_of, gate
 from citepack.operations.changes.proposal_view import ProposalView, handoffs_of, view_of
 from citepack.operations.knowledge.proposed_records import (
     changed_under,

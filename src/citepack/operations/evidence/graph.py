@@ -11,10 +11,10 @@ from citepack.core.text import counted, nfc
 from citepack.index.graph.calls import Callers
 from citepack.index.graph.export import GraphifyGraph, as_graphify, as_mermaid
 from citepack.index.graph.graph import MAX_PATH_NODES, Graph, SearchLimitError
-from citepack.index.graph.hints import Hints, load_hints, read_graphify, save_hints
+from citepack.index.graph.imported_edges import Hints, load_hints, read_graphify, save_hints
 from citepack.index.graph.imports.tree import is_within
 from citepack.index.graph.model import Edge, GraphInfo, HintsInfo, Node
-from citepack.index.graph.naming import find_nodes
+from citepack.index.graph.name_lookup import find_nodes
 from citepack.index.graph.sources import Sources
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project

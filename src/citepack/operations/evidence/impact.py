@@ -8,10 +8,10 @@ from msgspec import Struct
 from citepack.core.errors import InputError, NotFoundError
 from citepack.core.text import counted
 from citepack.index.graph.diff import changed_since
-from citepack.index.graph.families import family_of
 from citepack.index.graph.graph import Graph
 from citepack.index.graph.impact import Affected, affected_by
 from citepack.index.graph.imports.tree import name_of
+from citepack.index.graph.language_groups import family_of
 from citepack.index.graph.model import GraphInfo
 from citepack.index.graph.resolve import has_resolver
 from citepack.operations.evidence.graph import files_under, open_graph

@@ -11,11 +11,11 @@ from citepack.core import globs
 from citepack.core.errors import InputError, NotFoundError
 from citepack.core.text import nfc
 from citepack.core.types import Access
-from citepack.index.graph.areas import Areas, group, group_outside, layers
 from citepack.index.graph.dependents import Step
-from citepack.index.graph.families import family_of
+from citepack.index.graph.file_groups import Areas, group, group_outside, layers
 from citepack.index.graph.graph import Graph
 from citepack.index.graph.impact import MAX_SERVICE_FILES
+from citepack.index.graph.language_groups import family_of
 from citepack.operations.evidence.graph import open_graph
 from citepack.operations.evidence.impact import Impact, ImpactRequest, impact
 from citepack.operations.operation import Effect, operation

@@ -10,7 +10,7 @@ from citepack.context.pack import build_pack
 from citepack.context.query import Query
 from citepack.context.ranking import Ranking
 from citepack.context.search import Hit, find_hits
-from citepack.context.task.places import read_task
+from citepack.context.task.named_paths import read_task
 from citepack.context.weights import shipped_weights
 from citepack.core import limits
 from citepack.core.errors import InputError, LimitError

@@ -8,7 +8,7 @@ from citepack.context.verdict import judge
 from citepack.operations.project import Project
 
 if TYPE_CHECKING:
-    from citepack.context.notes.packing import PackNotes
+    from citepack.context.notes.pack_notes import PackNotes
 
 
 def with_meaning(project: Project, ranking: Ranking, notes: "PackNotes | None" = None) -> Ranking:
@@ -16,7 +16,7 @@ def with_meaning(project: Project, ranking: Ranking, notes: "PackNotes | None" =
     query = ranking.query
     if query.task.text.isascii():
         return ranking
-    from citepack.context.meaning.korean import foreign_words
+    from citepack.context.embeddings.korean import foreign_words
     from citepack.core.user_settings import meaning_model
 
     korean = foreign_words(query)
@@ -27,10 +27,10 @@ def with_meaning(project: Project, ranking: Ranking, notes: "PackNotes | None" =
     from citepack.core.extras import require_extra
 
     require_extra("meaning")
-    from citepack.context.meaning.encoder import load_encoder
-    from citepack.context.meaning.guessing import guess, with_guesses
-    from citepack.context.meaning.model_files import model_folder
-    from citepack.context.meaning.vocabulary import vectors_of, words_of
+    from citepack.context.embeddings.encoder import load_encoder
+    from citepack.context.embeddings.model_files import model_folder
+    from citepack.context.embeddings.translation import guess, with_guesses
+    from citepack.context.embeddings.vocabulary import vectors_of, words_of
 
     if not (english := words_of(query.snapshot)):
         return ranking

@@ -10,7 +10,7 @@ from citepack.knowledge.bundles import FACTS_FOLDER, project_bundles
 from citepack.operations.project import Project
 
 if TYPE_CHECKING:
-    from citepack.context.notes.packing import PackNotes
+    from citepack.context.notes.pack_notes import PackNotes
 
 # The packaged bundles are about citepack, so they are searched only for a task that is.
 _ABOUT_CITEPACK = r"(?a)citepack|\bokf\b|open knowledge format"
@@ -21,9 +21,9 @@ def gather_notes(project: Project, task: str, query: Query, stack: ExitStack) ->
     packaged = bool(re.search(_ABOUT_CITEPACK, task.lower()))
     if not (packaged or _has_notes(project)):
         return None
-    from citepack.context.notes.gathering import Notes
-    from citepack.context.notes.packing import PackNotes
-    from citepack.operations.notes import open_library
+    from citepack.context.notes.pack_notes import PackNotes
+    from citepack.context.notes.retrieval import Notes
+    from citepack.operations.open_knowledge import open_library
 
     library = stack.enter_context(open_library(project, eager=True))
     return PackNotes(Notes(library, project.records, task, packaged=packaged), query)

@@ -13,10 +13,10 @@ from citepack.core.errors import InputError, NotFoundError
 from citepack.core.text import well_formed
 from citepack.index.snapshot import Snapshot
 from citepack.knowledge.fact import Anchor
-from citepack.knowledge.tree import Tree
+from citepack.knowledge.source_files import Tree
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
-from citepack.operations.scrubbed import scrubbed
+from citepack.operations.redact_result import scrubbed
 from citepack.repo.git import GitError, run_git, split_paths
 from citepack.repo.redaction import redact
 from citepack.store.packs import load_pack, save_pack

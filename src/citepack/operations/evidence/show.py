@@ -12,7 +12,7 @@ from citepack.index.snapshot import Snapshot
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.repo.certificates import is_public_certificate
-from citepack.repo.reading import UnreadableError, withheld
+from citepack.repo.read import UnreadableError, withheld
 
 
 class ShowRequest(Struct, frozen=True):

@@ -8,11 +8,11 @@ from citepack.core.text import well_formed
 from citepack.core.types import Omission
 from citepack.index.languages.registry import language_of
 from citepack.index.snapshot import Snapshot
-from citepack.operations.notes import count_notes
+from citepack.operations.open_knowledge import count_notes
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.operations.roles import current_boundary
-from citepack.repo.survey import GitState
+from citepack.repo.git_listing import GitState
 from citepack.store.packs import saved_pack_ids
 
 

@@ -13,10 +13,10 @@ from citepack.knowledge import findings
 from citepack.knowledge.drafts import judge_drafts, read_drafts
 from citepack.knowledge.fact_status import judge_facts, view_fact
 from citepack.knowledge.findings import FAILING, KINDS, Kind
-from citepack.knowledge.library import Library
+from citepack.knowledge.knowledge_base import Library
 from citepack.knowledge.views import FactView
-from citepack.operations.knowledge.shown import with_digest
-from citepack.operations.notes import open_library
+from citepack.operations.knowledge.shown_digest import with_digest
+from citepack.operations.open_knowledge import open_library
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 

@@ -15,11 +15,11 @@ from citepack.operations.knowledge.drafts import (
     keep_draft,
     unchanged_spans,
 )
-from citepack.operations.letters import bad_letter, letters_in
-from citepack.operations.notes import open_library
+from citepack.operations.open_knowledge import open_library
 from citepack.operations.operation import Effect, operation
+from citepack.operations.outbox_files import bad_letter, letters_in
 from citepack.operations.project import Project
-from citepack.repo.reading import read_bytes
+from citepack.repo.read import read_bytes
 from citepack.repo.redaction import redact
 
 

@@ -5,7 +5,6 @@ from msgspec import Struct, json, structs
 from citepack.core.errors import InputError, RefusedError
 from citepack.core.identity import new_id, now, stable_id
 from citepack.core.types import Span
-from citepack.knowledge.document import Document
 from citepack.knowledge.drafts import (
     Draft,
     judge_drafts,
@@ -14,13 +13,14 @@ from citepack.knowledge.drafts import (
     view_drafts,
 )
 from citepack.knowledge.fact import FORMAT, Anchor, Fact, Step
-from citepack.knowledge.library import Library
+from citepack.knowledge.knowledge_base import Library
+from citepack.knowledge.sanitize import note_key, note_text
+from citepack.knowledge.source_version import Document
 from citepack.knowledge.tracking import anchor_spans
 from citepack.knowledge.views import DraftView, ReviewState
-from citepack.knowledge.wording import note_key, note_text
 from citepack.operations.knowledge.facts import write_fact
-from citepack.operations.knowledge.shown import require_note_as_shown, with_digest
-from citepack.operations.notes import author, by_id, cited_spans, open_library
+from citepack.operations.knowledge.shown_digest import require_note_as_shown, with_digest
+from citepack.operations.open_knowledge import author, by_id, cited_spans, open_library
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.repo.location import sandbox_state

@@ -7,7 +7,7 @@ from citepack.core.errors import Diagnostic, InputError, LimitError
 from citepack.core.identity import new_id, now, sha256_hex
 from citepack.core.text import nfc
 from citepack.core.types import Freshness, Span
-from citepack.knowledge import keys
+from citepack.knowledge import search_keys
 from citepack.knowledge.bundles import FACTS_FOLDER
 from citepack.knowledge.fact import (
     FORMAT,
@@ -19,20 +19,20 @@ from citepack.knowledge.fact import (
     with_step,
 )
 from citepack.knowledge.fact_status import JudgedFact, claim_of, judge_facts, view_fact
-from citepack.knowledge.library import Library
+from citepack.knowledge.knowledge_base import Library
+from citepack.knowledge.sanitize import note_key, note_text
 from citepack.knowledge.tracking import anchor_spans
 from citepack.knowledge.views import FactView
-from citepack.knowledge.wording import note_key, note_text
-from citepack.operations.knowledge.shown import (
+from citepack.operations.knowledge.shown_digest import (
     changed_since_shown,
     require_files_as_shown,
     require_note_as_shown,
     with_digest,
 )
-from citepack.operations.notes import author, by_id, cited_spans, open_library
+from citepack.operations.open_knowledge import author, by_id, cited_spans, open_library
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
-from citepack.repo.reading import read_bytes
+from citepack.repo.read import read_bytes
 from citepack.repo.redaction import redact
 
 
@@ -117,7 +117,11 @@ def _view(library: Library, judged: JudgedFact) -> FactView:
 def _already_known(
     library: Library, text: str, key: str | None, spans: list[Span]
 ) -> JudgedFact | None:
-    nearby = library.catalog.facts_by_key([keys.file_key(spans[0].path)]) if library.catalog else []
+    nearby = (
+        library.catalog.facts_by_key([search_keys.file_key(spans[0].path)])
+        if library.catalog
+        else []
+    )
     same = [fact for fact in nearby if (claim_of(fact.text), fact.key) == (claim_of(text), key)]
     holding = (one for one in library.judge(same) if one.freshness in ("fresh", "conflicted"))
     return next((one for one in holding if one.spans == spans), None)

@@ -4,19 +4,19 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from citepack.changes.comparison import compare
+from citepack.changes.file_diff import compare
 from citepack.changes.git_changes import version_at
 from citepack.changes.preview import render_diff
 from citepack.changes.records import FileChange
 from citepack.core.identity import sha256_hex
 from citepack.knowledge.coverage import followed, renames_in
-from citepack.knowledge.tree import Tree
-from citepack.operations.knowledge.knowledge import ShowConcept
-from citepack.operations.notes import open_library
+from citepack.knowledge.source_files import Tree
+from citepack.operations.knowledge.concepts import ShowConcept
+from citepack.operations.open_knowledge import open_library
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.repo.git import GitError, run_git
-from citepack.repo.reading import UnreadableError, read_bytes
+from citepack.repo.read import UnreadableError, read_bytes
 from citepack.repo.redaction import redact
 
 _MOST_FILES = 10

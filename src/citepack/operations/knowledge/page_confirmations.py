@@ -11,11 +11,11 @@ from citepack.knowledge.concept import Concept
 from citepack.knowledge.corrections import correction_between, is_undone
 from citepack.knowledge.coverage import current_hashes, gone_files
 from citepack.knowledge.findings import some_of
-from citepack.knowledge.library import Library
+from citepack.knowledge.knowledge_base import Library
 from citepack.knowledge.page_records import PageRecord, encode_record, new_record, record_path
 from citepack.knowledge.shared_coverage import COVERAGE_FILE, Hashes
-from citepack.knowledge.tree import Tree
-from citepack.operations.knowledge.shown import digest_of
+from citepack.knowledge.source_files import Tree
+from citepack.operations.knowledge.shown_digest import digest_of
 from citepack.repo.git import GitError, run_git
 from citepack.repo.sparse import NOT_CHECKED_OUT
 

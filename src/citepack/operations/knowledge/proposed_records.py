@@ -17,18 +17,18 @@ from citepack.knowledge.coverage import (
     renames_in,
 )
 from citepack.knowledge.findings import some_of
-from citepack.knowledge.library import Library
+from citepack.knowledge.knowledge_base import Library
 from citepack.knowledge.page_records import PageRecord, new_record, withdrawn
 from citepack.knowledge.search import rests_on
 from citepack.knowledge.shared_coverage import Hashes
-from citepack.knowledge.tree import Contents, Tree
-from citepack.operations.knowledge.knowledge_changes import proposed_pages
+from citepack.knowledge.source_files import Contents, Tree
 from citepack.operations.knowledge.page_confirmations import (
     confirmed_record,
     hashes_to_confirm,
     record_writes,
 )
-from citepack.operations.notes import open_library
+from citepack.operations.knowledge.proposal_effects import proposed_pages
+from citepack.operations.open_knowledge import open_library
 from citepack.operations.project import Project
 
 if TYPE_CHECKING:

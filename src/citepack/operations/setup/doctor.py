@@ -11,7 +11,7 @@ from typing import Literal
 from msgspec import Struct
 
 from citepack.areas import load_parts
-from citepack.assistant.providers.choice import HOW_TO_ADD
+from citepack.assistant.providers.selection import HOW_TO_ADD
 from citepack.changes.sandbox import find_bubblewrap
 from citepack.core.errors import CitepackError, InputError, from_os_error
 from citepack.core.extras import EXTRAS

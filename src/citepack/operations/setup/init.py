@@ -22,8 +22,8 @@ from citepack.operations.project import Project
 from citepack.operations.transactions import write_files
 from citepack.policy import codeowners, suggestion
 from citepack.policy.roles import Role
-from citepack.repo.reading import UnreadableError, read_source
-from citepack.repo.survey import Survey
+from citepack.repo.git_listing import Survey
+from citepack.repo.read import UnreadableError, read_source
 
 _NO_ROLES = """\
 # No CODEOWNERS file and no workspace members were found. With no roles, anything that isn't

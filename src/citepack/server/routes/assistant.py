@@ -13,9 +13,9 @@ from citepack.operations.assistant.providers import provider_status
 from citepack.operations.assistant.refresh import RefreshRequest, RefreshResult, refresh_knowledge
 from citepack.operations.assistant.summarize import SummarizedPack, SummarizeRequest, summarize
 from citepack.operations.evidence.pack import PackRequest, pack
-from citepack.server.approving import Approvals
 from citepack.server.chat import ChatRequest, chat
 from citepack.server.routing import Call, Route, client_fields, get, json_response, post
+from citepack.server.tool_approvals import Approvals
 
 
 class Answer(Struct, frozen=True, forbid_unknown_fields=True):

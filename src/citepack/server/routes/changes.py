@@ -4,7 +4,7 @@ The token stands for the person who started the server, so a call to apply is th
 """
 
 from citepack.operations import roles
-from citepack.operations.changes import applying, approvals, handoffs, proposals
+from citepack.operations.changes import apply, approvals, handoffs, proposals
 from citepack.operations.changes.guard import guard
 from citepack.operations.changes.role_tests import run_tests
 from citepack.operations.setup.gc import collect_garbage
@@ -18,10 +18,10 @@ def routes() -> list[Route]:
         get("/api/proposal/list", proposals.list_proposals),
         get("/api/proposal/show", proposals.review),
         post("/api/proposal/select", proposals.select_files),
-        post("/api/studio-ai/apply", applying.apply, confirmed="studio"),
-        get("/api/apply/preview", applying.preview_apply, confirmed=None),
-        post("/api/undo", applying.undo, confirmed="studio"),
-        get("/api/undo/preview", applying.preview_undo, confirmed=None),
+        post("/api/studio-ai/apply", apply.apply, confirmed="studio"),
+        get("/api/apply/preview", apply.preview_apply, confirmed=None),
+        post("/api/undo", apply.undo, confirmed="studio"),
+        get("/api/undo/preview", apply.preview_undo, confirmed=None),
         post("/api/approve", approvals.approve, confirmed="studio"),
         get("/api/approve/preview", approvals.preview_approval, confirmed=None, shown=None),
         get("/api/handoff/list", handoffs.list_handoffs),

@@ -1,7 +1,7 @@
 """The wiki, facts, drafts and events."""
 
 from citepack.operations.changes.new_concept import new_concept
-from citepack.operations.knowledge import drafts, events, facts, knowledge
+from citepack.operations.knowledge import concepts, drafts, events, facts
 from citepack.operations.knowledge.check import check_notes
 from citepack.operations.knowledge.page_changes import page_changes
 from citepack.server.routing import Route, get, post
@@ -10,14 +10,14 @@ from citepack.server.routing import Route, get, post
 def routes() -> list[Route]:
     return [
         get("/api/check", check_notes),
-        get("/api/studio-ai/knowledge/status", knowledge.wiki_status),
-        get("/api/knowledge/list", knowledge.list_concepts),
-        get("/api/knowledge/search", knowledge.search_concepts),
-        get("/api/knowledge/show", knowledge.show_concept),
+        get("/api/studio-ai/knowledge/status", concepts.wiki_status),
+        get("/api/knowledge/list", concepts.list_concepts),
+        get("/api/knowledge/search", concepts.search_concepts),
+        get("/api/knowledge/show", concepts.show_concept),
         get("/api/knowledge/changes", page_changes),
-        get("/api/knowledge/lint", knowledge.lint_wiki),
+        get("/api/knowledge/lint", concepts.lint_wiki),
         post("/api/knowledge/new", new_concept),
-        post("/api/knowledge/confirm", knowledge.confirm_concepts),
+        post("/api/knowledge/confirm", concepts.confirm_concepts),
         post("/api/fact/add", facts.add_fact),
         get("/api/fact/list", facts.list_facts),
         get("/api/fact/show", facts.show_fact),

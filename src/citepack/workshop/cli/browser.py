@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from citepack.cli.asking import confirm, yes_option
 from citepack.cli.groups import Group
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit, exit_if
 from citepack.cli.output_files import force_option, free_path
+from citepack.cli.prompts import confirm, yes_option
 from citepack.core.text import counted, one_line
 from citepack.operations.project import Project
 from citepack.workshop.cli.views import check_lines, conditions_in, state_option
-from citepack.workshop.operations.shapes import Nothing
+from citepack.workshop.operations.common_types import Nothing
 
 if TYPE_CHECKING:
     from citepack.workshop.operations.browser import BrowserErrors

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
-from citepack.cli.asking import confirm, yes_option
 from citepack.cli.groups import Group
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit, exit_if
+from citepack.cli.prompts import confirm, yes_option
 from citepack.cli.views.changes import colour_diff, paragraphs, proposal_text
 from citepack.cli.views.tasks import terminal_control
 from citepack.core.errors import CitepackError
@@ -21,7 +21,7 @@ from citepack.workshop.cli.views import (
     pixels_text,
     state_option,
 )
-from citepack.workshop.operations.shapes import Nothing
+from citepack.workshop.operations.common_types import Nothing
 
 if TYPE_CHECKING:
     from citepack.workshop.operations.compare import ComparisonView, Side, Taken

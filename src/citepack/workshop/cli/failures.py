@@ -12,7 +12,7 @@ from citepack.workshop.cli.views import indented
 
 if TYPE_CHECKING:
     from citepack.workshop.failures import Group
-    from citepack.workshop.operations.findings import Failures
+    from citepack.workshop.operations.impact_and_failures import Failures
 
 _LINES = 12
 _RECORDS = 5
@@ -25,7 +25,7 @@ _RECORDS = 5
 @shared_options
 def command(groups: tuple[str, ...], task: str | None, draft: bool) -> None:
     """Group failed tools and browser errors, with candidate causes."""
-    from citepack.workshop.operations.findings import FindFailures, find_failures
+    from citepack.workshop.operations.impact_and_failures import FindFailures, find_failures
 
     found = find_failures(current_project(), FindFailures(groups, task))
     emit(found, lambda found: found.draft if draft else _render(found))

@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING
 
 import click
 
-from citepack.cli.asking import ask, can_ask, confirm, yes_option
 from citepack.cli.groups import Group
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit, exit_if
+from citepack.cli.prompts import ask, can_ask, confirm, yes_option
 from citepack.cli.views.changes import proposal_text
 from citepack.cli.views.tasks import terminal_control
 from citepack.core.errors import RefusedError
 from citepack.core.text import counted, one_line, printable
 from citepack.operations.project import Project
 from citepack.workshop.cli.views import check_lines, indented, read_form, state_option
-from citepack.workshop.operations.shapes import Nothing
+from citepack.workshop.operations.common_types import Nothing
 
 if TYPE_CHECKING:
     from citepack.workshop.operations.evaluators import EvaluationFile
@@ -46,9 +46,9 @@ def list_() -> None:
 @shared_options
 def show(name: str) -> None:
     """Print a recipe's definition, or how a run stands."""
-    from citepack.workshop.forms import pretty
     from citepack.workshop.operations.recipes import RecipeName, show_recipe
     from citepack.workshop.operations.runs import RunId, show_run
+    from citepack.workshop.parsing import pretty
 
     project = current_project()
     if re.fullmatch("run_[0-9a-f]{12}", name):
@@ -87,8 +87,8 @@ def remove(name: str) -> None:
 @shared_options
 def from_task(task: str) -> None:
     """Print a finished task as a candidate, to edit and then save."""
-    from citepack.workshop.forms import pretty
     from citepack.workshop.operations.recipes import FromTask, recipe_from_task
+    from citepack.workshop.parsing import pretty
 
     emit(recipe_from_task(current_project(), FromTask(task)), pretty)
 
@@ -180,7 +180,7 @@ def _step(project: Project, id: str, url: str | None, state: str | None, *, yes:
 
 
 def _offer(project: Project, proposal: str) -> bool:
-    from citepack.operations.changes.applying import ApplyRequest, apply
+    from citepack.operations.changes.apply import ApplyRequest, apply
     from citepack.operations.changes.proposals import ReviewRequest, review
 
     view = review(project, ReviewRequest(proposal))

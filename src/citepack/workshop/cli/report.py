@@ -83,7 +83,7 @@ def verify(file: str, fingerprint: str | None) -> None:
 def impact(task: str) -> None:
     """List what a task's changes may affect, and the tests to run."""
     from citepack.cli.commands import impact as of_paths
-    from citepack.workshop.operations.findings import TaskImpact, task_paths
+    from citepack.workshop.operations.impact_and_failures import TaskImpact, task_paths
 
     project = current_project()
     found = task_paths(project, TaskImpact(task))

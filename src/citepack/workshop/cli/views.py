@@ -18,7 +18,7 @@ state_option = click.option(
 
 def read_form(name: str) -> tuple[str, str]:
     """A file's text, and what to call it."""
-    from citepack.workshop.forms import MAX_FORM_BYTES
+    from citepack.workshop.parsing import MAX_FORM_BYTES
 
     return read_input(name, MAX_FORM_BYTES), "Standard input" if name == "-" else name
 

@@ -11,7 +11,7 @@ from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit
 from citepack.core.text import counted, one_line, printable
 from citepack.workshop.cli.views import indented
-from citepack.workshop.operations.shapes import Nothing
+from citepack.workshop.operations.common_types import Nothing
 
 if TYPE_CHECKING:
     from citepack.workshop.operations.watchers import Watching

@@ -7,18 +7,18 @@ from msgspec import Struct, json
 from citepack.areas import load_parts
 from citepack.assistant.control import Control
 from citepack.assistant.messages import Turn
-from citepack.assistant.providers.choice import assistant_settings, provider_of
+from citepack.assistant.providers.selection import assistant_settings, provider_of
 from citepack.changes.records import Channel, proposal_states
 from citepack.context.evidence import Evidence
 from citepack.core.errors import InputError, LimitError
 from citepack.core.text import counted
 from citepack.operations.assistant.ask import AskRequest, ask
-from citepack.operations.assistant.consult import ConsultRequest, consult
+from citepack.operations.assistant.model_call import ConsultRequest, consult
 from citepack.operations.assistant.task_runs import require_provider
 from citepack.operations.evidence.show import ShowRequest, show
 from citepack.operations.project import Project
 from citepack.operations.recipe_gate import PreparedGate
-from citepack.repo.reading import read_bytes
+from citepack.repo.read import read_bytes
 from citepack.workshop import recipes
 from citepack.workshop.operations.browser import has_work_page, using_work_browser
 from citepack.workshop.operations.checks import CheckRequest, check_conditions

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, cast
 
 from msgspec import Struct, json
 
-from citepack.assistant.scrubbing import Scrubber
+from citepack.assistant.redaction import Scrubber
 from citepack.changes.records import Channel
 from citepack.core.errors import CitepackError, InputError, RefusedError
 from citepack.core.extras import require_extra
@@ -19,15 +19,15 @@ from citepack.core.text import decode
 from citepack.core.user_settings import load_user_settings
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
-from citepack.operations.scrubbed import scrubbed
+from citepack.operations.redact_result import scrubbed
 from citepack.repo.redaction import redact
 from citepack.workshop import conditions
 from citepack.workshop.conditions import BROWSER_ERRORS, MAX_ERRORS, BrowserError, Condition
-from citepack.workshop.drafts import Draft, Language, safe_actions, write_draft
-from citepack.workshop.gestures import Frame, Gesture
-from citepack.workshop.operations.shapes import Cleared, Nothing
+from citepack.workshop.input_events import Frame, Gesture
+from citepack.workshop.operations.common_types import Cleared, Nothing
 from citepack.workshop.recording import CONSENT
 from citepack.workshop.records import forget, keep_last
+from citepack.workshop.test_export import Draft, Language, safe_actions, write_draft
 
 if TYPE_CHECKING:
     from playwright.async_api import StorageState

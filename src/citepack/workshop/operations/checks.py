@@ -12,16 +12,16 @@ from citepack.core.identity import new_id, now, sha256_hex
 from citepack.operations.assistant.checkpoints import tree_state
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
-from citepack.operations.scrubbed import scrubbed
-from citepack.repo.reading import UnreadableError, read_bytes
+from citepack.operations.redact_result import scrubbed
+from citepack.repo.read import UnreadableError, read_bytes
 from citepack.repo.redaction import redact
 from citepack.workshop import conditions
-from citepack.workshop.album import Album
-from citepack.workshop.close_ups import close_ups
 from citepack.workshop.conditions import CHECKS, MAX_CHECKS, Check, Condition
 from citepack.workshop.operations.browser import showing
-from citepack.workshop.operations.shapes import Nothing
+from citepack.workshop.operations.common_types import Nothing
 from citepack.workshop.records import keep_last
+from citepack.workshop.screenshot_crops import close_ups
+from citepack.workshop.screenshot_store import Album
 
 _LONGEST_WAIT = 120
 _RECENT_APPLIES = 20

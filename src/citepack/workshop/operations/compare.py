@@ -23,13 +23,13 @@ from citepack.operations.project import Project
 from citepack.operations.roles import current_boundary
 from citepack.repo.location import locate
 from citepack.repo.redaction import redact
-from citepack.workshop import copies
+from citepack.workshop import project_copies
 from citepack.workshop.conditions import CHECKS, Check, Condition
-from citepack.workshop.copies import COMPARISONS, SIDES, Change, Comparison, SideName
 from citepack.workshop.operations.checks import CheckRequest, check_conditions
+from citepack.workshop.operations.common_types import Nothing
 from citepack.workshop.operations.pixels import ComparePixels, compare_pixels
-from citepack.workshop.operations.shapes import Nothing
 from citepack.workshop.pixels import Pixels
+from citepack.workshop.project_copies import COMPARISONS, SIDES, Change, Comparison, SideName
 from citepack.workshop.records import forget, save
 from citepack.workshop.report import total_cost
 
@@ -118,9 +118,11 @@ def start_comparison(project: Project, request: StartComparison) -> ComparisonVi
             f"A project keeps up to {limits.comparisons} comparisons.",
             hint="Remove one with `citepack compare remove ID`.",
         )
-    contents = copies.read_contents(project.location, project.settings.sources.never_read, limits)
+    contents = project_copies.read_contents(
+        project.location, project.settings.sources.never_read, limits
+    )
     id = new_id("compare")
-    folder = copies.copies_home() / id
+    folder = project_copies.copies_home() / id
     folder.mkdir(mode=0o700, parents=True)
     first, second = (redact(well_formed(words)) for words in (request.a, request.b))
     made = Comparison(
@@ -128,13 +130,13 @@ def start_comparison(project: Project, request: StartComparison) -> ComparisonVi
         now(),
         str(folder),
         (first, second),
-        copies.hashes(contents),
+        project_copies.hashes(contents),
         contents.left_out,
         executable=contents.executable,
     )
     try:
         for side in SIDES:
-            copies.write_copy(project.root, contents, made.root(side))
+            project_copies.write_copy(project.root, contents, made.root(side))
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
@@ -183,8 +185,8 @@ def take_side(project: Project, request: SideRequest) -> Taken:
     comparison = COMPARISONS.get(project.records, request.id)
     copy = side_project(project, request.id, request.side)
     contents = _contents(project, copy)
-    wanted = [*copies.edits_for(comparison, contents)]
-    left_out = [one for one in contents.left_out if one.reason not in copies.NEVER_SOURCE]
+    wanted = [*project_copies.edits_for(comparison, contents)]
+    left_out = [one for one in contents.left_out if one.reason not in project_copies.NEVER_SOURCE]
     if not wanted:
         raise InputError(
             "nothing_changed",
@@ -206,7 +208,7 @@ def remove_comparison(project: Project, request: RemoveComparison) -> Comparison
         raise RefusedError("confirmation_required", "Nothing was deleted.", hint="Add --yes.")
     stop_studios(comparison.id)
     if Path(comparison.folder).exists():
-        copies.remove_copies(Path(comparison.folder))
+        project_copies.remove_copies(Path(comparison.folder))
     forget(project.records, COMPARISONS, comparison.id)
     return ComparisonId(comparison.id)
 
@@ -219,11 +221,11 @@ def side_project(project: Project, id: str, side: SideName) -> Project:
     return Project(locate(root), role=current_boundary(project).name, notify=project.notify)
 
 
-def _contents(project: Project, copy: Project) -> copies.Contents:
+def _contents(project: Project, copy: Project) -> project_copies.Contents:
     limits = load_user_settings().workshop
     # Work in a copy that began just under the limit may take it over.
     roomy = structs.replace(limits, copy_files=4 * limits.copy_files, copy_mib=4 * limits.copy_mib)
-    return copies.read_contents(copy.location, project.settings.sources.never_read, roomy)
+    return project_copies.read_contents(copy.location, project.settings.sources.never_read, roomy)
 
 
 def _view(project: Project, comparison: Comparison) -> ComparisonView:
@@ -251,7 +253,7 @@ def _side(project: Project, comparison: Comparison, name: SideName) -> Side:
         (task.error.message if task.error else task.answer) if task else "",
         total_cost(one.usage for one in tasks),
         proposal.id if proposal and states.get(proposal.id) != "applied" else None,
-        copies.changes(comparison, _contents(project, copy)),
+        project_copies.changes(comparison, _contents(project, copy)),
         check,
         bool(check and check.tree and check.tree == tree_state(copy)),
     )

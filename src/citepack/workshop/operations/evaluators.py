@@ -10,9 +10,9 @@ from citepack.core.text import unify_newlines, well_formed
 from citepack.operations.changes.approvals import ApprovalPreview, signed
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
-from citepack.repo.reading import UnreadableError, read_bytes, withheld
+from citepack.repo.read import UnreadableError, read_bytes, withheld
 from citepack.workshop.evaluators import Evaluator, find_evaluators
-from citepack.workshop.forms import MAX_FORM_BYTES
+from citepack.workshop.parsing import MAX_FORM_BYTES
 from citepack.workshop.recipes import EVALUATION_FILE
 from citepack.workshop.records import save
 

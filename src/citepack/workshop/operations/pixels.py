@@ -9,11 +9,11 @@ from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.repo.redaction import redact
 from citepack.workshop import conditions
-from citepack.workshop.album import Album
-from citepack.workshop.forms import checked_name
 from citepack.workshop.operations.browser import new_session, require_workshop, showing
-from citepack.workshop.operations.shapes import Nothing
+from citepack.workshop.operations.common_types import Nothing
+from citepack.workshop.parsing import checked_name
 from citepack.workshop.pixels import Pixels, difference
+from citepack.workshop.screenshot_store import Album
 
 BASELINE = "baseline:"
 _KEPT_DIFFERENCES = 20

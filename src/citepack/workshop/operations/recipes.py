@@ -12,10 +12,10 @@ from citepack.operations.project import Project
 from citepack.operations.transactions import write_files
 from citepack.repo.redaction import redact
 from citepack.workshop import recipes
-from citepack.workshop.forms import pretty
-from citepack.workshop.operations.definitions import shareable, stored_bytes, stored_text
+from citepack.workshop.operations.committed_files import shareable, stored_bytes, stored_text
+from citepack.workshop.operations.common_types import Nothing
 from citepack.workshop.operations.evaluators import named_evaluators
-from citepack.workshop.operations.shapes import Nothing
+from citepack.workshop.parsing import pretty
 from citepack.workshop.recipes import RECIPES_FOLDER, Recipe, recipe_path
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct, structs
 
 from citepack.assistant.records import Task
-from citepack.assistant.scrubbing import Scrubber
+from citepack.assistant.redaction import Scrubber
 from citepack.assistant.task_store import TaskStore
 from citepack.changes.records import APPROVALS
 from citepack.core.identity import now
@@ -16,15 +16,14 @@ from citepack.operations.assistant.checkpoints import tree_state
 from citepack.operations.assistant.tasks import ShowTask, show_task
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
-from citepack.operations.scrubbed import scrubbed
-from citepack.repo.reading import withheld
+from citepack.operations.redact_result import scrubbed
+from citepack.repo.read import withheld
 from citepack.store.database import IN_THIS_TREE
-from citepack.workshop.album import Album
 from citepack.workshop.archive import MANIFEST, Verification, verify_archive, write_archive
 from citepack.workshop.conditions import CHECKS, Check
-from citepack.workshop.forms import pretty, require_count
+from citepack.workshop.operations.common_types import Nothing
 from citepack.workshop.operations.pixels import list_baselines
-from citepack.workshop.operations.shapes import Nothing
+from citepack.workshop.parsing import pretty, require_count
 from citepack.workshop.report import (
     ChangedPath,
     CheckpointReport,
@@ -35,6 +34,7 @@ from citepack.workshop.report import (
     total_cost,
 )
 from citepack.workshop.runs import RUNS
+from citepack.workshop.screenshot_store import Album
 
 MAX_TASKS = 10
 _MOST_CHECKS = 30

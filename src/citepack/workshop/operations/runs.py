@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 from msgspec import Struct, structs
 
 from citepack.assistant.control import Control, TaskEvent
-from citepack.assistant.scrubbing import Scrubber
+from citepack.assistant.redaction import Scrubber
 from citepack.changes.records import Channel
 from citepack.core.errors import CitepackError, ConflictError, InputError, RefusedError
 from citepack.core.identity import new_id, now, stable_id
@@ -17,14 +17,14 @@ from citepack.core.user_settings import load_user_settings
 from citepack.operations.changes.approvals import ApprovalPreview, signed
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
-from citepack.operations.scrubbed import scrubbed
+from citepack.operations.redact_result import scrubbed
 from citepack.repo.redaction import redact
 from citepack.workshop.evaluators import Job, evaluate
 from citepack.workshop.operations.blocks import Place, Plan, plan, unapplied
-from citepack.workshop.operations.definitions import stored_text
+from citepack.workshop.operations.committed_files import stored_text
+from citepack.workshop.operations.common_types import Nothing
 from citepack.workshop.operations.evaluators import EvaluationFile, named_evaluators
 from citepack.workshop.operations.recipes import RecipeName, recipe_bytes
-from citepack.workshop.operations.shapes import Nothing
 from citepack.workshop.recipes import TITLES, kind_of, read_recipe, recipe_path
 from citepack.workshop.records import keep_last
 from citepack.workshop.runs import MAX_RUNS, RUNS, Attempt, Run

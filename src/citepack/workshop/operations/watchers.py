@@ -13,13 +13,13 @@ from citepack.core.errors import CitepackError, InputError, NotFoundError
 from citepack.core.identity import new_id, now, sha256_hex
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
-from citepack.operations.scrubbed import scrubbed
+from citepack.operations.redact_result import scrubbed
 from citepack.operations.transactions import write_files
 from citepack.repo.redaction import redact
 from citepack.workshop import watchers
-from citepack.workshop.forms import pretty, read_versioned
-from citepack.workshop.operations.definitions import shareable, stored_bytes, stored_text
-from citepack.workshop.operations.shapes import Cleared, Nothing
+from citepack.workshop.operations.committed_files import shareable, stored_bytes, stored_text
+from citepack.workshop.operations.common_types import Cleared, Nothing
+from citepack.workshop.parsing import pretty, read_versioned
 from citepack.workshop.records import forget, keep_last
 from citepack.workshop.watchers import (
     INTERVAL_SECONDS,

@@ -22,20 +22,20 @@ from citepack.studio.components import (
     text,
     toast,
 )
-from citepack.studio.feedback import confirm, filling, prompt
+from citepack.studio.dialogs import confirm, filling, prompt
 from citepack.studio.page import Visit
 from citepack.workshop.chromium import has_screen
 from citepack.workshop.conditions import BrowserError
-from citepack.workshop.drafts import Language
 from citepack.workshop.failures import TITLES
 from citepack.workshop.operations import browser as work
 from citepack.workshop.operations.browser import BrowserStatus
 from citepack.workshop.operations.checks import CheckRequest, check_conditions
+from citepack.workshop.operations.common_types import Nothing
 from citepack.workshop.operations.pixels import SaveBaseline, save_baseline
-from citepack.workshop.operations.shapes import Nothing
-from citepack.workshop.pages.live import LiveView
-from citepack.workshop.pages.parts import Typed, check_view, conditions_field
+from citepack.workshop.pages.components import Typed, check_view, conditions_field
+from citepack.workshop.pages.live_view import LiveView
 from citepack.workshop.recording import CONSENT, MAX_ACTIONS
+from citepack.workshop.test_export import Language
 
 _TICK_SECONDS = 0.3
 

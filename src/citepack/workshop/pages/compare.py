@@ -22,16 +22,14 @@ from citepack.studio.components import (
     panel,
     text,
 )
-from citepack.studio.feedback import confirm, filling
+from citepack.studio.dialogs import confirm, filling
 from citepack.studio.page import Visit
-from citepack.workshop.copies import SIDES, SideName
 from citepack.workshop.operations import compare
+from citepack.workshop.operations.common_types import Nothing
 from citepack.workshop.operations.compare import ComparisonId, ComparisonView, Side, SideRequest
 from citepack.workshop.operations.pixels import ComparePixels, compare_pixels, list_baselines
-from citepack.workshop.operations.shapes import Nothing
 from citepack.workshop.operations.studios import open_side_studio
-from citepack.workshop.pages.jobs import Jobs, job_view
-from citepack.workshop.pages.parts import (
+from citepack.workshop.pages.components import (
     check_view,
     conditions_field,
     go,
@@ -40,6 +38,8 @@ from citepack.workshop.pages.parts import (
     pixels_view,
     status_badge,
 )
+from citepack.workshop.pages.jobs import Jobs, job_view
+from citepack.workshop.project_copies import SIDES, SideName
 from citepack.workshop.report import cost_text
 
 

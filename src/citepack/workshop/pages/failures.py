@@ -20,7 +20,7 @@ from citepack.studio.components import (
 )
 from citepack.studio.page import Visit
 from citepack.workshop.failures import TITLES, Group
-from citepack.workshop.operations.findings import FindFailures, find_failures
+from citepack.workshop.operations.impact_and_failures import FindFailures, find_failures
 
 
 async def build(visit: Visit) -> None:

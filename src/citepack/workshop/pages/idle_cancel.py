@@ -7,7 +7,7 @@ from nicegui import Client, app
 
 from citepack.core.user_settings import load_user_settings
 from citepack.studio.page import Launch
-from citepack.workshop.copies import is_copy
+from citepack.workshop.project_copies import is_copy
 
 _TICK_SECONDS = 0.5
 

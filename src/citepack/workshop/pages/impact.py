@@ -19,10 +19,10 @@ from citepack.studio.components import (
     panel,
     text,
 )
-from citepack.studio.feedback import filling
+from citepack.studio.dialogs import filling
 from citepack.studio.page import Visit
-from citepack.workshop.operations.findings import TaskImpact, task_impact
-from citepack.workshop.pages.parts import recent_tasks, task_choice
+from citepack.workshop.operations.impact_and_failures import TaskImpact, task_impact
+from citepack.workshop.pages.components import recent_tasks, task_choice
 
 _KINDS = {"test": "Tests to run", "page": "Pages to look at", "module": "Modules"}
 

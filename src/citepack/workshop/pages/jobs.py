@@ -11,7 +11,7 @@ from nicegui import background_tasks, ui
 from citepack.assistant.control import ApprovalRequest, Control
 from citepack.core.errors import CitepackError
 from citepack.core.user_settings import load_user_settings
-from citepack.server.approving import Approvals
+from citepack.server.tool_approvals import Approvals
 from citepack.studio.code import code
 from citepack.studio.components import box, button, notice, text
 

@@ -3,14 +3,14 @@
 from nicegui import ui
 
 from citepack.studio.components import address, box, link, listing, moment, panel, text
-from citepack.studio.feedback import filling
+from citepack.studio.dialogs import filling
 from citepack.studio.page import Visit
 from citepack.workshop.operations import recipes as kept
+from citepack.workshop.operations.common_types import Nothing
 from citepack.workshop.operations.runs import list_runs
-from citepack.workshop.operations.shapes import Nothing
-from citepack.workshop.pages.canvas import Canvas
-from citepack.workshop.pages.parts import go, recent_tasks, status_badge, task_choice
-from citepack.workshop.pages.running import RunView
+from citepack.workshop.pages.components import go, recent_tasks, status_badge, task_choice
+from citepack.workshop.pages.recipe_editor import Canvas
+from citepack.workshop.pages.recipe_run import RunView
 from citepack.workshop.recipes import Recipe, kind_of
 from citepack.workshop.runs import Run
 

@@ -17,7 +17,7 @@ from citepack.studio.components import (
     shown,
     text,
 )
-from citepack.studio.feedback import filling
+from citepack.studio.dialogs import filling
 from citepack.studio.page import Visit
 from citepack.workshop.archive import MAX_ZIP_BYTES
 from citepack.workshop.operations.reports import (
@@ -26,7 +26,7 @@ from citepack.workshop.operations.reports import (
     create_report,
     verify_report,
 )
-from citepack.workshop.pages.parts import recent_tasks, status_badge
+from citepack.workshop.pages.components import recent_tasks, status_badge
 
 
 async def build(visit: Visit) -> None:

@@ -21,8 +21,8 @@ from citepack.studio.components import (
 )
 from citepack.studio.page import Visit
 from citepack.workshop.operations import watchers as watching
-from citepack.workshop.operations.shapes import Nothing
-from citepack.workshop.pages.parts import choice, icon_button
+from citepack.workshop.operations.common_types import Nothing
+from citepack.workshop.pages.components import choice, icon_button
 from citepack.workshop.watchers import INTERVAL_SECONDS, Watcher
 
 _TRIGGERS = {"file": "A file changes", "time": "A time comes", "tool": "An MCP tool completes"}

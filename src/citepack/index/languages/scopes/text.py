@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from citepack.index.languages.documents import markdown, restructured
+from citepack.index.languages.documents import markdown, rst
 from citepack.index.languages.documents.sections import Heading, numbered
 from citepack.index.languages.registry import language_of
 from citepack.index.languages.scopes import blocks
@@ -76,8 +76,8 @@ def text_scopes(path: str, lines: Sequence[str]) -> list[Scope]:
     name = language.name if language else path.rpartition(".")[2].lower()
     if language and language.family == "markdown":
         return _markdown_scopes(text, lines)
-    if name == "rst" or (name == "txt" and restructured.is_likely(text)):
-        headings = restructured.headings(text, lines)
+    if name == "rst" or (name == "txt" and rst.is_likely(text)):
+        headings = rst.headings(text, lines)
         return [*_sections(headings, len(lines)), *blocks.indented_blocks(lines, set())]
 
     inert = list(_inert(_INERT, text))

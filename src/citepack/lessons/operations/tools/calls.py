@@ -21,7 +21,7 @@ from citepack.lessons.progress import Progress
 from citepack.lessons.views import CellState, CellView, NotebookView, without_pictures
 from citepack.operations.operation import Operation
 from citepack.operations.project import Project
-from citepack.operations.scrubbed import scrubbed
+from citepack.operations.redact_result import scrubbed
 from citepack.operations.tool import Consent, Question
 from citepack.repo.redaction import redact
 

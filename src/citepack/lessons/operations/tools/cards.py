@@ -3,7 +3,7 @@
 import msgspec
 
 from citepack.core.errors import InputError
-from citepack.lessons.curriculum.reading import read_lesson
+from citepack.lessons.curriculum.parsing import read_lesson
 from citepack.lessons.model import Cell
 from citepack.lessons.operations.editing import Written, insert_cells
 from citepack.lessons.operations.tools.arguments import (

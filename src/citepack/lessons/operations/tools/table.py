@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from citepack.lessons import teaching
+from citepack.lessons import tutor_prompt
 from citepack.lessons.operations import catalog, learning, packages
 from citepack.lessons.operations.tools import calls, cards
 from citepack.lessons.operations.tools.arguments import (
@@ -165,4 +165,4 @@ TOOLS: list[Tool[Any, Any]] = [
         lambda project, given: calls.write_cell(project, given, action="delete"),
     ),
 ]
-TOOLSET = Toolset(teaching.instructions(), TOOLS)
+TOOLSET = Toolset(tutor_prompt.instructions(), TOOLS)

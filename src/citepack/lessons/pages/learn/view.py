@@ -6,13 +6,18 @@ from nicegui import background_tasks, ui
 
 from citepack.lessons.operations.catalog import ListLessons, list_lessons
 from citepack.lessons.operations.learning import ProgressReport, ShowProgress, show_progress
-from citepack.lessons.pages.learn.parts import show_activity, show_plan, show_shelf, show_standing
-from citepack.lessons.pages.learn.talk import Question, Talk
+from citepack.lessons.pages.learn.components import (
+    show_activity,
+    show_plan,
+    show_shelf,
+    show_standing,
+)
+from citepack.lessons.pages.learn.conversation import Question, Talk
 from citepack.operations.assistant.providers import ShowProvider, provider_status
 from citepack.operations.changes.proposals import ReviewRequest, review
 from citepack.studio.code import prose
 from citepack.studio.components import box, button, error_notice, notice, sentence, text
-from citepack.studio.feedback import filling
+from citepack.studio.dialogs import filling
 from citepack.studio.page import Visit
 from citepack.studio.pages.ask.reply import approval_question, tool_log
 from citepack.studio.pages.ask.view import SEND_ON_ENTER

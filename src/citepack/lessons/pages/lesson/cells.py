@@ -10,11 +10,11 @@ from nicegui import ui
 from citepack.core.errors import NotFoundError
 from citepack.lessons.operations import editing, kernels, learning, notebooks
 from citepack.lessons.pages.lesson import results
-from citepack.lessons.pages.lesson.desk import Desk
+from citepack.lessons.pages.lesson.notebook_controller import Desk
 from citepack.lessons.views import CellView
 from citepack.studio.code import code, fragment_view, prose
 from citepack.studio.components import Tone, badge, box, button, field, notice, text
-from citepack.studio.feedback import confirm
+from citepack.studio.dialogs import confirm
 from citepack.studio.pages.ask.view import SEND_ON_ENTER
 
 _STOP_AGAIN_SECONDS = 0.2

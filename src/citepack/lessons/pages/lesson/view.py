@@ -13,9 +13,9 @@ from citepack.knowledge.scaffold import slug
 from citepack.lessons.notebook import SCRATCH
 from citepack.lessons.operations import editing, kernels, learning, notebooks, packages
 from citepack.lessons.operations.catalog import ListLessons, list_lessons
-from citepack.lessons.pages.learn.parts import LESSON_PAGE
+from citepack.lessons.pages.learn.components import LESSON_PAGE
 from citepack.lessons.pages.lesson.cells import CellPanel, label_of
-from citepack.lessons.pages.lesson.desk import Desk
+from citepack.lessons.pages.lesson.notebook_controller import Desk
 from citepack.lessons.pages.lesson.results import show_intro
 from citepack.lessons.progress import DONE
 from citepack.lessons.views import NotebookView
@@ -36,7 +36,7 @@ from citepack.studio.components import (
     text,
     toast,
 )
-from citepack.studio.feedback import filling, prompt
+from citepack.studio.dialogs import filling, prompt
 from citepack.studio.page import Visit
 from citepack.studio.proposals import proposal_card
 

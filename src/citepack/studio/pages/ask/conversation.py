@@ -9,8 +9,8 @@ from citepack.assistant.records import CallRecord, PromptSizes
 from citepack.context.model import Pack
 from citepack.core.errors import CitepackError
 from citepack.operations.assistant.ask import AskRequest, AskResult, ask
-from citepack.server.approving import Approvals
 from citepack.server.errors import UNEXPECTED
+from citepack.server.tool_approvals import Approvals
 from citepack.studio.page import Visit
 
 

@@ -6,10 +6,10 @@ from nicegui import background_tasks, ui
 
 from citepack.operations.assistant.providers import ShowProvider, provider_status
 from citepack.studio.components import box, button, empty_state, panel, text
-from citepack.studio.feedback import filling
+from citepack.studio.dialogs import filling
 from citepack.studio.page import Visit
 from citepack.studio.pages.ask.conversation import Conversation, Exchange
-from citepack.studio.pages.ask.grounds import show_grounds
+from citepack.studio.pages.ask.evidence_panel import show_grounds
 from citepack.studio.pages.ask.reply import show_reply
 
 _REFRESH_SECONDS = 0.15

@@ -10,10 +10,11 @@ from citepack.core.errors import ConflictError
 from citepack.core.text import counted
 from citepack.knowledge.views import CitedSpan, DraftView, FactView
 from citepack.operations.changes.new_concept import NewConcept, new_concept
-from citepack.operations.knowledge import drafts, facts, knowledge
-from citepack.operations.knowledge.knowledge import ConceptSummary, CoverageReport
+from citepack.operations.knowledge import concepts, drafts, facts
+from citepack.operations.knowledge.concepts import ConceptSummary, CoverageReport
 from citepack.operations.knowledge.page_changes import Cause, page_changes
 from citepack.operations.operation import Operation
+from citepack.studio.add_fact_dialog import remember
 from citepack.studio.code import diff_view, excerpt, fragment_view, prose, source_link
 from citepack.studio.components import (
     Tone,
@@ -34,10 +35,9 @@ from citepack.studio.components import (
     text,
     toast,
 )
-from citepack.studio.feedback import confirm, filling, prompt
+from citepack.studio.dialogs import confirm, filling, prompt
 from citepack.studio.page import Visit
-from citepack.studio.pages.knowledge.refreshing import refresh_page
-from citepack.studio.remembering import remember
+from citepack.studio.pages.knowledge.refresh_dialog import refresh_page
 
 _MOST_EXPLAINED = 8
 """Of each kind. Looking up a cause takes a moment, and the next move up as these are settled."""
@@ -55,7 +55,7 @@ class _Knowledge:
     async def draw(self) -> None:
         run = self._visit.run
         async with filling(self._body):
-            report = await run(knowledge.wiki_status, knowledge.WikiStatus())
+            report = await run(concepts.wiki_status, concepts.WikiStatus())
             known = await run(facts.list_facts, facts.ListFacts())
             doubtful = [fact for fact in known.facts if fact.freshness != "fresh"]
             waiting = (await run(drafts.list_drafts, drafts.ListDrafts())).drafts
@@ -108,7 +108,7 @@ class _Knowledge:
                     listing(report.unindexed, partial(source_link, self._visit))
 
     async def _stale_page(self, page: ConceptSummary) -> None:
-        found = await self._visit.run(page_changes, knowledge.ShowConcept(page.reference))
+        found = await self._visit.run(page_changes, concepts.ShowConcept(page.reference))
         with box("item beside"):
             with box("stack tight"):
                 with box("cluster"):
@@ -249,7 +249,7 @@ class _Knowledge:
             window.close()
             await self._confirm_page(page)
 
-        whole = await self._visit.run(knowledge.show_concept, knowledge.ShowConcept(page.reference))
+        whole = await self._visit.run(concepts.show_concept, concepts.ShowConcept(page.reference))
         with dialog(page.title, wide=True) as window:
             with box("cluster muted small"):
                 freshness_badge(whole.freshness)
@@ -268,8 +268,8 @@ class _Knowledge:
     async def _confirm_page(self, page: ConceptSummary) -> None:
         words = f"This records that “{page.title}” is true of the code as shown. It isn't edited."
         if await confirm("Confirm the page?", words, "Confirm"):
-            asked = knowledge.ConfirmConcepts((page.reference,), shown=(page.digest or "",))
-            await self._do(knowledge.confirm_concepts, asked, "Confirmed.")
+            asked = concepts.ConfirmConcepts((page.reference,), shown=(page.digest or "",))
+            await self._do(concepts.confirm_concepts, asked, "Confirmed.")
 
 
 async def _first_of(

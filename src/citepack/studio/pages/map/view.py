@@ -25,7 +25,7 @@ from citepack.studio.components import (
     sentence,
     text,
 )
-from citepack.studio.feedback import filling
+from citepack.studio.dialogs import filling
 from citepack.studio.page import Visit
 from citepack.studio.pages.map.drawing import area_name, draw
 

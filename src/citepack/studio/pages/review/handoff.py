@@ -6,9 +6,9 @@ from citepack.operations.changes import handoffs
 from citepack.server.errors import as_json
 from citepack.studio.code import diff_view
 from citepack.studio.components import badge, box, button, link, moment, notice, panel, text, toast
-from citepack.studio.feedback import prompt
+from citepack.studio.dialogs import prompt
 from citepack.studio.page import Visit
-from citepack.studio.pages.review.parts import Reopen, asked_for, citations
+from citepack.studio.pages.review.components import Reopen, asked_for, citations
 
 
 async def show_handoff(visit: Visit, id: str, reopen: Reopen) -> None:

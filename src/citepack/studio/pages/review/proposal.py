@@ -9,9 +9,10 @@ from nicegui import ui
 from citepack.changes.records import Waivable
 from citepack.core.errors import CitepackError
 from citepack.core.text import counted
-from citepack.operations.changes import applying, approvals, proposals
+from citepack.operations.changes import apply, approvals, proposals
 from citepack.operations.changes.proposal_view import ProposalView
 from citepack.operations.knowledge.proposed_records import CONFIRMS_PAGE
+from citepack.studio.add_fact_dialog import remember
 from citepack.studio.code import diff_view
 from citepack.studio.components import (
     badge,
@@ -26,13 +27,12 @@ from citepack.studio.components import (
     text,
     toast,
 )
+from citepack.studio.dialogs import confirm
 from citepack.studio.diffs import parse_diff
-from citepack.studio.feedback import confirm
 from citepack.studio.page import Visit
-from citepack.studio.pages.review.guarding import guard_verdict
-from citepack.studio.pages.review.parts import Reopen, asked_for, citations
+from citepack.studio.pages.review.components import Reopen, asked_for, citations
+from citepack.studio.pages.review.guard_panel import guard_verdict
 from citepack.studio.proposals import file_list, status_badge
-from citepack.studio.remembering import remember
 
 _QUESTIONS: dict[Waivable | None, str] = {
     None: "Approve this change?",
@@ -110,22 +110,22 @@ class _Actions:
             diagnostics([found for found in self._view.diagnostics if found.code == CONFIRMS_PAGE])
 
         id, files = self._view.id, counted(len(self._view.files), "file")
-        await self._visit.run(applying.preview_apply, applying.ApplyRequest(id))
+        await self._visit.run(apply.preview_apply, apply.ApplyRequest(id))
         words = "The change is written whole or not at all, and you can undo it."
         if not await confirm(f"Apply to {files}?", words, "Apply", details=details):
             return None
-        await self._visit.run(applying.apply, applying.ApplyRequest(id, "studio"))
+        await self._visit.run(apply.apply, apply.ApplyRequest(id, "studio"))
         toast(f"Applied to {files}.")
         return id
 
     async def _undo(self) -> str | None:
-        back = await self._visit.run(applying.preview_undo, applying.UndoRequest(self._view.id))
+        back = await self._visit.run(apply.preview_undo, apply.UndoRequest(self._view.id))
         words = "The files go back to what they were before it was applied."
         if not await confirm(
             "Undo this change?", words, "Undo", details=lambda: diff_view(back.diff), wide=True
         ):
             return None
-        await self._visit.run(applying.undo, applying.UndoRequest(back.transaction, "studio"))
+        await self._visit.run(apply.undo, apply.UndoRequest(back.transaction, "studio"))
         toast("Undone.")
         return self._view.id
 

@@ -1,0 +1,58 @@
+"""The conversation that `install` and `uninstall` share."""
+
+import click
+from msgspec import structs
+
+from citepack.cli.options import current_project
+from citepack.cli.output import describe, emit, exit_if
+from citepack.cli.prompts import can_ask, confirm
+from citepack.cli.views.changes import colour_diff, paragraphs
+from citepack.core.text import counted
+from citepack.hosts.registry import HOSTS
+from citepack.operations.setup.install import Installation, InstallRequest, install, plan_install
+
+hosts_argument = click.argument("hosts", nargs=-1, metavar=f"[{'|'.join(HOSTS)}]...")
+dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes; write nothing.")
+
+
+def carry_out(request: InstallRequest, *, yes: bool, dry_run: bool) -> None:
+    project = current_project()
+    plan = plan_install(project, request)
+    if plan.roles_to_choose and can_ask() and not (yes or dry_run):
+        choice = click.Choice(plan.roles_to_choose)
+        role = click.prompt("Which role should agents have here?", type=choice, err=True)
+        request = structs.replace(request, role=role)
+        plan = plan_install(project, request)
+    if dry_run:
+        emit(plan, _preview, colour_diff)
+    else:
+        question = "Remove these?" if request.remove else "Make these changes?"
+        changes = plan.paths or plan.pins_role
+        channel = confirm(yes, lambda: _preview(plan), question) if changes else None
+        plan = install(project, structs.replace(request, confirmed=channel, shown=plan.diff))
+        emit(plan, lambda done: _outcome(done, request, channel == "terminal"), colour_diff)
+    exit_if(any(found.severity == "error" for found in plan.diagnostics))
+
+
+def _preview(plan: Installation) -> str:
+    role = [f"The role {plan.role} will be pinned for this work tree."] * plan.pins_role
+    if plan.roles_to_choose:
+        role = [f"A role must be chosen with --role: {', '.join(plan.roles_to_choose)}."]
+    return paragraphs(
+        [f"Hosts: {', '.join(plan.hosts) or 'none'}"],
+        [plan.diff.removesuffix("\n") or "No file would change."],
+        [*role, *map(describe, plan.diagnostics)],
+    )
+
+
+def _outcome(done: Installation, request: InstallRequest, previewed: bool) -> str:
+    lines = [f"Changed {counted(len(done.paths), 'file')}." if done.paths else "No file changed."]
+    lines += [f"Pinned the role {done.role}."] * done.pins_role
+    if not request.remove:
+        lines.append("The hook denied a trial write, and the server answered.")
+    return paragraphs(
+        [done.diff.removesuffix("\n")] if done.diff and not previewed else [],
+        [describe(d) for d in done.diagnostics if d.severity == "error" or not previewed],
+        lines,
+        done.next_steps if done.paths else [],
+    )

@@ -1,0 +1,185 @@
+"""The notes that bear on a task: first by its words, then by the files that it ranks."""
+
+from collections.abc import Container, Iterable, Sequence
+
+from msgspec import Struct
+
+from citepack.context.notes.model import ConceptNote, EventNote
+from citepack.context.notes.render import listed
+from citepack.core.markdown import code
+from citepack.core.text import nfc
+from citepack.knowledge import search_keys
+from citepack.knowledge.coverage import Standing, following, renames_in
+from citepack.knowledge.drafts import read_drafts, view_drafts
+from citepack.knowledge.events import read_events
+from citepack.knowledge.fact import Fact
+from citepack.knowledge.fact_status import view_fact
+from citepack.knowledge.knowledge_base import Library
+from citepack.knowledge.search import Hit, find_concepts, related_concepts
+from citepack.knowledge.text_similarity import Question, terms_of
+from citepack.knowledge.views import DraftView, FactView
+from citepack.store.database import Database
+
+_MOST_CONCEPTS = 6
+_MOST_UNNAMED_CONCEPTS = 3
+_MOST_PACKAGED = 2
+_MOST_FACTS = 12
+_MOST_FACTS_BY_WORDS = 6
+_MOST_RECORDS = 5
+_RECORDS_SEARCHED = 200
+_LEAST_SHARE_OF_BEST = 0.3
+_EVENT_CHARS = 300
+
+
+class FoundConcept(Struct, frozen=True):
+    hit: Hit
+    standing: Standing
+
+    @property
+    def key_files(self) -> list[str]:
+        """Under the names that they have today."""
+        return following(self.hit.concept, renames_in(self.standing.doubts)).key_files
+
+    @property
+    def leads_to_code(self) -> bool:
+        """Even a stale page knows where to look. One meant for other tasks doesn't."""
+        hit = self.hit
+        is_current = hit.concept.origin != "packaged" and hit.concept.status != "deprecated"
+        return is_current and not (hit.negated_by or hit.related_to)
+
+    @property
+    def vouches(self) -> bool:
+        """Whether it may count towards `ready`."""
+        is_sound = self.standing.freshness == "fresh" and self.hit.concept.status == "stable"
+        return self.leads_to_code and self.hit.is_named and is_sound
+
+
+class Notes:
+    """Freshness is judged only for what is found."""
+
+    def __init__(self, library: Library, records: Database, task: str, *, packaged: bool) -> None:
+        self.library = library
+        self._records = records
+        self._question = Question(task)
+        self.concepts = [FoundConcept(h, library.standing(h.concept)) for h in self._hits(packaged)]
+        self.facts = self._view(self._facts_by_words())
+        """Those that the task's own words find."""
+
+    def _hits(self, packaged: bool) -> list[Hit]:
+        catalog = self.library.catalog
+        hits = _leaders(find_concepts(catalog, self._question)) if catalog else []
+        related = related_concepts(catalog, hits) if catalog else []
+        shipped = _leaders(self.library.packaged_hits(self._question, 12)) if packaged else []
+        return [*hits, *related, *shipped[:_MOST_PACKAGED]]
+
+    def _facts_by_words(self) -> list[Fact]:
+        catalog, question = self.library.catalog, self._question
+        candidates = catalog.best_facts(question.search_terms, 2 * _MOST_FACTS) if catalog else []
+        found = [
+            (fact, match.score)
+            for fact, match in candidates
+            if question.is_about(fact.text, match.weights)
+            or any(a.symbol and question.names_symbol(a.symbol) for a in fact.citations[0])
+        ]
+        best = [fact for fact, score in found if score >= _LEAST_SHARE_OF_BEST * found[0][1]]
+        return best[:_MOST_FACTS_BY_WORDS]
+
+    def _is_about(self, texts: Sequence[str]) -> bool:
+        return self._question.is_about(texts[0], terms_of(texts))
+
+    def _view(self, facts: Sequence[Fact]) -> list[FactView]:
+        judged = self.library.judge(facts) if facts else []
+        return [view_fact(self.library.tree, one) for one in judged]
+
+    def facts_for(self, paths: Sequence[str], listed_files: Container[str]) -> list[FactView]:
+        """`facts`, then those about these files that are nearest the task."""
+
+        def distance(fact: Fact) -> tuple[int, int]:
+            ranks = (paths.index(a.path) for a in fact.citations[0] if a.path in paths)
+            return -self._question.matched(terms_of(search_keys.fact_texts(fact))), min(
+                ranks, default=0
+            )
+
+        taken = {fact.id for fact in self.facts}
+        near = [f for f in self.library.facts_near(paths, listed_files) if f.id not in taken]
+        views = self._view(sorted(near, key=distance)[: _MOST_FACTS - len(taken)])
+        return [*self.facts, *(v for v in views if any(s.path in paths for s in v.sources))]
+
+    def drafts_for(self, paths: Container[str]) -> list[DraftView]:
+        """The newest first. An unreviewed note on changed code isn't worth even a warning."""
+        found = [
+            draft
+            for draft in reversed(read_drafts(self._records, "pending", _RECORDS_SEARCHED))
+            if any(anchor.path in paths for anchor in draft.sources) or self._is_about([draft.text])
+        ]
+        views = view_drafts(self.library.tree, found[: 2 * _MOST_RECORDS])
+        return [view for view in views if view.freshness == "fresh"][:_MOST_RECORDS]
+
+    def events_for(self, paths: Container[str]) -> list[EventNote]:
+        found = []
+        for event in read_events(self._records, limit=_RECORDS_SEARCHED):
+            shared = [path for path in event.paths if path in paths]
+            text = event.text[:_EVENT_CHARS] + "..." * (len(event.text) > _EVENT_CHARS)
+            if shared or self._is_about([text, (event.links.task or "")[:_EVENT_CHARS]]):
+                found.append(
+                    EventNote(event.id, event.at, event.kind, text, [*(shared or event.paths)][:3])
+                )
+                if len(found) == _MOST_RECORDS:
+                    break
+        return found
+
+    def uncovered(self, paths: Iterable[str]) -> list[str]:
+        covering = {path: search_keys.covering_keys(nfc(path)) for path in paths}
+        every = {key for own in covering.values() for key in own}
+        used = self.library.catalog.keys_in_use(every) if self.library.catalog else set()
+        return [path for path, own in covering.items() if used.isdisjoint(own)]
+
+
+def _leaders(hits: Sequence[Hit]) -> list[Hit]:
+    relevant = [hit for hit in hits if hit.is_relevant]
+    floor = _LEAST_SHARE_OF_BEST * relevant[0].score if relevant else 0
+    likely = [hit for hit in relevant if hit.score >= floor][:_MOST_UNNAMED_CONCEPTS]
+    named = [hit for hit in relevant if hit.is_named]
+    return [*named, *(hit for hit in likely if not hit.is_named)][:_MOST_CONCEPTS]
+
+
+def concept_note(found: FoundConcept) -> ConceptNote:
+    """Without its body."""
+    hit, concept = found.hit, found.hit.concept
+    return ConceptNote(
+        id=concept.id,
+        bundle=concept.bundle,
+        reference=concept.reference,
+        type=concept.type,
+        title=concept.title,
+        description=concept.description,
+        path=concept.path,
+        sha256=concept.sha256,
+        freshness=found.standing.freshness,
+        doubts=[str(doubt) for doubt in found.standing.doubts[:20]],
+        authority="draft" if concept.status == "draft" else "derived",
+        trust=concept.trust,
+        status=concept.status,
+        stale_after=concept.stale_after,
+        review_by=concept.review_by,
+        confidence=concept.confidence,
+        validation_state=concept.validation_state,
+        key_files=found.key_files,
+        symbols=concept.symbols,
+        query_examples=concept.query_examples,
+        reasons=hit.reasons,
+        negated_by=hit.negated_by,
+        related_to=hit.related_to,
+        context_header=_header(found),
+    )
+
+
+def _header(found: FoundConcept) -> str:
+    concept = found.hit.concept
+    parts = [
+        f"{code(f'{concept.bundle}:{concept.id}')} {code(concept.title)}",
+        f"{code(concept.type or 'concept')} in {code(concept.path)}",
+        f"found by {listed(found.hit.reasons)}",
+        f"key files {listed(found.key_files)}" if concept.key_files else "",
+    ]
+    return " - ".join(filter(None, parts))

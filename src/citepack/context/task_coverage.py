@@ -1,0 +1,125 @@
+"""How much of a task the repository, and its best file, can account for."""
+
+import re
+
+from msgspec import Struct
+
+from citepack.context.query import Query
+from citepack.context.ranking import Ranking
+from citepack.context.scope import without_paths
+from citepack.context.task.parsing import Task
+from citepack.context.task.stopwords import FILLER, OF_LINKS, VAGUE
+from citepack.core.types import Omission
+from citepack.index.languages.registry import language_of
+from citepack.index.records import Field
+from citepack.index.terms import split_words, term_id, word_terms
+
+_CREATES = r"\b(?:add|create|new|write|generate|scaffold|implement|make|put)\b|만들|추가|생성|작성"
+_PRESUMES = (
+    r"\b(?:fix\w*|bugs?|errors?|fail\w*|crash\w*|broken|wrong|update|change|edit|bump|refactor"
+    r"|rename|move|remove|delete|explain|why|what|how|where|in|from)\b|고쳐|수정|오류|삭제|에서"
+)
+_MOST_WORDS = 40
+
+
+class Grounding(Struct, frozen=True):
+    top_hit: str | None
+    named: bool
+    """Whether the task, its stack trace or a note names the top hit, or what it defines."""
+    words: list[str]
+    """The task's words that could tell one place from another; of a report, its title's."""
+    absent: list[str]
+    """Those that no file holds."""
+    held: float
+    """The share of them that the top hit holds."""
+    missing_paths: list[str]
+    is_report: bool
+
+    @property
+    def foreign(self) -> bool:
+        mostly_absent = 2 * len(self.absent) >= len(self.words)
+        return self.top_hit is None or (mostly_absent and not self.named and not self.is_report)
+
+    @property
+    def supported(self) -> bool:
+        """A report has its body to go on too, so its title needs to match less."""
+        if self.is_report:
+            return self.named or (self.held > 1 / 3 and 2 * len(self.absent) < len(self.words))
+        return self.named or (self.held >= 0.6 and 4 * len(self.absent) < len(self.words))
+
+
+def ground(ranking: Ranking) -> Grounding:
+    query, task = ranking.query, ranking.query.task
+    top_hit = next(iter(ranking.chances), None)
+    words = (task.is_report and _telling_words(query, task.parts.title)) or _telling_words(
+        query, task.text
+    )
+    documents = query.snapshot.contents.documents
+    top = query.snapshot.files[top_hit].document if top_hit else None
+    absent, held = [], 0
+    for word in words:
+        # A Korean word carries its particle, so its first two syllables stand for it.
+        term = term_id(word_terms(word)[0])
+        holders = [
+            query.fields[field].strengths.get(term, {}) for field in (Field.BODY, Field.PATH)
+        ]
+        held += any(top in found for found in holders)
+        if all(documents[n].path.startswith(ranking.excluded) for found in holders for n in found):
+            absent.append(word)
+    share = held / max(1, len(words))
+    innermost = [frame.path for frame in query.frames[:1] if frame.certainty == 1]
+    named = top_hit in ranking.favoured or top_hit in innermost
+    return Grounding(top_hit, named, words, absent, share, missing_paths(query), task.is_report)
+
+
+def asks_to_create(task: Task) -> bool:
+    return re.search(_CREATES, task.parts.title.lower()) is not None
+
+
+def says_it_exists(task: Task) -> bool:
+    """Whether the task speaks of its file as one that is there to be changed or read."""
+    return re.search(_PRESUMES, task.parts.title.lower()) is not None
+
+
+def named_but_unread(query: Query) -> list[Omission]:
+    """The files that the task names, and that are set aside."""
+    words = {
+        word.strip("`'\",;:()").rstrip(".").rpartition("/")[2] for word in query.task.text.split()
+    }
+    return [found for found in query.snapshot.skipped if found.path.rpartition("/")[2] in words]
+
+
+def missing_paths(query: Query) -> list[str]:
+    """Files that a request names, and that the project doesn't have."""
+    task = query.task
+    if task.is_report and not asks_to_create(task):
+        return []
+    return [
+        place.path
+        for place in task.paths
+        if place.path in task.parts.title and _is_meant_as_a_file(place.path)
+        if not query.files_at(place)
+        and not any(f"/{other.path}".endswith(f"/{place.path}") for other in query.snapshot.skipped)
+    ]
+
+
+def _is_meant_as_a_file(path: str) -> bool:
+    """`Node.js` is a product, and `response.json` as likely a method."""
+    language = language_of(path)
+    if language is None or path.startswith("/"):
+        return False
+    return "/" in path or not (path.endswith(".json") or re.fullmatch(r"[A-Z][a-z]+\.js", path))
+
+
+def _telling_words(query: Query, text: str) -> list[str]:
+    task = query.task
+    for place in task.paths[:_MOST_WORDS]:
+        if language_of(place.path):
+            text = text.replace(place.path, " ")
+    if not task.is_report:
+        text = without_paths(query, text)
+    filler = (FILLER - OF_LINKS.intersection(map(str.lower, task.spellings.values()))) | VAGUE
+    words = (word.decode() for word in dict.fromkeys(split_words(text)))
+    hashes = query.cited_commits.values()
+    telling = (word for word in words if word.lower() not in filler and word not in hashes)
+    return [word for word in telling if not word.isdigit() and word_terms(word)][:_MOST_WORDS]

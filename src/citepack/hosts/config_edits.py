@@ -1,0 +1,118 @@
+"""Working out the new bytes of the hosts' files, without writing any."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from citepack.core.errors import CitepackError, Diagnostic
+from citepack.core.text import Decoded, decode, encode
+from citepack.hosts import entries, instructions_section
+from citepack.hosts.launch_command import Launch
+from citepack.hosts.registry import HOSTS, INSTRUCTIONS_FILE, Host
+
+Found = dict[str, list[str]]
+"""The files and folders that were there before us, each with the keys that it had."""
+
+
+class Rewrite:
+    """`read` gives a project file's bytes, or None when there is none."""
+
+    def __init__(self, root: Path, read: Callable[[str], bytes | None], found: Found) -> None:
+        self._root = root
+        self._read = read
+        self.found = dict(found)
+        self.before: dict[str, bytes | None] = {}
+        self.after: dict[str, bytes | None] = {}
+        self.problems: list[Diagnostic] = []
+
+    @property
+    def changed(self) -> list[str]:
+        return sorted(path for path in self.after if self.after[path] != self.before[path])
+
+    def install(self, hosts: Sequence[Host], launch: Launch) -> None:
+        for host in hosts:
+            if not self.has(host):
+                self._note_what_is_there(host)
+            self._edit(host.server_file, partial(entries.add_server, host=host, launch=launch))
+            self._edit(host.hooks_file, partial(entries.add_hooks, host=host, launch=launch))
+            if own := self._own_instructions(host):
+                self._edit(own[0], partial(instructions_section.add_import, line=own[1]))
+        self._edit(
+            INSTRUCTIONS_FILE,
+            partial(instructions_section.add_section, body=instructions_section.GUIDE),
+        )
+
+    def uninstall(self, hosts: Sequence[Host]) -> None:
+        for host in hosts:
+            self._take_out(host)
+            if own := self._own_instructions(host):
+                self._edit(own[0], instructions_section.remove_section)
+        if not any(self.has(host) for host in HOSTS.values() if host not in hosts):
+            self._edit(INSTRUCTIONS_FILE, instructions_section.remove_section)
+
+    def has(self, host: Host) -> bool:
+        """Whether any entry of ours is in the host's files."""
+        trial = Rewrite(self._root, self._read, {})
+        trial._take_out(host)
+        return bool(trial.changed)
+
+    def _take_out(self, host: Host) -> None:
+        for path, remove in (
+            (host.hooks_file, entries.remove_hooks),
+            (host.server_file, entries.remove_server),
+        ):
+            self._edit(path, partial(remove, host=host, kept=self.found.get(path, ())))
+
+    def _note_what_is_there(self, host: Host) -> None:
+        """So that uninstalling takes away no empty file, folder or list that isn't ours."""
+        own = host.own_instructions[:1] if host.own_instructions else ()
+        for path in (host.server_file, host.hooks_file, *own, INSTRUCTIONS_FILE):
+            for folder in map(Path.as_posix, Path(path).parents[:-1]):
+                self.found.pop(folder, None)
+                if (self._root / folder).is_dir():
+                    self.found[folder] = []
+            self.found.pop(path, None)
+            try:
+                data = self._read(self._real(path))
+                if data is not None and b"citepack:begin" not in data:
+                    text = _decoded(data).text
+                    keys = entries.places_in(text, host) if path.endswith(".json") else []
+                    self.found[path] = ["", *keys] if text.strip() else []
+            except (ValueError, RecursionError, CitepackError):
+                continue  # editing it will fail too, and say why
+
+    def _own_instructions(self, host: Host) -> tuple[str, str] | None:
+        """None also where one of the two files is a link to the other."""
+        own = host.own_instructions
+        names = (own[0], INSTRUCTIONS_FILE) if own else ()
+        return own if len({os.path.realpath(self._root / name) for name in names}) == 2 else None
+
+    def _edit(self, named: str, change: Callable[[str], str]) -> None:
+        try:
+            path = self._real(named)
+            if path not in self.before:
+                self.after[path] = self.before[path] = self._read(path)
+            data = self.after[path] or b""
+            old = _decoded(data)
+            new = change(old.text)
+            if new != old.text:
+                stays = new or named in self.found
+                self.after[path] = encode(new, old.encoding, data) if stays else None
+        except (ValueError, RecursionError, CitepackError) as error:
+            cause = str(error).rstrip(".")
+            line = getattr(error, "lineno", None) or getattr(error, "line", None)
+            problem = Diagnostic("left_alone", "error", f"Left as it is: {cause}.", named, line)
+            self.problems += [problem] * all(known.path != named for known in self.problems)
+
+    def _real(self, path: str) -> str:
+        real = Path(os.path.realpath(self._root / path))
+        if not real.is_relative_to(self._root) or ".git" in real.relative_to(self._root).parts:
+            raise ValueError("it is a link to a place outside the project's files")
+        return real.relative_to(self._root).as_posix()
+
+
+def _decoded(data: bytes) -> Decoded:
+    if (decoded := decode(data)) is None:
+        raise ValueError("it isn't text")
+    return decoded

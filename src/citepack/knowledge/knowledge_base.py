@@ -1,0 +1,161 @@
+"""Everything that a project has written down, open for the length of one call."""
+
+from collections.abc import Callable, Container, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from citepack.core.errors import Diagnostic, InputError, NotFoundError
+from citepack.core.settings import Settings
+from citepack.core.text import nfc, well_formed
+from citepack.knowledge import search_keys
+from citepack.knowledge.bundles import packaged_bundles, project_bundles
+from citepack.knowledge.catalog import Catalog, note_folders
+from citepack.knowledge.catalog_tables import NoteFolder
+from citepack.knowledge.concept import Concept, Page
+from citepack.knowledge.coverage import Standing, judge_concept
+from citepack.knowledge.fact import Fact
+from citepack.knowledge.fact_status import JudgedFact, judge_facts
+from citepack.knowledge.page_records import PageRecords
+from citepack.knowledge.result_cache import Memo
+from citepack.knowledge.search import Hit, find_concepts
+from citepack.knowledge.source_files import Tree
+from citepack.knowledge.text_similarity import Question
+from citepack.knowledge.tracking import perhaps_moved_to
+from citepack.repo.location import Location
+
+
+class Library:
+    """`state` gives the folder for caches, and is called only when there is something to cache."""
+
+    def __init__(
+        self,
+        location: Location,
+        settings: Settings,
+        state: Callable[[], Path],
+        *,
+        eager: bool = False,
+    ) -> None:
+        self.root = location.root
+        self._state = state
+        self.bundles, self._bundle_problems = project_bundles(self.root, settings.knowledge.bundles)
+        never_read = settings.sources.never_read
+        folders = note_folders(self.root, self.bundles)
+        self.catalog = (
+            Catalog(self.root, state() / "notes", folders, never_read, eager=eager)
+            if folders
+            else None
+        )
+        self.tree = Tree(location, never_read, self.catalog.memo if self.catalog else Memo())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for catalog in (self.catalog, self.__dict__.get("packaged")):
+            if catalog:
+                catalog.close()
+
+    @cached_property
+    def packaged(self) -> Catalog:
+        folders = [NoteFolder(bundle.folder, bundle) for bundle in packaged_bundles()]
+        return Catalog(self.root, self._state() / "packaged-notes", folders, ())
+
+    @cached_property
+    def records(self) -> PageRecords:
+        references = self.catalog.summary.concepts.values() if self.catalog else ()
+        return PageRecords(self.tree, references)
+
+    @property
+    def problems(self) -> list[Diagnostic]:
+        """Why any bundle, page, page's record or fact was left out."""
+        return self.problems_with(None)
+
+    def problems_with(self, references: Sequence[str] | None) -> list[Diagnostic]:
+        """As `problems`, but reads only these pages' records."""
+        found = [*self._bundle_problems, *(self.catalog.summary.problems if self.catalog else ())]
+        return found + self.records.problems(references) if self.bundles else found
+
+    @cached_property
+    def pages(self) -> list[Page]:
+        return self.catalog.pages() if self.catalog else []
+
+    def lint(self) -> list[Diagnostic]:
+        from citepack.knowledge.lint import Linter
+
+        linter = Linter(self.tree, self.bundles, self.pages)
+        return [found for page in self.pages for found in linter.check(page)]
+
+    def catalog_of(self, concept: Concept) -> Catalog:
+        return self.catalog if self.catalog and concept.origin != "packaged" else self.packaged
+
+    def packaged_hits(self, question: Question, most: int) -> list[Hit]:
+        """Without those that the project holds itself, as citepack's own repository does."""
+        hits = find_concepts(self.packaged, question, most)
+        return [hit for hit in hits if not self._holds(hit.concept)]
+
+    def _holds(self, packaged: Concept) -> bool:
+        same_name = f"is project path {packaged.id}"
+        own = self.catalog.concepts_by_key([same_name]) if self.catalog else []
+        return any(concept.title == packaged.title for concept in own)
+
+    def concepts(self, *, packaged: bool = False) -> list[Concept]:
+        pages = self.packaged.pages() if packaged else self.pages
+        found = [page.concept for page in pages if page.concept]
+        return sorted(found, key=lambda concept: concept.origin != "project")
+
+    def concept(self, typed: str) -> Concept:
+        """By its id, `BUNDLE:ID`, its file's path, or the last part of its id."""
+        name = nfc(well_formed(typed)).replace("\\", "/").removeprefix("./").removesuffix(".md")
+        for packaged in (False, True):
+            concepts = self.concepts(packaged=packaged)
+            for found in (
+                [c for c in concepts if name in (c.reference, f"{c.bundle}:{c.id}", c.path[:-3])],
+                [c for c in concepts if name in (c.id, c.id.rpartition("/")[2])],
+            ):
+                if len(found) == 1:
+                    return found[0]
+                if found:
+                    choices = ", ".join(concept.reference for concept in found)
+                    raise InputError("ambiguous_id", f"{typed} could be any of {choices}.")
+        raise NotFoundError(
+            "no_such_concept",
+            f"There is no page {typed}.",
+            hint="`citepack knowledge list` shows them.",
+            diagnostics=[p for p in self.problems if (p.path or "").endswith(f"{name}.md")],
+        )
+
+    def standing(self, concept: Concept) -> Standing:
+        record = None if concept.origin == "packaged" else self.records.of(concept)
+        return judge_concept(concept, self.tree, record)
+
+    def is_confirmed(self, concept: Concept) -> bool:
+        """Whether a person ever vouched for the page, even if its code has changed since."""
+        record = self.records.of(concept)
+        return record is not None and record.confirmed
+
+    def facts(self) -> list[Fact]:
+        return self.catalog.facts() if self.catalog else []
+
+    def judge(self, facts: Sequence[Fact]) -> list[JudgedFact]:
+        """Some facts, each weighed against all the others of its key."""
+        wanted = {search_keys.fact_key(fact.key) for fact in facts if fact.key}
+        rivals = self.catalog.facts_by_key(wanted) if self.catalog and wanted else []
+        given = {fact.id for fact in facts}
+        everyone = [*facts, *(rival for rival in rivals if rival.id not in given)]
+        return judge_facts(self.tree, everyone)[: len(facts)]
+
+    def facts_near(self, paths: Sequence[str], listed: Container[str] = ()) -> list[Fact]:
+        """The live facts that cite these files, or may have followed their lines into them.
+
+        `listed` holds files that are known to exist, to save looking.
+        """
+        if not (self.catalog and self.catalog.summary.facts):
+            return []
+        unlisted = (path for path in self.catalog.cited_paths() if path not in listed)
+        displaced = self.catalog.facts_by_key(
+            [*map(search_keys.file_key, self.tree.absent(unlisted))]
+        )
+        found = self.catalog.facts_by_key([*map(search_keys.file_key, paths)])
+        found += perhaps_moved_to(self.tree, displaced, paths)
+        return list({fact.id: fact for fact in found}.values())

@@ -1,0 +1,82 @@
+"""Trying lessons out, as their author does before a learner meets them."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import structs
+
+from citepack.changes.records import Channel
+from citepack.core.errors import RefusedError
+from citepack.lessons.catalog import SHIPPED, Place
+from citepack.lessons.curriculum.parsing import read_lesson
+from citepack.lessons.model import Lesson
+from citepack.lessons.operations.catalog import (
+    FileReport,
+    ValidateLessons,
+    Validation,
+    named_places,
+    validate_lessons,
+)
+from citepack.lessons.operations.consent import Unapproved, code_to_approve, record_approval
+from citepack.lessons.operations.packages import require_packages
+from citepack.operations.operation import Effect, operation
+from citepack.operations.project import Project
+
+
+class TryLessons(ValidateLessons, frozen=True):
+    confirmed: Channel | None = None
+    shown: str | None = None
+    """The `digest` of what was shown."""
+
+
+def _loading(
+    project: Project, paths: tuple[str, ...]
+) -> list[tuple[FileReport, Place, Lesson | None]]:
+    reports = validate_lessons(project, ValidateLessons(paths)).files
+    return [
+        (report, place, read_lesson(shown, place.read()).lesson if report.lesson else None)
+        for report, (shown, place) in zip(reports, named_places(project, paths), strict=True)
+    ]
+
+
+def _foreign_code(loaded: Sequence[tuple[FileReport, Place, Lesson | None]]) -> Unapproved:
+    foreign = [
+        (report.path, lesson)
+        for report, place, lesson in loaded
+        if lesson and not Path(place.root).is_relative_to(SHIPPED.resolve())
+    ]
+    cells = [cell for _, lesson in foreign for cell in lesson.cells if cell.is_runnable]
+    cells += [
+        structs.replace(cell, id=f"the solution of {cell.id}", source=solution, exercise=None)
+        for cell in cells
+        if (solution := cell.exercise.solution if cell.exercise else "")
+    ]
+    return code_to_approve(cells, ", ".join(path for path, _ in foreign))
+
+
+@operation(Effect.READS)
+def preview_trial(project: Project, request: TryLessons) -> Unapproved:
+    """The code that `try_lessons` would run, other than citepack's own."""
+    return _foreign_code(_loading(project, request.paths))
+
+
+@operation(Effect.NEEDS_APPROVAL)
+def try_lessons(project: Project, request: TryLessons) -> Validation:
+    """Run lessons: each example must run, each solution pass, and each untouched starter fail."""
+    loaded = _loading(project, request.paths)
+    require_packages([name for *_, lesson in loaded if lesson for name in lesson.meta.packages])
+    from citepack.lessons.running.self_test import try_lesson
+
+    if (question := _foreign_code(loaded)).code:
+        if request.confirmed is None or request.shown != question.digest:
+            hint = "Run the command on a terminal, or add --yes."
+            raise RefusedError("approval_required", "Nothing ran: nobody approved it.", hint=hint)
+        record_approval(project, request.confirmed, question.code)
+    files = []
+    for report, _, lesson in loaded:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            folder = project.root if lesson and lesson.meta.runs_in_project else Path(scratch)
+            found = try_lesson(lesson, report.path, folder) if lesson else []
+        files.append(structs.replace(report, diagnostics=report.diagnostics + found))
+    return Validation(files, all(d.severity != "error" for f in files for d in f.diagnostics))

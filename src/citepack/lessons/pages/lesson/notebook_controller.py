@@ -1,0 +1,65 @@
+"""One open notebook: running, approving and installing, on behalf of its cells."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from msgspec import structs
+
+from citepack.lessons.operations import packages, runs
+from citepack.operations.operation import Operation
+from citepack.studio.code import code
+from citepack.studio.components import toast
+from citepack.studio.dialogs import confirm
+from citepack.studio.page import Request, Result, Visit
+
+
+@dataclass
+class Desk:
+    visit: Visit
+    notebook: str
+    refresh: Callable[[], Awaitable[None]]
+    save_all: Callable[[], Awaitable[None]]
+    is_reactive: bool = False
+
+    async def do(self, operation: Operation[Request, Result], request: Request) -> Result:
+        """Run an operation, and show what it changed, even if it fails."""
+        try:
+            return await self.visit.run(operation, request)
+        finally:
+            await self.refresh()
+
+    async def run(self, cell: str, prediction: str | None = None) -> runs.Ran | None:
+        """None when the learner declines an install, or the code."""
+        await self.save_all()
+        request = runs.RunCell(cell, None, prediction, self.is_reactive, notebook=self.notebook)
+        if not await self.install():
+            return None
+        waiting = await self.visit.run(runs.preview_run, request)
+        if waiting.code:
+            words = f"This code is from {waiting.origin}. It will run with your rights."
+
+            def details() -> None:
+                code(waiting.code, "lesson.py").classes("whole")
+
+            if not await confirm(
+                "Run this code?", words, "Approve and run", details=details, wide=True
+            ):
+                return None
+            request = structs.replace(request, confirmed="studio", shown=waiting.digest)
+        return await self.do(runs.run_cell, request)
+
+    async def install(self, *names: str) -> bool:
+        """Whether all that is needed is there now."""
+        report = await self.visit.run(
+            packages.check_packages, packages.CheckPackages(names, notebook=self.notebook)
+        )
+        if not report.missing:
+            return True
+        words = f"uv will download `{', '.join(report.missing)}` into `{report.environment}`."
+        if not await confirm("Install packages?", words, "Install"):
+            return False
+        toast("Installing…", "neutral")
+        await self.do(
+            packages.install_packages, packages.InstallPackages((*report.missing,), "studio")
+        )
+        return True

@@ -1,0 +1,232 @@
+"""Applying a proposal and undoing it: the only operations that change the user's code."""
+
+from msgspec import Struct
+
+from citepack.changes.blobs import Blobs
+from citepack.changes.file_diff import compare
+from citepack.changes.journal import Entry, Manifest
+from citepack.changes.preview import render_diff
+from citepack.changes.records import (
+    APPLIES,
+    PROPOSALS,
+    Applied,
+    Channel,
+    FileChange,
+    Proposal,
+    proposal_states,
+)
+from citepack.changes.staleness import waiting_proposals
+from citepack.changes.targets import read_target
+from citepack.changes.transaction import FileWrite, changed_since
+from citepack.core import globs
+from citepack.core.errors import (
+    AlreadyDoneError,
+    Diagnostic,
+    InputError,
+    NotFoundError,
+    RefusedError,
+)
+from citepack.operations.apply_record import Landing, event_id
+from citepack.operations.changes.approvals import confirmation
+from citepack.operations.changes.proposal_checks import Assessment, assess
+from citepack.operations.changes.proposal_view import ProposalView, view_of
+from citepack.operations.changes.proposals import changed_since_preview, stored_contents
+from citepack.operations.knowledge.proposed_records import PAGE_NOTICES, page_record_writes
+from citepack.operations.operation import Effect, operation
+from citepack.operations.project import Project
+from citepack.operations.roles import current_boundary, require_role
+from citepack.operations.transactions import transactions
+from citepack.policy.boundary import Boundary
+from citepack.policy.protected import MANAGED
+from citepack.repo.redaction import redact
+
+
+class ApplyRequest(Struct, frozen=True):
+    id: str
+    confirmed: Channel | None = None
+    """How a person said yes. Only an adapter that asked may set it; never take it from a model."""
+
+
+class UndoRequest(Struct, frozen=True):
+    id: str | None = None
+    """A proposal's id or its transaction's. None means the last one that was applied."""
+    confirmed: Channel | None = None
+
+
+class Landed(Struct, frozen=True):
+    id: str
+    """The proposal's."""
+    transaction: str
+    event: str
+    paths: list[str]
+    diagnostics: list[Diagnostic]
+
+
+class UndoPreview(Struct, frozen=True):
+    id: str
+    transaction: str
+    summary: str
+    diff: str
+
+
+@operation(Effect.READS)
+def preview_apply(project: Project, request: ApplyRequest) -> ProposalView:
+    """What to show before asking. Fails as `apply` would, so nobody is asked in vain."""
+    project.refuse_in_sandbox("write to the project")
+    proposal = PROPOSALS.get(project.records, request.id)
+    boundary = require_role(current_boundary(project), proposal.role)
+    return view_of(project, proposal, boundary, _clear_to_apply(project, proposal, boundary))
+
+
+@operation(Effect.NEEDS_APPROVAL)
+def apply(project: Project, request: ApplyRequest) -> Landed:
+    """Write a proposal's files, all or none, after checking everything again under the lock."""
+    writer = transactions(project)
+    proposal = PROPOSALS.get(project.records, request.id)
+    with writer.locked():
+        boundary = require_role(current_boundary(project), proposal.role)
+        assessment = _clear_to_apply(project, proposal, boundary)
+        contents = stored_contents(project, proposal)
+        writes = [
+            FileWrite(f.path, contents[f.path], f.before, f.after_mode) for f in proposal.files
+        ]
+        landing = Landing(
+            proposal.id,
+            proposal.summary,
+            proposal.role,
+            confirmation(project, request.confirmed, proposal.id),
+            assessment.approvals,
+            proposal.pack_id,
+            proposal.task,
+            proposal.from_handoff,
+        )
+        writes += page_record_writes(project, proposal, contents)
+        manifest = writer.write(writes, note=landing.note())
+    # With `--yes` nobody saw the preview, so what became of each page is said again.
+    known = [found for found in proposal.advice if found.code not in PAGE_NOTICES]
+    news = [found for found in assessment.diagnostics if found not in known]
+    return _landed(proposal.id, manifest, news)
+
+
+@operation(Effect.READS)
+def preview_undo(project: Project, request: UndoRequest) -> UndoPreview:
+    """The diff that an undo would make. Fails as `undo` would."""
+    project.refuse_in_sandbox("write to the project")
+    applied = _find_applied(project, request.id)
+    reverse = [
+        FileChange(e.path, e.after, e.before, e.after_mode, e.before_mode)
+        for e in _clear_to_undo(project, applied)
+    ]
+    diff = render_diff(compare(reverse, Blobs(project.state_dir).get))
+    return UndoPreview(applied.proposal, applied.id, redact(applied.summary), diff)
+
+
+@operation(Effect.NEEDS_APPROVAL)
+def undo(project: Project, request: UndoRequest) -> Landed:
+    """Put back the files of an applied proposal, unless one of them has been edited since."""
+    writer = transactions(project)
+    blobs = Blobs(project.state_dir)
+    with writer.locked():
+        applied = _find_applied(project, request.id)
+        writes = [
+            FileWrite(
+                entry.path,
+                blobs.get(entry.before) if entry.before else None,
+                entry.after,
+                None if entry.before_mode == entry.after_mode else entry.before_mode,
+            )
+            for entry in _clear_to_undo(project, applied)
+        ]
+        landing = Landing(
+            applied.proposal,
+            f"Undo: {applied.summary or applied.proposal}",
+            applied.role,
+            confirmation(project, request.confirmed, applied.proposal),
+            undoes=applied.id,
+        )
+        manifest = writer.write(writes, note=landing.note(), spent_folders=applied.new_folders)
+    return _landed(applied.proposal, manifest, [])
+
+
+def none_named(project: Project) -> InputError:
+    """The newest is never assumed: an agent may have made it after the person's review."""
+    waiting = waiting_proposals(project.root, project.records)
+    hint = f"The newest that waits is {waiting[0].id}." if waiting else "None is waiting."
+    return InputError("bad_usage", "Name the proposal to apply.", hint=hint)
+
+
+def _clear_to_apply(project: Project, proposal: Proposal, boundary: Boundary) -> Assessment:
+    if boundary.name != proposal.role:
+        raise RefusedError(
+            "other_role",
+            f"{proposal.id} was proposed as {proposal.role or 'no role'}, "
+            f"and you are acting as {boundary.name or 'no role'}.",
+            hint=f"Add `--role {proposal.role}`." if proposal.role else "Propose it again.",
+        )
+    if changed := changed_since_preview(project, proposal):
+        if proposal_states(project.records).get(proposal.id) == "applied":
+            raise AlreadyDoneError("already_applied", f"{proposal.id} has been applied already.")
+        raise changed_since(changed, "the preview")
+    assessment = assess(project, proposal, boundary)
+    errors = [found for found in assessment.diagnostics if found.severity == "error"]
+    if errors and all(e.code == "stale_evidence" and e not in proposal.faults for e in errors):
+        raise changed_since(dict.fromkeys(e.path or "" for e in errors), "it was cited")
+    if assessment.status == "handoff":
+        raise RefusedError(
+            "handoff",
+            f"{proposal.id} changes files that the role {proposal.role} may only propose.",
+            hint="`citepack handoff list` shows who has them. To apply the rest alone, add --own.",
+            diagnostics=errors,
+        )
+    if errors:
+        raise RefusedError("blocked", f"{proposal.id} is blocked.", diagnostics=errors)
+    if assessment.unapproved:
+        raise RefusedError(
+            "approval_required",
+            f"{', '.join(assessment.unapproved)} may change only with a recorded approval.",
+            hint=f"An owner gives it with `citepack approve {proposal.id}`.",
+            metadata={"paths": assessment.unapproved},
+        )
+    return assessment
+
+
+def _find_applied(project: Project, id: str | None) -> Applied:
+    matching = [a for a in APPLIES.all(project.records) if id in (None, a.id, a.proposal)]
+    for applied in matching:
+        if not applied.undone_by:
+            return applied
+    if id and matching:
+        raise AlreadyDoneError("already_undone", f"{id} has been undone already.")
+    if matching:
+        raise NotFoundError("nothing_to_undo", "Every apply has been undone already.")
+    subject = f"{id} hasn't been applied" if id else "Nothing has been applied"
+    raise NotFoundError("nothing_to_undo", f"{subject}, or `gc` has removed its record.")
+
+
+def _clear_to_undo(project: Project, applied: Applied) -> list[Entry]:
+    """The entries to reverse. A page's record stays if it was written again since."""
+    boundary = require_role(current_boundary(project), applied.role)
+    own = [entry for entry in applied.files if not globs.matches(entry.path, MANAGED)]
+    if boundary.name != applied.role:
+        for entry in own:
+            decision = boundary.by_role(entry.path)
+            if decision.code != "writable":
+                hint = f"Undo it with `--role {applied.role}`." if applied.role else None
+                raise RefusedError(decision.code, f"{entry.path} {decision.reason}.", hint=hint)
+    intact = {entry for entry in applied.files if _is_as_we_left_it(project, entry)}
+    if edited := [entry.path for entry in own if entry not in intact]:
+        raise changed_since(edited, "the apply")
+    return [entry for entry in applied.files if entry in intact]
+
+
+def _is_as_we_left_it(project: Project, entry: Entry) -> bool:
+    try:
+        present = read_target(project.root, entry.path)
+    except (RefusedError, InputError):
+        return False
+    return (present.sha256 if present else None) == entry.after
+
+
+def _landed(proposal: str, manifest: Manifest, diagnostics: list[Diagnostic]) -> Landed:
+    paths = [entry.path for entry in manifest.entries]
+    return Landed(proposal, manifest.id, event_id(manifest), paths, diagnostics)

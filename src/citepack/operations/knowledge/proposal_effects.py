@@ -1,0 +1,73 @@
+"""What a proposed change means for the wiki and for facts. Proposals call these under the lock."""
+
+from collections.abc import Iterator
+
+from citepack.core.errors import Diagnostic
+from citepack.core.text import nfc
+from citepack.knowledge.bundles import is_page, own_bundle
+from citepack.knowledge.concept import Page
+from citepack.knowledge.coverage import judge_concept
+from citepack.knowledge.fact_status import judge_facts
+from citepack.knowledge.findings import quoted, some_of
+from citepack.knowledge.knowledge_base import Library
+from citepack.knowledge.lint import Linter
+from citepack.knowledge.search import rests_on
+from citepack.knowledge.source_files import Contents, Tree
+from citepack.operations.open_knowledge import open_library
+from citepack.operations.project import Project
+
+
+def review_changes(project: Project, contents: Contents) -> list[Diagnostic]:
+    """Lint for the pages that `contents` writes, and a warning for each note it would outdate."""
+    with open_library(project) as library:
+        after, proposed = library.tree.after(contents), proposed_pages(library, contents)
+        pages = [page for page in library.pages if page.path not in proposed]
+        written = [page for page in proposed.values() if page]
+        linter = Linter(after, [own_bundle(project.root), *library.bundles], [*pages, *written])
+        return [
+            *(found for page in written for found in linter.check(page)),
+            *_outdated_concepts(library, after, pages),
+            *_outdated_facts(library, after, contents),
+        ]
+
+
+def proposed_pages(library: Library, contents: Contents) -> dict[str, Page | None]:
+    """By path; None for a page that goes."""
+    pages: dict[str, Page | None] = {}
+    for path, data in contents.items():
+        for bundle in (own_bundle(library.root), *library.bundles):
+            name = path.removeprefix(bundle.prefix or "")
+            if name != path and is_page(bundle, name) and path not in pages:
+                from citepack.knowledge.page import read_page
+
+                pages[path] = None if data is None else read_page(bundle, name, data)
+    return pages
+
+
+def _outdated_concepts(library: Library, after: Tree, pages: list[Page]) -> Iterator[Diagnostic]:
+    for concept in (page.concept for page in pages if page.concept):
+        touched = sorted(path for path in after.planned if rests_on(concept, path))
+        if not touched or concept.status == "deprecated":
+            continue
+        now = library.standing(concept)
+        then = judge_concept(concept, after, library.records.of(concept))
+        if doubts := [doubt for doubt in then.doubts if doubt not in now.doubts]:
+            message = f"The page {concept.reference} will be {then.freshness}: {some_of(doubts)}."
+        elif then.freshness == "unknown":
+            message = f"The page {concept.reference} describes {touched[0]}, and may need updating."
+        else:
+            continue
+        yield Diagnostic("makes_concept_stale", "warning", message, concept.path)
+
+
+def _outdated_facts(library: Library, after: Tree, contents: Contents) -> Iterator[Diagnostic]:
+    paths = [nfc(path) for path in contents]
+    holding = [
+        judged.fact
+        for judged in library.judge(library.facts_near(paths))
+        if judged.freshness in ("fresh", "conflicted")
+    ]
+    for judged in judge_facts(after, holding):
+        if place := next((place for place in judged.places if place.freshness != "fresh"), None):
+            message = f"{judged.fact.id} {quoted(judged.fact.text)} will be {judged.freshness}."
+            yield Diagnostic("makes_fact_stale", "warning", message, place.path, place.start_line)

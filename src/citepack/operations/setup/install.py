@@ -1,0 +1,215 @@
+"""Connecting the agent hosts to a project, and disconnecting them."""
+
+import os
+from pathlib import Path
+
+from msgspec import DecodeError, Struct, json, structs
+
+from citepack.changes.file_diff import compare
+from citepack.changes.journal import Entry
+from citepack.changes.preview import render_diff
+from citepack.changes.records import APPROVALS, Channel, FileChange
+from citepack.changes.targets import folders_above, read_target
+from citepack.changes.transaction import FileWrite, changed_since
+from citepack.core.errors import Diagnostic, InputError, NotFoundError
+from citepack.core.formats import decode_versioned
+from citepack.core.identity import sha256_hex
+from citepack.core.text import well_formed
+from citepack.hosts.config_edits import Found, Rewrite
+from citepack.hosts.detect import found_hosts
+from citepack.hosts.launch_command import Launch, find_program, try_out
+from citepack.hosts.registry import HOSTS, Host
+from citepack.operations.changes.approvals import ApprovalPreview, signed
+from citepack.operations.operation import Effect, operation
+from citepack.operations.project import Project
+from citepack.operations.roles import (
+    UseRole,
+    current_boundary,
+    named_boundary,
+    pinned_role,
+    policy_now,
+    use_role,
+)
+from citepack.operations.transactions import transactions
+from citepack.repo.redaction import redact
+
+_RECEIPT_FILE = "installed.json"
+_RECEIPT_FORMAT = 1
+
+
+class InstallRequest(Struct, frozen=True):
+    hosts: tuple[str, ...] = ()
+    """With none: to install, those that are found; to remove, all."""
+    remove: bool = False
+    role: str | None = None
+    """To pin. With none, the one that applies already."""
+    command: str | None = None
+    warn: bool = False
+    prompt_pack: bool = False
+    confirmed: Channel | None = None
+    shown: str | None = None
+    """The diff that the person agreed to."""
+
+
+class Installation(Struct, frozen=True):
+    hosts: list[str]
+    paths: list[str]
+    diff: str
+    role: str | None
+    pins_role: bool
+    roles_to_choose: list[str]
+    """Not empty when the project has roles and none is chosen: every write would be denied."""
+    diagnostics: list[Diagnostic]
+    next_steps: list[str]
+    done: bool = False
+
+
+class _Receipt(Struct, frozen=True):
+    version: int
+    found: Found = {}
+
+
+@operation(Effect.READS)
+def plan_install(project: Project, request: InstallRequest) -> Installation:
+    """What `install` would change."""
+    return _plan(project, request)[0]
+
+
+@operation(Effect.NEEDS_APPROVAL)
+def install(project: Project, request: InstallRequest) -> Installation:
+    """Write the hosts' files, all or none, once the hook and the server are seen to work."""
+    writer = transactions(project)
+    plan, rewrite = _plan(project, request)
+    if plan.roles_to_choose:
+        raise InputError(
+            "no_role",
+            "Nothing was installed: without a role, the hook would deny every edit.",
+            hint=f"Add --role NAME. The roles are {', '.join(plan.roles_to_choose)}.",
+            metadata={"roles": plan.roles_to_choose},
+        )
+    if request.shown not in (None, plan.diff):
+        raise changed_since(plan.paths, "the preview")
+    changes = _changes(rewrite)
+    files = [Entry(change.path, change.before, change.after, None, None) for change in changes]
+    needs_consent = plan.paths or plan.pins_role
+    consent = needs_consent and signed(
+        project, "approval", request.confirmed, ApprovalPreview(files=files)
+    )
+    if not request.remove:
+        try_out(_launch(request), HOSTS[plan.hosts[0]], project.root)
+    if plan.pins_role:  # before the hooks, which would lock out an agent that is running
+        use_role(project, UseRole(plan.role))
+    if changes:
+        above = {folder for path in plan.paths for folder in folders_above(path)}
+        spent = sorted(above.difference(rewrite.found)) if request.remove else []
+        _receipt_file(project).write_bytes(json.encode(_Receipt(_RECEIPT_FORMAT, rewrite.found)))
+        writes = [FileWrite(c.path, rewrite.after[c.path], c.before) for c in changes]
+        written = writer.write(writes, spent_folders=spent)
+        # Having read the diff is an approval, which the guard asks of these files; --yes isn't.
+        if consent and request.confirmed != "flag":
+            with project.records.write() as connection:
+                APPROVALS.save(connection, structs.replace(consent, files=[*written.entries]))
+    return structs.replace(plan, done=True)
+
+
+def _plan(project: Project, request: InstallRequest) -> tuple[Installation, Rewrite]:
+    def read(path: str) -> bytes | None:
+        version = read_target(project.root, path)
+        return version.data if version else None
+
+    rewrite = Rewrite(project.root, read, _found_before(project))
+    hosts = _hosts(project, request)
+    notes, steps = [], []
+    role = None
+    roles_to_choose: list[str] = []
+    if request.remove:
+        named = [host for host in hosts if request.hosts or rewrite.has(host)]
+        rewrite.uninstall(hosts)
+    else:
+        named, launch = hosts, _launch(request)
+        role, roles_to_choose = _role(project, request.role)
+        steps = [f"{host.title}: {host.next_step}." for host in hosts]
+        rewrite.install(hosts, launch)
+        notes = _notes(hosts, launch) if rewrite.changed else []
+    plan = Installation(
+        [host.name for host in named],
+        rewrite.changed,
+        _diff(rewrite),
+        role,
+        role is not None and role != pinned_role(project),
+        roles_to_choose,
+        [*rewrite.problems, *notes],
+        steps,
+    )
+    return plan, rewrite
+
+
+def _hosts(project: Project, request: InstallRequest) -> list[Host]:
+    hint = f"Name one or more of {', '.join(HOSTS)}."
+    if unknown := [name for name in request.hosts if name not in HOSTS]:
+        raise InputError("unknown_host", f"{well_formed(unknown[0])} is not a host.", hint=hint)
+    if request.hosts or request.remove:
+        return [host for host in HOSTS.values() if host.name in (request.hosts or HOSTS)]
+    if found := found_hosts(project.root):
+        return found
+    raise NotFoundError("no_host", "No agent host was found here or on the PATH.", hint=hint)
+
+
+def _role(project: Project, asked: str | None) -> tuple[str | None, list[str]]:
+    """The role to pin, or else the ones to choose from."""
+    policy = policy_now(project)
+    if name := asked or project.role:
+        return named_boundary(policy, name).name, []
+    if len(policy.roles) == 1:
+        return policy.names[0], []
+    outdated = pinned_role(project) not in (None, *policy.names)
+    role = None if outdated else current_boundary(project).name
+    return role, [] if role else policy.names
+
+
+def _launch(request: InstallRequest) -> Launch:
+    return Launch(find_program(request.command), request.warn, request.prompt_pack)
+
+
+def _notes(hosts: list[Host], launch: Launch) -> list[Diagnostic]:
+    notes = [
+        Diagnostic("no_prompt_pack", "warning", f"{host.title} can't add a pack to a prompt.")
+        for host in hosts
+        if launch.prompt_pack and not host.takes_context
+    ]
+    if os.path.isabs(launch.program[0]):
+        message = (
+            f"These files name {launch.program[0]}, which only this machine has. Before you commit "
+            "them, put citepack on the PATH (`uv tool install citepack`) and install again."
+        )
+        notes.append(Diagnostic("local_command", "warning", message))
+    return notes
+
+
+def _changes(rewrite: Rewrite) -> list[FileChange]:
+    def digest(data: bytes | None) -> str | None:
+        return None if data is None else sha256_hex(data)
+
+    return [
+        FileChange(path, digest(rewrite.before[path]), digest(rewrite.after[path]), None, None)
+        for path in rewrite.changed
+    ]
+
+
+def _diff(rewrite: Rewrite) -> str:
+    """Redacted, since the lines around ours may hold another server's token."""
+    versions = (*rewrite.before.values(), *rewrite.after.values())
+    by_hash = {sha256_hex(data): data for data in versions if data is not None}
+    return redact(render_diff(compare(_changes(rewrite), by_hash.__getitem__)))
+
+
+def _receipt_file(project: Project) -> Path:
+    return project.state_dir / _RECEIPT_FILE
+
+
+def _found_before(project: Project) -> Found:
+    file = _receipt_file(project)
+    try:
+        return decode_versioned(file.read_bytes(), _Receipt, _RECEIPT_FORMAT, str(file)).found
+    except (FileNotFoundError, DecodeError):
+        return {}

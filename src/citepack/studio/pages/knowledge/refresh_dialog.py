@@ -1,0 +1,39 @@
+"""Updating a stale page."""
+
+from threading import Event
+
+from nicegui import ui
+
+from citepack.assistant.control import Control
+from citepack.assistant.errors import StoppedError
+from citepack.operations.assistant.refresh import RefreshRequest, refresh_knowledge
+from citepack.operations.knowledge.concepts import ConceptSummary
+from citepack.studio.code import prose
+from citepack.studio.components import address, box, button, dialog, text
+from citepack.studio.dialogs import filling
+from citepack.studio.page import Visit
+
+
+async def refresh_page(visit: Visit, page: ConceptSummary) -> None:
+    """Ends on the Review page, unless nothing is proposed. Closing the dialog cancels."""
+    cancel = Event()
+    with dialog(f"Updating “{page.title}”") as window:
+        window.on_value_change(cancel.set)
+        with box("stack") as body, box("filling"):
+            text("Comparing the page with today's code…", "working")
+        with box("dialog-actions"):
+            button("Close", window.close)
+    request = RefreshRequest((page.reference,), control=Control(cancel=cancel))
+    async with filling(body):
+        try:
+            result = await visit.run(refresh_knowledge, request, cancel=cancel)
+        except StoppedError:
+            if cancel.is_set():
+                return
+            raise
+        if not cancel.is_set():
+            prose(result.answer)
+            for one in result.pages:
+                text(one.note, "muted")
+            if result.proposal:
+                ui.navigate.to(address("/review", id=result.proposal.id))

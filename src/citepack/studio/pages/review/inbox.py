@@ -1,0 +1,139 @@
+"""The lists, and which of their entries is open below them."""
+
+from contextlib import suppress
+from functools import partial
+
+from nicegui import ui
+
+from citepack.changes.records import Handoff
+from citepack.core.errors import CitepackError
+from citepack.core.text import counted
+from citepack.operations.changes import handoffs, proposals
+from citepack.studio.components import (
+    Tone,
+    address,
+    badge,
+    box,
+    button,
+    empty_state,
+    error_notice,
+    moment,
+    panel,
+    text,
+)
+from citepack.studio.dialogs import filling, prompt
+from citepack.studio.page import Visit
+from citepack.studio.pages.review.guard_panel import show_guard
+from citepack.studio.pages.review.handoff import show_handoff
+from citepack.studio.pages.review.proposal import show_proposal
+
+_Entries = tuple[list[proposals.ProposalRow], list[Handoff]]
+_WATCH_SECONDS = 3
+_PAGE_OF_ROWS = 30
+_STATES: dict[str, Tone] = {"open": "accent", "applied": "good", "undone": "neutral"}
+
+
+async def build(visit: Visit) -> None:
+    desk = _Desk(visit)
+    await desk.open(visit.query.get("id"))
+    ui.timer(_WATCH_SECONDS, desk.watch, immediate=False)
+
+
+class _Desk:
+    def __init__(self, visit: Visit) -> None:
+        self._visit = visit
+        self._limit = _PAGE_OF_ROWS
+        self._opened: str | None = None
+        self._listed: _Entries = ([], [])
+        with box("desk"):
+            self._lists = box("stack desk-lists")
+            self._detail = box("stack desk-detail")
+
+    async def _entries(self) -> _Entries:
+        asked = proposals.ListProposals(self._limit + 1)
+        rows = (await self._visit.run(proposals.list_proposals, asked)).proposals
+        inbox = (await self._visit.run(handoffs.list_handoffs, handoffs.ListHandoffs())).handoffs
+        return rows, inbox
+
+    async def open(self, id: str | None, failure: CitepackError | None = None) -> None:
+        """Draw everything as it is now. With no id, the first thing that waits is opened."""
+        rows, inbox = await self._entries()
+        id = id or next(iter([one.id for one in rows] + [one.id for one in inbox]), None)
+        self._opened = id
+        async with filling(self._detail):
+            if failure:
+                error_notice(failure)
+            if id is None:
+                with panel():
+                    advice = "Ask for a change, paste a diff, or let an agent call `propose`."
+                    empty_state("difference", "Nothing to review", advice)
+            else:
+                ui.navigate.history.replace(address("/review", id=id))
+                show = show_handoff if id.startswith("handoff_") else show_proposal
+                await show(self._visit, id, self.open)
+        await self._draw_lists((rows, inbox))
+        ui.run_javascript("citepack.returnToEntry()")
+
+    async def watch(self) -> None:
+        """List what an agent or a terminal has added. What is being read stays as it is."""
+        with suppress(CitepackError):
+            if (entries := await self._entries()) != self._listed:
+                await (self._draw_lists(entries) if self._opened else self.open(None))
+
+    async def _draw_lists(self, entries: _Entries) -> None:
+        self._listed, (rows, inbox), id = entries, entries, self._opened
+        async with filling(self._lists):
+            with panel("Proposals", flush=True) as actions:
+                with actions:
+                    button("Guard", partial(show_guard, self._visit), kind="quiet")
+                    button("Paste", self._paste, kind="quiet")
+                for row in rows[: self._limit]:
+                    with self._entry(row.id, row.summary or ", ".join(row.paths) or row.id, id):
+                        badge(row.state, _STATES[row.state])
+                        text(counted(len(row.paths), "file"), tag="span")
+                        moment(row.created_at)
+                if not rows:
+                    text("None yet.", "item muted small")
+                if rows[self._limit :]:
+                    with box("item"):
+                        button("Show older", partial(self._show_older, id), kind="quiet")
+            with panel("Handoff inbox", flush=True) as actions:
+                with actions:
+                    button("Import", self._import, kind="quiet")
+                for handoff in inbox:
+                    with self._entry(handoff.id, handoff.reason or handoff.paths[0], id):
+                        sender, receiver = handoff.from_role, handoff.to_role
+                        badge(f"{sender or 'no role'} → {receiver or 'any owner'}", "warn")
+                        moment(handoff.created_at)
+                if not inbox:
+                    text("No handoff is waiting.", "item muted small")
+
+    def _entry(self, id: str, title: str, opened: str | None) -> ui.element:
+        async def choose() -> None:
+            await self.open(id)
+            ui.run_javascript("citepack.reveal('.desk-detail')")
+
+        entry = button(title, choose, kind="quiet").classes("item entry")
+        entry.props["aria-current"] = str(id == opened).lower()
+        with entry:
+            return box("cluster muted small", tag="span")
+
+    async def _show_older(self, id: str | None) -> None:
+        self._limit += _PAGE_OF_ROWS
+        await self.open(id)
+
+    async def _paste(self) -> None:
+        async def propose(words: str) -> None:
+            made = await self._visit.run(proposals.propose, proposals.ProposeRequest(words))
+            await self.open(made.id)
+
+        label = "A unified diff, or a proposal's JSON"
+        await prompt("Paste a proposal", label, "Preview", is_code=True, use=propose)
+
+    async def _import(self) -> None:
+        async def take_in(words: str) -> None:
+            taken = await self._visit.run(handoffs.import_handoff, handoffs.ImportHandoff(words))
+            await self.open(taken.id)
+
+        label = "The text of an exported handoff"
+        await prompt("Import a handoff", label, "Import", is_code=True, use=take_in)

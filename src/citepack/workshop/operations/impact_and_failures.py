@@ -1,0 +1,92 @@
+"""What a task may affect, and what has been going wrong."""
+
+from functools import partial
+
+from msgspec import Struct, structs
+
+from citepack.assistant.task_store import TaskStore
+from citepack.core.errors import InputError, NotFoundError
+from citepack.operations.evidence.impact import Impact, ImpactRequest, impact
+from citepack.operations.evidence.pack import PackRequest, pack
+from citepack.operations.operation import Effect, operation
+from citepack.operations.project import Project
+from citepack.workshop import failures
+from citepack.workshop.failures import CAUTION, Group, Source
+from citepack.workshop.operations.browser import list_browser_errors
+from citepack.workshop.operations.common_types import Nothing
+
+_RECENT_TASKS = 50
+_MOST_PACKS = 10
+_MOST_SOURCES = 3
+_PACK_BUDGET = 6_000
+
+
+class TaskImpact(Struct, frozen=True):
+    task: str
+
+
+class TaskPaths(Struct, frozen=True):
+    paths: list[str]
+    notes: list[str]
+
+
+class FindFailures(Struct, frozen=True):
+    groups: tuple[str, ...] = ()
+    """Only these, by id."""
+    task: str | None = None
+    """Only this task's tool failures."""
+
+
+class Failures(Struct, frozen=True):
+    groups: list[Group]
+    draft: str
+    """A follow-up request, for a person to edit and send."""
+    caution: str = CAUTION
+
+
+@operation(Effect.READS)
+def task_impact(project: Project, request: TaskImpact) -> Impact:
+    """`impact` for the files that a task changed or proposed to."""
+    touched = task_paths(project, request)
+    found = impact(project, ImpactRequest(touched.paths))
+    return structs.replace(found, notes=[*touched.notes, *found.notes])
+
+
+@operation(Effect.READS)
+def task_paths(project: Project, request: TaskImpact) -> TaskPaths:
+    """Those of a task's files on which something can depend."""
+    task = TaskStore(project.records).get(request.task)
+    touched = {checkpoint.path: checkpoint for checkpoint in task.checkpoints}
+    paths = [p for p, one in touched.items() if one.before_sha256 or (project.root / p).exists()]
+    if not paths:
+        cause = "only proposes new files" if touched else "changed no file"
+        raise InputError("nothing_changed", f"{task.id} {cause}, so nothing depends on it.")
+    absent = [f"{path} isn't in the project yet." for path in touched if path not in paths]
+    return TaskPaths(paths, absent)
+
+
+@operation(Effect.READS)
+def find_failures(project: Project, request: FindFailures) -> Failures:
+    """Failed tools and browser errors in groups, with candidate causes and sources."""
+    store = TaskStore(project.records)
+    tasks = [store.get(request.task)] if request.task else store.newest_here(_RECENT_TASKS)
+    errors = [] if request.task else list_browser_errors(project, Nothing()).errors
+    found = [failure for task in tasks for failure in failures.from_task(task)]
+    groups = failures.grouped([*found, *map(failures.from_browser, errors)])
+    if unknown := sorted(set(request.groups) - {group.id for group in groups}):
+        hint = "See `citepack failures`."
+        raise NotFoundError("no_such_group", f"There is no group {unknown[0]}.", hint=hint)
+    groups = [group for group in groups if group.id in request.groups or not request.groups]
+    commonest = sorted(groups, key=lambda group: -group.count)[:_MOST_PACKS]
+    groups = [_with_sources(project, one) if one in commonest else one for one in groups]
+    return Failures(groups, failures.follow_up([one for one in groups if one.sources is not None]))
+
+
+def _with_sources(project: Project, group: Group) -> Group:
+    query = failures.query_for(group).strip()
+    by_file: dict[str, list[Source]] = {}
+    for one in pack(project, PackRequest(query, _PACK_BUDGET)).evidence if query else ():
+        source = Source(one.path, one.start_line, one.end_line, one.sha256, one.text)
+        by_file.setdefault(one.path, []).append(source)
+    closest = [max(found, key=partial(failures.closeness, group)) for found in by_file.values()]
+    return structs.replace(group, sources=closest[:_MOST_SOURCES])
