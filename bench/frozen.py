@@ -8,8 +8,8 @@ from pathlib import Path
 
 from bench.tasks import Task, checkouts
 from citepack.core.text import decode, unify_newlines
-from citepack.index.checksummed_table import ONLY
-from citepack.index.snapshot import Contents, Snapshot
+from citepack.index.checksummed_table import SINGLE_ROW
+from citepack.index.snapshot import IndexContents, Snapshot
 from citepack.index.tables import Tables
 from citepack.operations.evidence.status import IndexRequest, index
 from citepack.operations.project import Project
@@ -57,6 +57,6 @@ def thaw(task: Task, work: Path) -> Iterator[Snapshot]:
     address = f"{_copy_of(task, work).resolve().as_uri()}?immutable=1"
     with closing(sqlite3.connect(address, uri=True)) as connection:
         tables = Tables(connection)
-        contents = Contents(task.base_commit, tables.catalog[ONLY])
+        contents = IndexContents(task.base_commit, tables.catalog[SINGLE_ROW])
         tree = work / task.repo.replace("/", "+")
         yield FrozenSnapshot(tree, tables, contents, lambda: GitState(task.base_commit, None, []))

@@ -18,7 +18,7 @@ from pycocotools.cocoeval import COCOeval
 from bench.timing import medians
 from citepack.inspection.evaluation import evaluate
 from citepack.inspection.reading.sources import read_predictions, read_truth
-from citepack.inspection.records import Source, Thresholds
+from citepack.inspection.records import InputText, Thresholds
 
 IDS, OBJECTS, LABELS = 500, 100, ("particle", "scratch", "pattern")
 Counts = tuple[int, int, int]
@@ -45,8 +45,8 @@ def coco_counts(dataset: dict, results: list[dict], iou: float, score: float) ->
 
 
 def our_counts(truth_text: str, results_text: str) -> Counts:
-    truth = read_truth(Source("truth.json", truth_text))
-    predictions = read_predictions(Source("results.json", results_text), truth)
+    truth = read_truth(InputText("truth.json", truth_text))
+    predictions = read_predictions(InputText("results.json", results_text), truth)
     result = evaluate(truth, predictions, Thresholds())
     return result.tp, result.fp, result.fn
 

@@ -20,10 +20,10 @@ from bench.tasks import git
 from bench.timing import medians, process, seconds
 from citepack.core.identity import now
 from citepack.core.types import Span
-from citepack.knowledge.fact import FORMAT, Fact, Step, encode_fact
-from citepack.knowledge.scaffold import Plan, default_title, draft_page
-from citepack.knowledge.source_files import Tree
-from citepack.knowledge.source_version import Document
+from citepack.knowledge.fact import FORMAT, Fact, FactStep, encode_fact
+from citepack.knowledge.scaffold import PagePlan, default_title, draft_page
+from citepack.knowledge.source_files import SourceFiles
+from citepack.knowledge.source_version import SourceVersion
 from citepack.knowledge.tracking import anchor_spans
 from citepack.repo.location import locate
 
@@ -37,7 +37,7 @@ TASKS = (
 
 def write_notes(root, concepts, facts):
     """Returns the cited files. Facts are anchored in one batch, which `fact add` can't do."""
-    chance, tree = random.Random(1), Tree(locate(root))
+    chance, tree = random.Random(1), SourceFiles(locate(root))
     functions = [
         (path, *found)
         for path in tree.files
@@ -50,13 +50,13 @@ def write_notes(root, concepts, facts):
     for number in range(concepts):
         start = chance.randrange(len(sources))
         paths = sources[start : start + 3]
-        plan = Plan(
+        plan = PagePlan(
             id=f"page-{number}",
             type="component",
             title=default_title(paths[:1]),
             description=None,
             key_files=paths,
-            documents=[Document(path, tree.lines(path)) for path in paths],
+            documents=[SourceVersion(path, tree.lines(path)) for path in paths],
             related=[],
         )
         link = f"\nSee [[page-{(number + chance.randrange(1, concepts)) % concepts}]].\n"
@@ -73,7 +73,7 @@ def write_notes(root, concepts, facts):
             id=f"fact_{number:012x}",
             text=f"{name} deals with {words}.",
             key=f"topic {number}" if number % 5 == 0 else None,
-            history=[Step("added", "bench", now(), sources=[anchor])],
+            history=[FactStep("added", "bench", now(), sources=[anchor])],
         )
         (root / fact.path).write_bytes(encode_fact(fact))
     return sorted({anchor.path for anchor in anchors})

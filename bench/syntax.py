@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from subprocess import PIPE, Popen, check_output
 
-from citepack.changes.file_diff import Comparison
+from citepack.changes.file_diff import FileDiff
 from citepack.changes.records import FileChange
 from citepack.changes.syntax import _parser, check_syntax
 from citepack.changes.text_file import text_of
@@ -24,7 +24,7 @@ from citepack.core.errors import Diagnostic
 from citepack.core.limits import MAX_FILE_BYTES
 from citepack.index.languages.parsing import ParseLimitError, grammar_of
 from citepack.index.languages.registry import language_of
-from citepack.index.languages.syntax import Source
+from citepack.index.languages.syntax import ParsedSource
 from citepack.operations.changes.proposal_checks import _Parsers
 
 ENDINGS = {
@@ -78,7 +78,7 @@ def commits(repository: str, language: str, count: int) -> Iterator[tuple[str, l
 
 def check(path: str, old: bytes | None, new: bytes) -> Diagnostic | None:
     change = FileChange(path, None if old is None else "old", "new", None, None)
-    pair = Comparison(change, change, {"old": old, "new": new}.__getitem__)
+    pair = FileDiff(change, change, {"old": old, "new": new}.__getitem__)
     return next(check_syntax(pair, CachedParsers()), None)
 
 
@@ -101,7 +101,7 @@ def code_brackets(path: str, data: bytes, rng: random.Random) -> Iterator[int]:
         yield from (offset for offset in offsets if bare[offset] in BRACKETS)
         return
     try:
-        root = Source(grammar_of(language, text), text).root
+        root = ParsedSource(grammar_of(language, text), text).root
     except ParseLimitError:
         return
     for offset in offsets:

@@ -24,7 +24,7 @@ from citepack.workshop.conditions import Condition
 from citepack.workshop.input_events import VIEWPORT
 from citepack.workshop.operations.browser import OpenBrowser, close_browser, open_browser
 from citepack.workshop.operations.checks import CheckRequest, check_conditions
-from citepack.workshop.operations.common_types import Nothing
+from citepack.workshop.operations.common_types import EmptyRequest
 
 TARGET = 1.5
 FILES = 200
@@ -76,7 +76,7 @@ def measure(folder: Path, url: str, rounds: int) -> dict[str, float]:
             medians(actions, 2)
             return medians(actions, rounds)
     finally:
-        close_browser(project, Nothing())
+        close_browser(project, EmptyRequest())
 
 
 def main(rounds: int) -> None:

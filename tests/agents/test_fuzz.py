@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from citepack.core.text import decode
 from citepack.hook.events import patched_paths
 from citepack.hosts.config_edits import Rewrite
-from citepack.hosts.launch_command import Launch
+from citepack.hosts.launch_command import LaunchCommand
 from citepack.hosts.registry import HOSTS
 from tests.agents.shop import hook, tool_call
 from tests.fuzzing import damaged, reshaped
@@ -96,7 +96,7 @@ def test_a_hosts_file_is_left_alone_or_merged_so_that_uninstall_restores_it(tmp_
 
     def installed(files):
         rewrite = Rewrite(tmp_path, files.get, {})
-        rewrite.install(hosts, Launch(("citepack",)))
+        rewrite.install(hosts, LaunchCommand(("citepack",)))
         return rewrite
 
     @given(damaged(SETTINGS[path], *SETTINGS_PIECES).map(str.encode))

@@ -9,7 +9,7 @@ import pytest
 
 from citepack.core import globs
 from citepack.core.errors import CitepackError
-from citepack.hosts.jsonc import Document
+from citepack.hosts.jsonc import JsoncDocument
 from citepack.hosts.launch_command import find_program
 from citepack.hosts.registry import HOSTS
 from citepack.operations.changes.guard import GuardRequest, guard
@@ -109,7 +109,7 @@ def test_each_host_gets_its_own_layout(repo, untried):
     servers = tomllib.loads(read(repo, ".codex/config.toml"))["mcp_servers"]
     assert servers == {"db": {"command": "db"}, "citepack": plain}
     text = read(repo, ".vscode/mcp.json")
-    assert Document(text).get(["servers", "citepack"]) == {"type": "stdio", **in_editor}
+    assert JsoncDocument(text).get(["servers", "citepack"]) == {"type": "stdio", **in_editor}
     assert '"db"}, // the last\n\t\t"citepack": {\n\t\t\t"type"' in text
     assert json.loads(read(repo, ".cursor/hooks.json"))["version"] == 1
     for path, keys, host in (
@@ -119,7 +119,7 @@ def test_each_host_gets_its_own_layout(repo, untried):
         (".cursor/hooks.json", ("preToolUse", 0), "cursor"),
         (".github/hooks/citepack.json", ("PreToolUse", 0), "vscode"),
     ):
-        line = Document(read(repo, path)).get(("hooks", *keys, "command"))
+        line = JsoncDocument(read(repo, path)).get(("hooks", *keys, "command"))
         assert line == f"citepack hook --host {host} --event tool"
     assert "\n@AGENTS.md\n" in read(repo, "CLAUDE.md")
     assert read(repo, "AGENTS.md").startswith("# Rules\n\nBe kind.\n\n<!-- citepack:begin -->")

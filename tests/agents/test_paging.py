@@ -7,7 +7,7 @@ from citepack.core.errors import NotFoundError
 from citepack.mcp import resources
 from citepack.mcp.paging import MAX_TOKENS, as_json, split, tokens
 from citepack.mcp.replies import Replies
-from citepack.operations.tool import Listed, Shelf
+from citepack.operations.tool import ResourceCollection, ResourceEntry
 
 
 class Long(Struct):
@@ -49,8 +49,10 @@ def test_only_the_latest_long_replies_are_kept():
 
 
 def test_long_resources_and_long_lists_of_them_are_paged():
-    items = [Listed(str(number), "") for number in range(150)]
-    shelves = [Shelf("notes", "", lambda _: items, lambda _, id: "line\n" * 20_000 + "last")]
+    items = [ResourceEntry(str(number), "") for number in range(150)]
+    shelves = [
+        ResourceCollection("notes", "", lambda _: items, lambda _, id: "line\n" * 20_000 + "last")
+    ]
     first = resources.listing(None, shelves, None)
     second = resources.listing(None, shelves, first.next_cursor)
     assert len(first.resources + second.resources) == 150 and second.next_cursor is None

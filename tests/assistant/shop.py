@@ -1,6 +1,6 @@
 """A small project to ask about, and ways of asking."""
 
-from citepack.assistant.control import Control, Decision
+from citepack.assistant.control import ApprovalDecision, Control
 from citepack.core.user_settings import user_settings_path
 from citepack.operations.assistant.ask import AskRequest, ask
 from citepack.operations.assistant.tasks import ShowTask, show_task
@@ -70,4 +70,4 @@ def last_task(repo):
 
 
 def approving(request):
-    return Decision(True, "studio")
+    return ApprovalDecision(True, "studio")

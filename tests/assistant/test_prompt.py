@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from citepack.assistant.messages import Message, ToolCall, Turn
-from citepack.assistant.prompt import Material, fit
+from citepack.assistant.prompt import PromptInputs, fit
 from citepack.assistant.sections import Wiki, WikiPage
 from citepack.context.evidence import Evidence
 from citepack.core.errors import LimitError
@@ -32,7 +32,7 @@ def page(number, sentences):
 
 
 def material(lines=400, sentences=300, diff=900, turn=3_000, request=10):
-    return Material(
+    return PromptInputs(
         rules=RULES,
         request="Change it. " * request,
         evidence=[excerpt(number, lines) for number in range(3)],

@@ -12,12 +12,12 @@ import psutil
 import pytest
 from msgspec import Struct
 
-from citepack.assistant.control import Control, Decision, typed_tool
+from citepack.assistant.control import ApprovalDecision, Control, typed_tool
 from citepack.assistant.errors import StoppedError
 from citepack.assistant.replies import fault
 from citepack.core.errors import InputError
 from citepack.operations.assistant import command_tool
-from citepack.operations.assistant.model_call import ConsultRequest, consult
+from citepack.operations.assistant.model_call import ModelCallRequest, call_model
 from citepack.operations.assistant.tasks import CancelTask, cancel_task
 from tests.assistant.shop import SHIPPING, approving, asked, last_task, saying, settle
 from tests.assistant.stand_in import Calls, Waits
@@ -77,7 +77,7 @@ def test_a_long_file_is_read_in_cited_parts(shop, model):
     assert f"RATE_{last} = {last}\n```\nThere was no room for the rest, to line 2000" in output
 
 
-@pytest.mark.parametrize("decision", [Decision(False, "terminal"), None])
+@pytest.mark.parametrize("decision", [ApprovalDecision(False, "terminal"), None])
 def test_a_command_without_a_yes_does_not_run(shop, model, no_sandbox, decision):
     model.play(running("touch ran"), saying())
     asked(shop, approver=lambda request: decision)
@@ -237,14 +237,14 @@ class Cell(Struct):
 def test_a_caller_adds_its_own_tools_and_instructions_and_gets_a_typed_value(shop, model):
     tool = typed_tool("read-cells", "Read a cell.", Cell, lambda cell: cell.title.upper())
     model.play(Calls(("read-cells", {"title": "loops"})), {"title": ""}, {"title": "Loops"})
-    request = ConsultRequest(
+    request = ModelCallRequest(
         "name the lesson",
         kind="lesson",
         output=Cell,
         check=lambda cell: [] if cell.title else [fault("no_title", "Give a title.")],
         control=Control(tools=[tool], instructions="Teach gently."),
     )
-    result = consult(shop.project(), request)
+    result = call_model(shop.project(), request)
     first, second, third = model.requests
     assert result.value == Cell("Loops") and last_task(shop).task.kind == "lesson"
     assert first.tools == ["read-cells"] and "Teach gently." in first.text
@@ -254,7 +254,7 @@ def test_a_caller_adds_its_own_tools_and_instructions_and_gets_a_typed_value(sho
 
 def test_a_caller_can_ask_for_plain_text_about_a_pack(shop, model):
     model.play("It is free from 50.")
-    result = consult(shop.project(), ConsultRequest("explain shipping_fee", with_pack=True))
+    result = call_model(shop.project(), ModelCallRequest("explain shipping_fee", with_pack=True))
     assert result.text == "It is free from 50." and "FREE_FROM" in model.requests[0].text
 
 

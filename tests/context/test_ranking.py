@@ -2,7 +2,7 @@ import pytest
 
 from citepack.context.chunk_signals import CHUNK_SIGNALS
 from citepack.context.signals.registry import BROAD, CLOSE
-from citepack.context.task.mentions import Place, frames_in
+from citepack.context.task.mentions import SourceLocation, frames_in
 from citepack.context.task.segments import split_parts
 from citepack.context.weights import shipped_weights
 from citepack.index.kinds import kind_of
@@ -76,13 +76,13 @@ def test_identifiers_are_split_and_stemmed():
 @pytest.mark.parametrize(
     ("line", "place"),
     [
-        ('  File "C:\\app\\a.py", line 3, in run', Place("C:/app/a.py", 3, "run")),
-        ("src/a.py:3: in run", Place("src/a.py", 3, "run")),
-        ("File ~/src/a.py:3, in Job.run(self)", Place("~/src/a.py", 3, "run")),
-        ("    at Job.run (/app/a.js:3:9)", Place("/app/a.js", 3, "run")),
-        ("\tat com.acme.Job.run(Job.java:3)", Place("com/acme/Job.java", 3, "run")),
-        ("\t/app/job.go:3 +0x1d", Place("/app/job.go", 3)),
-        ("thread 'main' panicked at src/job.rs:3:9:", Place("src/job.rs", 3)),
+        ('  File "C:\\app\\a.py", line 3, in run', SourceLocation("C:/app/a.py", 3, "run")),
+        ("src/a.py:3: in run", SourceLocation("src/a.py", 3, "run")),
+        ("File ~/src/a.py:3, in Job.run(self)", SourceLocation("~/src/a.py", 3, "run")),
+        ("    at Job.run (/app/a.js:3:9)", SourceLocation("/app/a.js", 3, "run")),
+        ("\tat com.acme.Job.run(Job.java:3)", SourceLocation("com/acme/Job.java", 3, "run")),
+        ("\t/app/job.go:3 +0x1d", SourceLocation("/app/job.go", 3)),
+        ("thread 'main' panicked at src/job.rs:3:9:", SourceLocation("src/job.rs", 3)),
     ],
 )
 def test_stack_frames_of_each_language(line, place):

@@ -6,7 +6,7 @@ import weakref
 import pytest
 
 from citepack import Workspace
-from citepack.index.snapshot import Contents
+from citepack.index.snapshot import IndexContents
 
 FILES = {
     "shop/__init__.py": "",
@@ -31,9 +31,9 @@ USES = {
 
 @pytest.mark.parametrize("use", USES)
 def test_an_old_catalog_is_freed_without_the_collector(repo, monkeypatch, use):
-    alive, create = weakref.WeakSet(), Contents.__init__
+    alive, create = weakref.WeakSet(), IndexContents.__init__
     monkeypatch.setattr(
-        Contents, "__init__", lambda self, *given: create(self, *given) or alive.add(self)
+        IndexContents, "__init__", lambda self, *given: create(self, *given) or alive.add(self)
     )
     project = Workspace(repo.commit(FILES).root)
     gc.disable()

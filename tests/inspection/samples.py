@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 from citepack.inspection.lots import Upload
 from citepack.inspection.operations.lots import InspectLot, inspect_lot
 from citepack.inspection.operations.sets import AddCases, add_cases
-from citepack.inspection.records import Source, Thresholds
+from citepack.inspection.records import InputText, Thresholds
 
 HERE, THERE, ELSEWHERE = [4, 4, 10, 10], [30, 30, 12, 8], [50, 5, 6, 6]
 
@@ -24,7 +24,7 @@ def found(box, score=0.9, label="particle"):
 
 
 def source(value, name="input.json"):
-    return Source(name, json.dumps(value))
+    return InputText(name, json.dumps(value))
 
 
 def records(objects_by_id):

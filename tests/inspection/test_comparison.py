@@ -8,10 +8,10 @@ from citepack.inspection.operations.scoring import (
     compare_imported,
     preview_comparison,
 )
-from citepack.inspection.records import Source
+from citepack.inspection.records import InputText
 from tests.inspection.samples import BASELINE, HERE, PERFECT, TRUTH, found, records, source
 
-PAYLOAD = Source("payload.json", '{"dataframe_records": [{"id": "a", "x": 1.50}, {"id": "b"}]}')
+PAYLOAD = InputText("payload.json", '{"dataframe_records": [{"id": "a", "x": 1.50}, {"id": "b"}]}')
 
 
 def labelled(**labels):

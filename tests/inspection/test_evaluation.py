@@ -4,7 +4,7 @@ import pytest
 
 from citepack.core.errors import InputError
 from citepack.inspection.operations.scoring import EvaluateRequest, evaluate
-from citepack.inspection.records import Source, Thresholds
+from citepack.inspection.records import InputText, Thresholds
 from tests.inspection.samples import HERE, THERE, found, real, records, source
 
 
@@ -12,7 +12,7 @@ from tests.inspection.samples import HERE, THERE, found, real, records, source
 def run(project):
     def run(truth, predictions, positive=None, **thresholds):
         truth, predictions = (
-            given if given is None or isinstance(given, Source) else source(given)
+            given if given is None or isinstance(given, InputText) else source(given)
             for given in (truth, predictions)
         )
         request = EvaluateRequest(predictions, truth, Thresholds(**thresholds), positive)
@@ -99,7 +99,7 @@ def test_every_mistake_is_named_at_once(run):
 )
 def test_bad_json_names_its_cause(run, text, words):
     with pytest.raises(InputError, match=words):
-        run(None, Source("said.json", text))
+        run(None, InputText("said.json", text))
 
 
 @pytest.mark.parametrize("bad", [{"iou": 0}, {"iou": 50}, {"score": -1}, {"score": float("nan")}])
@@ -151,7 +151,7 @@ def test_tasks_must_agree(run):
 
 def test_json_lines(run):
     rows = records({"a": [found(HERE)], "b": []})
-    assert counts(run(rows, Source("x.jsonl", "\n".join(map(json.dumps, rows))))) == (1, 0, 0)
+    assert counts(run(rows, InputText("x.jsonl", "\n".join(map(json.dumps, rows))))) == (1, 0, 0)
 
 
 def coco(images, *annotations, category=7):
@@ -204,7 +204,7 @@ TRUE_LABELS = [{"id": "007", "label": "defect"}, {"id": "다이 2", "label": "de
     ],
 )
 def test_csv_as_spreadsheets_save_it(run, text):
-    result = run(TRUE_LABELS, Source("sheet.csv", text))
+    result = run(TRUE_LABELS, InputText("sheet.csv", text))
     assert (counts(result), result.diagnostics) == ((1, 0, 1), ())
 
 
@@ -224,4 +224,4 @@ def test_csv_as_spreadsheets_save_it(run, text):
 )
 def test_bad_csv_names_its_line(run, text, words):
     with pytest.raises(InputError, match=words):
-        run(None, Source("sheet.csv", text))
+        run(None, InputText("sheet.csv", text))

@@ -13,7 +13,7 @@ from citepack.inspection.comparison import read_payload
 from citepack.inspection.evaluation import evaluate
 from citepack.inspection.models import ModelInfo
 from citepack.inspection.reading.sources import read_predictions, read_truth
-from citepack.inspection.records import Defect, Source, Thresholds
+from citepack.inspection.records import Defect, InputText, Thresholds
 from tests.damage import damaged_bytes, damaged_json
 from tests.inspection.samples import HERE, PERFECT, png, records
 
@@ -29,7 +29,7 @@ FILES = [
     },
 ]
 TABLE = b'id;label;score\r\n"a";defect;0,9\r\n="007";ok;25%\r\n'
-CASE = sets.Case(
+CASE = sets.RegressionCase(
     "a", (Defect("particle", (4.0, 4.0, 9.0, 9.0)),), (), ModelInfo("demo", "d"), False, None, png()
 )
 SET = sets.with_cases(sets.RegressionSet(name="kept", thresholds=Thresholds(), cases=()), [CASE])
@@ -44,7 +44,7 @@ def with_original(document):
     | damaged_bytes(TABLE).map(lambda data: (TABLE.decode(), data.decode("latin-1")))
 )
 def test_truth_and_predictions(texts):
-    good, spoilt = (Source("file", text) for text in texts)
+    good, spoilt = (InputText("file", text) for text in texts)
     for truth, said in ((good, spoilt), (spoilt, good)):
         with suppress(InputError):
             known = read_truth(truth)
@@ -56,7 +56,7 @@ def test_truth_and_predictions(texts):
 @given(damaged_json({"dataframe_split": {"columns": ["id", "x"], "data": [["a", 1], [2, 3]]}}))
 def test_a_payload_is_sent_as_it_was_typed(text):
     with suppress(InputError):
-        assert read_payload(Source("payload", text)).body == text.encode()
+        assert read_payload(InputText("payload", text)).body == text.encode()
 
 
 @given(

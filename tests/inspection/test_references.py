@@ -10,7 +10,7 @@ from sklearn import metrics
 from bench.inspection import coco_counts
 from citepack.inspection.evaluation import evaluate
 from citepack.inspection.reading.sources import read_predictions, read_truth
-from citepack.inspection.records import Source, Thresholds
+from citepack.inspection.records import InputText, Thresholds
 from tests.inspection.samples import source
 
 # A coarse grid makes ties, and overlaps exactly at the threshold, common.
@@ -62,7 +62,7 @@ def test_classification_counts_are_scikit_learns(rows, threshold, as_csv):
     said = source([{"id": n, "label": row[1], "score": row[2]} for n, row in enumerate(rows)])
     if as_csv:
         lines = [f"{n},{label},{score}" for n, (_, label, score) in enumerate(rows)]
-        said = Source("said.csv", "\n".join(["id,label,score", *lines]))
+        said = InputText("said.csv", "\n".join(["id,label,score", *lines]))
     result = ours(truth, said, Thresholds(score=threshold), "defect")
 
     actual = [label == "defect" for label, _, _ in rows]

@@ -9,17 +9,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citepack.core.errors import Diagnostic
-from citepack.index.checksummed_table import seal, unseal
+from citepack.index.checksummed_table import decode_checked, encode_checked
 from citepack.knowledge.bundles import own_bundle
-from citepack.knowledge.concept import Page
+from citepack.knowledge.concept import ParsedPage
 from citepack.knowledge.coverage import judge_concept
-from citepack.knowledge.fact import Step, read_fact, with_step
+from citepack.knowledge.fact import FactStep, read_fact, with_step
 from citepack.knowledge.fact_status import judge_facts, view_fact
 from citepack.knowledge.front_matter import FrontMatterError, read_front_matter
 from citepack.knowledge.lint import Linter
 from citepack.knowledge.page import read_page
 from citepack.knowledge.page_records import PageRecords, new_record, record_path
-from citepack.knowledge.source_files import Tree
+from citepack.knowledge.source_files import SourceFiles
 from tests.knowledge.mutating import spliced, with_other_values
 from tests.knowledge.pages import ROUTER, add_fact, confirm, page
 
@@ -61,7 +61,7 @@ TOKENS = [
 
 @pytest.fixture
 def tree(shop):
-    return Tree(shop.project().location)
+    return SourceFiles(shop.project().location)
 
 
 @given(spliced(PAGE, TOKENS))
@@ -95,7 +95,7 @@ def test_front_matter_reads_what_a_yaml_library_wrote(values, is_flow):
 def test_a_page_is_named_or_can_be_stored_linted_and_judged(tree, text):
     bundle = own_bundle(tree.location.root)
     read = read_page(bundle, "a.md", text.encode())
-    assert unseal(seal(read), Page) == read
+    assert decode_checked(encode_checked(read), ParsedPage) == read
     findings = Linter(tree, [bundle], [read]).check(read)
     if read.concept is None:
         assert findings[0].severity == "error"
@@ -110,7 +110,9 @@ def test_a_fact_is_named_or_can_be_judged_and_added_to(shop):
     document = json.loads(good)
     anchor = document["history"][0]["sources"][0]
     anchor |= {"twins": {"count": 2, "position": 1, "told_by": "order"}, "lookalikes": ["cart.py"]}
-    tree = Tree(shop.write({"pay/router.py": ROUTER.replace("curr", "c")}).project().location)
+    tree = SourceFiles(
+        shop.write({"pay/router.py": ROUTER.replace("curr", "c")}).project().location
+    )
 
     @given(spliced(good, TOKENS) | with_other_values(document, ["cart.py", "pay", "gone.py"]))
     def check(text):
@@ -120,7 +122,7 @@ def test_a_fact_is_named_or_can_be_judged_and_added_to(shop):
             return
         view = view_fact(tree, judge_facts(tree, [fact])[0])
         assert view.freshness != "fresh" and msgspec.json.encode(view)
-        assert read_fact(path, with_step(text.encode(), Step("retired", "me", "now"))).retired
+        assert read_fact(path, with_step(text.encode(), FactStep("retired", "me", "now"))).retired
 
     check()
 

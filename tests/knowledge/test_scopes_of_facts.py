@@ -6,7 +6,7 @@ In each case, `@@` marks the cited lines before the change and where they are re
 import pytest
 
 from citepack.knowledge.anchoring import anchor_in, find_in
-from citepack.knowledge.source_version import Document
+from citepack.knowledge.source_version import SourceVersion
 from tests.knowledge.pages import CLOUD_KEY, add_fact, all_facts
 
 STALE = {
@@ -286,7 +286,7 @@ def marked(text):
 
 def place_after(path, before, after):
     (old, cited), (new, expected) = marked(before), marked(after)
-    place = find_in(anchor_in(Document(path, old), *cited, ""), Document(path, new))
+    place = find_in(anchor_in(SourceVersion(path, old), *cited, ""), SourceVersion(path, new))
     return place.freshness, (place.start_line, place.end_line) == expected
 
 

@@ -1,14 +1,14 @@
 import pytest
 
 from citepack.knowledge.search import find_concepts, related_concepts
-from citepack.knowledge.text_similarity import Question
-from citepack.operations.open_knowledge import open_library
+from citepack.knowledge.text_similarity import WordQuery
+from citepack.operations.open_knowledge import open_knowledge_base
 from tests.knowledge.pages import page
 
 
 def search(repo, task):
-    with open_library(repo.project()) as library:
-        hits = [hit for hit in find_concepts(library.catalog, Question(task)) if hit.is_relevant]
+    with open_knowledge_base(repo.project()) as library:
+        hits = [hit for hit in find_concepts(library.catalog, WordQuery(task)) if hit.is_relevant]
         return hits, related_concepts(library.catalog, hits)
 
 

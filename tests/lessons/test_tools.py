@@ -3,11 +3,11 @@
 import mcp_types as types
 import pytest
 
-from citepack.assistant.control import Control, Decision
+from citepack.assistant.control import ApprovalDecision, Control
 from citepack.core.errors import InputError, RefusedError
 from citepack.lessons.operations.tools.table import TOOLS
 from citepack.lessons.operations.tutor import TutorRequest, tutor
-from citepack.lessons.records import Records
+from citepack.lessons.records import LessonRecords
 from citepack.lessons.tutor_prompt import learning_spec
 from citepack.operations.changes.apply import ApplyRequest, apply
 from tests.agents.shop import serving
@@ -113,7 +113,7 @@ def test_the_assistant_follows_the_steps_and_its_code_waits_for_approval(
 
     def approver(request):
         asked.append(request.subject)
-        return Decision("open(" not in request.subject, "terminal")
+        return ApprovalDecision("open(" not in request.subject, "terminal")
 
     with StandIn(script) as model:
         model.configure(monkeypatch)
@@ -130,7 +130,7 @@ def test_the_assistant_follows_the_steps_and_its_code_waits_for_approval(
     assert (activity.pending, activity.made[-1]) == (["difference.exercise"], "cell_1")
     assert '"name":"wanted"' in model.requests[-1].text
     assert "not_achieved" in model.requests[-1].text
-    (approval,) = Records(learner.project.records).approvals()
+    (approval,) = LessonRecords(learner.project.records).approvals()
     assert (approval.channel, "wanted =" in approval.subject) == ("terminal", True)
 
 

@@ -14,7 +14,7 @@ import msgspec
 from msgspec import Struct, structs
 
 import citepack
-from citepack.api.method_group import Facet
+from citepack.api.method_group import MethodGroup
 from citepack.areas import AREAS
 from citepack.core.settings import Settings
 from citepack.core.user_settings import UserSettings
@@ -81,7 +81,7 @@ def _signature(function, met):
 
 def _python_names():
     public = {name: getattr(citepack, name) for name in citepack.__all__}
-    return public | {facet.__name__: facet for facet in Facet.__subclasses__()}
+    return public | {facet.__name__: facet for facet in MethodGroup.__subclasses__()}
 
 
 def _members(prefix, holder, met):
@@ -92,7 +92,7 @@ def _members(prefix, holder, met):
             yield f"{prefix}.{name}{_signature(getattr(holder, name), met)}"
             continue
         kind = typing.get_type_hints(member.fget, localns=_python_names())["return"]
-        if issubclass(kind, Facet):
+        if issubclass(kind, MethodGroup):
             yield from _members(f"{prefix}.{name}", kind, met)
         else:
             yield f"{prefix}.{name}: {spell(kind)}"

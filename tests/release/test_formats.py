@@ -41,10 +41,10 @@ FORMATS = {
     ),
     "Lesson": Format("project/.citepack/lessons/*.yaml", None, "learn validate FILE", "format"),
     "Lesson's citations": Format(
-        "project/.citepack/lessons/*.json", "lessons.citations:Baseline", "check"
+        "project/.citepack/lessons/*.json", "lessons.citations:CitationBaseline", "check"
     ),
     "Records": Format("state/records.sqlite", None, "event list", "user_version"),
-    "Journal": Format("state/journal/*", "changes.journal:Manifest", "status"),
+    "Journal": Format("state/journal/*", "changes.journal:JournalManifest", "status"),
     "Install receipt": Format(
         "state/installed.json", "operations.setup.install:_Receipt", "uninstall --dry-run"
     ),
@@ -85,7 +85,7 @@ ROWS = {
     "events": "knowledge.events:Event",
     "drafts": "knowledge.drafts:Draft",
     "tasks": "assistant.records:Task",
-    "task_prompts": "assistant.records:Step",
+    "task_prompts": "assistant.records:TaskStep",
     "task_texts": "assistant.records:CheckpointText",
     "checks": "workshop.conditions:Check",
     "browser_errors": "workshop.conditions:BrowserError",

@@ -8,7 +8,7 @@ from starlette.testclient import TestClient
 from citepack.core.errors import InputError
 from citepack.core.extras import EXTRAS, Extra
 from citepack.server import routes
-from citepack.server.access import Gate
+from citepack.server.access import AccessControl
 from citepack.server.app import create_app
 from citepack.server.listener import Listener
 from citepack.server.projects import Projects
@@ -24,7 +24,7 @@ def listener():
 
 
 def client(repo, listener):
-    app = Gate(create_app(Projects(repo.project())), listener)
+    app = AccessControl(create_app(Projects(repo.project())), listener)
     return TestClient(app, base_url=f"http://127.0.0.1:{listener.port}")
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from citepack.workshop.operations.browser import close_browser
-from citepack.workshop.operations.common_types import Nothing
+from citepack.workshop.operations.common_types import EmptyRequest
 from tests.assistant.conftest import model
 from tests.studio.fixtures import chromium, launch, open_page
 from tests.support import need_program
@@ -20,7 +20,7 @@ def shop(repo):
 def project(shop):
     project = shop.project()
     yield project
-    close_browser(project, Nothing())
+    close_browser(project, EmptyRequest())
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from PIL import Image
 from citepack.core.errors import InputError, LimitError, RefusedError
 from citepack.operations.changes.apply import ApplyRequest, apply
 from citepack.workshop.operations import compare
-from citepack.workshop.operations.common_types import Nothing
+from citepack.workshop.operations.common_types import EmptyRequest
 from citepack.workshop.operations.compare import ComparisonId, SideRequest, StartComparison
 from citepack.workshop.pixels import difference
 from tests.assistant.shop import settle
@@ -51,7 +51,7 @@ def test_limits(project):
         compare.remove_comparison(project, compare.RemoveComparison(first.id))
     compare.remove_comparison(project, compare.RemoveComparison(first.id, "flag"))
     assert not Path(first.sides[0].path).exists()
-    assert len(compare.list_comparisons(project, Nothing()).comparisons) == 2
+    assert len(compare.list_comparisons(project, EmptyRequest()).comparisons) == 2
 
 
 @pytest.mark.slow

@@ -14,13 +14,19 @@ from playwright.async_api import TimeoutError as PlaywrightTimeoutError
 
 from citepack.core.errors import CitepackError, InputError
 from citepack.workshop import page_checks
-from citepack.workshop.conditions import Condition, Sighting, judge, read_conditions, web_address
-from citepack.workshop.input_events import Gesture
+from citepack.workshop.conditions import (
+    Condition,
+    ElementState,
+    judge,
+    read_conditions,
+    web_address,
+)
+from citepack.workshop.input_events import InputEvent
 from citepack.workshop.operations import browser as work
 from citepack.workshop.operations import checks, pixels
 from citepack.workshop.operations.browser import OpenBrowser
 from citepack.workshop.operations.checks import CheckRequest, check_conditions
-from citepack.workshop.operations.common_types import Nothing
+from citepack.workshop.operations.common_types import EmptyRequest
 from citepack.workshop.operations.impact_and_failures import FindFailures, find_failures
 from tests.assistant.shop import settle
 from tests.support import CITEPACK, living
@@ -59,7 +65,7 @@ def test_addresses():
             web_address(wrong)
 
     def is_at(value, url):
-        return judge(Condition("url", value=value), Sighting(0), url, []).passed
+        return judge(Condition("url", value=value), ElementState(0), url, []).passed
 
     assert is_at("http://LOCALHOST:80", "http://localhost/")
     assert is_at("/가게?q=1", "http://localhost/%EA%B0%80%EA%B2%8C?q=1")
@@ -122,19 +128,19 @@ def test_a_login_counts_in_the_work_browser_and_in_its_saved_state(project, url,
     before = check_conditions(project, CheckRequest(greeted, wait=0))
     assert (before.passed, before.results[0].observed) == (False, "Nobody is logged in")
     work.open_browser(project, OpenBrowser(f"{url}/login.html"))
-    for gesture in (Gesture("text", text="Mina"), Gesture("key", text="Enter")):
+    for gesture in (InputEvent("text", text="Mina"), InputEvent("key", text="Enter")):
         work.perform_gesture(project, gesture)
     assert check_conditions(project, CheckRequest(greeted, wait=60)).passed
     work.save_browser_state(project, work.SaveState(state))
     assert os.stat(state).st_mode & 0o077 == 0
-    work.close_browser(project, Nothing())
+    work.close_browser(project, EmptyRequest())
     assert check_conditions(project, CheckRequest(greeted, f"{url}/account.html", state)).passed
 
 
 @pytest.mark.slow
 def test_errors_fail_a_check_are_grouped_and_can_be_cleared(shop, project, url):
     work.open_browser(project, OpenBrowser(f"{url}/broken.html"))
-    eventually(lambda: len(work.list_browser_errors(project, Nothing()).errors) == 6)
+    eventually(lambda: len(work.list_browser_errors(project, EmptyRequest()).errors) == 6)
     assert not check_conditions(project, CheckRequest((NO_ERRORS,))).passed
 
     found = find_failures(project, FindFailures())
@@ -149,12 +155,12 @@ def test_errors_fail_a_check_are_grouped_and_can_be_cleared(shop, project, url):
     assert "Source to look at: basket.js" in found.draft
     assert "HTTP error, 3 times" in shop.cli("failures").out
 
-    assert work.clear_browser_errors(project, Nothing()).removed == 6
+    assert work.clear_browser_errors(project, EmptyRequest()).removed == 6
     assert check_conditions(project, CheckRequest((NO_ERRORS,))).passed
 
     shop.write({"loud.html": "<script>for (let n = 1; n <= 150; n++) console.error(n)</script>"})
     work.open_browser(project, OpenBrowser(f"{url}/loud.html"))
-    kept = work.list_browser_errors(project, Nothing()).errors
+    kept = work.list_browser_errors(project, EmptyRequest()).errors
     assert [error.text for error in kept] == [str(n) for n in range(150, 50, -1)]
 
 
@@ -163,14 +169,14 @@ def test_a_picture_that_a_navigation_overtakes_is_taken_again():
     detached = Error("Protocol error (Page.captureScreenshot): Not attached to an active page")
     page = AsyncMock()
     page.screenshot.side_effect = [PlaywrightTimeoutError("Timeout"), detached, b"picture"]
-    assert asyncio.run(page_checks.picture(page)) == b"picture"
+    assert asyncio.run(page_checks.take_screenshot(page)) == b"picture"
     assert all(call.kwargs["timeout"] for call in page.screenshot.call_args_list)
 
 
 def failure(operation, project, request):
     with pytest.raises(CitepackError) as raised:
         operation(project, request)
-    assert checks.list_checks(project, Nothing()).checks == []
+    assert checks.list_checks(project, EmptyRequest()).checks == []
     return raised.value
 
 
@@ -193,10 +199,10 @@ def test_a_dead_url_is_no_pass(project, url):
     with dead_url() as dead:
         error = failure(work.open_browser, project, OpenBrowser(dead))
         assert (error.code, "CONNECTION_REFUSED" in error.message) == ("page_unreachable", True)
-        assert not work.browser_status(project, Nothing()).open
+        assert not work.browser_status(project, EmptyRequest()).open
         work.open_browser(project, OpenBrowser(url))
         failure(work.open_browser, project, OpenBrowser(dead))
-    work.clear_browser_errors(project, Nothing())
+    work.clear_browser_errors(project, EmptyRequest())
     assert failure(check_conditions, project, CheckRequest((NO_ERRORS,))).code == "no_page"
 
 
@@ -234,7 +240,7 @@ def test_the_browser_ends_when_citepack_is_killed(shop, url):
     command = [*CITEPACK, "browser", "check", f"{url}/broken.html", "wanted.json", "--wait", "100"]
     with subprocess.Popen(command, cwd=shop.root) as process:
         try:
-            eventually(lambda: work.list_browser_errors(shop.project(), Nothing()).errors)
+            eventually(lambda: work.list_browser_errors(shop.project(), EmptyRequest()).errors)
             started = psutil.Process(process.pid).children(recursive=True)
         finally:
             process.kill()

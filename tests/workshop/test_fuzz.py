@@ -8,11 +8,11 @@ from hypothesis import given
 
 from citepack.core.errors import InputError
 from citepack.workshop.archive import verify_archive, write_archive
-from citepack.workshop.conditions import Sighting, judge, read_conditions
+from citepack.workshop.conditions import ElementState, judge, read_conditions
 from citepack.workshop.parsing import pretty
 from citepack.workshop.recipes import read_recipe
 from citepack.workshop.recording import Recording
-from citepack.workshop.test_export import write_draft
+from citepack.workshop.test_export import write_test
 from tests.damage import damaged_bytes, damaged_json
 
 PAGE = "http://localhost/cart"
@@ -41,8 +41,8 @@ def test_conditions_that_are_read_can_be_judged_and_drafted(text):
     except InputError:
         return
     for condition in conditions:
-        assert judge(condition, Sighting(1, True, "$42"), PAGE, []).observed
-    compile(write_draft(Recording(PAGE), conditions, "python", str).text, "draft", "exec")
+        assert judge(condition, ElementState(1, True, "$42"), PAGE, []).observed
+    compile(write_test(Recording(PAGE), conditions, "python", str).text, "draft", "exec")
 
 
 @given(damaged_json(RECIPE))

@@ -9,16 +9,16 @@ from citepack.operations.changes.apply import ApplyRequest, apply
 from citepack.workshop.operations import evaluators
 from citepack.workshop.operations import recipes as kept
 from citepack.workshop.operations.browser import OpenBrowser, open_browser
-from citepack.workshop.operations.common_types import Nothing
+from citepack.workshop.operations.common_types import EmptyRequest
 from citepack.workshop.operations.runs import RunId, StepRequest, preview_step, run_step, show_run
 from citepack.workshop.recipes import (
-    Analyse,
-    Evaluation,
-    Gate,
-    Generate,
-    Read,
-    Review,
-    Verify,
+    AnalyseBlock,
+    EvaluatorSettings,
+    GateSettings,
+    GenerateBlock,
+    ReadBlock,
+    ReviewBlock,
+    VerifyBlock,
     read_recipe,
 )
 from tests.assistant.shop import settle
@@ -99,8 +99,8 @@ def allow(project):
 def evaluated(shop, *names, **settings):
     project = shop.write({"app/evaluation.py": EVALUATORS}).project()
     allow(project)
-    reading = Read(("shop/fees.py",), evaluators=Evaluation(names, **settings))
-    return started(project, reading, Review())
+    reading = ReadBlock(("shop/fees.py",), evaluators=EvaluatorSettings(names, **settings))
+    return started(project, reading, ReviewBlock())
 
 
 @pytest.mark.slow
@@ -108,11 +108,11 @@ def test_a_failed_condition_blocks_until_it_is_checked_again(shop, project, url,
     model.play("The fee is written in the page.", raising_fee())
     run = started(
         project,
-        Read(("shop/fees.py",)),
-        Analyse("Where is the fee?"),
-        Generate(RAISE_FEE),
-        Verify((shows("#fee", "costs 7"),), url),
-        Review("Looks right?"),
+        ReadBlock(("shop/fees.py",)),
+        AnalyseBlock("Where is the fee?"),
+        GenerateBlock(RAISE_FEE),
+        VerifyBlock((shows("#fee", "costs 7"),), url),
+        ReviewBlock("Looks right?"),
     )
     run = step(project, run)
     assert (run.step, model.requests) == (2, [])
@@ -134,7 +134,7 @@ def test_a_failed_condition_blocks_until_it_is_checked_again(shop, project, url,
 
 
 def test_an_approval_is_for_one_try_at_one_step_as_it_was_shown(shop, project):
-    run = started(project, Review(), Review(), Read(("shop/fees.py",)))
+    run = started(project, ReviewBlock(), ReviewBlock(), ReadBlock(("shop/fees.py",)))
     ticket = preview_step(project, StepRequest(run.id)).ticket
     with pytest.raises(RefusedError):
         run_step(project, StepRequest(run.id, ticket))
@@ -155,7 +155,9 @@ def test_a_full_read_block_reaches_the_model_unless_the_user_caps_the_prompt(sho
     }
     shop.write(files)
     model.play("Seen.")
-    run = started(project, Read(tuple(files)), Analyse("Sum it up"), Analyse("Again"))
+    run = started(
+        project, ReadBlock(tuple(files)), AnalyseBlock("Sum it up"), AnalyseBlock("Again")
+    )
     run = step(project, step(project, run))
     assert all(f"end of {name}" in model.requests[0].text for name in files)
     assert run.attempts[-1].notes == []
@@ -165,7 +167,7 @@ def test_a_full_read_block_reaches_the_model_unless_the_user_caps_the_prompt(sho
 
 def test_a_model_that_fails_or_proposes_nothing_blocks(project, model):
     model.play(Fails(400, "No such model"), {"answer": "I would rather not.", "edits": []})
-    run = started(project, Generate(RAISE_FEE), Review())
+    run = started(project, GenerateBlock(RAISE_FEE), ReviewBlock())
     for words in ("No such model", "proposed no change"):
         run = step(project, run)
         assert (run.state, words in run.attempts[-1].summary) == ("blocked", True)
@@ -189,9 +191,9 @@ def test_what_a_read_block_refuses(shop, project, paths, words):
     shop.write({".env": "A=1", "private/plan.txt": "x", "citepack.toml": settings})
     shop.write({"0.txt": full, "1.txt": full, "large.txt": f"{full}x"})
     (shop.root / "link.txt").symlink_to("index.html")
-    assert step(project, started(project, Read(("0.txt", "1.txt")), name="full")).step == 2
+    assert step(project, started(project, ReadBlock(("0.txt", "1.txt")), name="full")).step == 2
     with pytest.raises(InputError) as refusal:
-        step(project, started(project, Read(tuple(paths))))
+        step(project, started(project, ReadBlock(tuple(paths))))
     assert words in refusal.value.message
 
 
@@ -213,12 +215,12 @@ def test_definitions_with_mistakes(block, words):
 
 
 def test_a_newer_or_broken_recipe_is_listed_with_its_problem(shop, project):
-    started(project, Review())
+    started(project, ReviewBlock())
     shop.write({".citepack/recipes/new.json": '{"version": 2}', ".citepack/recipes/z.json": "{"})
-    good, newer, broken = kept.list_recipes(project, Nothing()).recipes
+    good, newer, broken = kept.list_recipes(project, EmptyRequest()).recipes
     assert good.recipe and "has format 2" in newer.problem and "not valid JSON" in broken.problem
     with pytest.raises(ConflictError):
-        started(project, Review("another"))
+        started(project, ReviewBlock("another"))
 
 
 def test_evaluators_are_listed_unimported_and_run_only_as_approved(shop, project):
@@ -228,7 +230,7 @@ def test_evaluators_are_listed_unimported_and_run_only_as_approved(shop, project
         for one in evaluators.list_evaluators(project, evaluators.FindEvaluators()).evaluators
     ]
     assert names == "has_fee has_tax agrees raises truthy exits hangs ping pong".split()
-    run = started(project, Review(evaluators=Evaluation(("agrees",))))
+    run = started(project, ReviewBlock(evaluators=EvaluatorSettings(("agrees",))))
     refused = shop.cli("recipe", "step", run.id, "--yes", "--json")
     assert (refused.status, refused.json["error"]) == (1, "evaluators_not_approved")
     allow(project)
@@ -283,12 +285,14 @@ def test_the_inspection_gate_is_a_check(project):
     name = "kept"
     saved_set(project, name)
     with running_server(answering(PERFECT)) as server:
-        named = started(project, Verify(gate=Gate(name, server.url)), name="by-url")
+        named = started(project, VerifyBlock(gate=GateSettings(name, server.url)), name="by-url")
         with pytest.raises(CitepackError):
             step(project, named)
         settle(f'[inspection.endpoints.staging]\nurl = "{server.url}"\n')
         run = started(
-            project, Verify(gate=Gate(name, "staging")), Verify(gate=Gate(name, "staging"))
+            project,
+            VerifyBlock(gate=GateSettings(name, "staging")),
+            VerifyBlock(gate=GateSettings(name, "staging")),
         )
         assert server.url in preview_step(project, StepRequest(run.id)).lines[0]
         assert step(project, run).attempts[0].outcome == "passed"
@@ -314,7 +318,7 @@ def test_a_finished_task_becomes_a_candidate(shop, project, model):
 @pytest.mark.slow
 def test_a_terminal_asks_before_each_step(shop, project, model):
     model.play(raising_fee())
-    started(project, Generate(RAISE_FEE), Review("First"), Review("Second"))
+    started(project, GenerateBlock(RAISE_FEE), ReviewBlock("First"), ReviewBlock("Second"))
     done = on_terminal(shop, "recipe", "run", "flow", typed="y\ny\ny\nn\n")
     assert (done.stderr.count("Do this step?"), "Apply it first?" in done.stderr) == (3, True)
     assert "waits for step 3" in done.stdout

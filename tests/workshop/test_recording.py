@@ -9,13 +9,13 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from citepack.core.errors import RefusedError
-from citepack.workshop.input_events import Gesture
+from citepack.workshop.input_events import InputEvent
 from citepack.workshop.operations import browser as work
 from citepack.workshop.operations.browser import ExportDraft, OpenBrowser, StartRecording
 from citepack.workshop.operations.checks import CheckRequest, check_conditions
-from citepack.workshop.operations.common_types import Nothing
+from citepack.workshop.operations.common_types import EmptyRequest
 from citepack.workshop.recording import Action, Recording, Target
-from citepack.workshop.test_export import write_draft
+from citepack.workshop.test_export import write_test
 from tests.support import CITEPACK, missing_part, need_program
 from tests.workshop.kit import eventually
 from tests.workshop.site import NO_ERRORS, PASSWORD, shows, visible
@@ -26,7 +26,7 @@ AWKWARD = "민아 \"); throw 1 //' `${x}` \\n {0}"
 
 
 def draft_of(recording, language="javascript"):
-    return write_draft(recording, [], language, recording.without_secrets)
+    return write_test(recording, [], language, recording.without_secrets)
 
 
 def test_typed_text_stays_a_string():
@@ -85,7 +85,7 @@ def test_recording_needs_consent(shop, project):
 
 def record_a_login(project, url):
     def do(*gesture, **more):
-        work.perform_gesture(project, Gesture(*gesture, **more))
+        work.perform_gesture(project, InputEvent(*gesture, **more))
 
     def click(selector):
         found = check_conditions(project, CheckRequest((visible(selector),)))
@@ -108,12 +108,12 @@ def record_a_login(project, url):
     do("key", text="Tab")
     do("key", text="ArrowDown")
     click("text=Erase")
-    assert work.browser_frame(project, Nothing()).dialog == "Sure?"
+    assert work.browser_frame(project, EmptyRequest()).dialog == "Sure?"
     do("accept")
     do("wheel", 600, 400, amount=5)
-    eventually(lambda: "to 0, 5" in work.browser_status(project, Nothing()).actions[-1])
+    eventually(lambda: "to 0, 5" in work.browser_status(project, EmptyRequest()).actions[-1])
     click("text=Sign in")
-    eventually(lambda: "account.html" in work.browser_status(project, Nothing()).url)
+    eventually(lambda: "account.html" in work.browser_status(project, EmptyRequest()).url)
 
 
 @pytest.mark.slow
@@ -126,7 +126,7 @@ def test_the_draft_passes_in_the_real_runner_and_fails_when_the_app_does(
     conditions = (shows("#who", f"Hello, {AWKWARD}"), NO_ERRORS)
     draft = work.export_draft(project, ExportDraft(conditions))
     in_python = work.export_draft(project, ExportDraft(conditions, "python"))
-    work.close_browser(project, Nothing())
+    work.close_browser(project, EmptyRequest())
     for text in (draft.text, in_python.text):
         assert "tr0ub" not in text and "4dor" not in text and "before consent" not in text
     for expected in (

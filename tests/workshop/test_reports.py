@@ -5,7 +5,7 @@ from io import BytesIO
 
 import pytest
 
-from citepack.assistant.control import Control, Decision
+from citepack.assistant.control import ApprovalDecision, Control
 from citepack.core.errors import InputError, LimitError
 from citepack.operations.assistant.ask import AskRequest, ask
 from citepack.operations.changes.apply import ApplyRequest, apply
@@ -123,7 +123,7 @@ def test_failed_tools_are_grouped_and_a_tasks_change_has_an_impact(shop, project
         *(Calls(("run_command", {"command": failing.format(number)})) for number in (1, 2)),
         {"answer": "Done.", "edits": [edit, {"op": "create", "path": "new.py", "content": "\n"}]},
     )
-    control = Control(approver=lambda _asked: Decision(True, "terminal"))
+    control = Control(approver=lambda _asked: ApprovalDecision(True, "terminal"))
     task = ask(project, AskRequest("Change delivery_fee in shop/fees.py", control=control)).task_id
     sent = len(model.requests)
     (group,) = find_failures(project, FindFailures()).groups

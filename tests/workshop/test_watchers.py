@@ -4,14 +4,14 @@ import time
 
 import pytest
 
-from citepack.assistant.control import Control, Tool
+from citepack.assistant.control import AssistantTool, Control
 from citepack.assistant.messages import ToolSpec
 from citepack.core.errors import InputError, LimitError
 from citepack.operations.assistant.ask import AskRequest, ask
 from citepack.operations.assistant.tasks import ListTasks, list_tasks
 from citepack.workshop.operations import watchers as watching
-from citepack.workshop.operations.common_types import Nothing
-from citepack.workshop.watchers import Lookout, Watcher
+from citepack.workshop.operations.common_types import EmptyRequest
+from citepack.workshop.watchers import Watcher, WatchState
 from tests.assistant.stand_in import Calls
 from tests.support import CITEPACK
 from tests.workshop.kit import eventually
@@ -21,12 +21,12 @@ from tests.workshop.site import RAISE_FEE
 @pytest.fixture
 def project(project):
     yield project
-    watching.switch_off(project, Nothing())
+    watching.switch_off(project, EmptyRequest())
 
 
 def lookout(project, on, target):
     watcher = watching.add_watcher(project, Watcher("one", on, target, "Look into it"))
-    watch = Lookout([watcher], project.location, lambda: list_tasks(project, ListTasks()).tasks)
+    watch = WatchState([watcher], project.location, lambda: list_tasks(project, ListTasks()).tasks)
     return lambda: [cause for _, cause in watch.events()]
 
 
@@ -49,7 +49,10 @@ def test_a_time_rings_once(project, moment, rings):
 
 def test_only_the_exact_tool_counts_once_it_has_completed(project, model):
     names = ["mcp_tracker_close", "mcp_tracker_close_all"]
-    tools = [Tool(ToolSpec(name, "Closes", {"type": "object"}), lambda _: "ok") for name in names]
+    tools = [
+        AssistantTool(ToolSpec(name, "Closes", {"type": "object"}), lambda _: "ok")
+        for name in names
+    ]
 
     def use(name):
         model.play(Calls((name, {})), {"answer": "Done.", "edits": []})
@@ -92,8 +95,8 @@ def test_limits_and_that_a_suggestion_is_all_that_happens(shop, project, model):
     eventually(lambda: shop.write({"index.html": str(time.time())}) and len(heard) >= 60)
     assert len(heard) / 10 <= time.monotonic() - began
     assert shop.cli("watch", "list", "--json").json["on"] == []
-    watching.switch_off(project, Nothing())
-    assert watching.show_watching(project, Nothing()).suggestions == heard[:-51:-1]
+    watching.switch_off(project, EmptyRequest())
+    assert watching.show_watching(project, EmptyRequest()).suggestions == heard[:-51:-1]
     assert (model.requests, list_tasks(project, ListTasks()).tasks) == ([], [])
     assert watching.dismiss_suggestion(project, watching.Dismiss()).removed == 50
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 
-from citepack.api.method_group import Facet
+from citepack.api.method_group import MethodGroup
 from citepack.changes.guard import GuardReport
 from citepack.changes.records import Approval, Channel, Handoff
 from citepack.core.errors import InputError
@@ -15,7 +15,7 @@ from citepack.operations.changes.handoffs import HandoffList, HandoffView
 from citepack.operations.changes.proposal_view import ProposalView
 
 
-class Changes(Facet):
+class Changes(MethodGroup):
     """Previewing and writing edits, within the workspace's role."""
 
     def propose(
@@ -62,7 +62,7 @@ class Changes(Facet):
         return guard(self._project, GuardRequest(base, staged))
 
 
-class Handoffs(Facet):
+class Handoffs(MethodGroup):
     """Edits that one role has passed to another."""
 
     def list(self, *, with_answered: bool = False) -> HandoffList:

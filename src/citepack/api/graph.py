@@ -1,12 +1,12 @@
 """`Workspace.graph`."""
 
-from citepack.api.method_group import AnyPath, Facet, as_paths
+from citepack.api.method_group import AnyPath, MethodGroup, as_paths
 from citepack.operations.evidence import graph
 from citepack.operations.evidence.graph import ChainResult, NeighboursResult
 from citepack.operations.evidence.impact import Impact, ImpactRequest, impact
 
 
-class Graph(Facet):
+class Graph(MethodGroup):
     """What depends on what. A name is `NAME`, `Class.name`, `PATH`, `PATH:NAME` or `PATH:LINE`."""
 
     def impact(self, *paths: AnyPath, diff: str | None = None) -> Impact:

@@ -6,7 +6,7 @@ and the call is refused if that has changed since.
 
 from collections.abc import Sequence
 
-from citepack.api.method_group import AnyPath, Facet, as_path, as_paths
+from citepack.api.method_group import AnyPath, MethodGroup, as_path, as_paths
 from citepack.context.evidence import Evidence
 from citepack.core.types import Freshness
 from citepack.knowledge.events import Event
@@ -26,7 +26,7 @@ from citepack.operations.knowledge.events import EventList
 from citepack.operations.knowledge.facts import FactDetail, FactList
 
 
-class Concepts(Facet):
+class Concepts(MethodGroup):
     """The wiki's pages."""
 
     def list(self, *, bundle: str | None = None) -> ConceptList:
@@ -57,7 +57,7 @@ class Concepts(Facet):
         return concepts.confirm_concepts(self._project, request)
 
 
-class Facts(Facet):
+class Facts(MethodGroup):
     """Claims that cited lines show."""
 
     def add(
@@ -89,7 +89,7 @@ class Facts(Facet):
         return facts.retire_fact(self._project, facts.RetireFact(id, reason))
 
 
-class Drafts(Facet):
+class Drafts(MethodGroup):
     """Claims by a model or an agent. Accepting and rejecting them is for a person."""
 
     def add(
@@ -125,7 +125,7 @@ class Drafts(Facet):
         return drafts.reject_draft(self._project, drafts.RejectDraft(id, reason))
 
 
-class Events(Facet):
+class Events(MethodGroup):
     """What happened. Times are ISO 8601."""
 
     def add(self, text: str, *paths: AnyPath, kind: str = "note", at: str | None = None) -> Event:

@@ -9,7 +9,7 @@ AnyPath = str | os.PathLike[str]
 """From the project's root, or absolute."""
 
 
-class Facet:
+class MethodGroup:
     def __init__(self, project: Project) -> None:
         self._project = project
 

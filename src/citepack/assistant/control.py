@@ -43,12 +43,12 @@ class ApprovalRequest(Struct, frozen=True):
     note: str = ""
 
 
-class Decision(Struct, frozen=True):
+class ApprovalDecision(Struct, frozen=True):
     granted: bool
     channel: Channel
 
 
-class Tool(Struct, frozen=True):
+class AssistantTool(Struct, frozen=True):
     """`run` returns text for the model. A `CitepackError` from it becomes the call's error."""
 
     spec: ToolSpec
@@ -63,14 +63,14 @@ class Control(Struct, frozen=True):
     """Callbacks are called on the thread that runs the task."""
 
     listener: Callable[[TaskEvent], None] | None = None
-    approver: Callable[[ApprovalRequest], Decision | None] | None = None
+    approver: Callable[[ApprovalRequest], ApprovalDecision | None] | None = None
     """Blocks until a person decides; None means that nobody did.
 
     With no approver, there are no commands or MCP tools, and other approvals are declined.
     """
     cancel: Event = field(default_factory=Event)
     """Set it from any thread. `task cancel` sets it too, so a waiting approver should watch it."""
-    tools: Sequence[Tool] = ()
+    tools: Sequence[AssistantTool] = ()
     instructions: str = ""
 
 
@@ -87,7 +87,7 @@ def typed_tool(
     *,
     subject: Callable[[Shape], str | None] | None = None,
     note: str = "",
-) -> Tool:
+) -> AssistantTool:
     """A tool whose arguments are a Struct. With a `subject` to show, it needs approval."""
 
     def read(arguments: JsonObject) -> Shape:
@@ -96,7 +96,7 @@ def typed_tool(
         except msgspec.ValidationError as error:
             raise InputError("bad_arguments", f"The arguments are wrong: {error}.") from error
 
-    return Tool(
+    return AssistantTool(
         ToolSpec(name, description, schema_of(shape)),
         lambda arguments: run(read(arguments)),
         needs_approval=subject is not None,

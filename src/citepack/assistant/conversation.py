@@ -18,11 +18,11 @@ from citepack.assistant.messages import (
     ToolSpec,
     estimate_tokens,
 )
-from citepack.assistant.prompt import Fitted, Material, fit
+from citepack.assistant.prompt import FittedPrompt, PromptInputs, fit
 from citepack.assistant.providers.factory import connect
 from citepack.assistant.providers.pricing import estimate_cost
 from citepack.assistant.providers.selection import Provider
-from citepack.assistant.records import Step, Usage
+from citepack.assistant.records import TaskStep, Usage
 from citepack.assistant.replies import Judged
 from citepack.assistant.run import TaskRun
 from citepack.assistant.sections import code_section
@@ -30,7 +30,7 @@ from citepack.assistant.tool_calls import Toolbox
 from citepack.context.model import Pack
 from citepack.core.errors import Diagnostic
 from citepack.core.limits import MAX_BUDGET
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.core.user_settings import PromptSettings
 
 Value = TypeVar("Value")
@@ -54,7 +54,7 @@ class Model:
 
     def converse(
         self,
-        material: Material,
+        material: PromptInputs,
         judge: Callable[[str], Judged[Value]],
         *,
         purpose: str,
@@ -83,7 +83,7 @@ class Model:
             elif best is None:
                 raise ProviderError(
                     "bad_reply",
-                    f"The model gave no usable reply in {counted(corrections + 1, 'attempt')}.",
+                    f"The model gave no usable reply in {pluralize(corrections + 1, 'attempt')}.",
                     hint=f"`citepack task show {run.task.id} --prompt` has what it said.",
                     diagnostics=[
                         structs.replace(fault, message=run.scrub(fault.message))
@@ -94,17 +94,17 @@ class Model:
                 return best
         raise StoppedError(
             "step_limit",
-            f"The model hadn't finished after {counted(self._settings.max_steps, 'step')}.",
+            f"The model hadn't finished after {pluralize(self._settings.max_steps, 'step')}.",
             hint="Narrow the request, or raise `max_steps` under [assistant].",
         )
 
-    def aside(self, material: Material, purpose: str) -> str:
+    def aside(self, material: PromptInputs, purpose: str) -> str:
         """One call with no tools and no second try, which announces no stage."""
         return self._send(self._fit(material, (), ()).prompt, purpose).content
 
     def _step(
         self,
-        material: Material,
+        material: PromptInputs,
         toolbox: Toolbox | None,
         exchange: Sequence[Message],
         purpose: str,
@@ -129,8 +129,8 @@ class Model:
         return self._step(material, toolbox, exchange, purpose, pack)
 
     def _fit(
-        self, material: Material, tools: Sequence[ToolSpec], exchange: Sequence[Message]
-    ) -> Fitted:
+        self, material: PromptInputs, tools: Sequence[ToolSpec], exchange: Sequence[Message]
+    ) -> FittedPrompt:
         limits, window = self._settings.prompt, self._abilities.prompt_tokens
         if material.may_pass_total and limits.total == PromptSettings().total:
             given = len(code_section(material.given, MAX_BUDGET))
@@ -145,7 +145,7 @@ class Model:
     def _send(self, prompt: Prompt, purpose: str) -> Message:
         run = self._run
         self._check_cost(prompt)
-        step = Step(next(self._steps), purpose, prompt)
+        step = TaskStep(next(self._steps), purpose, prompt)
         run.store.save_step(run.task.id, step)
         reply = self._patiently(lambda: self._chat.reply(prompt))
         run.store.save_step(run.task.id, structs.replace(step, reply=_scrubbed(run, reply.message)))
@@ -220,11 +220,11 @@ class Model:
 
 def scrubbed_fit(
     run: TaskRun,
-    material: Material,
+    material: PromptInputs,
     limits: PromptSettings,
     tools: Sequence[ToolSpec] = (),
     exchange: Sequence[Message] = (),
-) -> Fitted:
+) -> FittedPrompt:
     """Scrubbed before it is fitted, so that no cut splits a secret and the sizes are exact."""
     exchange = [_scrubbed(run, message) for message in exchange]
     return fit(material.scrubbed(run.scrub), limits, tools, exchange)

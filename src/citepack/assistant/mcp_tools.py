@@ -15,7 +15,7 @@ from mcp import Client, MCPError, StdioServerParameters, types
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
-from citepack.assistant.control import Tool
+from citepack.assistant.control import AssistantTool
 from citepack.assistant.messages import JsonObject, ToolSpec, tool_chars
 from citepack.assistant.providers.factory import checked_key
 from citepack.assistant.providers.http import http_client
@@ -35,7 +35,7 @@ _FAILURES = (MCPError, OSError, ExceptionGroup, RuntimeError, ValueError, httpx2
 
 def mcp_tools(
     run: TaskRun, servers: Mapping[str, McpServerSettings], settings: AssistantSettings
-) -> Iterator[Tool]:
+) -> Iterator[AssistantTool]:
     """A server that won't start is reported and left out. All stop when the task ends."""
     room = settings.prompt.total * _PROMPT_SHARE
     taken: set[str] = set()
@@ -55,7 +55,7 @@ def mcp_tools(
             room -= tool_chars([spec])
             call = partial(_call, run, client, tool.name, settings.tool_timeout)
             note = f"It runs in the MCP server {name}, outside the sandbox."
-            yield Tool(spec, call, needs_approval=True, note=note)
+            yield AssistantTool(spec, call, needs_approval=True, note=note)
         if unfitted:
             run.notice(
                 f"The prompt has no room for these tools of {name}: {', '.join(unfitted)}. "

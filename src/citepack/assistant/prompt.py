@@ -14,7 +14,7 @@ from citepack.assistant.messages import (
     tool_chars,
 )
 from citepack.assistant.records import PromptSizes
-from citepack.assistant.redaction import Scrubber
+from citepack.assistant.redaction import Redactor
 from citepack.assistant.sections import (
     Wiki,
     WikiPage,
@@ -36,7 +36,7 @@ _LEAST_EVIDENCE = 2_000
 _LEAST_TURN = 200
 
 
-class Material(Struct, frozen=True, kw_only=True):
+class PromptInputs(Struct, frozen=True, kw_only=True):
     """All that a prompt is made from."""
 
     rules: str
@@ -53,7 +53,7 @@ class Material(Struct, frozen=True, kw_only=True):
     diff_title: str = ""
     turns: Sequence[Turn] = ()
 
-    def scrubbed(self, scrub: Scrubber) -> "Material":
+    def scrubbed(self, scrub: Redactor) -> "PromptInputs":
         def page(old: WikiPage) -> WikiPage:
             sections = [Section(scrub(s.heading), [*map(scrub, s.pieces)]) for s in old.sections]
             return WikiPage(scrub(old.header), sections)
@@ -70,7 +70,7 @@ class Material(Struct, frozen=True, kw_only=True):
         )
 
 
-class Fitted(Struct, frozen=True):
+class FittedPrompt(Struct, frozen=True):
     prompt: Prompt
     sizes: PromptSizes
     cut: list[str]
@@ -78,11 +78,11 @@ class Fitted(Struct, frozen=True):
 
 
 def fit(
-    material: Material,
+    material: PromptInputs,
     limits: PromptSettings,
     tools: Sequence[ToolSpec] = (),
     exchange: Sequence[Message] = (),
-) -> Fitted:
+) -> FittedPrompt:
     """`exchange` is what followed the request: tool calls, their output, and corrections.
 
     What gives way, in order: the diff, old turns, old tool output, then code and wiki together.
@@ -135,14 +135,14 @@ def fit(
     }
     cut = [excerpt.path for excerpt in material.given if render_excerpt(excerpt) not in code]
     cut += ["the request"] * (len(material.request) > share)
-    return Fitted(prompt, _sizes(material, sections, limits.total), cut)
+    return FittedPrompt(prompt, _sizes(material, sections, limits.total), cut)
 
 
 def _request(text: str) -> str:
     return f"# The user's request\n\n{text}"
 
 
-def _sizes(material: Material, sections: dict[str, int], limit: int) -> PromptSizes:
+def _sizes(material: PromptInputs, sections: dict[str, int], limit: int) -> PromptSizes:
     unlimited = 2**40
     wiki = len(wiki_section(material.wiki, unlimited))
     raw = sections | {

@@ -118,7 +118,7 @@ class Task(Struct, frozen=True, kw_only=True):
     finished_at: str | None = None
 
 
-class Step(Struct, frozen=True):
+class TaskStep(Struct, frozen=True):
     """One request to the model exactly as it was sent, and its reply if one came."""
 
     number: int

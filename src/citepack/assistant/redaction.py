@@ -31,7 +31,7 @@ def is_secret_name(name: str) -> bool:
     return re.search(_SECRET_NAME, name) is not None
 
 
-class Scrubber:
+class Redactor:
     def __init__(self, root: Path) -> None:
         self._known: list[str] = []
         self.learn_named(os.environ)

@@ -22,7 +22,7 @@ class Judged(Struct, Generic[Shape], frozen=True):
     faults: Sequence[Diagnostic] = ()
 
 
-class WikiOpinion(Struct, frozen=True):
+class WikiUpdateHint(Struct, frozen=True):
     needs_update: bool = False
     reason: str = ""
 
@@ -36,7 +36,7 @@ class ChangeReply(Struct, frozen=True):
     summary: str = ""
     edits: list[JsonEdit] = []
     evidence: list[str] = []
-    wiki: WikiOpinion = WikiOpinion()
+    wiki: WikiUpdateHint = WikiUpdateHint()
 
 
 class PageEdit(Struct, frozen=True):

@@ -13,7 +13,7 @@ from msgspec import structs
 from citepack.assistant.control import Control, EventName, Stage, TaskEvent
 from citepack.assistant.errors import StoppedError
 from citepack.assistant.records import Task
-from citepack.assistant.redaction import Scrubber
+from citepack.assistant.redaction import Redactor
 from citepack.assistant.task_store import TaskStore
 from citepack.core.errors import CitepackError, from_os_error
 from citepack.core.identity import now
@@ -26,7 +26,7 @@ POLL_SECONDS = 0.05
 
 
 class TaskRun:
-    def __init__(self, task: Task, store: TaskStore, control: Control, scrub: Scrubber) -> None:
+    def __init__(self, task: Task, store: TaskStore, control: Control, scrub: Redactor) -> None:
         self.task = task
         self.store = store
         self.control = control

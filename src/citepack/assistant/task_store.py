@@ -9,7 +9,7 @@ from typing import TypeVar
 from filelock import FileLock, Timeout
 from msgspec import json, structs
 
-from citepack.assistant.records import CheckpointText, Step, Task
+from citepack.assistant.records import CheckpointText, Task, TaskStep
 from citepack.core.errors import NotFoundError
 from citepack.core.text import well_formed
 from citepack.store.database import IN_NO_OTHER_TREE, IN_THIS_TREE, Database
@@ -30,7 +30,7 @@ class TaskStore:
             task,
         )
 
-    def save_step(self, id: str, step: Step) -> None:
+    def save_step(self, id: str, step: TaskStep) -> None:
         self._write("REPLACE INTO task_prompts VALUES (?, ?, ?)", (id, step.number), step)
 
     def save_text(self, id: str, sha256: str, text: CheckpointText) -> None:
@@ -53,8 +53,8 @@ class TaskStore:
         found = self._read(Task, f"tasks WHERE {IN_NO_OTHER_TREE} {order} LIMIT ?", most)
         return [self._as_it_stands(task) for task in found]
 
-    def steps(self, id: str) -> list[Step]:
-        return self._read(Step, "task_prompts WHERE task = ? ORDER BY step", id)
+    def steps(self, id: str) -> list[TaskStep]:
+        return self._read(TaskStep, "task_prompts WHERE task = ? ORDER BY step", id)
 
     def texts(self, task: Task) -> dict[str, CheckpointText]:
         with self._records.read() as connection:

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from msgspec import structs
 
-from citepack.assistant.control import ApprovalRequest, Tool
+from citepack.assistant.control import ApprovalRequest, AssistantTool
 from citepack.assistant.errors import StoppedError
 from citepack.assistant.messages import JsonObject, ToolCall
 from citepack.assistant.records import CallApproval, CallRecord
@@ -25,7 +25,7 @@ class Toolbox:
     def __init__(
         self,
         run: TaskRun,
-        tools: Sequence[Tool],
+        tools: Sequence[AssistantTool],
         output_chars: int,
         checkpointing: Checkpointing,
         identity: Callable[[], tuple[str, str]],
@@ -79,7 +79,7 @@ class Toolbox:
         with self._checkpointing(id):
             return tool.run(arguments)
 
-    def _approve(self, tool: Tool, arguments: JsonObject, id: str) -> None:
+    def _approve(self, tool: AssistantTool, arguments: JsonObject, id: str) -> None:
         run, name = self._run, tool.spec.name
         exact = msgspec.json.encode(arguments, order="sorted")
         subject = tool.subject(arguments) if tool.subject else msgspec.json.format(exact).decode()

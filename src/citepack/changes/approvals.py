@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from citepack.changes.journal import Entry
+from citepack.changes.journal import JournalEntry
 from citepack.changes.records import Approval, Waivable
 from citepack.changes.syntax import can_be_waived
 from citepack.core.errors import Diagnostic
@@ -38,7 +38,7 @@ def granted(approvals: Iterable[Approval], approvers: Sequence[str]) -> list[App
 
 
 def approval_of(
-    change: Entry, approvals: Iterable[Approval], approvers: Sequence[str]
+    change: JournalEntry, approvals: Iterable[Approval], approvers: Sequence[str]
 ) -> Approval | None:
     """An approval of exactly these bytes and this mode, in place of exactly those."""
     exact = plain_entry(change)
@@ -52,7 +52,9 @@ def waiver_needed(finding: Diagnostic) -> Waivable | None:
     return "syntax" if can_be_waived(finding) else None
 
 
-def waiver_of(change: Entry, approvals: Iterable[Approval], what: Waivable) -> Approval | None:
+def waiver_of(
+    change: JournalEntry, approvals: Iterable[Approval], what: Waivable
+) -> Approval | None:
     """A person's word that this check is wrong about exactly these bytes."""
     waivers = (a for a in approvals if a.kind == "waiver" and what in (a.waives or ["syntax"]))
     waived = ((each, file) for each in waivers for file in each.files)
@@ -60,5 +62,7 @@ def waiver_of(change: Entry, approvals: Iterable[Approval], what: Waivable) -> A
     return next((each for each, file in waived if (file.path, file.after) == wanted), None)
 
 
-def plain_entry(change: Entry) -> Entry:
-    return Entry(change.path, change.before, change.after, change.before_mode, change.after_mode)
+def plain_entry(change: JournalEntry) -> JournalEntry:
+    return JournalEntry(
+        change.path, change.before, change.after, change.before_mode, change.after_mode
+    )

@@ -24,7 +24,7 @@ def strict_json_fault(_data: bytes, text: str) -> SyntaxFault | None:
 
 
 def jsonc_fault(_data: bytes, text: str) -> SyntaxFault | None:
-    return _json_fault(lambda: jsonc.Document(text))
+    return _json_fault(lambda: jsonc.JsoncDocument(text))
 
 
 def json_fault(data: bytes, text: str) -> SyntaxFault | None:

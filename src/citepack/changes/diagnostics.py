@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from citepack.changes.file_diff import Comparison
+from citepack.changes.file_diff import FileDiff
 from citepack.changes.redaction_marker import PROSE_SUFFIXES, Originals, check_markers
 from citepack.changes.syntax import check_syntax
 from citepack.core import limits
@@ -33,7 +33,7 @@ _LOST_SHOWN = 20
 
 
 def check_contents(
-    pairs: Sequence[Comparison], code: CodeReader, originals: Originals
+    pairs: Sequence[FileDiff], code: CodeReader, originals: Originals
 ) -> list[Diagnostic]:
     found = [*check_markers(pairs, originals)]
     known_secrets = {value for pair in pairs for value in pair.old_secrets}  # moving adds none
@@ -47,7 +47,7 @@ def check_contents(
     return [*found, *_lost_symbols(pairs, code)]
 
 
-def _added_lines(pair: Comparison) -> Iterator[tuple[int, str, list[str]]]:
+def _added_lines(pair: FileDiff) -> Iterator[tuple[int, str, list[str]]]:
     """Each new line's number and text, and the lines that gave way to it."""
     known = {line.strip() for line in pair.old_lines}
     for change in pair.differences:
@@ -57,7 +57,7 @@ def _added_lines(pair: Comparison) -> Iterator[tuple[int, str, list[str]]]:
                 yield index + 1, line, removed
 
 
-def _placeholders(pair: Comparison) -> Iterator[Diagnostic]:
+def _placeholders(pair: FileDiff) -> Iterator[Diagnostic]:
     prose = pair.path.lower().endswith(PROSE_SUFFIXES)
     for number, line, removed in _added_lines(pair):
         if _is_placeholder(line, prose=prose):
@@ -87,7 +87,7 @@ def _is_placeholder(line: str, *, prose: bool) -> bool:
     return re.fullmatch(_WITHOUT_DOTS, words) is not None
 
 
-def _new_secrets(pair: Comparison, known: set[str]) -> Iterator[Diagnostic]:
+def _new_secrets(pair: FileDiff, known: set[str]) -> Iterator[Diagnostic]:
     """A token's shape or a private key blocks. A value known only by its position warns."""
     text = pair.new_text
     added = [found for found in pair.new_secrets if text[found.start : found.end] not in known]
@@ -106,7 +106,7 @@ def _new_secrets(pair: Comparison, known: set[str]) -> Iterator[Diagnostic]:
             yield Diagnostic("new_secret", "warning", message, pair.path, line)
 
 
-def _lost_symbols(pairs: Sequence[Comparison], code: CodeReader) -> Iterator[Diagnostic]:
+def _lost_symbols(pairs: Sequence[FileDiff], code: CodeReader) -> Iterator[Diagnostic]:
     """A symbol that turns up in another file of the proposal has only moved."""
     small = (p for p in pairs if max(len(p.old_text), len(p.new_text)) <= limits.MAX_FILE_BYTES)
     edited = [pair for pair in small if pair.new_data is not None and pair.differences]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from citepack.changes.line_diff import Difference, differences
+from citepack.changes.line_diff import LineDifference, differences
 from citepack.changes.records import FileChange
 from citepack.changes.text_file import decode_version, lines_with_ends
 from citepack.core.text import unify_newlines, unusual_encoding
@@ -12,7 +12,7 @@ from citepack.repo.credentials import is_credential
 from citepack.repo.redaction import Secret, find_secrets
 
 
-class Comparison:
+class FileDiff:
     """A move is one comparison, from the old path's content to the new path's."""
 
     def __init__(
@@ -72,15 +72,15 @@ class Comparison:
         return {self.new_text[found.start : found.end] for found in self.new_secrets}
 
     @cached_property
-    def differences(self) -> list[Difference]:
+    def differences(self) -> list[LineDifference]:
         return differences(self.old_lines, self.new_lines)
 
 
-def compare(files: Sequence[FileChange], read: Callable[[str], bytes]) -> list[Comparison]:
+def compare(files: Sequence[FileChange], read: Callable[[str], bytes]) -> list[FileDiff]:
     by_path = {file.path: file for file in files}
     moved_away = {file.moved_from for file in files}
     return [
-        Comparison(file, by_path.get(file.moved_from or "", file), read)
+        FileDiff(file, by_path.get(file.moved_from or "", file), read)
         for file in files
         if file.path not in moved_away
     ]

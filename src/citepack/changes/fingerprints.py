@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from citepack.changes.journal import Entry
-from citepack.changes.targets import Version
+from citepack.changes.journal import JournalEntry
+from citepack.changes.targets import FileVersion
 from citepack.core.identity import sha256_hex
 from citepack.core.text import decode, unify_newlines
 from citepack.hosts import instructions_section
@@ -32,7 +32,7 @@ Ends = Callable[[str], tuple[Fingerprint | None, Fingerprint | None]]
 """A changed path's state before and after."""
 
 
-def fingerprint(path: str, version: Version | None) -> Fingerprint | None:
+def fingerprint(path: str, version: FileVersion | None) -> Fingerprint | None:
     if version is None:
         return None
     plain = version.data.replace(b"\r\n", b"\n")
@@ -67,7 +67,7 @@ def is_our_section_alone(path: str, ends: Ends) -> bool:
 
 
 def accounts_for(
-    steps: Sequence[Entry], before: Fingerprint | None, after: Fingerprint | None
+    steps: Sequence[JournalEntry], before: Fingerprint | None, after: Fingerprint | None
 ) -> bool:
     """Whether these recorded changes of one file, one after another, make the whole change."""
     if not steps or (after and after.mode & ~_PERMISSIONS):
@@ -82,12 +82,12 @@ def accounts_for(
     return not (reached & _results(steps)).isdisjoint(_states(after))
 
 
-def ends_with_a_step(steps: Sequence[Entry], after: Fingerprint | None) -> bool:
+def ends_with_a_step(steps: Sequence[JournalEntry], after: Fingerprint | None) -> bool:
     """Whether the file is as one of these recorded changes left it."""
     return not _results(steps).isdisjoint(_states(after))
 
 
-def _results(steps: Sequence[Entry]) -> set[tuple[str | None, bool]]:
+def _results(steps: Sequence[JournalEntry]) -> set[tuple[str | None, bool]]:
     return {(step.after, _executable(step.after_mode)) for step in steps}
 
 

@@ -6,7 +6,7 @@ import stat
 from pathlib import Path
 from typing import NamedTuple
 
-from citepack.changes.targets import MAX_TARGET_BYTES, Version
+from citepack.changes.targets import MAX_TARGET_BYTES, FileVersion
 from citepack.core.errors import NotFoundError
 from citepack.repo.git import GitError, run_git, split_paths
 
@@ -14,7 +14,7 @@ ROLE_TRAILER = "Citepack-Role"
 _NAMES = ("-z", "--name-only", "--no-renames", "--no-ext-diff", "--ignore-submodules=none")
 
 
-class Commit(NamedTuple):
+class GuardedCommit(NamedTuple):
     id: str
     roles: list[str]
     paths: list[str]
@@ -44,7 +44,7 @@ def fork_point(root: Path, revision: str) -> tuple[str, str]:
         raise NotFoundError("no_common_commit", message, hint=hint) from error
 
 
-def commits_since(root: Path, base: str) -> list[Commit]:
+def commits_since(root: Path, base: str) -> list[GuardedCommit]:
     """Oldest first. A merge answers only for what merging by itself wouldn't have made."""
     heading = f"--format=%x00%H %P%n%(trailers:key={ROLE_TRAILER},valueonly,unfold)"
     options = ("--reverse", "--root", "--no-show-signature", "--encoding=UTF-8")
@@ -58,7 +58,9 @@ def commits_since(root: Path, base: str) -> list[Commit]:
             paths = _added_by_merge(root, id, len(parents))
         elif paths:
             paths[0] = paths[0].removeprefix("\n")
-        commits.append(Commit(id, [*dict.fromkeys(filter(None, trailers.split("\n")))], paths))
+        commits.append(
+            GuardedCommit(id, [*dict.fromkeys(filter(None, trailers.split("\n")))], paths)
+        )
     return commits
 
 
@@ -72,7 +74,7 @@ def _added_by_merge(root: Path, commit: str, parents: int) -> list[str]:
     return [path for path in split_paths(run_git(root, *show, "-c", commit, "--")) if path]
 
 
-def version_at(root: Path, revision: str, path: str) -> Version | None:
+def version_at(root: Path, revision: str, path: str) -> FileVersion | None:
     """A file in a commit, or in the index when `revision` is empty."""
     if revision and not re.fullmatch("[0-9a-f]{40,}", revision) and not resolve(root, revision):
         return None
@@ -83,7 +85,7 @@ def version_at(root: Path, revision: str, path: str) -> Version | None:
         if listed == path and mode != "040000":
             blob = rest[1] if revision else rest[0]
             data = blob.encode() if mode == "160000" else run_git(root, "cat-file", "blob", blob)
-            return Version(data, int(mode, 8) - (stat.S_IFREG if mode.startswith("100") else 0))
+            return FileVersion(data, int(mode, 8) - (stat.S_IFREG if mode.startswith("100") else 0))
     return None
 
 
@@ -94,18 +96,18 @@ def empty_submodules(root: Path) -> list[Path]:
     return [place for place in places if not os.path.lexists(place / ".git")]
 
 
-def version_on_disk(root: Path, path: str) -> Version | None:
+def version_on_disk(root: Path, path: str) -> FileVersion | None:
     """Like `version_at`, a mode beyond the permission bits marks what isn't a regular file."""
     place = root / path
     try:
         status = place.lstat()
         mode = status.st_mode
         if status.st_size > MAX_TARGET_BYTES:  # too large for any proposal, so a stamp will do
-            return Version(f"{status.st_size} {status.st_ctime_ns}".encode(), mode)
+            return FileVersion(f"{status.st_size} {status.st_ctime_ns}".encode(), mode)
         if stat.S_ISREG(mode):
-            return Version(place.read_bytes(), stat.S_IMODE(mode))
-        return Version(os.fsencode(os.readlink(place)) if stat.S_ISLNK(mode) else b"", mode)
+            return FileVersion(place.read_bytes(), stat.S_IMODE(mode))
+        return FileVersion(os.fsencode(os.readlink(place)) if stat.S_ISLNK(mode) else b"", mode)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except PermissionError:
-        return Version(b"", stat.S_IFREG)
+        return FileVersion(b"", stat.S_IFREG)

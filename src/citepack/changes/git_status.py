@@ -16,7 +16,7 @@ def start_early() -> None:
     start_ahead(_STATUS)
 
 
-class Listing:
+class UncommittedPaths:
     """Starts git when it is made, and waits for it in `paths`."""
 
     def __init__(self, root: Path) -> None:

@@ -15,7 +15,7 @@ from citepack.changes.fingerprints import (
     is_our_section_alone,
 )
 from citepack.changes.git_changes import ROLE_TRAILER, version_on_disk
-from citepack.changes.journal import Entry
+from citepack.changes.journal import JournalEntry
 from citepack.changes.unlisted_files import UnlistedFiles
 from citepack.core.errors import Diagnostic
 from citepack.core.text import well_formed
@@ -126,7 +126,7 @@ class Judge:
 
     def _rightful_steps(
         self, boundary: Boundary, decision: Decision, path: str, since: str = ""
-    ) -> list[Entry]:
+    ) -> list[JournalEntry]:
         """The recorded changes of `path` that someone had the right to make, from a time on."""
         applies, approvals = self._records
         if not applies and not approvals:
@@ -149,10 +149,10 @@ class Judge:
         return steps
 
     @cached_property
-    def _records(self) -> "tuple[dict[str, list[tuple[Applied, Entry]]], list[Approval]]":
+    def _records(self) -> "tuple[dict[str, list[tuple[Applied, JournalEntry]]], list[Approval]]":
         from citepack.changes.records import APPLIES, APPROVALS
 
-        by_path: dict[str, list[tuple[Applied, Entry]]] = {}
+        by_path: dict[str, list[tuple[Applied, JournalEntry]]] = {}
         for applied in APPLIES.all(self._database):
             for entry in () if applied.undone_by else applied.files:
                 by_path.setdefault(entry.path, []).append((applied, entry))

@@ -20,7 +20,7 @@ FORMAT = 1
 Stage = Literal["draft", "prepared", "committed"]
 
 
-class Entry(Struct, frozen=True):
+class JournalEntry(Struct, frozen=True):
     """One file's change. A hash of None means that the file doesn't exist."""
 
     path: str
@@ -30,10 +30,10 @@ class Entry(Struct, frozen=True):
     after_mode: int | None
 
 
-class Manifest(Struct, frozen=True):
+class JournalManifest(Struct, frozen=True):
     id: str
     created_at: str
-    entries: list[Entry]
+    entries: list[JournalEntry]
     new_folders: list[str]
     """Made by this transaction, outermost first."""
     spent_folders: list[str]
@@ -51,7 +51,7 @@ class Journal:
     def path(self, id: str, stage: Stage) -> Path:
         return self.folder / f"{id}.{stage}"
 
-    def prepare(self, manifest: Manifest) -> None:
+    def prepare(self, manifest: JournalManifest) -> None:
         if not self.folder.exists():
             self._files.make_folder(self.folder)
         self._files.sync(self.folder.parent)
@@ -80,15 +80,15 @@ class Journal:
             if not os.listdir(self.folder):
                 self._files.remove_folder(self.folder)
 
-    def manifests(self, stage: Stage) -> list[Manifest]:
+    def manifests(self, stage: Stage) -> list[JournalManifest]:
         paths = sorted(self.folder.glob(f"*.{stage}"), key=lambda path: path.stat().st_mtime_ns)
         return [_load(path) for path in paths]
 
 
-def _load(path: Path) -> Manifest:
+def _load(path: Path) -> JournalManifest:
     data = path.read_bytes()
     try:
-        return decode_versioned(data, Manifest, FORMAT, str(path))
+        return decode_versioned(data, JournalManifest, FORMAT, str(path))
     except msgspec.DecodeError as error:
         raise InputError(
             "journal_damaged",

@@ -14,7 +14,7 @@ _FEW_COMPARISONS = 250_000
 _MOST_COMPARISONS = 4_000_000
 
 
-class Difference(NamedTuple):
+class LineDifference(NamedTuple):
     """`old[old_start:old_end]` became `new[new_start:new_end]`."""
 
     old_start: int
@@ -23,9 +23,9 @@ class Difference(NamedTuple):
     new_end: int
 
 
-def differences(old: Sequence[str], new: Sequence[str]) -> list[Difference]:
-    found: list[Difference] = []
-    waiting = [Difference(0, len(old), 0, len(new))]
+def differences(old: Sequence[str], new: Sequence[str]) -> list[LineDifference]:
+    found: list[LineDifference] = []
+    waiting = [LineDifference(0, len(old), 0, len(new))]
     while waiting:
         span = _trimmed(old, new, waiting.pop())
         was, now = old[span.old_start : span.old_end], new[span.new_start : span.new_end]
@@ -42,18 +42,18 @@ def differences(old: Sequence[str], new: Sequence[str]) -> list[Difference]:
     return sorted(found)
 
 
-def _within(span: Difference, *indexes: int) -> Difference:
+def _within(span: LineDifference, *indexes: int) -> LineDifference:
     starts = (span.old_start, span.old_start, span.new_start, span.new_start)
-    return Difference(*(start + index for start, index in zip(starts, indexes, strict=True)))
+    return LineDifference(*(start + index for start, index in zip(starts, indexes, strict=True)))
 
 
-def _trimmed(old: Sequence[str], new: Sequence[str], span: Difference) -> Difference:
+def _trimmed(old: Sequence[str], new: Sequence[str], span: LineDifference) -> LineDifference:
     old_start, old_end, new_start, new_end = span
     while old_start < old_end and new_start < new_end and old[old_start] == new[new_start]:
         old_start, new_start = old_start + 1, new_start + 1
     while old_start < old_end and new_start < new_end and old[old_end - 1] == new[new_end - 1]:
         old_end, new_end = old_end - 1, new_end - 1
-    return Difference(old_start, old_end, new_start, new_end)
+    return LineDifference(old_start, old_end, new_start, new_end)
 
 
 def _anchors(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:

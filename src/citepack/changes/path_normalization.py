@@ -7,7 +7,7 @@ from citepack.changes.targets import UnsafePathError, check_spelling
 from citepack.core.text import nfc
 
 
-class Spellings:
+class PathNormalizer:
     """Remembers the paths that it was given, so that two of them can't collide either."""
 
     def __init__(self, root: Path) -> None:

@@ -10,9 +10,9 @@ from msgspec import Struct
 from citepack.changes import edits, env_file
 from citepack.changes.edits import Edit, EditError
 from citepack.changes.matching import apply_hunks, apply_one_of, replace_once
-from citepack.changes.path_normalization import Spellings
+from citepack.changes.path_normalization import PathNormalizer
 from citepack.changes.records import FileChange
-from citepack.changes.targets import Version, folders_above, read_target
+from citepack.changes.targets import FileVersion, folders_above, read_target
 from citepack.changes.text_file import TextFile, text_of, within_limits
 from citepack.core.errors import CitepackError, Diagnostic
 from citepack.core.identity import sha256_hex
@@ -26,7 +26,7 @@ Gate = Callable[[str, str | None], Diagnostic | None]
 """Given a path, and the key if the edit is `set_env`: why the file may not even be opened."""
 
 
-class Plan(Struct, frozen=True):
+class EditPlan(Struct, frozen=True):
     files: list[FileChange]
     versions: dict[str, bytes]
     """Every version that `files` names, by its hash."""
@@ -36,7 +36,7 @@ class Plan(Struct, frozen=True):
 @dataclass
 class _File:
     path: str
-    before: Version | None
+    before: FileVersion | None
     data: bytes | None
     mode: int | None
     moved_from: str | None = None
@@ -65,7 +65,7 @@ class _ClosedError(Exception):
         self.finding = finding
 
 
-def plan(root: Path, wanted: Iterable[Edit], gate: Gate) -> Plan:
+def plan(root: Path, wanted: Iterable[Edit], gate: Gate) -> EditPlan:
     """Each edit sees what the earlier ones made."""
     planner = _Planner(root, gate)
     faults = [fault for edit in wanted if (fault := planner.attempt(edit))]
@@ -80,14 +80,14 @@ def plan(root: Path, wanted: Iterable[Edit], gate: Gate) -> Plan:
         for folder in folders_above(path)
         if folder in kept
     ]
-    return Plan(files, versions, list(dict.fromkeys(faults)))
+    return EditPlan(files, versions, list(dict.fromkeys(faults)))
 
 
 class _Planner:
     def __init__(self, root: Path, gate: Gate) -> None:
         self._root = root
         self._gate = gate
-        self._spellings = Spellings(root)
+        self._spellings = PathNormalizer(root)
         self._not_checked_out = not_checked_out(root)
         self._opened_bytes = 0
         self.files: dict[str, _File] = {}

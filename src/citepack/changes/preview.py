@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from citepack.changes.env_file import hide_other_values
-from citepack.changes.file_diff import Comparison
-from citepack.changes.line_diff import Difference
+from citepack.changes.file_diff import FileDiff
+from citepack.changes.line_diff import LineDifference
 from citepack.changes.text_file import lines_with_ends
 from citepack.core.text import decode, split_lines
 from citepack.policy.protected import is_env_file
@@ -15,17 +15,17 @@ _CONTEXT_LINES = 3
 _SHORTEST_SECRET = 8  # a shorter one turns up in ordinary words
 
 
-def render_diff(comparisons: Sequence[Comparison]) -> str:
+def render_diff(comparisons: Sequence[FileDiff]) -> str:
     return "".join(f"{line}\n" for pair in comparisons for line in _file_diff(pair))
 
 
-def diff_to_apply(comparisons: Sequence[Comparison]) -> str:
+def diff_to_apply(comparisons: Sequence[FileDiff]) -> str:
     """The same diff, with the real text of the lines that it adds. Never show or store it."""
     lines = (line for pair in comparisons for line in _file_diff(pair, hide_added=False))
     return "".join(f"{line}\n" for line in lines)
 
 
-def _file_diff(pair: Comparison, *, hide_added: bool = True) -> Iterator[str]:
+def _file_diff(pair: FileDiff, *, hide_added: bool = True) -> Iterator[str]:
     old_name, new_name = _quoted(f"a/{pair.source.path}"), _quoted(f"b/{pair.path}")
     yield f"diff --git {old_name} {new_name}"
     yield from _headers(pair)
@@ -39,7 +39,7 @@ def _file_diff(pair: Comparison, *, hide_added: bool = True) -> Iterator[str]:
         yield from _hunks(pair, hide_added)
 
 
-def _headers(pair: Comparison) -> Iterator[str]:
+def _headers(pair: FileDiff) -> Iterator[str]:
     old_mode, new_mode = _git_mode(pair.source.before_mode), _git_mode(pair.change.after_mode)
     if pair.old_data is None:
         yield f"new file mode {new_mode}"
@@ -51,7 +51,7 @@ def _headers(pair: Comparison) -> Iterator[str]:
         yield from (f"rename from {_quoted(pair.source.path)}", f"rename to {_quoted(pair.path)}")
 
 
-def _hunks(pair: Comparison, hide_added: bool) -> Iterator[str]:
+def _hunks(pair: FileDiff, hide_added: bool) -> Iterator[str]:
     old = _shown(pair.old_text, pair.source.path, pair.change.env_keys)
     new = split_lines(pair.new_text)
     if hide_added:
@@ -105,8 +105,8 @@ def _without(secrets: Sequence[str], line: str) -> str:
     return line
 
 
-def _groups(changes: list[Difference], context: int) -> list[list[Difference]]:
-    groups: list[list[Difference]] = []
+def _groups(changes: list[LineDifference], context: int) -> list[list[LineDifference]]:
+    groups: list[list[LineDifference]] = []
     for change in changes:
         if groups and change.old_start - groups[-1][-1].old_end <= 2 * context:
             groups[-1].append(change)

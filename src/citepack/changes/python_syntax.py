@@ -6,7 +6,7 @@ from importlib.util import decode_source
 
 from citepack.core.code_reader import SyntaxFault
 from citepack.core.delimiters.python import PYTHON
-from citepack.core.delimiters.scanner import DelimiterError, Scanner, Token
+from citepack.core.delimiters.scanner import DelimiterError, DelimiterScanner, Token
 
 _TYPE_PARAMETERS = re.compile(r"(?:\b(?:def|class)|(?:^|[;:])[ \t]*+type)[ \t]++\w++ ?(?=\[)", re.M)
 _STATEMENTS = {
@@ -57,7 +57,7 @@ def _compile(source: bytes | str) -> SyntaxFault | None:
 
 def _without_newer_syntax(text: str) -> str:
     """Rewrite what Python gained after 3.11 in older forms, keeping every line's number."""
-    scanner = Scanner(text)
+    scanner = DelimiterScanner(text)
     try:
         scanner.scan_file(PYTHON)
     except (DelimiterError, RecursionError):

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from citepack.changes.journal import Entry
+from citepack.changes.journal import JournalEntry
 from citepack.core.errors import Diagnostic
 from citepack.store.database import Database
 from citepack.store.tables import Record, Table
@@ -18,7 +18,7 @@ waiver says that a check is wrong about some files."""
 Waivable = Literal["syntax", "secret"]
 
 
-class FileChange(Entry, frozen=True):
+class FileChange(JournalEntry, frozen=True):
     """A move is two of these: the new file names the old one in `moved_from`."""
 
     moved_from: str | None = None
@@ -65,7 +65,7 @@ class Approval(Record, frozen=True):
     email: str
     channel: Channel
     proposal: str | None = None
-    files: list[Entry] = []
+    files: list[JournalEntry] = []
     commands: tuple[str, ...] = ()
     waives: tuple[Waivable, ...] = ()
     """What a waiver lifts. One that names nothing lifts syntax errors."""
@@ -99,7 +99,7 @@ class Applied(Record, frozen=True):
     proposal: str
     summary: str
     role: str | None
-    files: list[Entry]
+    files: list[JournalEntry]
     new_folders: list[str]
     from_handoff: str | None = None
     undone_by: str | None = None

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
-from citepack.changes.file_diff import Comparison
+from citepack.changes.file_diff import FileDiff
 from citepack.core.errors import Diagnostic
 from citepack.core.text import split_lines
 from citepack.repo.redaction import REDACTED, find_secrets, redact
@@ -58,18 +58,18 @@ def unescape_markers(text: str) -> str:
     return re.sub(f"(?i){bracket('<', 'lt')}redacted{bracket('>', 'gt')}", REDACTED, text)
 
 
-def check_markers(pairs: Sequence[Comparison], originals: Originals) -> Iterator[Diagnostic]:
+def check_markers(pairs: Sequence[FileDiff], originals: Originals) -> Iterator[Diagnostic]:
     markers = _Markers(pairs, originals)
     for pair in pairs:
         yield from markers.check(pair)
 
 
 class _Markers:
-    def __init__(self, pairs: Sequence[Comparison], originals: Originals) -> None:
+    def __init__(self, pairs: Sequence[FileDiff], originals: Originals) -> None:
         self._pairs = pairs
         self._originals = originals
 
-    def check(self, pair: Comparison) -> Iterator[Diagnostic]:
+    def check(self, pair: FileDiff) -> Iterator[Diagnostic]:
         text = unescape_markers(pair.new_text)
         if REDACTED not in text:
             return
@@ -89,7 +89,7 @@ class _Markers:
             message = f"{REDACTED} would be written as it stands."
             yield Diagnostic("redacted_text", "warning", message, pair.path, added[0] + 1)
 
-    def _added(self, pair: Comparison, lines: list[str]) -> list[int]:
+    def _added(self, pair: FileDiff, lines: list[str]) -> list[int]:
         """The lines with a marker that the file didn't have, after the same text, before."""
         same_kind = _is_prose(pair.path) == _is_prose(pair.source.path)
         old = split_lines(unescape_markers(pair.old_text)) if same_kind else []
@@ -103,7 +103,7 @@ class _Markers:
             if not gained.keys().isdisjoint(found) and (index in changed or not same_kind)
         ]
 
-    def _is_value(self, pair: Comparison, lines: list[str], index: int) -> bool:
+    def _is_value(self, pair: FileDiff, lines: list[str], index: int) -> bool:
         origin = self._hidden_lines.get(_shape(lines, index))
         loses, prose = self._loses_a_secret, _is_prose(pair.path)
         # A guide may quote a line of code as a pack shows it.

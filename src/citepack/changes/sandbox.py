@@ -28,7 +28,7 @@ _ISOLATION = ("--unshare-pid", "--unshare-ipc", "--die-with-parent", "--cap-drop
 _SYSTEM = ("--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc")
 
 
-class Layout(NamedTuple):
+class SandboxLayout(NamedTuple):
     root: Path
     cwd: Path
     mounts: Sequence[Mount]
@@ -75,7 +75,7 @@ def find_bubblewrap() -> str:
 
 def run_sandboxed(
     program: str,
-    layout: Layout,
+    layout: SandboxLayout,
     command: Sequence[str],
     variables: dict[str, str],
     output: int | None,
@@ -103,7 +103,7 @@ def run_sandboxed(
     return status if status >= 0 else 128 - status
 
 
-def bubblewrap_arguments(layout: Layout, program: str) -> Iterator[str]:
+def bubblewrap_arguments(layout: SandboxLayout, program: str) -> Iterator[str]:
     yield from (*_SYSTEM, *_ISOLATION)
     if not layout.network:
         yield "--unshare-net"
@@ -139,13 +139,13 @@ def bubblewrap_arguments(layout: Layout, program: str) -> Iterator[str]:
     yield from ("--chdir", str(layout.cwd))
 
 
-def _masks_in_view(layout: Layout) -> list[Mask]:
+def _masks_in_view(layout: SandboxLayout) -> list[Mask]:
     """Leaves out those that the project's own hidden places cover already."""
     covered = [*layout.hidden, *(layout.root / m.path for m in layout.mounts if m.kind == "hidden")]
     return [m for m in layout.masks if m.path in layout.spared or not is_within(m.path, covered)]
 
 
-def _user_mounts(layout: Layout, masks: list[Mask]) -> list[tuple[Path, tuple[str, ...]]]:
+def _user_mounts(layout: SandboxLayout, masks: list[Mask]) -> list[tuple[Path, tuple[str, ...]]]:
     """Bubblewrap's arguments for the user's own places, outermost first."""
     mounts: dict[Path, tuple[str, ...]] = {}
     folders = [mask.path for mask in masks if mask.content is None]
@@ -172,7 +172,7 @@ def _mount(place: Path, mount: Mount, empty_file: Path) -> tuple[str, ...]:
     return ("--ro-bind", str(empty_file), str(place))
 
 
-def _needed_again(program: str, layout: Layout) -> list[Path]:
+def _needed_again(program: str, layout: SandboxLayout) -> list[Path]:
     """What the emptied folders held that the command, or citepack itself, can't do without."""
     places = [
         *(sys.prefix, sys.base_prefix, str(Path(__file__).parents[2]), os.path.expanduser("~")),

@@ -3,19 +3,19 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from citepack.changes.journal import Entry
-from citepack.changes.path_normalization import Spellings
+from citepack.changes.journal import JournalEntry
+from citepack.changes.path_normalization import PathNormalizer
 from citepack.changes.records import PROPOSALS, Proposal, proposal_states
 from citepack.changes.targets import read_target
 from citepack.core.errors import InputError, RefusedError
 from citepack.store.database import Database
 
 
-def changed_paths(root: Path, files: Iterable[Entry]) -> list[str]:
+def changed_paths(root: Path, files: Iterable[JournalEntry]) -> list[str]:
     """The files that are no longer as the preview found them."""
-    spellings = Spellings(root)
+    spellings = PathNormalizer(root)
 
-    def is_as_it_was(file: Entry) -> bool:
+    def is_as_it_was(file: JournalEntry) -> bool:
         try:
             present = read_target(root, spellings.resolve(file.path))
         except (RefusedError, InputError):

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from citepack.changes import data_syntax
-from citepack.changes.file_diff import Comparison
+from citepack.changes.file_diff import FileDiff
 from citepack.changes.python_syntax import is_python_2, python_fault
 from citepack.core import limits
 from citepack.core.code_reader import CodeReader, SyntaxFault
@@ -46,7 +46,7 @@ _TAG_LINE = re.compile(rf"(?m)^[ \t]*+(?:{_TAG}[ \t]*+)++$")
 _VALUE_TAG = re.compile(rf"{_TAG}|\$\{{\w++\}}|@[\w.]++@")
 
 
-def check_syntax(pair: Comparison, code: CodeReader) -> Iterator[Diagnostic]:
+def check_syntax(pair: FileDiff, code: CodeReader) -> Iterator[Diagnostic]:
     if pair.new_data is None or (pair.binary and not pair.new_text):
         return
     parser = _parser(pair.path)
@@ -76,7 +76,7 @@ def _parser(path: str) -> _Parser | None:
     return _PARSERS.get(path.rpartition(".")[2].lower())
 
 
-def _by_parser(pair: Comparison, parser: _Parser, code: CodeReader) -> Diagnostic | None:
+def _by_parser(pair: FileDiff, parser: _Parser, code: CodeReader) -> Diagnostic | None:
     data, old_data = pair.new_data or b"", pair.old_data or b""
     fault = parser(data, pair.new_text)
     if fault is None:
@@ -102,7 +102,7 @@ def _by_parser(pair: Comparison, parser: _Parser, code: CodeReader) -> Diagnosti
     return _finding(pair, fault)
 
 
-def _is_template(pair: Comparison, parser: _Parser) -> bool:
+def _is_template(pair: FileDiff, parser: _Parser) -> bool:
     """Whether template tags can explain why the file doesn't parse."""
     text = pair.new_text
     if parser is python_fault:  # where `{{` is common in strings
@@ -118,7 +118,7 @@ def _is_template(pair: Comparison, parser: _Parser) -> bool:
     return any(parser(each.encode(errors="replace"), each) is None for each in filled)
 
 
-def _by_grammar(pair: Comparison, code: CodeReader) -> Diagnostic | None:
+def _by_grammar(pair: FileDiff, code: CodeReader) -> Diagnostic | None:
     new = code.syntax_faults(pair.path, pair.new_text)
     old = code.syntax_faults(pair.source.path, pair.old_text) if new else []
     if new is None:
@@ -140,7 +140,7 @@ def _by_grammar(pair: Comparison, code: CodeReader) -> Diagnostic | None:
     return _finding(pair, next(nearby, new[0]))
 
 
-def _cut_off(pair: Comparison, *, is_doubted: bool) -> Diagnostic | None:
+def _cut_off(pair: FileDiff, *, is_doubted: bool) -> Diagnostic | None:
     """Notice a file that stops partway through one of its old lines. What is left often parses."""
     if len(pair.new_lines) < 2 or pair.new_text.endswith("\n") or not pair.differences:
         return None
@@ -166,7 +166,7 @@ def _cut_off(pair: Comparison, *, is_doubted: bool) -> Diagnostic | None:
     return Diagnostic("syntax_doubt", "warning", message, pair.path, line)
 
 
-def _finding(pair: Comparison, fault: SyntaxFault) -> Diagnostic:
+def _finding(pair: FileDiff, fault: SyntaxFault) -> Diagnostic:
     words = redact(fault.message).rstrip(".")
     if not fault.is_certain:
         message = f"{words}; the parser may be wrong."
@@ -177,7 +177,7 @@ def _finding(pair: Comparison, fault: SyntaxFault) -> Diagnostic:
     return Diagnostic("syntax_doubt", "warning", message, pair.path, fault.line)
 
 
-def _unchecked(pair: Comparison, reason: str, fault: SyntaxFault | None = None) -> Diagnostic:
+def _unchecked(pair: FileDiff, reason: str, fault: SyntaxFault | None = None) -> Diagnostic:
     message = f"{reason}, so its syntax wasn't checked."
     if fault:
         message += f" {redact(fault.message).rstrip('.')}."

@@ -23,7 +23,7 @@ class UnsafePathError(RefusedError):
         super().__init__("unsafe_path", f"{path} is refused: {cause}.", metadata={"path": path})
 
 
-class Version(Struct, frozen=True):
+class FileVersion(Struct, frozen=True):
     data: bytes
     mode: int
 
@@ -51,7 +51,7 @@ def check_spelling(path: str) -> None:
         raise UnsafePathError(path, "Windows reads it as another name or as a device")
 
 
-def read_target(root: Path, path: str, *, allow_hard_links: bool = False) -> Version | None:
+def read_target(root: Path, path: str, *, allow_hard_links: bool = False) -> FileVersion | None:
     """The file at `path`, or None when there is none and one could be created."""
     check_spelling(path)
     parts = path.split("/")
@@ -70,7 +70,7 @@ def read_target(root: Path, path: str, *, allow_hard_links: bool = False) -> Ver
         raise UnsafePathError(path, f"it is {kind}")
     if status.st_nlink > 1 and not allow_hard_links:
         raise UnsafePathError(path, "it is hard-linked, so it is also a file by another name")
-    return Version(read_bytes(root, path, MAX_TARGET_BYTES), stat.S_IMODE(status.st_mode))
+    return FileVersion(read_bytes(root, path, MAX_TARGET_BYTES), stat.S_IMODE(status.st_mode))
 
 
 def _is_link(status: os.stat_result) -> bool:

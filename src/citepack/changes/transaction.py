@@ -10,11 +10,11 @@ from msgspec import Struct
 
 from citepack.changes.blobs import Blobs
 from citepack.changes.filesystem import FileSystem
-from citepack.changes.journal import Entry, Journal, Manifest
-from citepack.changes.targets import UnsafePathError, Version, folders_above, read_target
+from citepack.changes.journal import Journal, JournalEntry, JournalManifest
+from citepack.changes.targets import FileVersion, UnsafePathError, folders_above, read_target
 from citepack.core.errors import CitepackError, ConflictError, Diagnostic, InputError
 from citepack.core.identity import new_id, now, sha256_hex
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 
 LOCK_WAIT_SECONDS = 30
 
@@ -31,7 +31,7 @@ class FileWrite(Struct, frozen=True):
 
 def changed_since(paths: Iterable[str], since: str = "it was read") -> ConflictError:
     found = [Diagnostic("changed", "error", f"Changed since {since}.", path) for path in paths]
-    subject = found[0].path if len(found) == 1 else counted(len(found), "file")
+    subject = found[0].path if len(found) == 1 else pluralize(len(found), "file")
     return ConflictError(
         "conflict", f"{subject} changed since {since}, so nothing was written.", diagnostics=found
     )
@@ -54,7 +54,7 @@ class Transactions:
         root: Path,
         state: Path,
         *,
-        on_landed: Callable[[Manifest], None],
+        on_landed: Callable[[JournalManifest], None],
         notify: Callable[[str], None],
         files: FileSystem | None = None,
     ) -> None:
@@ -85,10 +85,10 @@ class Transactions:
 
     def write(
         self, writes: Sequence[FileWrite], *, note: str = "", spent_folders: Sequence[str] = ()
-    ) -> Manifest:
+    ) -> JournalManifest:
         with self.locked():
             manifest, versions = self._plan(writes, note, spent_folders)
-            touched: list[Entry] = []
+            touched: list[JournalEntry] = []
             try:
                 self._blobs.put_durably(versions)
                 self._journal.prepare(manifest)
@@ -104,7 +104,7 @@ class Transactions:
 
     def _plan(
         self, writes: Sequence[FileWrite], note: str, spent_folders: Sequence[str]
-    ) -> tuple[Manifest, list[bytes]]:
+    ) -> tuple[JournalManifest, list[bytes]]:
         if len({write.path for write in writes}) != len(writes):
             raise InputError("repeated_path", "A transaction names the same file twice.")
         entries, versions, changed = [], [], []
@@ -116,7 +116,9 @@ class Transactions:
             after = None if write.data is None else sha256_hex(write.data)
             new_mode = old_mode if write.mode is None else write.mode
             entries.append(
-                Entry(write.path, write.expected, after, old_mode, new_mode if after else None)
+                JournalEntry(
+                    write.path, write.expected, after, old_mode, new_mode if after else None
+                )
             )
             versions += [
                 data for data in (old.data if old else None, write.data) if data is not None
@@ -127,9 +129,11 @@ class Transactions:
             folder for entry in entries if entry.after for folder in folders_above(entry.path)
         }
         new_folders = sorted(folder for folder in wanted if not (self._root / folder).exists())
-        return Manifest(new_id("tx"), now(), entries, new_folders, [*spent_folders], note), versions
+        return JournalManifest(
+            new_id("tx"), now(), entries, new_folders, [*spent_folders], note
+        ), versions
 
-    def _stage(self, manifest: Manifest, writes: Sequence[FileWrite]) -> None:
+    def _stage(self, manifest: JournalManifest, writes: Sequence[FileWrite]) -> None:
         """Everything that needs space on the disk happens here, before any target is touched."""
         for folder in manifest.new_folders:
             self._files.make_folder(self._root / folder)
@@ -137,7 +141,7 @@ class Transactions:
             if write.data is not None:
                 self._write_sibling(manifest, entry, write.data, entry.after_mode)
 
-    def _swap(self, manifest: Manifest, touched: list[Entry]) -> None:
+    def _swap(self, manifest: JournalManifest, touched: list[JournalEntry]) -> None:
         for entry in manifest.entries:
             # An editor doesn't take our lock, so look once more at the last moment.
             if self._hash_now(entry.path) != entry.before:
@@ -158,7 +162,7 @@ class Transactions:
         self._remove_siblings(manifest)
         self._sync_folders(manifest)
 
-    def _finish(self, manifest: Manifest) -> None:
+    def _finish(self, manifest: JournalManifest) -> None:
         """Nothing here can fail a transaction: it has landed."""
         try:
             self._journal.sync()
@@ -172,7 +176,7 @@ class Transactions:
                 "The next command will try again."
             )
 
-    def _abandon(self, manifest: Manifest, touched: Sequence[Entry]) -> None:
+    def _abandon(self, manifest: JournalManifest, touched: Sequence[JournalEntry]) -> None:
         try:
             self._roll_back(manifest, touched)
         except (OSError, CitepackError) as error:
@@ -186,11 +190,11 @@ class Transactions:
             self._finish(manifest)
         for manifest in self._journal.manifests("prepared"):
             self._roll_back(manifest, manifest.entries)
-            files = counted(len(manifest.entries), "file")
+            files = pluralize(len(manifest.entries), "file")
             self._notify(f"Recovered an interrupted apply of {files}: all are as they were before.")
         self._journal.close()
 
-    def _roll_back(self, manifest: Manifest, touched: Sequence[Entry]) -> None:
+    def _roll_back(self, manifest: JournalManifest, touched: Sequence[JournalEntry]) -> None:
         edited = [e for e in touched if self._hash_now(e.path) not in (e.before, e.after)]
         if edited:
             raise self._needs_a_person(manifest, edited)
@@ -211,7 +215,9 @@ class Transactions:
         self._journal.forget(manifest.id, "prepared")
         self._journal.close()
 
-    def _needs_a_person(self, manifest: Manifest, edited: Sequence[Entry]) -> ConflictError:
+    def _needs_a_person(
+        self, manifest: JournalManifest, edited: Sequence[JournalEntry]
+    ) -> ConflictError:
         def kept(sha256: str | None) -> str:
             return str(self._blobs.path(sha256)) if sha256 else "no file"
 
@@ -234,7 +240,7 @@ class Transactions:
             ],
         )
 
-    def _read(self, path: str) -> Version | None:
+    def _read(self, path: str) -> FileVersion | None:
         return read_target(self._root, path, allow_hard_links=True)  # `publish` leaves one
 
     def _hash_now(self, path: str) -> str | None:
@@ -244,18 +250,18 @@ class Transactions:
             return "not a file"
         return version.sha256 if version else None
 
-    def _sibling(self, manifest: Manifest, entry: Entry) -> Path:
+    def _sibling(self, manifest: JournalManifest, entry: JournalEntry) -> Path:
         name = f".citepack-{manifest.id}-{sha256_hex(entry.path.encode())[:16]}"
         return (self._root / entry.path).with_name(name)
 
     def _write_sibling(
-        self, manifest: Manifest, entry: Entry, data: bytes, mode: int | None
+        self, manifest: JournalManifest, entry: JournalEntry, data: bytes, mode: int | None
     ) -> None:
         sibling = self._sibling(manifest, entry)
         self._files.create(sibling, data, mode, like=self._root / entry.path)
         self._files.sync(sibling)
 
-    def _remove_siblings(self, manifest: Manifest) -> None:
+    def _remove_siblings(self, manifest: JournalManifest) -> None:
         for entry in manifest.entries:
             if os.path.lexists(sibling := self._sibling(manifest, entry)):
                 self._files.remove(sibling)
@@ -267,7 +273,7 @@ class Transactions:
                 self._files.remove_folder(folder)
                 self._files.sync(folder.parent)
 
-    def _sync_folders(self, manifest: Manifest) -> None:
+    def _sync_folders(self, manifest: JournalManifest) -> None:
         names = [*(entry.path for entry in manifest.entries), *manifest.new_folders]
         for folder in sorted({(self._root / name).parent for name in names}):
             if folder.is_dir():

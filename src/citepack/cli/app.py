@@ -70,7 +70,7 @@ def run(arguments: list[str] | None = None) -> NoReturn:
 
         complete_arguments(citepack, "citepack")
     status = _run(arguments)
-    with output.reader_may_leave():
+    with output.ignore_broken_pipe():
         sys.stdout.flush()
     sys.exit(status)
 

@@ -5,7 +5,7 @@ import re
 import click
 
 
-class SentenceCommand(click.Command):
+class FreeTextCommand(click.Command):
     """Takes a quoted "--color is ignored" for words, and not for an option."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

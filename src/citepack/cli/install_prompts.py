@@ -7,7 +7,7 @@ from citepack.cli.options import current_project
 from citepack.cli.output import describe, emit, exit_if
 from citepack.cli.prompts import can_ask, confirm
 from citepack.cli.views.changes import colour_diff, paragraphs
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.hosts.registry import HOSTS
 from citepack.operations.setup.install import Installation, InstallRequest, install, plan_install
 
@@ -46,7 +46,7 @@ def _preview(plan: Installation) -> str:
 
 
 def _outcome(done: Installation, request: InstallRequest, previewed: bool) -> str:
-    lines = [f"Changed {counted(len(done.paths), 'file')}." if done.paths else "No file changed."]
+    lines = [f"Changed {pluralize(len(done.paths), 'file')}." if done.paths else "No file changed."]
     lines += [f"Pinned the role {done.role}."] * done.pins_role
     if not request.remove:
         lines.append("The hook denied a trial write, and the server answered.")

@@ -41,20 +41,20 @@ def emit(
     if wants_json():
         print_json(result)
     elif text := printable(render(result)).removesuffix("\n"):
-        with reader_may_leave():
+        with ignore_broken_pipe():
             sys.stdout.write(f"{colour(text) if colour and use_colour(sys.stdout) else text}\n")
             sys.stdout.flush()
 
 
 def print_json(result: object) -> None:
-    with reader_may_leave():
+    with ignore_broken_pipe():
         sys.stdout.flush()
         sys.stdout.buffer.write(msgspec.json.encode(result) + b"\n")
         sys.stdout.flush()
 
 
 @contextmanager
-def reader_may_leave() -> Iterator[None]:
+def ignore_broken_pipe() -> Iterator[None]:
     """A reader such as `head` closes the pipe early. The exit status stays the command's own."""
     try:
         yield

@@ -6,7 +6,7 @@ from itertools import islice
 
 from msgspec import Struct
 
-from citepack.context.chunk_signals import CHUNK_SIGNALS, FileView
+from citepack.context.chunk_signals import CHUNK_SIGNALS, ChunkContext
 from citepack.context.ranking import Ranking
 from citepack.context.scope import without_paths
 from citepack.context.signals.signal import listed
@@ -50,7 +50,7 @@ class ChunkRanking:
 
     def values(self, path: str) -> dict[str, list[float]]:
         if path not in self._values:
-            view = FileView(self.ranking.query, self.ranking.chunks, path)
+            view = ChunkContext(self.ranking.query, self.ranking.chunks, path)
             self._values[path] = {signal.__name__: signal(view) for signal in CHUNK_SIGNALS}
         return self._values[path]
 

@@ -13,7 +13,7 @@ from citepack.context.query import NamedFile, Query
 Values = list[float]
 
 
-class FileView:
+class ChunkContext:
     """One file's chunks, beside the task."""
 
     def __init__(self, query: Query, matcher: ChunkMatcher, path: str) -> None:
@@ -58,15 +58,15 @@ def _windows(phrases: Iterable[Phrase]) -> list[bytes]:
     return [window for found in phrases for window in found.windows]
 
 
-def text(view: FileView) -> Values:
+def text(view: ChunkContext) -> Values:
     return view.text
 
 
-def title(view: FileView) -> Values:
+def title(view: ChunkContext) -> Values:
     return _against_top(view.matches.title)
 
 
-def distinctive_text(view: FileView) -> Values:
+def distinctive_text(view: ChunkContext) -> Values:
     """Words that are all over the file say nothing about where in it to look."""
     spread: dict[int, int] = {}
     for counts in view.matches.counts:
@@ -76,11 +76,11 @@ def distinctive_text(view: FileView) -> Values:
     return _against_top([sum(map(worth.__getitem__, counts)) for counts in view.matches.counts])
 
 
-def size(view: FileView) -> Values:
+def size(view: ChunkContext) -> Values:
     return [math.log(size + 50) / 3 for size in view.stored.sizes]
 
 
-def named(view: FileView) -> Values:
+def named(view: ChunkContext) -> Values:
     namesakes: dict[str, set[str]] = {}
     for chunk, name in zip(view.chunks, view.names, strict=True):
         if name in view.symbols:
@@ -91,17 +91,17 @@ def named(view: FileView) -> Values:
     ]
 
 
-def named_with_owner(view: FileView) -> Values:
+def named_with_owner(view: ChunkContext) -> Values:
     pairs = (".".join(chunk.symbol.split(".")[-2:]) for chunk in view.chunks)
     return [view.symbols.get(pair, 0.0) if "." in pair else 0.0 for pair in pairs]
 
 
-def owner_named(view: FileView) -> Values:
+def owner_named(view: ChunkContext) -> Values:
     owners = (chunk.symbol.split(".")[-2:][0] for chunk in view.chunks)
     return [view.symbols.get(owner, 0.0) for owner in owners]
 
 
-def _name_share(view: FileView, weights: Mapping[int, float]) -> Values:
+def _name_share(view: ChunkContext, weights: Mapping[int, float]) -> Values:
     return _against_top(
         [
             sum(weights.get(term, 0) for term in ids) / math.sqrt(len(ids) or 1)
@@ -110,19 +110,19 @@ def _name_share(view: FileView, weights: Mapping[int, float]) -> Values:
     )
 
 
-def name_words(view: FileView) -> Values:
+def name_words(view: ChunkContext) -> Values:
     return _name_share(view, view.matcher.weights)
 
 
-def name_words_in_title(view: FileView) -> Values:
+def name_words_in_title(view: ChunkContext) -> Values:
     return _name_share(view, view.matcher.title_weights)
 
 
-def _here(view: FileView, places: list[NamedFile]) -> list[NamedFile]:
+def _here(view: ChunkContext, places: list[NamedFile]) -> list[NamedFile]:
     return [found for found in places if found.path == view.path]
 
 
-def stack_frame(view: FileView) -> Values:
+def stack_frame(view: ChunkContext) -> Values:
     depths: dict[str, int] = {}
     for frame in _here(view, view.query.frames):
         if frame.place.function:
@@ -130,7 +130,7 @@ def stack_frame(view: FileView) -> Values:
     return [1 / (1 + depths[name]) if name in depths else 0.0 for name in view.names]
 
 
-def named_line(view: FileView) -> Values:
+def named_line(view: ChunkContext) -> Values:
     """The task may come from another version of the file, so a near miss counts too."""
     places = _here(view, view.query.named_files + view.query.frames)
     lines = [found.place.line for found in places if found.place.line][:8]
@@ -143,24 +143,24 @@ def named_line(view: FileView) -> Values:
     ]
 
 
-def error_text(view: FileView) -> Values:
+def error_text(view: ChunkContext) -> Values:
     return view.holding(_windows(view.matcher.messages))
 
 
-def quoted_code(view: FileView) -> Values:
+def quoted_code(view: ChunkContext) -> Values:
     return view.holding(view.matcher.code_windows)
 
 
-def title_phrases(view: FileView) -> Values:
+def title_phrases(view: ChunkContext) -> Values:
     return view.holding(phrase(view.query.task.parts.title, 2).windows)
 
 
-def beside_match(view: FileView) -> Values:
+def beside_match(view: ChunkContext) -> Values:
     padded = [0.0, *view.text, 0.0]
     return [max(before, after) for before, after in zip(padded, padded[2:], strict=False)]
 
 
-def owner_matches(view: FileView) -> Values:
+def owner_matches(view: ChunkContext) -> Values:
     owners = [chunk.symbol.partition(".")[0] for chunk in view.chunks]
     top: dict[str, float] = {}
     for owner, score in zip(owners, view.text, strict=True):
@@ -168,7 +168,7 @@ def owner_matches(view: FileView) -> Values:
     return [top[owner] for owner in owners]
 
 
-def used_by_match(view: FileView) -> Values:
+def used_by_match(view: ChunkContext) -> Values:
     """The chunk that matches is often the front door to a helper that is at fault."""
     used = {number: set(view.matcher.terms_of(view.path, number)) for number in view.leaders}
     return [
@@ -185,29 +185,29 @@ def used_by_match(view: FileView) -> Values:
     ]
 
 
-def file_head(view: FileView) -> Values:
+def file_head(view: ChunkContext) -> Values:
     """The imports, which many changes add to."""
     unnamed = [not chunk.symbol for chunk in view.chunks]
     end = unnamed.index(False) if False in unnamed else 1
     return [float(number == end - 1) for number in range(len(unnamed))]
 
 
-def class_head(view: FileView) -> Values:
+def class_head(view: ChunkContext) -> Values:
     return [float(chunk.kind in ("class", "type")) for chunk in view.chunks]
 
 
-def constructor(view: FileView) -> Values:
+def constructor(view: ChunkContext) -> Values:
     return [
         float(name in ("__init__", "__new__", "constructor", "new", "initialize"))
         for name in view.names
     ]
 
 
-def inline_test(view: FileView) -> Values:
+def inline_test(view: ChunkContext) -> Values:
     return [float(chunk.symbol.startswith(("tests.", "test.", "test_"))) for chunk in view.chunks]
 
 
-CHUNK_SIGNALS: tuple[Callable[[FileView], Values], ...] = (
+CHUNK_SIGNALS: tuple[Callable[[ChunkContext], Values], ...] = (
     text,
     title,
     distinctive_text,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 
 from msgspec import Struct
 
-from citepack.context.manifests import READERS, Manifest, Purpose
+from citepack.context.manifests import READERS, BuildManifest, Purpose
 from citepack.index.languages.registry import language_of
 
 MAX_COMMANDS = 5
@@ -13,7 +13,7 @@ _NEAR_FILES = 5
 _PURPOSES = ("test", "build", "lint")
 
 
-class Command(Struct, frozen=True):
+class ProjectCommand(Struct, frozen=True):
     purpose: Purpose
     command: str
     """For a shell at the project's root: `cd web && npm test`."""
@@ -25,7 +25,7 @@ class Command(Struct, frozen=True):
 
 def find_commands(
     paths: Collection[str], read: Callable[[str], list[str] | None], near: Sequence[str]
-) -> list[Command]:
+) -> list[ProjectCommand]:
     """The commands most likely to check a change to the files in `near`, best first.
 
     Manifests for those files' languages come first, and among them the nearest.
@@ -42,17 +42,17 @@ def find_commands(
         (*path.rpartition("/")[::2], *READERS["*.csproj"]) for path in _projects(paths, near)
     ]
     present.sort(key=lambda row: bool(row[2] and families) and row[2] not in families)
-    chosen: dict[tuple[str, str, Purpose], Command] = {}
+    chosen: dict[tuple[str, str, Purpose], ProjectCommand] = {}
     for folder, name, family, reader in present:
         path = _join(folder, name)
         if len(chosen) >= MAX_COMMANDS or not path.isprintable() or not (lines := read(path)):
             continue
-        offers = reader(Manifest(folder, name, "\n".join(lines), paths))
+        offers = reader(BuildManifest(folder, name, "\n".join(lines), paths))
         for purpose, command, line in sorted(offers, key=lambda row: _PURPOSES.index(row[0])):
             whole = f"cd {_quoted(folder)} && {command}" if folder else command
             # A Makefile's target is the project's own way to run the tools beside it.
             if (folder, "", purpose) not in chosen:
-                found = Command(purpose, whole, folder, path, line)
+                found = ProjectCommand(purpose, whole, folder, path, line)
                 chosen.setdefault((folder, family, purpose), found)
     return list(chosen.values())[:MAX_COMMANDS]
 

@@ -6,7 +6,7 @@ tasks only source files count as answers.
 
 import re
 
-from citepack.context.task.parsing import Task
+from citepack.context.task.parsing import ParsedTask
 from citepack.index.kinds import Kind
 
 _HELD_BACK: dict[Kind, float] = {
@@ -33,7 +33,7 @@ _HOW_TO = (
 )
 
 
-def handicaps(task: Task) -> dict[Kind, float]:
+def handicaps(task: ParsedTask) -> dict[Kind, float]:
     """What to take off each kind's score."""
     title = task.parts.title.lower()
     # A report's title mentions tests or docs in passing; a short request means it.

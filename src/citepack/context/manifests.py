@@ -10,7 +10,7 @@ from msgspec import Struct
 Purpose = Literal["build", "test", "lint"]
 Offer = tuple[Purpose, str, int]
 """A command to run in the manifest's folder, and the line that supports it."""
-Reader = Callable[["Manifest"], Iterator[Offer]]
+Reader = Callable[["BuildManifest"], Iterator[Offer]]
 
 # The usual names of scripts and targets, the likeliest first.
 _TASKS: dict[Purpose, tuple[str, ...]] = {
@@ -29,7 +29,7 @@ _NODE_LOCKS = {
 _PYTHON_LOCKS = {"uv.lock": "uv run ", "poetry.lock": "poetry run ", "pdm.lock": "pdm run "}
 
 
-class Manifest(Struct, frozen=True):
+class BuildManifest(Struct, frozen=True):
     folder: str
     name: str
     text: str
@@ -73,14 +73,14 @@ class _Package(Struct, rename="camel"):
     package_manager: object = None
 
 
-def _package(manifest: Manifest) -> _Package:
+def _package(manifest: BuildManifest) -> _Package:
     try:
         return msgspec.json.decode(manifest.text, type=_Package)
     except (msgspec.DecodeError, RecursionError):
         return _Package()
 
 
-def _scripts(manifest: Manifest, package: _Package) -> Iterator[Offer]:
+def _scripts(manifest: BuildManifest, package: _Package) -> Iterator[Offer]:
     """The usual scripts of a JSON manifest, by name."""
     text = manifest.text
     for purpose, names in _TASKS.items():
@@ -97,7 +97,7 @@ def _scripts(manifest: Manifest, package: _Package) -> Iterator[Offer]:
                     break
 
 
-def _node(manifest: Manifest) -> Iterator[Offer]:
+def _node(manifest: BuildManifest) -> Iterator[Offer]:
     package = _package(manifest)
     manager = str(package.package_manager).partition("@")[0]
     if manager not in _NODE_LOCKS.values():
@@ -108,20 +108,20 @@ def _node(manifest: Manifest) -> Iterator[Offer]:
         yield purpose, f"{manager} {run}{name}", line
 
 
-def _composer(manifest: Manifest) -> Iterator[Offer]:
+def _composer(manifest: BuildManifest) -> Iterator[Offer]:
     for purpose, name, line in _scripts(manifest, _package(manifest)):
         yield purpose, f"composer run-script {name}", line
 
 
-def _phpunit(manifest: Manifest) -> Iterator[Offer]:
+def _phpunit(manifest: BuildManifest) -> Iterator[Offer]:
     return manifest.offers(r"<phpunit\b", test="vendor/bin/phpunit")
 
 
-def _python_runner(manifest: Manifest) -> str:
+def _python_runner(manifest: BuildManifest) -> str:
     return _PYTHON_LOCKS.get(manifest.nearest(_PYTHON_LOCKS)[0], "")
 
 
-def _pyproject(manifest: Manifest) -> Iterator[Offer]:
+def _pyproject(manifest: BuildManifest) -> Iterator[Offer]:
     run = _python_runner(manifest)
     offers = [
         *manifest.offers(r"\[tool\.pytest[.\]]", test=f"{run}pytest"),
@@ -132,7 +132,7 @@ def _pyproject(manifest: Manifest) -> Iterator[Offer]:
     return iter(offers if offers and manifest.is_toml() else ())
 
 
-def _python_ini(manifest: Manifest) -> Iterator[Offer]:
+def _python_ini(manifest: BuildManifest) -> Iterator[Offer]:
     run = _python_runner(manifest)
     yield from manifest.offers(r"\[(?:tool:)?pytest\]", test=f"{run}pytest")
     yield from manifest.offers(r"\[testenv\]", test=f"{run}tox")
@@ -140,7 +140,7 @@ def _python_ini(manifest: Manifest) -> Iterator[Offer]:
     yield from manifest.offers(r"\[flake8\]", lint=f"{run}flake8")
 
 
-def _tasks(manifest: Manifest, pattern: str, program: str) -> Iterator[Offer]:
+def _tasks(manifest: BuildManifest, pattern: str, program: str) -> Iterator[Offer]:
     """The usual tasks, given the pattern that defines a task called `NAME`."""
     for purpose, names in _TASKS.items():
         for name in (*names, "check") if purpose == "test" else names:
@@ -149,21 +149,21 @@ def _tasks(manifest: Manifest, pattern: str, program: str) -> Iterator[Offer]:
                 break
 
 
-def _nox(manifest: Manifest) -> Iterator[Offer]:
+def _nox(manifest: BuildManifest) -> Iterator[Offer]:
     session = r"@(?:nox\.)?session\b(?:(?!name *=|\ndef )[\s\S]){0,500}\ndef NAME\("
     return _tasks(manifest, session, "nox -s")
 
 
-def _make(manifest: Manifest) -> Iterator[Offer]:
+def _make(manifest: BuildManifest) -> Iterator[Offer]:
     return _tasks(manifest, r"(?:[\w./-]++ ++)*NAME(?: ++[\w./-]++)* *+::?+(?!=)", "make")
 
 
-def _just(manifest: Manifest) -> Iterator[Offer]:
+def _just(manifest: BuildManifest) -> Iterator[Offer]:
     # A recipe with a required parameter can't be run by its name alone.
     return _tasks(manifest, r"@?NAME(?: ++(?:\*\$?\w++|[+$]*\w++=[^\s:]++))* *+:(?!=)", "just")
 
 
-def _cargo(manifest: Manifest) -> Iterator[Offer]:
+def _cargo(manifest: BuildManifest) -> Iterator[Offer]:
     offers = [
         *manifest.offers(
             r"\[workspace\]", test="cargo test --workspace", build="cargo build --workspace"
@@ -173,11 +173,11 @@ def _cargo(manifest: Manifest) -> Iterator[Offer]:
     return iter(offers if offers and manifest.is_toml() else ())
 
 
-def _go(manifest: Manifest) -> Iterator[Offer]:
+def _go(manifest: BuildManifest) -> Iterator[Offer]:
     return manifest.offers(r"module[ \t]", test="go test ./...", build="go build ./...")
 
 
-def _maven(manifest: Manifest) -> Iterator[Offer]:
+def _maven(manifest: BuildManifest) -> Iterator[Offer]:
     maven = manifest.program("mvnw", "mvn")
     if "</project>" in manifest.text:
         yield from manifest.offers(
@@ -185,7 +185,7 @@ def _maven(manifest: Manifest) -> Iterator[Offer]:
         )
 
 
-def _gradle(manifest: Manifest) -> Iterator[Offer]:
+def _gradle(manifest: BuildManifest) -> Iterator[Offer]:
     gradle = manifest.program("gradlew", "gradle")
     # These plugins are what gives a project its `test` and `build` tasks.
     plugin = (
@@ -196,7 +196,7 @@ def _gradle(manifest: Manifest) -> Iterator[Offer]:
     return manifest.offers(plugin, test=f"{gradle} test", build=f"{gradle} build")
 
 
-def _cmake(manifest: Manifest) -> Iterator[Offer]:
+def _cmake(manifest: BuildManifest) -> Iterator[Offer]:
     build = "cmake -B build && cmake --build build"
     if builds := list(manifest.offers(r"(?i:project) *\(", build=build)):
         testing = r"[ \t]*(?i:enable_testing *\(|include *\(ctest\))"
@@ -204,11 +204,11 @@ def _cmake(manifest: Manifest) -> Iterator[Offer]:
         yield from builds
 
 
-def _bundled(manifest: Manifest, program: str) -> str:
+def _bundled(manifest: BuildManifest, program: str) -> str:
     return f"bundle exec {program}" if manifest.nearest(["Gemfile"])[0] else program
 
 
-def _rake(manifest: Manifest) -> Iterator[Offer]:
+def _rake(manifest: BuildManifest) -> Iterator[Offer]:
     rake = _bundled(manifest, "rake")
     default = r"\.(?:new|create)(?:\(\))? *(?:do\b|\{|#|\n)"
     for name, maker in ("test", "(?:Rake|Minitest)::TestTask"), ("spec", "RSpec::Core::RakeTask"):
@@ -216,13 +216,13 @@ def _rake(manifest: Manifest) -> Iterator[Offer]:
         yield from manifest.offers(f"{given}|{maker}{default}", test=f"{rake} {name}")
 
 
-def _gemfile(manifest: Manifest) -> Iterator[Offer]:
+def _gemfile(manifest: BuildManifest) -> Iterator[Offer]:
     gem = r"[ \t]*gem[ (]+[\"']"
     yield from manifest.offers(rf"{gem}rspec(?:-rails)?[\"']", test="bundle exec rspec")
     yield from manifest.offers(rf"{gem}rubocop[\"']", lint="bundle exec rubocop")
 
 
-def _dotnet(manifest: Manifest) -> Iterator[Offer]:
+def _dotnet(manifest: BuildManifest) -> Iterator[Offer]:
     if "</Project>" in manifest.text:
         yield from manifest.offers(r".*Include=\"Microsoft\.NET\.Test\.Sdk", test="dotnet test")
         yield from manifest.offers(r"[ \t]*<Project\b", build="dotnet build")

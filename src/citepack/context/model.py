@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from citepack.context.commands import Command
+from citepack.context.commands import ProjectCommand
 from citepack.context.evidence import Evidence
 from citepack.context.notes.model import ConceptNote, EventNote
 from citepack.context.role_context import RoleSummary
@@ -36,7 +36,7 @@ class Pack(Struct, frozen=True, kw_only=True):
     retrieval: Retrieval
     files: list[RankedFile]
     evidence: list[Evidence] = []
-    commands: list[Command] = []
+    commands: list[ProjectCommand] = []
     concepts: list[ConceptNote] = []
     concept_digest: str | None = None
     facts: list[FactView] = []

@@ -15,7 +15,7 @@ from citepack.context.notes.render import note_lines
 from citepack.context.ranking import Ranking
 from citepack.context.render import NAMED_BUT_UNREAD, NO_ROOM, render, room_for_evidence
 from citepack.context.role_context import context_documents, summarise_role
-from citepack.context.short_query_selection import Focus
+from citepack.context.short_query_selection import ShortQuerySelection
 from citepack.context.task_coverage import named_but_unread
 from citepack.context.verdict import judge
 from citepack.core.identity import now, stable_id
@@ -117,7 +117,7 @@ def _add_matches(excerpts: Excerpts, citer: Citer, chunks: ChunkRanking) -> None
         _add_neighbours(excerpts, citer, chunks, next(iter(leaders.values())), share)
         excerpts.fill(candidate for found in chunks.by_file.values() for candidate in found)
         return
-    focus = Focus(chunks)
+    focus = ShortQuerySelection(chunks)
     _add_leaders(excerpts, chunks, focus.leaders, focus.rivals())
     _add_neighbours(excerpts, citer, chunks, next(iter(focus.leaders.values())), share)
     if not focus.asks_for_a_change():

@@ -8,11 +8,11 @@ from itertools import takewhile
 
 from msgspec import Struct
 
-from citepack.context.task.mentions import SHORTEST_HASH, Place, hashes_in
-from citepack.context.task.parsing import Name, Task, Weights
+from citepack.context.task.mentions import SHORTEST_HASH, SourceLocation, hashes_in
+from citepack.context.task.parsing import MentionedName, ParsedTask, Weights
 from citepack.core.text import nfc
 from citepack.index.bm25 import Corpus
-from citepack.index.checksummed_table import ONLY
+from citepack.index.checksummed_table import SINGLE_ROW
 from citepack.index.kinds import Kind
 from citepack.index.postings import Postings
 from citepack.index.records import Field
@@ -68,20 +68,20 @@ class FieldMatches:
 
 class NamedSymbol(Struct, frozen=True):
     symbol: str
-    name: Name
+    name: MentionedName
     paths: list[str]
     """Where it is defined."""
 
 
 class NamedFile(Struct, frozen=True):
     path: str
-    place: Place
+    place: SourceLocation
     certainty: float
     """1 when only this file fits what the task wrote."""
 
 
 class Query:
-    def __init__(self, snapshot: Snapshot, task: Task) -> None:
+    def __init__(self, snapshot: Snapshot, task: ParsedTask) -> None:
         self.snapshot = snapshot
         self.task = task
         corpora = snapshot.contents.corpora
@@ -157,7 +157,7 @@ class Query:
         starts = {word[:SHORTEST_HASH].lower() for word in words}
         return {
             number: word
-            for sha, number in self.snapshot.tables.known_commits[ONLY].documents.items()
+            for sha, number in self.snapshot.tables.known_commits[SINGLE_ROW].documents.items()
             if sha[:SHORTEST_HASH] in starts
             for word in words
             if sha.startswith(word.lower())
@@ -166,7 +166,7 @@ class Query:
     @cached_property
     def symbols(self) -> list[NamedSymbol]:
         """The task's names that the repository defines."""
-        wanted: dict[str, Name] = {}
+        wanted: dict[str, MentionedName] = {}
         for name in self.task.names:
             for symbol in (
                 *map(".".join, zip(name.parts, name.parts[1:], strict=False)),
@@ -189,15 +189,15 @@ class Query:
         """The stack frames that are in this repository, innermost first."""
         return [named for place in self.task.frames for named in self._sources_of(place)]
 
-    def _sources_of(self, place: Place) -> list[NamedFile]:
+    def _sources_of(self, place: SourceLocation) -> list[NamedFile]:
         stem, _, ending = place.path.rpartition(".")
         found = self.files_at(place)
         for spelling in _BUILT_FROM if ending in ("js", "mjs", "cjs") else ():
             # A built file's line numbers are not its source's.
-            found = found or self.files_at(Place(stem + spelling, None, place.function))
+            found = found or self.files_at(SourceLocation(stem + spelling, None, place.function))
         return found
 
-    def files_at(self, place: Place) -> list[NamedFile]:
+    def files_at(self, place: SourceLocation) -> list[NamedFile]:
         """The files whose paths end most like the one that the task wrote."""
         written = place.path.removeprefix("./").lower().split("/")[::-1]
         shared: Counter[str] = Counter()
@@ -222,6 +222,8 @@ class Query:
             stem = "/".join(parts[:length])
             spellings = [stem + ending for ending in _MODULE_ENDINGS]
             spellings += [f"{stem}/{name}" for name in _MODULE_FILES]
-            if found := [named for path in spellings for named in self.files_at(Place(path))]:
+            if found := [
+                named for path in spellings for named in self.files_at(SourceLocation(path))
+            ]:
                 return found
         return []

@@ -12,12 +12,12 @@ from citepack.context.scope import scope_of
 from citepack.context.signals.history import changed_by
 from citepack.context.signals.mentions import NAMED
 from citepack.context.signals.registry import BROAD, CLOSE
-from citepack.context.signals.signal import Reading, Shortlist
+from citepack.context.signals.signal import Shortlist, SignalScores
 from citepack.context.signals.text import error_text, module_name
 from citepack.context.weights import Weights, softmax
 from citepack.core.markdown import code
 
-Readings = dict[str, Reading]
+Readings = dict[str, SignalScores]
 
 _SHORTLIST = 30
 _MOST_REASONS = 3
@@ -25,7 +25,7 @@ _WORD_FOR_WORD = 0.4
 _FIRST = 8.0  # a lead in score that the other signals hardly ever make up
 
 
-class Favour(Struct, frozen=True):
+class RankBoost(Struct, frozen=True):
     """A head start that something other than the signals gives a file."""
 
     bonus: float
@@ -39,7 +39,7 @@ class Ranking:
         self,
         query: Query,
         weights: Weights,
-        favoured: Mapping[str, Favour] | None = None,
+        favoured: Mapping[str, RankBoost] | None = None,
         excluded: tuple[str, ...] = (),
     ) -> None:
         self.query = query
@@ -47,7 +47,7 @@ class Ranking:
         self.excluded = excluded
         self.asked = _asked_for(query)
         self.favoured = {**(favoured or {}), **self.asked}
-        scope = {path: Favour(_FIRST / 2, reason) for path, reason in scope_of(query).items()}
+        scope = {path: RankBoost(_FIRST / 2, reason) for path, reason in scope_of(query).items()}
         scope |= _changed_by_cited_commits(query)
         self.scope = {path: scope[path] for path in scope if not path.startswith(excluded)}
         """Files that the task points towards, without singling any out."""
@@ -103,48 +103,50 @@ class Ranking:
         return reasons
 
 
-def _asked_for(query: Query) -> dict[str, Favour]:
+def _asked_for(query: Query) -> dict[str, RankBoost]:
     """What a request names outright comes first. A report names much in passing."""
     task, files = query.task, query.snapshot.files
-    asked: dict[str, Favour] = {}
+    asked: dict[str, RankBoost] = {}
     for symbol in query.symbols if not task.is_report else ():
         sources = [path for path in symbol.paths if files[path].kind == "source"] or symbol.paths
         if symbol.name.as_code and len(sources) == 1 and str(symbol.name).endswith(symbol.symbol):
-            asked.setdefault(sources[0], Favour(_FIRST / 2, f"defines {code(symbol.symbol)}"))
+            asked.setdefault(sources[0], RankBoost(_FIRST / 2, f"defines {code(symbol.symbol)}"))
     for name in task.names if not task.is_report else ():
         for module in query.modules_named(name.parts):
             if module.certainty == 1 and module_name(module.path) == name.parts[-1]:
-                asked.setdefault(module.path, Favour(_FIRST, f"is the module of {code(str(name))}"))
+                asked.setdefault(
+                    module.path, RankBoost(_FIRST, f"is the module of {code(str(name))}")
+                )
     for named in query.named_files:
         if named.certainty == 1 and (not task.is_report or named.place.path in task.parts.title):
-            asked[named.path] = Favour(_FIRST / 2 if task.is_report else 3 * _FIRST, NAMED)
+            asked[named.path] = RankBoost(_FIRST / 2 if task.is_report else 3 * _FIRST, NAMED)
     return asked
 
 
-def _changed_by_cited_commits(query: Query) -> dict[str, Favour]:
+def _changed_by_cited_commits(query: Query) -> dict[str, RankBoost]:
     """A request that gives a hash is about that commit. A report may only state its version."""
     if query.task.is_report:
         return {}
     return {
-        path: Favour(_FIRST, changed_by(commit))
+        path: RankBoost(_FIRST, changed_by(commit))
         for commit in map(query.snapshot.commit, query.cited_commits)
         for path in commit.paths
         if path in query.snapshot.files
     }
 
 
-def _sources_of_the_error(query: Query, errors: Reading) -> dict[str, Favour]:
+def _sources_of_the_error(query: Query, errors: SignalScores) -> dict[str, RankBoost]:
     """Who pastes a message alone wants the code that gives it, before any page that quotes it."""
     if query.task.is_report or query.frames or errors.why is None:
         return {}
     return {
-        path: Favour(_FIRST, errors.why(path))
+        path: RankBoost(_FIRST, errors.why(path))
         for path, value in errors.values.items()
         if value >= _WORD_FOR_WORD and query.snapshot.files[path].kind == "source"
     }
 
 
-def _head_starts(query: Query, paths: Iterable[str], favoured: Mapping[str, Favour]) -> Scores:
+def _head_starts(query: Query, paths: Iterable[str], favoured: Mapping[str, RankBoost]) -> Scores:
     files, held_back = query.snapshot.files, handicaps(query.task)
     starts = {path: -held_back[files[path].kind] for path in paths}
     for path in favoured.keys() & starts.keys():
@@ -164,7 +166,7 @@ def choose_shortlist(
     query: Query,
     readings: Readings,
     weights: Mapping[str, float],
-    favoured: Mapping[str, Favour],
+    favoured: Mapping[str, RankBoost],
     excluded: tuple[str, ...] = (),
 ) -> Shortlist:
     totals = dict.fromkeys(favoured, 0.0)

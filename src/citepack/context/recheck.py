@@ -11,9 +11,9 @@ from citepack.core.types import Freshness, Span
 from citepack.knowledge.anchoring import anchor_in, find_in, find_moved, is_successor
 from citepack.knowledge.fact import Anchor
 from citepack.knowledge.old_anchors import find_version
-from citepack.knowledge.result_cache import Place
-from citepack.knowledge.source_files import Tree
-from citepack.knowledge.source_version import Document
+from citepack.knowledge.result_cache import SpanLocation
+from citepack.knowledge.source_files import SourceFiles
+from citepack.knowledge.source_version import SourceVersion
 from citepack.repo.read import UnreadableError
 from citepack.repo.redaction import REDACTED
 
@@ -41,12 +41,12 @@ class ExcerptCheck(Struct, frozen=True):
     """Where the excerpt, or its changed definition, is today."""
 
 
-def anchor_excerpts(tree: Tree, excerpts: Sequence[Evidence]) -> list[Anchor | None]:
+def anchor_excerpts(tree: SourceFiles, excerpts: Sequence[Evidence]) -> list[Anchor | None]:
     """An anchor for each excerpt, from the version of its file that it was cut from.
 
     That is the file on the disk or one in git's history. None when it is neither.
     """
-    documents: dict[str, Document | None] = {}
+    documents: dict[str, SourceVersion | None] = {}
     anchors = []
     for excerpt in excerpts:
         if excerpt.path not in documents:
@@ -65,9 +65,9 @@ class Rechecker:
     `is_new` tells the files that an excerpt may have moved to; an old twin is no move.
     """
 
-    def __init__(self, citer: Citer, tree: Tree, is_new: Callable[[str], bool]) -> None:
+    def __init__(self, citer: Citer, tree: SourceFiles, is_new: Callable[[str], bool]) -> None:
         self._citer, self._tree, self._is_new = citer, tree, is_new
-        self._documents: dict[str, Document] = {}
+        self._documents: dict[str, SourceVersion] = {}
 
     def check(self, evidence: Evidence, anchor: Anchor | None) -> ExcerptCheck:
         status, now = self._locate(evidence, anchor)
@@ -107,22 +107,22 @@ class Rechecker:
             best = found if best[0] == "gone" else best
         return best
 
-    def _find(self, evidence: Evidence, anchor: Anchor | None, path: str) -> Place:
+    def _find(self, evidence: Evidence, anchor: Anchor | None, path: str) -> SpanLocation:
         cited = (evidence.path, evidence.start_line, evidence.end_line)
         try:
             document = self._document(path)
         except UnreadableError:
-            return Place("unknown", *cited)
+            return SpanLocation("unknown", *cited)
         if anchor is None:
             if REDACTED in evidence.text and evidence.text in "\n".join(document.redacted):
-                return Place("unknown", *cited)  # the hidden value may be what changed
+                return SpanLocation("unknown", *cited)  # the hidden value may be what changed
             anchor = _bare_anchor(evidence, document)
         is_renamed = evidence.path not in self._citer.snapshot.files
         if path == evidence.path or (is_renamed and is_successor(anchor, document)):
             return find_in(anchor, document)
-        return find_moved(anchor, document) or Place("missing", *cited)
+        return find_moved(anchor, document) or SpanLocation("missing", *cited)
 
-    def _status(self, evidence: Evidence, place: Place) -> tuple[Status, Span | None]:
+    def _status(self, evidence: Evidence, place: SpanLocation) -> tuple[Status, Span | None]:
         if place.freshness == "missing":
             return "gone", None
         span = place.span
@@ -135,14 +135,14 @@ class Rechecker:
             return "changed", span
         return "unchanged" if span == evidence.span else "moved", span
 
-    def _document(self, path: str) -> Document:
+    def _document(self, path: str) -> SourceVersion:
         if path not in self._documents:
             self._citer.lines(path)  # proves that the file is the version that was indexed
-            self._documents[path] = Document(path, self._tree.lines(path))
+            self._documents[path] = SourceVersion(path, self._tree.lines(path))
         return self._documents[path]
 
 
-def _bare_anchor(evidence: Evidence, document: Document) -> Anchor:
+def _bare_anchor(evidence: Evidence, document: SourceVersion) -> Anchor:
     """All that an excerpt knows of its place by itself: its lines, and a definition's name."""
     symbol = evidence.symbol if document.definitions and not evidence.more_symbols else None
     whole = symbol if symbol and not evidence.partial else ""

@@ -13,7 +13,7 @@ from citepack.context.model import Pack
 from citepack.context.notes.render import CONCEPTS, NOTE_SECTIONS, listed, note_lines
 from citepack.context.role_context import boundary_lines
 from citepack.core.markdown import code, fenced
-from citepack.core.text import counted, one_line, opening, unify_newlines
+from citepack.core.text import one_line, pluralize, truncate_words, unify_newlines
 from citepack.core.types import Omission
 from citepack.index.languages.registry import language_of
 from citepack.repo.git_listing import GitState
@@ -156,7 +156,7 @@ def _opening(task: str, most: int) -> str:
     """The task's first line, cut between words."""
     first, *rest = map(str.rstrip, unify_newlines(task).strip().split("\n", 1))
     if len(first) > most:
-        return f"{opening(first, most)} ..."
+        return f"{truncate_words(first, most)} ..."
     return f"{first} ..." if rest else first
 
 
@@ -165,7 +165,7 @@ def describe_git(git: GitState) -> str:
         return f"unknown ({code(git.error)})" if git.error else "not a repository"
     branch = f"branch {code(git.branch)}" if git.branch else "detached"
     head = f"at {git.head[:12]}" if git.head else "with no commits yet"
-    dirty = f"{counted(len(git.dirty), 'file')} uncommitted" if git.dirty else "clean"
+    dirty = f"{pluralize(len(git.dirty), 'file')} uncommitted" if git.dirty else "clean"
     return f"{branch} {head}, {dirty}"
 
 

@@ -1,7 +1,7 @@
 """The part of the project that a request confines itself to, short of naming one file."""
 
 from citepack.context.query import Query
-from citepack.context.task.mentions import Place
+from citepack.context.task.mentions import SourceLocation
 from citepack.core.markdown import code
 from citepack.index.languages.registry import language_of
 
@@ -31,7 +31,7 @@ def without_paths(query: Query, text: str) -> str:
     return text
 
 
-def _files_under(query: Query, place: Place) -> list[str]:
+def _files_under(query: Query, place: SourceLocation) -> list[str]:
     if "/" not in place.path:
         return []
     folder = f"/{place.path.removeprefix('./').strip('/')}/"

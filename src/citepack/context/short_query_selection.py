@@ -24,7 +24,7 @@ _LIKELY_EDIT = 0.005
 _QUESTION = r"(?i)^(?:how|what|where|which|who|why|explain|show|find)\b|\?$|어디|어떻게"
 
 
-class Focus:
+class ShortQuerySelection:
     def __init__(self, chunks: ChunkRanking) -> None:
         self._chunks = chunks
         self._ranking = chunks.ranking

@@ -7,7 +7,7 @@ from msgspec import Struct
 from citepack.context.query import Query
 from citepack.context.ranking import Ranking
 from citepack.context.scope import without_paths
-from citepack.context.task.parsing import Task
+from citepack.context.task.parsing import ParsedTask
 from citepack.context.task.stopwords import FILLER, OF_LINKS, VAGUE
 from citepack.core.types import Omission
 from citepack.index.languages.registry import language_of
@@ -22,7 +22,7 @@ _PRESUMES = (
 _MOST_WORDS = 40
 
 
-class Grounding(Struct, frozen=True):
+class TaskCoverage(Struct, frozen=True):
     top_hit: str | None
     named: bool
     """Whether the task, its stack trace or a note names the top hit, or what it defines."""
@@ -48,7 +48,7 @@ class Grounding(Struct, frozen=True):
         return self.named or (self.held >= 0.6 and 4 * len(self.absent) < len(self.words))
 
 
-def ground(ranking: Ranking) -> Grounding:
+def ground(ranking: Ranking) -> TaskCoverage:
     query, task = ranking.query, ranking.query.task
     top_hit = next(iter(ranking.chances), None)
     words = (task.is_report and _telling_words(query, task.parts.title)) or _telling_words(
@@ -69,14 +69,14 @@ def ground(ranking: Ranking) -> Grounding:
     share = held / max(1, len(words))
     innermost = [frame.path for frame in query.frames[:1] if frame.certainty == 1]
     named = top_hit in ranking.favoured or top_hit in innermost
-    return Grounding(top_hit, named, words, absent, share, missing_paths(query), task.is_report)
+    return TaskCoverage(top_hit, named, words, absent, share, missing_paths(query), task.is_report)
 
 
-def asks_to_create(task: Task) -> bool:
+def asks_to_create(task: ParsedTask) -> bool:
     return re.search(_CREATES, task.parts.title.lower()) is not None
 
 
-def says_it_exists(task: Task) -> bool:
+def says_it_exists(task: ParsedTask) -> bool:
     """Whether the task speaks of its file as one that is there to be changed or read."""
     return re.search(_PRESUMES, task.parts.title.lower()) is not None
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from citepack.context.ranking import Ranking
 from citepack.context.task_coverage import (
-    Grounding,
+    TaskCoverage,
     asks_to_create,
     ground,
     named_but_unread,
@@ -67,7 +67,7 @@ def judge(ranking: Ranking) -> Retrieval:
     )
 
 
-def _about_a_path(ranking: Ranking, grounding: Grounding) -> Retrieval | None:
+def _about_a_path(ranking: Ranking, grounding: TaskCoverage) -> Retrieval | None:
     """The verdict for a task whose path is new, unread, or that of more than one file."""
     query, task, top_hit = ranking.query, ranking.query.task, grounding.top_hit
     if grounding.missing_paths and asks_to_create(task):
@@ -96,7 +96,7 @@ def _about_a_path(ranking: Ranking, grounding: Grounding) -> Retrieval | None:
     return None
 
 
-def _without_a_place(ranking: Ranking, grounding: Grounding) -> Retrieval | None:
+def _without_a_place(ranking: Ranking, grounding: TaskCoverage) -> Retrieval | None:
     """The verdict for a task that isn't about any file that is here."""
     task, top_hit = ranking.query.task, grounding.top_hit
     if not (grounding.words or grounding.named):
@@ -119,7 +119,7 @@ def _without_a_place(ranking: Ranking, grounding: Grounding) -> Retrieval | None
     return None
 
 
-def _by_chance(ranking: Ranking, grounding: Grounding) -> Retrieval:
+def _by_chance(ranking: Ranking, grounding: TaskCoverage) -> Retrieval:
     task, top_hit = ranking.query.task, grounding.top_hit
     chance = logistic(blend(ranking.weights.confidence, confidence_signals(ranking)))
     # The chance compares files with each other. It can't tell that even the best fits badly.
@@ -150,7 +150,7 @@ def _by_chance(ranking: Ranking, grounding: Grounding) -> Retrieval:
     return Retrieval("needs_review", "medium" if plausible else "low", top_hit, questions, reason)
 
 
-def _is_one_plain_word(ranking: Ranking, grounding: Grounding) -> bool:
+def _is_one_plain_word(ranking: Ranking, grounding: TaskCoverage) -> bool:
     """Not so a name written as code, nor a word in a script where one can be a whole phrase."""
     task = ranking.query.task
     if task.is_report or grounding.named or grounding.top_hit in ranking.scope:

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from citepack.core import globs
 from citepack.core.settings import RoleSettings, Settings
-from citepack.core.toml_tables import Mistake
+from citepack.core.toml_tables import SettingsError
 
 _ROLE_NAME = r"\w[\w.-]*"
 
 
-def find_mistakes(settings: Settings) -> Iterator[Mistake]:
+def find_mistakes(settings: Settings) -> Iterator[SettingsError]:
     yield from _patterns(("sources",), settings.sources, "canonical", "never_read")
     yield from _patterns(("policy",), settings.policy, "shared", "approval")
     for name, role in settings.roles.items():
@@ -18,34 +18,40 @@ def find_mistakes(settings: Settings) -> Iterator[Mistake]:
         yield from _patterns(keys, role, "write", "propose", "read", "approval")
         yield from _role(keys, role)
         if not re.fullmatch(_ROLE_NAME, name):
-            yield Mistake(keys, f"The role name `{name}` may hold only letters, digits and `_.-`.")
+            yield SettingsError(
+                keys, f"The role name `{name}` may hold only letters, digits and `_.-`."
+            )
         if role.handoff_to is not None and role.handoff_to not in settings.roles:
             yield from _receiver((*keys, "handoff_to"), role.handoff_to, settings)
 
 
-def _receiver(keys: tuple[str, ...], name: str, settings: Settings) -> Iterator[Mistake]:
+def _receiver(keys: tuple[str, ...], name: str, settings: Settings) -> Iterator[SettingsError]:
     """A receiver may be defined later or in another checkout. A near miss, though, is a typo."""
     from difflib import get_close_matches
 
     others = {role.lower(): role for role in settings.roles if role != keys[1]}
     if not re.fullmatch(_ROLE_NAME, name):
-        yield Mistake(keys, f"`handoff_to` must be one role's name, not `{name}`.")
+        yield SettingsError(keys, f"`handoff_to` must be one role's name, not `{name}`.")
     elif close := get_close_matches(name.lower(), others, n=1, cutoff=0.75):
         advice = f"Did you mean `{others[close[0]]}`? If not, add a `[roles.{name}]` table."
-        yield Mistake(keys, f"There is no role `{name}`. {advice}")
+        yield SettingsError(keys, f"There is no role `{name}`. {advice}")
 
 
-def _patterns(keys: tuple[str, ...], table: object, *names: str) -> Iterator[Mistake]:
+def _patterns(keys: tuple[str, ...], table: object, *names: str) -> Iterator[SettingsError]:
     for name in names:
         for pattern in getattr(table, name):
             if flaw := globs.flaw(pattern):
-                yield Mistake((*keys, name), f"The pattern `{pattern}` is wrong: {flaw}.", pattern)
+                yield SettingsError(
+                    (*keys, name), f"The pattern `{pattern}` is wrong: {flaw}.", pattern
+                )
 
 
-def _role(keys: tuple[str, ...], role: RoleSettings) -> Iterator[Mistake]:
+def _role(keys: tuple[str, ...], role: RoleSettings) -> Iterator[SettingsError]:
     root = role.root
     if root is not None and root != "." and (globs.flaw(root) or globs.has_wildcard(root)):
-        yield Mistake((*keys, "root"), f"`root` must be a folder of the project, not `{root}`.")
+        yield SettingsError(
+            (*keys, "root"), f"`root` must be a folder of the project, not `{root}`."
+        )
     for name in ("test", "approvers"):
         if any(not item.strip() for item in getattr(role, name)):
-            yield Mistake((*keys, name), f"`{name}` holds an empty string.")
+            yield SettingsError((*keys, name), f"`{name}` holds an empty string.")

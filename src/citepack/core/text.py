@@ -87,10 +87,10 @@ def one_line(text: str) -> str:
     return printable(text).replace("\n", "\\n")
 
 
-def counted(count: int, noun: str, plural: str | None = None) -> str:
+def pluralize(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def opening(text: str, most: int) -> str:
+def truncate_words(text: str, most: int) -> str:
     """The start of a longer text, cut between words if it has spaces. Japanese has none."""
     return text[: most + 1].rpartition(" ")[0] or text[:most]

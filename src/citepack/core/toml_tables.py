@@ -20,7 +20,7 @@ _LOOKALIKES = "[\u00a0\u200b\u2018\u2019\u201c\u201d\u202f\u3000]"  # pasted fro
 _ENDS_A_VALUE = r"""(?:[\]}]|"{3}|'{3})\s*(?:#|$)"""
 
 
-class Mistake(NamedTuple):
+class SettingsError(NamedTuple):
     keys: tuple[str, ...]
     message: str
     value: str = ""
@@ -28,7 +28,7 @@ class Mistake(NamedTuple):
 
 
 def read_tables(
-    data: bytes, name: str, shape: type[Table], check: Callable[[Table], Iterable[Mistake]]
+    data: bytes, name: str, shape: type[Table], check: Callable[[Table], Iterable[SettingsError]]
 ) -> Table:
     """`data` as a `shape` in which `check` finds nothing wrong. `name` is the file's."""
     decoded = decode(data)
@@ -46,7 +46,7 @@ def read_tables(
     try:
         tables = msgspec.convert(document, shape)
     except msgspec.ValidationError as error:
-        mistakes = list(_misfits(document, shape, ())) or [Mistake((), f"{error}.")]
+        mistakes = list(_misfits(document, shape, ())) or [SettingsError((), f"{error}.")]
     else:
         mistakes = list(check(tables))
         if not mistakes:
@@ -80,7 +80,7 @@ def _error(name: str, found: list[tuple[int, str]]) -> InputError:
     )
 
 
-def _misfits(value: object, shape: Any, keys: tuple[str, ...]) -> Iterator[Mistake]:
+def _misfits(value: object, shape: Any, keys: tuple[str, ...]) -> Iterator[SettingsError]:
     """msgspec stops at the first mistake, and doesn't say under which name of a table it is."""
     if isinstance(value, dict) and typing.get_origin(shape) is dict:
         for key, item in value.items():
@@ -92,17 +92,19 @@ def _misfits(value: object, shape: Any, keys: tuple[str, ...]) -> Iterator[Mista
                 yield from _misfits(item, fields[key], (*keys, key))
             else:
                 message = f"`{'.'.join((*keys, key))}` is not a setting."
-                yield Mistake((*keys, key), f"{message} {did_you_mean(key, fields)}")
+                yield SettingsError((*keys, key), f"{message} {did_you_mean(key, fields)}")
     else:
         try:
             msgspec.convert(value, shape)
         except msgspec.ValidationError as error:
             listed = shape == tuple[str, ...]
             wanted = 'must be a list of strings, as ["a", "b"]' if listed else f"is wrong: {error}"
-            yield Mistake(keys, f"`{'.'.join(keys)}` {wanted.replace('`object`', 'a table')}.")
+            yield SettingsError(
+                keys, f"`{'.'.join(keys)}` {wanted.replace('`object`', 'a table')}."
+            )
 
 
-def _line(lines: list[str], starts: dict[Keys, int], mistake: Mistake) -> int:
+def _line(lines: list[str], starts: dict[Keys, int], mistake: SettingsError) -> int:
     first = starts.get(mistake.keys, 0)
     quoted = (f'"{mistake.value}"', f"'{mistake.value}'") if mistake.value else ()
     holders = (n for n in range(first, len(lines)) if any(form in lines[n] for form in quoted))

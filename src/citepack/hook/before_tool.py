@@ -3,15 +3,15 @@
 import os
 
 from citepack.core import globs
-from citepack.hook.events import Event, local_path, read_call
+from citepack.hook.events import HookEvent, local_path, read_call
 from citepack.hook.file_rules import read_denial, write_denial
-from citepack.hook.project_rules import Site, state_folder
+from citepack.hook.project_rules import HookProject, state_folder
 from citepack.repo.work_tree import turn_file
 
 _MOST_REASONS = 10
 
 
-def objection(event: Event, site: Site) -> str | None:
+def objection(event: HookEvent, site: HookProject) -> str | None:
     """Why the call must not run, in words for the agent."""
     call = read_call(event)
     has_key = bool(call.writes) and "PRIVATE KEY" in str(event.fields)
@@ -43,7 +43,7 @@ def _named(spelt: str, folder: str) -> list[str]:
     return [os.path.join(parent, name) for name in shown if globs.matches(name, [pattern])]
 
 
-def _mark_start(event: Event, site: Site) -> None:
+def _mark_start(event: HookEvent, site: HookProject) -> None:
     """A turn that no prompt began must still be guarded from its first command on."""
     state = state_folder(site.root)
     if state and not os.path.exists(turn_file(state, event.session)):

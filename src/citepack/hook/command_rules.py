@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterator
 
 from citepack.core import globs
-from citepack.hook.events import Call
+from citepack.hook.events import HookCall
 from citepack.hook.file_rules import read_denial, secret_denial
 from citepack.hook.human_only_commands import objection_to_citepack
-from citepack.hook.project_rules import Site
+from citepack.hook.project_rules import HookProject
 from citepack.hook.shell.model import UNKNOWN, FileUse
 from citepack.hook.shell.tracer import Tracer
 from citepack.hook.shell.wrappers import from_windows
@@ -16,7 +16,7 @@ from citepack.repo.credentials import is_credential
 _STREAMS = ("/dev/", "/proc/self/fd/")
 
 
-def command_denials(site: Site, call: Call, folder: str) -> Iterator[str | None]:
+def command_denials(site: HookProject, call: HookCall, folder: str) -> Iterator[str | None]:
     def is_private(path: str) -> bool:
         relative = os.path.relpath(os.path.realpath(path), site.root).replace(os.sep, "/")
         return is_credential(relative) or globs.matches(relative, site.rules(site.root).never_read)
@@ -46,7 +46,7 @@ def _is_stream(path: str) -> bool:
     return is_device or os.path.basename(path).lower() == "nul"
 
 
-def _to_reading(site: Site, use: FileUse) -> str | None:
+def _to_reading(site: HookProject, use: FileUse) -> str | None:
     if UNKNOWN in use.path:  # `$DIR/.env` is a credential in any folder
         known = use.path.rpartition(UNKNOWN)[2].partition("/")[2]
         is_plain = ".git/" not in known and not known.endswith(".pem") and not use.if_exists

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from citepack.core import globs
 from citepack.hook import git_files
 from citepack.hook.file_rules import decide, explain, forms, outside_denial
-from citepack.hook.project_rules import Site
+from citepack.hook.project_rules import HookProject
 from citepack.hook.replies import LEAVE_IT
 from citepack.hook.shell.model import UNKNOWN, FileUse
 from citepack.hook.shell.patterns import walk
@@ -25,7 +25,7 @@ _ROLE_CODES = ("outside_boundary", "propose_only", "no_role", "approval_required
 _MOST_REASONS = 10
 
 
-def write_denials(site: Site, uses: list[FileUse]) -> Iterator[str]:
+def write_denials(site: HookProject, uses: list[FileUse]) -> Iterator[str]:
     by_root: defaultdict[str, list[FileUse]] = defaultdict(list)
     for use in uses:
         if use.path.startswith(UNKNOWN) and use.path.endswith(_ROLE_PIN):
@@ -42,7 +42,7 @@ def write_denials(site: Site, uses: list[FileUse]) -> Iterator[str]:
         yield from _ProjectWrites(site, root).denials(inside)
 
 
-def _targets(site: Site, use: FileUse) -> list[FileUse]:
+def _targets(site: HookProject, use: FileUse) -> list[FileUse]:
     """The use with its links resolved, if it would change anything that is known."""
     if UNKNOWN in use.path:
         if use.path.startswith(UNKNOWN) or use.if_exists or use.kind == "restore":
@@ -86,7 +86,7 @@ def _is_scratch(path: str) -> bool:
 class _ProjectWrites:
     """Judges paths from one project's root. git is asked only when the answer depends on it."""
 
-    def __init__(self, site: Site, root: str) -> None:
+    def __init__(self, site: HookProject, root: str) -> None:
         self._site = site
         self._root = root
 

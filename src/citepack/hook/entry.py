@@ -10,8 +10,8 @@ import os
 import sys
 from typing import NamedTuple
 
-from citepack.hook.events import Event, PayloadError, guess_stage, read_event
-from citepack.hook.replies import PASS, Reply, denial, failure, warning
+from citepack.hook.events import HookEvent, PayloadError, guess_stage, read_event
+from citepack.hook.replies import PASS, HookReply, denial, failure, warning
 from citepack.hosts.registry import HOSTS, STAGES
 
 
@@ -38,7 +38,7 @@ def run_directly(arguments: list[str]) -> None:
         os._exit(reply.status)  # tearing the interpreter down is a tenth of the whole call
 
 
-def respond(payload: bytes, options: Options) -> Reply:
+def respond(payload: bytes, options: Options) -> HookReply:
     host, stage = options.host, options.event or guess_stage(payload)
     try:
         event = read_event(payload, stage, options.folder)
@@ -51,10 +51,10 @@ def respond(payload: bytes, options: Options) -> Reply:
         return (warning if options.warn else denial)(host, reason)
 
 
-def _answer(event: Event, host: str | None, options: Options) -> Reply:
-    from citepack.hook.project_rules import Site
+def _answer(event: HookEvent, host: str | None, options: Options) -> HookReply:
+    from citepack.hook.project_rules import HookProject
 
-    site = Site(event, options.role or os.environ.get("CITEPACK_ROLE") or None)
+    site = HookProject(event, options.role or os.environ.get("CITEPACK_ROLE") or None)
     if event.stage == "tool":
         from citepack.hook.before_tool import objection
 

@@ -41,7 +41,7 @@ class PayloadError(ValueError):
     """The host sent something that can't be judged."""
 
 
-class Event(NamedTuple):
+class HookEvent(NamedTuple):
     name: str
     stage: str
     """One of the hosts' `STAGES`, or `other`."""
@@ -60,7 +60,7 @@ class Event(NamedTuple):
         return bool(again) or self.fields.get("status") in ("aborted", "error")
 
 
-class Call(NamedTuple):
+class HookCall(NamedTuple):
     """What a tool is about to do. Paths are as the host spelt them."""
 
     writes: tuple[str, ...] = ()
@@ -78,7 +78,7 @@ def guess_stage(payload: bytes) -> str:
     return _STAGE_OF.get(name[1].decode().lower(), "tool") if name else "tool"
 
 
-def read_event(payload: bytes, assumed_stage: str, folder: str | None = None) -> Event:
+def read_event(payload: bytes, assumed_stage: str, folder: str | None = None) -> HookEvent:
     try:
         fields = json.loads(payload)  # from bytes, it takes a BOM and UTF-16 in its stride
     except (ValueError, RecursionError) as error:
@@ -90,7 +90,7 @@ def read_event(payload: bytes, assumed_stage: str, folder: str | None = None) ->
     opened = next(filter(None, [folder, *roots]), "")
     cwd = local_path(_text(fields, "cwd") or opened, os.getcwd())
     from_cursor = not fields.keys().isdisjoint(("cursor_version", "workspace_roots"))
-    return Event(
+    return HookEvent(
         name,
         _stage(name, fields) if name else assumed_stage,
         "cursor" if from_cursor else None,
@@ -101,7 +101,7 @@ def read_event(payload: bytes, assumed_stage: str, folder: str | None = None) ->
     )
 
 
-def read_call(event: Event) -> Call:
+def read_call(event: HookEvent) -> HookCall:
     fields = event.fields
     tool, given = _text(fields, "tool_name", "toolName"), _arguments(fields)
     if _plain(event.name) in _READING_TOOLS | _SHELL_TOOLS:  # Cursor's events for one tool
@@ -109,7 +109,7 @@ def read_call(event: Event) -> Call:
     if not tool:
         raise PayloadError("The hook's input names no tool.")
     if _plain(tool) in _READING_TOOLS:
-        return Call(reads=tuple(_paths(given, _PATH_KEYS | _PATTERN_KEYS)))
+        return HookCall(reads=tuple(_paths(given, _PATH_KEYS | _PATTERN_KEYS)))
     if _plain(tool) in _SHELL_TOOLS:
         command = given.get("command") or given.get("cmd") or ""
         words = command if isinstance(command, list) else [command]
@@ -117,15 +117,15 @@ def read_call(event: Event) -> Call:
             raise PayloadError(f"The {tool} call's command is neither text nor a list of words.")
         folder = _text(given, "workdir", "dir_path", "directory", "working_directory", "cwd")
         is_windows = _plain(tool) == "powershell" or (os.name == "nt" and _plain(tool) != "bash")
-        return Call(command=command, folder=folder, is_windows=is_windows)
+        return HookCall(command=command, folder=folder, is_windows=is_windows)
     if _plain(tool) not in _EDITING_TOOLS:
-        return Call()
+        return HookCall()
     writes = [*_paths(given, _PATH_KEYS)]
     if _plain(tool) == "applypatch":
         writes += (path for text in _strings([*given.values()]) for path in patched_paths(text))
     if not writes:
         raise PayloadError(f"The {tool} call names no file.")
-    return Call(writes=tuple(writes))
+    return HookCall(writes=tuple(writes))
 
 
 def patched_paths(patch: str) -> list[str]:

@@ -5,7 +5,7 @@ import re
 from itertools import islice
 
 from citepack.core import globs
-from citepack.hook.project_rules import Site
+from citepack.hook.project_rules import HookProject
 from citepack.hook.replies import LEAVE_IT
 from citepack.policy import protected
 from citepack.policy.boundary import Boundary, Decision
@@ -40,7 +40,7 @@ def forms(path: str) -> list[str]:
     return list(dict.fromkeys((os.path.realpath(path), own)))
 
 
-def write_denial(site: Site, path: str, *, may_add_key: bool = False) -> str | None:
+def write_denial(site: HookProject, path: str, *, may_add_key: bool = False) -> str | None:
     for root, relative in map(site.place, forms(path)):
         if root is None:
             if reason := outside_denial(relative):
@@ -61,7 +61,7 @@ def outside_denial(path: str) -> str | None:
     return None
 
 
-def decide(site: Site, root: str, path: str, *, may_add_key: bool = False) -> Decision:
+def decide(site: HookProject, root: str, path: str, *, may_add_key: bool = False) -> Decision:
     """The role's right to a path. A certificate is an ordinary file while it holds no key."""
     boundary = site.boundary(root)
     if may_be_certificate(path) and not may_add_key:
@@ -88,7 +88,7 @@ def _advice(boundary: Boundary, decision: Decision, path: str) -> str:
     return f"Don't write it another way. Propose a {handoff}: tell the person what must change."
 
 
-def read_denial(site: Site, path: str) -> str | None:
+def read_denial(site: HookProject, path: str) -> str | None:
     for form in forms(path):
         root, relative = site.place(form)
         if _holds_secrets(root or "", relative) or (not root and relative.endswith(_LOGIN_FILES)):

@@ -1,6 +1,6 @@
 """Which of citepack's own commands are for a person to give, and not for an agent."""
 
-from citepack.hook.project_rules import Site
+from citepack.hook.project_rules import HookProject
 from citepack.hook.replies import LEAVE_IT
 from citepack.hook.shell.model import UNKNOWN, Invocation, program_name
 from citepack.hook.shell.programs import PROGRAMS
@@ -18,7 +18,7 @@ _SWITCHES = frozenset({*_CONSENT_FLAGS, "--json", "--warn", "--prompt-pack", "--
 _ONLY_TEXT = frozenset("echo printf : man which ls gh test [".split())
 
 
-def objection_to_citepack(site: Site, call: Invocation, role: str | None) -> str | None:
+def objection_to_citepack(site: HookProject, call: Invocation, role: str | None) -> str | None:
     """`role` is what the script set `CITEPACK_ROLE` to."""
     arguments = _citepack_arguments(call)
     if arguments is None:

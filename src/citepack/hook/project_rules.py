@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from citepack.core.version import __version__
-from citepack.hook.events import Event
+from citepack.hook.events import HookEvent
 from citepack.policy.boundary import Boundary
 from citepack.policy.roles import Policy, Role
 from citepack.repo.credentials import is_credential
@@ -28,10 +28,10 @@ class Rules(NamedTuple):
     never_read: tuple[str, ...]
 
 
-class Site:
+class HookProject:
     """Where an agent is at work, and in which role it was started."""
 
-    def __init__(self, event: Event, role: str | None) -> None:
+    def __init__(self, event: HookEvent, role: str | None) -> None:
         self.role = role
         self._cwd = os.path.realpath(event.cwd)
         self._started_in = os.path.realpath(event.started_in)

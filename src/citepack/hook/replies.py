@@ -9,7 +9,7 @@ SIGNATURE = "citepack: "
 LEAVE_IT = "Tell the person what you need, and leave it to them."
 
 
-class Reply(NamedTuple):
+class HookReply(NamedTuple):
     status: int = 0
     fields: dict[str, object] | None = None
     """Printed as JSON on standard output."""
@@ -25,34 +25,34 @@ class Reply(NamedTuple):
             sys.stdout.buffer.flush()
 
 
-PASS = Reply()
+PASS = HookReply()
 """Silence, because an explicit "allow" would skip the host's own question to the person."""
 
 
-def denial(host: str | None, reason: str) -> Reply:
+def denial(host: str | None, reason: str) -> HookReply:
     text = SIGNATURE + reason
     if host == "cursor":
         fields: dict[str, object] = {"user_message": text, "agent_message": text}
-        return Reply(BLOCK, {"permission": "deny", **fields}, text)
-    return Reply(BLOCK, None, text)
+        return HookReply(BLOCK, {"permission": "deny", **fields}, text)
+    return HookReply(BLOCK, None, text)
 
 
-def warning(host: str | None, reason: str) -> Reply:
+def warning(host: str | None, reason: str) -> HookReply:
     """For the person. The agent goes on."""
     text = f"{SIGNATURE}warning: {reason}"
-    return Reply(0, None if host == "cursor" else {"systemMessage": text}, text)
+    return HookReply(0, None if host == "cursor" else {"systemMessage": text}, text)
 
 
-def failure(reason: str) -> Reply:
-    return Reply(1, None, SIGNATURE + reason)
+def failure(reason: str) -> HookReply:
+    return HookReply(1, None, SIGNATURE + reason)
 
 
-def one_more_turn(host: str | None, reason: str) -> Reply:
+def one_more_turn(host: str | None, reason: str) -> HookReply:
     if host == "cursor":
-        return Reply(0, {"followup_message": SIGNATURE + reason})
+        return HookReply(0, {"followup_message": SIGNATURE + reason})
     return denial(host, reason)
 
 
-def added_context(event_name: str, text: str) -> Reply:
+def added_context(event_name: str, text: str) -> HookReply:
     specific = {"hookEventName": event_name, "additionalContext": text}
-    return Reply(0, {"hookSpecificOutput": specific})
+    return HookReply(0, {"hookSpecificOutput": specific})

@@ -4,19 +4,21 @@ from contextlib import suppress
 
 from citepack.core.errors import CitepackError
 from citepack.core.limits import MAX_TASK_CHARS
-from citepack.core.text import counted, one_line
-from citepack.hook.events import Event
-from citepack.hook.project_rules import Site
-from citepack.hook.replies import PASS, Reply, added_context, one_more_turn, warning
-from citepack.operations.changes.turns import Turn, begin_turn, end_turn
+from citepack.core.text import one_line, pluralize
+from citepack.hook.events import HookEvent
+from citepack.hook.project_rules import HookProject
+from citepack.hook.replies import PASS, HookReply, added_context, one_more_turn, warning
+from citepack.operations.changes.turns import AgentTurn, begin_turn, end_turn
 
 _PROMPT_BUDGET = 6_000  # Claude Code replaces more than 10,000 characters by a preview
 _MOST_FILES = 20
 
 
-def on_prompt(event: Event, site: Site, host: str | None, *, with_pack: bool) -> Reply:
+def on_prompt(
+    event: HookEvent, site: HookProject, host: str | None, *, with_pack: bool
+) -> HookReply:
     project = site.project(site.root)
-    begin_turn(project, Turn(event.session), recover=False)
+    begin_turn(project, AgentTurn(event.session), recover=False)
     prompt = event.fields.get("prompt")
     if not with_pack or host == "cursor" or not isinstance(prompt, str):
         return PASS
@@ -32,18 +34,18 @@ def on_prompt(event: Event, site: Site, host: str | None, *, with_pack: bool) ->
     return added_context(event.name or "UserPromptSubmit", render(found))
 
 
-def begin_quietly(event: Event, site: Site) -> None:
+def begin_quietly(event: HookEvent, site: HookProject) -> None:
     """A command isn't denied for this: the agent may be about to mend what is wrong."""
     with suppress(CitepackError):
-        begin_turn(site.project(site.root), Turn(event.session), recover=False)
+        begin_turn(site.project(site.root), AgentTurn(event.session), recover=False)
 
 
-def on_stop(event: Event, site: Site, host: str | None, *, warn: bool) -> Reply:
-    report = end_turn(site.project(site.root), Turn(event.session), recover=False)
+def on_stop(event: HookEvent, site: HookProject, host: str | None, *, warn: bool) -> HookReply:
+    report = end_turn(site.project(site.root), AgentTurn(event.session), recover=False)
     found = report.violations
     if not found:
         return PASS
-    lines = [f"{counted(len(found), 'file')} changed during this turn without the right to:"]
+    lines = [f"{pluralize(len(found), 'file')} changed during this turn without the right to:"]
     lines += [f"- {one_line(violation.reason)}" for violation in found[:_MOST_FILES]]
     if len(found) > _MOST_FILES:
         lines.append(f"- and {len(found) - _MOST_FILES:,} more")

@@ -8,7 +8,7 @@ from pathlib import Path
 from citepack.core.errors import CitepackError, Diagnostic
 from citepack.core.text import Decoded, decode, encode
 from citepack.hosts import entries, instructions_section
-from citepack.hosts.launch_command import Launch
+from citepack.hosts.launch_command import LaunchCommand
 from citepack.hosts.registry import HOSTS, INSTRUCTIONS_FILE, Host
 
 Found = dict[str, list[str]]
@@ -30,7 +30,7 @@ class Rewrite:
     def changed(self) -> list[str]:
         return sorted(path for path in self.after if self.after[path] != self.before[path])
 
-    def install(self, hosts: Sequence[Host], launch: Launch) -> None:
+    def install(self, hosts: Sequence[Host], launch: LaunchCommand) -> None:
         for host in hosts:
             if not self.has(host):
                 self._note_what_is_there(host)

@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from citepack.hosts.instructions_section import with_block, without_block
-from citepack.hosts.jsonc import Document, Keys
-from citepack.hosts.launch_command import Launch
+from citepack.hosts.jsonc import JsoncDocument, Keys
+from citepack.hosts.launch_command import LaunchCommand
 from citepack.hosts.registry import STAGES, Host
 
 _NAME = "citepack"
@@ -17,11 +17,11 @@ _NO_VALUE = "only comments"
 _OUR_HOOK = rf" hook --host \w+ --event (?:{'|'.join(STAGES)})\b"
 
 
-def add_server(text: str, host: Host, launch: Launch) -> str:
+def add_server(text: str, host: Host, launch: LaunchCommand) -> str:
     """What the user added to our entry, such as `env` or `--role`, stays."""
     if host.server_file.endswith(".toml"):
         return _add_toml_server(text, host, launch)
-    document, keys = Document(text), (host.servers_key, _NAME)
+    document, keys = JsoncDocument(text), (host.servers_key, _NAME)
     kind = {"type": "stdio"} if host.servers_key == "servers" else {}
     for key, value in (kind | _server_fields(document.get(keys), host, launch)).items():
         document.put((*keys, key), value)
@@ -31,15 +31,15 @@ def add_server(text: str, host: Host, launch: Launch) -> str:
 def remove_server(text: str, host: Host, kept: Collection[str]) -> str:
     if host.server_file.endswith(".toml"):
         return _remove_toml_server(text, host)
-    document = Document(text)
+    document = JsoncDocument(text)
     if not _is_our_server(document.get((host.servers_key, _NAME))):
         return text
     document.remove((host.servers_key, _NAME))
     return _pruned(document, [(host.servers_key,)], kept)
 
 
-def add_hooks(text: str, host: Host, launch: Launch) -> str:
-    document = Document(text)
+def add_hooks(text: str, host: Host, launch: LaunchCommand) -> str:
+    document = JsoncDocument(text)
     if host.hook_layout == "versioned" and document.get(()) == {}:
         document.put(("version",), 1)
     for stage, event in zip(STAGES, host.events, strict=True):
@@ -58,7 +58,7 @@ def add_hooks(text: str, host: Host, launch: Launch) -> str:
 
 
 def remove_hooks(text: str, host: Host, kept: Collection[str]) -> str:
-    document = Document(text)
+    document = JsoncDocument(text)
     emptied: list[Keys] = []
     for event in host.events:
         while ours := next(_our_hooks(document, event), None):
@@ -70,14 +70,14 @@ def remove_hooks(text: str, host: Host, kept: Collection[str]) -> str:
 
 def places_in(text: str, host: Host) -> list[str]:
     """Which of the keys that our entries go under a JSON file has already, for `kept`."""
-    document = Document(text)
+    document = JsoncDocument(text)
     if not document.had_value:
         return [_NO_VALUE]
     places = [(host.servers_key,), ("version",), ("hooks",), *(("hooks", e) for e in host.events)]
     return [_spelt(keys) for keys in places if document.get(keys) is not None]
 
 
-def _pruned(document: Document, places: list[Keys], kept: Collection[str]) -> str:
+def _pruned(document: JsoncDocument, places: list[Keys], kept: Collection[str]) -> str:
     """Drop what held only our entries, unless it was there before them. `""` is the file."""
     for keys in places:
         if document.is_bare(keys) and _spelt(keys) not in kept:
@@ -93,7 +93,7 @@ def _spelt(keys: Keys) -> str:
     return ".".join(map(str, keys))
 
 
-def _our_hooks(document: Document, event: str) -> Iterator[Keys]:
+def _our_hooks(document: JsoncDocument, event: str) -> Iterator[Keys]:
     def entries(keys: Keys) -> Iterator[Keys]:
         found = document.get(keys)
         return ((*keys, index) for index in range(len(found) if isinstance(found, list) else 0))
@@ -109,7 +109,7 @@ def _is_our_server(entry: object) -> bool:
     return isinstance(arguments, list) and "mcp" in arguments
 
 
-def _server_fields(present: Any, host: Host, launch: Launch) -> dict[str, object]:
+def _server_fields(present: Any, host: Host, launch: LaunchCommand) -> dict[str, object]:
     words = launch.server(host)
     if _is_our_server(present):
         words = [*launch.program, *present["args"][present["args"].index("mcp") :]]
@@ -118,7 +118,7 @@ def _server_fields(present: Any, host: Host, launch: Launch) -> dict[str, object
     return {"command": words[0], "args": words[1:]}
 
 
-def _add_toml_server(text: str, host: Host, launch: Launch) -> str:
+def _add_toml_server(text: str, host: Host, launch: LaunchCommand) -> str:
     import tomlkit
 
     document = tomlkit.parse(text)

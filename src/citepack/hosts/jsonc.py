@@ -24,7 +24,7 @@ class _Node:
     children: list["_Node"] = field(default_factory=list)
 
 
-class Document:
+class JsoncDocument:
     """Raises `ValueError` for text that doesn't parse."""
 
     def __init__(self, text: str) -> None:

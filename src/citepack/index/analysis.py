@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 
 from citepack.core.text import nfc
 from citepack.index import kinds
-from citepack.index.checksummed_table import seal
+from citepack.index.checksummed_table import encode_checked
 from citepack.index.languages.outline import Outline
 from citepack.index.languages.parsing import ParseLimitError, outline
 from citepack.index.postings import Segment, SegmentBuilder
@@ -20,7 +20,7 @@ from citepack.repo.read import SourceFile, UnreadableError, read_source
 from citepack.repo.redaction import REDACTED
 
 
-class Job(Struct, frozen=True, array_like=True):
+class AnalysisJob(Struct, frozen=True, array_like=True):
     path: str
     document: int
     previous: FileEntry | None
@@ -40,7 +40,7 @@ class Analyser:
         self._vocabulary = Vocabulary()
         self._segment = SegmentBuilder()
 
-    def analyse(self, job: Job) -> Analysed:
+    def analyse(self, job: AnalysisJob) -> Analysed:
         # The stamp precedes the read, so a write between them shows up next time.
         now = time.time_ns()
         [stamp] = stat_cache.stamps(self._root, [job.path])
@@ -93,7 +93,14 @@ class Analyser:
             source.encoding,
         )
         chunks = FileChunks(parsed.chunks, [len(text) for text in texts], offsets, body)
-        return Analysed(entry, rows=(seal(chunks), seal(parsed.definitions), seal(parsed.imports)))
+        return Analysed(
+            entry,
+            rows=(
+                encode_checked(chunks),
+                encode_checked(parsed.definitions),
+                encode_checked(parsed.imports),
+            ),
+        )
 
 
 def _without_extension(path: str) -> str:

@@ -13,7 +13,7 @@ from msgspec import DecodeError, msgpack
 
 Key = TypeVar("Key", int, str)
 Value = TypeVar("Value")
-ONLY = 0
+SINGLE_ROW = 0
 """The key in a table of one row."""
 
 
@@ -21,7 +21,7 @@ class DamagedIndexError(Exception):
     """Something stored isn't as it was written."""
 
 
-def seal(value: object) -> bytes:
+def encode_checked(value: object) -> bytes:
     body = msgpack.encode(value)
     return zlib.crc32(body).to_bytes(4) + body
 
@@ -31,7 +31,7 @@ def _decoder(kind: Any) -> msgpack.Decoder[Any]:
     return msgpack.Decoder(kind)
 
 
-def unseal(sealed: object, kind: type[Value]) -> Value:
+def decode_checked(sealed: object, kind: type[Value]) -> Value:
     if not isinstance(sealed, bytes):
         raise DamagedIndexError
     body = memoryview(sealed)[4:]
@@ -44,7 +44,7 @@ def unseal(sealed: object, kind: type[Value]) -> Value:
     return value
 
 
-class Shelf(Generic[Key, Value]):
+class ChecksummedTable(Generic[Key, Value]):
     """One table of `key` and `value`."""
 
     def __init__(
@@ -63,7 +63,7 @@ class Shelf(Generic[Key, Value]):
     def get(self, key: Key) -> Value | None:
         query = f"SELECT value FROM {self.table} WHERE key = ?"
         row = self._connection.execute(query, (key,)).fetchone()
-        return None if row is None else unseal(row[0], self._kind)
+        return None if row is None else decode_checked(row[0], self._kind)
 
     def __getitem__(self, key: Key) -> Value:
         value = self.get(key)
@@ -75,7 +75,7 @@ class Shelf(Generic[Key, Value]):
         """The values of distinct keys, in the keys' numeric order."""
         listed = ",".join(map("{:d}".format, keys))
         query = f"SELECT value FROM {self.table} WHERE key IN ({listed})"
-        values = [unseal(value, self._kind) for (value,) in self._connection.execute(query)]
+        values = [decode_checked(value, self._kind) for (value,) in self._connection.execute(query)]
         if len(values) != len(keys):
             raise DamagedIndexError
         return values
@@ -85,10 +85,10 @@ class Shelf(Generic[Key, Value]):
 
     def items(self) -> Iterator[tuple[Key, Value]]:
         rows = self._connection.execute(f"SELECT key, value FROM {self.table}")
-        return ((key, unseal(value, self._kind)) for key, value in rows)
+        return ((key, decode_checked(value, self._kind)) for key, value in rows)
 
     def __setitem__(self, key: Key, value: Value) -> None:
-        self.put_sealed([(key, seal(value))])
+        self.put_sealed([(key, encode_checked(value))])
 
     def put_sealed(self, rows: Iterable[tuple[Key, bytes]]) -> None:
         self._connection.executemany(f"INSERT OR REPLACE INTO {self.table} VALUES (?, ?)", rows)

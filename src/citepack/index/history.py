@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from citepack.core.text import opening
-from citepack.index.checksummed_table import ONLY, seal
+from citepack.core.text import truncate_words
+from citepack.index.checksummed_table import SINGLE_ROW, encode_checked
 from citepack.index.postings import SegmentBuilder
 from citepack.index.records import Commit, Field, HistorySummary, KnownCommits
 from citepack.index.tables import Tables
@@ -30,8 +30,8 @@ def update_history(tables: Tables, root: Path, head: str | None) -> None:
         run_git(root, "rev-list", "--no-merges", f"-n{MOST_COMMITS}", head, "--") if head else b""
     )
     shas = listed.decode().split()
-    known = tables.known_commits[ONLY]
-    before = tables.history[ONLY]
+    known = tables.known_commits[SINGLE_ROW]
+    before = tables.history[SINGLE_ROW]
     lengths = dict(zip(before.documents, before.lengths, strict=True))
     documents = {sha: known.documents[sha] for sha in shas if sha in known.documents}
 
@@ -43,7 +43,7 @@ def update_history(tables: Tables, root: Path, head: str | None) -> None:
         segment.add(document, Field.BODY, terms)
         segment.add(document, Field.PATH, map(term_id, commit.paths))
         documents[commit.sha], lengths[document] = document, len(terms)
-        rows.append((document, seal(commit)))
+        rows.append((document, encode_checked(commit)))
         document += 1
 
     live = [documents[sha] for sha in shas if sha in documents]
@@ -51,9 +51,9 @@ def update_history(tables: Tables, root: Path, head: str | None) -> None:
     tables.commits.put_sealed(rows)
     tables.commit_terms.add(segment.finish())
     tables.commit_terms.compact(set(live))
-    tables.known_commits[ONLY] = KnownCommits(documents, document)
+    tables.known_commits[SINGLE_ROW] = KnownCommits(documents, document)
     commits = dict(zip(sorted(live), tables.commits.get_many(live), strict=True))
-    tables.history[ONLY] = HistorySummary(
+    tables.history[SINGLE_ROW] = HistorySummary(
         live, [lengths[document] for document in live], _changes(commits, live)
     )
 
@@ -69,7 +69,7 @@ def _describe(root: Path, shas: list[str]) -> Iterator[tuple[Commit, str]]:
         paths = [path for path in listed.removeprefix("\n").split("\0") if path]
         subject = message.strip().partition("\n")[0]
         if len(subject) > _SUBJECT_CHARS:
-            subject = opening(subject, _SUBJECT_CHARS) + " …"
+            subject = truncate_words(subject, _SUBJECT_CHARS) + " …"
         yield (
             Commit(sha, subject, paths if len(paths) <= _MOST_FILES else []),
             message[:_MESSAGE_CHARS],

@@ -8,13 +8,13 @@ from pathlib import Path
 from citepack.core.errors import CitepackError, RestartError
 from citepack.core.identity import new_id
 from citepack.core.types import Progress
-from citepack.index.checksummed_table import ONLY, DamagedIndexError
-from citepack.index.planning import Plan, changed_paths, make_plan
+from citepack.index.checksummed_table import SINGLE_ROW, DamagedIndexError
+from citepack.index.planning import UpdatePlan, changed_paths, make_plan
 from citepack.index.records import Catalog
-from citepack.index.snapshot import Contents, OutdatedFileError, Snapshot
-from citepack.index.storage import Storage, build_fingerprint, is_busy, patiently
+from citepack.index.snapshot import IndexContents, OutdatedFileError, Snapshot
+from citepack.index.storage import Storage, build_fingerprint, execute_with_retry, is_busy
 from citepack.index.tables import Tables
-from citepack.repo.git_listing import GitState, Survey
+from citepack.repo.git_listing import GitListing, GitState
 from citepack.repo.location import Location
 
 
@@ -23,7 +23,7 @@ class Index:
         self._location = location
         self._storage = Storage(folder)
         self._progress = progress
-        self._contents = Contents("", Catalog())
+        self._contents = IndexContents("", Catalog())
         self._suspects: set[str] = set()
         self._known_outdated = False
 
@@ -42,7 +42,7 @@ class Index:
         When no known file has changed, an `eager` snapshot is handed over while git is still
         listing the tree. If git then finds anything new, that too is a `RestartError`.
         """
-        survey = Survey(self._location)
+        survey = GitListing(self._location)
         number = self._storage.current()
         try:
             with closing(self._storage.connect(number)) as connection:
@@ -59,7 +59,7 @@ class Index:
             survey.cancel()
 
     def _open(
-        self, tables: Tables, survey: Survey, never_read: Sequence[str], eager: bool
+        self, tables: Tables, survey: GitListing, never_read: Sequence[str], eager: bool
     ) -> Snapshot:
         """Leaves a read transaction open."""
         location = self._location
@@ -82,10 +82,10 @@ class Index:
         plan = make_plan(location, contents, listing, changed, never_read)
         if plan.changes(contents.catalog):
             tables.connection.execute("ROLLBACK")
-            patiently(tables.connection, "BEGIN IMMEDIATE")
+            execute_with_retry(tables.connection, "BEGIN IMMEDIATE")
             latest = self._load(tables)
             if latest.version != contents.version:  # another process got there first
-                listing = Survey(location).finish()
+                listing = GitListing(location).finish()
                 changed = changed_paths(location, latest) | suspects
                 plan = make_plan(location, latest, listing, changed, never_read)
             if plan.changes(latest.catalog):
@@ -95,7 +95,9 @@ class Index:
             contents = self._load(tables)
         return Snapshot(location.root, tables, contents, lambda: listing.git, len(plan.read))
 
-    def _update(self, tables: Tables, contents: Contents, plan: Plan, head: str | None) -> None:
+    def _update(
+        self, tables: Tables, contents: IndexContents, plan: UpdatePlan, head: str | None
+    ) -> None:
         from citepack.index.update import update
 
         if not contents.version:
@@ -103,16 +105,16 @@ class Index:
             tables.labels["build"] = build_fingerprint()
         catalog = update(tables, self._location.root, contents.catalog, plan, head, self._progress)
         tables.labels["version"] = version = new_id("index")
-        self._contents = Contents(version, catalog)
+        self._contents = IndexContents(version, catalog)
 
-    def _load(self, tables: Tables) -> Contents:
+    def _load(self, tables: Tables) -> IndexContents:
         if not tables.exist():
-            return Contents("", Catalog())
+            return IndexContents("", Catalog())
         if tables.labels["build"] != build_fingerprint():
             raise DamagedIndexError
         contents, version = self._contents, tables.labels["version"]
         if contents.version != version:
-            contents = self._contents = Contents(version, tables.catalog[ONLY])
+            contents = self._contents = IndexContents(version, tables.catalog[SINGLE_ROW])
         return contents
 
     def _mend(self, number: int, error: Exception) -> CitepackError:

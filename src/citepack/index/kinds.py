@@ -75,7 +75,7 @@ def is_named_as_test(path: str) -> bool:
     return name != "conftest.py" and _TEST_NAME.search(name) is not None
 
 
-def set_aside_by_name(path: str) -> str | None:
+def skip_reason_by_name(path: str) -> str | None:
     name = path.rpartition("/")[2].lower()
     if name in _LOCK_FILES:
         return "lock file"

@@ -10,9 +10,9 @@ from msgspec import Struct
 
 from citepack.core.identity import stable_id
 from citepack.core.text import well_formed
-from citepack.index.kinds import set_aside_by_name
+from citepack.index.kinds import skip_reason_by_name
 from citepack.index.records import Catalog, SkippedEntry
-from citepack.index.snapshot import Contents
+from citepack.index.snapshot import IndexContents
 from citepack.repo.certificates import may_be_certificate
 from citepack.repo.git_listing import Listing
 from citepack.repo.ignore import IGNORE_FILE, IgnoreRules, read_patterns
@@ -25,7 +25,7 @@ IGNORED = f"listed in {IGNORE_FILE}"
 _OUR_OWN = ".citepack/"
 
 
-class Plan(Struct, frozen=True):
+class UpdatePlan(Struct, frozen=True):
     read: list[str]
     """New or changed paths, to be read."""
     skip: list[SkippedEntry]
@@ -40,7 +40,7 @@ class Plan(Struct, frozen=True):
         return bool(self.read or self.skip or self.forget) or not same_basis
 
 
-def changed_paths(location: Location, contents: Contents) -> set[str]:
+def changed_paths(location: Location, contents: IndexContents) -> set[str]:
     """The catalogued paths that may differ on disk. This needs nothing from git."""
     paths, recorded = contents.watched
     return set(compress(paths, map(operator.ne, recorded, stamps(location.root, paths))))
@@ -48,11 +48,11 @@ def changed_paths(location: Location, contents: Contents) -> set[str]:
 
 def make_plan(
     location: Location,
-    contents: Contents,
+    contents: IndexContents,
     listing: Listing,
     changed: Collection[str],
     never_read: Sequence[str],
-) -> Plan:
+) -> UpdatePlan:
     catalog, known = contents.catalog, contents.files
     listed = set(listing.paths)
     unseen = listed - contents.listed
@@ -85,7 +85,7 @@ def make_plan(
             or withheld(path, never_read, public=may_be_certificate(path))  # reading it decides
             or (IGNORED if ignore_rules.ignores(path) else None)
             or ("dependencies or another repository" if path.endswith("/") else None)
-            or set_aside_by_name(path)
+            or skip_reason_by_name(path)
         )
         if reason:
             skip.append(SkippedEntry(path, None, reason))
@@ -94,7 +94,7 @@ def make_plan(
         elif path not in known or path in changed:
             read.append(path)
     forget = (contents.listed - listed).union(read, (entry.path for entry in skip))
-    return Plan(read, skip, forget, rules, _history_key(location, listing))
+    return UpdatePlan(read, skip, forget, rules, _history_key(location, listing))
 
 
 def _ignore_patterns(location: Location, listed: set[str]) -> list[tuple[str, list[str]]]:

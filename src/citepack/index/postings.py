@@ -14,7 +14,7 @@ from collections.abc import Collection, Container, Iterable, Mapping
 
 from msgspec import Raw, Struct, msgpack
 
-from citepack.index.checksummed_table import ONLY, Shelf, seal
+from citepack.index.checksummed_table import SINGLE_ROW, ChecksummedTable, encode_checked
 
 Postings = list[int]
 """A document's number, then the term's count in it, and so on."""
@@ -61,18 +61,20 @@ class SegmentBuilder:
         for field, terms in self._fields.items():
             for term, postings in terms.items():
                 buckets[term % _BUCKETS][term << _FIELD_BITS | field] = postings
-        sealed = {number: seal(buckets[number]) for number in sorted(buckets)}
+        sealed = {number: encode_checked(buckets[number]) for number in sorted(buckets)}
         return Segment(sorted(self._documents), sealed)
 
 
 class TermIndex:
     def __init__(self, connection: sqlite3.Connection, name: str) -> None:
-        self._segments = Shelf(connection, f"{name}_segments", int, dict[int, _SegmentSummary])
-        self._buckets = Shelf(connection, f"{name}_buckets", int, dict[int, Raw])
+        self._segments = ChecksummedTable(
+            connection, f"{name}_segments", int, dict[int, _SegmentSummary]
+        )
+        self._buckets = ChecksummedTable(connection, f"{name}_buckets", int, dict[int, Raw])
 
     def create(self) -> None:
         self._segments.create()
-        self._segments[ONLY] = {}
+        self._segments[SINGLE_ROW] = {}
         self._buckets.create()
 
     def lookup(
@@ -86,7 +88,7 @@ class TermIndex:
             for field in fields
         }
         numbers = {term % _BUCKETS for term in term_ids}
-        for bucket in self._read(self._segments[ONLY], numbers):
+        for bucket in self._read(self._segments[SINGLE_ROW], numbers):
             for key in bucket.keys() & wanted.keys():
                 wanted[key] += _decode_numbers(bucket[key])
         return found
@@ -108,7 +110,7 @@ class TermIndex:
 
     def compact(self, live: Container[int]) -> None:
         """Merge the segments that are mostly dead, and the small ones once there are many."""
-        summaries = self._segments[ONLY]
+        summaries = self._segments[SINGLE_ROW]
         held = {number: _decode_numbers(found.documents) for number, found in summaries.items()}
         alive = {number: [*filter(live.__contains__, held[number])] for number in summaries}
         self._remove([number for number in summaries if not alive[number]])
@@ -121,7 +123,9 @@ class TermIndex:
             documents = [document for number in merging for document in alive[number]]
             sources = {number: summaries[number] for number in merging}
             merged = ((bucket, self._merge(sources, bucket, live)) for bucket in range(_BUCKETS))
-            self._store(documents, ((bucket, seal(terms)) for bucket, terms in merged if terms))
+            self._store(
+                documents, ((bucket, encode_checked(terms)) for bucket, terms in merged if terms)
+            )
             self._remove(merging)
 
     def _merge(
@@ -137,17 +141,17 @@ class TermIndex:
         return merged
 
     def _store(self, documents: list[int], buckets: Iterable[tuple[int, bytes]]) -> None:
-        summaries, rows = self._segments[ONLY], dict(buckets)
+        summaries, rows = self._segments[SINGLE_ROW], dict(buckets)
         number = max(summaries, default=0) + 1
         self._buckets.put_sealed((number << _BUCKET_BITS | bucket, rows[bucket]) for bucket in rows)
         filled = sum(1 << bucket for bucket in rows).to_bytes(_BUCKETS // 8, "little")
         size = sum(map(len, rows.values()))
         summaries[number] = _SegmentSummary(Raw(msgpack.encode(documents)), size, filled)
-        self._segments[ONLY] = summaries
+        self._segments[SINGLE_ROW] = summaries
 
     def _remove(self, segments: Collection[int]) -> None:
         for segment in segments:
-            summaries = self._segments[ONLY]
+            summaries = self._segments[SINGLE_ROW]
             del summaries[segment]
-            self._segments[ONLY] = summaries
+            self._segments[SINGLE_ROW] = summaries
             self._buckets.delete(range(segment << _BUCKET_BITS, segment + 1 << _BUCKET_BITS))

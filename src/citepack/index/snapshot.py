@@ -10,7 +10,7 @@ from citepack.core.errors import NotFoundError
 from citepack.core.text import nfc
 from citepack.core.types import Omission
 from citepack.index.bm25 import Corpus
-from citepack.index.checksummed_table import ONLY, Key, Shelf, Value
+from citepack.index.checksummed_table import SINGLE_ROW, ChecksummedTable, Key, Value
 from citepack.index.graph.edges import Resolved
 from citepack.index.languages.outline import Definition
 from citepack.index.postings import Postings
@@ -41,7 +41,7 @@ class History:
         self.corpus = Corpus(dict(zip(summary.documents, summary.lengths, strict=True)))
 
 
-class Contents:
+class IndexContents:
     """One version of the catalog, with the look-ups that a process keeps while it is current."""
 
     def __init__(self, version: str, catalog: Catalog) -> None:
@@ -112,7 +112,7 @@ class Snapshot:
         self,
         root: Path,
         tables: Tables,
-        contents: Contents,
+        contents: IndexContents,
         ask_git: Callable[[], GitState],
         files_read: int = 0,
     ) -> None:
@@ -168,7 +168,7 @@ class Snapshot:
             self._sources[path] = source
         return self._sources[path]
 
-    def _row(self, shelf: Shelf[Key, Value], key: Key) -> Value:
+    def _row(self, shelf: ChecksummedTable[Key, Value], key: Key) -> Value:
         try:
             value: Value = self._rows[shelf.table, key]
         except KeyError:
@@ -215,5 +215,5 @@ class Snapshot:
 
     def history(self) -> History:
         if self.contents.history is None:
-            self.contents.history = History(self.tables.history[ONLY])
+            self.contents.history = History(self.tables.history[SINGLE_ROW])
         return self.contents.history

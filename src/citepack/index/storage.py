@@ -63,7 +63,7 @@ class Storage:
         connection = sqlite3.connect(self.path(number), timeout=1, isolation_level=None)
         try:
             connection.execute("PRAGMA page_size = 16384")
-            patiently(connection, "PRAGMA journal_mode = WAL")
+            execute_with_retry(connection, "PRAGMA journal_mode = WAL")
             connection.execute("PRAGMA synchronous = NORMAL")
         except BaseException:
             connection.close()
@@ -71,7 +71,7 @@ class Storage:
         return connection
 
 
-def patiently(connection: sqlite3.Connection, statement: str) -> None:
+def execute_with_retry(connection: sqlite3.Connection, statement: str) -> None:
     """Wait for a lock in short steps: SQLite's own wait is deaf to Ctrl-C, and not always used."""
     deadline = time.monotonic() + _WAIT_SECONDS
     while time.monotonic() < deadline:

@@ -8,15 +8,15 @@ from pathlib import Path
 
 from citepack.core.identity import now
 from citepack.core.types import Progress
-from citepack.index.analysis import Job
-from citepack.index.checksummed_table import ONLY, DamagedIndexError, seal
+from citepack.index.analysis import AnalysisJob
+from citepack.index.checksummed_table import SINGLE_ROW, DamagedIndexError, encode_checked
 from citepack.index.graph.edges import Resolved
 from citepack.index.graph.resolve import ImportResolver, affects_resolution
 from citepack.index.history import update_history
-from citepack.index.planning import Plan
+from citepack.index.planning import UpdatePlan
 from citepack.index.records import Catalog, FileEntry, SkippedEntry
 from citepack.index.tables import Tables
-from citepack.index.workers import Output, analysing
+from citepack.index.workers import AnalysedBatch, analysing
 from citepack.repo.git import GitError
 from citepack.repo.read import MISSING, UnreadableError, read_source
 
@@ -25,7 +25,7 @@ def update(
     tables: Tables,
     root: Path,
     catalog: Catalog,
-    plan: Plan,
+    plan: UpdatePlan,
     head: str | None,
     progress: Progress | None,
 ) -> Catalog:
@@ -33,7 +33,7 @@ def update(
     files = {path: entry for path, entry in before.items() if path not in plan.forget}
     skipped = [entry for entry in catalog.skipped if entry.path not in plan.forget] + plan.skip
     jobs = [
-        Job(path, document, before.get(path))
+        AnalysisJob(path, document, before.get(path))
         for document, path in enumerate(plan.read, catalog.next_document)
     ]
     history = catalog.history
@@ -66,7 +66,7 @@ def update(
     for shelf in tables.by_document:
         shelf.delete(dead)
     tables.file_terms.compact(live)
-    tables.catalog[ONLY] = updated
+    tables.catalog[SINGLE_ROW] = updated
     return updated
 
 
@@ -80,7 +80,7 @@ def _update_history(tables: Tables, root: Path, head: str | None, key: str) -> s
 
 
 def _store(
-    tables: Tables, output: Output, files: dict[str, FileEntry], skipped: list[SkippedEntry]
+    tables: Tables, output: AnalysedBatch, files: dict[str, FileEntry], skipped: list[SkippedEntry]
 ) -> None:
     for result in output.files:
         if result.skipped:
@@ -138,7 +138,9 @@ def _replace_edges(
     """Each indexed file gets a row in both tables. Those in `known` have theirs already."""
     touched = [path for path in stale.keys() | fresh.keys() if stale.get(path) != fresh.get(path)]
     tables.resolved.delete(path for path in touched if path not in fresh)
-    tables.resolved.put_sealed((path, seal(fresh[path])) for path in touched if path in fresh)
+    tables.resolved.put_sealed(
+        (path, encode_checked(fresh[path])) for path in touched if path in fresh
+    )
     lost, gained = _by_target(stale, touched), _by_target(fresh, touched)
     added = fresh.keys() - known
     for target in lost.keys() | gained.keys() | added:

@@ -19,7 +19,7 @@ from typing import IO
 from msgspec import Struct, msgpack
 
 from citepack.core.errors import CitepackError
-from citepack.index.analysis import Analysed, Analyser, Job
+from citepack.index.analysis import Analysed, Analyser, AnalysisJob
 from citepack.index.postings import Segment
 
 _WORTH_WORKERS_BYTES = 600_000
@@ -29,13 +29,13 @@ _JOBS_A_MESSAGE = 24
 _MOST_WORKERS = 16
 
 
-class Output(Struct, frozen=True):
+class AnalysedBatch(Struct, frozen=True):
     files: list[Analysed]
     segment: Segment | None = None
 
 
 @contextmanager
-def analysing(root: Path, jobs: list[Job]) -> Iterator[Iterator[Output]]:
+def analysing(root: Path, jobs: list[AnalysisJob]) -> Iterator[Iterator[AnalysedBatch]]:
     """Start on the jobs; their output comes in any order."""
     sizes = {job.path: _size(root, job.path) for job in jobs}
     count = min(_cores(), _MOST_WORKERS, sum(sizes.values()) // _WORTH_WORKERS_BYTES)
@@ -66,15 +66,15 @@ class _Shares:
     Neighbours have most of their words in common, and a worker takes each word apart only once.
     """
 
-    def __init__(self, jobs: list[Job], sizes: dict[str, int], count: int) -> None:
+    def __init__(self, jobs: list[AnalysisJob], sizes: dict[str, int], count: int) -> None:
         self._sizes = sizes
-        self._runs: list[deque[Job]] = [deque() for _ in range(count)]
+        self._runs: list[deque[AnalysisJob]] = [deque() for _ in range(count)]
         total, before = sum(sizes.values()), 0
         for job in jobs:
             self._runs[before * count // total].append(job)
             before += sizes[job.path]
 
-    def _take(self, worker: int) -> Job | None:
+    def _take(self, worker: int) -> AnalysisJob | None:
         with suppress(IndexError):
             return self._runs[worker].popleft()
         for run in sorted(self._runs, key=len, reverse=True):
@@ -82,11 +82,11 @@ class _Shares:
                 return run.pop()
         return None
 
-    def requests(self, worker: int) -> Iterator[list[Job]]:
+    def requests(self, worker: int) -> Iterator[list[AnalysisJob]]:
         """What the worker does next, each time it is free. An empty request closes a segment."""
         held = 0
         while True:
-            request: list[Job] = []
+            request: list[AnalysisJob] = []
             while len(request) < _JOBS_A_MESSAGE and held < _SEGMENT_BYTES:
                 if not (job := self._take(worker)):
                     break
@@ -98,20 +98,24 @@ class _Shares:
             held = held if request else 0
 
 
-def _answer(analyser: Analyser, request: list[Job]) -> Output:
+def _answer(analyser: Analyser, request: list[AnalysisJob]) -> AnalysedBatch:
     if request:
-        return Output([analyser.analyse(job) for job in request])
-    return Output([], analyser.finish_segment())
+        return AnalysedBatch([analyser.analyse(job) for job in request])
+    return AnalysedBatch([], analyser.finish_segment())
 
 
-def _analyse_here(root: Path, jobs: list[Job], sizes: dict[str, int]) -> Iterator[Output]:
+def _analyse_here(
+    root: Path, jobs: list[AnalysisJob], sizes: dict[str, int]
+) -> Iterator[AnalysedBatch]:
     analyser = Analyser(root)
     return (_answer(analyser, request) for request in _Shares(jobs, sizes, 1).requests(0))
 
 
 class _Pool:
-    def __init__(self, root: Path, jobs: list[Job], sizes: dict[str, int], count: int) -> None:
-        self._outputs: queue.SimpleQueue[Output | CitepackError | None] = queue.SimpleQueue()
+    def __init__(
+        self, root: Path, jobs: list[AnalysisJob], sizes: dict[str, int], count: int
+    ) -> None:
+        self._outputs: queue.SimpleQueue[AnalysedBatch | CitepackError | None] = queue.SimpleQueue()
         shares = _Shares(jobs, sizes, count)
         # The workers find modules where we do, and never in the project that they read.
         path = os.pathsep.join(folder for folder in sys.path if folder)
@@ -134,20 +138,22 @@ class _Pool:
         for thread in self._threads:
             thread.start()
 
-    def _feed(self, process: subprocess.Popen[bytes], requests: Iterator[list[Job]]) -> None:
+    def _feed(
+        self, process: subprocess.Popen[bytes], requests: Iterator[list[AnalysisJob]]
+    ) -> None:
         assert process.stdin and process.stdout
-        request: list[Job] = []
+        request: list[AnalysisJob] = []
         try:
             with process.stdin, process.stdout:
                 for request in requests:
                     _send(process.stdin, request)
-                    self._outputs.put(msgpack.decode(_receive(process.stdout), type=Output))
+                    self._outputs.put(msgpack.decode(_receive(process.stdout), type=AnalysedBatch))
         except (OSError, EOFError):
             self._outputs.put(_worker_died(request))
         else:
             self._outputs.put(None)
 
-    def outputs(self) -> Iterator[Output]:
+    def outputs(self) -> Iterator[AnalysedBatch]:
         for _ in self._threads:
             while (output := self._outputs.get()) is not None:
                 if isinstance(output, CitepackError):
@@ -161,7 +167,7 @@ class _Pool:
             thread.join()
 
 
-def _worker_died(request: list[Job]) -> CitepackError:
+def _worker_died(request: list[AnalysisJob]) -> CitepackError:
     place = f" between {request[0].path} and {request[-1].path}" if request else ""
     return CitepackError(
         "indexing_failed",
@@ -189,7 +195,7 @@ def _serve(root: Path) -> None:
     analyser = Analyser(root)
     with suppress(EOFError):
         while True:
-            request = msgpack.decode(_receive(sys.stdin.buffer), type=list[Job])
+            request = msgpack.decode(_receive(sys.stdin.buffer), type=list[AnalysisJob])
             _send(sys.stdout.buffer, _answer(analyser, request))
 
 

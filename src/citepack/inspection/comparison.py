@@ -15,18 +15,18 @@ from citepack.inspection.models import CancelledError, ModelError, ModelInfo, Wa
 from citepack.inspection.reading.labels import label_key
 from citepack.inspection.reading.sources import read_predictions, rows_of
 from citepack.inspection.reading.validation import Reader
-from citepack.inspection.records import Record, Records, Source, Thresholds
+from citepack.inspection.records import ImageRecord, ImageRecords, InputText, Thresholds
 from citepack.inspection.transport import post
 
 
-class Answer(Struct, frozen=True):
+class ModelAnswer(Struct, frozen=True):
     model: ModelInfo
-    predictions: Records | None
+    predictions: ImageRecords | None
     seconds: float | None = None
     error: str | None = None
 
 
-class Side(Struct, frozen=True):
+class ModelSide(Struct, frozen=True):
     model: ModelInfo
     seconds: float | None
     """Measured once. None for imported predictions, and for a model that failed."""
@@ -34,20 +34,20 @@ class Side(Struct, frozen=True):
     error: str | None
 
 
-class Difference(Struct, frozen=True):
+class PredictionDifference(Struct, frozen=True):
     id: str
-    a: Record | None
-    b: Record | None
+    a: ImageRecord | None
+    b: ImageRecord | None
 
 
-class Comparison(Struct, frozen=True):
-    a: Side
-    b: Side
+class ModelComparison(Struct, frozen=True):
+    a: ModelSide
+    b: ModelSide
     complete: bool
     """Both answered, for the same ids as each other, the payload and the truth."""
     agreeing: int | None
     """How many ids they agree on; None unless both answered."""
-    differences: tuple[Difference, ...]
+    differences: tuple[PredictionDifference, ...]
     diagnostics: tuple[Diagnostic, ...]
     note: str
 
@@ -58,7 +58,7 @@ class Payload(Struct, frozen=True):
     """Empty when the payload's shape doesn't show them."""
 
 
-def read_payload(source: Source) -> Payload:
+def read_payload(source: InputText) -> Payload:
     body = source.text.lstrip("\ufeff").encode(errors="replace")
     limits.at_most(limits.MAX_REQUEST_BYTES, len(body), source.name, "bytes", "request_too_large")
     rows = _payload_rows(read_json(source.text, source.name))
@@ -71,7 +71,7 @@ def read_payload(source: Source) -> Payload:
             and isinstance(row, dict)
             and (name := reader.word(row["id"], "id", f"Row {number}"))
         ):
-            reader.add(Record(name), f"row {number}")
+            reader.add(ImageRecord(name), f"row {number}")
     return Payload(body, tuple(reader.finish().by_id))
 
 
@@ -93,7 +93,7 @@ def _payload_rows(document: object) -> Sequence[object]:
     return ()
 
 
-def within_limits(records: Records) -> Records:
+def within_limits(records: ImageRecords) -> ImageRecords:
     limits.at_most(limits.MAX_IDS, len(records.by_id), records.name, "ids", "too_many_ids")
     for record in records.by_id.values():
         check_count(record.objects or (), record.id)
@@ -110,29 +110,31 @@ def local_only(destination: Destination) -> Destination:
     return destination
 
 
-def ask(destination: Destination, payload: Payload, truth: Records | None, watch: Watch) -> Answer:
+def ask(
+    destination: Destination, payload: Payload, truth: ImageRecords | None, watch: Watch
+) -> ModelAnswer:
     """A failure is part of the answer, so that the other side is still shown."""
     try:
         if watch.cancelled:
             raise CancelledError
         reply = post(destination, payload.body, watch)
-        source = Source("The reply", reply.text)
+        source = InputText("The reply", reply.text)
         if not rows_of(read_json(source.text, source.name), source.name, True):
             raise ModelError("bad_reply", "The reply holds no predictions.")
         predictions = within_limits(read_predictions(source, truth))
         common_task(truth, predictions)
     except CitepackError as error:
-        return Answer(destination.info, None, error=error.message)
-    return Answer(destination.info, predictions, reply.seconds)
+        return ModelAnswer(destination.info, None, error=error.message)
+    return ModelAnswer(destination.info, predictions, reply.seconds)
 
 
 def compare(
-    answers: tuple[Answer, Answer],
-    truth: Records | None,
+    answers: tuple[ModelAnswer, ModelAnswer],
+    truth: ImageRecords | None,
     sent: Sequence[str],
     thresholds: Thresholds,
     positive: str | None,
-) -> Comparison:
+) -> ModelComparison:
     a, b = (_side(answer, truth, thresholds, positive) for answer in answers)
     timed = any(answer.model.kind == "endpoint" for answer in answers)
     note = (
@@ -142,26 +144,30 @@ def compare(
     )
     first, second = (answer.predictions for answer in answers)
     if first is None or second is None:
-        return Comparison(a, b, False, None, (), (), note)
+        return ModelComparison(a, b, False, None, (), (), note)
     common_task(first, second)
     names = list(dict.fromkeys([*sent, *first.by_id, *second.by_id]))
-    pairs = [Difference(name, first.by_id.get(name), second.by_id.get(name)) for name in names]
+    pairs = [
+        PredictionDifference(name, first.by_id.get(name), second.by_id.get(name)) for name in names
+    ]
     differences = tuple(pair for pair in pairs if not _agree(pair.a, pair.b, thresholds))
     gaps = [*_gaps("A", first, names, sent), *_gaps("B", second, names, sent)]
     complete = not gaps and all(side.evaluation and side.evaluation.ids_agree for side in (a, b))
     agreeing = len(names) - len(differences)
-    return Comparison(a, b, complete, agreeing, differences, tuple(gaps), note)
+    return ModelComparison(a, b, complete, agreeing, differences, tuple(gaps), note)
 
 
 def _side(
-    answer: Answer, truth: Records | None, thresholds: Thresholds, positive: str | None
-) -> Side:
+    answer: ModelAnswer, truth: ImageRecords | None, thresholds: Thresholds, positive: str | None
+) -> ModelSide:
     said = answer.predictions
     evaluation = evaluate(truth, said, thresholds, positive) if said else None
-    return Side(answer.model, answer.seconds, evaluation, answer.error)
+    return ModelSide(answer.model, answer.seconds, evaluation, answer.error)
 
 
-def _gaps(side: str, said: Records, names: Sequence[str], sent: Sequence[str]) -> list[Diagnostic]:
+def _gaps(
+    side: str, said: ImageRecords, names: Sequence[str], sent: Sequence[str]
+) -> list[Diagnostic]:
     gaps = []
     if missing := [name for name in names if name not in said.by_id and (name in sent or not sent)]:
         message = f"{side} has no prediction for {listed(missing)}."
@@ -172,7 +178,7 @@ def _gaps(side: str, said: Records, names: Sequence[str], sent: Sequence[str]) -
     return gaps
 
 
-def _agree(a: Record | None, b: Record | None, thresholds: Thresholds) -> bool:
+def _agree(a: ImageRecord | None, b: ImageRecord | None, thresholds: Thresholds) -> bool:
     """They agree when the thresholds lead both to the same call, or to boxes that pair up."""
     if a is None or b is None:
         return False

@@ -7,11 +7,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from citepack.core.errors import Diagnostic, InputError
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.inspection.matching import match
 from citepack.inspection.reading.labels import label_key, spelt_alike
 from citepack.inspection.reading.validation import tidy
-from citepack.inspection.records import Record, Records, Task, Thresholds
+from citepack.inspection.records import ImageRecord, ImageRecords, Task, Thresholds
 
 _USUAL_POSITIVES = ("defect", "1", "true")
 _MOST_LISTED = 10
@@ -61,7 +61,10 @@ class Evaluation(Struct, frozen=True):
 
 
 def evaluate(
-    truth: Records | None, predictions: Records, thresholds: Thresholds, positive: str | None = None
+    truth: ImageRecords | None,
+    predictions: ImageRecords,
+    thresholds: Thresholds,
+    positive: str | None = None,
 ) -> Evaluation:
     task = common_task(truth, predictions)
     if task == "classification":
@@ -85,7 +88,7 @@ def evaluate(
     return replace(summary, diagnostics=doubts)
 
 
-def common_task(first: Records | None, second: Records) -> Task:
+def common_task(first: ImageRecords | None, second: ImageRecords) -> Task:
     if first and first.task and second.task and first.task != second.task:
         message = f"{first.name} holds {first.task} records, and {second.name} {second.task} ones."
         raise InputError("mixed_tasks", message)
@@ -99,7 +102,7 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(map(repr, names[:_MOST_LISTED])) + more
 
 
-def _calls(records: Records) -> Iterator[tuple[str, float | None]]:
+def _calls(records: ImageRecords) -> Iterator[tuple[str, float | None]]:
     for record in records.by_id.values():
         if record.label is not None:
             yield record.label, record.score
@@ -107,16 +110,16 @@ def _calls(records: Records) -> Iterator[tuple[str, float | None]]:
             yield defect.label, defect.score
 
 
-def _labels(records: Records) -> set[str]:
+def _labels(records: ImageRecords) -> set[str]:
     return {label for label, _ in _calls(records)}
 
 
-def _detection(summary: Evaluation, truth: Records, predictions: Records) -> Evaluation:
+def _detection(summary: Evaluation, truth: ImageRecords, predictions: ImageRecords) -> Evaluation:
     hits, extras, misses = Counter[str](), Counter[str](), Counter[str]()
     per_id = []
     for name, record in truth.by_id.items():
         real = record.objects or ()
-        found = predictions.by_id.get(name, Record(name)).objects or ()
+        found = predictions.by_id.get(name, ImageRecord(name)).objects or ()
         matching = match(real, found, summary.thresholds)
         hits.update([real[at].label for _, at in matching.pairs])
         extras.update([found[index].label for index in matching.extra])
@@ -128,12 +131,12 @@ def _detection(summary: Evaluation, truth: Records, predictions: Records) -> Eva
 
 
 def _classification(
-    summary: Evaluation, truth: Records, predictions: Records, positive: str
+    summary: Evaluation, truth: ImageRecords, predictions: ImageRecords, positive: str
 ) -> Evaluation:
     per_id = []
     true_negatives = same_label = 0
     for name, record in truth.by_id.items():
-        said = predictions.by_id.get(name, Record(name))
+        said = predictions.by_id.get(name, ImageRecord(name))
         real = record.label == positive
         called = said.label == positive and summary.thresholds.admits(said.score)
         per_id.append(Tally(name, int(real and called), int(called > real), int(real > called)))
@@ -184,7 +187,9 @@ def _positive(asked: str | None, labels: set[str]) -> str:
     return spelling.get(label_key(asked), asked)
 
 
-def _doubts(summary: Evaluation, truth: Records, predictions: Records) -> Iterator[Diagnostic]:
+def _doubts(
+    summary: Evaluation, truth: ImageRecords, predictions: ImageRecords
+) -> Iterator[Diagnostic]:
     """Whatever suggests that the counts don't mean what the user expects."""
 
     def doubt(code: str, message: str) -> Diagnostic:
@@ -192,11 +197,11 @@ def _doubts(summary: Evaluation, truth: Records, predictions: Records) -> Iterat
 
     if missing := summary.missing_predictions:
         message = (
-            f"{counted(len(missing), 'id')} of the truth had no prediction: {listed(missing)}."
+            f"{pluralize(len(missing), 'id')} of the truth had no prediction: {listed(missing)}."
         )
         yield doubt("missing_prediction", f"{message} Their defects count as missed.")
     if unknown := summary.unknown_ids:
-        message = f"The truth lacks {counted(len(unknown), 'predicted id')}: {listed(unknown)}."
+        message = f"The truth lacks {pluralize(len(unknown), 'predicted id')}: {listed(unknown)}."
         yield doubt("unknown_id", f"{message} They are in no count.")
     for first, second in _look_alikes([*missing, *unknown])[:1]:
         message = f"The ids {first!r} and {second!r} look alike. Did a spreadsheet change one?"

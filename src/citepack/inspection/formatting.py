@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from citepack.core.errors import Diagnostic
-from citepack.core.text import counted
-from citepack.inspection.comparison import Comparison
+from citepack.core.text import pluralize
+from citepack.inspection.comparison import ModelComparison
 from citepack.inspection.evaluation import Evaluation, Tally
 from citepack.inspection.gate import Errors
 from citepack.inspection.models import ModelInfo
-from citepack.inspection.records import Defect, Record
+from citepack.inspection.records import Defect, ImageRecord
 from citepack.inspection.views import LotView, Verdict
 
 NO_TRUTH = "There is no truth, so accuracy, false positives and false negatives aren't shown."
@@ -55,12 +55,12 @@ def headline(result: Evaluation) -> str:
     if result.task == "classification":
         cut = f"score ≥ {result.thresholds.score:g}"
     positive = f"; positive label {result.positive!r}" if result.positive else ""
-    return f"{result.task.capitalize()} of {counted(result.ids, 'id')} at {cut}{positive}"
+    return f"{result.task.capitalize()} of {pluralize(result.ids, 'id')} at {cut}{positive}"
 
 
 def lot_headline(lot: LotView) -> str:
     origin = "of your own" if lot.seed is None else f"of a synthetic wafer, seed {lot.seed},"
-    return f"{counted(len(lot.dies), 'die')} {origin} at {lot.thresholds}"
+    return f"{pluralize(len(lot.dies), 'die')} {origin} at {lot.thresholds}"
 
 
 def measures(result: Evaluation) -> list[tuple[str, str]]:
@@ -81,7 +81,7 @@ def tally_rows(tallies: Sequence[Tally]) -> list[tuple[str, str, str, str]]:
     return [(one.name, f"{one.tp:,}", f"{one.fp:,}", f"{one.fn:,}") for one in tallies]
 
 
-def side_by_side(result: Comparison) -> list[tuple[str, str, str]]:
+def side_by_side(result: ModelComparison) -> list[tuple[str, str, str]]:
     """A row for the time appears only when one was measured."""
     figures: list[dict[str, str]] = []
     for side in (result.a, result.b):
@@ -93,16 +93,16 @@ def side_by_side(result: Comparison) -> list[tuple[str, str, str]]:
     return [(name, a.get(name, blank_a), b.get(name, blank_b)) for name in a | b]
 
 
-def agreement(result: Comparison) -> str:
+def agreement(result: ModelComparison) -> str:
     total = (result.agreeing or 0) + len(result.differences)
-    return f"A and B agree on {result.agreeing:,} of {counted(total, 'id')}."
+    return f"A and B agree on {result.agreeing:,} of {pluralize(total, 'id')}."
 
 
-def difference_rows(result: Comparison) -> list[tuple[str, str, str]]:
+def difference_rows(result: ModelComparison) -> list[tuple[str, str, str]]:
     return [(one.id, _record_text(one.a), _record_text(one.b)) for one in result.differences]
 
 
-def _record_text(record: Record | None) -> str:
+def _record_text(record: ImageRecord | None) -> str:
     if record is None:
         return "no prediction"
     if record.objects is None:
@@ -112,7 +112,7 @@ def _record_text(record: Record | None) -> str:
     return "; ".join(named[:_MOST_OBJECTS] + [f"{more} more"] * (more > 0)) or "nothing"
 
 
-def comparison_diagnostics(result: Comparison) -> list[Diagnostic]:
+def comparison_diagnostics(result: ModelComparison) -> list[Diagnostic]:
     own = [
         replace(found, path=name)
         for name, side in (("A", result.a), ("B", result.b))
@@ -121,6 +121,6 @@ def comparison_diagnostics(result: Comparison) -> list[Diagnostic]:
     return [*result.diagnostics, *own]
 
 
-def comparison_notes(result: Comparison) -> list[str]:
+def comparison_notes(result: ModelComparison) -> list[str]:
     unjudged = any(side.evaluation and side.evaluation.tp is None for side in (result.a, result.b))
     return [*[NO_TRUTH] * unjudged, result.note]

@@ -7,12 +7,12 @@ from msgspec import Struct
 
 from citepack.core.errors import InputError
 from citepack.core.identity import new_id, now, sha256_hex
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.inspection.evaluation import listed
 from citepack.inspection.matching import match
-from citepack.inspection.models import Attempt, ModelInfo
+from citepack.inspection.models import ModelAttempt, ModelInfo
 from citepack.inspection.records import Defects, Thresholds
-from citepack.inspection.sets import Case, RegressionSet
+from citepack.inspection.sets import RegressionCase, RegressionSet
 
 Outcome = Literal["fixed", "remaining", "worse", "failed", "cancelled", "not_run"]
 
@@ -77,7 +77,7 @@ class GateResult(Struct, frozen=True, kw_only=True):
 def judge(
     saved: RegressionSet,
     model: ModelInfo,
-    attempts: Sequence[Attempt],
+    attempts: Sequence[ModelAttempt],
     allowed: Errors,
     *,
     cancelled: bool,
@@ -91,8 +91,8 @@ def judge(
     reasons = tuple(_reasons(cases, after, allowed, cancelled))
     summary = (
         f"{'Failed' if reasons else 'Passed'}{' with a demo detector' * (model.kind == 'demo')}: "
-        f"{len(done)} of {counted(len(cases), 'chosen case')} completed; "
-        f"{counted(fixed, 'error')} fixed, {remaining} remaining, {worse} worse."
+        f"{len(done)} of {pluralize(len(cases), 'chosen case')} completed; "
+        f"{pluralize(fixed, 'error')} fixed, {remaining} remaining, {worse} worse."
     )
     return GateResult(
         id=new_id("gate"),
@@ -118,7 +118,7 @@ def judge(
     )
 
 
-def _judge_case(case: Case, attempt: Attempt, thresholds: Thresholds) -> CaseResult:
+def _judge_case(case: RegressionCase, attempt: ModelAttempt, thresholds: Thresholds) -> CaseResult:
     old = case.matching(thresholds)
     digest, baseline = sha256_hex(case.png), Errors(old.fp, old.fn)
     if attempt.status != "completed":
@@ -144,14 +144,14 @@ def _reasons(
     if cancelled:
         yield "The run was cancelled."
     if unfinished := [case.id for case in cases if case.errors is None]:
-        yield f"{counted(len(unfinished), 'case')} didn't complete: {listed(unfinished)}."
+        yield f"{pluralize(len(unfinished), 'case')} didn't complete: {listed(unfinished)}."
     if worse := [case.id for case in cases if case.outcome == "worse"]:
         gained = "gained a false positive or negative"
-        yield f"{counted(len(worse), 'case')} {gained}: {listed(worse)}."
+        yield f"{pluralize(len(worse), 'case')} {gained}: {listed(worse)}."
     if errors.fp > allowed.fp:
-        yield f"{counted(errors.fp, 'false positive')} in all; {allowed.fp} allowed."
+        yield f"{pluralize(errors.fp, 'false positive')} in all; {allowed.fp} allowed."
     if errors.fn > allowed.fn:
-        yield f"{counted(errors.fn, 'false negative')} in all; {allowed.fn} allowed."
+        yield f"{pluralize(errors.fn, 'false negative')} in all; {allowed.fn} allowed."
 
 
 def _notes(saved: RegressionSet, cases: Sequence[CaseResult]) -> Iterator[str]:

@@ -16,7 +16,7 @@ from citepack.inspection.matching import Matching, match
 from citepack.inspection.models import ModelInfo
 from citepack.inspection.reading.sources import renamed
 from citepack.inspection.reading.validation import tidy
-from citepack.inspection.records import Defects, Record, Records, Thresholds
+from citepack.inspection.records import Defects, ImageRecord, ImageRecords, Thresholds
 from citepack.inspection.versioned_json import encode_stored
 
 _PLACE = re.compile(r"(?<![a-z])x(-?\d{1,3})[-_ ]?y(-?\d{1,3})(?!\d)", re.IGNORECASE)
@@ -92,7 +92,7 @@ def _places(names: Sequence[str]) -> list[tuple[int, int]]:
     return [(index % across, index // across) for index in range(len(names))]
 
 
-def for_dies(records: Records, dies: Sequence[Die]) -> Records:
+def for_dies(records: ImageRecords, dies: Sequence[Die]) -> ImageRecords:
     """`records` under the dies' ids, with a warning for each side that the other lacks."""
     if records.task == "classification":
         message = f"{records.name} holds classification records, and a lot needs `objects`."
@@ -112,7 +112,7 @@ def for_dies(records: Records, dies: Sequence[Die]) -> Records:
     return replace(records, warnings=tuple(warnings))
 
 
-def objects_of(records: Records, name: str) -> Defects | None:
+def objects_of(records: ImageRecords, name: str) -> Defects | None:
     objects = records.by_id[name].objects if name in records.by_id else None
     check_count(objects or (), name)
     return objects
@@ -139,8 +139,8 @@ def lot_files(lot: Lot) -> Iterator[tuple[str, bytes]]:
     """A lot as plain files: what `evaluate` reads, and what a model is given."""
     for die in lot.dies:
         yield f"{die.id}.png", die.png
-    truth = [Record(d.id, objects=d.truth) for d in lot.dies if d.truth is not None]
-    said = [Record(d.id, objects=d.predicted) for d in lot.dies if d.predicted is not None]
+    truth = [ImageRecord(d.id, objects=d.truth) for d in lot.dies if d.truth is not None]
+    said = [ImageRecord(d.id, objects=d.predicted) for d in lot.dies if d.predicted is not None]
     if truth:
         yield "truth.json", encode_stored(truth)
     yield "predictions.json", encode_stored({"model": lot.model, "predictions": said})

@@ -56,32 +56,34 @@ class Watch:
         return self.stop.is_set()
 
 
-class Attempt(Struct, frozen=True):
+class ModelAttempt(Struct, frozen=True):
     status: Status
     predicted: Defects | None = None
     error: str | None = None
 
 
-def run_model(model: Detector, images: Sequence[tuple[str, bytes]], watch: Watch) -> list[Attempt]:
+def run_model(
+    model: Detector, images: Sequence[tuple[str, bytes]], watch: Watch
+) -> list[ModelAttempt]:
     """One attempt for each named PNG, whatever happens to the ones before it."""
-    attempts: list[Attempt] = []
+    attempts: list[ModelAttempt] = []
     silences = 0
     for name, png in images:
         if watch.cancelled:
-            attempts.append(Attempt("not_run", error="The run was cancelled."))
+            attempts.append(ModelAttempt("not_run", error="The run was cancelled."))
             continue
         if silences == _SILENCES_BEFORE_STOPPING:
             reason = f"The model hadn't answered {silences} times in a row."
-            attempts.append(Attempt("not_run", error=reason))
+            attempts.append(ModelAttempt("not_run", error=reason))
             continue
         watch.report(len(attempts), len(images))
         try:
-            attempts.append(Attempt("completed", model.detect(name, png)))
+            attempts.append(ModelAttempt("completed", model.detect(name, png)))
             silences = 0
         except CancelledError as error:
-            attempts.append(Attempt("cancelled", error=error.message))
+            attempts.append(ModelAttempt("cancelled", error=error.message))
         except CitepackError as error:
-            attempts.append(Attempt("failed", error=error.message))
+            attempts.append(ModelAttempt("failed", error=error.message))
             silences = silences + 1 if isinstance(error, NoAnswerError) else 0
     watch.report(len(images), len(images))
     return attempts

@@ -11,7 +11,7 @@ Box = tuple[float, float, float, float]
 """x, y, width and height."""
 
 
-class Source(Struct, frozen=True):
+class InputText(Struct, frozen=True):
     """A text that the user gave, and what to call it in messages."""
 
     name: str
@@ -31,7 +31,7 @@ class Defect(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
 Defects = tuple[Defect, ...]
 
 
-class Record(Struct, frozen=True, omit_defaults=True):
+class ImageRecord(Struct, frozen=True, omit_defaults=True):
     """One image: a label to classify it, or the objects in it."""
 
     id: str
@@ -40,13 +40,13 @@ class Record(Struct, frozen=True, omit_defaults=True):
     objects: Defects | None = None
 
 
-class Records(Struct, frozen=True):
+class ImageRecords(Struct, frozen=True):
     """A file's worth of records, by id."""
 
     name: str
     task: Task | None
     """None when there is no record to tell from."""
-    by_id: dict[str, Record]
+    by_id: dict[str, ImageRecord]
     warnings: tuple[Diagnostic, ...] = ()
     file_names: dict[str, str] = {}
     """COCO's `file_name` for each id."""

@@ -17,25 +17,25 @@ from citepack.inspection.lots import Die, Lot, check_count, check_inside
 from citepack.inspection.matching import Matching, match
 from citepack.inspection.models import ModelInfo
 from citepack.inspection.reading.validation import Reader, tidy
-from citepack.inspection.records import Defects, Record, Thresholds
+from citepack.inspection.records import Defects, ImageRecord, Thresholds
 from citepack.inspection.versioned_json import decode_stored, encode_stored
 
 
-class Review(Struct, frozen=True, forbid_unknown_fields=True):
+class TruthReview(Struct, frozen=True, forbid_unknown_fields=True):
     """Someone's word that they checked edited truth. It is a record, not a proof."""
 
     by: str | None
     at: str
 
 
-class Case(Struct, frozen=True, forbid_unknown_fields=True):
+class RegressionCase(Struct, frozen=True, forbid_unknown_fields=True):
     id: str
     truth: Defects
     baseline: Defects
     """All that the baseline model said, weak predictions too."""
     baseline_model: ModelInfo
     synthetic: bool
-    review: Review | None
+    review: TruthReview | None
     png: bytes
 
     def matching(self, thresholds: Thresholds) -> Matching:
@@ -48,30 +48,34 @@ class RegressionSet(Struct, frozen=True, forbid_unknown_fields=True, kw_only=Tru
     fingerprint: str = ""
     name: str
     thresholds: Thresholds
-    cases: tuple[Case, ...]
+    cases: tuple[RegressionCase, ...]
 
     @property
     def png_bytes(self) -> int:
         return sum(len(case.png) for case in self.cases)
 
-    def case(self, name: str) -> Case:
+    def case(self, name: str) -> RegressionCase:
         for case in self.cases:
             if case.id == tidy(name):
                 return case
         raise NotFoundError("no_such_case", f"The set {self.name} has no case {name!r}.")
 
 
-def case_from(lot: Lot, die: Die, edited: Defects | None, review: Review | None) -> Case:
+def case_from(
+    lot: Lot, die: Die, edited: Defects | None, review: TruthReview | None
+) -> RegressionCase:
     if die.predicted is None:
         raise InputError("no_baseline", f"{die.id!r} has no prediction to keep. {die.error}")
     if edited is None and die.truth is None:
         raise InputError("no_truth", f"{die.id!r} has no truth. Write it, and mark it reviewed.")
     synthetic = lot.seed is not None
-    case = Case(die.id, die.truth or (), die.predicted, lot.model, synthetic, None, die.png)
+    case = RegressionCase(
+        die.id, die.truth or (), die.predicted, lot.model, synthetic, None, die.png
+    )
     return case if edited is None or edited == die.truth else with_truth(case, edited, review)
 
 
-def with_truth(case: Case, edited: Defects, review: Review | None) -> Case:
+def with_truth(case: RegressionCase, edited: Defects, review: TruthReview | None) -> RegressionCase:
     if review is None:
         raise InputError(
             "not_reviewed",
@@ -82,11 +86,11 @@ def with_truth(case: Case, edited: Defects, review: Review | None) -> Case:
     return replace(case, truth=edited, review=review)
 
 
-def reviewed_now(by: str | None) -> Review:
-    return Review(by, now())
+def reviewed_now(by: str | None) -> TruthReview:
+    return TruthReview(by, now())
 
 
-def with_cases(saved: RegressionSet, cases: Sequence[Case]) -> RegressionSet:
+def with_cases(saved: RegressionSet, cases: Sequence[RegressionCase]) -> RegressionSet:
     """`saved` holding exactly `cases`, each of which must be a failure at its thresholds."""
     for case in cases:
         matching = case.matching(saved.thresholds)
@@ -136,7 +140,7 @@ def _check(saved: RegressionSet, name: str) -> None:
     reader = Reader(name, predicted=True)
     for number, case in enumerate(saved.cases, 1):
         if reader.word(case.id, "id", f"Case {number}"):
-            reader.add(Record(case.id), f"case {number}")
+            reader.add(ImageRecord(case.id), f"case {number}")
         png_size(case.png, f"The image of {case.id!r}")
         check_count(case.truth, case.id)
         check_count(case.baseline, case.id)

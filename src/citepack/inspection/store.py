@@ -21,7 +21,7 @@ _NAME = re.compile(r"\w(?:[\w .-]{0,58}\w)?")
 _MADE_BY = {"lot": "simulate", "set": "cases add", "result": "regress"}
 
 
-class Shelf:
+class InspectionStore:
     """All work trees share the files. Each notes, in its own folder, which lots it made."""
 
     def __init__(self, shared_dir: Path, state_dir: Path) -> None:

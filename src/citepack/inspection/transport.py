@@ -23,13 +23,13 @@ _SHORTEST_SECRET = 8  # replacing a shorter token in a good reply would corrupt 
 _LOCAL_PATH = re.compile(r"(?<![\w:/])(?:[A-Za-z]:\\|/)[^\s'\"/\\]+[/\\][^\s'\"]+")
 
 
-class Reply(Struct, frozen=True):
+class EndpointReply(Struct, frozen=True):
     text: str
     seconds: float
     """From connecting to the reply's last byte."""
 
 
-def post(destination: Destination, body: bytes, watch: Watch) -> Reply:
+def post(destination: Destination, body: bytes, watch: Watch) -> EndpointReply:
     """A socket's time-out restarts with each byte, so the deadline is kept from outside."""
     exchange = _Exchange(destination, body)
     threading.Thread(target=exchange.run, daemon=True).start()
@@ -52,7 +52,7 @@ class _Exchange:
         self._token = destination.token()
         self._socket: socket.socket | None = None
         self._aborted = False
-        self.result: Future[Reply] = Future()
+        self.result: Future[EndpointReply] = Future()
 
     def run(self) -> None:
         try:
@@ -74,7 +74,7 @@ class _Exchange:
         limit = self._to.endpoint.timeout
         return NoAnswerError("timed_out", f"{self._to.shown} didn't answer within {limit:g} s.")
 
-    def _send(self) -> Reply:
+    def _send(self) -> EndpointReply:
         to = self._to
         headers = {"Content-Type": "application/json", "User-Agent": f"citepack/{__version__}"}
         if self._token:
@@ -101,7 +101,7 @@ class _Exchange:
             raise ModelError("bad_reply", f"The reply of {to.shown} is not UTF-8 text.") from error
         if self._token and len(self._token) >= _SHORTEST_SECRET:
             text = self._without_token(text)
-        return Reply(text, seconds)
+        return EndpointReply(text, seconds)
 
     def _read(self, response: http.client.HTTPResponse) -> bytes:
         if 300 <= response.status < 400:

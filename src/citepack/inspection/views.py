@@ -10,8 +10,8 @@ from citepack.inspection.evaluation import Evaluation, evaluate
 from citepack.inspection.gate import Errors
 from citepack.inspection.lots import Die, Lot
 from citepack.inspection.models import ModelInfo
-from citepack.inspection.records import Defects, Record, Records, Thresholds
-from citepack.inspection.sets import Case, RegressionSet, Review
+from citepack.inspection.records import Defects, ImageRecord, ImageRecords, Thresholds
+from citepack.inspection.sets import RegressionCase, RegressionSet, TruthReview
 
 Verdict = Literal["clean", "found", "over", "under", "both", "flagged", "quiet", "failed"]
 """`over` and `under` are over- and under-detection; `flagged` and `quiet` dies have no truth."""
@@ -52,7 +52,7 @@ class CaseView(Struct, frozen=True):
     baseline: Defects
     errors: Errors
     baseline_model: ModelInfo
-    review: Review | None
+    review: TruthReview | None
 
 
 class SetView(Struct, frozen=True):
@@ -67,8 +67,12 @@ class SetView(Struct, frozen=True):
 
 def lot_view(lot: Lot) -> LotView:
     judged = [die for die in lot.dies if die.truth is not None and die.predicted is not None]
-    truth = Records("truth", "detection", {d.id: Record(d.id, objects=d.truth) for d in judged})
-    said = Records("model", "detection", {d.id: Record(d.id, objects=d.predicted) for d in judged})
+    truth = ImageRecords(
+        "truth", "detection", {d.id: ImageRecord(d.id, objects=d.truth) for d in judged}
+    )
+    said = ImageRecords(
+        "model", "detection", {d.id: ImageRecord(d.id, objects=d.predicted) for d in judged}
+    )
     return LotView(
         lot.id,
         lot.created_at,
@@ -106,7 +110,7 @@ def set_view(saved: RegressionSet, path: str, notes: tuple[str, ...] = ()) -> Se
     )
 
 
-def _case_view(case: Case, thresholds: Thresholds) -> CaseView:
+def _case_view(case: RegressionCase, thresholds: Thresholds) -> CaseView:
     matching = case.matching(thresholds)
     errors, digest = Errors(matching.fp, matching.fn), sha256_hex(case.png)
     return CaseView(

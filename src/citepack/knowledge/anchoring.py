@@ -12,9 +12,9 @@ from msgspec.structs import replace
 
 from citepack.core.identity import sha256_hex
 from citepack.knowledge.changed_spans import changed_range, edited_in_place, same_neighbours
-from citepack.knowledge.fact import Anchor, Twins
-from citepack.knowledge.result_cache import Place
-from citepack.knowledge.source_version import Document, Range
+from citepack.knowledge.fact import Anchor, Occurrence
+from citepack.knowledge.result_cache import SpanLocation
+from citepack.knowledge.source_version import Range, SourceVersion
 from citepack.repo.redaction import REDACTED
 
 CHANGED = "the cited lines changed"
@@ -25,14 +25,14 @@ _IN_DOUBT = "nothing records what held the cited lines, and git lacks that versi
 _NOT_LIVE = {"comment": "in a comment", "string": "in a string", "disabled": "disabled"}
 
 
-def anchor_in(document: Document, start: int, end: int, digest: str) -> Anchor:
+def anchor_in(document: SourceVersion, start: int, end: int, digest: str) -> Anchor:
     sha256 = sha256_hex(document.text(start, end).encode())
     lines = document.redacted[start - 1 : end]
     symbol = document.label(start, end)
     opens, closes = document.edges(start, end)
-    before, after = Document(document.path, document.redacted).neighbours(start, end)
+    before, after = SourceVersion(document.path, document.redacted).neighbours(start, end)
     # A checksum of a line with a secret would help to guess the secret.
-    public = Document(document.path, [s for s in document.redacted if REDACTED not in s])
+    public = SourceVersion(document.path, [s for s in document.redacted if REDACTED not in s])
     sketch = nsmallest(_SKETCH_LINES, public.checksums)
     return Anchor(
         path=document.path,
@@ -55,53 +55,53 @@ def anchor_in(document: Document, start: int, end: int, digest: str) -> Anchor:
     )
 
 
-def _definition_hash(document: Document, span: Range) -> str:
+def _definition_hash(document: SourceVersion, span: Range) -> str:
     holder = document.holder(*span)
     if holder is None:
         return ""
     return sha256_hex(document.text(holder.signature_start, holder.end_line).encode())
 
 
-def _is_block(document: Document, start: int, end: int) -> bool:
+def _is_block(document: SourceVersion, start: int, end: int) -> bool:
     first, last = document.trimmed(start, end)
     has_body = document.indent(last) > document.indent(first)
     return has_body and document.block(start, end) == (start, end)
 
 
-def _twins(document: Document, span: Range, copies: list[Range]) -> Twins | None:
+def _twins(document: SourceVersion, span: Range, copies: list[Range]) -> Occurrence | None:
     if len(copies) < 2:
         return None
     scope = document.scope_key(*span)
     rivals = [copy for copy in copies if scope.matches(document.scope_key(*copy))]
     if len(rivals) == 1:
-        return Twins(len(copies), copies.index(span) + 1, "symbol")
+        return Occurrence(len(copies), copies.index(span) + 1, "symbol")
     surroundings = [document.neighbours(*copy) for copy in rivals]
     position = rivals.index(span) + 1
     is_alone = surroundings.count(surroundings[position - 1]) == 1
-    return Twins(len(rivals), position, "neighbours" if is_alone else "order")
+    return Occurrence(len(rivals), position, "neighbours" if is_alone else "order")
 
 
-def kinship(anchor: Anchor, document: Document) -> float:
+def kinship(anchor: Anchor, document: SourceVersion) -> float:
     """The share of the anchor's own file that `document` seems to hold."""
     sketch = [int(checksum, 16) for checksum in re.findall("[0-9a-f]{8}", anchor.file_sketch)]
     return len(document.checksums.intersection(sketch)) / len(sketch) if sketch else 0.0
 
 
-def is_successor(anchor: Anchor, document: Document) -> bool:
+def is_successor(anchor: Anchor, document: SourceVersion) -> bool:
     """Whether `document` could be the anchor's own file under another name."""
     return kinship(anchor, document) >= _RENAMED
 
 
-def find_in(anchor: Anchor, document: Document) -> Place:
+def find_in(anchor: Anchor, document: SourceVersion) -> SpanLocation:
     """Where the span is in a version of its file: unchanged, changed, or gone."""
     cited = (document.path, anchor.start_line, anchor.end_line)
     if document.is_too_repetitive(anchor.lines):
-        return Place("unknown", *cited, "the file repeats the cited lines too often")
+        return SpanLocation("unknown", *cited, "the file repeats the cited lines too often")
     homes = document.ranges_of(anchor.symbol)
     copies = document.copies(anchor.lines, anchor.sha256)
     in_scope = [copy for copy in copies if _is_in_scope(anchor, document, copy)]
     if document.stalls_parser:
-        return Place("unknown", *cited, "the file takes too long to parse")
+        return SpanLocation("unknown", *cited, "the file takes too long to parse")
     if copy := _own_copy(anchor, document, in_scope):
         return _judge_copy(anchor, document, copy)
     changed = changed_range(anchor, document, homes)
@@ -109,13 +109,13 @@ def find_in(anchor: Anchor, document: Document) -> Place:
     if displaced and (not changed or _lies_in(displaced, [changed])):
         place = _out_of_scope(anchor, document, displaced)
     elif changed:
-        place = Place("stale", document.path, *changed, CHANGED, document.label(*changed))
+        place = SpanLocation("stale", document.path, *changed, CHANGED, document.label(*changed))
     else:
         return gone(anchor, "the cited lines are gone")
     return replace(place, is_owner_gone=bool(anchor.symbol) and len(homes) <= anchor.overloads)
 
 
-def find_moved(anchor: Anchor, document: Document) -> Place | None:
+def find_moved(anchor: Anchor, document: SourceVersion) -> SpanLocation | None:
     """Where the span is in another file, if its text there is likely to be no coincidence."""
     if document.is_data and len(anchor.lines) == 1:
         return None  # such lines repeat across lock files, which are slow to parse
@@ -131,7 +131,7 @@ def find_moved(anchor: Anchor, document: Document) -> Place | None:
     return None if place.freshness == "missing" else place
 
 
-def _has_definition(anchor: Anchor, document: Document, copies: list[Range]) -> bool:
+def _has_definition(anchor: Anchor, document: SourceVersion, copies: list[Range]) -> bool:
     """Whether the whole definition that held the span is here, unchanged."""
     last_word = re.findall(r"\w+", anchor.symbol)[-1:]  # looking for it saves most parses
     if not (anchor.definition_sha256 and any(w in s for w in last_word for s in document.lines)):
@@ -143,8 +143,8 @@ def _has_definition(anchor: Anchor, document: Document, copies: list[Range]) -> 
     )
 
 
-def gone(anchor: Anchor, reason: str) -> Place:
-    return Place("missing", anchor.path, anchor.start_line, anchor.end_line, reason)
+def gone(anchor: Anchor, reason: str) -> SpanLocation:
+    return SpanLocation("missing", anchor.path, anchor.start_line, anchor.end_line, reason)
 
 
 def _is_distinctive(anchor: Anchor) -> bool:
@@ -152,14 +152,14 @@ def _is_distinctive(anchor: Anchor) -> bool:
     return is_long or bool(anchor.closes)
 
 
-def _is_in_scope(anchor: Anchor, document: Document, copy: Range) -> bool:
+def _is_in_scope(anchor: Anchor, document: SourceVersion, copy: Range) -> bool:
     if anchor.scope:
         return anchor.scope.matches(document.scope_key(*copy))
     holder = document.holder(*copy)
     return (holder.name if holder else "") == anchor.symbol
 
 
-def _own_copy(anchor: Anchor, document: Document, copies: list[Range]) -> Range | None:
+def _own_copy(anchor: Anchor, document: SourceVersion, copies: list[Range]) -> Range | None:
     """Which of the copies in the right scope is the one that was cited, if any is."""
     twins = anchor.twins
     if twins and twins.told_by != "symbol":
@@ -178,15 +178,15 @@ def _own_copy(anchor: Anchor, document: Document, copies: list[Range]) -> Range 
     )
 
 
-def _judge_copy(anchor: Anchor, document: Document, copy: Range) -> Place:
+def _judge_copy(anchor: Anchor, document: SourceVersion, copy: Range) -> SpanLocation:
     if grown := _outgrown(anchor, document, copy):
-        return Place("stale", document.path, *grown, "the cited block has grown")
+        return SpanLocation("stale", document.path, *grown, "the cited block has grown")
     if anchor.scope is None and _is_in_doubt(anchor, document, copy):
-        return Place("unknown", document.path, *copy, _IN_DOUBT)
-    return Place("fresh", document.path, *copy, symbol=document.label(*copy))
+        return SpanLocation("unknown", document.path, *copy, _IN_DOUBT)
+    return SpanLocation("fresh", document.path, *copy, symbol=document.label(*copy))
 
 
-def _is_in_doubt(anchor: Anchor, document: Document, copy: Range) -> bool:
+def _is_in_doubt(anchor: Anchor, document: SourceVersion, copy: Range) -> bool:
     """For an anchor without a scope: whether today's scopes are more than it can vouch for.
 
     It knows its definition's name, its own lines, and the line on either side.
@@ -207,7 +207,7 @@ def _is_in_doubt(anchor: Anchor, document: Document, copy: Range) -> bool:
 
 
 def _displaced(
-    anchor: Anchor, document: Document, copies: list[Range], homes: list[Range]
+    anchor: Anchor, document: SourceVersion, copies: list[Range], homes: list[Range]
 ) -> Range | None:
     """The copy in another scope that is probably the cited text. An old twin is none."""
     if len(copies) < (anchor.twins.count if anchor.twins else 1):
@@ -225,7 +225,7 @@ def _lies_in(span: Range, homes: list[Range]) -> bool:
     return any(start <= span[0] and span[1] <= end for start, end in homes)
 
 
-def _out_of_scope(anchor: Anchor, document: Document, copy: Range) -> Place:
+def _out_of_scope(anchor: Anchor, document: SourceVersion, copy: Range) -> SpanLocation:
     label = document.label(*copy)
     state = document.state(*copy)
     if state != (anchor.scope.state if anchor.scope else "code"):
@@ -235,10 +235,10 @@ def _out_of_scope(anchor: Anchor, document: Document, copy: Range) -> Place:
         reason = f"the cited lines are in {now}, not in {then}"
     else:
         reason = "the block, overload or item around the cited lines changed"
-    return Place("stale", document.path, *copy, reason, label)
+    return SpanLocation("stale", document.path, *copy, reason, label)
 
 
-def _outgrown(anchor: Anchor, document: Document, copy: Range) -> Range | None:
+def _outgrown(anchor: Anchor, document: SourceVersion, copy: Range) -> Range | None:
     """The span's range with the lines that its block or definitions have gained, if they have."""
     if anchor.is_block and (block := document.block(*copy)) != copy:
         return block

@@ -14,24 +14,24 @@ from msgspec import structs
 
 from citepack.core.errors import RestartError
 from citepack.core.identity import sha256_hex
-from citepack.index.checksummed_table import DamagedIndexError, seal
-from citepack.index.storage import Storage, is_busy, patiently
+from citepack.index.checksummed_table import DamagedIndexError, encode_checked
+from citepack.index.storage import Storage, execute_with_retry, is_busy
 from citepack.index.terms import term_id
 from citepack.knowledge.bundles import FACTS_FOLDER, Bundle, is_page, walk
 from citepack.knowledge.catalog_tables import (
-    ONLY,
-    Field,
+    SINGLE_ROW,
+    CatalogSummary,
+    CatalogTables,
     Match,
+    NoteField,
     NoteFolder,
     Scan,
-    Summary,
-    Tables,
-    build_of_reader,
+    reader_fingerprint,
 )
-from citepack.knowledge.concept import Concept, Page
+from citepack.knowledge.concept import Concept, ParsedPage
 from citepack.knowledge.fact import Fact
 from citepack.knowledge.facts_in_git import are_all_watched, state_of_facts
-from citepack.knowledge.result_cache import Answer, Memo
+from citepack.knowledge.result_cache import CachedResult, ResultCache
 from citepack.repo.git_listing import GitState
 from citepack.repo.stat_cache import ABSENT, stamps
 
@@ -45,7 +45,7 @@ def note_folders(root: Path, bundles: Sequence[Bundle]) -> list[NoteFolder]:
     return [*folders, NoteFolder(str(facts), None)] if facts.is_dir() else folders
 
 
-class Catalog:
+class NoteCatalog:
     """One consistent view, until `close`. A damaged cache is rebuilt without a word.
 
     An `eager` one takes its facts to be unchanged, and so nothing may be shown before `settle`.
@@ -66,9 +66,9 @@ class Catalog:
         self._never_read = never_read
         self._assumes_facts = eager and folders[-1].bundle is None
         self._number = 0
-        self._tables: Tables | None = None
-        self._summary = Summary()
-        self.memo = Memo(lambda key: self._read(lambda tables: tables.answers.get(key)))
+        self._tables: CatalogTables | None = None
+        self._summary = CatalogSummary()
+        self.memo = ResultCache(lambda key: self._read(lambda tables: tables.answers.get(key)))
 
     def close(self) -> None:
         if self._tables is None:
@@ -79,7 +79,9 @@ class Catalog:
             with suppress(sqlite3.DatabaseError):
                 connection.execute("ROLLBACK")
                 connection.execute("BEGIN IMMEDIATE")
-                self._tables.answers.put_sealed((k, seal(a)) for k, a in self.memo.learnt.items())
+                self._tables.answers.put_sealed(
+                    (k, encode_checked(a)) for k, a in self.memo.learnt.items()
+                )
                 connection.execute("COMMIT")
         connection.close()
         self._tables = None
@@ -90,21 +92,21 @@ class Catalog:
         if not self._assumes_facts:
             return
         state = state_of_facts(self._root, git)
-        if state and self.memo.answer(_FACTS_STATE) == Answer(state, assumed.signatures[-1]):
+        if state and self.memo.answer(_FACTS_STATE) == CachedResult(state, assumed.signatures[-1]):
             return
         self._assumes_facts = False
         self._drop()
         actual = self.summary
         if state and actual.signatures and are_all_watched(self._root):
-            self.memo.learnt[_FACTS_STATE] = Answer(state, actual.signatures[-1])
+            self.memo.learnt[_FACTS_STATE] = CachedResult(state, actual.signatures[-1])
         if structs.replace(actual, signatures=assumed.signatures) != assumed:
             raise RestartError("notes_changing", "The project's notes keep changing.")
 
     @property
-    def summary(self) -> Summary:
+    def summary(self) -> CatalogSummary:
         return self._read(lambda _tables: self._summary)
 
-    def pages(self) -> list[Page]:
+    def pages(self) -> list[ParsedPage]:
         pages = self._read(lambda tables: [page for _, page in tables.pages.items()])
         return sorted(pages, key=lambda page: page.path)
 
@@ -116,7 +118,7 @@ class Catalog:
     def concepts_by_key(self, keys: Collection[str], most: int | None = None) -> list[Concept]:
         """Keys are stored as checksums, so the caller checks what it gets."""
 
-        def read(tables: Tables) -> list[Concept]:
+        def read(tables: CatalogTables) -> list[Concept]:
             documents = self._with_keys(tables, keys, self._summary.concepts)
             return _concepts(tables, documents[:most])
 
@@ -125,7 +127,7 @@ class Catalog:
     def facts_by_key(self, keys: Collection[str]) -> list[Fact]:
         """Retired facts have no keys."""
 
-        def read(tables: Tables) -> list[Fact]:
+        def read(tables: CatalogTables) -> list[Fact]:
             documents = self._with_keys(tables, keys, self._summary.facts)
             return [tables.facts[document] for document in documents]
 
@@ -136,15 +138,15 @@ class Catalog:
         return self._read(lambda tables: tables.cited.keys())
 
     def best_concepts(self, terms: Collection[str], most: int) -> list[tuple[Concept, Match]]:
-        def read(tables: Tables) -> list[tuple[Concept, Match]]:
-            best = _best(tables, Field.CONCEPT, terms, self._summary.concepts, most)
+        def read(tables: CatalogTables) -> list[tuple[Concept, Match]]:
+            best = _best(tables, NoteField.CONCEPT, terms, self._summary.concepts, most)
             return list(zip(_concepts(tables, list(best)), best.values(), strict=True))
 
         return self._read(read)
 
     def best_facts(self, terms: Collection[str], most: int) -> list[tuple[Fact, Match]]:
-        def read(tables: Tables) -> list[tuple[Fact, Match]]:
-            best = _best(tables, Field.FACT, terms, self._summary.facts, most)
+        def read(tables: CatalogTables) -> list[tuple[Fact, Match]]:
+            best = _best(tables, NoteField.FACT, terms, self._summary.facts, most)
             return [(tables.facts[document], match) for document, match in best.items()]
 
         return self._read(read)
@@ -152,20 +154,20 @@ class Catalog:
     def keys_in_use(self, keys: Collection[str]) -> set[str]:
         """Those that some concept has."""
 
-        def read(tables: Tables) -> set[str]:
-            found = tables.terms.lookup(set(map(term_id, keys)), [Field.KEY])[Field.KEY]
+        def read(tables: CatalogTables) -> set[str]:
+            found = tables.terms.lookup(set(map(term_id, keys)), [NoteField.KEY])[NoteField.KEY]
             live = self._summary.concepts.keys()
             return {key for key in keys if not live.isdisjoint(found[term_id(key)][::2])}
 
         return self._read(read)
 
     @staticmethod
-    def _with_keys(tables: Tables, keys: Collection[str], live: dict[int, str]) -> list[int]:
-        found = tables.terms.lookup(set(map(term_id, keys)), [Field.KEY])[Field.KEY]
+    def _with_keys(tables: CatalogTables, keys: Collection[str], live: dict[int, str]) -> list[int]:
+        found = tables.terms.lookup(set(map(term_id, keys)), [NoteField.KEY])[NoteField.KEY]
         documents = {document for postings in found.values() for document in postings[::2]}
         return sorted(documents & live.keys(), key=live.__getitem__)
 
-    def _read(self, read: Callable[[Tables], Result]) -> Result:
+    def _read(self, read: Callable[[CatalogTables], Result]) -> Result:
         try:
             return read(self._tables or self._open(in_memory=False))
         except (DamagedIndexError, sqlite3.DatabaseError) as error:
@@ -183,14 +185,14 @@ class Catalog:
             self._tables.connection.close()
         self._tables = None
 
-    def _open(self, *, in_memory: bool) -> Tables:
+    def _open(self, *, in_memory: bool) -> CatalogTables:
         """Leaves a read transaction open."""
         if in_memory:
             connection = sqlite3.connect(":memory:", isolation_level=None)
         else:
             self._number = self._storage.current()
             connection = self._storage.connect(self._number)
-        tables = self._tables = Tables(connection)
+        tables = self._tables = CatalogTables(connection)
         setup = sha256_hex(ascii((self._folders, self._never_read)).encode())
         connection.execute("BEGIN")
         summary = self._summary = tables.read_summary()
@@ -206,13 +208,15 @@ class Catalog:
             from citepack.knowledge.catalog_update import Update
 
             connection.execute("ROLLBACK")
-            patiently(connection, "BEGIN IMMEDIATE")
+            execute_with_retry(connection, "BEGIN IMMEDIATE")
             if (latest := tables.read_summary()) != summary:  # another process got there first
                 scan = _scan(self._folders)
             if not latest.build:
                 tables.create()
             update = Update(tables, self._root, self._never_read, latest, latest.setup == setup)
-            tables.summary[ONLY] = update.run(self._folders, scan, build_of_reader(), setup)
+            tables.summary[SINGLE_ROW] = update.run(
+                self._folders, scan, reader_fingerprint(), setup
+            )
             connection.execute("COMMIT")
             connection.execute("BEGIN")
             self._summary = tables.read_summary()
@@ -234,12 +238,12 @@ def _scan(folders: Sequence[NoteFolder]) -> Scan:
     return Scan(started, files)
 
 
-def _concepts(tables: Tables, documents: Sequence[int]) -> list[Concept]:
+def _concepts(tables: CatalogTables, documents: Sequence[int]) -> list[Concept]:
     return [concept for number in documents if (concept := tables.pages[number].concept)]
 
 
 def _best(
-    tables: Tables, field: Field, terms: Collection[str], live: dict[int, str], most: int
+    tables: CatalogTables, field: NoteField, terms: Collection[str], live: dict[int, str], most: int
 ) -> dict[int, Match]:
     if not live:
         return {}

@@ -11,18 +11,18 @@ from msgspec import Struct, msgpack
 
 from citepack.core.errors import Diagnostic
 from citepack.core.identity import sha256_hex
-from citepack.index.checksummed_table import DamagedIndexError, Shelf
+from citepack.index.checksummed_table import ChecksummedTable, DamagedIndexError
 from citepack.index.postings import TermIndex
 from citepack.index.storage import build_fingerprint
 from citepack.knowledge.bundles import Bundle
-from citepack.knowledge.concept import Page
+from citepack.knowledge.concept import ParsedPage
 from citepack.knowledge.fact import Fact
-from citepack.knowledge.result_cache import Answer
+from citepack.knowledge.result_cache import CachedResult
 
-ONLY = 0
+SINGLE_ROW = 0
 
 
-class Field(IntEnum):
+class NoteField(IntEnum):
     CONCEPT = 0
     """A term's count is the weight of the strongest search field that holds it."""
     FACT = 1
@@ -37,7 +37,7 @@ class NoteFolder(Struct, frozen=True):
     bundle: Bundle | None
 
 
-class Summary(Struct, frozen=True):
+class CatalogSummary(Struct, frozen=True):
     build: str = ""
     setup: str = ""
     """A hash of the bundles and settings that the catalog was made for."""
@@ -51,7 +51,7 @@ class Summary(Struct, frozen=True):
     next_document: int = 1
 
 
-class Entry(Struct, frozen=True, array_like=True, gc=False):
+class CatalogEntry(Struct, frozen=True, array_like=True, gc=False):
     stamp: int
     sha256: str
     document: int
@@ -78,16 +78,16 @@ class Scan(Struct, frozen=True):
         ]
 
 
-class Tables:
+class CatalogTables:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.connection = connection
-        self.summary = Shelf(connection, "summary", int, Summary)
-        self.entries = Shelf(connection, "entries", int, dict[str, Entry])
-        self.pages = Shelf(connection, "pages", int, Page)
-        self.facts = Shelf(connection, "facts", int, Fact)
-        self.cited = Shelf(connection, "cited", str, list[int])
+        self.summary = ChecksummedTable(connection, "summary", int, CatalogSummary)
+        self.entries = ChecksummedTable(connection, "entries", int, dict[str, CatalogEntry])
+        self.pages = ChecksummedTable(connection, "pages", int, ParsedPage)
+        self.facts = ChecksummedTable(connection, "facts", int, Fact)
+        self.cited = ChecksummedTable(connection, "cited", str, list[int])
         """Live facts by the files that they last cited."""
-        self.answers = Shelf(connection, "answers", str, Answer)
+        self.answers = ChecksummedTable(connection, "answers", str, CachedResult)
         self.terms = TermIndex(connection, "terms")
 
     def create(self) -> None:
@@ -96,17 +96,17 @@ class Tables:
         self.answers.create()
         self.terms.create()
 
-    def read_summary(self) -> Summary:
+    def read_summary(self) -> CatalogSummary:
         if not self.connection.execute("SELECT 1 FROM sqlite_master LIMIT 1").fetchone():
-            return Summary()
-        summary = self.summary[ONLY]
-        if summary.build != build_of_reader():
+            return CatalogSummary()
+        summary = self.summary[SINGLE_ROW]
+        if summary.build != reader_fingerprint():
             raise DamagedIndexError
         return summary
 
 
 @cache
-def build_of_reader() -> str:
+def reader_fingerprint() -> str:
     """Changes with the code that reads notes, so that no upgrade trusts an older cache."""
     folder = Path(__file__).parent
     checksum = 0

@@ -11,7 +11,15 @@ from citepack.index.postings import SegmentBuilder
 from citepack.index.terms import Vocabulary, as_ids, term_id
 from citepack.knowledge import search_keys
 from citepack.knowledge.bundles import FACTS_FOLDER, Bundle
-from citepack.knowledge.catalog_tables import ONLY, Entry, Field, NoteFolder, Scan, Summary, Tables
+from citepack.knowledge.catalog_tables import (
+    SINGLE_ROW,
+    CatalogEntry,
+    CatalogSummary,
+    CatalogTables,
+    NoteField,
+    NoteFolder,
+    Scan,
+)
 from citepack.knowledge.fact import read_fact
 from citepack.repo.read import UnreadableError, read_bytes, withheld
 from citepack.repo.stat_cache import UNSURE, is_too_new
@@ -19,12 +27,17 @@ from citepack.repo.stat_cache import UNSURE, is_too_new
 
 class Update:
     def __init__(
-        self, tables: Tables, root: Path, never_read: Sequence[str], old: Summary, reuse: bool
+        self,
+        tables: CatalogTables,
+        root: Path,
+        never_read: Sequence[str],
+        old: CatalogSummary,
+        reuse: bool,
     ) -> None:
         self._tables = tables
         self._root = root
         self._never_read = never_read
-        self._old = tables.entries.get(ONLY) or {}
+        self._old = tables.entries.get(SINGLE_ROW) or {}
         self._reuse = reuse
         self._concepts = dict(old.concepts)
         self._facts = dict(old.facts)
@@ -33,8 +46,10 @@ class Update:
         self._segment = SegmentBuilder()
         self._vocabulary = Vocabulary()
 
-    def run(self, folders: Sequence[NoteFolder], scan: Scan, build: str, setup: str) -> Summary:
-        entries: dict[str, Entry] = {}
+    def run(
+        self, folders: Sequence[NoteFolder], scan: Scan, build: str, setup: str
+    ) -> CatalogSummary:
+        entries: dict[str, CatalogEntry] = {}
         for number, (folder, (names, stamps)) in enumerate(zip(folders, scan.files, strict=True)):
             for name, stamp in zip(names, stamps, strict=True):
                 key = f"{number}/{well_formed(name)}"
@@ -51,10 +66,10 @@ class Update:
         self._tables.facts.delete(dead)
         self._tables.terms.add(self._segment.finish())
         self._tables.terms.compact(live)
-        self._tables.entries[ONLY] = entries
+        self._tables.entries[SINGLE_ROW] = entries
         self._update_cited(live)
         is_settled = all(entry.stamp != UNSURE for entry in entries.values())
-        return Summary(
+        return CatalogSummary(
             build,
             setup,
             scan.signatures if is_settled else [],
@@ -73,7 +88,9 @@ class Update:
             elif documents != old.get(path):
                 self._tables.cited[path] = documents
 
-    def _read(self, folder: NoteFolder, name: str, stamp: int, old: Entry | None) -> Entry:
+    def _read(
+        self, folder: NoteFolder, name: str, stamp: int, old: CatalogEntry | None
+    ) -> CatalogEntry:
         bundle = folder.bundle
         path = bundle.shown_path(name) if bundle else f"{FACTS_FOLDER}/{name}"
         try:
@@ -81,14 +98,16 @@ class Update:
         except UnreadableError as error:
             code, message = "unreadable_page" if bundle else "bad_fact", error.reason
             problem = Diagnostic(code, "error", f"It isn't read: {message}.", well_formed(path))
-            return Entry(stamp, "", 0, problem)
+            return CatalogEntry(stamp, "", 0, problem)
         sha256 = sha256_hex(data)
         if old and old.sha256 == sha256:
-            return Entry(stamp, sha256, old.document, old.problem)
+            return CatalogEntry(stamp, sha256, old.document, old.problem)
         document, self._next = self._next, self._next + 1
         if bundle:
-            return Entry(stamp, sha256, document, self._add_page(document, bundle, name, data))
-        return Entry(stamp, sha256, document, self._add_fact(document, path, data))
+            return CatalogEntry(
+                stamp, sha256, document, self._add_page(document, bundle, name, data)
+            )
+        return CatalogEntry(stamp, sha256, document, self._add_fact(document, path, data))
 
     def _bytes(self, folder: NoteFolder, name: str, path: str) -> bytes:
         if well_formed(name) != name:
@@ -112,8 +131,10 @@ class Update:
             for _, weight, entries in reversed(search_keys.search_fields(concept)):
                 weights |= dict.fromkeys(self._ids(entries), weight)
             weighted = (term for term, weight in weights.items() for _ in range(weight))
-            self._segment.add(document, Field.CONCEPT, weighted)
-            self._segment.add(document, Field.KEY, map(term_id, search_keys.of_concept(concept)))
+            self._segment.add(document, NoteField.CONCEPT, weighted)
+            self._segment.add(
+                document, NoteField.KEY, map(term_id, search_keys.of_concept(concept))
+            )
         return None
 
     def _add_fact(self, document: int, path: str, data: bytes) -> Diagnostic | None:
@@ -125,8 +146,10 @@ class Update:
             self._facts[document] = fact.id
             for anchor in fact.citations[0]:
                 self._newly_cited[anchor.path].append(document)
-            self._segment.add(document, Field.FACT, set(self._ids(search_keys.fact_texts(fact))))
-            self._segment.add(document, Field.KEY, map(term_id, search_keys.of_fact(fact)))
+            self._segment.add(
+                document, NoteField.FACT, set(self._ids(search_keys.fact_texts(fact)))
+            )
+            self._segment.add(document, NoteField.KEY, map(term_id, search_keys.of_fact(fact)))
         return None
 
     def _ids(self, texts: Iterable[str]) -> Iterable[int]:

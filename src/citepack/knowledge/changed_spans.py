@@ -7,18 +7,18 @@ from heapq import nsmallest
 
 from citepack.index.languages.outline import Definition
 from citepack.knowledge.fact import Anchor
-from citepack.knowledge.source_version import NEIGHBOUR_CHARS, Document, Range
+from citepack.knowledge.source_version import NEIGHBOUR_CHARS, Range, SourceVersion
 
 _ALIKE = 0.5
 _MOST_GAPS = 200
 
 
-def same_neighbours(anchor: Anchor, document: Document, span: Range) -> int:
+def same_neighbours(anchor: Anchor, document: SourceVersion, span: Range) -> int:
     before, after = document.neighbours(*span)
     return (before == anchor.before) + (after == anchor.after)
 
 
-def edited_in_place(anchor: Anchor, document: Document) -> bool:
+def edited_in_place(anchor: Anchor, document: SourceVersion) -> bool:
     """Whether something like the span, but not it, stands between its old neighbours."""
     cited = "\n".join(anchor.lines).strip()
     gaps = (gap for gap in _gaps(anchor, document) if gap[0] <= gap[1])
@@ -27,7 +27,7 @@ def edited_in_place(anchor: Anchor, document: Document) -> bool:
     return any(cited not in text and _likeness(cited, text) >= _ALIKE for text in texts)
 
 
-def changed_range(anchor: Anchor, document: Document, homes: list[Range]) -> Range | None:
+def changed_range(anchor: Anchor, document: SourceVersion, homes: list[Range]) -> Range | None:
     """`homes` are the definitions, keys or sections that have the name of the anchor's own."""
     cited = "\n".join(anchor.lines)
 
@@ -61,7 +61,7 @@ def changed_range(anchor: Anchor, document: Document, homes: list[Range]) -> Ran
     return best if best and score(best)[0] >= _ALIKE else None
 
 
-def _renamed(anchor: Anchor, document: Document) -> list[Definition]:
+def _renamed(anchor: Anchor, document: SourceVersion) -> list[Definition]:
     """A deleted function's sibling may look like it, but doesn't have both its neighbours."""
     cited = "\n".join(anchor.lines)
     return [
@@ -75,7 +75,7 @@ def _renamed(anchor: Anchor, document: Document) -> list[Definition]:
     ]
 
 
-def _gaps(anchor: Anchor, document: Document) -> Iterator[Range]:
+def _gaps(anchor: Anchor, document: SourceVersion) -> Iterator[Range]:
     """What lies between lines that read as the span's old neighbours."""
 
     def positions(neighbour: str | None, edge: int) -> list[int]:
@@ -92,7 +92,7 @@ def _gaps(anchor: Anchor, document: Document) -> Iterator[Range]:
                 yield document.trimmed(top + 1, bottom - 1)
 
 
-def _windows(anchor: Anchor, document: Document, homes: list[Range]) -> list[Range]:
+def _windows(anchor: Anchor, document: SourceVersion, homes: list[Range]) -> list[Range]:
     """Runs of the span's length that line up with one of its lines or neighbours."""
     size = len(anchor.lines)
     offsets = {line.strip()[:NEIGHBOUR_CHARS]: n for n, line in enumerate(anchor.lines)}

@@ -80,7 +80,7 @@ class Concept(Struct, frozen=True, kw_only=True):
         return self.id if self.origin == "project" else f"{self.bundle}:{self.id}"
 
 
-class Page(Struct, frozen=True):
+class ParsedPage(Struct, frozen=True):
     """A Markdown file of a bundle, with the findings that depend on its text alone."""
 
     concept: Concept | None

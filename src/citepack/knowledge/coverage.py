@@ -13,7 +13,7 @@ from citepack.knowledge.concept import Concept
 from citepack.knowledge.corrections import is_undone
 from citepack.knowledge.page_records import PageRecord
 from citepack.knowledge.shared_coverage import Hashes
-from citepack.knowledge.source_files import Tree
+from citepack.knowledge.source_files import SourceFiles
 from citepack.repo.git import GitError
 from citepack.repo.read import MISSING, UnreadableError, withheld
 from citepack.repo.sparse import NOT_CHECKED_OUT
@@ -23,7 +23,7 @@ _GONE = "is gone"
 _FAILED_VALIDATION = frozenset({"stale", "outdated", "invalid", "failed", "rejected"})
 
 
-class Doubt(Struct, frozen=True):
+class StaleReason(Struct, frozen=True):
     """A reason not to rely on a page, with the file to look at if there is one."""
 
     reason: str
@@ -34,25 +34,25 @@ class Doubt(Struct, frozen=True):
         return f"{self.path} {self.reason}" if self.path else self.reason
 
 
-UNCONFIRMED = Doubt("it has not been confirmed against the code")
-_REVERTED = Doubt("its text has lost the corrections that it was confirmed with")
+UNCONFIRMED = StaleReason("it has not been confirmed against the code")
+_REVERTED = StaleReason("its text has lost the corrections that it was confirmed with")
 
 
-class Standing(Struct, frozen=True):
+class PageFreshness(Struct, frozen=True):
     freshness: Freshness
-    doubts: list[Doubt] = []
+    doubts: list[StaleReason] = []
 
     @property
     def is_outdated(self) -> bool:
         return self.freshness in ("stale", "missing")
 
 
-def named_files(concept: Concept, tree: Tree) -> list[str]:
+def named_files(concept: Concept, tree: SourceFiles) -> list[str]:
     """The page's key files, with each folder's contents in its place."""
     return list(dict.fromkeys(path for key in concept.key_files for path in _expand(key, tree)))
 
 
-def _expand(key: str, tree: Tree) -> Iterator[str]:
+def _expand(key: str, tree: SourceFiles) -> Iterator[str]:
     if key.endswith("/") or (not tree.is_file(key) and tree.is_folder(key)):
         prefix = "" if key.rstrip("/") == "." else key.rstrip("/") + "/"
         rest = tree.files[bisect_left(tree.files, prefix) :]
@@ -62,7 +62,7 @@ def _expand(key: str, tree: Tree) -> Iterator[str]:
         yield key
 
 
-def current_hashes(concept: Concept, tree: Tree) -> tuple[Hashes, list[Doubt]]:
+def current_hashes(concept: Concept, tree: SourceFiles) -> tuple[Hashes, list[StaleReason]]:
     """The digests of all that the page rests on, and the key files that exist but can't be read."""
     paths = named_files(concept, tree)
     for pattern in concept.stale_when:
@@ -77,11 +77,11 @@ def current_hashes(concept: Concept, tree: Tree) -> tuple[Hashes, list[Doubt]]:
         except UnreadableError as error:
             is_named = error.reason != MISSING and path in concept.key_files
             if is_named or error.reason == NOT_CHECKED_OUT:
-                unreadable.append(Doubt(f"can't be read: {error.reason}", path))
+                unreadable.append(StaleReason(f"can't be read: {error.reason}", path))
     return hashes, unreadable
 
 
-def gone_files(concept: Concept, tree: Tree, record: PageRecord | None) -> list[Doubt]:
+def gone_files(concept: Concept, tree: SourceFiles, record: PageRecord | None) -> list[StaleReason]:
     """The key files that aren't there, each with its new name if that can be told."""
     gone = [key for key in concept.key_files if not tree.exists(key)]
     if not gone:
@@ -91,14 +91,14 @@ def gone_files(concept: Concept, tree: Tree, record: PageRecord | None) -> list[
     confirmed = record.files if record else {}
     names = {key: new_name(key, confirmed, tree) for key in gone[:_MOST_FOLLOWED]}
     return [
-        Doubt(f"was renamed to {name}", key, name)
+        StaleReason(f"was renamed to {name}", key, name)
         if (name := names.get(key))
-        else Doubt(_GONE, key)
+        else StaleReason(_GONE, key)
         for key in gone
     ]
 
 
-def renames_in(doubts: Iterable[Doubt]) -> dict[str, str]:
+def renames_in(doubts: Iterable[StaleReason]) -> dict[str, str]:
     return {doubt.path: doubt.renamed_to for doubt in doubts if doubt.path and doubt.renamed_to}
 
 
@@ -115,16 +115,18 @@ def following(concept: Concept, renames: Mapping[str, str]) -> Concept:
     return structs.replace(concept, key_files=key_files)
 
 
-def judge_concept(concept: Concept, tree: Tree, record: PageRecord | None) -> Standing:
+def judge_concept(concept: Concept, tree: SourceFiles, record: PageRecord | None) -> PageFreshness:
     if concept.origin == "packaged":
-        return Standing("fresh")  # it ships with the code that it describes
+        return PageFreshness("fresh")  # it ships with the code that it describes
     expired = list(_expired(concept))
     try:
         gone = gone_files(concept, tree, record)
         renames = renames_in(gone)
         hashes, unreadable = current_hashes(following(concept, renames), tree)
     except GitError as error:
-        return Standing("stale" if expired else "unknown", [*expired, Doubt(error.message)])
+        return PageFreshness(
+            "stale" if expired else "unknown", [*expired, StaleReason(error.message)]
+        )
     doubts = list(gone)
     if record:
         excused = {doubt.path for doubt in (*gone, *unreadable)}
@@ -135,32 +137,32 @@ def judge_concept(concept: Concept, tree: Tree, record: PageRecord | None) -> St
                 hashes[path] = tree.digest(path)
             except UnreadableError as error:
                 if tree.is_file(path):
-                    unreadable.append(Doubt(f"can't be read: {error.reason}", path))
+                    unreadable.append(StaleReason(f"can't be read: {error.reason}", path))
                     excused.add(path)
         doubts += (d for d in _differences(before, hashes) if d.path not in excused)
         if record.correction and is_undone(record.correction, concept):
             doubts.append(_REVERTED)
     if doubts or expired:
         all_gone = gone and not renames and len(gone) == len(concept.key_files)
-        return Standing("missing" if all_gone else "stale", doubts + expired)
+        return PageFreshness("missing" if all_gone else "stale", doubts + expired)
     if unsure := [*unreadable, *_misdated(concept)]:
-        return Standing("unknown", unsure)
+        return PageFreshness("unknown", unsure)
     if concept.is_tied:
         is_confirmed = record is not None and record.confirmed
-        return Standing("fresh") if is_confirmed else Standing("unknown", [UNCONFIRMED])
+        return PageFreshness("fresh") if is_confirmed else PageFreshness("unknown", [UNCONFIRMED])
     if concept.stale_after:  # with no files, there is only its own word for how long it holds
-        return Standing("fresh")
-    return Standing("unknown", [Doubt("it names no files to check it against")])
+        return PageFreshness("fresh")
+    return PageFreshness("unknown", [StaleReason("it names no files to check it against")])
 
 
-def _differences(recorded: Hashes, hashes: Hashes) -> Iterator[Doubt]:
+def _differences(recorded: Hashes, hashes: Hashes) -> Iterator[StaleReason]:
     for path in sorted(recorded.keys() | hashes.keys()):
         if path not in recorded:
-            yield Doubt("is new to it", path)
+            yield StaleReason("is new to it", path)
         elif path not in hashes:
-            yield Doubt(_GONE, path)
+            yield StaleReason(_GONE, path)
         elif hashes[path] != recorded[path]:
-            yield Doubt("changed", path)
+            yield StaleReason("changed", path)
 
 
 def _dates(concept: Concept) -> dict[str, tuple[str, bool | None]]:
@@ -173,16 +175,18 @@ def _dates(concept: Concept) -> dict[str, tuple[str, bool | None]]:
     return {key: (date, has_come(date)) for key, date in written.items() if date}
 
 
-def _expired(concept: Concept) -> Iterator[Doubt]:
+def _expired(concept: Concept) -> Iterator[StaleReason]:
     if (concept.validation_state or "").lower() in _FAILED_VALIDATION:
-        yield Doubt(f"its validation_state is {concept.validation_state}")
+        yield StaleReason(f"its validation_state is {concept.validation_state}")
     for key, (date, has_come) in _dates(concept).items():
         if has_come:
-            yield Doubt(f"its {key} date, {date}, has come")
+            yield StaleReason(f"its {key} date, {date}, has come")
 
 
-def _misdated(concept: Concept) -> list[Doubt]:
+def _misdated(concept: Concept) -> list[StaleReason]:
     dates = _dates(concept).items()
     return [
-        Doubt(f"its {key}, {date}, is no ISO date") for key, (date, come) in dates if come is None
+        StaleReason(f"its {key}, {date}, is no ISO date")
+        for key, (date, come) in dates
+        if come is None
     ]

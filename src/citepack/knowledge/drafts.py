@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import msgspec
 from msgspec import Struct
 
-from citepack.knowledge.fact import FORMAT, Anchor, Fact, Step
+from citepack.knowledge.fact import FORMAT, Anchor, Fact, FactStep
 from citepack.knowledge.fact_status import JudgedFact, judge_facts, view_fact
-from citepack.knowledge.source_files import Tree
+from citepack.knowledge.source_files import SourceFiles
 from citepack.knowledge.views import DraftView, ReviewState
 from citepack.repo.redaction import redact
 from citepack.store.database import Database
@@ -66,17 +66,17 @@ def _redacted(draft: Draft) -> Draft:
     )
 
 
-def judge_drafts(tree: Tree, drafts: Sequence[Draft]) -> list[JudgedFact]:
+def judge_drafts(tree: SourceFiles, drafts: Sequence[Draft]) -> list[JudgedFact]:
     """A draft follows its sources as a fact does. It takes no part in conflicts."""
 
     def as_fact(draft: Draft) -> Fact:
-        step = Step("added", draft.author, draft.created_at, sources=draft.sources)
+        step = FactStep("added", draft.author, draft.created_at, sources=draft.sources)
         return Fact(version=FORMAT, id=draft.id, text=draft.text, history=[step])
 
     return judge_facts(tree, [as_fact(draft) for draft in drafts])
 
 
-def view_drafts(tree: Tree, drafts: Sequence[Draft]) -> list[DraftView]:
+def view_drafts(tree: SourceFiles, drafts: Sequence[Draft]) -> list[DraftView]:
     return [
         DraftView(
             draft.id,

@@ -17,7 +17,7 @@ FORMAT = 1
 _Line = Annotated[int, Meta(ge=1, le=10**9)]
 
 
-class Twins(Struct, frozen=True):
+class Occurrence(Struct, frozen=True):
     """The cited text occurs more than once in its file; this says which one is meant.
 
     `symbol` means that it is alone in its scope. Otherwise only that scope's copies are counted.
@@ -74,13 +74,13 @@ class Anchor(Struct, frozen=True, kw_only=True, omit_defaults=True):
     before: str | None = None
     after: str | None = None
     """The nearest lines with text; None at an end of the file."""
-    twins: Twins | None = None
+    twins: Occurrence | None = None
     lookalikes: list[str] = []
     """Other files that could already have passed for this one."""
     lines: Annotated[list[str], Meta(min_length=1)]
 
 
-class Step(Struct, frozen=True, omit_defaults=True):
+class FactStep(Struct, frozen=True, omit_defaults=True):
     action: Literal["added", "confirmed", "retired"]
     by: str
     at: str
@@ -95,7 +95,7 @@ class Fact(Struct, frozen=True, kw_only=True, omit_defaults=True):
     key: str | None = None
     draft: str | None = None
     """The draft that was accepted to make it."""
-    history: list[Step]
+    history: list[FactStep]
 
     @property
     def path(self) -> str:
@@ -118,7 +118,7 @@ def encode_fact(fact: Fact) -> bytes:
     return json_bytes(fact)
 
 
-def with_step(data: bytes, step: Step) -> bytes:
+def with_step(data: bytes, step: FactStep) -> bytes:
     """A readable fact's file with one more step, and with any keys that we don't know."""
     document: dict[str, Any] = msgspec.json.decode(json_text(data))
     document["history"].append(step)

@@ -8,9 +8,9 @@ from msgspec import Struct, structs
 from citepack.core.types import Freshness, Span
 from citepack.knowledge.anchoring import CHANGED
 from citepack.knowledge.fact import Anchor, Fact
-from citepack.knowledge.result_cache import Place
-from citepack.knowledge.source_files import Tree
-from citepack.knowledge.source_version import Document
+from citepack.knowledge.result_cache import SpanLocation
+from citepack.knowledge.source_files import SourceFiles
+from citepack.knowledge.source_version import SourceVersion
 from citepack.knowledge.tracking import follow
 from citepack.knowledge.views import CitedSpan, FactView
 from citepack.repo.read import UnreadableError
@@ -23,7 +23,7 @@ class JudgedFact(Struct, frozen=True):
     fact: Fact
     freshness: Freshness
     anchors: list[Anchor]
-    places: list[Place]
+    places: list[SpanLocation]
     conflicts_with: tuple[str, ...] = ()
 
     @property
@@ -32,7 +32,7 @@ class JudgedFact(Struct, frozen=True):
         return [place.span for place in self.places]
 
 
-def judge_facts(tree: Tree, facts: Sequence[Fact]) -> list[JudgedFact]:
+def judge_facts(tree: SourceFiles, facts: Sequence[Fact]) -> list[JudgedFact]:
     """In the same order. Conflicts are found only among the facts given."""
     judged = _against(tree, [(fact, fact.citations[0]) for fact in facts], far=False)
     # Code that was reverted, or another branch's, may be a version that was checked earlier.
@@ -47,7 +47,7 @@ def judge_facts(tree: Tree, facts: Sequence[Fact]) -> list[JudgedFact]:
 
 
 def _against(
-    tree: Tree, cited: Sequence[tuple[Fact, list[Anchor]]], *, far: bool
+    tree: SourceFiles, cited: Sequence[tuple[Fact, list[Anchor]]], *, far: bool
 ) -> list[JudgedFact]:
     places = iter(follow(tree, [anchor for _, anchors in cited for anchor in anchors], far=far))
     judged = []
@@ -78,7 +78,7 @@ def claim_of(text: str) -> str:
     return " ".join(text.casefold().split()).rstrip(".")
 
 
-def view_fact(tree: Tree, judged: JudgedFact, *, with_change: bool = True) -> FactView:
+def view_fact(tree: SourceFiles, judged: JudgedFact, *, with_change: bool = True) -> FactView:
     fact = judged.fact
     sources = [
         CitedSpan(
@@ -106,11 +106,11 @@ def view_fact(tree: Tree, judged: JudgedFact, *, with_change: bool = True) -> Fa
     )
 
 
-def _change(tree: Tree, anchor: Anchor, place: Place) -> str | None:
+def _change(tree: SourceFiles, anchor: Anchor, place: SpanLocation) -> str | None:
     from difflib import unified_diff
 
     try:
-        lines = Document(place.path, tree.lines(place.path)).redacted
+        lines = SourceVersion(place.path, tree.lines(place.path)).redacted
     except UnreadableError:
         return None
     old = redact("\n".join(anchor.lines), anchor.path).split("\n")

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from citepack.core.errors import Diagnostic
 from citepack.core.sarif import Rule
 from citepack.knowledge.concept import Concept
-from citepack.knowledge.coverage import Doubt, Standing
+from citepack.knowledge.coverage import PageFreshness, StaleReason
 from citepack.knowledge.drafts import Draft
 from citepack.knowledge.fact_status import JudgedFact
 
@@ -95,7 +95,7 @@ def quoted(text: str, most: int = 80) -> str:
     return f'"{text}"' if len(text) <= most else f'"{text[: most - 1]}…"'
 
 
-def some_of(doubts: list[Doubt], most: int = 3) -> str:
+def some_of(doubts: list[StaleReason], most: int = 3) -> str:
     rest = f"; and {len(doubts) - most:,} more" if len(doubts) > most else ""
     return "; ".join(map(str, doubts[:most])) + rest
 
@@ -121,7 +121,7 @@ def about_fact(judged: JudgedFact) -> Iterator[Diagnostic]:
             )
 
 
-def about_concept(concept: Concept, standing: Standing) -> Iterator[Diagnostic]:
+def about_concept(concept: Concept, standing: PageFreshness) -> Iterator[Diagnostic]:
     if standing.freshness == "fresh" or (standing.freshness == "unknown" and not concept.is_tied):
         return
     message = f"{concept.reference} is {standing.freshness}: {some_of(standing.doubts)}."

@@ -10,22 +10,22 @@ from citepack.core.settings import Settings
 from citepack.core.text import nfc, well_formed
 from citepack.knowledge import search_keys
 from citepack.knowledge.bundles import packaged_bundles, project_bundles
-from citepack.knowledge.catalog import Catalog, note_folders
+from citepack.knowledge.catalog import NoteCatalog, note_folders
 from citepack.knowledge.catalog_tables import NoteFolder
-from citepack.knowledge.concept import Concept, Page
-from citepack.knowledge.coverage import Standing, judge_concept
+from citepack.knowledge.concept import Concept, ParsedPage
+from citepack.knowledge.coverage import PageFreshness, judge_concept
 from citepack.knowledge.fact import Fact
 from citepack.knowledge.fact_status import JudgedFact, judge_facts
 from citepack.knowledge.page_records import PageRecords
-from citepack.knowledge.result_cache import Memo
-from citepack.knowledge.search import Hit, find_concepts
-from citepack.knowledge.source_files import Tree
-from citepack.knowledge.text_similarity import Question
+from citepack.knowledge.result_cache import ResultCache
+from citepack.knowledge.search import ConceptHit, find_concepts
+from citepack.knowledge.source_files import SourceFiles
+from citepack.knowledge.text_similarity import WordQuery
 from citepack.knowledge.tracking import perhaps_moved_to
 from citepack.repo.location import Location
 
 
-class Library:
+class KnowledgeBase:
     """`state` gives the folder for caches, and is called only when there is something to cache."""
 
     def __init__(
@@ -42,11 +42,13 @@ class Library:
         never_read = settings.sources.never_read
         folders = note_folders(self.root, self.bundles)
         self.catalog = (
-            Catalog(self.root, state() / "notes", folders, never_read, eager=eager)
+            NoteCatalog(self.root, state() / "notes", folders, never_read, eager=eager)
             if folders
             else None
         )
-        self.tree = Tree(location, never_read, self.catalog.memo if self.catalog else Memo())
+        self.tree = SourceFiles(
+            location, never_read, self.catalog.memo if self.catalog else ResultCache()
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -57,9 +59,9 @@ class Library:
                 catalog.close()
 
     @cached_property
-    def packaged(self) -> Catalog:
+    def packaged(self) -> NoteCatalog:
         folders = [NoteFolder(bundle.folder, bundle) for bundle in packaged_bundles()]
-        return Catalog(self.root, self._state() / "packaged-notes", folders, ())
+        return NoteCatalog(self.root, self._state() / "packaged-notes", folders, ())
 
     @cached_property
     def records(self) -> PageRecords:
@@ -77,7 +79,7 @@ class Library:
         return found + self.records.problems(references) if self.bundles else found
 
     @cached_property
-    def pages(self) -> list[Page]:
+    def pages(self) -> list[ParsedPage]:
         return self.catalog.pages() if self.catalog else []
 
     def lint(self) -> list[Diagnostic]:
@@ -86,10 +88,10 @@ class Library:
         linter = Linter(self.tree, self.bundles, self.pages)
         return [found for page in self.pages for found in linter.check(page)]
 
-    def catalog_of(self, concept: Concept) -> Catalog:
+    def catalog_of(self, concept: Concept) -> NoteCatalog:
         return self.catalog if self.catalog and concept.origin != "packaged" else self.packaged
 
-    def packaged_hits(self, question: Question, most: int) -> list[Hit]:
+    def packaged_hits(self, question: WordQuery, most: int) -> list[ConceptHit]:
         """Without those that the project holds itself, as citepack's own repository does."""
         hits = find_concepts(self.packaged, question, most)
         return [hit for hit in hits if not self._holds(hit.concept)]
@@ -125,7 +127,7 @@ class Library:
             diagnostics=[p for p in self.problems if (p.path or "").endswith(f"{name}.md")],
         )
 
-    def standing(self, concept: Concept) -> Standing:
+    def standing(self, concept: Concept) -> PageFreshness:
         record = None if concept.origin == "packaged" else self.records.of(concept)
         return judge_concept(concept, self.tree, record)
 

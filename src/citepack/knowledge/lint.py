@@ -9,22 +9,24 @@ from citepack.core import globs
 from citepack.core.errors import Diagnostic
 from citepack.knowledge import search_keys
 from citepack.knowledge.bundles import Bundle
-from citepack.knowledge.concept import Concept, Link, Page
-from citepack.knowledge.source_files import Tree
+from citepack.knowledge.concept import Concept, Link, ParsedPage
+from citepack.knowledge.source_files import SourceFiles
 from citepack.repo.credentials import is_credential
 
 
 class Linter:
     """`pages` are all those that a link may lead to."""
 
-    def __init__(self, tree: Tree, bundles: Sequence[Bundle], pages: Sequence[Page]) -> None:
+    def __init__(
+        self, tree: SourceFiles, bundles: Sequence[Bundle], pages: Sequence[ParsedPage]
+    ) -> None:
         self._tree = tree
         self._bundles = {bundle.name: bundle for bundle in bundles}
         self._names = {
             n for page in pages if page.concept for n in search_keys.names_of(page.concept)
         }
 
-    def check(self, page: Page) -> list[Diagnostic]:
+    def check(self, page: ParsedPage) -> list[Diagnostic]:
         """The specification allows broken links, so only the project's own pages hear of them."""
         found = list(page.findings)
         bundle = self._bundles[page.bundle]
@@ -34,7 +36,7 @@ class Linter:
                 found += [*self._files(page.concept), *_self_links(page.concept)]
         return sorted(found, key=lambda diagnostic: diagnostic.line or 0)
 
-    def _broken_links(self, bundle: Bundle, page: Page) -> Iterator[Diagnostic]:
+    def _broken_links(self, bundle: Bundle, page: ParsedPage) -> Iterator[Diagnostic]:
         for link in page.concept.links if page.concept else page.links:
             if search_keys.link_name(bundle.name, link) not in self._names and not self._is_file(
                 bundle, link

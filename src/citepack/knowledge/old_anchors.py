@@ -11,9 +11,9 @@ from citepack.core.identity import sha256_hex
 from citepack.core.text import decode, split_lines, unify_newlines
 from citepack.knowledge.anchoring import anchor_in
 from citepack.knowledge.fact import Anchor
-from citepack.knowledge.result_cache import Answer
-from citepack.knowledge.source_files import Tree
-from citepack.knowledge.source_version import Document
+from citepack.knowledge.result_cache import CachedResult
+from citepack.knowledge.source_files import SourceFiles
+from citepack.knowledge.source_version import SourceVersion
 from citepack.repo.git import GitError, run_git
 from citepack.repo.read import UnreadableError, read_bytes, withheld
 
@@ -21,11 +21,11 @@ _MAX_COMMITS = 500
 _BLOBS_AT_ONCE = 16
 
 
-def with_scopes(tree: Tree, anchors: Sequence[Anchor]) -> list[Anchor]:
+def with_scopes(tree: SourceFiles, anchors: Sequence[Anchor]) -> list[Anchor]:
     """The anchors, each with its scope if it lacks one, needs one, and git has what it cited."""
 
     @cache
-    def version(path: str, digest: str) -> Document | None:
+    def version(path: str, digest: str) -> SourceVersion | None:
         return find_version(tree, path, digest)
 
     @cache
@@ -44,28 +44,28 @@ def with_scopes(tree: Tree, anchors: Sequence[Anchor]) -> list[Anchor]:
             return anchor
         document = version(anchor.path, anchor.file_sha256)
         if not (document and _holds(document, anchor)):
-            tree.memo.learnt[key] = Answer(history_state(), "")
+            tree.memo.learnt[key] = CachedResult(history_state(), "")
             return anchor
         found = anchor_in(document, anchor.start_line, anchor.end_line, anchor.file_sha256)
         # Which files held an equal definition back then is unknown, so that proves no move.
         found = replace(found, lookalikes=anchor.lookalikes, definition_sha256="")
-        tree.memo.learnt[key] = Answer("", msgspec.json.encode(found).decode())
+        tree.memo.learnt[key] = CachedResult("", msgspec.json.encode(found).decode())
         return found
 
     return [a if a.scope or _is_unchanged(tree, a) else complete(a) for a in anchors]
 
 
-def _is_unchanged(tree: Tree, anchor: Anchor) -> bool:
+def _is_unchanged(tree: SourceFiles, anchor: Anchor) -> bool:
     with suppress(UnreadableError):
         return tree.digest(anchor.path) == anchor.file_sha256
     return False
 
 
-def _holds(document: Document, anchor: Anchor) -> bool:
+def _holds(document: SourceVersion, anchor: Anchor) -> bool:
     return (anchor.start_line, anchor.end_line) in document.copies(anchor.lines, anchor.sha256)
 
 
-def find_version(tree: Tree, path: str, sha256: str) -> Document | None:
+def find_version(tree: SourceFiles, path: str, sha256: str) -> SourceVersion | None:
     """The version of a file that has this hash, of its bytes or of its text: today's, or git's."""
     for data in _versions(tree, path):
         if decoded := decode(data):
@@ -73,11 +73,11 @@ def find_version(tree: Tree, path: str, sha256: str) -> Document | None:
             # git may store with LF what the work tree has with CRLF.
             forms = (data, data.replace(b"\n", b"\r\n"), text.encode())
             if sha256 in map(sha256_hex, forms):
-                return Document(path, split_lines(text))
+                return SourceVersion(path, split_lines(text))
     return None
 
 
-def _versions(tree: Tree, path: str) -> Iterator[bytes]:
+def _versions(tree: SourceFiles, path: str) -> Iterator[bytes]:
     """The file on the disk, the staged one, then those of every branch and stash, newest first."""
     root, spelt = tree.location.root, tree.on_disk(path)
     if "\0" in path or withheld(path, tree.never_read):

@@ -9,7 +9,7 @@ from citepack.core.identity import sha256_hex
 from citepack.core.text import decode, nfc, unify_newlines
 from citepack.knowledge import page_rules
 from citepack.knowledge.bundles import GUIDE, Bundle
-from citepack.knowledge.concept import Concept, Page, Trust
+from citepack.knowledge.concept import Concept, ParsedPage, Trust
 from citepack.knowledge.front_matter import (
     FrontMatter,
     FrontMatterError,
@@ -20,12 +20,12 @@ from citepack.knowledge.page_body import Body, read_body
 from citepack.repo.redaction import redact
 
 
-def read_page(bundle: Bundle, name: str, data: bytes) -> Page:
+def read_page(bundle: Bundle, name: str, data: bytes) -> ParsedPage:
     """`name` is the file's path in the bundle. A bad page gives findings, never an exception."""
     path, name = bundle.shown_path(name), nfc(name)
 
-    def unreadable(code: str, message: str, line: int = 1) -> Page:
-        return Page(
+    def unreadable(code: str, message: str, line: int = 1) -> ParsedPage:
+        return ParsedPage(
             None, [Diagnostic(code, "error", message, path, line)], path, bundle.name, False
         )
 
@@ -43,7 +43,7 @@ def read_page(bundle: Bundle, name: str, data: bytes) -> Page:
     body = read_body(front.body, name, front.body_line)
     if posixpath.basename(name) in ("index.md", "log.md") and bundle.name != GUIDE:
         links = body.links if name.endswith("index.md") else []  # a log may name what is gone
-        return Page(
+        return ParsedPage(
             None, page_rules.check_reserved(path, name, front, body), path, bundle.name, links=links
         )
     if bundle.name == GUIDE:
@@ -51,7 +51,7 @@ def read_page(bundle: Bundle, name: str, data: bytes) -> Page:
     elif found is None:
         return unreadable("no_front_matter", "The page has no front matter between `---` lines.")
     concept = _concept(bundle, name, path, sha256_hex(data), front, body)
-    return Page(concept, page_rules.check_concept(concept, front), path, bundle.name)
+    return ParsedPage(concept, page_rules.check_concept(concept, front), path, bundle.name)
 
 
 def _concept(

@@ -22,7 +22,7 @@ _WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n]{1,200})(?:[|#][^\[\]\n]{0,200})?\]\]"
 _SENTENCE_END = re.compile(r"`[^`]{0,500}`|\[[^\[\]]{0,500}\]|(?P<end>[.!?]\s+|[。！？]\s*)")
 
 
-class Heading(Struct, frozen=True):
+class BodyHeading(Struct, frozen=True):
     level: int
     text: str
     line: int
@@ -30,7 +30,7 @@ class Heading(Struct, frozen=True):
 
 class Body(Struct, frozen=True):
     sections: list[Section]
-    headings: list[Heading]
+    headings: list[BodyHeading]
     links: list[Link]
 
 
@@ -43,7 +43,7 @@ def read_body(text: str, name: str, first_line: int) -> Body:
     """`name` is the file's path in its bundle, and `first_line` the line that `text` starts on."""
     tokens = _parser().parse(text[:MOST_PARSED])
     headings = [
-        Heading(int(token.tag[1]), following.content, first_line + token.map[0])
+        BodyHeading(int(token.tag[1]), following.content, first_line + token.map[0])
         for token, following in pairwise(tokens)
         if token.type == "heading_open" and token.level == 0 and token.map
     ]

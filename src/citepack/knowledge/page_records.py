@@ -18,7 +18,7 @@ from citepack.knowledge.corrections import Correction, wording_digest
 from citepack.knowledge.json_files import JsonFormat, json_bytes
 from citepack.knowledge.search import rests_on
 from citepack.knowledge.shared_coverage import Hashes, SharedCoverage, read_json_file
-from citepack.knowledge.source_files import Tree
+from citepack.knowledge.source_files import SourceFiles
 
 RECORDS_FOLDER = ".citepack/pages"
 FORMAT = 1
@@ -73,7 +73,7 @@ def withdrawn(record: PageRecord) -> PageRecord:
 class PageRecords:
     """Reads each record when it is first asked for. `references` are those of today's pages."""
 
-    def __init__(self, tree: Tree, references: Iterable[str]) -> None:
+    def __init__(self, tree: SourceFiles, references: Iterable[str]) -> None:
         self._tree = tree
         self._references = set(references)
         self._shared = SharedCoverage(tree)

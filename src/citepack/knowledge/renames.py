@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from citepack.core.text import nfc
-from citepack.knowledge.result_cache import Answer
-from citepack.knowledge.source_files import Tree
+from citepack.knowledge.result_cache import CachedResult
+from citepack.knowledge.source_files import SourceFiles
 from citepack.repo.git import GitError, run_git, split_paths
 from citepack.repo.read import UnreadableError
 
@@ -16,7 +16,7 @@ _MOST_RENAMES = 5
 _RENAMES = ("--find-renames", "--diff-filter=R", "--name-status", "-z")
 
 
-def new_name(key: str, confirmed: Mapping[str, str], tree: Tree) -> str | None:
+def new_name(key: str, confirmed: Mapping[str, str], tree: SourceFiles) -> str | None:
     """What a key file that is gone is called now. `confirmed` has its page's digests by path."""
     if not key.endswith("/"):
         found = _successor(key, confirmed.get(key), tree)
@@ -31,18 +31,18 @@ def new_name(key: str, confirmed: Mapping[str, str], tree: Tree) -> str | None:
     return next((folder for folder, count in votes.items() if 2 * count > len(inside)), None)
 
 
-def _successor(path: str, digest: str | None, tree: Tree) -> str | None:
+def _successor(path: str, digest: str | None, tree: SourceFiles) -> str | None:
     """Looking reads many files, so the answer is kept until any of them changes."""
     key, proof = f"renamed {digest} {path}", tree.signature
     if (answer := tree.memo.answer(key)) and answer.proof == proof:
         return str(answer.value) or None
     found = _renamed_in_git(path, tree) or (_only_copy(path, digest, tree) if digest else None)
     if proof:
-        tree.memo.learnt[key] = Answer(proof, found or "")
+        tree.memo.learnt[key] = CachedResult(proof, found or "")
     return found
 
 
-def _only_copy(path: str, digest: str, tree: Tree) -> str | None:
+def _only_copy(path: str, digest: str, tree: SourceFiles) -> str | None:
     """This needs no history, but finds a file only while its text is the same."""
 
     def is_copy(other: str) -> bool:
@@ -57,7 +57,7 @@ def _only_copy(path: str, digest: str, tree: Tree) -> str | None:
     return copies[0] if len(copies) == 1 else None
 
 
-def _renamed_in_git(path: str, tree: Tree) -> str | None:
+def _renamed_in_git(path: str, tree: SourceFiles) -> str | None:
     """git knows a file that was edited as it moved, once that is staged or committed."""
     root = tree.location.root
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 from citepack.core.types import Freshness, Span
 
 
-class Place(Struct, frozen=True, array_like=True, gc=False):
+class SpanLocation(Struct, frozen=True, array_like=True, gc=False):
     """Where a cited span is today, and how it stands."""
 
     freshness: Freshness
@@ -29,20 +29,20 @@ class Place(Struct, frozen=True, array_like=True, gc=False):
         return self.freshness == "missing" or self.is_owner_gone
 
 
-class Answer(Struct, frozen=True, array_like=True, gc=False):
+class CachedResult(Struct, frozen=True, array_like=True, gc=False):
     proof: str
     """The stamp or the hash of what the answer was worked out from."""
-    value: str | Place
+    value: str | SpanLocation
 
 
-class Memo:
+class ResultCache:
     """Reads through `recall`. Whoever owns that store writes `learnt` to it."""
 
-    def __init__(self, recall: Callable[[str], Answer | None] = lambda _key: None) -> None:
+    def __init__(self, recall: Callable[[str], CachedResult | None] = lambda _key: None) -> None:
         self._recall = recall
-        self.learnt: dict[str, Answer] = {}
+        self.learnt: dict[str, CachedResult] = {}
 
-    def answer(self, key: str) -> Answer | None:
+    def answer(self, key: str) -> CachedResult | None:
         return self.learnt.get(key) or self._recall(key)
 
     def digest(self, path: str, stamp: int) -> str | None:
@@ -50,10 +50,10 @@ class Memo:
         return str(answer.value) if answer and answer.proof == str(stamp) else None
 
     def keep_digest(self, path: str, stamp: int, digest: str) -> None:
-        self.learnt[f"digest {path}"] = Answer(str(stamp), digest)
+        self.learnt[f"digest {path}"] = CachedResult(str(stamp), digest)
 
-    def place(self, key: str, proof: str | None) -> Place | None:
+    def place(self, key: str, proof: str | None) -> SpanLocation | None:
         answer = self.answer(key)
-        if answer and answer.proof == proof and isinstance(answer.value, Place):
+        if answer and answer.proof == proof and isinstance(answer.value, SpanLocation):
             return answer.value
         return None

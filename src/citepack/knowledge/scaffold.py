@@ -13,19 +13,19 @@ from citepack.core.markdown import code
 from citepack.core.version import __version__
 from citepack.index.languages.outline import Definition
 from citepack.knowledge.concept import Concept
-from citepack.knowledge.source_version import Document
+from citepack.knowledge.source_version import SourceVersion
 
 _MOST_SYMBOLS = 24
 _MOST_PER_FILE = 8
 
 
-class Plan(Struct, frozen=True, kw_only=True):
+class PagePlan(Struct, frozen=True, kw_only=True):
     id: str
     type: str
     title: str
     description: str | None
     key_files: Sequence[str]
-    documents: Sequence[Document]
+    documents: Sequence[SourceVersion]
     related: Sequence[Concept]
 
 
@@ -44,7 +44,7 @@ def default_title(key_files: Sequence[str]) -> str:
     return words.capitalize() or "Project"
 
 
-def draft_page(plan: Plan) -> str:
+def draft_page(plan: PagePlan) -> str:
     offered = {document.path: _public(document) for document in plan.documents}
     # The first few of every file, rather than all of the first file.
     by_turn = sorted((turn, d.name) for found in offered.values() for turn, d in enumerate(found))
@@ -83,7 +83,7 @@ def draft_page(plan: Plan) -> str:
     return f"---\n{header}---\n{body}"
 
 
-def _public(document: Document) -> list[Definition]:
+def _public(document: SourceVersion) -> list[Definition]:
     """The largest of the outermost names, in the file's order."""
     found = [
         definition
@@ -96,7 +96,7 @@ def _public(document: Document) -> list[Definition]:
     return sorted(found[:_MOST_PER_FILE], key=lambda definition: definition.start_line)
 
 
-def _signature(document: Document, definition: Definition) -> str:
+def _signature(document: SourceVersion, definition: Definition) -> str:
     lines = document.redacted[definition.signature_start - 1 : definition.signature_end]
     text = re.sub(r"(?<=\() |,? (?=\))", "", " ".join(" ".join(lines).split()))
     return text.rstrip(" {:") if len(text) <= 160 else definition.name

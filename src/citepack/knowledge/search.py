@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from citepack.core import globs
-from citepack.index.kinds import kind_of, set_aside_by_name
+from citepack.index.kinds import kind_of, skip_reason_by_name
 from citepack.index.languages.registry import language_of
 from citepack.knowledge import search_keys
-from citepack.knowledge.catalog import Catalog
+from citepack.knowledge.catalog import NoteCatalog
 from citepack.knowledge.catalog_tables import Match
 from citepack.knowledge.concept import Concept
-from citepack.knowledge.text_similarity import Question, words_of
+from citepack.knowledge.text_similarity import WordQuery, words_of
 
 RELATED_EACH = 2
 RELATED_IN_ALL = 4
@@ -19,7 +19,7 @@ _CANDIDATES = 12
 _SHORT_TASK_WORDS = 2
 
 
-class Hit(Struct, frozen=True):
+class ConceptHit(Struct, frozen=True):
     concept: Concept
     score: float
     reasons: list[str]
@@ -33,14 +33,16 @@ class Hit(Struct, frozen=True):
     related_to: str | None = None
 
 
-def find_concepts(catalog: Catalog, question: Question, most: int = _CANDIDATES) -> list[Hit]:
+def find_concepts(
+    catalog: NoteCatalog, question: WordQuery, most: int = _CANDIDATES
+) -> list[ConceptHit]:
     """The best first."""
     candidates = catalog.best_concepts(question.search_terms, max(most, _CANDIDATES))
     hits = [_weigh(concept, match, question) for concept, match in candidates]
     return sorted(hits, key=lambda hit: (-hit.score, hit.concept.reference))[:most]
 
 
-def _weigh(concept: Concept, match: Match, question: Question) -> Hit:
+def _weigh(concept: Concept, match: Match, question: WordQuery) -> ConceptHit:
     in_head = question.matched({term for term, weight in match.weights.items() if weight > 1})
     matched = question.matched(match.weights)
     weights = set(match.weights.values())
@@ -54,7 +56,7 @@ def _weigh(concept: Concept, match: Match, question: Question) -> Hit:
     negated = (n for n in concept.negative_queries if question.says(n, 0.75, with_filler=True))
     # Without this, one word of a path would outweigh an alias that is the whole task.
     score = match.score * (1 + matched) / (1 + len(question.words))
-    return Hit(
+    return ConceptHit(
         concept,
         round(score * (0.5 if concept.status == "deprecated" else 1), 3),
         [reason for reason, _ in phrases[:3]] or [f"words in {', '.join(shared[:3])}"],
@@ -65,7 +67,7 @@ def _weigh(concept: Concept, match: Match, question: Question) -> Hit:
     )
 
 
-def _phrases(concept: Concept, question: Question) -> Iterator[tuple[str, bool]]:
+def _phrases(concept: Concept, question: WordQuery) -> Iterator[tuple[str, bool]]:
     """Whole entries that the task says, each with whether that could hardly be chance."""
     for path in filter(question.names_path, concept.key_files):
         yield f"key file {path}", True
@@ -80,22 +82,22 @@ def _phrases(concept: Concept, question: Question) -> Iterator[tuple[str, bool]]
             yield f'{field} "{name}"', is_short or len(words_of(name)) > 1
 
 
-def related_concepts(catalog: Catalog, hits: Sequence[Hit]) -> list[Hit]:
+def related_concepts(catalog: NoteCatalog, hits: Sequence[ConceptHit]) -> list[ConceptHit]:
     """Pages that a hit links to, that link to it, or that share a key file with it."""
     taken = {hit.concept.reference for hit in hits}
-    related: list[Hit] = []
+    related: list[ConceptHit] = []
     for hit in hits:
         room = 0 if hit.negated_by else min(RELATED_EACH, RELATED_IN_ALL - len(related))
         for other, reason in _neighbours(catalog, hit.concept) if room else ():
             if other.reference not in taken and other.status != "deprecated":
                 taken.add(other.reference)
-                related.append(Hit(other, 0.0, [reason], related_to=hit.concept.reference))
+                related.append(ConceptHit(other, 0.0, [reason], related_to=hit.concept.reference))
                 if not (room := room - 1):
                     break
     return related
 
 
-def _neighbours(catalog: Catalog, concept: Concept) -> Iterator[tuple[Concept, str]]:
+def _neighbours(catalog: NoteCatalog, concept: Concept) -> Iterator[tuple[Concept, str]]:
     name = concept.reference
     for link in concept.links[:50]:
         for other in catalog.concepts_by_key(
@@ -141,5 +143,5 @@ def is_source(path: str) -> bool:
     return (
         bool(language and language.is_code)
         and kind_of(path) == "source"
-        and not set_aside_by_name(path)
+        and not skip_reason_by_name(path)
     )

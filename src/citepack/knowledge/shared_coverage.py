@@ -12,8 +12,8 @@ from msgspec import Struct
 
 from citepack.core.errors import Diagnostic
 from citepack.knowledge.json_files import Content, JsonFormat
-from citepack.knowledge.result_cache import Answer
-from citepack.knowledge.source_files import Tree
+from citepack.knowledge.result_cache import CachedResult
+from citepack.knowledge.source_files import SourceFiles
 from citepack.repo.git import GitError, run_git
 from citepack.repo.read import MISSING, UnreadableError, read_bytes
 
@@ -36,7 +36,9 @@ _FILE = JsonFormat(
 )
 
 
-def read_json_file(tree: Tree, path: str, kind: JsonFormat[Content]) -> Content | Diagnostic | None:
+def read_json_file(
+    tree: SourceFiles, path: str, kind: JsonFormat[Content]
+) -> Content | Diagnostic | None:
     """None when there is no such file."""
     try:
         return kind.read(path, read_bytes(tree.location.root, path, _MAX_BYTES))
@@ -45,7 +47,7 @@ def read_json_file(tree: Tree, path: str, kind: JsonFormat[Content]) -> Content 
 
 
 class SharedCoverage:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: SourceFiles) -> None:
         self._tree = tree
 
     @cached_property
@@ -76,7 +78,7 @@ class SharedCoverage:
             proof, answer = " ".join(heads), tree.memo.answer(_MEMO_KEY)
             if not answer or answer.proof != proof:
                 found = msgspec.json.encode(self._entries_in_merges(heads)).decode()
-                answer = tree.memo.learnt[_MEMO_KEY] = Answer(proof, found)
+                answer = tree.memo.learnt[_MEMO_KEY] = CachedResult(proof, found)
             return msgspec.json.decode(str(answer.value), type=dict[str, Hashes])
         return {}
 

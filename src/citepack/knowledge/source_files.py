@@ -9,10 +9,10 @@ from functools import cached_property
 from citepack.core.identity import sha256_hex
 from citepack.core.text import decode, nfc, split_lines, unify_newlines
 from citepack.knowledge.bundles import WIKI_FOLDER
-from citepack.knowledge.result_cache import Memo
+from citepack.knowledge.result_cache import ResultCache
 from citepack.repo.certificates import is_public_certificate
 from citepack.repo.git import GitError
-from citepack.repo.git_listing import Survey
+from citepack.repo.git_listing import GitListing
 from citepack.repo.location import Location
 from citepack.repo.read import MISSING, UnreadableError, read_bytes, withheld
 from citepack.repo.sparse import NOT_CHECKED_OUT, not_checked_out
@@ -25,7 +25,7 @@ Contents = Mapping[str, bytes | None]
 """New bytes by path; None for a file that goes."""
 
 
-class Tree:
+class SourceFiles:
     """A view for the length of one call. Paths are composed (NFC), however the disk spells them.
 
     With `planned`, it is the tree as it would be after those changes.
@@ -35,17 +35,17 @@ class Tree:
         self,
         location: Location,
         never_read: Sequence[str] = (),
-        memo: Memo | None = None,
+        memo: ResultCache | None = None,
         planned: Contents | None = None,
     ) -> None:
         self.location = location
         self.never_read = never_read
-        self.memo = memo or Memo()
+        self.memo = memo or ResultCache()
         self.planned = {nfc(path): data for path, data in (planned or {}).items()}
         self._digests: dict[str, str] = {}
 
-    def after(self, planned: Contents) -> "Tree":
-        return Tree(self.location, self.never_read, self.memo, planned)
+    def after(self, planned: Contents) -> "SourceFiles":
+        return SourceFiles(self.location, self.never_read, self.memo, planned)
 
     def on_disk(self, path: str) -> str:
         if path.isascii() or os.path.lexists(f"{self.location.root}/{path}"):
@@ -131,7 +131,7 @@ class Tree:
 
     @cached_property
     def _stamps(self) -> dict[str, int]:
-        listing = Survey(self.location).finish()
+        listing = GitListing(self.location).finish()
         if listing.git.error:
             raise GitError("git_failed", listing.git.error)
         paths = [path for path in listing.paths if not path.startswith(NOTE_FOLDERS)]

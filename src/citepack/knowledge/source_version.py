@@ -31,7 +31,7 @@ def _hash(parts: Iterable[str]) -> str:
     return sha256_hex("\n".join(parts).encode())[:16]
 
 
-class Document:
+class SourceVersion:
     def __init__(self, path: str, lines: list[str]) -> None:
         self.path = path
         self.lines = lines

@@ -83,7 +83,7 @@ def _terms_of_word(word: bytes) -> list[str]:
     return word_terms(word.decode())
 
 
-class Question:
+class WordQuery:
     """A task, ready to be compared with notes."""
 
     def __init__(self, text: str) -> None:

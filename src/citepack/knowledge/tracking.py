@@ -8,14 +8,14 @@ from msgspec import msgpack, structs
 
 from citepack.core.errors import InputError, LimitError
 from citepack.core.identity import sha256_hex
-from citepack.core.text import counted, nfc
+from citepack.core.text import nfc, pluralize
 from citepack.core.types import Span
 from citepack.knowledge import anchoring
 from citepack.knowledge.fact import Anchor, Fact
 from citepack.knowledge.old_anchors import with_scopes
-from citepack.knowledge.result_cache import Answer, Place
-from citepack.knowledge.source_files import NOTE_FOLDERS, Tree
-from citepack.knowledge.source_version import Document
+from citepack.knowledge.result_cache import CachedResult, SpanLocation
+from citepack.knowledge.source_files import NOTE_FOLDERS, SourceFiles
+from citepack.knowledge.source_version import SourceVersion
 from citepack.repo.git import GitError
 from citepack.repo.read import MISSING, UnreadableError
 
@@ -24,14 +24,14 @@ _MOST_LOOKALIKES = 20
 _NO_FILE = "the file is gone"
 
 
-def anchor_spans(tree: Tree, spans: Sequence[Span]) -> list[Anchor]:
+def anchor_spans(tree: SourceFiles, spans: Sequence[Span]) -> list[Anchor]:
     """Anchors for `spans`, in their order."""
-    documents: dict[str, Document] = {}
+    documents: dict[str, SourceVersion] = {}
     anchors = []
     for span in spans:
         path = nfc(span.path)
         if path not in documents:
-            documents[path] = Document(path, tree.lines(path))
+            documents[path] = SourceVersion(path, tree.lines(path))
         _refuse_bad_span(tree, span, documents[path])
         anchors.append(
             anchoring.anchor_in(documents[path], span.start_line, span.end_line, tree.digest(path))
@@ -44,9 +44,9 @@ def anchor_spans(tree: Tree, spans: Sequence[Span]) -> list[Anchor]:
     return [structs.replace(a, lookalikes=lookalikes[index]) for index, a in enumerate(anchors)]
 
 
-def _refuse_bad_span(tree: Tree, span: Span, document: Document) -> None:
+def _refuse_bad_span(tree: SourceFiles, span: Span, document: SourceVersion) -> None:
     if span.end_line > len(document.lines):
-        lines = counted(len(document.lines), "line")
+        lines = pluralize(len(document.lines), "line")
         raise InputError("bad_span", f"{span} runs past the end of the file, which has {lines}.")
     if span.end_line - span.start_line >= MAX_SPAN_LINES:
         raise LimitError("span_too_long", f"{span} is over {MAX_SPAN_LINES:,} lines.")
@@ -64,11 +64,11 @@ def _refuse_bad_span(tree: Tree, span: Span, document: Document) -> None:
         )
 
 
-def follow(tree: Tree, anchors: Sequence[Anchor], *, far: bool = True) -> list[Place]:
+def follow(tree: SourceFiles, anchors: Sequence[Anchor], *, far: bool = True) -> list[SpanLocation]:
     """Each anchor's place today. Without `far`, other files aren't searched."""
     anchors = with_scopes(tree, anchors)
-    places: dict[int, Place] = {}
-    document = Document("", [])
+    places: dict[int, SpanLocation] = {}
+    document = SourceVersion("", [])
     for index in sorted(range(len(anchors)), key=lambda index: anchors[index].path):
         places[index], document = _in_own_file(tree, anchors[index], document)
     lost = {index: anchors[index] for index, place in places.items() if place.may_have_moved}
@@ -89,31 +89,33 @@ def _key(kind: str, anchor: Anchor) -> str:
     return f"{kind} {sha256_hex(msgpack.encode(anchor))[:32]}"
 
 
-def _in_own_file(tree: Tree, anchor: Anchor, document: Document) -> tuple[Place, Document]:
+def _in_own_file(
+    tree: SourceFiles, anchor: Anchor, document: SourceVersion
+) -> tuple[SpanLocation, SourceVersion]:
     """Takes and returns the last file that was read, which the next anchor may share."""
     cited = (anchor.path, anchor.start_line, anchor.end_line)
     try:
         digest = tree.digest(anchor.path)
         if digest == anchor.file_sha256:
-            return Place("fresh", *cited), document
+            return SpanLocation("fresh", *cited), document
         key = _key("here", anchor)
         if (place := tree.memo.place(key, digest)) is None:
             if document.path != anchor.path:
-                document = Document(anchor.path, tree.lines(anchor.path))
+                document = SourceVersion(anchor.path, tree.lines(anchor.path))
             place = anchoring.find_in(anchor, document)
             if tree.is_unchanged(anchor.path):
-                tree.memo.learnt[key] = Answer(digest, place)
+                tree.memo.learnt[key] = CachedResult(digest, place)
     except UnreadableError as error:
         if error.reason in (MISSING, "a folder"):
             return anchoring.gone(anchor, _NO_FILE), document
-        return Place("unknown", *cited, f"the file can't be read: {error.reason}"), document
+        return SpanLocation("unknown", *cited, f"the file can't be read: {error.reason}"), document
     return place, document
 
 
 def _in_other_files(
-    tree: Tree, lost: dict[int, Anchor], places: dict[int, Place]
-) -> dict[int, Place]:
-    found: dict[int, Place] = {}
+    tree: SourceFiles, lost: dict[int, Anchor], places: dict[int, SpanLocation]
+) -> dict[int, SpanLocation]:
+    found: dict[int, SpanLocation] = {}
     for index, anchor in lost.items():
         key = _key("elsewhere", anchor)
         if len(anchor.lookalikes) >= _MOST_LOOKALIKES:  # too common to be told from its copies
@@ -140,14 +142,16 @@ def _in_other_files(
         else:
             proof = tree.signature
         if proof and not tree.planned:
-            tree.memo.learnt[_key("elsewhere", anchor)] = Answer(proof, place)
+            tree.memo.learnt[_key("elsewhere", anchor)] = CachedResult(proof, place)
     return found
 
 
-def _still_there(tree: Tree, key: str) -> Place | None:
+def _still_there(tree: SourceFiles, key: str) -> SpanLocation | None:
     """Where the span was last found unchanged, if that file is still as it was."""
     answer = tree.memo.answer(key)
-    if not (answer and isinstance(answer.value, Place) and answer.value.freshness == "fresh"):
+    if not (
+        answer and isinstance(answer.value, SpanLocation) and answer.value.freshness == "fresh"
+    ):
         return None
     try:
         return tree.memo.place(key, tree.digest(answer.value.path))
@@ -156,15 +160,15 @@ def _still_there(tree: Tree, key: str) -> Place | None:
 
 
 def _best_sightings(
-    tree: Tree,
+    tree: SourceFiles,
     lost: dict[int, Anchor],
     homeless: set[int],
     paths: Sequence[str],
     *,
     renames_only: bool = False,
-) -> dict[int, Place]:
+) -> dict[int, SpanLocation]:
     """The file's own successor speaks first, so that a copy can't hide a change made there."""
-    best: dict[int, tuple[tuple[float, ...], Place]] = {}
+    best: dict[int, tuple[tuple[float, ...], SpanLocation]] = {}
     for index, document in _sightings(tree, lost, paths):
         anchor, path = lost[index], document.path
         if path in anchor.lookalikes:
@@ -172,7 +176,7 @@ def _best_sightings(
         kinship = anchoring.kinship(anchor, document) if index in homeless else 0.0
         place = None
         if index in homeless and tree.digest(path) == anchor.file_sha256:
-            place = Place("fresh", path, anchor.start_line, anchor.end_line)
+            place = SpanLocation("fresh", path, anchor.start_line, anchor.end_line)
         elif index in homeless and anchoring.is_successor(anchor, document):
             place = anchoring.find_in(anchor, document)
         elif not renames_only and all(map(tree.is_file, anchor.lookalikes)):
@@ -186,7 +190,7 @@ def _best_sightings(
     return {index: place for index, (_, place) in best.items()}
 
 
-def _of_a_kind(tree: Tree, anchors: Iterable[Anchor]) -> list[str]:
+def _of_a_kind(tree: SourceFiles, anchors: Iterable[Anchor]) -> list[str]:
     """The files that share an extension, or the rest of their name, with one that is cited."""
 
     def parts(path: str) -> tuple[str, str]:
@@ -203,8 +207,8 @@ def _probes(anchor: Anchor) -> list[str]:
 
 
 def _sightings(
-    tree: Tree, anchors: dict[int, Anchor], paths: Sequence[str]
-) -> Iterator[tuple[int, Document]]:
+    tree: SourceFiles, anchors: dict[int, Anchor], paths: Sequence[str]
+) -> Iterator[tuple[int, SourceVersion]]:
     """Reads each file once, however many anchors there are."""
     wanted: defaultdict[str, set[int]] = defaultdict(set)
     for index, anchor in anchors.items():
@@ -212,7 +216,7 @@ def _sightings(
             wanted[line].add(index)
     for path in paths if wanted else ():
         try:
-            document = Document(path, tree.lines(path))
+            document = SourceVersion(path, tree.lines(path))
         except UnreadableError:
             continue
         seen = wanted.keys() & map(str.strip, document.lines)
@@ -221,7 +225,7 @@ def _sightings(
                 yield index, document
 
 
-def perhaps_moved_to(tree: Tree, facts: Sequence[Fact], paths: Sequence[str]) -> list[Fact]:
+def perhaps_moved_to(tree: SourceFiles, facts: Sequence[Fact], paths: Sequence[str]) -> list[Fact]:
     """Those of `facts` that are worth following, for a caller who cares only about `paths`."""
     cited = [(fact, anchor) for fact in facts for anchor in fact.citations[0]]
     anchors = {index: anchor for index, (_, anchor) in enumerate(cited)}
@@ -232,6 +236,6 @@ def perhaps_moved_to(tree: Tree, facts: Sequence[Fact], paths: Sequence[str]) ->
     ]
 
 
-def _resembles(anchor: Anchor, document: Document) -> bool:
+def _resembles(anchor: Anchor, document: SourceVersion) -> bool:
     is_kin = anchoring.is_successor(anchor, document)
     return is_kin or anchoring.find_moved(anchor, document) is not None

@@ -17,7 +17,7 @@ from citepack.core.files import replace_file
 from citepack.core.text import nfc, well_formed
 from citepack.core.version import __version__
 from citepack.index.terms import terms
-from citepack.lessons.model import Lesson, Meta, Origin
+from citepack.lessons.model import Lesson, LessonMeta, Origin
 from citepack.repo.read import UnreadableError, read_bytes
 from citepack.repo.stat_cache import UNSURE, is_too_new, stamps
 
@@ -28,7 +28,7 @@ _CACHE_VERSION = f"{__version__} 1"
 _MOST_BYTES = 4 * 1024 * 1024
 
 
-class Place(Struct, frozen=True):
+class LessonLocation(Struct, frozen=True):
     """A lesson's file. Links are followed to `root`, but not beneath it."""
 
     origin: Origin
@@ -47,8 +47,8 @@ class Place(Struct, frozen=True):
         return read_bytes(Path(self.root), self.relative, _MOST_BYTES)
 
 
-class Summary(Struct, frozen=True, array_like=True):
-    meta: Meta
+class LessonSummary(Struct, frozen=True, array_like=True):
+    meta: LessonMeta
     direction: str
     subject_terms: str
     """Of its title, tags and outcomes, joined with spaces."""
@@ -56,18 +56,18 @@ class Summary(Struct, frozen=True, array_like=True):
     """Of its introduction and its sections' headings."""
 
 
-class Entry(Struct, frozen=True):
-    place: Place
-    summary: Summary
+class LessonEntry(Struct, frozen=True):
+    place: LessonLocation
+    summary: LessonSummary
 
     @property
-    def meta(self) -> Meta:
+    def meta(self) -> LessonMeta:
         return self.summary.meta
 
 
 class _Known(Struct, frozen=True, array_like=True):
     stamp: int
-    summary: Summary | None
+    summary: LessonSummary | None
     problems: list[Diagnostic]
 
 
@@ -76,29 +76,33 @@ class _Cache(Struct, frozen=True):
     files: dict[bytes, _Known]
 
 
-def places_in(origin: Origin, root: Path, under: str = "") -> Iterator[Place]:
+def places_in(origin: Origin, root: Path, under: str = "") -> Iterator[LessonLocation]:
     for folder, subfolders, names in os.walk(root / under):
         subfolders[:] = sorted(name for name in subfolders if name[0] != ".")
         prefix = Path(folder).relative_to(root).as_posix()
         for name in sorted(names):
             if name.lower().endswith(SUFFIXES) and name[0] != ".":
-                yield Place(origin, str(root), name if prefix == "." else f"{prefix}/{name}")
+                yield LessonLocation(
+                    origin, str(root), name if prefix == "." else f"{prefix}/{name}"
+                )
 
 
-def place_of(file: Path, project_root: Path) -> Place:
+def place_of(file: Path, project_root: Path) -> LessonLocation:
     """For a file that the user named."""
     file = Path(os.path.realpath(file))
     if file.is_relative_to(project_root / LESSONS_FOLDER):
-        return Place("project", str(project_root), file.relative_to(project_root).as_posix())
-    return Place("folder", str(file.parent), file.name)
+        return LessonLocation(
+            "project", str(project_root), file.relative_to(project_root).as_posix()
+        )
+    return LessonLocation("folder", str(file.parent), file.name)
 
 
-class Catalog:
+class LessonCatalog:
     """Of two lessons with one id, the project's wins, then a folder's, then citepack's."""
 
     def __init__(self, project_root: Path, folders: Sequence[Path], cache: Path) -> None:
         self.problems: list[Diagnostic] = []
-        self.entries: dict[str, Entry] = {}
+        self.entries: dict[str, LessonEntry] = {}
         places = list(places_in("project", project_root, LESSONS_FOLDER))
         for folder in dict.fromkeys(folders):
             if not folder.is_dir():
@@ -110,9 +114,9 @@ class Catalog:
         for place, known in zip(places, _summaries(places, cache), strict=True):
             self.problems += known.problems
             if known.summary:
-                self._add(Entry(place, known.summary))
+                self._add(LessonEntry(place, known.summary))
 
-    def _add(self, entry: Entry) -> None:
+    def _add(self, entry: LessonEntry) -> None:
         first = self.entries.setdefault(entry.meta.id, entry)
         if first is not entry and first.place.root == entry.place.root:
             message = f"{first.place.shown} has the same id, {entry.meta.id}, and is used instead."
@@ -120,7 +124,7 @@ class Catalog:
                 Diagnostic("repeated_id", "warning", message, entry.place.shown, 1)
             )
 
-    def find(self, typed: str) -> Entry:
+    def find(self, typed: str) -> LessonEntry:
         """By `CATEGORY/ID`, or by its id alone."""
         name = nfc(well_formed(typed)).strip()
         if name in self.entries:
@@ -139,7 +143,7 @@ class Catalog:
         )
 
 
-def _summaries(places: Sequence[Place], cache: Path) -> list[_Known]:
+def _summaries(places: Sequence[LessonLocation], cache: Path) -> list[_Known]:
     cached = _load(cache)
     found: dict[bytes, _Known] = {}
     keys = [os.fsencode(f"{place.origin} {place.root}/{place.relative}") for place in places]
@@ -173,7 +177,7 @@ def _save(cache: Path, files: dict[bytes, _Known]) -> None:
         replace_file(cache, msgspec.msgpack.encode(_Cache(_CACHE_VERSION, files)), sync=False)
 
 
-def _read(place: Place, stamp: int) -> _Known:
+def _read(place: LessonLocation, stamp: int) -> _Known:
     from citepack.lessons.curriculum.parsing import read_lesson
 
     try:
@@ -189,12 +193,12 @@ def unreadable(path: str, error: UnreadableError) -> Diagnostic:
     return Diagnostic(error.code, "error", f"The file can't be read: {error.reason}.", path)
 
 
-def summarise(lesson: Lesson) -> Summary:
+def summarise(lesson: Lesson) -> LessonSummary:
     def joined(*texts: str) -> str:
         return " ".join(dict.fromkeys(terms(" ".join(texts))))
 
     meta, cards = lesson.meta, [cell.card for cell in lesson.cells if cell.card]
-    return Summary(
+    return LessonSummary(
         meta,
         lesson.intro.direction.partition("\n\n")[0],
         joined(meta.title, meta.id.rpartition("/")[2], *meta.tags, *meta.outcomes),

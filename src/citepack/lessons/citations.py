@@ -18,11 +18,11 @@ from citepack.core.types import Freshness, Span
 from citepack.knowledge.anchoring import anchor_in
 from citepack.knowledge.fact import Anchor
 from citepack.knowledge.findings import some_of
-from citepack.knowledge.knowledge_base import Library
-from citepack.knowledge.result_cache import Place
-from citepack.knowledge.source_version import Document
+from citepack.knowledge.knowledge_base import KnowledgeBase
+from citepack.knowledge.result_cache import SpanLocation
+from citepack.knowledge.source_version import SourceVersion
 from citepack.knowledge.tracking import MAX_SPAN_LINES, anchor_spans, follow
-from citepack.lessons.model import Cell, Citation
+from citepack.lessons.model import Cell, LessonCitation
 from citepack.repo.git import GitError, run_git
 from citepack.repo.read import MISSING, UnreadableError, read_bytes
 
@@ -31,14 +31,14 @@ _UNCONFIRMED = "it is neither confirmed nor found in the lesson's git history"
 _MOST_BYTES = 16 * 1024 * 1024
 
 
-class Baseline(Struct, frozen=True):
+class CitationBaseline(Struct, frozen=True):
     version: int
     spans: dict[str, Anchor] = {}
     concepts: dict[str, str] = {}
     """Each page's digest. Both are keyed by the citation as the lesson spells it."""
 
 
-class Excerpt(Struct, frozen=True):
+class LessonExcerpt(Struct, frozen=True):
     target: str
     freshness: Freshness
     reason: str = ""
@@ -53,7 +53,9 @@ def baseline_path(lesson_path: str) -> str:
     return str(PurePosixPath(lesson_path).with_suffix(".cites.json"))
 
 
-def take_baseline(library: Library, cells: Sequence[Cell], old: Baseline | None) -> bytes:
+def take_baseline(
+    library: KnowledgeBase, cells: Sequence[Cell], old: CitationBaseline | None
+) -> bytes:
     """Today's version of all that is cited. A span that has moved or changed is followed."""
     citations = [cell.citation for cell in cells if cell.citation]
     targets = list(dict.fromkeys(one.target for one in citations if one.kind == "span"))
@@ -64,7 +66,7 @@ def take_baseline(library: Library, cells: Sequence[Cell], old: Baseline | None)
             hint = "Cite other lines, or add --as-written if those numbers are right today."
             raise InputError("bad_source", f"{target} is lost: {place.reason}.", hint=hint)
     spans = [places[t].span if t in places else _parse(t) for t in targets]
-    baseline = Baseline(
+    baseline = CitationBaseline(
         FORMAT,
         dict(zip(targets, anchor_spans(library.tree, spans), strict=True)),
         {c.target: _page_digest(library, c.target) for c in citations if c.kind == "concept"},
@@ -76,23 +78,23 @@ def _parse(target: str) -> Span:
     return Span.parse(nfc(target).replace("\\", "/").removeprefix("./"))
 
 
-def _page_digest(library: Library, target: str) -> str:
+def _page_digest(library: KnowledgeBase, target: str) -> str:
     concept = library.concept(target)
     return (
         library.tree.digest(concept.path) if library.tree.is_file(concept.path) else concept.sha256
     )
 
 
-class Sources:
+class LessonSources:
     """What one lesson cites. `path` is None for a lesson that isn't one of the project's."""
 
-    def __init__(self, library: Library, path: str | None, cells: Sequence[Cell]) -> None:
+    def __init__(self, library: KnowledgeBase, path: str | None, cells: Sequence[Cell]) -> None:
         self._library = library
         self._path = path
         self._cells = [cell for cell in cells if cell.citation]
         self.problem: Diagnostic | None = None
         self.stored: bytes | None = None
-        self.baseline = Baseline(FORMAT)
+        self.baseline = CitationBaseline(FORMAT)
         if path and self._cells:
             self._read(baseline_path(path))
             self._complete_from_history(path)
@@ -103,7 +105,7 @@ class Sources:
             decoded = decode(self.stored)
             document = msgspec.json.decode(decoded.text if decoded else "")
             require_readable(document, FORMAT, "The file")
-            self.baseline = msgspec.convert(document, Baseline)
+            self.baseline = msgspec.convert(document, CitationBaseline)
         except NewerFormatError as newer:
             self.problem = newer.diagnostic(path)
         except (UnreadableError, msgspec.DecodeError, RecursionError) as error:
@@ -126,7 +128,7 @@ class Sources:
             except (GitError, InputError):
                 continue
 
-    def _recall(self, lesson: str, citation: Citation) -> None:
+    def _recall(self, lesson: str, citation: LessonCitation) -> None:
         target = citation.target
         if target not in self._git("cat-file", "blob", f"HEAD:{lesson}"):
             return
@@ -139,7 +141,7 @@ class Sources:
             return
         span = _parse(target)
         text = self._git("cat-file", "blob", f"{commit}:{span.path}")
-        document = Document(span.path, split_lines(text))
+        document = SourceVersion(span.path, split_lines(text))
         if span.end_line <= min(len(document.lines), span.start_line + MAX_SPAN_LINES):
             digest = sha256_hex(text.encode())
             self.baseline.spans[target] = anchor_in(
@@ -150,7 +152,7 @@ class Sources:
         decoded = decode(run_git(self._library.root, *arguments))
         return unify_newlines(decoded.text) if decoded else ""
 
-    def excerpts(self) -> dict[str, Excerpt]:
+    def excerpts(self) -> dict[str, LessonExcerpt]:
         """By cell."""
         spans = self.baseline.spans
         places = dict(zip(spans, follow(self._library.tree, list(spans.values())), strict=True))
@@ -162,18 +164,20 @@ class Sources:
                 else:
                     found[cell.id] = self._of_concept(citation.target)
             except InputError as error:
-                found[cell.id] = Excerpt(citation.target, "missing", error.message.rstrip("."))
+                found[cell.id] = LessonExcerpt(
+                    citation.target, "missing", error.message.rstrip(".")
+                )
         return found
 
-    def _of_span(self, target: str, place: Place | None) -> Excerpt:
+    def _of_span(self, target: str, place: SpanLocation | None) -> LessonExcerpt:
         if place and place.freshness in ("missing", "unknown"):
-            return Excerpt(target, place.freshness, place.reason)
+            return LessonExcerpt(target, place.freshness, place.reason)
         span = place.span if place else _parse(target)
-        lines = Document(span.path, self._library.tree.lines(span.path)).redacted
+        lines = SourceVersion(span.path, self._library.tree.lines(span.path)).redacted
         if span.end_line > len(lines):
-            return Excerpt(target, "missing", f"{span.path} ends at line {len(lines)}")
+            return LessonExcerpt(target, "missing", f"{span.path} ends at line {len(lines)}")
         text = "\n".join(lines[span.start_line - 1 : span.end_line][:MAX_SPAN_LINES])
-        excerpt = Excerpt(target, "unknown", _UNCONFIRMED, span, text=text)
+        excerpt = LessonExcerpt(target, "unknown", _UNCONFIRMED, span, text=text)
         if place is None:
             return excerpt
         symbol = self.baseline.spans[target].symbol if place.symbol is None else place.symbol
@@ -181,7 +185,7 @@ class Sources:
             excerpt, freshness=place.freshness, reason=place.reason, title=symbol
         )
 
-    def _of_concept(self, target: str) -> Excerpt:
+    def _of_concept(self, target: str) -> LessonExcerpt:
         concept = self._library.concept(target)
         standing = self._library.standing(concept)
         freshness, reason = standing.freshness, some_of(standing.doubts)
@@ -191,7 +195,7 @@ class Sources:
                 freshness, reason = "unknown", reason or _UNCONFIRMED
             elif recorded != _page_digest(self._library, target):
                 freshness, reason = "stale", "the page has changed"
-        return Excerpt(target, freshness, reason, None, concept.title, concept.body)
+        return LessonExcerpt(target, freshness, reason, None, concept.title, concept.body)
 
     def findings(self) -> Iterator[Diagnostic]:
         yield from [self.problem] if self.problem else []

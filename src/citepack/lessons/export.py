@@ -8,15 +8,17 @@ from nbformat import v4, validate, writes
 
 from citepack.core.identity import sha256_hex
 from citepack.core.markdown import fenced
-from citepack.lessons.citations import Excerpt
-from citepack.lessons.model import Cell, Output
+from citepack.lessons.citations import LessonExcerpt
+from citepack.lessons.model import Cell, CellOutput
 from citepack.lessons.notebook import Notebook
 from citepack.lessons.views import cell_markdown, intro_markdown, view_cell
 
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
-def to_ipynb(notebook: Notebook, excerpts: dict[str, Excerpt], *, with_solutions: bool) -> str:
+def to_ipynb(
+    notebook: Notebook, excerpts: dict[str, LessonExcerpt], *, with_solutions: bool
+) -> str:
     """Hints and answers are folded away. Checks don't run outside citepack."""
     intro = intro_markdown(notebook.meta, notebook.intro)
     if packages := notebook.meta.packages:
@@ -30,7 +32,7 @@ def to_ipynb(notebook: Notebook, excerpts: dict[str, Excerpt], *, with_solutions
     return f"{writes(document)}\n"
 
 
-def _cells(cell: Cell, excerpt: Excerpt | None, with_solutions: bool) -> Iterator[Any]:
+def _cells(cell: Cell, excerpt: LessonExcerpt | None, with_solutions: bool) -> Iterator[Any]:
     def id(part: str) -> str:
         plain = re.sub("[^A-Za-z0-9_]+", "-", cell.id)[:40]
         return f"{plain}-{sha256_hex(f'{cell.id} {part}'.encode())[:8]}"
@@ -61,7 +63,7 @@ def _folds(cell: Cell) -> Iterator[str]:
             yield f"<details><summary>{title}</summary>\n\n{body}\n\n</details>"
 
 
-def _output(output: Output) -> Any:
+def _output(output: CellOutput) -> Any:
     if output.kind in ("stdout", "stderr"):
         return v4.new_output("stream", name=output.kind, text=output.text)
     if output.kind == "error":

@@ -8,20 +8,20 @@ from msgspec import Struct
 
 from citepack.index.terms import terms
 from citepack.knowledge.text_similarity import Word, words_of
-from citepack.lessons.catalog import Entry
+from citepack.lessons.catalog import LessonEntry
 from citepack.lessons.goals import Topic
 
 _DETAIL = 0.4
 _WHOLE = 0.75
 
 
-class Hit(Struct, frozen=True):
-    entry: Entry
+class LessonHit(Struct, frozen=True):
+    entry: LessonEntry
     score: float
     words: tuple[str, ...]
 
 
-def position(entry: Entry) -> tuple[str, float, list[str]]:
+def position(entry: LessonEntry) -> tuple[str, float, list[str]]:
     """Where a lesson comes in its domain: by `order`, then by file name with numbers as numbers."""
     name = [part.zfill(9) for part in re.split(r"(\d+)", entry.place.relative)]
     order = entry.meta.order
@@ -29,9 +29,9 @@ def position(entry: Entry) -> tuple[str, float, list[str]]:
 
 
 class Matcher:
-    def __init__(self, entries: Iterable[Entry]) -> None:
+    def __init__(self, entries: Iterable[LessonEntry]) -> None:
         self.entries = sorted(entries, key=position)
-        self.domains: dict[str, list[Entry]] = defaultdict(list)
+        self.domains: dict[str, list[LessonEntry]] = defaultdict(list)
         for entry in self.entries:
             self.domains[entry.meta.category].append(entry)
         self._names = {name: set(terms(name)) for name in self.domains}
@@ -46,7 +46,7 @@ class Matcher:
         found = [name for name, present in self._names.items() if _is_in(words, present)]
         return [name for name in found if name.casefold() in topic.spellings] or found
 
-    def hits(self, topics: Sequence[Topic]) -> list[Hit]:
+    def hits(self, topics: Sequence[Topic]) -> list[LessonHit]:
         """The lessons that have any of the words, best first."""
         wanted = [(topic.word, _words(topic)) for topic in topics]
         hits = []
@@ -59,7 +59,7 @@ class Matcher:
                 for word, forms in wanted
             }
             if words := tuple(word for word, weight in weights.items() if weight):
-                hits.append(Hit(entry, round(sum(weights.values()) / len(weights), 3), words))
+                hits.append(LessonHit(entry, round(sum(weights.values()) / len(weights), 3), words))
         return sorted(hits, key=lambda hit: -hit.score)
 
 

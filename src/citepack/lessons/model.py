@@ -21,7 +21,7 @@ class Value(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Stored with only the fields that were set."""
 
 
-class Case(Value, frozen=True):
+class TestCase(Value, frozen=True):
     """An expression, with the value that it must have or the exception that it must raise."""
 
     call: str
@@ -30,14 +30,14 @@ class Case(Value, frozen=True):
     why: str = ""
 
 
-class Check(Value, frozen=True):
+class ExerciseCheck(Value, frozen=True):
     kind: CheckKind
     """`self` is a check that only the learner can make. It never counts as passed."""
     prose: tuple[str, ...] = ()
     expected_output: str = ""
     expected_code: str = ""
     patterns: tuple[str, ...] = ()
-    cases: tuple[Case, ...] = ()
+    cases: tuple[TestCase, ...] = ()
 
 
 class Hint(Value, frozen=True):
@@ -48,12 +48,12 @@ class Hint(Value, frozen=True):
 
 class Exercise(Value, frozen=True):
     stage: Stage
-    check: Check
+    check: ExerciseCheck
     hints: tuple[Hint, ...] = ()
     solution: str = ""
 
 
-class Choice(Value, frozen=True):
+class QuizChoice(Value, frozen=True):
     text: str
     correct: bool = False
     why: str = ""
@@ -67,12 +67,12 @@ class Card(Value, frozen=True):
     tips: tuple[str, ...] = ()
 
 
-class Citation(Value, frozen=True):
+class LessonCitation(Value, frozen=True):
     kind: Literal["span", "concept"]
     target: str
 
 
-class Output(Value, frozen=True):
+class CellOutput(Value, frozen=True):
     kind: Literal["stdout", "stderr", "value", "display", "error"]
     text: str = ""
     """For a table or an image, how it reads as plain text."""
@@ -83,9 +83,9 @@ class Output(Value, frozen=True):
     media_type: str = ""
 
 
-class Run(Value, frozen=True):
+class CellRun(Value, frozen=True):
     status: RunStatus
-    outputs: tuple[Output, ...] = ()
+    outputs: tuple[CellOutput, ...] = ()
     message: str = ""
     """Why the status isn't `ok`."""
     error_name: str = ""
@@ -94,14 +94,14 @@ class Run(Value, frozen=True):
     seconds: float = 0.0
 
 
-class Verdict(Value, frozen=True):
+class ExerciseVerdict(Value, frozen=True):
     outcome: Literal["passed", "failed", "self_check"]
     message: str
     expected: str | None = None
     observed: str | None = None
 
 
-class Suggestion(Value, frozen=True):
+class CellSuggestion(Value, frozen=True):
     """A model's change to the learner's own work. It waits for the learner."""
 
     source: str | None
@@ -111,8 +111,8 @@ class Suggestion(Value, frozen=True):
 class Work(Value, frozen=True):
     """What has been done with a cell."""
 
-    run: Run | None = None
-    verdict: Verdict | None = None
+    run: CellRun | None = None
+    verdict: ExerciseVerdict | None = None
     is_outdated: bool = False
     """The cell, or one that it uses, has changed since `run`."""
     answer: str = ""
@@ -125,7 +125,7 @@ class Work(Value, frozen=True):
     """In a row."""
     hints_shown: int = 0
     saw_answer: bool = False
-    suggestion: Suggestion | None = None
+    suggestion: CellSuggestion | None = None
 
 
 class Cell(Value, frozen=True):
@@ -140,8 +140,8 @@ class Cell(Value, frozen=True):
     """Shown once a quiz or a prediction is answered."""
     card: Card | None = None
     exercise: Exercise | None = None
-    choices: tuple[Choice, ...] = ()
-    citation: Citation | None = None
+    choices: tuple[QuizChoice, ...] = ()
+    citation: LessonCitation | None = None
     line: int | None = None
     author: Author = "lesson"
     is_added: bool = False
@@ -169,7 +169,7 @@ class Cell(Value, frozen=True):
         return self.source != self.original
 
 
-class Step(Value, frozen=True):
+class IntroStep(Value, frozen=True):
     label: str
     detail: str = ""
 
@@ -177,11 +177,11 @@ class Step(Value, frozen=True):
 class Intro(Value, frozen=True):
     direction: str = ""
     benefits: tuple[str, ...] = ()
-    steps: tuple[Step, ...] = ()
-    runtime: tuple[Step, ...] = ()
+    steps: tuple[IntroStep, ...] = ()
+    runtime: tuple[IntroStep, ...] = ()
 
 
-class Meta(Value, frozen=True):
+class LessonMeta(Value, frozen=True):
     id: str
     """`CATEGORY/ID`: ids such as `01` recur in every category."""
     title: str
@@ -198,7 +198,7 @@ class Meta(Value, frozen=True):
 
 
 class Lesson(Value, frozen=True):
-    meta: Meta
+    meta: LessonMeta
     intro: Intro
     cells: tuple[Cell, ...]
 

@@ -7,19 +7,28 @@ from msgspec import Struct, structs
 
 from citepack.core.errors import InputError, LimitError, NotFoundError
 from citepack.core.text import unify_newlines, well_formed
-from citepack.lessons.catalog import Place
-from citepack.lessons.model import MAX_CELLS, Author, Cell, Intro, Lesson, Meta, Suggestion, Work
-from citepack.lessons.running.dependencies import Graph
+from citepack.lessons.catalog import LessonLocation
+from citepack.lessons.model import (
+    MAX_CELLS,
+    Author,
+    Cell,
+    CellSuggestion,
+    Intro,
+    Lesson,
+    LessonMeta,
+    Work,
+)
+from citepack.lessons.running.dependencies import CellGraph
 
 SCRATCH = "notebook"
 _MOST_CHARS = 200_000
 
 
 class Notebook(Struct, kw_only=True):
-    meta: Meta
+    meta: LessonMeta
     intro: Intro = Intro()
     cells: list[Cell] = []
-    place: Place | None = None
+    place: LessonLocation | None = None
     """None for the scratch notebook, and for a lesson that has no file yet."""
     sha256: str = ""
     """Of the YAML that was last expanded."""
@@ -102,15 +111,15 @@ class Notebook(Struct, kw_only=True):
         if content == cell.source:
             return cell
         if author == "model" and _is_learners(cell):
-            return self.note(id, suggestion=Suggestion(source=content))
+            return self.note(id, suggestion=CellSuggestion(source=content))
         if author == "model":
             cell = self.put(cell, author=author, original=content, is_approved=False)
         return self._set_source(cell, content)
 
     def _set_source(self, cell: Cell, source: str) -> Cell:
-        affected = [cell, *Graph(self.cells).dependents(cell.id)]
+        affected = [cell, *CellGraph(self.cells).dependents(cell.id)]
         self.put(cell, source=source)
-        for one in [*affected, *Graph(self.cells).dependents(cell.id)]:
+        for one in [*affected, *CellGraph(self.cells).dependents(cell.id)]:
             self.note(one.id, is_outdated=one.work.run is not None or one.work.verdict is not None)
         return self.cell(cell.id)
 
@@ -121,8 +130,8 @@ class Notebook(Struct, kw_only=True):
             message = f"{id} is one of the lesson's tasks, and deleting it wouldn't do it."
             raise InputError("fixed_cell", message, hint="Edit the lesson's YAML to remove it.")
         if author == "model" and (cell.author == "learner" or cell.is_edited):
-            return self.note(id, suggestion=Suggestion(source=None))
-        for other in Graph(self.cells).dependents(id):
+            return self.note(id, suggestion=CellSuggestion(source=None))
+        for other in CellGraph(self.cells).dependents(id):
             self.note(other.id, is_outdated=other.work.run is not None)
         del self.cells[self._index(id)]
         return None

@@ -13,8 +13,8 @@ from citepack.knowledge.concept import Concept
 from citepack.knowledge.coverage import named_files
 from citepack.knowledge.scaffold import slug
 from citepack.knowledge.search import links_to
-from citepack.knowledge.source_files import Tree
-from citepack.knowledge.source_version import Document
+from citepack.knowledge.source_files import SourceFiles
+from citepack.knowledge.source_version import SourceVersion
 from citepack.lessons.catalog import LESSONS_FOLDER
 
 CATEGORY = "onboarding"
@@ -28,7 +28,7 @@ class Outlined(Struct, frozen=True):
     yaml: str
 
 
-def outline_path(tree: Tree, concepts: Sequence[Concept]) -> list[Outlined]:
+def outline_path(tree: SourceFiles, concepts: Sequence[Concept]) -> list[Outlined]:
     """The broad pages come first, and a page is a prerequisite of the later ones that it links."""
 
     def rank(concept: Concept) -> tuple[int, int, str]:
@@ -67,11 +67,11 @@ def _outcome(concept: Concept) -> str:
     return f"repository.{slug(concept.reference)}"
 
 
-def _readable(tree: Tree, concept: Concept) -> list[Document]:
+def _readable(tree: SourceFiles, concept: Concept) -> list[SourceVersion]:
     documents = []
     for path in named_files(concept, tree)[:_MOST_FILES]:
         try:
-            documents += [Document(path, tree.lines(path))] if path in tree.files else []
+            documents += [SourceVersion(path, tree.lines(path))] if path in tree.files else []
         except InputError:
             continue
     return documents
@@ -92,7 +92,7 @@ def _is_worth_reading(found: Definition) -> bool:
 
 
 def _tours(
-    concept: Concept, documents: Sequence[Document], elsewhere: Sequence[str]
+    concept: Concept, documents: Sequence[SourceVersion], elsewhere: Sequence[str]
 ) -> Iterator[dict[str, Any]]:
     """The definitions that the page names, or else the first public ones."""
     wanted = [symbol.removesuffix("()") for symbol in concept.symbols]

@@ -7,10 +7,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from citepack.core.text import counted
-from citepack.lessons.catalog import Entry
+from citepack.core.text import pluralize
+from citepack.lessons.catalog import LessonEntry
 from citepack.lessons.goals import Goal, Level, Topic
-from citepack.lessons.matching import Hit, Matcher, position
+from citepack.lessons.matching import LessonHit, Matcher, position
 
 _MOST_FOR_A_TOPIC = 4
 _OTHER_LEVEL = {"beginner": "advanced|expert|고급|심화", "advanced": "beginner|basic|입문|기초"}
@@ -34,7 +34,7 @@ class PlanStep(Struct, frozen=True):
     packages: tuple[str, ...]
 
 
-class Plan(Struct, frozen=True):
+class LearningPlan(Struct, frozen=True):
     goal: str
     domains: list[str]
     days: int | None
@@ -45,7 +45,7 @@ class Plan(Struct, frozen=True):
     notes: list[str]
 
 
-class Choice(Struct):
+class LessonSelection(Struct):
     """The lessons that a goal asks for, each with why, and the topics that have none."""
 
     reasons: dict[str, str] = {}
@@ -53,8 +53,8 @@ class Choice(Struct):
     gaps: list[Gap] = []
 
 
-def choose(goal: Goal, matcher: Matcher) -> Choice:
-    choice = Choice()
+def choose(goal: Goal, matcher: Matcher) -> LessonSelection:
+    choice = LessonSelection()
     clauses = goal.clauses or [[Topic("python", ("python",))]] * (goal.level == "beginner")
     for clause in clauses:
         named = {topic: matcher.named_domains(topic) for topic in clause}
@@ -78,9 +78,11 @@ def choose(goal: Goal, matcher: Matcher) -> Choice:
     return choice
 
 
-def _best(hits: list[Hit], topics: list[Topic], domains: list[str]) -> tuple[list[Hit], bool]:
+def _best(
+    hits: list[LessonHit], topics: list[Topic], domains: list[str]
+) -> tuple[list[LessonHit], bool]:
     """The lessons of one domain that teach all the topics between them, and whether any do."""
-    by_domain: defaultdict[str, list[Hit]] = defaultdict(list)
+    by_domain: defaultdict[str, list[LessonHit]] = defaultdict(list)
     for hit in sorted(hits, key=lambda hit: hit.entry.meta.category not in domains):
         by_domain[hit.entry.meta.category].append(hit)
     for found in by_domain.values():
@@ -93,15 +95,15 @@ def _best(hits: list[Hit], topics: list[Topic], domains: list[str]) -> tuple[lis
     return [], not topics
 
 
-def _at_level(entries: list[Entry], level: Level | None) -> list[Entry]:
-    def suits(entry: Entry) -> bool:
+def _at_level(entries: list[LessonEntry], level: Level | None) -> list[LessonEntry]:
+    def suits(entry: LessonEntry) -> bool:
         words = f"{entry.meta.difficulty} {entry.meta.category}".lower()
         return not (level and re.search(_OTHER_LEVEL[level], words))
 
     return list(filter(suits, entries)) or entries
 
 
-def compose(goal: Goal, matcher: Matcher, done: Container[str]) -> Plan:
+def compose(goal: Goal, matcher: Matcher, done: Container[str]) -> LearningPlan:
     choice = choose(goal, matcher)
     ordering = _Ordering(matcher.entries, choice, done)
     entries = ordering.ordered()
@@ -124,7 +126,7 @@ def compose(goal: Goal, matcher: Matcher, done: Container[str]) -> Plan:
     minutes = sum(meta.minutes for meta in todo)
     gaps = list(dict.fromkeys([*choice.gaps, *ordering.gaps]))
     notes = list(_notes(goal, matcher, len(todo), minutes, bool(steps or gaps)))
-    return Plan(goal.text, choice.domains, goal.days, minutes, steps, gaps, notes)
+    return LearningPlan(goal.text, choice.domains, goal.days, minutes, steps, gaps, notes)
 
 
 def _notes(goal: Goal, matcher: Matcher, todo: int, minutes: int, found: bool) -> Iterator[str]:
@@ -133,7 +135,7 @@ def _notes(goal: Goal, matcher: Matcher, todo: int, minutes: int, found: bool) -
     if goal.minutes and minutes > goal.minutes:
         yield f"The path takes about {minutes} minutes, and the goal allows {goal.minutes}."
     if goal.days and 0 < todo < goal.days:
-        yield f"The lessons fill {todo} of the {counted(goal.days, 'day')}."
+        yield f"The lessons fill {todo} of the {pluralize(goal.days, 'day')}."
 
 
 def _spread(minutes: Sequence[int], days: int) -> list[int]:
@@ -151,28 +153,30 @@ def _spread(minutes: Sequence[int], days: int) -> list[int]:
 class _Ordering:
     """A prerequisite names an outcome, a lesson, or a whole domain."""
 
-    def __init__(self, entries: Sequence[Entry], choice: Choice, done: Container[str]) -> None:
+    def __init__(
+        self, entries: Sequence[LessonEntry], choice: LessonSelection, done: Container[str]
+    ) -> None:
         self._by_id = {entry.meta.id: entry for entry in entries}
         self._done = done
         self._domains = choice.domains
         self.reasons = dict(choice.reasons)
         self.gaps: list[Gap] = []
-        self._teachers: defaultdict[str, list[Entry]] = defaultdict(list)
-        self._members: defaultdict[str, list[Entry]] = defaultdict(list)
+        self._teachers: defaultdict[str, list[LessonEntry]] = defaultdict(list)
+        self._members: defaultdict[str, list[LessonEntry]] = defaultdict(list)
         for entry in entries:
             meta = entry.meta
             self._members[meta.category.casefold()].append(entry)
             for name in (*meta.outcomes, meta.id, meta.id.rpartition("/")[2], meta.title):
                 self._teachers[name.casefold()].append(entry)
 
-    def ordered(self) -> list[Entry]:
+    def ordered(self) -> list[LessonEntry]:
         wanted = sorted(
             (self._by_id[id] for id in self.reasons),
             key=lambda entry: (self._domains.index(entry.meta.category), position(entry)),
         )
-        placed: dict[str, Entry] = {}
+        placed: dict[str, LessonEntry] = {}
         # Depth first, with a stack of our own: a chain of prerequisites can be very long.
-        trail: dict[str, Iterator[Entry]] = {"": iter(wanted)}
+        trail: dict[str, Iterator[LessonEntry]] = {"": iter(wanted)}
         while trail:
             current = next(reversed(trail))
             entry = next(trail[current], None)
@@ -190,7 +194,7 @@ class _Ordering:
         circle = " → ".join([*trail[trail.index(id) :], id])
         self.gaps.append(Gap("cycle", id, f"These lessons need each other: {circle}."))
 
-    def _needs(self, entry: Entry) -> Iterator[Entry]:
+    def _needs(self, entry: LessonEntry) -> Iterator[LessonEntry]:
         meta = entry.meta
         for name in meta.prerequisites if meta.id not in self._done else ():
             key = name.casefold()
@@ -202,7 +206,7 @@ class _Ordering:
                 message = f"{meta.id} needs “{name}”, which no other lesson teaches."
                 self.gaps.append(Gap("prerequisite", name, message))
 
-    def _preference(self, teacher: Entry, pupil: Entry) -> tuple[bool, bool]:
+    def _preference(self, teacher: LessonEntry, pupil: LessonEntry) -> tuple[bool, bool]:
         is_elsewhere = teacher.meta.category != pupil.meta.category
         is_counted = teacher.meta.id in self._done or teacher.meta.id in self.reasons
         # An id such as `01` means the one in the same domain.

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
-from citepack.lessons.model import Cell, Meta, Verdict, Work
+from citepack.lessons.model import Cell, ExerciseVerdict, LessonMeta, Work
 
 State = Literal["new", "started", "reviewed", "completed", "mastered"]
 AchievementKind = Literal["completed", "mastery", "repeated_failure", "note"]
@@ -43,7 +43,7 @@ class Achievement(Struct, frozen=True):
     cell: str | None = None
 
 
-def progress_of(meta: Meta, cells: Sequence[Cell]) -> Progress:
+def progress_of(meta: LessonMeta, cells: Sequence[Cell]) -> Progress:
     graded = [cell for cell in cells if cell.is_graded]
     own = [cell for cell in cells if cell.is_self_check]
     passed = sum(cell.work.has_passed for cell in graded)
@@ -70,7 +70,7 @@ def progress_of(meta: Meta, cells: Sequence[Cell]) -> Progress:
     )
 
 
-def after_attempt(cell: Cell, verdict: Verdict) -> Work:
+def after_attempt(cell: Cell, verdict: ExerciseVerdict) -> Work:
     """Trying code costs nothing; a wrong choice does, or guessing would always pay."""
     work = structs.replace(cell.work, verdict=verdict)
     if work.has_passed or verdict.outcome == "self_check":

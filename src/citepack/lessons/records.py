@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from citepack.core.errors import NotFoundError
 from citepack.core.identity import now
-from citepack.lessons.model import Meta
+from citepack.lessons.model import LessonMeta
 from citepack.lessons.notebook import SCRATCH, Notebook
 from citepack.lessons.progress import Achievement, Progress, achievements, progress_of
 from citepack.store.database import Database
@@ -25,7 +25,7 @@ class LessonApproval(Struct, frozen=True):
     """All that was shown."""
 
 
-class Records:
+class LessonRecords:
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -93,7 +93,7 @@ class Records:
 
 
 def _blank(id: str) -> Notebook:
-    return Notebook(meta=Meta(id=id, title="Notebook"))
+    return Notebook(meta=LessonMeta(id=id, title="Notebook"))
 
 
 def _decoded(id: str, bodies: list[str]) -> Notebook:

@@ -5,20 +5,20 @@ from typing import Literal
 from msgspec import Struct, structs
 
 from citepack.core.markdown import fenced
-from citepack.lessons.citations import Excerpt
+from citepack.lessons.citations import LessonExcerpt
 from citepack.lessons.model import (
     Author,
     Card,
     Cell,
     CellKind,
+    CellRun,
+    CellSuggestion,
     CheckKind,
+    ExerciseVerdict,
     Hint,
     Intro,
-    Meta,
-    Run,
+    LessonMeta,
     Stage,
-    Suggestion,
-    Verdict,
 )
 from citepack.lessons.notebook import Notebook
 from citepack.lessons.progress import REPEATED, Progress, progress_of
@@ -36,7 +36,7 @@ class CellView(Struct, frozen=True, kw_only=True, omit_defaults=True):
     starter: str | None = None
     """Given once the source differs from it."""
     card: Card | None = None
-    excerpt: Excerpt | None = None
+    excerpt: LessonExcerpt | None = None
     stage: Stage | None = None
     check: CheckKind | None = None
     criteria: tuple[str, ...] = ()
@@ -49,14 +49,14 @@ class CellView(Struct, frozen=True, kw_only=True, omit_defaults=True):
     is_added: bool = False
     is_outdated: bool = False
     needs_approval: bool = False
-    run: Run | None = None
-    verdict: Verdict | None = None
-    suggestion: Suggestion | None = None
+    run: CellRun | None = None
+    verdict: ExerciseVerdict | None = None
+    suggestion: CellSuggestion | None = None
 
 
 class NotebookView(Struct, frozen=True):
     id: str
-    meta: Meta
+    meta: LessonMeta
     intro: Intro
     path: str | None
     progress: Progress
@@ -65,7 +65,7 @@ class NotebookView(Struct, frozen=True):
     revision: int
 
 
-def view_cell(cell: Cell, excerpt: Excerpt | None = None) -> CellView:
+def view_cell(cell: Cell, excerpt: LessonExcerpt | None = None) -> CellView:
     work, exercise = cell.work, cell.exercise
     hints = exercise.hints if exercise else ()
     is_answered = work.has_passed if cell.is_graded else bool(work.answer or work.is_self_checked)
@@ -109,7 +109,7 @@ def _state(cell: Cell) -> CellState:
     return "ran" if work.run else "new"
 
 
-def view_notebook(notebook: Notebook, excerpts: dict[str, Excerpt]) -> NotebookView:
+def view_notebook(notebook: Notebook, excerpts: dict[str, LessonExcerpt]) -> NotebookView:
     return NotebookView(
         notebook.meta.id,
         notebook.meta,
@@ -130,7 +130,7 @@ def without_pictures(cell: CellView) -> CellView:
     return structs.replace(cell, run=structs.replace(cell.run, outputs=outputs))
 
 
-def intro_markdown(meta: Meta, intro: Intro) -> str:
+def intro_markdown(meta: LessonMeta, intro: Intro) -> str:
     def listed(marker: str, items: list[str]) -> str:
         return "\n".join(f"{marker} {item}" for item in items)
 

@@ -9,7 +9,7 @@ from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from citepack.core.errors import RefusedError
-from citepack.operations.tool import Question
+from citepack.operations.tool import ConsentQuestion
 
 _KEY = "confirm"
 # A form with no field is one that some hosts accept without showing it to anybody.
@@ -23,13 +23,13 @@ _MOST_OPEN_QUESTIONS = 100
 
 class Asker:
     def __init__(self) -> None:
-        self._open: dict[str, Question] = {}
+        self._open: dict[str, ConsentQuestion] = {}
 
     async def confirm(
         self,
         context: ServerRequestContext[Any],
         call: types.CallToolRequestParams,
-        question: Question,
+        question: ConsentQuestion,
     ) -> types.InputRequiredResult | None:
         """None once the person has said yes. A newer client gets the question, and calls again."""
         able = context.session.client_capabilities
@@ -57,7 +57,7 @@ class Asker:
             )
         return None
 
-    def _put(self, question: Question) -> types.InputRequiredResult:
+    def _put(self, question: ConsentQuestion) -> types.InputRequiredResult:
         state = secrets.token_hex(16)
         self._open[state] = question
         if len(self._open) > _MOST_OPEN_QUESTIONS:
@@ -67,7 +67,7 @@ class Asker:
         return types.InputRequiredResult(input_requests=requests, request_state=state)
 
 
-def _waiting(question: Question) -> RefusedError:
+def _waiting(question: ConsentQuestion) -> RefusedError:
     return RefusedError(
         "confirmation_required",
         "Nothing was done yet: this waits for the person, who couldn't be asked from here.",

@@ -8,14 +8,14 @@ import mcp_types as types
 from citepack.core.errors import InputError, NotFoundError
 from citepack.mcp.paging import MAX_TOKENS, split
 from citepack.operations.project import Project
-from citepack.operations.tool import Shelf
+from citepack.operations.tool import ResourceCollection
 
 _SCHEME = "citepack://"
 _MARKDOWN = "text/markdown"
 _LISTED_A_PAGE = 100
 
 
-def templates(shelves: Sequence[Shelf]) -> types.ListResourceTemplatesResult:
+def templates(shelves: Sequence[ResourceCollection]) -> types.ListResourceTemplatesResult:
     return types.ListResourceTemplatesResult(
         resource_templates=[
             types.ResourceTemplate(
@@ -30,7 +30,7 @@ def templates(shelves: Sequence[Shelf]) -> types.ListResourceTemplatesResult:
 
 
 def listing(
-    project: Project, shelves: Sequence[Shelf], cursor: str | None
+    project: Project, shelves: Sequence[ResourceCollection], cursor: str | None
 ) -> types.ListResourcesResult:
     start = _number(cursor or "0")
     end = start + _LISTED_A_PAGE
@@ -49,7 +49,9 @@ def listing(
     )
 
 
-def read(project: Project, shelves: Sequence[Shelf], uri: str) -> types.ReadResourceResult:
+def read(
+    project: Project, shelves: Sequence[ResourceCollection], uri: str
+) -> types.ReadResourceResult:
     address, _, page = uri.partition("?page=")
     name, _, id = address.removeprefix(_SCHEME).partition("/")
     shelf = next((shelf for shelf in shelves if shelf.name == name), None)

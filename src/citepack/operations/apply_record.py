@@ -3,14 +3,14 @@
 import msgspec
 from msgspec import Struct, structs
 
-from citepack.changes.journal import Manifest
+from citepack.changes.journal import JournalManifest
 from citepack.changes.records import APPLIES, APPROVALS, Applied, Approval
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.knowledge.events import EventLinks, FileHashes, record_event
 from citepack.operations.project import Project
 
 
-class Landing(Struct, frozen=True):
+class ApplyRecord(Struct, frozen=True):
     """Travels in the transaction's manifest, so that it survives a crash."""
 
     proposal: str
@@ -27,12 +27,12 @@ class Landing(Struct, frozen=True):
         return msgspec.json.encode(self).decode()
 
 
-def event_id(manifest: Manifest) -> str:
+def event_id(manifest: JournalManifest) -> str:
     return manifest.id.replace("tx_", "event_")
 
 
-def record_landing(project: Project, manifest: Manifest) -> None:
-    landing = msgspec.json.decode(manifest.note, type=Landing)
+def record_apply(project: Project, manifest: JournalManifest) -> None:
+    landing = msgspec.json.decode(manifest.note, type=ApplyRecord)
     with project.records.write() as connection:
         APPROVALS.save(connection, structs.replace(landing.confirmation, files=manifest.entries))
         if landing.undoes:
@@ -50,7 +50,7 @@ def record_landing(project: Project, manifest: Manifest) -> None:
                 landing.from_handoff,
             )
             APPLIES.save(connection, applied, replace=False)
-    summary = landing.summary or f"Change {counted(len(manifest.entries), 'file')}"
+    summary = landing.summary or f"Change {pluralize(len(manifest.entries), 'file')}"
     confirmation = landing.confirmation
     details = {
         "confirmed_by": confirmation.email or confirmation.name,

@@ -12,7 +12,7 @@ from citepack.core.types import Span
 from citepack.operations.project import Project
 
 if TYPE_CHECKING:
-    from citepack.knowledge.knowledge_base import Library
+    from citepack.knowledge.knowledge_base import KnowledgeBase
 
 Note = TypeVar("Note")
 MAX_SOURCES = 20
@@ -24,17 +24,17 @@ class NoteCounts(Struct, frozen=True):
     drafts_waiting: int
 
 
-def open_library(project: Project, *, eager: bool = False) -> "Library":
+def open_knowledge_base(project: Project, *, eager: bool = False) -> "KnowledgeBase":
     """An `eager` one's catalog must be settled before any fact is shown."""
-    from citepack.knowledge.knowledge_base import Library
+    from citepack.knowledge.knowledge_base import KnowledgeBase
 
-    return Library(project.location, project.settings, lambda: project.state_dir, eager=eager)
+    return KnowledgeBase(project.location, project.settings, lambda: project.state_dir, eager=eager)
 
 
 def count_notes(project: Project) -> NoteCounts:
     from citepack.knowledge.drafts import read_drafts
 
-    with open_library(project) as library:
+    with open_knowledge_base(project) as library:
         summary = library.catalog.summary if library.catalog else None
     concepts, facts = (len(summary.concepts), len(summary.facts)) if summary else (0, 0)
     return NoteCounts(concepts, facts, len(read_drafts(project.records, "pending")))

@@ -11,7 +11,7 @@ import msgspec
 Result = TypeVar("Result", bound=msgspec.Struct)
 
 
-def scrubbed(result: Result, scrub: Callable[[str], str]) -> Result:
+def redact_result(result: Result, scrub: Callable[[str], str]) -> Result:
     """A copy in which every string, however deep, has been through `scrub`."""
 
     def clean(value: object) -> object:

@@ -21,7 +21,7 @@ Arguments = TypeVar("Arguments", bound=msgspec.Struct)
 Result = TypeVar("Result", bound=msgspec.Struct)
 
 
-class Question(NamedTuple):
+class ConsentQuestion(NamedTuple):
     text: str
     """All that the person needs in order to decide."""
     command: str
@@ -31,7 +31,7 @@ class Question(NamedTuple):
 class Consent(NamedTuple):
     """How a tool that needs a person's yes asks for it, and acts on it."""
 
-    question: Callable[[Project, Any], Question | None]
+    question: Callable[[Project, Any], ConsentQuestion | None]
     """None when this call needs no yes; `run` must then refuse whatever would have needed one."""
     run: Callable[[Project, Any, "Channel"], msgspec.Struct]
 
@@ -59,17 +59,17 @@ class Tool(Generic[Arguments, Result]):
             raise InputError("bad_usage", f"{self.name}: {error}.", hint=hint) from error
 
 
-class Listed(NamedTuple):
+class ResourceEntry(NamedTuple):
     id: str
     title: str
 
 
-class Shelf(NamedTuple):
+class ResourceCollection(NamedTuple):
     """Documents of one kind that a person or a model can open by id."""
 
     name: str
     description: str
-    list: Callable[[Project], Sequence[Listed]]
+    list: Callable[[Project], Sequence[ResourceEntry]]
     read: Callable[[Project, str], str]
     """Gives Markdown."""
 
@@ -77,7 +77,7 @@ class Shelf(NamedTuple):
 class Toolset(NamedTuple):
     instructions: str
     tools: Sequence[Tool[Any, Any]]
-    shelves: Sequence[Shelf] = ()
+    shelves: Sequence[ResourceCollection] = ()
     uses_index: bool = False
 
 

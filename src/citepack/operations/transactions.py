@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from citepack.changes.journal import Manifest
+from citepack.changes.journal import JournalManifest
 from citepack.changes.transaction import FileWrite, Transactions
 from citepack.operations.project import Project
 
@@ -10,11 +10,11 @@ from citepack.operations.project import Project
 def transactions(project: Project) -> Transactions:
     project.refuse_in_sandbox("write to the project")
 
-    def record(manifest: Manifest) -> None:
+    def record(manifest: JournalManifest) -> None:
         if manifest.note:  # nothing is kept about citepack's own files
-            from citepack.operations.apply_record import record_landing
+            from citepack.operations.apply_record import record_apply
 
-            record_landing(project, manifest)
+            record_apply(project, manifest)
 
     return Transactions(project.root, project.state_dir, on_landed=record, notify=project.notify)
 

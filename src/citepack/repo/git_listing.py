@@ -44,7 +44,7 @@ def start_early() -> None:
     start_ahead(_LIST, _STATUS)
 
 
-class Survey:
+class GitListing:
     """Starts git at once; `finish` collects the answer, so other work can go between."""
 
     def __init__(self, location: Location) -> None:

@@ -26,7 +26,7 @@ _HEADERS = {
 }
 
 
-class Gate:
+class AccessControl:
     def __init__(self, app: ASGIApp, listener: Listener) -> None:
         self._app = app
         self._listener = listener

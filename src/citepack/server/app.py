@@ -13,14 +13,14 @@ from starlette.types import ASGIApp
 
 from citepack.areas import AREAS
 from citepack.core.errors import CitepackError, from_os_error
-from citepack.server.access import Gate
+from citepack.server.access import AccessControl
 from citepack.server.errors import UNEXPECTED, HttpError, error_response
 from citepack.server.listener import Listener
 from citepack.server.openapi import describe
 from citepack.server.projects import Projects
 from citepack.server.request_parsing import read_arguments
 from citepack.server.routes import assistant, changes, evidence, knowledge
-from citepack.server.routing import Call, Route, json_response
+from citepack.server.routing import Route, RouteCall, json_response
 
 _METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE", "QUERY"]
 _SECONDS_TO_FINISH = 5
@@ -65,7 +65,7 @@ def create_app(projects: Projects) -> FastAPI:
 def serve(app: ASGIApp, listener: Listener, projects: Projects) -> None:
     """Until interrupted. There is no access log, since a URL may hold the token."""
     config = uvicorn.Config(
-        Gate(app, listener),
+        AccessControl(app, listener),
         log_level="warning",
         access_log=False,
         proxy_headers=False,
@@ -86,7 +86,7 @@ def _endpoint(route: Route, projects: Projects) -> Callable[[Request], Awaitable
     async def endpoint(request: Request) -> Response:
         try:
             arguments = await read_arguments(request, route.accepts)
-            return await route.answer(Call(request, arguments, projects))
+            return await route.answer(RouteCall(request, arguments, projects))
         except ClientDisconnect:
             return Response(status_code=400)
         except CitepackError as error:

@@ -14,7 +14,7 @@ from citepack.assistant.messages import Turn
 from citepack.core.errors import CitepackError
 from citepack.operations.assistant.ask import AskRequest, AskResult, ask
 from citepack.server.errors import UNEXPECTED, as_json, error_body, status_of
-from citepack.server.routing import Call
+from citepack.server.routing import RouteCall
 from citepack.server.tool_approvals import Approvals
 
 _KEEP_ALIVE_SECONDS = 15
@@ -30,12 +30,12 @@ class ChatRequest(Struct, frozen=True, forbid_unknown_fields=True):
     """Whether the client will answer `approval_required`. If not, no such tool is offered."""
 
 
-async def chat(call: Call, approvals: Approvals) -> Response:
+async def chat(call: RouteCall, approvals: Approvals) -> Response:
     return await _Stream(call, approvals).response()
 
 
 class _Stream:
-    def __init__(self, call: Call, approvals: Approvals) -> None:
+    def __init__(self, call: RouteCall, approvals: Approvals) -> None:
         self._call = call
         self._loop = asyncio.get_running_loop()
         self._queue: asyncio.Queue[Happening] = asyncio.Queue()

@@ -18,7 +18,7 @@ Method = Literal["GET", "POST"]
 
 
 @dataclass(frozen=True)
-class Call:
+class RouteCall:
     """One request, already read."""
 
     http: Request
@@ -41,7 +41,7 @@ class Route:
     summary: str
     accepts: type[Struct]
     returns: Any
-    answer: Callable[[Call], Awaitable[Response]]
+    answer: Callable[[RouteCall], Awaitable[Response]]
     media_types: tuple[str, ...] = ("application/json",)
 
 
@@ -80,7 +80,7 @@ def _route(
 ) -> Route:
     request, result = operation.types()
 
-    async def answer(call: Call) -> Response:
+    async def answer(call: RouteCall) -> Response:
         asked = request(**structs.asdict(call.arguments), **fixed)
         return json_response(await call.projects.run(operation, asked, call.role))
 

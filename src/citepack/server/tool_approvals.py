@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from threading import Event
 
-from citepack.assistant.control import ApprovalRequest, Decision
+from citepack.assistant.control import ApprovalDecision, ApprovalRequest
 from citepack.core.errors import NotFoundError
 
 _POLL_SECONDS = 0.1
@@ -16,8 +16,8 @@ class Approvals:
 
     def approver(
         self, announce: Callable[[ApprovalRequest], None], cancel: Event
-    ) -> Callable[[ApprovalRequest], Decision | None]:
-        def ask(request: ApprovalRequest) -> Decision | None:
+    ) -> Callable[[ApprovalRequest], ApprovalDecision | None]:
+        def ask(request: ApprovalRequest) -> ApprovalDecision | None:
             key = (request.task_id, request.call_id)
             answer = self._waiting[key] = Future()
             try:
@@ -25,7 +25,7 @@ class Approvals:
                 while not wait([answer], _POLL_SECONDS).done:
                     if cancel.is_set():
                         return None
-                return Decision(answer.result(), "studio")
+                return ApprovalDecision(answer.result(), "studio")
             finally:
                 self._waiting.pop(key, None)
 

@@ -4,7 +4,7 @@ from nicegui import ui
 
 from citepack.context.evidence import Evidence
 from citepack.core.errors import ConflictError
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.operations.evidence.show import ShowRequest, show
 from citepack.operations.knowledge.facts import AddFact, add_fact
 from citepack.studio.components import box, button, dialog, field, text, toast
@@ -27,7 +27,7 @@ async def remember(visit: Visit, source: str = "") -> bool:
                 first = "\n".join(cited.text.split("\n")[:_MOST_LINES_SHOWN])
                 ui.html(code_html(first, cited.path, cited.start_line)).classes("code-view")
                 if rest := max(0, cited.end_line - cited.start_line + 1 - _MOST_LINES_SHOWN):
-                    text(f"And {counted(rest, 'more line')}.", "muted small")
+                    text(f"And {pluralize(rest, 'more line')}.", "muted small")
                 previews[typed] = cited
 
     async def save() -> None:

@@ -16,15 +16,15 @@ class Line(Struct, frozen=True):
     lacks_newline: bool = False
 
 
-class Hunk(Struct):
+class DiffHunk(Struct):
     lines: list[Line] = []
 
 
-class FileDiff(Struct):
+class ParsedDiff(Struct):
     path: str
     notes: list[str] = []
     """Whatever else the diff says of the file: a new mode, a rename, binary content."""
-    hunks: list[Hunk] = []
+    hunks: list[DiffHunk] = []
 
     def count(self, sign: str) -> int:
         return sum(line.sign == sign for hunk in self.hunks for line in hunk.lines)
@@ -36,21 +36,21 @@ class FileDiff(Struct):
         return next((f"{self.path}:{lines[0]}-{lines[-1]}" for lines in written if lines), "")
 
 
-def parse_fragment(change: str) -> list[Hunk]:
+def parse_fragment(change: str) -> list[DiffHunk]:
     """Lines with signs and no numbers, as a stale fact's change is given."""
-    hunks = [Hunk()]
+    hunks = [DiffHunk()]
     for number, raw in enumerate(change.split("\n")):
         if raw == "@@":
-            hunks.append(Hunk())
+            hunks.append(DiffHunk())
         else:
             signed = raw if raw[:1] in ("+", "-", " ") else f" {raw}"
             hunks[-1].lines.append(Line(signed[0], signed[1:], number, number))
     return hunks
 
 
-def parse_diff(diff: str) -> list[FileDiff]:
+def parse_diff(diff: str) -> list[ParsedDiff]:
     """Nothing is dropped: a line that isn't understood becomes a note."""
-    files = [FileDiff("")]
+    files = [ParsedDiff("")]
     old = new = old_left = new_left = 0
     for raw in diff.removesuffix("\n").split("\n"):
         file, sign = files[-1], raw[:1] or " "
@@ -62,15 +62,15 @@ def parse_diff(diff: str) -> list[FileDiff]:
             lines[-1] = structs.replace(lines[-1], lacks_newline=True)
         elif hunk := _HUNK.match(raw):
             old, old_left, new, new_left = (int(number or 1) for number in hunk.groups())
-            file.hunks.append(Hunk())
+            file.hunks.append(DiffHunk())
         elif names := _NAMES.fullmatch(raw):
-            files.append(FileDiff(names[1].replace('\\"', '"')))
+            files.append(ParsedDiff(names[1].replace('\\"', '"')))
         elif raw and not (raw.startswith(("--- ", "+++ ")) and _is_header(raw, file)):
             file.notes.append(raw.replace(" mode 100644", "") if " file mode " in raw else raw)
     return [file for file in files if file.hunks or file.notes]
 
 
-def _is_header(raw: str, file: FileDiff) -> bool:
+def _is_header(raw: str, file: ParsedDiff) -> bool:
     """A header that names another file, or comes late, is worth showing."""
     return not file.hunks and (
         file.path in raw.replace('\\"', '"') or raw.startswith("--- ") or raw == "+++ /dev/null"

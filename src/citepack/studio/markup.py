@@ -15,7 +15,7 @@ from pygments.lexer import Lexer
 from pygments.util import ClassNotFound
 
 from citepack.core.text import printable, well_formed
-from citepack.studio.diffs import Hunk, Line
+from citepack.studio.diffs import DiffHunk, Line
 
 Pieces = list[tuple[str, str]]
 """One line, as runs of a CSS class and its text."""
@@ -48,7 +48,7 @@ def code_html(words: str, path: str, start_line: int | None, marked: Container[i
     return f'<table class="code" role="presentation"><tbody>{"".join(rows)}</tbody></table>'
 
 
-def diff_html(hunks: Sequence[Hunk], path: str) -> str:
+def diff_html(hunks: Sequence[DiffHunk], path: str) -> str:
     lines = [line for hunk in hunks for line in hunk.lines]
     one_sided = {line.sign for line in lines} in ({"+"}, {"-"})
     rows = []
@@ -75,7 +75,7 @@ def _markdown() -> MarkdownIt:
     return parser.disable(["link", "image", "autolink", "reference"])
 
 
-def _hunk_rows(hunk: Hunk, path: str) -> Iterator[str]:
+def _hunk_rows(hunk: DiffHunk, path: str) -> Iterator[str]:
     old, new = ([line for line in hunk.lines if line.sign != other] for other in "+-")
     left, right = (
         dict(zip(side, _coloured([line.text for line in side], path), strict=True))

@@ -20,7 +20,7 @@ _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
 
 
-class Manifest(Struct, frozen=True):
+class ArchiveManifest(Struct, frozen=True):
     version: Literal[1]
     sha256: dict[str, str]
 
@@ -41,7 +41,7 @@ class Verification(Struct, frozen=True):
 def write_archive(members: Mapping[str, bytes]) -> tuple[bytes, str]:
     """The ZIP and its fingerprint."""
     hashes = {name: sha256_hex(data) for name, data in members.items()}
-    manifest = pretty(Manifest(1, hashes)).encode()
+    manifest = pretty(ArchiveManifest(1, hashes)).encode()
     with zipfile.ZipFile(output := BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, data in {**members, MANIFEST: manifest}.items():
             archive.writestr(name, data)
@@ -72,7 +72,7 @@ def verify_archive(data: bytes, fingerprint: str | None = None) -> Verification:
         raise InputError("not_a_report", f"This ZIP has no {MANIFEST} at its top.") from None
     except _DAMAGED as error:
         raise InputError("not_a_report", f"This can't be read as a ZIP: {error}.") from error
-    expected = read_versioned(manifest.decode(errors="replace"), Manifest, MANIFEST).sha256
+    expected = read_versioned(manifest.decode(errors="replace"), ArchiveManifest, MANIFEST).sha256
     counts = Counter(member.filename for member in files)
     faults = [Fault(name, "missing") for name in expected if name not in counts]
     if fingerprint is not None and fingerprint.strip().lower() != sha256_hex(manifest):

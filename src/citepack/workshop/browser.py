@@ -12,9 +12,9 @@ from citepack.core.errors import CitepackError, InputError
 from citepack.core.user_settings import WorkshopSettings
 from citepack.workshop import page_checks
 from citepack.workshop.chromium import Chromium, cause_of
-from citepack.workshop.conditions import BrowserError, Condition, Result, web_address
+from citepack.workshop.conditions import BrowserError, Condition, ConditionResult, web_address
 from citepack.workshop.error_log import ErrorLog
-from citepack.workshop.input_events import VIEWPORT, Frame, Gesture
+from citepack.workshop.input_events import VIEWPORT, Frame, InputEvent
 from citepack.workshop.recording import (
     Action,
     Recording,
@@ -28,7 +28,7 @@ _QUIET_SECONDS = 3
 _SAVE_AFTER_SECONDS = 0.3
 
 
-class Session:
+class BrowserSession:
     """Any thread may call it. `keep_errors` is given the new errors now and then."""
 
     def __init__(
@@ -89,12 +89,14 @@ class Session:
     def visit(self, url: str) -> None:
         self.chromium.run(self._visit(web_address(url)))
 
-    def check(self, conditions: Sequence[Condition], wait: float) -> tuple[list[Result], bytes]:
-        async def work(page: Page) -> tuple[list[Result], bytes]:
+    def check(
+        self, conditions: Sequence[Condition], wait: float
+    ) -> tuple[list[ConditionResult], bytes]:
+        async def work(page: Page) -> tuple[list[ConditionResult], bytes]:
             self._require_document(page)
-            results = await page_checks.look(page, conditions, self._log.errors, wait)
+            results = await page_checks.check_page(page, conditions, self._log.errors, wait)
             self._require_document(page)
-            return results, await page_checks.picture(page)
+            return results, await page_checks.take_screenshot(page)
 
         return self._on_page(work, wait)
 
@@ -105,17 +107,17 @@ class Session:
             self._require_document(page)
             await page.evaluate("""() => document.getAnimations().forEach(animation => {
               try { animation.finish() } catch { animation.cancel() } })""")
-            return await page_checks.picture(page)
+            return await page_checks.take_screenshot(page)
 
         return self._on_page(work)
 
     def frame(self) -> Frame:
         jpeg = None
         if not self._dialog:
-            jpeg = self._on_page(lambda page: self._until_asked(page_checks.glimpse(page)))
+            jpeg = self._on_page(lambda page: self._until_asked(page_checks.try_screenshot(page)))
         return Frame(jpeg, self.scrub(self._dialog.message) if self._dialog else None)
 
-    def perform(self, gesture: Gesture) -> None:
+    def perform(self, gesture: InputEvent) -> None:
         if gesture.kind in ("accept", "dismiss"):
             self.chromium.run(self._answer(gesture.kind == "accept", gesture.text))
         elif not self._dialog:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from citepack.assistant.records import TreeState
 from citepack.core.errors import InputError
 from citepack.core.json_text import read_json
-from citepack.core.text import counted, nfc
+from citepack.core.text import nfc, pluralize
 from citepack.store.tables import Record, Table
 from citepack.workshop.parsing import require_count, shaped
 
@@ -53,7 +53,7 @@ class BrowserError(Record, frozen=True):
     """A script's line, or a stack."""
 
 
-class Sighting(Struct, frozen=True):
+class ElementState(Struct, frozen=True):
     """What a selector found."""
 
     count: int
@@ -63,7 +63,7 @@ class Sighting(Struct, frozen=True):
     fault: str = ""
 
 
-class Result(Struct, frozen=True):
+class ConditionResult(Struct, frozen=True):
     kind: Kind
     passed: bool
     observed: str
@@ -82,7 +82,7 @@ class Result(Struct, frozen=True):
 class Check(Record, frozen=True):
     url: str
     passed: bool
-    results: list[Result]
+    results: list[ConditionResult]
     screenshot: str
     """The PNG of the whole page, taken as the conditions were judged."""
     browser: Literal["work browser", "fresh page", "saved state"]
@@ -95,7 +95,7 @@ class Check(Record, frozen=True):
     @property
     def summary(self) -> str:
         met = sum(result.passed for result in self.results)
-        return f"{met} of {counted(len(self.results), 'condition')} passed."
+        return f"{met} of {pluralize(len(self.results), 'condition')} passed."
 
 
 CHECKS = Table("checks", Check, "citepack browser checks")
@@ -151,22 +151,24 @@ def expected_url(value: str, current: str) -> str:
     return web_address(value)
 
 
-def judge(condition: Condition, seen: Sighting, url: str, errors: Sequence[BrowserError]) -> Result:
+def judge(
+    condition: Condition, seen: ElementState, url: str, errors: Sequence[BrowserError]
+) -> ConditionResult:
     if condition.kind == "url":
         passed = _comparable(expected_url(condition.value or "", url)) == _comparable(url)
         observed = url
     elif condition.kind == "noErrors":
         passed, observed = not errors, "No errors."
         if errors:
-            observed = f"{counted(len(errors), 'error')}; the last: {_cut(errors[-1].text)}"
+            observed = f"{pluralize(len(errors), 'error')}; the last: {_cut(errors[-1].text)}"
     else:
         passed, observed = _judge_element(condition, seen)
-    return Result(
+    return ConditionResult(
         condition.kind, passed, observed, condition.selector, condition.value, box=seen.box
     )
 
 
-def _judge_element(condition: Condition, seen: Sighting) -> tuple[bool, str]:
+def _judge_element(condition: Condition, seen: ElementState) -> tuple[bool, str]:
     if seen.fault:
         return False, f"The selector is not valid: {seen.fault}"
     if seen.count == 0:

@@ -16,8 +16,8 @@ from msgspec import Struct
 
 from citepack.core.errors import InputError
 from citepack.core.text import well_formed
-from citepack.workshop.processes import start_tethered, stop
-from citepack.workshop.recipes import Evaluation
+from citepack.workshop.processes import start_child, stop
+from citepack.workshop.recipes import EvaluatorSettings
 
 _LONGEST_REASON = 2_000
 _POLL_SECONDS = 0.02
@@ -29,7 +29,7 @@ class Evaluator(Struct, frozen=True):
     description: str = ""
 
 
-class Verdict(Struct, frozen=True):
+class EvaluatorVerdict(Struct, frozen=True):
     name: str
     status: Literal["passed", "failed", "error", "timed_out"]
     score: float | None = None
@@ -37,7 +37,7 @@ class Verdict(Struct, frozen=True):
     seconds: float = 0
 
 
-class Job(Struct, frozen=True):
+class EvaluatorJob(Struct, frozen=True):
     path: str
     source: bytes
     """The very bytes that were approved. The file isn't read again."""
@@ -79,13 +79,13 @@ def _takes_two(arguments: ast.arguments) -> bool:
 
 
 def evaluate(
-    evaluation: Evaluation,
-    job: Job,
+    evaluation: EvaluatorSettings,
+    job: EvaluatorJob,
     python: str,
     root: Path,
     scrub: Callable[[str], str],
     cancel: Event,
-) -> list[Verdict]:
+) -> list[EvaluatorVerdict]:
     """All at once. Whatever an evaluator started ends with it."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name, ExitStack() as stack:
         folder, script = Path(name), str(Path(__file__).with_name("evaluator_main.py"))
@@ -94,7 +94,7 @@ def evaluate(
         for number, evaluator in enumerate(evaluation.names):
             log = stack.enter_context(open(folder / f"{number}.log", "wb"))
             arguments = [str(folder / "job"), evaluator, str(folder / f"{number}.json")]
-            running[evaluator] = start_tethered(python, script, arguments, root, log)
+            running[evaluator] = start_child(python, script, arguments, root, log)
             stack.callback(stop, running[evaluator])
         started, verdicts = time.monotonic(), []
         while running:
@@ -104,33 +104,37 @@ def evaluate(
                 if (status := process.poll()) is not None:
                     found = _verdict(evaluator, stem, status)
                 elif cancelled:
-                    found = Verdict(evaluator, "error", reason="It was cancelled.")
+                    found = EvaluatorVerdict(evaluator, "error", reason="It was cancelled.")
                 elif seconds > evaluation.timeout:
                     late = f"It was stopped after {evaluation.timeout:g} seconds."
-                    found = Verdict(evaluator, "timed_out", reason=late)
+                    found = EvaluatorVerdict(evaluator, "timed_out", reason=late)
                 else:
                     continue
                 del running[evaluator]
                 reason = scrub(found.reason)[:_LONGEST_REASON]
                 verdicts.append(
-                    Verdict(evaluator, found.status, found.score, reason, round(seconds, 2))
+                    EvaluatorVerdict(
+                        evaluator, found.status, found.score, reason, round(seconds, 2)
+                    )
                 )
     return _for_display(verdicts, evaluation)
 
 
-def _verdict(name: str, stem: Path, status: int) -> Verdict:
+def _verdict(name: str, stem: Path, status: int) -> EvaluatorVerdict:
     try:
-        return msgspec.json.decode(stem.with_suffix(".json").read_bytes(), type=Verdict)
+        return msgspec.json.decode(stem.with_suffix(".json").read_bytes(), type=EvaluatorVerdict)
     except (FileNotFoundError, msgspec.DecodeError):
         with open(stem.with_suffix(".log"), "rb") as log:
             log.seek(max(0, log.seek(0, 2) - _LONGEST_REASON // 2))
             printed = log.read().decode(errors="replace").strip()
         reason = f"It exited with {status} and gave no verdict. {printed}"
-        return Verdict(name, "error", reason=reason.strip())
+        return EvaluatorVerdict(name, "error", reason=reason.strip())
 
 
-def _for_display(finished: list[Verdict], evaluation: Evaluation) -> list[Verdict]:
-    def place(verdict: Verdict) -> tuple[bool, int]:
+def _for_display(
+    finished: list[EvaluatorVerdict], evaluation: EvaluatorSettings
+) -> list[EvaluatorVerdict]:
+    def place(verdict: EvaluatorVerdict) -> tuple[bool, int]:
         broke = verdict.status in ("error", "timed_out")
         group = {"in_place": False, "first": not broke, "last": broke}[evaluation.errors]
         orders = {

@@ -16,7 +16,7 @@ class Frame(Struct, frozen=True):
     """The question that the page is waiting on."""
 
 
-class Gesture(Struct, frozen=True):
+class InputEvent(Struct, frozen=True):
     kind: Literal["click", "wheel", "key", "text", "accept", "dismiss"]
     x: float = 0
     y: float = 0

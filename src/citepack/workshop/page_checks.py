@@ -12,7 +12,13 @@ from playwright.async_api import TimeoutError as PlaywrightTimeoutError
 
 from citepack.core.text import well_formed
 from citepack.workshop.chromium import cause_of
-from citepack.workshop.conditions import BrowserError, Condition, Result, Sighting, judge
+from citepack.workshop.conditions import (
+    BrowserError,
+    Condition,
+    ConditionResult,
+    ElementState,
+    judge,
+)
 
 _TALLEST = 8_000
 _WIDEST = 4_000
@@ -34,15 +40,15 @@ _LOOK = """(elements, wantsText) => {
 }"""
 
 
-async def look(
+async def check_page(
     page: Page, conditions: Sequence[Condition], errors: Sequence[BrowserError], wait: float
-) -> list[Result]:
+) -> list[ConditionResult]:
     """All are judged together, again and again, until they hold at once or `wait` runs out."""
     deadline = time.monotonic() + wait
     while True:
         sightings = await asyncio.gather(*(_sight(page, one) for one in conditions))
         results = [
-            judge(condition, seen or Sighting(0), page.url, errors)
+            judge(condition, seen or ElementState(0), page.url, errors)
             for condition, seen in zip(conditions, sightings, strict=True)
         ]
         # Waiting mends neither an error nor a selector.
@@ -55,12 +61,12 @@ async def look(
         await asyncio.sleep(_PAUSE_SECONDS)
 
 
-async def picture(page: Page) -> bytes:
+async def take_screenshot(page: Page) -> bytes:
     clip: FloatRect = {"x": 0, "y": 0, "width": _WIDEST, "height": _TALLEST}
     return await _retaken(partial(page.screenshot, full_page=True, clip=clip))
 
 
-async def glimpse(page: Page) -> bytes:
+async def try_screenshot(page: Page) -> bytes:
     """The viewport as a JPEG, with the caret in it."""
     return await _retaken(partial(page.screenshot, type="jpeg", quality=80, caret="initial"))
 
@@ -82,10 +88,10 @@ async def _retaken(screenshot: Callable[..., Awaitable[bytes]]) -> bytes:
             await asyncio.sleep(_PAUSE_SECONDS)
 
 
-async def _sight(page: Page, condition: Condition) -> Sighting | None:
+async def _sight(page: Page, condition: Condition) -> ElementState | None:
     """None while the page is between two documents."""
     if condition.selector is None:
-        return Sighting(0)
+        return ElementState(0)
     try:
         seen = await page.locator(condition.selector).evaluate_all(_LOOK, condition.kind == "text")
     except Error as error:
@@ -93,5 +99,5 @@ async def _sight(page: Page, condition: Condition) -> Sighting | None:
             return None
         if page.is_closed() or "selector" not in error.message.lower():
             raise
-        return Sighting(0, fault=cause_of(error))
-    return msgspec.json.decode(well_formed(json.dumps(seen, ensure_ascii=False)), type=Sighting)
+        return ElementState(0, fault=cause_of(error))
+    return msgspec.json.decode(well_formed(json.dumps(seen, ensure_ascii=False)), type=ElementState)

@@ -28,14 +28,14 @@ class Pixels(Struct, frozen=True):
         return f"{self.different:,} of {self.total:,} pixels differ ({share:.2f}%).{unlike}"
 
 
-class Difference(Struct, frozen=True):
+class PixelDifference(Struct, frozen=True):
     different: int
     total: int
     sizes: tuple[tuple[int, int], tuple[int, int]]
     png: bytes
 
 
-def difference(first: bytes, second: bytes) -> Difference:
+def difference(first: bytes, second: bytes) -> PixelDifference:
     """Exact. A pixel that only one picture has differs."""
     from PIL import Image, ImageChops
 
@@ -52,4 +52,4 @@ def difference(first: bytes, second: bytes) -> Difference:
     shown.paste(one.convert("L").point(lambda level: 191 + level // 4))
     shown.paste((220, 30, 60), mask=mask)
     shown.save(output := BytesIO(), "PNG")
-    return Difference(mask.histogram()[255], total, (one.size, other.size), output.getvalue())
+    return PixelDifference(mask.histogram()[255], total, (one.size, other.size), output.getvalue())

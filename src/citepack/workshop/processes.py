@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO
 
 
-def start_tethered(
+def start_child(
     python: str, target: str, arguments: Sequence[str], folder: Path, output: IO[bytes]
 ) -> "subprocess.Popen[bytes]":
     """Run a module, or a script by its path. `exit_with_parent.py` does the rest."""

@@ -19,7 +19,7 @@ from citepack.core.types import Omission
 from citepack.core.user_settings import WorkshopSettings
 from citepack.repo.certificates import is_public_certificate
 from citepack.repo.git import GitError, run_git, split_paths
-from citepack.repo.git_listing import Survey
+from citepack.repo.git_listing import GitListing
 from citepack.repo.location import Location
 from citepack.repo.read import MISSING, UnreadableError, read_bytes, withheld
 from citepack.store.tables import Record, Table
@@ -73,7 +73,7 @@ class Change(Struct, frozen=True):
         return ", ".join(filter(None, [content, mode]))
 
 
-class Contents(Struct, frozen=True):
+class CopyContents(Struct, frozen=True):
     files: dict[str, bytes]
     left_out: list[Omission]
     executable: tuple[str, ...]
@@ -92,8 +92,8 @@ def is_copy(root: Path) -> bool:
 
 def read_contents(
     location: Location, never_read: Sequence[str], limits: WorkshopSettings
-) -> Contents:
-    listed = Survey(location).finish().paths
+) -> CopyContents:
+    listed = GitListing(location).finish().paths
     projects = {"", *(path.rpartition("/")[0] for path in listed if _name(path) in _MANIFESTS)}
     files: dict[str, bytes] = {}
     left_out: dict[str, str] = {}
@@ -124,10 +124,10 @@ def read_contents(
         left_out[why.path] = why.reason
     omissions = [Omission(well_formed(path), left_out[path]) for path in sorted(left_out)]
     executable = (well_formed(path) for path in files if _is_executable(location.root / path))
-    return Contents(files, omissions, tuple(executable))
+    return CopyContents(files, omissions, tuple(executable))
 
 
-def write_copy(source: Path, contents: Contents, root: Path) -> None:
+def write_copy(source: Path, contents: CopyContents, root: Path) -> None:
     """A repository of its own, so that its records and approvals are its own too."""
     root.mkdir(parents=True)
     for path, data in contents.files.items():
@@ -149,11 +149,11 @@ def remove_copies(folder: Path) -> None:
     shutil.rmtree(folder)
 
 
-def hashes(contents: Contents) -> dict[str, str]:
+def hashes(contents: CopyContents) -> dict[str, str]:
     return {well_formed(path): sha256_hex(data) for path, data in contents.files.items()}
 
 
-def changes(comparison: Comparison, contents: Contents) -> list[Change]:
+def changes(comparison: Comparison, contents: CopyContents) -> list[Change]:
     """A file that has grown too large, or become a link, is left out rather than deleted."""
     base, current = comparison.base, hashes(contents)
     unread, executable = {one.path for one in contents.left_out}, set(contents.executable)
@@ -167,7 +167,7 @@ def changes(comparison: Comparison, contents: Contents) -> list[Change]:
     ]
 
 
-def edits_for(comparison: Comparison, contents: Contents) -> Iterator[Edit]:
+def edits_for(comparison: Comparison, contents: CopyContents) -> Iterator[Edit]:
     """What gives the original a copy's changes, byte for byte."""
     files = {well_formed(path): data for path, data in contents.files.items()}
     for change in changes(comparison, contents):

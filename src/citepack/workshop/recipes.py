@@ -24,7 +24,7 @@ class _Form(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
     pass
 
 
-class Evaluation(_Form, frozen=True):
+class EvaluatorSettings(_Form, frozen=True):
     names: tuple[str, ...]
     timeout: float = 30
     """In seconds, for each."""
@@ -33,7 +33,7 @@ class Evaluation(_Form, frozen=True):
     """These two are for display only, since all run at once."""
 
 
-class Gate(_Form, frozen=True):
+class GateSettings(_Form, frozen=True):
     """An inspection regression set. The endpoint is a name from the user's own settings."""
 
     set: str
@@ -43,32 +43,32 @@ class Gate(_Form, frozen=True):
 
 
 class _Block(_Form, frozen=True, kw_only=True, tag_field="kind"):
-    evaluators: Evaluation | None = None
+    evaluators: EvaluatorSettings | None = None
 
 
-class Read(_Block, frozen=True, tag="read"):
+class ReadBlock(_Block, frozen=True, tag="read"):
     paths: tuple[str, ...]
 
 
-class Analyse(_Block, frozen=True, tag="analyse"):
+class AnalyseBlock(_Block, frozen=True, tag="analyse"):
     request: str
 
 
-class Generate(_Block, frozen=True, tag="generate"):
+class GenerateBlock(_Block, frozen=True, tag="generate"):
     request: str
 
 
-class Verify(_Block, frozen=True, tag="verify"):
+class VerifyBlock(_Block, frozen=True, tag="verify"):
     conditions: tuple[Condition, ...] = ()
     url: str | None = None
-    gate: Gate | None = None
+    gate: GateSettings | None = None
 
 
-class Review(_Block, frozen=True, tag="review"):
+class ReviewBlock(_Block, frozen=True, tag="review"):
     note: str = ""
 
 
-Block = Read | Analyse | Generate | Verify | Review
+Block = ReadBlock | AnalyseBlock | GenerateBlock | VerifyBlock | ReviewBlock
 TITLES = {
     "read": "Read files",
     "analyse": "Analyse",
@@ -113,18 +113,18 @@ def checked(recipe: Recipe) -> Recipe:
 
 def _check_block(block: Block) -> None:
     match block:
-        case Read():
+        case ReadBlock():
             require_count(len(block.paths), MAX_FILES, "files")
-        case Analyse() | Generate():
+        case AnalyseBlock() | GenerateBlock():
             require_count(len(block.request.strip()), MAX_TASK_CHARS, "characters of request")
-        case Verify():
+        case VerifyBlock():
             if block.conditions or not block.gate:
                 conditions.checked(block.conditions)
             if block.url is not None:
                 conditions.web_address(block.url)
 
 
-def _check_evaluation(evaluation: Evaluation) -> None:
+def _check_evaluation(evaluation: EvaluatorSettings) -> None:
     require_count(len(evaluation.names), MAX_EVALUATORS, "evaluators")
     if not 0 < evaluation.timeout <= _LONGEST_TIMEOUT:
         limit = f"The time-out must be over 0 and at most {_LONGEST_TIMEOUT:,} seconds."

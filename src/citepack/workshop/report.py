@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from citepack.assistant.records import CallApproval, TaskStatus, TreeState, Usage
 from citepack.changes.records import Approval
-from citepack.core.text import counted, printable
+from citepack.core.text import pluralize, printable
 from citepack.workshop.conditions import Check
-from citepack.workshop.evaluators import Verdict
+from citepack.workshop.evaluators import EvaluatorVerdict
 
 STATEMENTS = (
     "“Finished” says that the model gave an answer, and nothing of whether it is right.",
@@ -52,14 +52,14 @@ class TaskReport(Struct, frozen=True, kw_only=True):
     changed: list[ChangedPath]
     call_approvals: list[CallApproval]
     approvals: list[Approval]
-    verdicts: list[Verdict]
+    verdicts: list[EvaluatorVerdict]
     before: TreeState | None
     after: TreeState | None
     checks: list[str]
     """Those that ran while this task's proposal stood in the files as it was applied."""
 
 
-class Version(Struct, frozen=True):
+class ReportedVersion(Struct, frozen=True):
     member: str
     cut: bool
 
@@ -67,8 +67,8 @@ class Version(Struct, frozen=True):
 class CheckpointReport(Struct, frozen=True):
     task: str
     path: str
-    before: Version | None
-    after: Version | None
+    before: ReportedVersion | None
+    after: ReportedVersion | None
     """None where there was no file, or no text of it was kept."""
 
 
@@ -115,7 +115,7 @@ def report_page(report: Report) -> str:
 
 def _body(report: Report) -> Iterator[str]:
     yield _tag("h1", f"Evidence: {report.project}")
-    totals = [counted(len(report.tasks), "task"), counted(len(report.checks), "check")]
+    totals = [pluralize(len(report.tasks), "task"), pluralize(len(report.checks), "check")]
     yield _tag("p", f"{', '.join(totals)}; cost: {cost_text(report.cost)}.")
     yield _tag("p", f"Made at {report.created_at}, with {tree_text(report.tree)}.")
     yield _list(report.statements)
@@ -167,7 +167,7 @@ def _task(task: TaskReport) -> Iterator[str]:
     yield _table(("Evaluator", "Result", "Score", "Reason"), verdicts)
 
 
-def _version(version: Version | None) -> str:
+def _version(version: ReportedVersion | None) -> str:
     return "none" if version is None else version.member + " (cut)" * version.cut
 
 

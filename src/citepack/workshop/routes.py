@@ -6,7 +6,7 @@ No route names a file outside the project, and a model's tools that need an appr
 from msgspec import structs
 from starlette.responses import Response
 
-from citepack.server.routing import Call, Route, client_fields, get, post
+from citepack.server.routing import Route, RouteCall, client_fields, get, post
 from citepack.workshop.operations import (
     browser,
     checks,
@@ -79,7 +79,7 @@ def routes() -> list[Route]:
     ]
 
 
-async def _report(call: Call) -> Response:
+async def _report(call: RouteCall) -> Response:
     request = ReportRequest(**structs.asdict(call.arguments))
     made = await call.projects.run(create_report, request, call.role)
     headers = {"Content-Disposition": 'attachment; filename="evidence.zip"'}

@@ -7,7 +7,7 @@ from msgspec import Struct
 from citepack.changes.records import Approval
 from citepack.store.tables import Record, Table
 from citepack.workshop.conditions import Check
-from citepack.workshop.evaluators import Verdict
+from citepack.workshop.evaluators import EvaluatorVerdict
 from citepack.workshop.recipes import Block, Recipe
 
 MAX_RUNS = 100
@@ -31,7 +31,7 @@ class Attempt(Struct, frozen=True, kw_only=True):
     """The id of the inspection gate's result."""
     notes: list[str] = []
     """What the task reported on the way, such as a file that was cut to fit the prompt."""
-    verdicts: list[Verdict] = []
+    verdicts: list[EvaluatorVerdict] = []
 
     @property
     def clears(self) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from io import BytesIO
 
-from citepack.workshop.conditions import Result
+from citepack.workshop.conditions import ConditionResult
 
 _MARGIN = 24
 _LARGEST = (640, 400)
@@ -11,7 +11,7 @@ _OUTLINE = 3
 _COLOURS = {True: (20, 140, 70), False: (220, 30, 60)}
 
 
-def close_ups(png: bytes, results: Sequence[Result]) -> Iterator[bytes | None]:
+def crop_screenshots(png: bytes, results: Sequence[ConditionResult]) -> Iterator[bytes | None]:
     """Each element, outlined by its result. None where no element of the picture is meant."""
     from PIL import Image, ImageDraw
 

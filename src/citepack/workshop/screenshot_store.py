@@ -8,7 +8,7 @@ from citepack.core.files import replace_file
 from citepack.core.text import well_formed
 
 
-class Album:
+class ScreenshotStore:
     def __init__(
         self, shared_dir: Path, kind: Literal["captures", "baselines", "differences"]
     ) -> None:

@@ -14,7 +14,7 @@ from citepack.workshop.recording import MAX_ACTIONS, Action, Recording, Target, 
 Language = Literal["javascript", "python"]
 
 
-class Draft(Struct, frozen=True):
+class ExportedTest(Struct, frozen=True):
     file_name: str
     text: str
     actions: int
@@ -111,12 +111,12 @@ def safe_actions(recording: Recording, scrub: Callable[[str], str]) -> list[Acti
     return [*map(safe, [Action("goto", value=recording.start_url), *recording.actions])]
 
 
-def write_draft(
+def write_test(
     recording: Recording,
     conditions: Sequence[Condition],
     language: Language,
     scrub: Callable[[str], str],
-) -> Draft:
+) -> ExportedTest:
     writer = _Writer(language, scrub)
     dialect, notes = writer.dialect, _notes(recording, conditions)
     watches = any(condition.kind == "noErrors" for condition in conditions)
@@ -141,7 +141,9 @@ def write_draft(
         *map(dialect.statement.format, lines),
         dialect.closing,
     ]
-    return Draft(dialect.file_name, "".join(parts), len(recording.actions), writer.variables, notes)
+    return ExportedTest(
+        dialect.file_name, "".join(parts), len(recording.actions), writer.variables, notes
+    )
 
 
 def _notes(recording: Recording, conditions: Sequence[Condition]) -> list[str]:

@@ -13,8 +13,8 @@ from msgspec import Struct, structs
 from citepack.assistant.records import Task
 from citepack.core import globs
 from citepack.core.errors import InputError, LimitError
-from citepack.core.text import counted, well_formed
-from citepack.repo.git_listing import Survey
+from citepack.core.text import pluralize, well_formed
+from citepack.repo.git_listing import GitListing
 from citepack.repo.location import Location
 from citepack.store.tables import Record, Table
 from citepack.workshop.parsing import checked_name, require_count
@@ -80,7 +80,7 @@ def _checked_target(watcher: Watcher) -> str:
     return target
 
 
-class Lookout:
+class WatchState:
     """Remembers how things stood. Nothing that came before it counts, but for a time gone by."""
 
     def __init__(
@@ -101,7 +101,7 @@ class Lookout:
             if watcher.on == "file":
                 old, new = before[watcher.name], self._stamps[watcher.name]
                 if paths := sorted({path for path, _ in old.items() ^ new.items()}):
-                    more = f" and {counted(len(paths) - 1, 'other file')}" * (len(paths) > 1)
+                    more = f" and {pluralize(len(paths) - 1, 'other file')}" * (len(paths) > 1)
                     yield watcher, f"{well_formed(paths[0])}{more} changed."
             elif watcher.on == "tool":
                 finished = (id for id, tool in calls if tool == watcher.target)
@@ -125,7 +125,7 @@ class Lookout:
             paths = [watcher.target]
             is_many = globs.has_wildcard(watcher.target) or (root / watcher.target).is_dir()
             if is_many and not (root / watcher.target).is_file():
-                listed = listed or Survey(self._location).finish().paths
+                listed = listed or GitListing(self._location).finish().paths
                 paths = [path for path in listed if globs.matches(path, [watcher.target])]
             stamps[watcher.name] = {}
             for path in paths:

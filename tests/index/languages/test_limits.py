@@ -33,7 +33,7 @@ def test_the_clock_stops_endless_error_recovery(monkeypatch):
 def test_a_tree_is_freed_at_once(monkeypatch, read):
     budgets = []
 
-    class Watched(syntax.Budget):
+    class Watched(syntax.ParseBudget):
         def __init__(self, size):
             super().__init__(size)
             budgets.append(weakref.ref(self))
@@ -71,14 +71,14 @@ def test_deep_nesting_is_cut_off(path, text):
 
 
 def test_ctrl_c_during_a_parse_stays_ctrl_c(monkeypatch):
-    read = syntax.Budget.read
+    read = syntax.ParseBudget.read
 
     def interrupted(budget, data, offset, point):
         if offset > 5000:
             raise KeyboardInterrupt
         return read(budget, data, offset, point)
 
-    monkeypatch.setattr(syntax.Budget, "read", interrupted)
+    monkeypatch.setattr(syntax.ParseBudget, "read", interrupted)
     with pytest.raises(KeyboardInterrupt):
         outline("a.py", "x = 1\n" * 5000)
 

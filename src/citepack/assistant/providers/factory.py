@@ -6,7 +6,7 @@ import re
 from citepack.assistant.messages import Chat
 from citepack.assistant.providers import credentials
 from citepack.assistant.providers.selection import Provider
-from citepack.assistant.redaction import Scrubber
+from citepack.assistant.redaction import Redactor
 from citepack.core.errors import InputError
 from citepack.core.extras import require_extra
 
@@ -17,7 +17,7 @@ def require_ai() -> None:
     require_extra("ai")
 
 
-def connect(provider: Provider, scrub: Scrubber) -> Chat:
+def connect(provider: Provider, scrub: Redactor) -> Chat:
     require_ai()
     key = _key(provider)
     scrub.learn([key])

@@ -5,8 +5,14 @@ from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import describe, emit
 from citepack.cli.prompts import confirm, yes_option
 from citepack.cli.views.changes import proposal_text
-from citepack.core.text import counted
-from citepack.operations.changes.apply import ApplyRequest, Landed, apply, none_named, preview_apply
+from citepack.core.text import pluralize
+from citepack.operations.changes.apply import (
+    ApplyRequest,
+    Landed,
+    apply,
+    missing_id_error,
+    preview_apply,
+)
 from citepack.operations.changes.proposals import SelectRequest, select_files
 
 
@@ -21,7 +27,7 @@ def command(
     """Write a proposal's files, all or none."""
     project = current_project()
     if id is None:
-        raise none_named(project)
+        raise missing_id_error(project)
     if take or leave or own:
         id = select_files(project, SelectRequest(id, take, leave, own)).id
 
@@ -32,5 +38,5 @@ def command(
 
 
 def _render(landed: Landed) -> str:
-    done = f"Applied {landed.id} to {counted(len(landed.paths), 'file')}."
+    done = f"Applied {landed.id} to {pluralize(len(landed.paths), 'file')}."
     return "\n".join([*map(describe, landed.diagnostics), f"{done} `citepack undo` takes it back."])

@@ -10,7 +10,7 @@ import click
 from citepack.cli.options import current_project, format_option, shared_options
 from citepack.cli.output import describe, emit, exit_if, print_json
 from citepack.core.sarif import sarif_log
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.core.types import Freshness
 from citepack.knowledge.findings import ALL_RULES, FAILING, KINDS, RULES
 from citepack.operations.knowledge.check import (
@@ -72,7 +72,7 @@ def _render(report: CheckReport) -> str:
     lines += ["", *(f"{rule.summary} {rule.help}" for rule in advice), ""] if advice else []
     totals = [_total(report.concept_counts, "page"), _total(report.fact_counts, "fact")]
     return "\n".join(
-        [*lines, f"{', '.join(totals)}, {counted(report.drafts_waiting, 'draft')} waiting."]
+        [*lines, f"{', '.join(totals)}, {pluralize(report.drafts_waiting, 'draft')} waiting."]
     )
 
 
@@ -85,4 +85,4 @@ def _render_pack(report: PackReport) -> str:
 
 def _total(counts: dict[Freshness, int], noun: str) -> str:
     parts = ", ".join(f"{count:,} {freshness}" for freshness, count in sorted(counts.items()))
-    return counted(sum(counts.values()), noun) + (f" ({parts})" if parts else "")
+    return pluralize(sum(counts.values()), noun) + (f" ({parts})" if parts else "")

@@ -10,7 +10,7 @@ from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit
 from citepack.cli.views.knowledge import note_block, shown_option, source_option, typed_text
 from citepack.core.errors import ConflictError
-from citepack.core.text import counted, one_line, printable
+from citepack.core.text import one_line, pluralize, printable
 from citepack.knowledge.views import DraftView
 from citepack.operations.knowledge import drafts
 from citepack.operations.project import Project
@@ -149,7 +149,7 @@ def _detail(result: drafts.DraftDetail) -> str:
         shown = [f"{n:>5}  {line}" for n, line in enumerate(lines, excerpt.start_line)]
         if len(shown) > _MOST_LINES_SHOWN:
             shown[_MOST_LINES_SHOWN:] = [
-                f"(and {counted(len(lines) - _MOST_LINES_SHOWN, 'more line')})"
+                f"(and {pluralize(len(lines) - _MOST_LINES_SHOWN, 'more line')})"
             ]
         blocks.append(indent("\n".join([one_line(excerpt.path), *shown]), "  "))
     return "\n\n".join(blocks)

@@ -6,7 +6,7 @@ from citepack.cli.groups import Group
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit
 from citepack.cli.views.knowledge import typed_text
-from citepack.core.text import counted, one_line
+from citepack.core.text import one_line, pluralize
 from citepack.knowledge.events import Event
 from citepack.operations.knowledge.events import (
     AddEvent,
@@ -51,5 +51,5 @@ def _render(result: EventList) -> str:
 
 
 def _line(event: Event) -> str:
-    files = ", ".join(event.paths) if len(event.paths) <= 3 else counted(len(event.paths), "file")
+    files = ", ".join(event.paths) if len(event.paths) <= 3 else pluralize(len(event.paths), "file")
     return one_line(f"{event.at}  {event.kind}  {event.text}" + (f"  ({files})" if files else ""))

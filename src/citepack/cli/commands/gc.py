@@ -2,7 +2,7 @@ import click
 
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.operations.setup.gc import GcReport, GcRequest, collect_garbage
 
 _NOUNS = {"applies": "undo records", "versions": "saved file versions"}
@@ -26,6 +26,6 @@ def command(days: int, dry_run: bool) -> None:
 
 def _render(report: GcReport) -> str:
     kinds = {_NOUNS.get(key, key): count for key, count in report.removed.items() if count}
-    counts = ", ".join(counted(n, nouns.removesuffix("s")) for nouns, n in kinds.items())
+    counts = ", ".join(pluralize(n, nouns.removesuffix("s")) for nouns, n in kinds.items())
     verb = "Would remove" if report.dry_run else "Removed"
     return f"{verb} {counts} ({report.bytes_freed:,} bytes)." if counts else "Nothing is that old."

@@ -7,7 +7,7 @@ import click
 from citepack.cli.groups import Group
 from citepack.cli.options import current_project, read_input, shared_options
 from citepack.cli.output import emit, print_json
-from citepack.core.text import counted, one_line
+from citepack.core.text import one_line, pluralize
 from citepack.index.graph.imported_edges import MAX_GRAPH_BYTES
 from citepack.index.graph.model import Edge, GraphInfo, HintsInfo, Node
 from citepack.operations.evidence import graph
@@ -98,9 +98,9 @@ def import_(file: str | None, clear: bool) -> None:
 
 def describe_graph(info: GraphInfo) -> str:
     revision = info.revision[:12] if info.revision else "no commit"
-    dirty = f" with {counted(len(info.dirty), 'dirty file')}" if info.dirty else ""
-    unresolved = counted(info.unresolved_imports, "import")
-    gaps = f"{counted(len(info.ignored), 'file')} ignored, {unresolved} unresolved"
+    dirty = f" with {pluralize(len(info.dirty), 'dirty file')}" if info.dirty else ""
+    unresolved = pluralize(info.unresolved_imports, "import")
+    gaps = f"{pluralize(len(info.ignored), 'file')} ignored, {unresolved} unresolved"
     lines = [f"Graph of {info.root} at {revision}{dirty}, {info.created_at}; {gaps}."]
     if broken := ", ".join(info.broken_manifests[:5]):
         lines.append(f"Imports may be missing, as these don't parse: {broken}.")
@@ -111,7 +111,7 @@ def describe_graph(info: GraphInfo) -> str:
 
 def _hints(hints: HintsInfo) -> str:
     commit = f"built at {hints.commit[:12]}" if hints.commit else "it names no commit"
-    return f"{counted(hints.edges, 'edge')} from Graphify, {hints.freshness} ({commit})."
+    return f"{pluralize(hints.edges, 'edge')} from Graphify, {hints.freshness} ({commit})."
 
 
 def _imported(result: graph.ImportResult) -> str:
@@ -153,10 +153,10 @@ def _outgoing(edge: Edge) -> str:
 
 def _found(match: graph.Neighbours, *, incoming: bool) -> str:
     if match.node.symbol:
-        return counted(match.total, "caller" if incoming else "call")
+        return pluralize(match.total, "caller" if incoming else "call")
     if incoming:
-        return counted(match.total, "use")
-    return counted(match.total, "dependency", "dependencies")
+        return pluralize(match.total, "use")
+    return pluralize(match.total, "dependency", "dependencies")
 
 
 def _neighbours(result: graph.NeighboursResult, *, incoming: bool) -> str:

@@ -5,7 +5,7 @@ import click
 from citepack.cli.commands.graph import describe_graph
 from citepack.cli.options import current_project, read_words, shared_options
 from citepack.cli.output import emit
-from citepack.core.text import counted, one_line, split_lines
+from citepack.core.text import one_line, pluralize, split_lines
 from citepack.index.graph.impact import Affected
 from citepack.operations.evidence.impact import Impact, ImpactRequest, impact
 
@@ -47,17 +47,17 @@ def _render(result: Impact, limit: int | None) -> str:
         return "Nothing has changed."
     few = limit and _FEW
     changed = [path + " (deleted)" * (path in result.deleted) for path in result.changed]
-    lines = _section(f"Changed: {counted(len(changed), 'file')}", changed, limit)
+    lines = _section(f"Changed: {pluralize(len(changed), 'file')}", changed, limit)
     for kind in ("module", "page", "test"):
         if found := [one for one in result.affected if one.kind == kind]:
             direct = sum(one.distance == 1 for one in found)
-            title = f"May affect {counted(len(found), kind)}, {direct:,} directly"
+            title = f"May affect {pluralize(len(found), kind)}, {direct:,} directly"
             lines += _section(title, [_chain(one, result) for one in found], limit)
     if not result.affected:
         lines += ["Nothing was found that depends on this.", ""]
     if result.unresolved:
         lost = [f"{one.path}:{one.line}  {one.module}" for one in result.unresolved]
-        lines += _section(f"Couldn't resolve {counted(len(lost), 'import')}", lost, few)
+        lines += _section(f"Couldn't resolve {pluralize(len(lost), 'import')}", lost, few)
     return "\n".join([*map(one_line, [*lines, *result.notes]), describe_graph(result.graph)])
 
 

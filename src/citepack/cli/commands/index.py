@@ -2,7 +2,7 @@ import click
 
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.operations.evidence.status import IndexReport, IndexRequest, index
 
 
@@ -16,6 +16,7 @@ def command(rebuild: bool) -> None:
 
 def _render(report: IndexReport) -> str:
     return (
-        f"The index holds {counted(report.files, 'file')} and {counted(report.commits, 'commit')}. "
+        f"The index holds {pluralize(report.files, 'file')} and "
+        f"{pluralize(report.commits, 'commit')}. "
         f"{report.files_read:,} read just now, {len(report.skipped):,} set aside."
     )

@@ -5,7 +5,7 @@ from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit
 from citepack.cli.prompts import confirm, yes_option
 from citepack.operations.setup.init import (
-    Suggestion,
+    SuggestedSettings,
     SuggestSettings,
     WriteSettings,
     suggest_settings,
@@ -33,7 +33,7 @@ def command(yes: bool) -> None:
     emit(found, _render)
 
 
-def _render(found: Suggestion) -> str:
+def _render(found: SuggestedSettings) -> str:
     if not found.written:
         return found.text
     if not found.roles:

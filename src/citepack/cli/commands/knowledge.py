@@ -9,7 +9,7 @@ from citepack.cli.groups import Group
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import describe, emit, exit_if
 from citepack.cli.views.knowledge import shown_option
-from citepack.core.text import counted, one_line
+from citepack.core.text import one_line, pluralize
 from citepack.knowledge.concept import CONCEPT_TYPES
 from citepack.knowledge.coverage import UNCONFIRMED
 from citepack.knowledge.findings import some_of
@@ -192,8 +192,8 @@ def _page(concept: concepts.ConceptDetail) -> str:
 
 def _findings(report: concepts.LintReport) -> str:
     severities = Counter(found.severity for found in report.diagnostics)
-    totals = ", ".join(counted(severities[word], word) for word in ("error", "warning"))
-    total = f"{counted(report.pages, 'page')}: {totals}."
+    totals = ", ".join(pluralize(severities[word], word) for word in ("error", "warning"))
+    total = f"{pluralize(report.pages, 'page')}: {totals}."
     return "\n".join([*map(describe, report.diagnostics), total, *_to_confirm(report.unconfirmed)])
 
 
@@ -221,7 +221,7 @@ def _coverage(report: concepts.CoverageReport) -> str:
     if report.drafts_waiting:
         lines += [
             "",
-            f"{counted(report.drafts_waiting, 'draft')} waiting: `citepack draft review`.",
+            f"{pluralize(report.drafts_waiting, 'draft')} waiting: `citepack draft review`.",
         ]
     return "\n".join([*lines, *map(describe, report.diagnostics)])
 
@@ -232,8 +232,8 @@ def _by_folder(paths: list[str]) -> list[str]:
     folders = Counter(path.rpartition("/")[0] or "." for path in paths)
     shown = folders.most_common(_MOST_FILES_SHOWN)
     rest = len(folders) - len(shown)
-    lines = [f"{folder}/  {counted(count, 'file')}" for folder, count in shown]
-    return [*lines, f"and {counted(rest, 'more folder')}"] if rest else lines
+    lines = [f"{folder}/  {pluralize(count, 'file')}" for folder, count in shown]
+    return [*lines, f"and {pluralize(rest, 'more folder')}"] if rest else lines
 
 
 def _confirmed(result: concepts.ConceptList) -> str:

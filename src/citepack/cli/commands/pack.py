@@ -1,6 +1,6 @@
 import click
 
-from citepack.cli.free_text_command import SentenceCommand
+from citepack.cli.free_text_command import FreeTextCommand
 from citepack.cli.options import current_project, read_words, shared_options
 from citepack.cli.output import emit
 from citepack.context.render import render
@@ -8,7 +8,7 @@ from citepack.core.limits import DEFAULT_BUDGET
 from citepack.operations.evidence.pack import PackRequest, pack
 
 
-@click.command("pack", cls=SentenceCommand)
+@click.command("pack", cls=FreeTextCommand)
 @click.argument("task", nargs=-1, required=True)
 @click.option(
     "--budget", default=DEFAULT_BUDGET, show_default=True, help="The most characters to print."

@@ -7,7 +7,7 @@ from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit, exit_if
 from citepack.cli.prompts import ask, can_ask
 from citepack.cli.views.changes import colour_diff, proposal_text
-from citepack.core.text import counted, one_line
+from citepack.core.text import one_line, pluralize
 from citepack.operations.changes import proposals
 from citepack.operations.changes.proposal_view import ProposalView
 from citepack.operations.changes.proposals import ProposalList, ReviewRequest, SelectRequest
@@ -55,7 +55,7 @@ def _rows(found: ProposalList) -> str:
     lines = [
         f"{row.id}  {row.created_at}  {row.status if row.state == 'open' else row.state:7}  "
         f"{row.role or '-'}  "
-        f"{counted(len(row.paths), 'file')}  {one_line(row.summary)[:60]}".rstrip()
+        f"{pluralize(len(row.paths), 'file')}  {one_line(row.summary)[:60]}".rstrip()
         for row in found.proposals
     ]
     lines += [f"and {found.older:,} older"] if found.older else []

@@ -1,6 +1,6 @@
 import click
 
-from citepack.cli.free_text_command import SentenceCommand
+from citepack.cli.free_text_command import FreeTextCommand
 from citepack.cli.options import current_project, read_words, shared_options
 from citepack.cli.output import emit
 from citepack.context.search import Hit
@@ -10,7 +10,7 @@ from citepack.operations.evidence.pack import SearchRequest, SearchResult, searc
 _LINE_CHARS = 160
 
 
-@click.command("search", cls=SentenceCommand)
+@click.command("search", cls=FreeTextCommand)
 @click.argument("query", nargs=-1, required=True)
 @click.option("--limit", "-n", default=10, show_default=True, help="The most hits to list.")
 @shared_options

@@ -5,7 +5,7 @@ import click
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit
 from citepack.context.render import describe_git
-from citepack.core.text import counted, one_line
+from citepack.core.text import one_line, pluralize
 from citepack.operations.evidence.status import Status, StatusRequest, status
 
 
@@ -25,7 +25,7 @@ def _summary(found: Status) -> str:
         "Project": one_line(found.root),
         "Git": describe_git(found.git),
         "Role": found.role,
-        "Index": f"{counted(index.files, 'file')}, {counted(index.commits, 'commit')}",
+        "Index": f"{pluralize(index.files, 'file')}, {pluralize(index.commits, 'commit')}",
         "Languages": languages,
         "Set aside": ", ".join(f"{count:,} {reason}" for reason, count in reasons),
         "Saved packs": found.saved_packs,

@@ -10,7 +10,7 @@ from citepack.cli.output import emit
 from citepack.core.extras import require_extra
 
 
-class Launch(Struct, frozen=True):
+class StudioAddress(Struct, frozen=True):
     url: str
     port: int
     token: str
@@ -33,7 +33,7 @@ def command(directory: str | None, port: int, no_open: bool) -> None:
 
     current_boundary(project)  # a misspelt role or a broken citepack.toml is best said here
     listener = Listener(port)
-    emit(Launch(listener.url, listener.port, listener.token), lambda launch: launch.url)
+    emit(StudioAddress(listener.url, listener.port, listener.token), lambda launch: launch.url)
     sys.stdout.flush()
     click.echo("Whoever has this URL can act as you in this project. Ctrl+C stops.", err=True)
 

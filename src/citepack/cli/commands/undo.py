@@ -4,7 +4,7 @@ from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit
 from citepack.cli.prompts import confirm, yes_option
 from citepack.cli.views.changes import labelled, paragraphs
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.operations.changes.apply import UndoRequest, preview_undo, undo
 
 
@@ -19,4 +19,4 @@ def command(id: str | None, yes: bool) -> None:
     shown = paragraphs(labelled(Summary=preview.summary), [preview.diff])
     confirmed = confirm(yes, lambda: shown, f"Undo {preview.id}?")
     landed = undo(project, UndoRequest(preview.transaction, confirmed))
-    emit(landed, lambda _: f"Undid {landed.id}: {counted(len(landed.paths), 'file')} put back.")
+    emit(landed, lambda _: f"Undid {landed.id}: {pluralize(len(landed.paths), 'file')} put back.")

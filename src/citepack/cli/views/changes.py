@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from citepack.cli.output import describe
-from citepack.core.text import counted, one_line
+from citepack.core.text import one_line, pluralize
 
 if TYPE_CHECKING:
     from citepack.operations.changes.citations import CheckedCitation
@@ -70,7 +70,7 @@ def evidence_lines(evidence: Iterable["CheckedCitation"]) -> list[str]:
         excerpt = cited.text.split("\n") if cited.text else []
         lines += [f"  | {line}" for line in excerpt[:_EVIDENCE_LINES]]
         if len(excerpt) > _EVIDENCE_LINES:
-            lines.append(f"  and {counted(len(excerpt) - _EVIDENCE_LINES, 'more line')}")
+            lines.append(f"  and {pluralize(len(excerpt) - _EVIDENCE_LINES, 'more line')}")
     return lines
 
 

@@ -3,7 +3,7 @@
 from citepack.changes.guard import GuardReport, Violation
 from citepack.cli.output import describe
 from citepack.core.errors import Diagnostic
-from citepack.core.text import counted, one_line
+from citepack.core.text import one_line, pluralize
 
 _APPROVE = "An owner approves an edit made by hand with `citepack approve PATH`."
 _RULES = {
@@ -25,12 +25,14 @@ _RULES = {
 
 def guard_text(report: GuardReport) -> str:
     role = f" as {report.role}" if report.role else ""
-    verdict = counted(len(report.violations), "violation") if report.violations else "No violations"
+    verdict = (
+        pluralize(len(report.violations), "violation") if report.violations else "No violations"
+    )
     lines = [
         *(f"violation: {_sentence(found)}" for found in report.violations),
         *(f"for the code owners: {_sentence(found)}" for found in report.needs_review),
         *map(describe, report.diagnostics),
-        f"{verdict} in {counted(report.changed, 'changed file')}{role}.",
+        f"{verdict} in {pluralize(report.changed, 'changed file')}{role}.",
     ]
     if any(found.code == "approval_required" for found in report.violations):
         lines.append(_APPROVE)

@@ -10,10 +10,10 @@ from citepack.cli.output import use_colour
 from citepack.cli.prompts import ask, can_ask
 from citepack.cli.views.changes import paragraphs, proposal_text
 from citepack.core.markdown import fenced
-from citepack.core.text import counted, one_line
+from citepack.core.text import one_line, pluralize
 
 if TYPE_CHECKING:
-    from citepack.assistant.control import ApprovalRequest, Control, Decision, TaskEvent
+    from citepack.assistant.control import ApprovalDecision, ApprovalRequest, Control, TaskEvent
     from citepack.assistant.messages import Message, Prompt
     from citepack.assistant.records import PromptSizes, Usage
     from citepack.operations.assistant.refresh import RefreshResult
@@ -52,13 +52,13 @@ def _log(event: "TaskEvent") -> None:
     click.secho(line, err=True, dim=(use_colour(sys.stderr) and event.name != "notice") or None)
 
 
-def _approve(request: "ApprovalRequest") -> "Decision":
-    from citepack.assistant.control import Decision
+def _approve(request: "ApprovalRequest") -> "ApprovalDecision":
+    from citepack.assistant.control import ApprovalDecision
 
     subject = "\n".join(f"  | {line}" for line in request.subject.split("\n"))
     shown = f"The model asks for {request.tool}:\n{subject}\n{request.note}"
     try:
-        return Decision(ask(shown, "Allow it?"), "terminal")
+        return ApprovalDecision(ask(shown, "Allow it?"), "terminal")
     except click.Abort:
         raise KeyboardInterrupt from None
 
@@ -72,7 +72,7 @@ def usage_text(usage: "Usage") -> str:
         return "no reply from a model"
     cost = "price unknown" if usage.cost is None else f"about ${usage.cost:.4f}"
     tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"
-    return f"{counted(usage.steps, 'step')}, {tokens}, {cost}"
+    return f"{pluralize(usage.steps, 'step')}, {tokens}, {cost}"
 
 
 def summarized_text(pack: "SummarizedPack") -> str:

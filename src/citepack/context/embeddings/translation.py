@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 
 from citepack.context.embeddings.encoder import Encoder, Vectors, unit
 from citepack.context.embeddings.korean import FUNCTION_WORDS, stems
-from citepack.context.task.parsing import Task
+from citepack.context.task.parsing import ParsedTask
 from citepack.index.terms import term_id, word_terms
 
 _LEAST_LIKENESS = 0.25
@@ -39,7 +39,7 @@ def guess(korean: list[str], english: list[str], vectors: Vectors, encoder: Enco
     return sorted(guesses, key=lambda found: -found.likeness)
 
 
-def with_guesses(task: Task, guesses: list[Guess]) -> Task:
+def with_guesses(task: ParsedTask, guesses: list[Guess]) -> ParsedTask:
     """A guess counts by how sure it is, and never replaces a word that the task has."""
     weights, spellings = {}, {}
     for found in guesses:

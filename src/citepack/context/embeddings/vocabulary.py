@@ -12,7 +12,7 @@ from msgspec import Struct
 from citepack.context.embeddings.encoder import Encoder, Vectors
 from citepack.context.task.stopwords import FILLER
 from citepack.core.files import replace_file
-from citepack.index.checksummed_table import DamagedIndexError, seal, unseal
+from citepack.index.checksummed_table import DamagedIndexError, decode_checked, encode_checked
 from citepack.index.snapshot import Snapshot
 from citepack.index.terms import word_terms
 
@@ -57,7 +57,7 @@ def vectors_of(
 
 def _read(cache: Path, model: str) -> dict[str, bytes]:
     try:
-        stored = unseal(cache.read_bytes(), _Stored)
+        stored = decode_checked(cache.read_bytes(), _Stored)
     except (OSError, DamagedIndexError):
         return {}
     return stored.vectors if (stored.format, stored.model) == (_FORMAT, model) else {}
@@ -65,4 +65,4 @@ def _read(cache: Path, model: str) -> dict[str, bytes]:
 
 def _write(cache: Path, stored: _Stored) -> None:
     with suppress(OSError):  # a cache that can't be kept costs only time
-        replace_file(cache, seal(stored), sync=False)
+        replace_file(cache, encode_checked(stored), sync=False)

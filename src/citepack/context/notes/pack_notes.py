@@ -9,7 +9,7 @@ from citepack.context.model import Pack
 from citepack.context.notes.budget import with_notes
 from citepack.context.notes.retrieval import FoundConcept, Notes
 from citepack.context.query import Query
-from citepack.context.ranking import Favour, Ranking
+from citepack.context.ranking import RankBoost, Ranking
 from citepack.context.task_coverage import missing_paths
 from citepack.context.verdict import Retrieval, judge
 from citepack.core.markdown import code
@@ -35,12 +35,12 @@ class PackNotes:
         self._files = query.snapshot.files
         self._on_disk = notes.library.tree.on_disk
 
-    def favoured_files(self) -> dict[str, Favour]:
-        offers: list[tuple[str, Favour]] = []
+    def favoured_files(self) -> dict[str, RankBoost]:
+        offers: list[tuple[str, RankBoost]] = []
         for rank, found in enumerate(self._notes.concepts):
-            favour = Favour(_bonus(found) / (1 + rank / 2), f"key file of {_naming(found)}")
+            favour = RankBoost(_bonus(found) / (1 + rank / 2), f"key file of {_naming(found)}")
             offers += ((path, favour) for path in self._live_files(found))
-        offers += ((span.path, Favour(_OTHER_NOTE, why)) for span, why in self._fact_lines())
+        offers += ((span.path, RankBoost(_OTHER_NOTE, why)) for span, why in self._fact_lines())
         return dict(sorted(offers, key=lambda offer: offer[1].bonus))
 
     def cited_lines(self) -> Iterator[tuple[Span, str]]:

@@ -9,14 +9,14 @@ from citepack.context.notes.render import listed
 from citepack.core.markdown import code
 from citepack.core.text import nfc
 from citepack.knowledge import search_keys
-from citepack.knowledge.coverage import Standing, following, renames_in
+from citepack.knowledge.coverage import PageFreshness, following, renames_in
 from citepack.knowledge.drafts import read_drafts, view_drafts
 from citepack.knowledge.events import read_events
 from citepack.knowledge.fact import Fact
 from citepack.knowledge.fact_status import view_fact
-from citepack.knowledge.knowledge_base import Library
-from citepack.knowledge.search import Hit, find_concepts, related_concepts
-from citepack.knowledge.text_similarity import Question, terms_of
+from citepack.knowledge.knowledge_base import KnowledgeBase
+from citepack.knowledge.search import ConceptHit, find_concepts, related_concepts
+from citepack.knowledge.text_similarity import WordQuery, terms_of
 from citepack.knowledge.views import DraftView, FactView
 from citepack.store.database import Database
 
@@ -32,8 +32,8 @@ _EVENT_CHARS = 300
 
 
 class FoundConcept(Struct, frozen=True):
-    hit: Hit
-    standing: Standing
+    hit: ConceptHit
+    standing: PageFreshness
 
     @property
     def key_files(self) -> list[str]:
@@ -57,15 +57,17 @@ class FoundConcept(Struct, frozen=True):
 class Notes:
     """Freshness is judged only for what is found."""
 
-    def __init__(self, library: Library, records: Database, task: str, *, packaged: bool) -> None:
+    def __init__(
+        self, library: KnowledgeBase, records: Database, task: str, *, packaged: bool
+    ) -> None:
         self.library = library
         self._records = records
-        self._question = Question(task)
+        self._question = WordQuery(task)
         self.concepts = [FoundConcept(h, library.standing(h.concept)) for h in self._hits(packaged)]
         self.facts = self._view(self._facts_by_words())
         """Those that the task's own words find."""
 
-    def _hits(self, packaged: bool) -> list[Hit]:
+    def _hits(self, packaged: bool) -> list[ConceptHit]:
         catalog = self.library.catalog
         hits = _leaders(find_concepts(catalog, self._question)) if catalog else []
         related = related_concepts(catalog, hits) if catalog else []
@@ -135,7 +137,7 @@ class Notes:
         return [path for path, own in covering.items() if used.isdisjoint(own)]
 
 
-def _leaders(hits: Sequence[Hit]) -> list[Hit]:
+def _leaders(hits: Sequence[ConceptHit]) -> list[ConceptHit]:
     relevant = [hit for hit in hits if hit.is_relevant]
     floor = _LEAST_SHARE_OF_BEST * relevant[0].score if relevant else 0
     likely = [hit for hit in relevant if hit.score >= floor][:_MOST_UNNAMED_CONCEPTS]

@@ -2,29 +2,31 @@
 
 import math
 
-from citepack.context.signals.signal import Reading, Shortlist
+from citepack.context.signals.signal import Shortlist, SignalScores
 from citepack.index.languages.registry import language_of
 
 
-def size(shortlist: Shortlist) -> Reading:
+def size(shortlist: Shortlist) -> SignalScores:
     files = shortlist.query.snapshot.files
-    return Reading({path: math.log1p(files[path].body_terms) / 10 for path in shortlist.chances})
+    return SignalScores(
+        {path: math.log1p(files[path].body_terms) / 10 for path in shortlist.chances}
+    )
 
 
-def package_front(shortlist: Shortlist) -> Reading:
+def package_front(shortlist: Shortlist) -> SignalScores:
     """Such a file names everything in its package, and often does little itself."""
     fronts = ("/__init__.py", "/mod.rs", "/lib.rs")
-    return Reading({path: 1.0 for path in shortlist.chances if path.endswith(fronts)})
+    return SignalScores({path: 1.0 for path in shortlist.chances if path.endswith(fronts)})
 
 
-def not_parsed(shortlist: Shortlist) -> Reading:
+def not_parsed(shortlist: Shortlist) -> SignalScores:
     languages = {path: language_of(path) for path in shortlist.chances}
-    return Reading(
+    return SignalScores(
         {path: 1.0 for path, found in languages.items() if not (found and found.grammar)}
     )
 
 
-def many_imports(shortlist: Shortlist) -> Reading:
+def many_imports(shortlist: Shortlist) -> SignalScores:
     imports = shortlist.query.snapshot.imports
     counts = {path: len({edge.line for edge in imports(path).edges}) for path in shortlist.chances}
-    return Reading({path: math.log1p(count) / 3 for path, count in counts.items()})
+    return SignalScores({path: math.log1p(count) / 3 for path, count in counts.items()})

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 
 from citepack.context.query import Query, Scores
-from citepack.context.signals.signal import Reading, Shortlist, against_best
+from citepack.context.signals.signal import Shortlist, SignalScores, against_best
 from citepack.core.markdown import code
 from citepack.index.records import Commit
 from citepack.index.terms import term_id
@@ -20,7 +20,7 @@ def changed_by(commit: Commit) -> str:
 
 def _votes(
     query: Query, voters: dict[int, float], combine: Callable[[float, float], float]
-) -> Reading:
+) -> SignalScores:
     """`voters` are commits, the strongest first. One that changed many files says less of each."""
     snapshot = query.snapshot
     votes: Scores = {}
@@ -37,22 +37,22 @@ def _votes(
         # A commit that only added a test says that the test is related, not that it is the place.
         if snapshot.files[path].kind == "test":
             values[path] = min(value, 1.0)
-    return Reading(values, lambda path: changed_by(first[path]))
+    return SignalScores(values, lambda path: changed_by(first[path]))
 
 
-def similar_commits(query: Query) -> Reading:
+def similar_commits(query: Query) -> SignalScores:
     return _votes(query, query.similar_commits(query.task.terms), operator.add)
 
 
-def similar_commits_for_title(query: Query) -> Reading:
+def similar_commits_for_title(query: Query) -> SignalScores:
     return _votes(query, query.similar_commits(query.task.title_terms), operator.add)
 
 
-def closest_commit(query: Query) -> Reading:
+def closest_commit(query: Query) -> SignalScores:
     return _votes(query, query.similar_commits(query.task.prose_terms), max)
 
 
-def named_commit(query: Query) -> Reading:
+def named_commit(query: Query) -> SignalScores:
     """A commit that the task cites, by its hash or by a ticket number in its message."""
     text, ages = query.task.text, query.snapshot.history().ages
     numbers = {
@@ -66,17 +66,17 @@ def named_commit(query: Query) -> Reading:
     )
 
 
-def churn(shortlist: Shortlist) -> Reading:
+def churn(shortlist: Shortlist) -> SignalScores:
     changes = shortlist.query.snapshot.history().changes
     counts = {path: changes[path][0] for path in shortlist.chances if path in changes}
     values = {path: math.log1p(count) for path, count in counts.items()}
-    return Reading(against_best(shortlist.query, values))
+    return SignalScores(against_best(shortlist.query, values))
 
 
-def recently_changed(shortlist: Shortlist) -> Reading:
+def recently_changed(shortlist: Shortlist) -> SignalScores:
     history = shortlist.query.snapshot.history()
     span = math.log(10 + len(history.ages))
-    return Reading(
+    return SignalScores(
         {
             path: 1 - math.log(10 + history.changes[path][1]) / span
             for path in shortlist.chances

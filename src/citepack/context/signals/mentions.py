@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from citepack.context.query import NamedSymbol, Query, Scores
-from citepack.context.signals.signal import Reading, listed
+from citepack.context.signals.signal import SignalScores, listed
 from citepack.core.markdown import code
 
 NAMED = "named in the task"
 
 
-def _defines(query: Query, counts: Callable[[NamedSymbol], bool]) -> Reading:
+def _defines(query: Query, counts: Callable[[NamedSymbol], bool]) -> SignalScores:
     """A name that many files define says little about any of them."""
     files = query.snapshot.files
     shares: defaultdict[str, Scores] = defaultdict(dict)
@@ -20,21 +20,21 @@ def _defines(query: Query, counts: Callable[[NamedSymbol], bool]) -> Reading:
             count = rivals if files[path].kind == "source" else len(named.paths)
             shares[path][named.symbol] = named.name.weight / count
     totals = {path: sum(of_file.values()) for path, of_file in shares.items()}
-    return Reading(
+    return SignalScores(
         {path: total / (1 + total) * 2 for path, total in totals.items()},
         lambda path: f"defines {listed(sorted(shares[path], key=lambda s: -shares[path][s]), 3)}",
     )
 
 
-def defines_symbol(query: Query) -> Reading:
+def defines_symbol(query: Query) -> SignalScores:
     return _defines(query, lambda named: named.name.as_code)
 
 
-def defines_member(query: Query) -> Reading:
+def defines_member(query: Query) -> SignalScores:
     return _defines(query, lambda named: "." in named.symbol)
 
 
-def surest_symbol(query: Query) -> Reading:
+def surest_symbol(query: Query) -> SignalScores:
     """One name can settle it, however many others the task drops; a plain word counts too."""
     files = query.snapshot.files
     surest: dict[str, tuple[float, str]] = {}
@@ -46,38 +46,38 @@ def surest_symbol(query: Query) -> Reading:
                 surest.get(path, (0.0, "")), (named.name.weight / count**0.5, named.symbol)
             )
     values = {path: value for path, (value, _) in surest.items()}
-    return Reading(values, lambda path: f"defines {code(surest[path][1])}")
+    return SignalScores(values, lambda path: f"defines {code(surest[path][1])}")
 
 
-def named_line(query: Query) -> Reading:
+def named_line(query: Query) -> SignalScores:
     values = {named.path: named.certainty for named in query.named_files if named.place.line}
-    return Reading(values, lambda _: NAMED)
+    return SignalScores(values, lambda _: NAMED)
 
 
-def named_path(query: Query) -> Reading:
+def named_path(query: Query) -> SignalScores:
     values: Scores = {}
     for named in query.named_files:
         values[named.path] = max(values.get(named.path, 0), named.certainty)
     crowd = max(1.0, sum(values.values())) ** 0.5
-    return Reading({path: value / crowd for path, value in values.items()}, lambda _: NAMED)
+    return SignalScores({path: value / crowd for path, value in values.items()}, lambda _: NAMED)
 
 
-def named_module(query: Query) -> Reading:
+def named_module(query: Query) -> SignalScores:
     values: Scores = {}
     names: dict[str, str] = {}
     for name in query.task.names:
         for named in query.modules_named(name.parts):
             if named.certainty * name.weight > values.get(named.path, 0):
                 values[named.path], names[named.path] = named.certainty * name.weight, str(name)
-    return Reading(values, lambda path: f"is the module of {code(names[path])}")
+    return SignalScores(values, lambda path: f"is the module of {code(names[path])}")
 
 
-def in_short_trace(query: Query) -> Reading:
+def in_short_trace(query: Query) -> SignalScores:
     paths = {frame.path for frame in query.frames}
-    return Reading({path: len(paths) ** -0.5 for path in paths}, stack_frame(query).why)
+    return SignalScores({path: len(paths) ** -0.5 for path in paths}, stack_frame(query).why)
 
 
-def stack_frame(query: Query) -> Reading:
+def stack_frame(query: Query) -> SignalScores:
     files = query.snapshot.files
     values: Scores = {}
     depth = 0.0
@@ -90,4 +90,4 @@ def stack_frame(query: Query) -> Reading:
         function = next(frame.place.function for frame in query.frames if frame.path == path)
         return f"in the stack trace, at {code(function)}" if function else "in the stack trace"
 
-    return Reading(values, why)
+    return SignalScores(values, why)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from citepack.context.query import Query, Scores, best
-from citepack.context.signals.signal import Reading, Shortlist
+from citepack.context.signals.signal import Shortlist, SignalScores
 from citepack.context.signals.text import module_name
 from citepack.core.markdown import code
 from citepack.index.records import Field
@@ -16,7 +16,9 @@ _VOTERS = 6
 _COMMITS_A_VOTER = 25
 
 
-def _poll(query: Query, voters: Scores, ballot: Callable[[str], Scores], words: str) -> Reading:
+def _poll(
+    query: Query, voters: Scores, ballot: Callable[[str], Scores], words: str
+) -> SignalScores:
     votes: Scores = {}
     loudest: dict[str, tuple[float, str]] = {}
     for voter, weight in voters.items():
@@ -25,7 +27,7 @@ def _poll(query: Query, voters: Scores, ballot: Callable[[str], Scores], words: 
                 votes[path] = votes.get(path, 0) + weight * share
                 loudest[path] = max(loudest.get(path, (0.0, "")), (weight * share, voter))
     values = {path: min(1.0, math.sqrt(vote)) for path, vote in votes.items()}
-    return Reading(values, lambda path: words.format(code(loudest[path][1])))
+    return SignalScores(values, lambda path: words.format(code(loudest[path][1])))
 
 
 def subject_of(path: str) -> str:
@@ -73,7 +75,7 @@ def _sources(shortlist: Shortlist) -> list[str]:
     return [p for p in shortlist.chances if shortlist.query.snapshot.files[p].kind == "source"]
 
 
-def imported_by_matching_test(query: Query) -> Reading:
+def imported_by_matching_test(query: Query) -> SignalScores:
     voters = query.best_of_kind("test")
     return _poll(
         query,
@@ -83,7 +85,7 @@ def imported_by_matching_test(query: Query) -> Reading:
     )
 
 
-def changed_with_matching_test(query: Query) -> Reading:
+def changed_with_matching_test(query: Query) -> SignalScores:
     voters = query.best_of_kind("test")
     return _poll(
         query,
@@ -93,14 +95,14 @@ def changed_with_matching_test(query: Query) -> Reading:
     )
 
 
-def named_like_matching_test(shortlist: Shortlist) -> Reading:
+def named_like_matching_test(shortlist: Shortlist) -> SignalScores:
     voters = shortlist.query.best_of_kind("test")
     return _poll(
         shortlist.query, voters, _namesakes(_sources(shortlist)), "tested by {}, which matches"
     )
 
 
-def described_by_matching_page(shortlist: Shortlist) -> Reading:
+def described_by_matching_page(shortlist: Shortlist) -> SignalScores:
     query, namesakes = shortlist.query, _namesakes(_sources(shortlist))
 
     def ballot(page: str) -> Scores:
@@ -113,7 +115,7 @@ def _leaders(shortlist: Shortlist) -> Scores:
     return {path: shortlist.chances[path] for path in best(shortlist.chances, _VOTERS)}
 
 
-def imported_by_leader(shortlist: Shortlist) -> Reading:
+def imported_by_leader(shortlist: Shortlist) -> SignalScores:
     snapshot = shortlist.query.snapshot
     return _poll(
         shortlist.query,
@@ -123,7 +125,7 @@ def imported_by_leader(shortlist: Shortlist) -> Reading:
     )
 
 
-def imports_leader(shortlist: Shortlist) -> Reading:
+def imports_leader(shortlist: Shortlist) -> SignalScores:
     def ballot(path: str) -> Scores:
         importers = shortlist.query.snapshot.importers(path)
         return dict.fromkeys(importers, 1 / max(1, len(importers)))
@@ -131,12 +133,12 @@ def imports_leader(shortlist: Shortlist) -> Reading:
     return _poll(shortlist.query, _leaders(shortlist), ballot, "imports {}")
 
 
-def beside_leader(shortlist: Shortlist) -> Reading:
+def beside_leader(shortlist: Shortlist) -> SignalScores:
     in_folder: Scores = {}
     for path, chance in shortlist.chances.items():
         folder = path.rpartition("/")[0]
         in_folder[folder] = in_folder.get(folder, 0.0) + chance
-    return Reading(
+    return SignalScores(
         {
             path: math.sqrt(max(0.0, in_folder[path.rpartition("/")[0]] - chance))
             for path, chance in shortlist.chances.items()

@@ -11,7 +11,7 @@ from citepack.core.markdown import code
 _MOST_ABOVE_SOURCE = 3.0
 
 
-class Reading(Struct, frozen=True):
+class SignalScores(Struct, frozen=True):
     """One signal's value for each file, mostly from 0 to 1, and its words for any of them."""
 
     values: Scores
@@ -27,8 +27,8 @@ class Shortlist(Struct, frozen=True):
     """By the broad signals alone."""
 
 
-BroadSignal = Callable[[Query], Reading]
-CloseSignal = Callable[[Shortlist], Reading]
+BroadSignal = Callable[[Query], SignalScores]
+CloseSignal = Callable[[Shortlist], SignalScores]
 
 
 def against_best(query: Query, scores: Scores) -> Scores:

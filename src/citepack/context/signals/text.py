@@ -6,7 +6,7 @@ from collections import Counter
 
 from citepack.context.chunk_matches import phrase
 from citepack.context.query import Query, Scores
-from citepack.context.signals.signal import Reading, Shortlist, against_best, listed
+from citepack.context.signals.signal import Shortlist, SignalScores, against_best, listed
 from citepack.context.task.parsing import Weights
 from citepack.core.markdown import code
 from citepack.index.records import Field
@@ -14,36 +14,36 @@ from citepack.index.records import Field
 _NAMES_TO_TRY = 8
 
 
-def _field(query: Query, scores: Scores, field: Field, weights: Weights, verb: str) -> Reading:
-    return Reading(
+def _field(query: Query, scores: Scores, field: Field, weights: Weights, verb: str) -> SignalScores:
+    return SignalScores(
         against_best(query, scores),
         lambda path: f"{verb} {listed(query.matched_words(field, weights, path))}",
     )
 
 
-def text(query: Query) -> Reading:
+def text(query: Query) -> SignalScores:
     return _field(query, query.text_scores, Field.BODY, query.task.terms, "mentions")
 
 
-def title(query: Query) -> Reading:
+def title(query: Query) -> SignalScores:
     return _field(query, query.title_scores, Field.BODY, query.task.title_terms, "mentions")
 
 
-def prose(query: Query) -> Reading:
+def prose(query: Query) -> SignalScores:
     return _field(query, query.prose_scores, Field.BODY, query.task.prose_terms, "mentions")
 
 
-def path_words(query: Query) -> Reading:
+def path_words(query: Query) -> SignalScores:
     weights = query.task.terms
     return _field(query, query.score(Field.PATH, weights), Field.PATH, weights, "path has")
 
 
-def path_words_in_title(query: Query) -> Reading:
+def path_words_in_title(query: Query) -> SignalScores:
     weights = query.task.title_terms
     return _field(query, query.score(Field.PATH, weights), Field.PATH, weights, "path has")
 
 
-def name_words(query: Query) -> Reading:
+def name_words(query: Query) -> SignalScores:
     weights = query.task.terms
     scores = query.score(Field.NAME_WORDS, weights)
     return _field(query, scores, Field.NAME_WORDS, weights, "has names like")
@@ -56,7 +56,7 @@ def module_name(path: str) -> str:
     return folders[-1] if folders and stem in ("index", "__init__", "mod") else stem
 
 
-def file_name(shortlist: Shortlist) -> Reading:
+def file_name(shortlist: Shortlist) -> SignalScores:
     weights, rarity = shortlist.query.task.terms, shortlist.query.fields[Field.PATH].rarity
 
     def worth(words: list[int]) -> float:
@@ -64,19 +64,19 @@ def file_name(shortlist: Shortlist) -> Reading:
 
     names = {path: shortlist.chunks.ids_of(module_name(path)) for path in shortlist.chances}
     values = {path: max(worth(words[:1]), worth(words[1:])) for path, words in names.items()}
-    return Reading(
+    return SignalScores(
         against_best(shortlist.query, values), lambda path: f"is named {code(module_name(path))}"
     )
 
 
-def foreign_folder(shortlist: Shortlist) -> Reading:
+def foreign_folder(shortlist: Shortlist) -> SignalScores:
     """Of `backends/mysql/` and `backends/base/`, a task that never says MySQL means the second."""
     folders = {
         path: set(shortlist.chunks.ids_of(path.rpartition("/")[0])) for path in shortlist.chances
     }
     sharing = Counter(term for words in folders.values() for term in words)
     task_terms = shortlist.query.task.terms.keys()
-    return Reading(
+    return SignalScores(
         {
             path: math.fsum(sharing[t] ** -0.5 for t in words - task_terms)
             for path, words in folders.items()
@@ -84,7 +84,7 @@ def foreign_folder(shortlist: Shortlist) -> Reading:
     )
 
 
-def best_name(shortlist: Shortlist) -> Reading:
+def best_name(shortlist: Shortlist) -> SignalScores:
     """The definition whose name the task comes closest to spelling out."""
     query, weights = shortlist.query, shortlist.query.task.prose_terms
     rarity = query.fields[Field.NAME_WORDS].rarity
@@ -99,10 +99,12 @@ def best_name(shortlist: Shortlist) -> Reading:
                 )
                 closest[path] = max(closest.get(path, (0.0, "")), (worth, chunks[number].symbol))
     values = {path: worth for path, (worth, _) in closest.items()}
-    return Reading(against_best(query, values), lambda path: f"matches at {code(closest[path][1])}")
+    return SignalScores(
+        against_best(query, values), lambda path: f"matches at {code(closest[path][1])}"
+    )
 
 
-def _best_chunk(shortlist: Shortlist, scores: dict[str, list[float]]) -> Reading:
+def _best_chunk(shortlist: Shortlist, scores: dict[str, list[float]]) -> SignalScores:
     def why(path: str) -> str:
         number = scores[path].index(max(scores[path]))
         chunk = shortlist.query.snapshot.chunks(path).chunks[number]
@@ -110,14 +112,14 @@ def _best_chunk(shortlist: Shortlist, scores: dict[str, list[float]]) -> Reading
         return f"matches at {where}"
 
     values = {path: max(of_file, default=0.0) for path, of_file in scores.items()}
-    return Reading(against_best(shortlist.query, values), why)
+    return SignalScores(against_best(shortlist.query, values), why)
 
 
-def best_chunk(shortlist: Shortlist) -> Reading:
+def best_chunk(shortlist: Shortlist) -> SignalScores:
     return _best_chunk(shortlist, {path: shortlist.chunks[path].text for path in shortlist.chances})
 
 
-def best_chunk_for_title(shortlist: Shortlist) -> Reading:
+def best_chunk_for_title(shortlist: Shortlist) -> SignalScores:
     return _best_chunk(
         shortlist, {path: shortlist.chunks[path].title for path in shortlist.chances}
     )
@@ -128,7 +130,7 @@ def _holders(shortlist: Shortlist, window: bytes) -> list[str]:
     return [path for path in shortlist.chances if window in snapshot.chunks(path).terms]
 
 
-def error_text(shortlist: Shortlist) -> Reading:
+def error_text(shortlist: Shortlist) -> SignalScores:
     """A message is filled in with values, so it counts by the runs of its words that survive."""
     values: Scores = {}
     quoted: dict[str, str] = {}
@@ -142,13 +144,15 @@ def error_text(shortlist: Shortlist) -> Reading:
             value = min(1.0, count / min(4, len(message.windows) + 0.5))
             if value > values.get(path, 0):
                 values[path], quoted[path] = value, message.text
-    return Reading(values, lambda path: f"holds the text {code(quoted[path])}")
+    return SignalScores(values, lambda path: f"holds the text {code(quoted[path])}")
 
 
-def title_phrases(shortlist: Shortlist) -> Reading:
+def title_phrases(shortlist: Shortlist) -> SignalScores:
     values: Scores = {}
     for window in phrase(shortlist.query.task.parts.title, 2).windows:
         holders = _holders(shortlist, window)
         for path in holders:
             values[path] = values.get(path, 0) + math.log(1 + len(shortlist.chances) / len(holders))
-    return Reading(against_best(shortlist.query, values), lambda _: "shares phrases with the task")
+    return SignalScores(
+        against_best(shortlist.query, values), lambda _: "shares phrases with the task"
+    )

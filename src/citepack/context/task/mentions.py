@@ -34,7 +34,7 @@ _QUOTED = re.compile(
 )
 
 
-class Place(Struct, frozen=True):
+class SourceLocation(Struct, frozen=True):
     """A path as the task spells it, which may be absolute or only its last parts."""
 
     path: str
@@ -53,9 +53,9 @@ def names_in(text: str) -> Iterator[tuple[tuple[str, ...], bool]]:
             yield parts, marked or shaped
 
 
-def paths_in(text: str) -> list[Place]:
+def paths_in(text: str) -> list[SourceLocation]:
     places = (
-        Place(match["path"], int(match["line"]) if match["line"] else None)
+        SourceLocation(match["path"], int(match["line"]) if match["line"] else None)
         for word in text.replace("\\", "/").split()
         if len(word) < _LONGEST_LINE
         for match in _PATH.finditer(word)
@@ -74,7 +74,7 @@ def is_random_hex(word: str) -> bool:
     return match is not None and len(re.findall(r"\d+|\D+", match[1])) > 2
 
 
-def frames_in(text: str) -> list[Place]:
+def frames_in(text: str) -> list[SourceLocation]:
     """Stack frames, innermost first."""
     python, others = [], []
     for line in _lines(text.replace("\\", "/")):
@@ -82,13 +82,17 @@ def frames_in(text: str) -> list[Place]:
             number = match["line"] or match["line2"]
             function = match["function"] or match["function2"] or ""
             python.append(
-                Place(match["path"] or match["path2"], int(number) if number else None, function)
+                SourceLocation(
+                    match["path"] or match["path2"], int(number) if number else None, function
+                )
             )
         elif match := _JAVA_FRAME.match(line):
             folder = match[1].rpartition(".")[0].replace(".", "/")
-            others.append(Place(f"{folder}/{match[3]}", int(match[4]), match[2]))
+            others.append(SourceLocation(f"{folder}/{match[3]}", int(match[4]), match[2]))
         elif match := _OTHER_FRAME.search(line):
-            others.append(Place(match["path"], int(match["line"]), match["function"] or ""))
+            others.append(
+                SourceLocation(match["path"], int(match["line"]), match["function"] or "")
+            )
     return list(dict.fromkeys([*reversed(python), *others]))[:_MOST]
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import structs
 
-from citepack.context.task.mentions import Place
-from citepack.context.task.parsing import Task, parse_task
+from citepack.context.task.mentions import SourceLocation
+from citepack.context.task.parsing import ParsedTask, parse_task
 from citepack.core.text import nfc
 from citepack.index.snapshot import Snapshot
 
@@ -18,7 +18,7 @@ _NO_ENDING = (
 _TOP_FOLDER = r"(?<![\w./-])[\w.-]{1,80}/(?![A-Za-z0-9_/*-]|\.\w)"
 
 
-def read_task(text: str, snapshot: Snapshot, here: str = ".") -> Task:
+def read_task(text: str, snapshot: Snapshot, here: str = ".") -> ParsedTask:
     """`parse_task`, with the paths that no pattern can find. `here` is where it was typed."""
     if "\x1b" in text:  # pasted from a terminal, where `[31m` would stick to the next word
         text = re.sub(r"\x1b\[[\d;]*[A-Za-z]", "", text)
@@ -29,12 +29,12 @@ def read_task(text: str, snapshot: Snapshot, here: str = ".") -> Task:
         task = parse_task(rooted)
     spaced = list(_spaced(task.text, snapshot.files))
     whole = [p for p in task.paths if not any(p.path in other.path for other in spaced)]
-    folders = map(Place, re.findall(_TOP_FOLDER, task.text))
+    folders = map(SourceLocation, re.findall(_TOP_FOLDER, task.text))
     places = [*spaced, *whole, *folders, *_without_endings(task.text, snapshot)]
     return structs.replace(task, paths=list(dict.fromkeys(places)))
 
 
-def _from_the_root(task: Task, snapshot: Snapshot, here: str) -> str:
+def _from_the_root(task: ParsedTask, snapshot: Snapshot, here: str) -> str:
     """As elsewhere, a path counts from the root if it can; `./` and `../` say otherwise."""
     text = task.text
     for written in dict.fromkeys(place.path for place in task.paths):
@@ -45,7 +45,7 @@ def _from_the_root(task: Task, snapshot: Snapshot, here: str) -> str:
     return text
 
 
-def _spaced(text: str, paths: Iterable[str]) -> Iterator[Place]:
+def _spaced(text: str, paths: Iterable[str]) -> Iterator[SourceLocation]:
     """A space ends a path, unless the project has a path with that space in it."""
     text = text.replace("\\", "/")
     for path in (nfc(path) for path in paths if " " in path):
@@ -54,10 +54,10 @@ def _spaced(text: str, paths: Iterable[str]) -> Iterator[Place]:
         if " " in path:
             found = re.search(rf"(?<!\w){re.escape(path)}(?::(\d{{1,7}}))?", text)
             if found:
-                yield Place(path, int(found[1]) if found[1] else None)
+                yield SourceLocation(path, int(found[1]) if found[1] else None)
 
 
-def _without_endings(text: str, snapshot: Snapshot) -> Iterator[Place]:
+def _without_endings(text: str, snapshot: Snapshot) -> Iterator[SourceLocation]:
     for name, line in re.findall(_NO_ENDING, text):
         if name.lower() in snapshot.contents.by_name or name.lower() in ("makefile", "dockerfile"):
-            yield Place(name, int(line) if line else None)
+            yield SourceLocation(name, int(line) if line else None)

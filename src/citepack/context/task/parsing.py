@@ -7,14 +7,14 @@ from collections import Counter
 from msgspec import Struct
 
 from citepack.context.task.mentions import (
-    Place,
+    SourceLocation,
     frames_in,
     is_random_hex,
     messages_in,
     names_in,
     paths_in,
 )
-from citepack.context.task.segments import Parts, split_parts
+from citepack.context.task.segments import Segments, split_parts
 from citepack.context.task.stopwords import FILLER, OF_LINKS
 from citepack.core.text import nfc, unify_newlines
 from citepack.index.terms import identifier_parts, is_cjk, split_words, term_id, word_terms
@@ -29,7 +29,7 @@ _TITLE_COUNTS = 2
 _SINGLE_SYLLABLE = 0.25  # a lone CJK character is often a particle
 
 
-class Name(Struct, frozen=True):
+class MentionedName(Struct, frozen=True):
     """An identifier, perhaps dotted, that may be defined in the repository."""
 
     parts: tuple[str, ...]
@@ -41,17 +41,17 @@ class Name(Struct, frozen=True):
         return ".".join(self.parts)
 
 
-class Task(Struct, frozen=True):
+class ParsedTask(Struct, frozen=True):
     text: str
-    parts: Parts
+    parts: Segments
     terms: Weights
     title_terms: Weights
     prose_terms: Weights
     spellings: dict[int, str]
     """For each term, the task's first word that gave it."""
-    names: list[Name]
-    paths: list[Place]
-    frames: list[Place]
+    names: list[MentionedName]
+    paths: list[SourceLocation]
+    frames: list[SourceLocation]
     messages: list[str]
     guesses: tuple[str, ...] = ()
     """The spellings of the terms that a model added, the surest first."""
@@ -69,7 +69,7 @@ class Task(Struct, frozen=True):
         )
 
 
-def parse_task(text: str) -> Task:
+def parse_task(text: str) -> ParsedTask:
     text = nfc(unify_newlines(text)).replace("\N{NO-BREAK SPACE}", " ")
     parts = split_parts(text)
     spellings: dict[int, str] = {}
@@ -84,7 +84,7 @@ def parse_task(text: str) -> Task:
     everything = _damped(prose + code)
     frames = frames_in(text)
     framed = {frame.path for frame in frames}
-    return Task(
+    return ParsedTask(
         text,
         parts,
         everything,
@@ -131,8 +131,8 @@ def _damped(counts: Counter[str]) -> Weights:
     }
 
 
-def _names(parts: Parts) -> list[Name]:
-    found: dict[tuple[str, ...], Name] = {}
+def _names(parts: Segments) -> list[MentionedName]:
+    found: dict[tuple[str, ...], MentionedName] = {}
     for text, weight in ((parts.title, 1.0), (parts.prose, 0.6), (parts.code, 0.3)):
         in_title = text is parts.title
         for name, as_code in names_in(_without_links(text)):
@@ -140,7 +140,7 @@ def _names(parts: Parts) -> list[Name]:
                 continue
             if known := found.get(name):
                 more = known.weight + (1.5 - known.weight) * weight / 4
-                found[name] = Name(name, more, known.in_title, known.as_code or as_code)
+                found[name] = MentionedName(name, more, known.in_title, known.as_code or as_code)
             else:
-                found[name] = Name(name, weight, in_title, as_code)
+                found[name] = MentionedName(name, weight, in_title, as_code)
     return sorted(found.values(), key=lambda name: -name.weight)[:_MOST_NAMES]

@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from citepack.core.text import opening
+from citepack.core.text import truncate_words
 
 _TITLE_CHARS = 300
 _TRACEBACK = "Traceback (most recent call last)"
@@ -17,20 +17,20 @@ _CODE_LINE = re.compile(
 _ENVIRONMENT_LINE = re.compile(r"[-* ]*[\w ().-]{1,30}[:= ]\s*v?(?:\d+\.\d[\w.+-]*|None)")
 
 
-class Parts(Struct, frozen=True):
+class Segments(Struct, frozen=True):
     title: str
     prose: str
     code: str
 
 
-def split_parts(text: str) -> Parts:
+def split_parts(text: str) -> Segments:
     """A form's headings, comments and version lists say nothing of the problem, and are dropped."""
     text = _without_comments(text).strip()
     if text.startswith(_TRACEBACK):  # its last line says what went wrong
         frames, _, last = text.rpartition("\n")
         text = f"{last}\n{frames}" if not last.startswith(" ") else f"\n{text}"
     first, _, body = text.replace(_TRACEBACK, "").partition("\n")
-    title = opening(first, _TITLE_CHARS) if len(first) > _TITLE_CHARS else first
+    title = truncate_words(first, _TITLE_CHARS) if len(first) > _TITLE_CHARS else first
     prose, code = [first[len(title) :]], []
     in_fence = False
     for line in body.split("\n"):
@@ -43,7 +43,7 @@ def split_parts(text: str) -> Parts:
             code.append(line)
         elif not _FORM_LINE.fullmatch(stripped):
             prose.append(line)
-    return Parts(title, "\n".join(prose), "\n".join(code))
+    return Segments(title, "\n".join(prose), "\n".join(code))
 
 
 def _without_comments(text: str) -> str:

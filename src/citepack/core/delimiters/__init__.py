@@ -8,8 +8,8 @@ from citepack.core.delimiters.matching import match_brackets
 from citepack.core.delimiters.scanner import (
     CertainError,
     DelimiterError,
+    DelimiterScanner,
     Lexicon,
-    Scanner,
     UndecidedError,
 )
 
@@ -39,7 +39,7 @@ def first_error(language: str, text: str) -> DelimiterError | None:
     if language not in _LEXICONS:
         return None
     try:
-        _check(Scanner(text), _LEXICONS[language])
+        _check(DelimiterScanner(text), _LEXICONS[language])
     except DelimiterError as error:
         return error
     except (UndecidedError, RecursionError):
@@ -47,7 +47,7 @@ def first_error(language: str, text: str) -> DelimiterError | None:
     return None
 
 
-def _check(scanner: Scanner, lexicon: Lexicon) -> None:
+def _check(scanner: DelimiterScanner, lexicon: Lexicon) -> None:
     try:
         scanner.scan_file(lexicon)
     except CertainError:

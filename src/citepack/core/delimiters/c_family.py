@@ -6,9 +6,9 @@ from collections import Counter
 from citepack.core.delimiters.scanner import (
     CLOSERS,
     DelimiterError,
+    DelimiterScanner,
     Lexicon,
     Rule,
-    Scanner,
     Token,
     UndecidedError,
     block_comment,
@@ -34,7 +34,7 @@ _CONDITIONALS = {
 
 
 def _directive(rest_of_line: str) -> Rule:
-    def rule(scanner: Scanner, token: re.Match[str]) -> None:
+    def rule(scanner: DelimiterScanner, token: re.Match[str]) -> None:
         name = scanner.take(r"\w*+")
         kind = _CONDITIONALS.get(name[0] if name else "")
         is_dead = kind in ("if", "elif") and scanner.peek(r"[ \t(]*+(?:0|false)\b(?!.*\|\|)")
@@ -59,7 +59,7 @@ def _surplus(code: str) -> list[int]:
     return [code.count(opener) - code.count(closer) for opener, closer in CLOSERS.items()]
 
 
-def _check_macros(scanner: Scanner) -> None:
+def _check_macros(scanner: DelimiterScanner) -> None:
     """Give up on a file whose macros open or close brackets for the code around them."""
     if not scanner.unbalanced_macros:
         return
@@ -73,7 +73,7 @@ def _check_macros(scanner: Scanner) -> None:
         raise UndecidedError
 
 
-def _skip_branch(scanner: Scanner, start: int) -> None:
+def _skip_branch(scanner: DelimiterScanner, start: int) -> None:
     """Move to the directive that ends an `#if 0` branch, which may hold anything."""
     scanner.tokens.append(Token("error", "", start))
     depth = 0
@@ -85,16 +85,16 @@ def _skip_branch(scanner: Scanner, start: int) -> None:
         depth += {"if": 1, "endif": -1}.get(found[1], 0)
 
 
-def _cpp_raw_string(scanner: Scanner, token: re.Match[str]) -> None:
+def _cpp_raw_string(scanner: DelimiterScanner, token: re.Match[str]) -> None:
     delimiter = token[0].partition('"')[2][:-1]
     scanner.expect(re.escape(f'){delimiter}"'), token.start(), "A string")
 
 
-def _rust_raw_string(scanner: Scanner, token: re.Match[str]) -> None:
+def _rust_raw_string(scanner: DelimiterScanner, token: re.Match[str]) -> None:
     scanner.expect('"' + "#" * token[0].count("#"), token.start(), "A string")
 
 
-def _csharp_string(scanner: Scanner, token: re.Match[str]) -> None:
+def _csharp_string(scanner: DelimiterScanner, token: re.Match[str]) -> None:
     prefix = token[0].rstrip('"')
     is_verbatim = "@" in prefix
     if not is_verbatim and (more := scanner.take('""+')):
@@ -110,7 +110,7 @@ def _csharp_string(scanner: Scanner, token: re.Match[str]) -> None:
             scanner.expect("}", token.start(), "A string")  # a format, which is text
 
 
-def _kotlin_string(scanner: Scanner, token: re.Match[str]) -> None:
+def _kotlin_string(scanner: DelimiterScanner, token: re.Match[str]) -> None:
     embed = rf"\${{{max(token[0].count('$'), 1)}}}\{{"
     if token[0].endswith('"""'):
         scan_string(scanner, token.start(), '"{3,}', escape="(?!)", embed=embed, multiline=True)

@@ -4,7 +4,13 @@ import re
 
 from citepack.core.delimiters import javascript
 from citepack.core.delimiters.matching import match_brackets
-from citepack.core.delimiters.scanner import CertainError, DelimiterError, Lexicon, Scanner, skip
+from citepack.core.delimiters.scanner import (
+    CertainError,
+    DelimiterError,
+    DelimiterScanner,
+    Lexicon,
+    skip,
+)
 
 # Elements that have no end tag, or needn't have one.
 _UNPAIRED = frozenset(
@@ -25,9 +31,11 @@ class _ScriptError(DelimiterError):
     """An error in a script block."""
 
 
-def _check_part(scanner: Scanner, end: int, lexicon: Lexicon, error: type[DelimiterError]) -> None:
+def _check_part(
+    scanner: DelimiterScanner, end: int, lexicon: Lexicon, error: type[DelimiterError]
+) -> None:
     """Check the text from here to `end` as a file of its own."""
-    part = Scanner(scanner.text[scanner.position : end])
+    part = DelimiterScanner(scanner.text[scanner.position : end])
     try:
         part.scan_code(lexicon)
         match_brackets(part.tokens)
@@ -35,7 +43,7 @@ def _check_part(scanner: Scanner, end: int, lexicon: Lexicon, error: type[Delimi
         raise error(scanner.position + found.offset, found.message) from None
 
 
-def _attributes(scanner: Scanner, tag: re.Match[str], is_svelte: bool) -> str:
+def _attributes(scanner: DelimiterScanner, tag: re.Match[str], is_svelte: bool) -> str:
     """Move past the end of a start tag, and return the text of its attributes."""
     pattern = r"""/?>|["'{}]|(?<=\s)//.*|/\*[\s\S]*?(?:\*/|\Z)""" if is_svelte else r""">|["']"""
     has_code = is_svelte and tag[0] not in ("<script", "<style")
@@ -56,7 +64,7 @@ def _attributes(scanner: Scanner, tag: re.Match[str], is_svelte: bool) -> str:
     return scanner.text[tag.end() : scanner.position]
 
 
-def _raw_block(scanner: Scanner, tag: re.Match[str], attributes: str) -> None:
+def _raw_block(scanner: DelimiterScanner, tag: re.Match[str], attributes: str) -> None:
     """Move past an element whose content isn't markup."""
     name, start = tag[0][1:], scanner.position
     end = scanner.expect(rf"</{re.escape(name)}\s*+>", tag.start(), f"`<{name}>`")
@@ -71,7 +79,7 @@ def _raw_block(scanner: Scanner, tag: re.Match[str], attributes: str) -> None:
     scanner.position = end.end()
 
 
-def _close_element(scanner: Scanner, name: str, offset: int, is_svelte: bool) -> None:
+def _close_element(scanner: DelimiterScanner, name: str, offset: int, is_svelte: bool) -> None:
     # In Svelte an end tag also closes the HTML elements that are open within it.
     while is_svelte and scanner.elements and scanner.elements[-1] != name:
         if not scanner.elements[-1].islower():
@@ -81,7 +89,7 @@ def _close_element(scanner: Scanner, name: str, offset: int, is_svelte: bool) ->
     scanner.close(f"</{name}>", offset)
 
 
-def _tag(scanner: Scanner, tag: re.Match[str], is_svelte: bool) -> None:
+def _tag(scanner: DelimiterScanner, tag: re.Match[str], is_svelte: bool) -> None:
     name = tag[0].lstrip("</")
     paired_name = name if is_svelte else name.lower()  # Vue's end tags may differ in case
     if tag[0].startswith("</"):
@@ -105,7 +113,7 @@ def _tag(scanner: Scanner, tag: re.Match[str], is_svelte: bool) -> None:
         scanner.open(f"<{name}>", tag.start(), f"</{paired_name}>")
 
 
-def _svelte_braces(scanner: Scanner, start: int) -> None:
+def _svelte_braces(scanner: DelimiterScanner, start: int) -> None:
     if block := scanner.take(r"\s*+/(if|each|await|key|snippet)\s*+\}"):
         scanner.close(f"{{/{block[1]}}}", start)
         return
@@ -114,7 +122,7 @@ def _svelte_braces(scanner: Scanner, start: int) -> None:
     scanner.scan_embedded(javascript.WITHOUT_JSX)
 
 
-def _markup(scanner: Scanner, is_svelte: bool) -> None:
+def _markup(scanner: DelimiterScanner, is_svelte: bool) -> None:
     pattern = re.compile(rf"<!--|{_TAG}" + (r"|\{" if is_svelte else r"|\{\{"))
     try:
         while part := pattern.search(scanner.text, scanner.position):
@@ -135,7 +143,7 @@ def _markup(scanner: Scanner, is_svelte: bool) -> None:
     scanner.position = len(scanner.text)
 
 
-def _vue_interpolation(scanner: Scanner, start: int) -> None:
+def _vue_interpolation(scanner: DelimiterScanner, start: int) -> None:
     end = scanner.expect(r"\}\}", start, "`{{`")
     scanner.position = start + 2
     _check_part(scanner, end.start(), javascript.WITHOUT_JSX, DelimiterError)

@@ -4,9 +4,9 @@ import re
 
 from citepack.core.delimiters.scanner import (
     DelimiterError,
+    DelimiterScanner,
     Lexicon,
     Rule,
-    Scanner,
     UndecidedError,
     block_comment,
     comment,
@@ -34,7 +34,7 @@ _UNFINISHED = (
 )
 
 
-def _slash(scanner: Scanner, token: re.Match[str]) -> None:
+def _slash(scanner: DelimiterScanner, token: re.Match[str]) -> None:
     before = scanner.code_before(token.start())
     starts_statement = (before.endswith("}") and scanner.peek(r"\S")) or _CONDITION.search(before)
     if not (starts_statement or _BEFORE_VALUE.search(before)):
@@ -47,7 +47,7 @@ def _slash(scanner: Scanner, token: re.Match[str]) -> None:
         raise DelimiterError(token.start(), "A regular expression is never closed")
 
 
-def _less_than(scanner: Scanner, token: re.Match[str]) -> None:
+def _less_than(scanner: DelimiterScanner, token: re.Match[str]) -> None:
     before = scanner.code_before(token.start())
     if not _BEFORE_VALUE.search(before) or not scanner.peek(r"\s*+(?:[^\W\d]|[$>])"):
         return
@@ -62,7 +62,7 @@ def _less_than(scanner: Scanner, token: re.Match[str]) -> None:
     scanner.literal_end = scanner.position
 
 
-def _element(scanner: Scanner, start: int) -> None:
+def _element(scanner: DelimiterScanner, start: int) -> None:
     found = scanner.take(rf"\s*+({_NAME})")
     name = found[1] if found else ""
     what = f"`<{name}>`"
@@ -82,7 +82,7 @@ def _element(scanner: Scanner, start: int) -> None:
         raise DelimiterError(start, f"{what} is never closed")
 
 
-def _attributes(scanner: Scanner, start: int, what: str) -> str:
+def _attributes(scanner: DelimiterScanner, start: int, what: str) -> str:
     """Move past the end of a tag, and return `/` if it closes itself."""
     while True:
         part = scanner.expect(r"""//.*|/\*|/\s*+>|["'<>{}()\[\]]""", start, what)
@@ -100,7 +100,7 @@ def _attributes(scanner: Scanner, start: int, what: str) -> str:
             return part[0][0]
 
 
-def _give_up(_scanner: Scanner, _token: re.Match[str]) -> None:
+def _give_up(_scanner: DelimiterScanner, _token: re.Match[str]) -> None:
     raise UndecidedError  # Qt's translations are XML, and also end in `.ts`
 
 

@@ -3,30 +3,30 @@
 import re
 
 from citepack.core.delimiters.scanner import (
+    DelimiterScanner,
     Lexicon,
-    Scanner,
     block_comment,
     comment,
     string,
 )
 
 
-def _html(scanner: Scanner) -> None:
+def _html(scanner: DelimiterScanner) -> None:
     start = scanner.position
     scanner.expect(r"<\?(?:(?i:php)\b|=|(?=\s))|\Z", start, "HTML")
     scanner.mark_comment(start)
 
 
-def _closing_tag(scanner: Scanner, _token: re.Match[str]) -> None:
+def _closing_tag(scanner: DelimiterScanner, _token: re.Match[str]) -> None:
     _html(scanner)
 
 
-def _heredoc(scanner: Scanner, token: re.Match[str]) -> None:
+def _heredoc(scanner: DelimiterScanner, token: re.Match[str]) -> None:
     name = token[0].strip("<'\" \t")
     scanner.expect(rf"\n[ \t]*+{name}\b", token.start(), "A heredoc")
 
 
-def _halt(scanner: Scanner, token: re.Match[str]) -> None:
+def _halt(scanner: DelimiterScanner, token: re.Match[str]) -> None:
     scanner.position = len(scanner.text)
     scanner.mark_comment(token.start())
 

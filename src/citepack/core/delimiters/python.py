@@ -4,9 +4,9 @@ import re
 
 from citepack.core.delimiters.scanner import (
     DelimiterError,
+    DelimiterScanner,
     Lexicon,
     Rule,
-    Scanner,
     comment,
     scan_string,
     skip,
@@ -15,11 +15,11 @@ from citepack.core.delimiters.scanner import (
 _QUOTE = "(?:\"\"\"|'''|[\"'])"
 
 
-def _string(scanner: Scanner, token: re.Match[str]) -> None:
+def _string(scanner: DelimiterScanner, token: re.Match[str]) -> None:
     scan_string(scanner, token.start(), token[0], multiline=len(token[0]) == 3)
 
 
-def _template(scanner: Scanner, token: re.Match[str]) -> None:
+def _template(scanner: DelimiterScanner, token: re.Match[str]) -> None:
     quote = token[0].lstrip("fFtTrR")
     pattern = rf"\\[^{{]|\{{\{{|\{{|{quote}" + (r"|\n" if len(quote) == 1 else "")
     while (found := scanner.expect(pattern, token.start(), "A string")[0]) != quote:
@@ -33,7 +33,7 @@ def _template(scanner: Scanner, token: re.Match[str]) -> None:
         scanner.templates.append((token.start(), scanner.position))
 
 
-def _field(scanner: Scanner) -> None:
+def _field(scanner: DelimiterScanner) -> None:
     start = scanner.position - 1
     if scanner.scan_embedded(_FIELD, stop="}:") == ":":
         while scanner.expect("[{}]", start, "`{`")[0] == "{":

@@ -6,8 +6,8 @@ from citepack.core.delimiters.scanner import (
     CLOSERS,
     CertainError,
     DelimiterError,
+    DelimiterScanner,
     Lexicon,
-    Scanner,
     comment,
     scan_string,
     skip,
@@ -26,16 +26,16 @@ _METHOD_CALL = re.compile(r"(?<![\w@$])[^\W\d]\w*+[?!]?(?: *+\\)?\Z")
 _EMBED = r"#\{"
 
 
-def _starts_line(scanner: Scanner, offset: int) -> bool:
+def _starts_line(scanner: DelimiterScanner, offset: int) -> bool:
     end = scanner.code_end(offset)
     return scanner.text.find("\n", end, offset) >= 0 and scanner.text[end - 1 : end] != "\\"
 
 
-def _starts_expression(scanner: Scanner, offset: int) -> bool:
+def _starts_expression(scanner: DelimiterScanner, offset: int) -> bool:
     return _starts_line(scanner, offset) or bool(_BEFORE_VALUE.search(scanner.code_before(offset)))
 
 
-def _starts_literal(scanner: Scanner, token: re.Match[str]) -> bool:
+def _starts_literal(scanner: DelimiterScanner, token: re.Match[str]) -> bool:
     """Tell a literal from an operator. As in `split /,/`, spacing marks a first argument."""
     start = token.start()
     if _starts_expression(scanner, start):
@@ -45,7 +45,7 @@ def _starts_literal(scanner: Scanner, token: re.Match[str]) -> bool:
     return bool(follows_name) and is_spaced
 
 
-def _block(scanner: Scanner, token: re.Match[str]) -> None:
+def _block(scanner: DelimiterScanner, token: re.Match[str]) -> None:
     word = token[0]
     if word == "def":
         scanner.take(_METHOD_NAME)
@@ -62,7 +62,7 @@ def _block(scanner: Scanner, token: re.Match[str]) -> None:
     scanner.open(word, token.start(), "end")
 
 
-def _belongs_to_loop(scanner: Scanner, offset: int) -> bool:
+def _belongs_to_loop(scanner: DelimiterScanner, offset: int) -> bool:
     """Whether this `do` only ends the condition of a loop that began on its line."""
     depth = 0
     for token in reversed(scanner.tokens[-50:]):
@@ -73,28 +73,28 @@ def _belongs_to_loop(scanner: Scanner, offset: int) -> bool:
     return False
 
 
-def _end(scanner: Scanner, token: re.Match[str]) -> None:
+def _end(scanner: DelimiterScanner, token: re.Match[str]) -> None:
     scanner.close("end", token.start())
 
 
-def _literal(scanner: Scanner, _token: re.Match[str]) -> None:
+def _literal(scanner: DelimiterScanner, _token: re.Match[str]) -> None:
     scanner.literal_end = scanner.position
 
 
-def _character(scanner: Scanner, token: re.Match[str]) -> None:
+def _character(scanner: DelimiterScanner, token: re.Match[str]) -> None:
     if _starts_literal(scanner, token):
         scanner.literal_end = scanner.position
     else:
         scanner.position = token.start() + 1
 
 
-def _regex(scanner: Scanner, token: re.Match[str]) -> None:
+def _regex(scanner: DelimiterScanner, token: re.Match[str]) -> None:
     if _starts_literal(scanner, token):
         scan_string(scanner, token.start(), "/", embed=_EMBED, multiline=True)
         scanner.literal_end = scanner.position
 
 
-def _percent(scanner: Scanner, token: re.Match[str]) -> None:
+def _percent(scanner: DelimiterScanner, token: re.Match[str]) -> None:
     if not _starts_literal(scanner, token):
         scanner.position = token.start() + 1
         return
@@ -112,14 +112,14 @@ def _percent(scanner: Scanner, token: re.Match[str]) -> None:
     scanner.literal_end = scanner.position
 
 
-def _heredoc_start(scanner: Scanner, token: re.Match[str]) -> None:
+def _heredoc_start(scanner: DelimiterScanner, token: re.Match[str]) -> None:
     if token[0][2] in "~-" or _starts_literal(scanner, token):
         scanner.heredocs.append(token)
     else:
         scanner.position = token.start() + 2
 
 
-def _heredoc_bodies(scanner: Scanner, token: re.Match[str]) -> None:
+def _heredoc_bodies(scanner: DelimiterScanner, token: re.Match[str]) -> None:
     if not scanner.heredocs:
         return
     scanner.position = token.start()
@@ -131,7 +131,7 @@ def _heredoc_bodies(scanner: Scanner, token: re.Match[str]) -> None:
     scanner.mark_comment(token.start())
 
 
-def _document(scanner: Scanner, token: re.Match[str]) -> None:
+def _document(scanner: DelimiterScanner, token: re.Match[str]) -> None:
     scanner.expect(r"\n=end\b.*", token.start(), "`=begin`")
     scanner.mark_comment(token.start())
 

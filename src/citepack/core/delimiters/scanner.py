@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-Rule = Callable[["Scanner", re.Match[str]], None]
+Rule = Callable[["DelimiterScanner", re.Match[str]], None]
 """Handles a token. The scanner stands at the token's end, and the rule may move it."""
 
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
@@ -43,8 +43,8 @@ class Lexicon:
         self,
         rules: Mapping[str, Rule],
         unfinished: str = "(?!)",
-        start: Callable[["Scanner"], None] | None = None,
-        finish: Callable[["Scanner"], None] | None = None,
+        start: Callable[["DelimiterScanner"], None] | None = None,
+        finish: Callable[["DelimiterScanner"], None] | None = None,
     ) -> None:
         self.rules = {
             r"(?m:^)(?:<{7} |>{7} |```)": _stray_marker,
@@ -67,7 +67,7 @@ class Lexicon:
         return {f"r{i}": rule for i, rule in enumerate(self.rules.values())}
 
 
-class Scanner:
+class DelimiterScanner:
     def __init__(self, text: str) -> None:
         self.text = text
         self.position = 0
@@ -178,35 +178,35 @@ class Scanner:
             raise DelimiterError(offset, "The file ends in the middle of a statement")
 
 
-def _stray_marker(_scanner: Scanner, token: re.Match[str]) -> None:
+def _stray_marker(_scanner: DelimiterScanner, token: re.Match[str]) -> None:
     what = "A Markdown fence" if "`" in token[0] else "A conflict marker"
     raise DelimiterError(token.start(), f"{what} is left in the code")
 
 
-def _open_bracket(scanner: Scanner, token: re.Match[str]) -> None:
+def _open_bracket(scanner: DelimiterScanner, token: re.Match[str]) -> None:
     scanner.depth += 1
     scanner.open(token[0], token.start(), CLOSERS[token[0]])
 
 
-def _close_bracket(scanner: Scanner, token: re.Match[str]) -> None:
+def _close_bracket(scanner: DelimiterScanner, token: re.Match[str]) -> None:
     scanner.depth -= 1
     scanner.close(token[0], token.start())
 
 
-def skip(_scanner: Scanner, _token: re.Match[str]) -> None:
+def skip(_scanner: DelimiterScanner, _token: re.Match[str]) -> None:
     """Ignore a token that its pattern matched whole."""
 
 
-def comment(scanner: Scanner, token: re.Match[str]) -> None:
+def comment(scanner: DelimiterScanner, token: re.Match[str]) -> None:
     scanner.mark_comment(token.start())
 
 
-def block_comment(scanner: Scanner, token: re.Match[str]) -> None:
+def block_comment(scanner: DelimiterScanner, token: re.Match[str]) -> None:
     scanner.expect(r"\*/", token.start(), "A comment")
     scanner.mark_comment(token.start())
 
 
-def nested_comment(scanner: Scanner, token: re.Match[str]) -> None:
+def nested_comment(scanner: DelimiterScanner, token: re.Match[str]) -> None:
     depth = 1
     while depth:
         found = scanner.expect(r"/\*|\*/", token.start(), "A comment", CertainError)
@@ -215,7 +215,7 @@ def nested_comment(scanner: Scanner, token: re.Match[str]) -> None:
 
 
 def scan_string(
-    scanner: Scanner,
+    scanner: DelimiterScanner,
     start: int,
     end: str,
     *,

@@ -4,7 +4,7 @@ import os
 
 from citepack.hook.shell.expansion import Variables
 from citepack.hook.shell.model import UNKNOWN, Invocation
-from citepack.hook.shell.options import Arguments
+from citepack.hook.shell.options import ParsedArguments
 
 _FOLDER_STACK = "DIRSTACK"
 
@@ -38,7 +38,7 @@ def enter(call: Invocation, folder: str, variables: Variables) -> None:
 
 def _change_folder(call: Invocation, variables: Variables) -> None:
     stack = variables.get(_FOLDER_STACK, [])
-    operands = Arguments(call.arguments).operands
+    operands = ParsedArguments(call.arguments).operands
     target = operands[0] if operands else UNKNOWN
     if call.program == "popd":
         target, variables[_FOLDER_STACK] = stack[-1] if stack else UNKNOWN, stack[:-1]
@@ -53,7 +53,7 @@ def _change_folder(call: Invocation, variables: Variables) -> None:
 def is_filter(call: Invocation) -> bool:
     """Whether a loop may use this command to choose among its values. `:` is `case` or `[[`."""
     if call.program in ("grep", "rg"):
-        return Arguments(call.arguments).has("-q --quiet")
+        return ParsedArguments(call.arguments).has("-q --quiet")
     is_comparison = not {"=", "==", "!=", "=~"}.isdisjoint(call.arguments)
     if call.program == ":":
         return is_comparison or len(call.arguments) == 1

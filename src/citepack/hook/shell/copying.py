@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from citepack.hook.shell.model import UNKNOWN, FileUse, Globbed, Invocation, Kind
-from citepack.hook.shell.options import Arguments
+from citepack.hook.shell.options import ParsedArguments
 
 _TARGET = "-t --target-directory"
 _CURL_VALUED = (
@@ -15,20 +15,20 @@ _CURL_VALUED = (
 
 
 def cp(call: Invocation) -> Iterator[FileUse]:
-    parsed = Arguments(call.arguments, f"{_TARGET} -S --suffix")
+    parsed = ParsedArguments(call.arguments, f"{_TARGET} -S --suffix")
     for source, target in _pairs(call, parsed):
         yield FileUse("read", source)
         yield from _arrival(call, source, target, "write")
 
 
 def mv(call: Invocation) -> Iterator[FileUse]:
-    for source, target in _pairs(call, Arguments(call.arguments, f"{_TARGET} -S --suffix")):
+    for source, target in _pairs(call, ParsedArguments(call.arguments, f"{_TARGET} -S --suffix")):
         yield FileUse("replace", source)
         yield from _arrival(call, source, target, "replace")
 
 
 def ln(call: Invocation) -> Iterator[FileUse]:
-    parsed = Arguments(call.arguments, f"{_TARGET} -S --suffix")
+    parsed = ParsedArguments(call.arguments, f"{_TARGET} -S --suffix")
     if len(parsed.operands) == 1 and not parsed.has(_TARGET):
         parsed.operands.append(".")
     if parsed.has("-n -h") and any(os.path.islink(call.resolve(p)) for p in parsed.operands[-1:]):
@@ -38,7 +38,7 @@ def ln(call: Invocation) -> Iterator[FileUse]:
 
 
 def install(call: Invocation) -> Iterator[FileUse]:
-    parsed = Arguments(call.arguments, f"{_TARGET} -m --mode -o --owner -g --group -S")
+    parsed = ParsedArguments(call.arguments, f"{_TARGET} -m --mode -o --owner -g --group -S")
     if parsed.has("-d --directory"):
         yield from (FileUse("fill", folder) for folder in parsed.operands)
         return
@@ -50,7 +50,9 @@ def install(call: Invocation) -> Iterator[FileUse]:
 def rsync(call: Invocation) -> Iterator[FileUse]:
     """Also `scp`. Filters choose among a folder's files, so only the folder is judged."""
     valued = "-e --rsh -f --filter --exclude --include --exclude-from --files-from"
-    parsed = Arguments(call.arguments, "-i -P -o -F -J -l" if call.program == "scp" else valued)
+    parsed = ParsedArguments(
+        call.arguments, "-i -P -o -F -J -l" if call.program == "scp" else valued
+    )
     if parsed.has("-n --dry-run --list-only"):
         return
     for source, target in _pairs(call, parsed):
@@ -65,7 +67,7 @@ def _is_remote(path: str) -> bool:
     return ":" in path.partition("/")[0][2:]
 
 
-def _pairs(call: Invocation, parsed: Arguments) -> Iterator[tuple[str, str]]:
+def _pairs(call: Invocation, parsed: ParsedArguments) -> Iterator[tuple[str, str]]:
     """Each source, with the path that it gets."""
     sources, target = parsed.operands, parsed.value(_TARGET)
     is_folder = bool(target)
@@ -94,7 +96,7 @@ def tar(call: Invocation) -> Iterator[FileUse]:
     if words and not words[0].startswith("-"):  # `tar czf a.tgz`, whose letters have no order
         words[0] = f"-{words[0].replace('f', '')}{'f' if 'f' in words[0] else ''}"
     valued = "-f --file -C --directory --exclude -X -T -I --strip-components --transform"
-    parsed = Arguments(words, valued)
+    parsed = ParsedArguments(words, valued)
     folder = parsed.value("-C --directory", ".")
     if parsed.has("-c --create -r --append -u --update"):
         yield FileUse("write", parsed.value("-f --file"))
@@ -106,19 +108,19 @@ def tar(call: Invocation) -> Iterator[FileUse]:
 
 def zip_(call: Invocation) -> Iterator[FileUse]:
     words = call.arguments
-    parsed = Arguments(words[: words.index("-x")] if "-x" in words else words, "-P -b -n -t")
+    parsed = ParsedArguments(words[: words.index("-x")] if "-x" in words else words, "-P -b -n -t")
     for index, path in enumerate(parsed.operands):
         yield FileUse("read" if index else "write", path)
 
 
 def unzip(call: Invocation) -> Iterator[FileUse]:
-    parsed = Arguments(call.arguments, "-d -P")
+    parsed = ParsedArguments(call.arguments, "-d -P")
     if parsed.operands and not parsed.has("-l -t -p -c -v -Z -z"):
         yield FileUse("fill", parsed.value("-d", "."))
 
 
 def gzip(call: Invocation) -> Iterator[FileUse]:
-    parsed = Arguments(call.arguments, "-S --suffix -T")
+    parsed = ParsedArguments(call.arguments, "-S --suffix -T")
     for path in parsed.operands:
         yield FileUse("read", path)
         if not parsed.has("-c --stdout -l --list -t --test -k --keep"):
@@ -133,7 +135,7 @@ def dd(call: Invocation) -> Iterator[FileUse]:
 
 
 def curl(call: Invocation) -> Iterator[FileUse]:
-    parsed = Arguments(call.arguments, _CURL_VALUED)
+    parsed = ParsedArguments(call.arguments, _CURL_VALUED)
     saved = [path for path in parsed.values("-o --output") if path != "-"]
     if parsed.has("-O --remote-name"):
         saved += (_remote_name(url) for url in parsed.operands if "://" in url)
@@ -151,7 +153,7 @@ def curl(call: Invocation) -> Iterator[FileUse]:
 
 def wget(call: Invocation) -> Iterator[FileUse]:
     valued = "-O --output-document -P --directory-prefix -o --post-file --header -U -T -t -e"
-    parsed = Arguments(call.arguments, valued)
+    parsed = ParsedArguments(call.arguments, valued)
     yield FileUse("read", parsed.value("--post-file"))
     if parsed.has("-O --output-document"):
         yield FileUse("write", parsed.value("-O --output-document"))

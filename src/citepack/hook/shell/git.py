@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from citepack.hook.shell import copying
 from citepack.hook.shell.model import UNKNOWN, FileUse, Globbed, Handler, Invocation
-from citepack.hook.shell.options import Arguments
+from citepack.hook.shell.options import ParsedArguments
 from citepack.hook.shell.patches import diff_paths, read_small_file
 from citepack.hook.shell.patterns import expand_glob
 
@@ -16,7 +16,7 @@ _NAMES_ONLY = "--stat --numstat --shortstat --name-only --name-status --quiet -s
 
 
 def git(call: Invocation) -> Iterator[FileUse]:
-    parsed = Arguments(call.arguments, "-C -c --git-dir --work-tree", in_order=True)
+    parsed = ParsedArguments(call.arguments, "-C -c --git-dir --work-tree", in_order=True)
     if not parsed.operands or parsed.has("--git-dir --work-tree"):
         return
     name, *arguments = parsed.operands
@@ -34,7 +34,7 @@ def git(call: Invocation) -> Iterator[FileUse]:
 def _show(call: Invocation) -> Iterator[FileUse]:
     """`show`, `diff`, `log`, `blame` and `cat-file`."""
     valued = "-S -G -L -n --grep --author --since --until --output"
-    parsed = Arguments(call.arguments, valued)
+    parsed = ParsedArguments(call.arguments, valued)
     yield FileUse("write", parsed.value("--output"))
     if parsed.has(_NAMES_ONLY) or (call.program == "log" and not parsed.has("-p -u --patch")):
         return
@@ -49,13 +49,13 @@ def _show(call: Invocation) -> Iterator[FileUse]:
 
 
 def _grep(call: Invocation) -> Iterator[FileUse]:
-    parsed = Arguments(call.arguments, "-e -f -A -B -C -m --max-depth")
+    parsed = ParsedArguments(call.arguments, "-e -f -A -B -C -m --max-depth")
     for path in parsed.operands[0 if parsed.has("-e -f") else 1 :]:
         yield FileUse("read", path, if_exists=True)
 
 
 def _rm(call: Invocation) -> Iterator[FileUse]:
-    parsed = Arguments(call.arguments)
+    parsed = ParsedArguments(call.arguments)
     if not parsed.has("--cached -n"):
         for pattern in parsed.operands:  # git matches a quoted pattern itself
             is_known = UNKNOWN not in call.resolve(pattern)
@@ -69,7 +69,7 @@ def _mv(call: Invocation) -> Iterator[FileUse]:
 
 
 def _checkout(call: Invocation) -> Iterator[FileUse]:
-    parsed = Arguments(call.arguments, "-b -B --orphan --conflict")
+    parsed = ParsedArguments(call.arguments, "-b -B --orphan --conflict")
     if parsed.has("-b -B --orphan --detach --ours --theirs -p --patch") or not parsed.operands:
         return
     revisions = parsed.before_dashes
@@ -80,7 +80,7 @@ def _checkout(call: Invocation) -> Iterator[FileUse]:
 
 
 def _restore(call: Invocation) -> Iterator[FileUse]:
-    parsed = Arguments(call.arguments, "-s --source --conflict")
+    parsed = ParsedArguments(call.arguments, "-s --source --conflict")
     is_staged = parsed.has("-S --staged")
     if parsed.has("--ours --theirs -p --patch") or (is_staged and not parsed.has("-W --worktree")):
         return
@@ -89,7 +89,7 @@ def _restore(call: Invocation) -> Iterator[FileUse]:
 
 
 def _apply(call: Invocation) -> Iterator[FileUse]:
-    parsed = Arguments(call.arguments, "-p -C --directory --exclude --include --whitespace")
+    parsed = ParsedArguments(call.arguments, "-p -C --directory --exclude --include --whitespace")
     if parsed.has("--check --stat --numstat --summary --cached --directory --exclude --include"):
         return
     # Below the top, whether a patch's paths count from there depends on its form.
@@ -102,12 +102,12 @@ def _apply(call: Invocation) -> Iterator[FileUse]:
 
 def _clone(call: Invocation) -> Iterator[FileUse]:
     valued = "-b --branch --depth -o --origin -c --config --reference --filter -j --jobs"
-    operands = Arguments(call.arguments, valued).operands
+    operands = ParsedArguments(call.arguments, valued).operands
     yield FileUse("fill", operands[1] if len(operands) == 2 else UNKNOWN)
 
 
 def _archive(call: Invocation) -> Iterator[FileUse]:
-    yield FileUse("write", Arguments(call.arguments, "-o --output").value("-o --output"))
+    yield FileUse("write", ParsedArguments(call.arguments, "-o --output").value("-o --output"))
 
 
 _SUBCOMMANDS: dict[str, Handler] = {

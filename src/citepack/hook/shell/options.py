@@ -1,7 +1,7 @@
 """Splits a program's arguments into options and operands, as getopt does."""
 
 
-class Arguments:
+class ParsedArguments:
     """Option names are given as one string, such as `"-o --output"`.
 
     `valued` options take a value, joined or as the next argument. `suffixed` ones take only a

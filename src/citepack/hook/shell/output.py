@@ -4,7 +4,7 @@ import os
 import re
 
 from citepack.hook.shell.model import UNKNOWN, Invocation
-from citepack.hook.shell.options import Arguments
+from citepack.hook.shell.options import ParsedArguments
 from citepack.hook.shell.patches import read_small_file
 from citepack.hook.shell.programs import file_uses
 from citepack.hook.shell.scanner import decode_escapes
@@ -28,10 +28,10 @@ def output_of(call: Invocation) -> str:
 
 def _printed_paths(call: Invocation) -> str:
     match [call.program, *call.arguments]:
-        case ["grep" | "rg", *words] if Arguments(words).has("-l --files-with-matches"):
+        case ["grep" | "rg", *words] if ParsedArguments(words).has("-l --files-with-matches"):
             return _somewhere_in(call, [use.path for use in file_uses(call)])
         case ["git", "ls-files", *words]:
-            return _somewhere_in(call, Arguments(words, "-x --exclude").operands)
+            return _somewhere_in(call, ParsedArguments(words, "-x --exclude").operands)
         case ["pwd", *_]:
             return call.folder
         case ["which", name] | ["command", "-v", name]:
@@ -41,7 +41,7 @@ def _printed_paths(call: Invocation) -> str:
         case ["git", "rev-parse", "--show-toplevel"]:
             return _top_level(call.folder)
         case ["ls", *words]:
-            return _listed(call, Arguments(words))
+            return _listed(call, ParsedArguments(words))
     return UNKNOWN
 
 
@@ -66,7 +66,7 @@ def _top_level(folder: str) -> str:
     return folder
 
 
-def _listed(call: Invocation, parsed: Arguments) -> str:
+def _listed(call: Invocation, parsed: ParsedArguments) -> str:
     """Only files that are named, as in `ls src/*.py`."""
     paths = [path for path in parsed.operands if os.path.isfile(call.resolve(path))]
     is_plain = all(name == "-1" for name, _ in parsed.options)

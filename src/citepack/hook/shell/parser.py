@@ -3,7 +3,7 @@
 import re
 
 from citepack.hook.shell import syntax
-from citepack.hook.shell.scanner import Scanner
+from citepack.hook.shell.scanner import WordScanner
 from citepack.hook.shell.syntax import Node, Redirect, Text, Word
 
 _KEYWORD = re.compile(r"(?:[a-z]{2,8}|[{}!]|\[\[|\]\])(?![^\s;&|()<>])|\)|;[;&]")
@@ -15,7 +15,7 @@ def parse(text: str) -> Node:
     return _Parser(text).script()
 
 
-class _Parser(Scanner):
+class _Parser(WordScanner):
     def __init__(self, text: str, depth: int = 0) -> None:
         super().__init__(text, depth)
         self._awaiting_body: list[tuple[Redirect, Word]] = []

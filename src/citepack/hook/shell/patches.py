@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from citepack.hook.events import patched_paths
 from citepack.hook.shell.model import UNKNOWN, FileUse, Invocation
-from citepack.hook.shell.options import Arguments
+from citepack.hook.shell.options import ParsedArguments
 
 _MAX_FILE_BYTES = 1_000_000
 
@@ -18,7 +18,7 @@ def apply_patch(call: Invocation) -> Iterator[FileUse]:
 
 def patch(call: Invocation) -> Iterator[FileUse]:
     valued = "-p --strip -i --input -d --directory -o --output -r -F -z -B -V"
-    parsed = Arguments(call.arguments, valued)
+    parsed = ParsedArguments(call.arguments, valued)
     if parsed.has("--dry-run -C --check"):
         return
     paths = parsed.values("-o --output") or parsed.operands[:1]

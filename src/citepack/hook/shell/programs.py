@@ -8,13 +8,13 @@ from typing import NamedTuple
 from citepack.hook.shell import copying, patches
 from citepack.hook.shell.git import git
 from citepack.hook.shell.model import UNKNOWN, FileUse, Globbed, Handler, Invocation, Kind
-from citepack.hook.shell.options import Arguments
+from citepack.hook.shell.options import ParsedArguments
 
 MEASURING = frozenset("wc cksum md5sum sha1sum sha256sum sha512sum shasum".split())
 """These read a file, and show nothing of what it holds."""
 
 
-class Usage(NamedTuple):
+class ProgramUsage(NamedTuple):
     """A program whose operands are all used in one way. Options are listed with spaces between."""
 
     operands: Kind | None
@@ -37,7 +37,7 @@ class Usage(NamedTuple):
 
     def __call__(self, call: Invocation) -> Iterator[FileUse]:
         valued = f"{self.valued} {self.reads} {self.writes}"
-        parsed = Arguments(call.arguments, valued, suffixed=self.suffixed)
+        parsed = ParsedArguments(call.arguments, valued, suffixed=self.suffixed)
         if parsed.has(f"--help --version {self.harmless}"):
             return
         yield from (FileUse("read", path) for path in parsed.values(self.reads))
@@ -58,7 +58,7 @@ class Usage(NamedTuple):
 
 
 _CONTEXT = "-e --regexp -m --max-count -A -B -C --after-context --before-context --context"
-_GREP = Usage(
+_GREP = ProgramUsage(
     "read",
     f"{_CONTEXT} -d -D --include --exclude --exclude-dir --exclude-from --label",
     reads="-f --file",
@@ -71,7 +71,7 @@ _RIPGREP = _GREP._replace(
     "-E --encoding -d --max-depth --max-filesize --color --colors --sort --sortr --ignore-file",
     harmless="--files",
 )
-_SED = Usage(
+_SED = ProgramUsage(
     "read",
     "-e --expression -l",
     reads="-f --file",
@@ -79,10 +79,14 @@ _SED = Usage(
     in_place="-i -I --in-place",
     suffixed="-i -I",
 )
-_AWK = Usage("read", "-v -F -e -i --assign --field-separator", "-f --file", script="-f --file -e")
-_JQ = Usage("read", "--indent -L", script="-f --from-file")
-_YQ = Usage("read", "-o -p -I --output-format --input-format", script="", in_place="-i --inplace")
-_OWNER = Usage("write", script="--reference")
+_AWK = ProgramUsage(
+    "read", "-v -F -e -i --assign --field-separator", "-f --file", script="-f --file -e"
+)
+_JQ = ProgramUsage("read", "--indent -L", script="-f --from-file")
+_YQ = ProgramUsage(
+    "read", "-o -p -I --output-format --input-format", script="", in_place="-i --inplace"
+)
+_OWNER = ProgramUsage("write", script="--reference")
 _POWERSHELL_VALUED = ("-value", "-encoding", "-itemtype", "-erroraction", "-tail", "-totalcount")
 
 
@@ -105,7 +109,9 @@ def _awk(call: Invocation) -> Iterator[FileUse]:
 
 def _perl(call: Invocation) -> Iterator[FileUse]:
     """Also `ruby`. The operands are known to be files only in a loop over their lines."""
-    parsed = Arguments(call.arguments, "-e -E -I -r", suffixed="-i -M -m -F -C -x", in_order=True)
+    parsed = ParsedArguments(
+        call.arguments, "-e -E -I -r", suffixed="-i -M -m -F -C -x", in_order=True
+    )
     if parsed.has("-i -n -p"):
         for path in parsed.operands[0 if parsed.has("-e -E") else 1 :]:
             yield FileUse("write" if parsed.has("-i") else "read", path)
@@ -132,7 +138,7 @@ def _yq(call: Invocation) -> Iterator[FileUse]:
 
 
 def _rm(call: Invocation) -> Iterator[FileUse]:
-    parsed = Arguments(call.arguments)
+    parsed = ParsedArguments(call.arguments)
     is_recursive = parsed.has("-r -R --recursive")
     for path in parsed.operands:
         if is_recursive or not call.is_folder(call.resolve(path)) or _is_link(call, path):
@@ -146,7 +152,7 @@ def _is_link(call: Invocation, path: str) -> bool:
 def _chmod(call: Invocation) -> Iterator[FileUse]:
     """Also `chown` and `chgrp`. A mode such as `-x` looks like an option."""
     words = ["a" + word if word[:2] in ("-x", "-w", "-r") else word for word in call.arguments]
-    is_recursive = Arguments(words).has("-R --recursive")
+    is_recursive = ParsedArguments(words).has("-R --recursive")
     for use in _OWNER(call._replace(arguments=words)):
         if not call.is_folder(call.resolve(use.path)):
             yield use
@@ -155,14 +161,14 @@ def _chmod(call: Invocation) -> Iterator[FileUse]:
 
 
 def _mkdir(call: Invocation) -> Iterator[FileUse]:
-    for path in Arguments(call.arguments, "-m --mode").operands:
+    for path in ParsedArguments(call.arguments, "-m --mode").operands:
         if not call.is_folder(call.resolve(path)):
             yield FileUse("fill", path)
 
 
 def _input_and_output(valued: str) -> Handler:
     def uses(call: Invocation) -> Iterator[FileUse]:
-        for index, path in enumerate(Arguments(call.arguments, valued).operands[:2]):
+        for index, path in enumerate(ParsedArguments(call.arguments, valued).operands[:2]):
             yield FileUse("write" if index else "read", path)
 
     return uses
@@ -171,7 +177,7 @@ def _input_and_output(valued: str) -> Handler:
 def _one_liner(call: Invocation) -> Iterator[FileUse]:
     """No guard sees a read, so a file that inline code opens by its name counts as read."""
     opening = r"""(?:\bopen|readFileSync)\(['"]([^'"\n]{1,200})['"]"""
-    for code in Arguments(call.arguments, "-c -e -p", in_order=True).values("-c -e -p"):
+    for code in ParsedArguments(call.arguments, "-c -e -p", in_order=True).values("-c -e -p"):
         for path in re.findall(opening, code):
             yield FileUse("read", path, if_exists=True)
 
@@ -180,7 +186,7 @@ def _source(call: Invocation) -> Iterator[FileUse]:
     return (FileUse("read", path) for path in call.arguments[:1])
 
 
-def _formatter(usage: Usage, subcommand: str = "") -> Handler:
+def _formatter(usage: ProgramUsage, subcommand: str = "") -> Handler:
     """A formatter may leave every file in a folder alone, so only named files count."""
 
     def uses(call: Invocation) -> Iterator[FileUse]:
@@ -206,40 +212,48 @@ def _cmdlet(kind: Kind) -> Handler:
 
 _CHECKING = "--check --check-only --diff"
 _CONFIGURED = "--config --exclude --extend-exclude --ignore-path --stdin-filename --settings-path"
-_TABLE: dict[str, Usage | Handler] = {
-    "cat tac rev bat batcat less more zcat nl strings od hexdump comm type": Usage("read"),
-    "head tail": Usage("read", "-n --lines -c --bytes -s --pid"),
-    "cut paste column fold fmt expand pr join": Usage("read", "-d -f -w --delimiter --fields"),
-    "diff sdiff colordiff cmp": Usage("read", "-x --exclude -X -I -U -C -L --label", searches=True),
-    "sort shuf": Usage("read", "-k -t -T -S --key", writes="-o --output"),
-    "base64 base32": Usage("read", "-w", writes="-o"),
-    "iconv": Usage("read", "-f -t", writes="-o --output"),
-    "openssl": Usage(None, reads="-in", writes="-out -keyout"),
-    "vi vim nvim view nano emacs": Usage("read", "-c -u -S --cmd"),
-    "ed ex": Usage("write", "-c -p"),
+_TABLE: dict[str, ProgramUsage | Handler] = {
+    "cat tac rev bat batcat less more zcat nl strings od hexdump comm type": ProgramUsage("read"),
+    "head tail": ProgramUsage("read", "-n --lines -c --bytes -s --pid"),
+    "cut paste column fold fmt expand pr join": ProgramUsage(
+        "read", "-d -f -w --delimiter --fields"
+    ),
+    "diff sdiff colordiff cmp": ProgramUsage(
+        "read", "-x --exclude -X -I -U -C -L --label", searches=True
+    ),
+    "sort shuf": ProgramUsage("read", "-k -t -T -S --key", writes="-o --output"),
+    "base64 base32": ProgramUsage("read", "-w", writes="-o"),
+    "iconv": ProgramUsage("read", "-f -t", writes="-o --output"),
+    "openssl": ProgramUsage(None, reads="-in", writes="-out -keyout"),
+    "vi vim nvim view nano emacs": ProgramUsage("read", "-c -u -S --cmd"),
+    "ed ex": ProgramUsage("write", "-c -p"),
     "python python3 node": _one_liner,
     "uniq": _input_and_output("-f -s -w"),
     "xxd": _input_and_output("-l -s -c -g -o -len -cols"),
     "source .": _source,
     "grep egrep fgrep zgrep ggrep": _GREP,
     "rg": _RIPGREP,
-    "ag ack": Usage("read", "-A -B -m -G -g --ignore --ignore-dir", script="-g", searches=True),
+    "ag ack": ProgramUsage(
+        "read", "-A -B -m -G -g --ignore --ignore-dir", script="-g", searches=True
+    ),
     "sed gsed": _sed,
     "awk gawk mawk nawk": _awk,
     "perl ruby": _perl,
     "jq": _jq,
     "yq": _yq,
-    "tee sponge dos2unix unix2dos": Usage("write", harmless="--info"),
-    "touch": Usage("write", "-d --date -r --reference -t"),
-    "truncate shred": Usage("write", "-s --size -r --reference -n"),
+    "tee sponge dos2unix unix2dos": ProgramUsage("write", harmless="--info"),
+    "touch": ProgramUsage("write", "-d --date -r --reference -t"),
+    "truncate shred": ProgramUsage("write", "-s --size -r --reference -n"),
     "rm": _rm,
-    "unlink trash rimraf": Usage("replace"),
+    "unlink trash rimraf": ProgramUsage("replace"),
     "mkdir": _mkdir,
     "chmod chown chgrp": _chmod,
-    "cc gcc g++ clang clang++ pandoc": Usage(None, writes="-o --output"),
-    "black isort rustfmt": _formatter(Usage("write", _CONFIGURED, harmless=f"{_CHECKING} -c")),
-    "ruff": _formatter(Usage("write", _CONFIGURED, harmless=_CHECKING), "format"),
-    "prettier gofmt goimports": _formatter(Usage(None, _CONFIGURED, in_place="-w --write")),
+    "cc gcc g++ clang clang++ pandoc": ProgramUsage(None, writes="-o --output"),
+    "black isort rustfmt": _formatter(
+        ProgramUsage("write", _CONFIGURED, harmless=f"{_CHECKING} -c")
+    ),
+    "ruff": _formatter(ProgramUsage("write", _CONFIGURED, harmless=_CHECKING), "format"),
+    "prettier gofmt goimports": _formatter(ProgramUsage(None, _CONFIGURED, in_place="-w --write")),
     "cp copy copy-item": copying.cp,
     "mv move move-item": copying.mv,
     "ln": copying.ln,
@@ -256,7 +270,7 @@ _TABLE: dict[str, Usage | Handler] = {
     "patch": patches.patch,
     "apply_patch applypatch": patches.apply_patch,
     "get-content gc": _cmdlet("read"),
-    "select-string findstr": Usage("read", script=""),
+    "select-string findstr": ProgramUsage("read", script=""),
     "set-content add-content clear-content out-file": _cmdlet("write"),
     "remove-item del": _cmdlet("replace"),
 }

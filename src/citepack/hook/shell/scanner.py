@@ -15,7 +15,7 @@ _NAME = re.compile(r"[A-Za-z_]\w*|[\d@*#?$!-]")
 _BRACED = r"(\w+|[@*])(?:\[[@*]\])?(:?[-=+?]|##?|%%?|(?=\}))"
 
 
-class Scanner(ABC):
+class WordScanner(ABC):
     """A position in a script. An unclosed quote or bracket ends where the script does."""
 
     def __init__(self, text: str, depth: int = 0) -> None:

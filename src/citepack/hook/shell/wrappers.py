@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from citepack.hook.shell.model import UNKNOWN, Invocation, program_name
-from citepack.hook.shell.options import Arguments
+from citepack.hook.shell.options import ParsedArguments
 from citepack.hook.shell.patterns import MAX_MATCHES
 
 
@@ -63,7 +63,7 @@ def unwrap(call: Invocation) -> tuple[list[str], str] | None:
     if wrapper is None or (call.program == "command" and call.arguments[:1] in (["-v"], ["-V"])):
         return None
     valued = f"{wrapper.valued} {wrapper.chdir}"
-    parsed = Arguments(call.arguments, valued, in_order=True)
+    parsed = ParsedArguments(call.arguments, valued, in_order=True)
     folder = parsed.value(wrapper.chdir)
     if wrapper.subcommands:
         if not parsed.operands or parsed.operands[0] not in wrapper.subcommands:
@@ -71,7 +71,7 @@ def unwrap(call: Invocation) -> tuple[list[str], str] | None:
         start = 2 if parsed.operands[:2] == ["tool", "run"] else 1
         if parsed.operands[start - 1] == "tool":
             return [], ""
-        parsed = Arguments(parsed.operands[start:], valued, in_order=True)
+        parsed = ParsedArguments(parsed.operands[start:], valued, in_order=True)
     words = parsed.operands[wrapper.skipped :]
     if call.program == "env":
         words = [*parsed.value("-S").split(), *(words[1:] if words[:1] == ["-"] else words)]
@@ -100,13 +100,15 @@ def inner_script(call: Invocation) -> tuple[str, list[str]] | None:
         after = (at + 1 for at, word in enumerate(call.arguments) if word.lower() in starts)
         return from_windows(" ".join(call.arguments[next(after, 0) :]) or call.stdin), []
     if call.program == "watch":
-        return " ".join(Arguments(call.arguments, "-n --interval", in_order=True).operands), []
+        return " ".join(
+            ParsedArguments(call.arguments, "-n --interval", in_order=True).operands
+        ), []
     if call.program in ("su", "script"):
-        return Arguments(call.arguments, "-c --command").value("-c --command"), []
+        return ParsedArguments(call.arguments, "-c --command").value("-c --command"), []
     if call.program not in _SHELLS:
         return None
     words = [f"-{word[1:]}" if word.startswith("+") else word for word in call.arguments]
-    parsed = Arguments(words, "-o -O --rcfile --init-file", in_order=True)
+    parsed = ParsedArguments(words, "-o -O --rcfile --init-file", in_order=True)
     if parsed.has("-n"):  # it only checks the syntax
         return None
     if parsed.has("-c"):
@@ -120,7 +122,7 @@ def from_windows(script: str) -> str:
 
 
 def xargs_commands(call: Invocation) -> list[list[str]]:
-    parsed = Arguments(call.arguments, _XARGS_VALUED, suffixed="-i", in_order=True)
+    parsed = ParsedArguments(call.arguments, _XARGS_VALUED, suffixed="-i", in_order=True)
     stdin = UNKNOWN if parsed.has("-a --arg-file") else call.stdin
     marker = parsed.value("-I -J") or ("{}" if parsed.has("-i --replace") else "")
     by_line = marker or parsed.has("-0 --null -d --delimiter")

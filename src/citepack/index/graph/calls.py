@@ -10,7 +10,7 @@ from citepack.index.graph.imports.tree import shared_depth
 from citepack.index.graph.language_groups import family_of
 from citepack.index.graph.model import Edge, Node
 from citepack.index.graph.scopes import TYPES, Meaning, Scopes
-from citepack.index.graph.sources import Sources
+from citepack.index.graph.sources import GraphSources
 from citepack.index.languages.outline import Call, Import
 
 MAX_GUESSES = 3
@@ -40,7 +40,7 @@ class Callers(Struct):
 
 
 class Calls:
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: GraphSources) -> None:
         self._sources = sources
         self.scopes = Scopes(sources)
         self._guesser = Guesser(sources, self.scopes)

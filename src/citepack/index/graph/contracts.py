@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from citepack.index.graph.routes import Route, route
+from citepack.index.graph.routes import RouteString, route
 
 _IS_OPENAPI = r"""(?m)(?:^|[{,]\s*"|^\s+")["']?(?:openapi|swagger)["']?\s*:\s*["']?\d"""
 _PROTO = r"(?m)^[ \t]*(service|rpc|message|enum)\s+(\w+)"
@@ -14,7 +14,7 @@ _PATH = r"""(?m)(?:^[ \t]+["']?|[{,]\s*")(/[^\s"']*?)["']?\s*:(?:\s|\{)"""
 _GENERATED_FOR_SERVICE = ("Client", "Stub", "Server", "Servicer", "Grpc")
 
 
-class Name(Struct, frozen=True):
+class ContractName(Struct, frozen=True):
     written: str
     line: int
     is_operation: bool
@@ -23,8 +23,8 @@ class Name(Struct, frozen=True):
 
 
 class Contract(Struct, frozen=True):
-    names: list[Name]
-    routes: list[Route]
+    names: list[ContractName]
+    routes: list[RouteString]
 
 
 def read_contract(path: str, text: str) -> Contract | None:
@@ -38,12 +38,12 @@ def read_contract(path: str, text: str) -> Contract | None:
         ]
     else:
         return None
-    names: dict[str, Name] = {}
+    names: dict[str, ContractName] = {}
     for match in (match for pattern in patterns for match in re.finditer(pattern, text)):
         kind, written = match.groups()
         if written not in names and (spellings := _spellings(kind, written)):
             line = text.count("\n", 0, match.start(2)) + 1
-            names[written] = Name(written, line, kind in ("rpc", "operationId"), spellings)
+            names[written] = ContractName(written, line, kind in ("rpc", "operationId"), spellings)
     return Contract(list(names.values()), [one for one in routes if one])
 
 

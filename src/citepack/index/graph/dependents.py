@@ -7,7 +7,7 @@ from functools import cached_property
 from msgspec import Struct
 
 from citepack.index.graph.edges import Confidence, ImportEdge
-from citepack.index.graph.graph import IMPORT_RELATIONS, Graph
+from citepack.index.graph.graph import IMPORT_RELATIONS, CodeGraph
 from citepack.index.graph.imports.tree import folder_of, is_within, name_of
 from citepack.index.graph.language_groups import family_of
 from citepack.index.graph.model import Edge, Relation
@@ -26,7 +26,7 @@ def name_words(path: str) -> frozenset[str]:
     return frozenset()
 
 
-class Step(Struct, frozen=True):
+class DependencyStep(Struct, frozen=True):
     """One link of a chain: this line of this file depends on `target`."""
 
     path: str
@@ -38,7 +38,7 @@ class Step(Struct, frozen=True):
 
 
 class Dependent(Struct, frozen=True):
-    step: Step
+    step: DependencyStep
     names: tuple[tuple[str, str], ...] = ()
     """What it imports, and under which names."""
 
@@ -46,7 +46,7 @@ class Dependent(Struct, frozen=True):
 class Dependents:
     """`gone` are deleted files, whose importers the index no longer knows."""
 
-    def __init__(self, graph: Graph, gone: Collection[str]) -> None:
+    def __init__(self, graph: CodeGraph, gone: Collection[str]) -> None:
         self._graph = graph
         self._sources = graph.sources
         self._gone = {path: self._former_package(path) for path in gone}
@@ -60,7 +60,9 @@ class Dependents:
             found = [(one, edge) for one in importers for edge in self._edges(one).get(path, [])]
         for importer, edge in found:
             relation = IMPORT_RELATIONS.get(edge.kind, "imports")
-            yield Dependent(Step(importer, edge.line, path, relation, edge.confidence), edge.names)
+            yield Dependent(
+                DependencyStep(importer, edge.line, path, relation, edge.confidence), edge.names
+            )
 
     def implicit(self, path: str, *, changed: bool) -> Iterator[Dependent]:
         """`changed` says that the file may have lost names, which others would still be using."""
@@ -72,7 +74,7 @@ class Dependents:
             for other in self._python_files:
                 applies = self._sources.is_test(other) or not is_fixtures
                 if applies and is_within(other, folder_of(path)):
-                    yield Dependent(Step(other, 1, path, "uses", "resolved", why))
+                    yield Dependent(DependencyStep(other, 1, path, "uses", "resolved", why))
 
     def namesakes(self, path: str) -> Iterator[Dependent]:
         """Tests named after the file, which may reach it in a way that we can't see."""
@@ -80,7 +82,7 @@ class Dependents:
         if name_words(path) and len(tests) <= _MAX_NAMESAKES and not self._sources.is_test(path):
             # Go keeps a test beside its package, so one further off is another file's.
             for test in tests if family_of(path) != "go" else _beside(path, tests):
-                yield Dependent(Step(test, 1, path, "uses", "guessed", "named after it"))
+                yield Dependent(DependencyStep(test, 1, path, "uses", "guessed", "named after it"))
 
     def hinted(self, path: str) -> Iterator[Dependent]:
         return map(_dependent, self._graph.hints.edges_to(path))
@@ -95,7 +97,7 @@ class Dependents:
                 edges.setdefault(edge.target, []).append(edge)
         return self._by_target[importer]
 
-    def _in_package(self, path: str, *, changed: bool) -> Iterator[Step]:
+    def _in_package(self, path: str, *, changed: bool) -> Iterator[DependencyStep]:
         sources, is_go = self._sources, family_of(path) == "go"
         nodes = [node for node in sources.nodes(path) if node.name not in ("init", "main", "_")]
         names = {node.name for node in nodes if not node.owner}
@@ -107,11 +109,15 @@ class Dependents:
             if other == path or not (path in self._gone or sources.shares_package(other, path)):
                 continue
             if mention := sources.first_mention(other, names):
-                yield Step(other, mention[1], path, "uses", "resolved", f"uses {mention[0]}")
+                yield DependencyStep(
+                    other, mention[1], path, "uses", "resolved", f"uses {mention[0]}"
+                )
             elif mention := sources.first_mention(other, methods):  # it may be another type's
-                yield Step(other, mention[1], path, "uses", "guessed", f"uses {mention[0]}")
+                yield DependencyStep(
+                    other, mention[1], path, "uses", "guessed", f"uses {mention[0]}"
+                )
             elif is_go and changed:
-                yield Step(other, 1, path, "uses", "guessed", "built as one package")
+                yield DependencyStep(other, 1, path, "uses", "guessed", "built as one package")
 
     @cached_property
     def _packages(self) -> dict[tuple[bool, str], list[str]]:
@@ -161,7 +167,7 @@ class Dependents:
 def _dependent(edge: Edge) -> Dependent:
     why = f"{edge.why}, {edge.hint}" if edge.hint else edge.why
     return Dependent(
-        Step(edge.source.path, edge.line, edge.target.path, edge.relation, "guessed", why)
+        DependencyStep(edge.source.path, edge.line, edge.target.path, edge.relation, "guessed", why)
     )
 
 

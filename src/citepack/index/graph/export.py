@@ -8,7 +8,7 @@ from functools import cache
 from msgspec import Struct
 
 from citepack.core.identity import stable_id
-from citepack.index.graph.graph import Graph
+from citepack.index.graph.graph import CodeGraph
 from citepack.index.graph.imports.tree import folder_of, name_of, upwards
 from citepack.index.graph.language_groups import family_of
 from citepack.index.graph.model import EXPORT_FORMAT, Edge, GraphInfo, Node
@@ -47,7 +47,7 @@ class GraphifyGraph(Struct, frozen=True):
     citepack_version: int = EXPORT_FORMAT
 
 
-def as_graphify(graph: Graph, paths: Sequence[str]) -> GraphifyGraph:
+def as_graphify(graph: CodeGraph, paths: Sequence[str]) -> GraphifyGraph:
     sources = graph.sources
     edges = []
     for path in paths:
@@ -119,7 +119,7 @@ def _confidence(edge: Edge) -> str:
     return "AMBIGUOUS" if edge.rivals or edge.hint == "stale" else "INFERRED"
 
 
-def as_mermaid(graph: Graph, paths: Sequence[str], info: GraphInfo) -> str:
+def as_mermaid(graph: CodeGraph, paths: Sequence[str], info: GraphInfo) -> str:
     """Files, or their folders when there are too many edges to draw. Guesses are dotted."""
     edges = [edge for path in paths for edge in graph.all_edges_from(path, calls=False)]
     arrows = _arrows(edges, None)
@@ -145,7 +145,7 @@ def as_mermaid(graph: Graph, paths: Sequence[str], info: GraphInfo) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _worth_opening(graph: Graph, edges: list[Edge]) -> set[str]:
+def _worth_opening(graph: CodeGraph, edges: list[Edge]) -> set[str]:
     """Open the folders with the most code, for as long as the diagram stays legible."""
     paths = {edge.source.path for edge in edges}
     code = sorted(path for path in paths if family_of(path) and not graph.sources.is_test(path))

@@ -8,7 +8,7 @@ from citepack.index.graph.calls import Callers, Calls, runs_with
 from citepack.index.graph.imported_edges import Hints, StoredHints
 from citepack.index.graph.model import Edge, GraphInfo, Node, Relation
 from citepack.index.graph.services import Services
-from citepack.index.graph.sources import Sources
+from citepack.index.graph.sources import GraphSources
 from citepack.index.snapshot import Snapshot
 
 MAX_PATH_NODES = 5_000
@@ -16,9 +16,9 @@ _MAX_ENDS = 3
 IMPORT_RELATIONS: dict[str, Relation] = {"export": "re_exports", "link": "links"}
 
 
-class Graph:
+class CodeGraph:
     def __init__(self, snapshot: Snapshot, hints: StoredHints | None = None) -> None:
-        self.sources = Sources(snapshot)
+        self.sources = GraphSources(snapshot)
         self.calls = Calls(self.sources)
         self.services = Services(self.sources)
         self.hints = Hints(self.sources, hints)

@@ -5,7 +5,7 @@ import re
 from citepack.index.graph.language_groups import family_of
 from citepack.index.graph.model import Node
 from citepack.index.graph.scopes import TYPES, Scopes
-from citepack.index.graph.sources import Sources
+from citepack.index.graph.sources import GraphSources
 from citepack.index.languages.outline import Call
 
 # In these languages a bare name that is neither in scope nor imported is built in, or a variable.
@@ -32,7 +32,7 @@ _DECLARATIONS = {
 
 
 class Guesser:
-    def __init__(self, sources: Sources, scopes: Scopes) -> None:
+    def __init__(self, sources: GraphSources, scopes: Scopes) -> None:
         self._sources = sources
         self._scopes = scopes
         self._everyday = frozenset(_EVERYDAY.split())

@@ -7,9 +7,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from citepack.index.graph.dependents import Dependent, Dependents, Step, name_words
+from citepack.index.graph.dependents import DependencyStep, Dependent, Dependents, name_words
 from citepack.index.graph.edges import Confidence
-from citepack.index.graph.graph import Graph
+from citepack.index.graph.graph import CodeGraph
 from citepack.index.graph.imports.tree import name_of, shared_depth
 from citepack.index.graph.language_groups import family_of
 from citepack.index.kinds import is_named_as_test
@@ -30,7 +30,7 @@ _UI_PAGE = (
 class Affected(Struct, frozen=True):
     path: str
     kind: Literal["module", "page", "test"]
-    via: list[Step]
+    via: list[DependencyStep]
     """From this file to a changed one."""
     distance: int
     """1 when it uses a changed file itself. Passing through a re-export adds nothing."""
@@ -40,7 +40,7 @@ class Affected(Struct, frozen=True):
 class _Reached(Struct, frozen=True):
     guessed: bool
     distance: int
-    via: list[Step]
+    via: list[DependencyStep]
     offers: frozenset[str]
     """The names under which it passes on what a changed file defines."""
 
@@ -49,7 +49,7 @@ class _Reached(Struct, frozen=True):
         return self.guessed, self.distance, len(self.via)
 
 
-def affected_by(graph: Graph, changed: Collection[str]) -> list[Affected]:
+def affected_by(graph: CodeGraph, changed: Collection[str]) -> list[Affected]:
     """`changed` may hold deleted files. They aren't in the answer themselves."""
     sources = graph.sources
     reached = _spread(graph, changed)
@@ -69,13 +69,13 @@ def affected_by(graph: Graph, changed: Collection[str]) -> list[Affected]:
 
 def affected_tests(snapshot: Snapshot, changed: Collection[str]) -> list[str]:
     """The test files that a change to these paths may affect: nearest first, helpers last."""
-    graph = Graph(snapshot)
+    graph = CodeGraph(snapshot)
     reached = [one.path for one in affected_by(graph, changed)]
     tests = [p for p in (*sorted(changed), *reached) if graph.sources.is_test(p) and family_of(p)]
     return sorted(tests, key=lambda path: not is_named_as_test(path))
 
 
-def _spread(graph: Graph, changed: Collection[str]) -> dict[str, _Reached]:
+def _spread(graph: CodeGraph, changed: Collection[str]) -> dict[str, _Reached]:
     """Each file's best chain: without guesses if there is one, and then the shortest."""
     sources = graph.sources
     dependents = Dependents(graph, sorted(set(changed).difference(sources.listed)))
@@ -138,11 +138,11 @@ def _extended(here: _Reached, dependent: Dependent) -> _Reached:
     )
 
 
-def _passes_on(step: Step) -> bool:
+def _passes_on(step: DependencyStep) -> bool:
     return step.relation == "re_exports" or name_of(step.path) == "__init__.py"
 
 
-def _kind(graph: Graph, path: str) -> Literal["module", "page", "test"]:
+def _kind(graph: CodeGraph, path: str) -> Literal["module", "page", "test"]:
     if graph.sources.is_test(path):
         return "test"
     is_document = not family_of(path) and not path.endswith(".ipynb")

@@ -14,7 +14,7 @@ from citepack.core.text import nfc
 from citepack.core.types import Freshness
 from citepack.index.graph.language_groups import family_of
 from citepack.index.graph.model import EXPORT_FORMAT, Edge, HintsInfo, Node, Relation
-from citepack.index.graph.sources import Sources
+from citepack.index.graph.sources import GraphSources
 
 MAX_GRAPH_BYTES = 256 * 1024 * 1024
 _FILE = "graph-hints.json"
@@ -51,15 +51,15 @@ class _GraphifyGraph(Struct):
     citepack_version: int = EXPORT_FORMAT
 
 
-class Place(Struct, frozen=True, array_like=True):
+class HintLocation(Struct, frozen=True, array_like=True):
     path: str
     name: str
     line: int
 
 
-class Hint(Struct, frozen=True, array_like=True):
-    source: Place
-    target: Place
+class GraphHint(Struct, frozen=True, array_like=True):
+    source: HintLocation
+    target: HintLocation
     relation: str
     line: int
 
@@ -68,10 +68,10 @@ class StoredHints(Struct, frozen=True):
     version: int
     commit: str | None = None
     imported_at: str = ""
-    hints: list[Hint] = []
+    hints: list[GraphHint] = []
 
 
-def read_graphify(text: str, sources: Sources) -> tuple[StoredHints, int]:
+def read_graphify(text: str, sources: GraphSources) -> tuple[StoredHints, int]:
     """The edges between this project's files, and how many others there were."""
     hint = "Give the graphify-out/graph.json that `graphify update .` writes."
     try:
@@ -92,7 +92,9 @@ def read_graphify(text: str, sources: Sources) -> tuple[StoredHints, int]:
         return paths.get(PurePosixPath(posix).as_posix())
 
     places = {
-        node.id: Place(path, _name(node.label or "", path, sources), _line(node.source_location))
+        node.id: HintLocation(
+            path, _name(node.label or "", path, sources), _line(node.source_location)
+        )
         for node in graph.nodes
         if (path := ours(node.source_file))
     }
@@ -110,14 +112,14 @@ def read_graphify(text: str, sources: Sources) -> tuple[StoredHints, int]:
             own_line = link.source_location and ours(link.source_file) in (None, source.path)
             line = _line(link.source_location) if own_line else source.line
             hints.append(
-                Hint(source, target, re.sub(r"\W", "_", link.relation or "uses")[:40], line)
+                GraphHint(source, target, re.sub(r"\W", "_", link.relation or "uses")[:40], line)
             )
     commit = (graph.built_at_commit or "").strip().lower()
     known = commit if re.fullmatch("[0-9a-f]{7,64}", commit) else None
     return StoredHints(_VERSION, known, now(), hints), len(links) - len(hints)
 
 
-def _name(label: str, path: str, sources: Sources) -> str:
+def _name(label: str, path: str, sources: GraphSources) -> str:
     """Only a name that the file defines is kept: a label may hold any text, even a secret."""
     name = label.removesuffix("()").rpartition(".")[2]
     return name if any(node.name == name for node in sources.nodes(path)) else ""
@@ -128,7 +130,7 @@ def _line(location: str | int | None) -> int:
     return max(1, int(digits[0])) if digits else 1
 
 
-def _crosses(link: _GraphifyLink, source: Place, target: Place) -> bool:
+def _crosses(link: _GraphifyLink, source: HintLocation, target: HintLocation) -> bool:
     """A call guessed by name across languages is a coincidence."""
     guessed_call = link.relation == "calls" and link.confidence != "EXTRACTED"
     return guessed_call and family_of(source.path) != family_of(target.path)
@@ -156,11 +158,11 @@ def load_hints(state_dir: Path) -> StoredHints | None:
 
 
 class Hints:
-    def __init__(self, sources: Sources, stored: StoredHints | None) -> None:
+    def __init__(self, sources: GraphSources, stored: StoredHints | None) -> None:
         self._sources = sources
         self._stored = stored
-        self._from: dict[str, list[Hint]] = {}
-        self._to: dict[str, list[Hint]] = {}
+        self._from: dict[str, list[GraphHint]] = {}
+        self._to: dict[str, list[GraphHint]] = {}
         listed = set(sources.listed) if stored else set()
         for hint in stored.hints if stored else []:
             if hint.source.path in listed and hint.target.path in listed:
@@ -187,7 +189,7 @@ class Hints:
         edited = any(path in git.dirty for path in paths)
         return "fresh" if git.head.startswith(self._stored.commit) and not edited else "stale"
 
-    def _edges(self, hints: list[Hint]) -> list[Edge]:
+    def _edges(self, hints: list[GraphHint]) -> list[Edge]:
         edges = []
         for hint in hints:
             source, target = self._node(hint.source), self._node(hint.target)
@@ -198,7 +200,7 @@ class Hints:
                 edges.append(Edge(source, target, relation, hint.line, "guessed", why, freshness))
         return edges
 
-    def _node(self, place: Place) -> Node | None:
+    def _node(self, place: HintLocation) -> Node | None:
         """The definition may have moved since, or be gone."""
         if not place.name:
             return Node(place.path)

@@ -7,13 +7,13 @@ from collections.abc import Callable
 from citepack.core.errors import InputError, NotFoundError
 from citepack.core.text import nfc
 from citepack.index.graph.model import Node
-from citepack.index.graph.sources import Sources
+from citepack.index.graph.sources import GraphSources
 
 _FORMS = "Write NAME, Class.name, PATH, PATH:NAME or PATH:LINE."
 _MAX_CHARS = 1000
 
 
-def find_nodes(sources: Sources, typed: str, relative: Callable[[str], str]) -> list[Node]:
+def find_nodes(sources: GraphSources, typed: str, relative: Callable[[str], str]) -> list[Node]:
     """Every node that fits, the project's own code before its tests."""
     typed = nfc(typed.strip()).removesuffix("()")
     if not typed or len(typed) > _MAX_CHARS or "\0" in typed:
@@ -35,7 +35,7 @@ def find_nodes(sources: Sources, typed: str, relative: Callable[[str], str]) -> 
     return sorted(nodes, key=lambda node: (sources.files[node.path].kind != "source", node))
 
 
-def _files(sources: Sources, typed: str, relative: Callable[[str], str]) -> list[str]:
+def _files(sources: GraphSources, typed: str, relative: Callable[[str], str]) -> list[str]:
     if (
         not re.search(r"[./\\]", typed)
         or len(typed.rpartition("/")[2].encode(errors="replace")) > 255
@@ -46,7 +46,7 @@ def _files(sources: Sources, typed: str, relative: Callable[[str], str]) -> list
     return exact or [path for path in sources.listed if nfc(path).endswith(f"/{wanted}")]
 
 
-def _within(sources: Sources, paths: list[str], part: str) -> list[Node]:
+def _within(sources: GraphSources, paths: list[str], part: str) -> list[Node]:
     if line := re.fullmatch(r"L?(\d{1,9})(?:-\d+)?", part):
         return [sources.enclosing(path, int(line[1])) for path in paths]
     symbol = part.replace("::", ".")
@@ -66,7 +66,7 @@ def _fits(node: Node, qualifiers: list[str]) -> bool:
     return all(qualifier in known for qualifier in qualifiers if qualifier not in ("", "crate"))
 
 
-def _alike(sources: Sources, name: str) -> list[str]:
+def _alike(sources: GraphSources, name: str) -> list[str]:
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)
     some = sorted(filter(None, map(sources.mentioning, [name, *words])), key=len)[:2]
     names = {node.name for paths in some for path in paths[:200] for node in sources.nodes(path)}

@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Callable, Collection, Mapping, Sequence
 
 from citepack.index.graph.edges import ImportEdge, Resolved
-from citepack.index.graph.imports.tree import Resolver, Tree, is_manifest
+from citepack.index.graph.imports.tree import FileTree, Resolver, is_manifest
 from citepack.index.graph.language_groups import family_of
 from citepack.index.languages.outline import Import
 
@@ -33,7 +33,7 @@ class ImportResolver:
         packages: Mapping[str, str],
         read: Callable[[str], str | None],
     ) -> None:
-        self._tree = Tree(paths, packages, read)
+        self._tree = FileTree(paths, packages, read)
         self._resolvers: dict[str, Resolver] = {}
 
     def resolve(self, path: str, imports: Sequence[Import]) -> Resolved:

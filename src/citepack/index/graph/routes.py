@@ -26,7 +26,7 @@ _MOUNT = r"api|v\d+|\*"
 _EVERY_SERVICE_HAS = ("health", "healthz", "ping", "metrics", "status", "ready", "version", "test")
 
 
-class Route(Struct, frozen=True):
+class RouteString(Struct, frozen=True):
     segments: tuple[str, ...]
     """With `*` for a parameter, and without a host or a leading `/api/v1`."""
     written: str
@@ -38,14 +38,14 @@ class Route(Struct, frozen=True):
         """A word that both ends must spell."""
         return max(re.findall(r"\w+", " ".join(self.segments)), key=len, default="")
 
-    def answers(self, request: "Route") -> bool:
+    def answers(self, request: "RouteString") -> bool:
         return len(self.segments) == len(request.segments) and all(
             ours in ("*", theirs)
             for ours, theirs in zip(self.segments, request.segments, strict=True)
         )
 
 
-def route(written: str, line: int, *, served: bool) -> Route | None:
+def route(written: str, line: int, *, served: bool) -> RouteString | None:
     """None for a string too plain to tell one service from another."""
     text = re.sub(r"^https?://[^/]*|(?<!\()[?#].*", "", written)
     segments = [
@@ -53,12 +53,12 @@ def route(written: str, line: int, *, served: bool) -> Route | None:
     ]
     while segments and re.fullmatch(_MOUNT, segments[0]):
         del segments[0]
-    found = Route(tuple(segments), written, line, served)
+    found = RouteString(tuple(segments), written, line, served)
     return None if len(found.word) < 3 or "/".join(segments) in _EVERY_SERVICE_HAS else found
 
 
-def routes_in(text: str) -> list[Route]:
-    found: list[Route | None] = []
+def routes_in(text: str) -> list[RouteString]:
+    found: list[RouteString | None] = []
     prefixes = None
     for pattern in (_LITERAL, _PATTERN_LITERAL, _METHOD_LITERAL):
         line, counted = 1, 0

@@ -7,7 +7,7 @@ from citepack.index.graph.edges import Confidence, ImportEdge
 from citepack.index.graph.imports.tree import child, name_of
 from citepack.index.graph.language_groups import family_of
 from citepack.index.graph.model import Node
-from citepack.index.graph.sources import Sources
+from citepack.index.graph.sources import GraphSources
 
 Meaning = list[tuple[Node, Confidence]]
 """What a name may stand for. A file's node stands for it as a module."""
@@ -31,7 +31,7 @@ def weakened(meaning: Meaning, confidence: Confidence) -> Meaning:
 
 
 class Scopes:
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: GraphSources) -> None:
         self._sources = sources
         self._known: dict[tuple[str, str, bool], Meaning] = {}
         self._asked: set[tuple[str, str, bool]] = set()

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
-from citepack.index.graph.contracts import Contract, Name, read_contract
+from citepack.index.graph.contracts import Contract, ContractName, read_contract
 from citepack.index.graph.imports.tree import nearest
 from citepack.index.graph.language_groups import family_of
 from citepack.index.graph.model import Edge, Node
-from citepack.index.graph.routes import Route, routes_in
-from citepack.index.graph.sources import Sources
+from citepack.index.graph.routes import RouteString, routes_in
+from citepack.index.graph.sources import GraphSources
 
 _MAX_SERVERS = 3  # a route that more files serve than this belongs to none of them
 _MAX_MENTIONS = 300  # nor does a word that more files hold say which of them to read
@@ -18,12 +18,12 @@ _SPEAKS_RPC = r"(?i)rpc|proto(?!type|col)|pb2?\b|stub|client|\bapi\.|openapi|swa
 
 
 class Services:
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: GraphSources) -> None:
         self._sources = sources
-        self._routes: dict[str, list[Route]] = {}
+        self._routes: dict[str, list[RouteString]] = {}
         self._edges: dict[str, list[Edge]] = {}
-        self._used: dict[str, dict[str, tuple[str, Name]]] = {}
-        self._served: dict[str, list[tuple[str, Route]]] = {}
+        self._used: dict[str, dict[str, tuple[str, ContractName]]] = {}
+        self._served: dict[str, list[tuple[str, RouteString]]] = {}
 
     def edges_from(self, path: str) -> list[Edge]:
         if path not in self._edges:
@@ -50,12 +50,12 @@ class Services:
         paths = [path for path in self._sources.mentioning(word) if family_of(path)]
         return paths if len(paths) <= _MAX_MENTIONS else []
 
-    def _routes_in(self, path: str) -> list[Route]:
+    def _routes_in(self, path: str) -> list[RouteString]:
         if path not in self._routes:
             self._routes[path] = routes_in(self._sources.text(path)) if family_of(path) else []
         return self._routes[path]
 
-    def _served_with(self, word: str) -> list[tuple[str, Route]]:
+    def _served_with(self, word: str) -> list[tuple[str, RouteString]]:
         """A test's own little server is no service."""
         if word not in self._served:
             self._served[word] = [
@@ -93,7 +93,7 @@ class Services:
                     why = f"{name.written} in {contract}"
                     yield Edge(source, server, "contract", line, "guessed", why)
 
-    def _names_in(self, path: str) -> dict[str, tuple[str, Name]]:
+    def _names_in(self, path: str) -> dict[str, tuple[str, ContractName]]:
         """One name alone is a coincidence, unless the file also speaks of clients or of RPC."""
         if path not in self._used:
             self._used[path] = {}
@@ -108,7 +108,7 @@ class Services:
                     self._used[path][word] = (contract, names[contract])
         return self._used[path]
 
-    def _implementations(self, name: Name, contract: str) -> list[Node]:
+    def _implementations(self, name: ContractName, contract: str) -> list[Node]:
         return [
             node
             for spelling in (name.spellings if name.is_operation else ())
@@ -127,13 +127,13 @@ class Services:
         return {path: contract for path, contract in read.items() if contract}
 
     @cached_property
-    def _contract_routes(self) -> list[tuple[str, Route]]:
+    def _contract_routes(self) -> list[tuple[str, RouteString]]:
         return [(path, one) for path, found in self._contracts.items() for one in found.routes]
 
     @cached_property
-    def _names(self) -> dict[str, list[tuple[str, Name]]]:
+    def _names(self) -> dict[str, list[tuple[str, ContractName]]]:
         """For each spelling, the contracts that declare it."""
-        names: dict[str, list[tuple[str, Name]]] = {}
+        names: dict[str, list[tuple[str, ContractName]]] = {}
         for path, contract in self._contracts.items():
             for name in contract.names:
                 for spelling in name.spellings:
@@ -141,7 +141,9 @@ class Services:
         return names
 
 
-def _answering(offered: list[tuple[str, Route]], request: Route) -> dict[str, Route]:
+def _answering(
+    offered: list[tuple[str, RouteString]], request: RouteString
+) -> dict[str, RouteString]:
     """By file, the routes that fit best: `/orders/new` is not a case of `/orders/{id}`."""
     fitting = [(path, one) for path, one in offered if one.answers(request)]
     fewest = min((one.segments.count("*") for _, one in fitting), default=0)

@@ -40,7 +40,7 @@ def _text(snapshot: Snapshot, path: str) -> str:
     return snapshot.read(path).text if path in snapshot.files else ""
 
 
-class Sources:
+class GraphSources:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self.files = snapshot.files

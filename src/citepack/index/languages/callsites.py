@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from citepack.index.languages.outline import Call
-from citepack.index.languages.syntax import CallRule, Grammar, Source, first_line
+from citepack.index.languages.syntax import CallRule, Grammar, ParsedSource, first_line
 
 _MAX_PATH_PARTS = 16
 
 
 def calls_in(grammar: Grammar, text: str) -> list[Call]:
-    source = Source(grammar, text)
+    source = ParsedSource(grammar, text)
     found: list[Call] = []
     pending = [source.root]
     while pending:
@@ -25,7 +25,7 @@ def calls_in(grammar: Grammar, text: str) -> list[Call]:
 def callee(*fields: str) -> CallRule:
     """The rule for a call whose receiver and name are in these fields, or in its first child."""
 
-    def rule(source: Source, node: Node) -> Iterator[Call]:
+    def rule(source: ParsedSource, node: Node) -> Iterator[Call]:
         nodes = [node.child_by_field_name(field) for field in fields] or node.named_children[:1]
         if nodes and nodes[-1] is not None:
             yield from call_to(source, [part for part in nodes if part is not None])
@@ -33,7 +33,7 @@ def callee(*fields: str) -> CallRule:
     return rule
 
 
-def call_to(source: Source, pending: list[Node]) -> Iterator[Call]:
+def call_to(source: ParsedSource, pending: list[Node]) -> Iterator[Call]:
     """The call to the path that these nodes spell, if it ends in a name."""
     grammar = source.grammar
     names: list[str] = []

@@ -32,7 +32,7 @@ Seams = Callable[[int, int], dict[int, int]]
 """Within a range, the lines on which a part may start, each with a rank: higher is better."""
 
 
-class Span(Struct, gc=False):
+class NamedRange(Struct, gc=False):
     """A definition while its file is being outlined."""
 
     name: str
@@ -53,7 +53,7 @@ class Span(Struct, gc=False):
     """False when a short head, such as `impl A for B {`, joins the first definition inside."""
     start: int = 0
     end: int = 0
-    inner: Sequence["Span"] = ()
+    inner: Sequence["NamedRange"] = ()
 
 
 class Chunker:
@@ -85,10 +85,15 @@ class Chunker:
                 self.chunks.append(Chunk(first, last, symbol, kind))
 
     def add_spans(
-        self, spans: Iterable[Span], start: int, end: int, symbol: str = "", kind: str = "lines"
+        self,
+        spans: Iterable[NamedRange],
+        start: int,
+        end: int,
+        symbol: str = "",
+        kind: str = "lines",
     ) -> None:
         """Add each definition, and the lines between them under the symbol that owns them all."""
-        minor: list[Span] = []
+        minor: list[NamedRange] = []
         # A member on its owner's first line can't have a chunk of its own.
         taken = start if symbol else 0
         for span in spans:
@@ -108,7 +113,7 @@ class Chunker:
             taken, start, minor = span.end, span.end + 1, []
         self._add_gap(start, end, symbol, kind, minor, is_last=True)
 
-    def _add_owner(self, owner: Span, start: int) -> None:
+    def _add_owner(self, owner: NamedRange, start: int) -> None:
         head = len(self.chunks)
         self.add_spans(owner.inner, start, owner.end, owner.name, owner.kind)
         if owner.keeps_head or len(self.chunks) < head + 2:
@@ -119,7 +124,14 @@ class Chunker:
             self.chunks[head : head + 2] = [Chunk(start, below.end_line, below.symbol, below.kind)]
 
     def _add_gap(
-        self, start: int, end: int, symbol: str, kind: str, minor: list[Span], *, is_last: bool
+        self,
+        start: int,
+        end: int,
+        symbol: str,
+        kind: str,
+        minor: list[NamedRange],
+        *,
+        is_last: bool,
     ) -> int:
         """Add the lines between two definitions. Returns the line on which the next one starts."""
         following = end + 1

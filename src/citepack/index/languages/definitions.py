@@ -5,9 +5,9 @@ from bisect import bisect_left
 
 from tree_sitter import Node
 
-from citepack.index.languages.chunking import Chunker, Span
+from citepack.index.languages.chunking import Chunker, NamedRange
 from citepack.index.languages.outline import Definition, Outline
-from citepack.index.languages.syntax import Grammar, Rule, Source, first_line, last_line
+from citepack.index.languages.syntax import Grammar, ParsedSource, Rule, first_line, last_line
 
 _MAX_NESTING = 16
 _MAX_NAME_CHARS = 200
@@ -17,23 +17,23 @@ _GROUP = re.compile(r"(?:\w+\.)?[fx]?(?:describe|context|suite|feature|shared_\w
 _CALLABLE = ("function", "method")
 
 
-def inside(_source: Source, node: Node) -> list[Node]:
+def inside(_source: ParsedSource, node: Node) -> list[Node]:
     """The rule for a node that defines nothing itself but may hold definitions."""
     return node.named_children
 
 
-def span_of(name: str, kind: str, head: Node, body: Node | None) -> Span:
+def span_of(name: str, kind: str, head: Node, body: Node | None) -> NamedRange:
     """A definition whose signature runs from the line of `head` to where its body opens."""
     line = first_line(head)
     if body is not None:
-        return Span(name, kind, line, max(line, first_line(body)), body)
-    return Span(name, kind, line, line, is_minor=True)
+        return NamedRange(name, kind, line, max(line, first_line(body)), body)
+    return NamedRange(name, kind, line, line, is_minor=True)
 
 
 def named(kind: str) -> Rule:
     """The rule for a node with a `name` field and, unless it is a mere declaration, a `body`."""
 
-    def rule(source: Source, node: Node) -> Span | None:
+    def rule(source: ParsedSource, node: Node) -> NamedRange | None:
         name = node.child_by_field_name("name")
         if name is None:
             return None
@@ -51,7 +51,7 @@ def titled(function: str, title: str) -> str:
     return f'{function}("{words[:_MAX_TITLE_CHARS]}")'
 
 
-def block_span(name: str, call: Node, body: Node) -> Span:
+def block_span(name: str, call: Node, body: Node) -> NamedRange:
     """A function handed to a call, such as a test, a route or a group of either."""
     span = span_of(name, "function", call, body)
     span.is_open = not name or _GROUP.match(name) is not None
@@ -61,9 +61,9 @@ def block_span(name: str, call: Node, body: Node) -> Span:
 
 def outline_code(grammar: Grammar, text: str) -> Outline:
     skimmed = grammar.skim(text) if grammar.skim else text
-    source = Source(grammar, skimmed)
+    source = ParsedSource(grammar, skimmed)
     if source.has_error and skimmed != text:  # skimming may be what broke it
-        source = Source(grammar, text)
+        source = ParsedSource(grammar, text)
     walk = _Walk(source, text)
     spans = walk.spans(source.root, "", "module", 0)
     walk.chunker.add_spans(spans, 1, len(walk.chunker.lines))
@@ -77,16 +77,16 @@ def outline_code(grammar: Grammar, text: str) -> Outline:
 
 
 class _Walk:
-    def __init__(self, source: Source, text: str) -> None:
+    def __init__(self, source: ParsedSource, text: str) -> None:
         self.source = source
         self.chunker = Chunker(text, _Statements(source).between)
         self.definitions: list[Definition] = []
 
-    def spans(self, body: Node, prefix: str, scope: str, depth: int) -> list[Span]:
+    def spans(self, body: Node, prefix: str, scope: str, depth: int) -> list[NamedRange]:
         """What `body` defines. `scope` is the kind of the definition that it belongs to."""
         source = self.source
         rules, prefixes = source.grammar.definitions, source.grammar.prefixes
-        spans: list[Span] = []
+        spans: list[NamedRange] = []
         above: list[Node] = []
         pending = body.named_children[::-1]
         while pending:
@@ -121,7 +121,7 @@ class _Walk:
                 break
         return start
 
-    def _enter(self, span: Span, prefix: str, scope: str, depth: int) -> list[Span]:
+    def _enter(self, span: NamedRange, prefix: str, scope: str, depth: int) -> list[NamedRange]:
         """Record a definition and look inside it. A nameless one gives way to what it holds."""
         is_named = bool(span.name)
         is_callable = span.kind in _CALLABLE
@@ -152,7 +152,7 @@ class _Walk:
         return [span]
 
 
-def _is_mostly(inner: list[Span], function: Span) -> bool:
+def _is_mostly(inner: list[NamedRange], function: NamedRange) -> bool:
     """Whether a function is really a module, and so is better cut along its inner functions."""
     covered = sum(span.end - span.start + 1 for span in inner)
     return 2 * covered >= function.end - function.start - 1
@@ -161,7 +161,7 @@ def _is_mostly(inner: list[Span], function: Span) -> bool:
 class _Statements:
     """The lines on which statements start, the outermost first."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ParsedSource) -> None:
         self.source = source
 
     def between(self, low: int, high: int) -> dict[int, int]:

@@ -9,7 +9,7 @@ from importlib import import_module
 from msgspec import Struct
 from tree_sitter import Language, Node, Parser, Range
 
-from citepack.index.languages.chunking import Span
+from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.outline import Call, Definition, Import, ParseLimitError
 
 _SPACES = b" " * 10 + b"\n" + b" " * 245  # for every byte but a line break
@@ -22,9 +22,9 @@ _BYTES_PER_STEP = 8
 _MAX_STEPS = 80_000  # bounds the memory that a tree takes
 _MAX_CPU_SECONDS = 10.0
 
-Rule = Callable[["Source", Node], "Span | list[Node] | None"]
+Rule = Callable[["ParsedSource", Node], "NamedRange | list[Node] | None"]
 """Tells what a node defines, or gives the nodes to look at in its place."""
-CallRule = Callable[["Source", Node], Iterable[Call]]
+CallRule = Callable[["ParsedSource", Node], Iterable[Call]]
 
 
 class Grammar(Struct, frozen=True):
@@ -46,11 +46,11 @@ class Grammar(Struct, frozen=True):
     """Shortens a file to what its outline needs, keeping every line's number."""
     mend: Callable[[bytes], bytes] | None = None
     """Rewrites a file with syntax errors, byte for byte, so that they spoil less of it."""
-    imports: Callable[["Source", list[Definition]], Iterable[Import]] | None = None
-    package: Callable[["Source"], str] | None = None
+    imports: Callable[["ParsedSource", list[Definition]], Iterable[Import]] | None = None
+    package: Callable[["ParsedSource"], str] | None = None
 
 
-class Budget:
+class ParseBudget:
     """The work left for one file. Counted, so that the outcome is the same on every machine.
 
     A tree keeps its read callback alive where the garbage collector can't see it, so nothing
@@ -89,13 +89,13 @@ class Budget:
             raise ParseLimitError
 
 
-class Source:
+class ParsedSource:
     """One file's syntax tree."""
 
     def __init__(self, grammar: Grammar, text: str) -> None:
         self.grammar = grammar
         self.data = text.encode(errors="replace")
-        self.budget = Budget(len(self.data))
+        self.budget = ParseBudget(len(self.data))
         # As an identifier of the same length, a redacted value doesn't break the syntax.
         self._parsed = self.data.replace(b"<redacted>", b"_redacted_")
         if grammar.hidden:

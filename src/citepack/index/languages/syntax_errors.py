@@ -4,7 +4,7 @@ from citepack.core import delimiters
 from citepack.core.code_reader import SyntaxFault
 from citepack.index.languages.parsing import ParseLimitError, grammar_of
 from citepack.index.languages.registry import Language, language_of
-from citepack.index.languages.syntax import Source, first_line
+from citepack.index.languages.syntax import ParsedSource, first_line
 
 
 def syntax_faults(path: str, text: str) -> list[SyntaxFault]:
@@ -30,7 +30,7 @@ def syntax_faults(path: str, text: str) -> list[SyntaxFault]:
 
 def _grammar_faults(language: Language, text: str) -> list[SyntaxFault]:
     faults = []
-    waiting = [Source(grammar_of(language, text), text).root]
+    waiting = [ParsedSource(grammar_of(language, text), text).root]
     while waiting:
         node = waiting.pop()
         flawed = [child for child in node.children if child.has_error or child.is_missing]

@@ -8,7 +8,7 @@ from citepack.cli.groups import Group
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit
 from citepack.cli.output_files import force_option, free_path
-from citepack.core.text import counted, one_line, well_formed
+from citepack.core.text import one_line, pluralize, well_formed
 from citepack.inspection.cli import inputs, views
 from citepack.inspection.limits import MAX_SET_BYTES
 from citepack.inspection.operations import sets
@@ -111,5 +111,5 @@ def import_(file: Path, name: str | None) -> None:
 
 
 def _list_text(found: sets.SetList) -> str:
-    rows = [(one.name, one.error or counted(one.cases or 0, "case")) for one in found.sets]
+    rows = [(one.name, one.error or pluralize(one.cases or 0, "case")) for one in found.sets]
     return "\n".join(views.columns(rows)) or "No sets. `citepack inspect cases add` makes one."

@@ -20,8 +20,8 @@ from citepack.inspection.demo import DEMOS
 from citepack.inspection.endpoints import ENVELOPES, parse_endpoint
 from citepack.inspection.lots import Upload
 from citepack.inspection.models import Watch
-from citepack.inspection.operations.scoring import Sending
-from citepack.inspection.records import Source
+from citepack.inspection.operations.scoring import UploadPreview
+from citepack.inspection.records import InputText
 
 ENDPOINT_HELP = "A URL, a name from your settings, or JSON"
 
@@ -63,17 +63,17 @@ def chosen_model(typed: str, overrides: dict[str, object]) -> Endpoint | str:
     return typed
 
 
-def source(name: str) -> Source:
+def source(name: str) -> InputText:
     try:
         text = read_input(name, limits.MAX_INPUT_BYTES)
     except InputError as error:
         if error.code == "not_text":
             error.hint = "Give JSON or CSV. From a spreadsheet, save the sheet as CSV."
         raise
-    return Source("Standard input" if name == "-" else well_formed(name), text)
+    return InputText("Standard input" if name == "-" else well_formed(name), text)
 
 
-def optional_source(name: str | None) -> Source | None:
+def optional_source(name: str | None) -> InputText | None:
     return None if name is None else source(name)
 
 
@@ -99,7 +99,7 @@ def images_in(folder: str) -> tuple[Upload, ...]:
     return tuple(images)
 
 
-def consent(sending: Sending, yes: bool) -> Channel | None:
+def consent(sending: UploadPreview, yes: bool) -> Channel | None:
     """The destination is shown even with --yes, so that a CI log has it."""
     if not sending.leaves:
         return None

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from wcwidth import wcswidth
 
 from citepack.cli.output import describe
-from citepack.core.text import counted, one_line
+from citepack.core.text import one_line, pluralize
 from citepack.inspection import formatting
-from citepack.inspection.comparison import Comparison
+from citepack.inspection.comparison import ModelComparison
 from citepack.inspection.evaluation import Evaluation
 from citepack.inspection.gate import GateResult
 from citepack.inspection.views import LotView, SetView, Verdict
@@ -97,7 +97,7 @@ def set_text(view: SetView) -> str:
     ]
     return _blocks(
         [
-            f"{view.name}: {counted(len(view.cases), 'case')} at {view.thresholds}",
+            f"{view.name}: {pluralize(len(view.cases), 'case')} at {view.thresholds}",
             f"File: {view.path}",
             f"Fingerprint: {view.fingerprint}",
         ],
@@ -133,7 +133,7 @@ def results_text(results: Sequence[GateResult]) -> str:
     return "\n".join(columns(rows)) or "No results. `citepack inspect regress` makes one."
 
 
-def comparison_text(result: Comparison) -> str:
+def comparison_text(result: ModelComparison) -> str:
     sides = {"A": result.a, "B": result.b}
     return _blocks(
         [f"{name}: {formatting.model_text(side.model)}" for name, side in sides.items()],

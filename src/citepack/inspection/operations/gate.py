@@ -6,13 +6,13 @@ from msgspec.structs import replace
 from citepack.changes.records import Channel
 from citepack.core.errors import ConflictError, InputError
 from citepack.core.files import replace_file
-from citepack.core.text import counted, well_formed
+from citepack.core.text import pluralize, well_formed
 from citepack.core.user_settings import Endpoint
 from citepack.inspection.gate import Errors, GateResult, judge
 from citepack.inspection.models import ModelInfo, Watch, run_model
-from citepack.inspection.operations.scoring import Sending, require_consent
+from citepack.inspection.operations.scoring import UploadPreview, require_consent
 from citepack.inspection.operations.sets import SetRequest, open_set
-from citepack.inspection.operations.store import open_shelf
+from citepack.inspection.operations.store import open_store
 from citepack.inspection.serving import choose_detector
 from citepack.inspection.sets import RegressionSet
 from citepack.inspection.versioned_json import encode_stored
@@ -47,7 +47,7 @@ class ResultList(Struct, frozen=True):
 
 
 @operation(Effect.READS)
-def preview_gate(project: Project, request: GateRequest) -> Sending:
+def preview_gate(project: Project, request: GateRequest) -> UploadPreview:
     """Check the set and the endpoint, and say how many cases would go where."""
     Errors(request.max_fp, request.max_fn)
     saved = open_set(project, SetRequest(request.set))
@@ -65,7 +65,7 @@ def run_gate(project: Project, request: GateRequest) -> GateResult:
     require_consent(_sending(saved, model.info), request.confirmed)
     attempts = run_model(model, [(case.id, case.png) for case in saved.cases], watch)
     result = judge(saved, model.info, attempts, allowed, cancelled=watch.cancelled)
-    path = open_shelf(project).path("result", result.id)
+    path = open_store(project).path("result", result.id)
     result = replace(result, evidence=well_formed(str(path)))
     replace_file(path, encode_stored(result))
     return result
@@ -74,7 +74,7 @@ def run_gate(project: Project, request: GateRequest) -> GateResult:
 @operation(Effect.READS)
 def show_result(project: Project, request: ResultRequest) -> GateResult:
     """A saved result of the gate."""
-    return open_shelf(project).result(request.id)
+    return open_store(project).result(request.id)
 
 
 @operation(Effect.READS)
@@ -82,7 +82,7 @@ def list_results(project: Project, request: ListResults) -> ResultList:
     """The gate's latest results, newest first."""
     if request.limit < 1:
         raise InputError("bad_limit", "The limit must be at least 1.")
-    shelf, results = open_shelf(project), []
+    shelf, results = open_store(project), []
     for name in shelf.names("result")[: request.limit]:
         try:
             results.append(shelf.result(name))
@@ -91,7 +91,7 @@ def list_results(project: Project, request: ListResults) -> ResultList:
     return ResultList(results)
 
 
-def _sending(saved: RegressionSet, model: ModelInfo) -> Sending:
+def _sending(saved: RegressionSet, model: ModelInfo) -> UploadPreview:
     count = len(saved.cases)
-    what = f"the PNGs of {counted(count, 'case')}, without truth or baseline,"
-    return Sending((model,), count, what, saved.fingerprint)
+    what = f"the PNGs of {pluralize(count, 'case')}, without truth or baseline,"
+    return UploadPreview((model,), count, what, saved.fingerprint)

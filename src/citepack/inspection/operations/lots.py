@@ -6,14 +6,14 @@ from msgspec.structs import replace
 from citepack.changes.records import Channel
 from citepack.core.errors import Diagnostic, InputError
 from citepack.core.identity import new_id, now
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.core.user_settings import Endpoint
 from citepack.inspection.lots import Die, Lot, Upload, check_inside, for_dies, load_dies, objects_of
 from citepack.inspection.models import ModelInfo, Watch, run_model
-from citepack.inspection.operations.scoring import Sending, require_consent
-from citepack.inspection.operations.store import open_shelf
+from citepack.inspection.operations.scoring import UploadPreview, require_consent
+from citepack.inspection.operations.store import open_store
 from citepack.inspection.reading.sources import read_predictions, read_truth
-from citepack.inspection.records import Records, Source, Thresholds
+from citepack.inspection.records import ImageRecords, InputText, Thresholds
 from citepack.inspection.serving import choose_detector
 from citepack.inspection.synthesis import make_wafer, wafer_places
 from citepack.inspection.views import LotView, lot_view
@@ -29,8 +29,8 @@ class InspectLot(Struct, frozen=True):
     defect_rate: float = 0.35
     images: tuple[Upload, ...] | None = None
     """The user's own PNGs, in place of a synthetic wafer."""
-    truth: Source | None = None
-    predictions: Source | None = None
+    truth: InputText | None = None
+    predictions: InputText | None = None
     """What a model already said about `images`, in place of calling one."""
     confirmed: Channel | None = None
     watch: Watch | None = None
@@ -42,7 +42,7 @@ class LotRequest(Struct, frozen=True):
 
 
 @operation(Effect.READS)
-def preview_lot(project: Project, request: InspectLot) -> Sending:
+def preview_lot(project: Project, request: InspectLot) -> UploadPreview:
     """Check a lot's inputs, and say where its images would go."""
     if request.images is None:
         return _sending(request, len(wafer_places(request.across)))
@@ -72,29 +72,31 @@ def inspect_lot(project: Project, request: InspectLot) -> LotView:
     seed = request.seed if request.images is None else None
     (model,) = sending.models
     lot = Lot(new_id("lot"), now(), seed, model, request.thresholds, tuple(dies), tuple(warnings))
-    open_shelf(project).save_lot(lot)
+    open_store(project).save_lot(lot)
     return lot_view(lot)
 
 
 @operation(Effect.READS)
 def open_lot(project: Project, request: LotRequest) -> Lot:
     """A kept lot, with its images."""
-    return open_shelf(project).lot(request.id)
+    return open_store(project).lot(request.id)
 
 
-def _sending(request: InspectLot, count: int) -> Sending:
+def _sending(request: InspectLot, count: int) -> UploadPreview:
     if request.predictions:
         model = ModelInfo("imported", request.predictions.name)
     else:
         model = choose_detector(request.model, Watch()).info
-    return Sending((model,), count, f"the PNGs of {counted(count, 'die')}, without their truth,")
+    return UploadPreview(
+        (model,), count, f"the PNGs of {pluralize(count, 'die')}, without their truth,"
+    )
 
 
 def _own_dies(
     request: InspectLot, images: tuple[Upload, ...]
 ) -> tuple[list[Die], list[Diagnostic]]:
     dies, warnings = load_dies(images), list[Diagnostic]()
-    truth: Records | None = read_truth(request.truth) if request.truth else None
+    truth: ImageRecords | None = read_truth(request.truth) if request.truth else None
     if truth:
         real = for_dies(truth, dies)
         warnings += real.warnings

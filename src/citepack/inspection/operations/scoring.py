@@ -4,30 +4,30 @@ from msgspec import Struct
 
 from citepack.changes.records import Channel
 from citepack.core.errors import RefusedError
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.core.user_settings import Endpoint
 from citepack.inspection import comparison, evaluation
-from citepack.inspection.comparison import Answer, Comparison
+from citepack.inspection.comparison import ModelAnswer, ModelComparison
 from citepack.inspection.endpoints import Destination, parse_endpoint
 from citepack.inspection.evaluation import Evaluation
 from citepack.inspection.models import ModelInfo, Watch
 from citepack.inspection.reading.sources import read_predictions, read_truth
-from citepack.inspection.records import Records, Source, Thresholds
+from citepack.inspection.records import ImageRecords, InputText, Thresholds
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 
 
 class EvaluateRequest(Struct, frozen=True):
-    predictions: Source
-    truth: Source | None = None
+    predictions: InputText
+    truth: InputText | None = None
     thresholds: Thresholds = Thresholds()
     positive: str | None = None
 
 
 class CompareImported(Struct, frozen=True):
-    a: Source
-    b: Source
-    truth: Source | None = None
+    a: InputText
+    b: InputText
+    truth: InputText | None = None
     thresholds: Thresholds = Thresholds()
     positive: str | None = None
 
@@ -35,15 +35,15 @@ class CompareImported(Struct, frozen=True):
 class CompareEndpoints(Struct, frozen=True):
     a: Endpoint | str
     b: Endpoint | str
-    payload: Source
-    truth: Source | None = None
+    payload: InputText
+    truth: InputText | None = None
     thresholds: Thresholds = Thresholds()
     positive: str | None = None
     confirmed: Channel | None = None
     watch: Watch | None = None
 
 
-class Sending(Struct, frozen=True):
+class UploadPreview(Struct, frozen=True):
     """What is about to leave citepack, for a person to agree to."""
 
     models: tuple[ModelInfo, ...]
@@ -67,7 +67,7 @@ class Sending(Struct, frozen=True):
         return f"Send {self.what} to {', then to '.join(places)}."
 
 
-def require_consent(sending: Sending, confirmed: Channel | None) -> None:
+def require_consent(sending: UploadPreview, confirmed: Channel | None) -> None:
     if sending.leaves and confirmed is None:
         raise RefusedError(
             "confirmation_required",
@@ -85,11 +85,11 @@ def evaluate(project: Project, request: EvaluateRequest) -> Evaluation:
 
 
 @operation(Effect.READS)
-def compare_imported(project: Project, request: CompareImported) -> Comparison:
+def compare_imported(project: Project, request: CompareImported) -> ModelComparison:
     """Compare two files of predictions. No model is called, so nothing is timed."""
     truth = _limited_truth(request.truth)
     a, b = (
-        Answer(
+        ModelAnswer(
             ModelInfo("imported", source.name),
             comparison.within_limits(read_predictions(source, truth)),
         )
@@ -99,14 +99,14 @@ def compare_imported(project: Project, request: CompareImported) -> Comparison:
 
 
 @operation(Effect.READS)
-def preview_comparison(project: Project, request: CompareEndpoints) -> Sending:
+def preview_comparison(project: Project, request: CompareEndpoints) -> UploadPreview:
     """Check an A/B run's inputs, and say where its payload would go."""
     _limited_truth(request.truth)
     return _sending(comparison.read_payload(request.payload), _destinations(request))
 
 
 @operation(Effect.NEEDS_APPROVAL)
-def compare_endpoints(project: Project, request: CompareEndpoints) -> Comparison:
+def compare_endpoints(project: Project, request: CompareEndpoints) -> ModelComparison:
     """Send one payload to two local endpoints in turn, and compare the answers and times."""
     truth, payload = _limited_truth(request.truth), comparison.read_payload(request.payload)
     destinations = _destinations(request)
@@ -115,7 +115,7 @@ def compare_endpoints(project: Project, request: CompareEndpoints) -> Comparison
     return comparison.compare((a, b), truth, payload.ids, request.thresholds, request.positive)
 
 
-def _limited_truth(source: Source | None) -> Records | None:
+def _limited_truth(source: InputText | None) -> ImageRecords | None:
     return comparison.within_limits(read_truth(source)) if source else None
 
 
@@ -124,7 +124,7 @@ def _destinations(request: CompareEndpoints) -> list[Destination]:
     return [comparison.local_only(Destination(parse_endpoint(side))) for side in sides]
 
 
-def _sending(payload: comparison.Payload, destinations: list[Destination]) -> Sending:
-    ids = f"{counted(len(payload.ids), 'id')}, " if payload.ids else ""
-    what = f"the payload ({ids}{counted(len(payload.body), 'byte')})"
-    return Sending(tuple(to.info for to in destinations), len(payload.ids), what)
+def _sending(payload: comparison.Payload, destinations: list[Destination]) -> UploadPreview:
+    ids = f"{pluralize(len(payload.ids), 'id')}, " if payload.ids else ""
+    what = f"the payload ({ids}{pluralize(len(payload.body), 'byte')})"
+    return UploadPreview(tuple(to.info for to in destinations), len(payload.ids), what)

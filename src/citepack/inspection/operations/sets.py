@@ -14,10 +14,10 @@ from citepack.core.text import nfc, well_formed
 from citepack.inspection import sets
 from citepack.inspection.limits import MAX_SET_BYTES
 from citepack.inspection.lots import Die, Lot, Upload
-from citepack.inspection.operations.store import open_shelf
+from citepack.inspection.operations.store import open_store
 from citepack.inspection.reading.sources import read_edited_truth
-from citepack.inspection.records import Source
-from citepack.inspection.sets import Case, RegressionSet, Review
+from citepack.inspection.records import InputText
+from citepack.inspection.sets import RegressionCase, RegressionSet, TruthReview
 from citepack.inspection.views import SetView, lot_view, set_view
 from citepack.operations.open_knowledge import author
 from citepack.operations.operation import Effect, operation
@@ -38,7 +38,7 @@ class AddCases(Struct, frozen=True):
     all_failures: bool = False
     lot: str | None = None
     """None means the latest."""
-    truth: Source | None = None
+    truth: InputText | None = None
     """Corrected truth for the one die."""
     reviewed: bool = False
 
@@ -46,7 +46,7 @@ class AddCases(Struct, frozen=True):
 class EditTruth(Struct, frozen=True):
     set: str
     case: str
-    truth: Source
+    truth: InputText
     reviewed: bool = False
 
 
@@ -78,7 +78,7 @@ class SetList(Struct, frozen=True):
 
 class _SetFile:
     def __init__(self, project: Project, reference: str) -> None:
-        self._project, self._shelf = project, open_shelf(project)
+        self._project, self._shelf = project, open_store(project)
         self._reference = nfc(reference.strip())
         self._is_file = reference.lower().endswith(".json") or Path(reference).name != reference
         if self._is_file:
@@ -138,7 +138,7 @@ def show_set(project: Project, request: SetRequest) -> SetView:
 def list_sets(project: Project, request: ListSets) -> SetList:
     """The saved sets, the last changed first."""
     entries = []
-    for name in open_shelf(project).names("set"):
+    for name in open_store(project).names("set"):
         try:
             entries.append(SetEntry(name, len(_SetFile(project, name).read().cases)))
         except CitepackError as error:
@@ -149,7 +149,7 @@ def list_sets(project: Project, request: ListSets) -> SetList:
 @operation(Effect.PROPOSES)
 def add_cases(project: Project, request: AddCases) -> SetView:
     """Save failures of a lot, all or none. The first case of a set fixes its thresholds."""
-    shelf, file = open_shelf(project), _SetFile(project, request.set)
+    shelf, file = open_store(project), _SetFile(project, request.set)
     lot = shelf.lot(request.lot)
     edited = read_edited_truth(request.truth) if request.truth else None
     with shelf.locked():
@@ -173,7 +173,7 @@ def add_cases(project: Project, request: AddCases) -> SetView:
 def edit_truth(project: Project, request: EditTruth) -> SetView:
     """Correct the truth of a saved case. It must be marked as reviewed."""
     file, truth = _SetFile(project, request.set), read_edited_truth(request.truth)
-    with open_shelf(project).locked():
+    with open_store(project).locked():
         saved = file.read()
         edited = sets.with_truth(
             saved.case(request.case), truth, _review(project, request.reviewed)
@@ -186,7 +186,7 @@ def edit_truth(project: Project, request: EditTruth) -> SetView:
 def remove_cases(project: Project, request: RemoveCases) -> SetView:
     """Take cases out of a set."""
     file = _SetFile(project, request.set)
-    with open_shelf(project).locked():
+    with open_store(project).locked():
         saved = file.read()
         gone = {saved.case(name).id for name in request.cases}
         return file.write(sets.with_cases(saved, [c for c in saved.cases if c.id not in gone]))
@@ -195,7 +195,7 @@ def remove_cases(project: Project, request: RemoveCases) -> SetView:
 @operation(Effect.PROPOSES)
 def import_set(project: Project, request: ImportSet) -> SetView:
     """Check a set's file, and keep a copy under a name."""
-    saved, shelf = sets.open_set(request.file.data, request.file.name), open_shelf(project)
+    saved, shelf = sets.open_set(request.file.data, request.file.name), open_store(project)
     name = nfc((request.name or saved.name).strip())
     path = shelf.path("set", name)  # the name comes from the file, so it is never taken as a path
     saved = sets.with_cases(replace(saved, name=name), saved.cases)
@@ -208,7 +208,7 @@ def import_set(project: Project, request: ImportSet) -> SetView:
     return set_view(saved, well_formed(str(path)))
 
 
-def _review(project: Project, reviewed: bool) -> Review | None:
+def _review(project: Project, reviewed: bool) -> TruthReview | None:
     return sets.reviewed_now(author(project)) if reviewed else None
 
 
@@ -224,7 +224,7 @@ def _chosen(lot: Lot, request: AddCases) -> list[Die]:
     return [lot.die(name) for name in names]
 
 
-def _already_saved(case: Case, die: Die, edited: bool) -> str:
+def _already_saved(case: RegressionCase, die: Die, edited: bool) -> str:
     if case.png != die.png or edited:
         raise InputError(
             "duplicate_id",

@@ -7,11 +7,11 @@ from nicegui import ui
 
 from citepack.core.user_settings import Endpoint
 from citepack.inspection import formatting
-from citepack.inspection.comparison import Comparison
+from citepack.inspection.comparison import ModelComparison
 from citepack.inspection.evaluation import Evaluation
 from citepack.inspection.operations import scoring
 from citepack.inspection.pages import components, forms
-from citepack.inspection.records import Source, Thresholds
+from citepack.inspection.records import InputText, Thresholds
 from citepack.inspection.versioned_json import encode_stored
 from citepack.studio.components import box, button, diagnostics, field, notice, panel, table, text
 from citepack.studio.dialogs import filling
@@ -75,7 +75,7 @@ class _CompareTab:
                 await self._call(*judging)
 
     async def _call(
-        self, truth: Source | None, thresholds: Thresholds, positive: str | None
+        self, truth: InputText | None, thresholds: Thresholds, positive: str | None
     ) -> None:
         a, b = (side.value() for side in self._endpoints)
         payload = self._payload.required()
@@ -122,7 +122,7 @@ def _draw_evaluation(result: Evaluation) -> None:
             _rows(("Mistaken id", "TP", "FP", "FN"), formatting.tally_rows(result.mistakes))
 
 
-def _draw_comparison(result: Comparison) -> None:
+def _draw_comparison(result: ModelComparison) -> None:
     with panel(
         "Comparison", "" if result.agreeing is None else formatting.agreement(result)
     ) as actions:

@@ -12,7 +12,7 @@ from citepack.inspection.evaluation import Evaluation
 from citepack.inspection.images import png_size
 from citepack.inspection.matching import match
 from citepack.inspection.models import ModelInfo
-from citepack.inspection.records import Defect, Defects, Source, Thresholds
+from citepack.inspection.records import Defect, Defects, InputText, Thresholds
 from citepack.studio.components import Tone, badge, box, field, figure, table, text
 
 _MARKS = {
@@ -126,5 +126,5 @@ class TruthEditor:
     def edited(self) -> bool:
         return not self._known or self._text.value != self._start
 
-    def source(self) -> Source:
-        return Source("The truth", self._text.value or "")
+    def source(self) -> InputText:
+        return InputText("The truth", self._text.value or "")

@@ -8,15 +8,15 @@ from nicegui import ui
 from nicegui.events import MultiUploadEventArguments
 
 from citepack.core.errors import CitepackError, InputError
-from citepack.core.text import counted, decode
+from citepack.core.text import decode, pluralize
 from citepack.core.user_settings import Endpoint, load_user_settings
 from citepack.inspection import limits
 from citepack.inspection.demo import DEMOS
 from citepack.inspection.endpoints import ENVELOPES
 from citepack.inspection.lots import Upload
 from citepack.inspection.models import Watch
-from citepack.inspection.operations.scoring import Sending
-from citepack.inspection.records import Source, Thresholds
+from citepack.inspection.operations.scoring import UploadPreview
+from citepack.inspection.records import InputText, Thresholds
 from citepack.studio.components import (
     Action,
     box,
@@ -141,13 +141,13 @@ class Attachment:
     def files(self) -> tuple[Upload, ...]:
         return self._button.files
 
-    def source(self) -> Source | None:
+    def source(self) -> InputText | None:
         if not self.files:
             return None
         name, decoded = self.files[0].name, decode(self.files[0].data)
         if decoded is None:
             raise InputError("not_text", f"{name} is not text. Give JSON or CSV.")
-        return Source(name, decoded.text)
+        return InputText(name, decoded.text)
 
     def _show(self) -> None:
         self.chosen.clear()
@@ -155,7 +155,7 @@ class Attachment:
         if self.files:
             with self.chosen:
                 many = len(self.files) > 1
-                text(counted(len(self.files), "file") if many else self.files[0].name, "mono")
+                text(pluralize(len(self.files), "file") if many else self.files[0].name, "mono")
                 button("Clear", self._clear, kind="quiet")
 
     def _clear(self) -> None:
@@ -175,17 +175,17 @@ class TextOrFile:
             self._file = text_attachment(f"{label} from a file")
         self._typed.bind_visibility_from(self._file.chosen, "visible", value=False)
 
-    def optional(self) -> Source | None:
+    def optional(self) -> InputText | None:
         typed = self._typed.value or ""
-        return self._file.source() or (Source(self._label, typed) if typed.strip() else None)
+        return self._file.source() or (InputText(self._label, typed) if typed.strip() else None)
 
-    def required(self) -> Source:
+    def required(self) -> InputText:
         if source := self.optional():
             return source
         raise InputError("no_records", f"{self._label} is empty: paste it, or choose a file.")
 
 
-async def agreed(sending: Sending, title: str, yes: str = "Send") -> bool:
+async def agreed(sending: UploadPreview, title: str, yes: str = "Send") -> bool:
     return not sending.leaves or await confirm(title, sending.words, yes)
 
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from nicegui import ui
 
 from citepack.core.errors import InputError
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.inspection import formatting
 from citepack.inspection.gate import Errors, GateResult
 from citepack.inspection.limits import MAX_CASES, MAX_SET_BYTES
@@ -14,7 +14,7 @@ from citepack.inspection.operations import gate as gates
 from citepack.inspection.operations import sets
 from citepack.inspection.pages import components, forms
 from citepack.inspection.pages.gate_result import draw_result
-from citepack.inspection.sets import Case, RegressionSet, encode_set
+from citepack.inspection.sets import RegressionCase, RegressionSet, encode_set
 from citepack.studio.components import (
     badge,
     box,
@@ -131,7 +131,7 @@ class _GateTab:
                     self._card(case)
             components.marks_legend()
 
-    def _card(self, case: Case) -> None:
+    def _card(self, case: RegressionCase) -> None:
         matching = case.matching(self._saved.thresholds)
         with box("inspection-card"):
             with box("bare", tag="button", type="button", aria_label=f"Open {case.id}") as opener:
@@ -144,7 +144,7 @@ class _GateTab:
                 if case.review:
                     badge("reviewed", "accent")
 
-    def _open(self, case: Case, marked: components.Marked) -> None:
+    def _open(self, case: RegressionCase, marked: components.Marked) -> None:
         async def save() -> None:
             request = sets.EditTruth(self._name, case.id, editor.source(), editor.reviewed)
             await self._visit.run(sets.edit_truth, request)
@@ -152,7 +152,7 @@ class _GateTab:
             await self.show(self._name)
 
         async def remove() -> None:
-            words = f"The set will have {counted(len(self._saved.cases) - 1, 'case')} left."
+            words = f"The set will have {pluralize(len(self._saved.cases) - 1, 'case')} left."
             if await confirm(f"Remove {case.id}?", words, "Remove", danger=True):
                 await self._visit.run(sets.remove_cases, sets.RemoveCases(self._name, (case.id,)))
                 window.close()

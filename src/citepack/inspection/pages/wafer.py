@@ -5,7 +5,7 @@ from functools import partial
 
 from nicegui import ui
 
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.inspection import formatting
 from citepack.inspection.limits import MAX_CASES
 from citepack.inspection.lots import Lot
@@ -56,7 +56,9 @@ class WaferView:
             if all(die.truth is None for die in view.dies):
                 notice(formatting.NO_TRUTH)
             if errors := [die.error or "" for die in view.dies if die.predicted is None]:
-                words = f"No prediction for {counted(len(errors), 'die')}; no count includes them."
+                words = (
+                    f"No prediction for {pluralize(len(errors), 'die')}; no count includes them."
+                )
                 notice(words, "bad", errors[0])
             own = view.evaluation.diagnostics if view.evaluation else ()
             diagnostics([*view.diagnostics, *own])
@@ -126,7 +128,7 @@ class WaferView:
             for tick in self._ticks.values():
                 tick.value = value
 
-        note = f"{counted(len(failures), 'die')} with a mistake. A set holds up to {MAX_CASES}."
+        note = f"{pluralize(len(failures), 'die')} with a mistake. A set holds up to {MAX_CASES}."
         with box() as section, panel("Failures to keep", note) as actions:
             with actions:
                 button("Select all", partial(tick_all, True), kind="quiet")
@@ -158,7 +160,7 @@ class WaferView:
 
 def _report(place: ui.element, saved: SetView) -> None:
     place.clear()
-    cases = counted(len(saved.cases), "case")
+    cases = pluralize(len(saved.cases), "case")
     words = f"The set {saved.name!r} now has {cases}, at {saved.thresholds}."
     with place, notice(words, "good", " ".join(saved.notes)):
         link("Run the gate", "/inspection", tab="gate", set=saved.name)

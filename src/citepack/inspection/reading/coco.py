@@ -7,7 +7,7 @@ from msgspec import Struct, ValidationError, convert
 from msgspec.structs import replace
 
 from citepack.inspection.reading.validation import PlainBox, PlainScore, Reader, shown, tidy
-from citepack.inspection.records import Defect, Record, Records
+from citepack.inspection.records import Defect, ImageRecord, ImageRecords
 
 
 class _PlainTruth(Struct, gc=False):
@@ -32,7 +32,9 @@ def is_results(rows: Sequence[object]) -> bool:
     return bool(rows) and isinstance(rows[0], dict) and {"image_id", "bbox"} <= rows[0].keys()
 
 
-def read_dataset(reader: Reader, document: Mapping[str, object], truth: Records | None) -> Records:
+def read_dataset(
+    reader: Reader, document: Mapping[str, object], truth: ImageRecords | None
+) -> ImageRecords:
     categories = _categories(reader, document) or (truth.categories if truth else {})
     found = _annotations(reader, _list(reader, document, "annotations"), categories)
     if "images" not in document:
@@ -40,7 +42,7 @@ def read_dataset(reader: Reader, document: Mapping[str, object], truth: Records 
     file_names, listed = {}, set()
     for place, image in _entries(reader, document, "images"):
         if name := reader.word(image.get("id"), "id", place):
-            reader.add(Record(name, objects=tuple(found.get(name, ()))), place)
+            reader.add(ImageRecord(name, objects=tuple(found.get(name, ()))), place)
             listed.add(name)
             if isinstance(file_name := image.get("file_name"), str):
                 file_names[name] = tidy(file_name)
@@ -49,7 +51,9 @@ def read_dataset(reader: Reader, document: Mapping[str, object], truth: Records 
     return replace(reader.finish(), file_names=file_names, categories=categories)
 
 
-def read_results(reader: Reader, rows: Sequence[object], truth: Records | None) -> Records:
+def read_results(
+    reader: Reader, rows: Sequence[object], truth: ImageRecords | None
+) -> ImageRecords:
     categories = truth.categories if truth else {}
     return _sparse(reader, _annotations(reader, rows, categories), truth, categories)
 
@@ -57,12 +61,12 @@ def read_results(reader: Reader, rows: Sequence[object], truth: Records | None) 
 def _sparse(
     reader: Reader,
     found: dict[str, list[Defect]],
-    truth: Records | None,
+    truth: ImageRecords | None,
     categories: dict[str, str],
-) -> Records:
+) -> ImageRecords:
     """Results have no way to say "nothing here": an image that they leave out has no detection."""
     for name in dict.fromkeys([*(truth.by_id if truth else ()), *found]):
-        reader.add(Record(name, objects=tuple(found.get(name, ()))), name)
+        reader.add(ImageRecord(name, objects=tuple(found.get(name, ()))), name)
     return replace(reader.finish(), categories=categories)
 
 

@@ -6,14 +6,16 @@ from collections import Counter
 from msgspec.structs import replace
 
 from citepack.core.errors import Diagnostic
-from citepack.inspection.records import Records
+from citepack.inspection.records import ImageRecords
 
 
 def label_key(label: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", label).casefold().split()).rstrip(".。") or label
 
 
-def spelt_alike(truth: Records | None, predictions: Records) -> tuple[Records | None, Records]:
+def spelt_alike(
+    truth: ImageRecords | None, predictions: ImageRecords
+) -> tuple[ImageRecords | None, ImageRecords]:
     """Both, with each class in its commonest spelling, and a warning for each other one."""
     records = (*(truth.by_id.values() if truth else ()), *predictions.by_id.values())
     uses = Counter(record.label for record in records if record.label)
@@ -24,7 +26,7 @@ def spelt_alike(truth: Records | None, predictions: Records) -> tuple[Records | 
     return _respell(truth, respelt) if truth else None, _respell(predictions, respelt)
 
 
-def _respell(records: Records, respelt: dict[str, str]) -> Records:
+def _respell(records: ImageRecords, respelt: dict[str, str]) -> ImageRecords:
     by_id, used = dict(records.by_id), {}
     for name, record in records.by_id.items():
         if record.label in respelt:

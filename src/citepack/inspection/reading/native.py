@@ -6,7 +6,7 @@ from contextlib import suppress
 from msgspec import Struct, ValidationError, convert
 
 from citepack.inspection.reading.validation import PlainBox, PlainScore, Reader, is_plain, shown
-from citepack.inspection.records import Defect, Defects, Record
+from citepack.inspection.records import Defect, Defects, ImageRecord
 
 
 class _PlainObject(Struct, forbid_unknown_fields=True, gc=False):
@@ -27,14 +27,14 @@ def read_rows(reader: Reader, rows: Sequence[object]) -> None:
         name = reader.word(row.get("id"), "id", f"Record {number}")
         where = repr(name) if name else f"Record {number}"
         if "objects" in row:
-            record = Record(name or "", objects=read_objects(reader, row["objects"], where))
+            record = ImageRecord(name or "", objects=read_objects(reader, row["objects"], where))
         elif "box" in row or "bbox" in row:
             reader.error("bad_record", f"{where}: a box belongs in a list named `objects`.")
             continue
         elif "label" in row:
             label = reader.word(row["label"], "label", where)
             score = reader.score(row.get("score"), where) if scored else None
-            record = Record(name or "", label, score)
+            record = ImageRecord(name or "", label, score)
         else:
             reader.error("bad_record", f"{where} has neither `label` nor `objects`.")
             continue

@@ -13,19 +13,19 @@ from citepack.inspection.reading import coco
 from citepack.inspection.reading.native import read_objects, read_rows
 from citepack.inspection.reading.table import read_table
 from citepack.inspection.reading.validation import Reader
-from citepack.inspection.records import Defects, Records, Source
+from citepack.inspection.records import Defects, ImageRecords, InputText
 
 _JSON_START = re.compile(r"\ufeff?\s*(\{|\[\s*([\[\]{\"\d/-]|$)|/[/*])")
 
 
-def read_truth(source: Source) -> Records:
+def read_truth(source: InputText) -> ImageRecords:
     truth = _read(source, None, predicted=False)
     if not truth.by_id:
         raise InputError("no_records", f"{source.name} holds no records.")
     return truth
 
 
-def read_predictions(source: Source, truth: Records | None = None) -> Records:
+def read_predictions(source: InputText, truth: ImageRecords | None = None) -> ImageRecords:
     """With the ids and, for COCO, the category names of `truth`."""
     predictions = _read(source, truth, predicted=True)
     if truth is None:
@@ -33,7 +33,7 @@ def read_predictions(source: Source, truth: Records | None = None) -> Records:
     return renamed(predictions, {name: truth.file_names.get(name) for name in truth.by_id})
 
 
-def read_edited_truth(source: Source) -> Defects:
+def read_edited_truth(source: InputText) -> Defects:
     """The objects of one image: a list of them, or a record that holds the list."""
     document = read_json(source.text, source.name)
     if isinstance(document, dict) and "objects" in document:
@@ -44,7 +44,7 @@ def read_edited_truth(source: Source) -> Defects:
     return defects
 
 
-def _read(source: Source, truth: Records | None, *, predicted: bool) -> Records:
+def _read(source: InputText, truth: ImageRecords | None, *, predicted: bool) -> ImageRecords:
     if not source.text.strip("\ufeff \t\r\n"):
         raise InputError("no_records", f"{source.name} is empty.")
     reader = Reader(source.name, predicted=predicted)
@@ -77,7 +77,7 @@ def rows_of(document: object, name: str, predicted: bool) -> Sequence[object]:
     raise InputError("bad_records", f"{name} must hold {wanted}.")
 
 
-def renamed(records: Records, targets: Mapping[str, str | None]) -> Records:
+def renamed(records: ImageRecords, targets: Mapping[str, str | None]) -> ImageRecords:
     """`records` under the ids of `targets`, which maps each to its file's name where known.
 
     Two COCO files may number the same images differently, so a file name outranks an id.

@@ -13,7 +13,7 @@ from msgspec import Struct
 from citepack.core.errors import InputError
 from citepack.core.text import unify_newlines
 from citepack.inspection.reading.validation import Reader, tidy
-from citepack.inspection.records import Record
+from citepack.inspection.records import ImageRecord
 
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 50  # rows
@@ -131,7 +131,7 @@ def _read_row(reader: Reader, header: _Header, cells: list[str]) -> None:
     if header.score is not None:
         score = reader.score(_number(cells[header.score], percent=header.percent), where)
     if name:
-        reader.add(Record(name, label, score), f"line {reader.line}")
+        reader.add(ImageRecord(name, label, score), f"line {reader.line}")
 
 
 def _label(cell: str) -> str:

@@ -9,7 +9,7 @@ from msgspec import Meta
 
 from citepack.core.errors import Diagnostic, InputError
 from citepack.core.text import nfc, well_formed
-from citepack.inspection.records import Box, Record, Records, Task
+from citepack.inspection.records import Box, ImageRecord, ImageRecords, Task
 
 _MOST_NAMED = 200
 _LONGEST_NAME = 300
@@ -48,7 +48,7 @@ class Reader:
         self.name = name
         self.predicted = predicted
         self.line: int | None = None
-        self._records: dict[str, Record] = {}
+        self._records: dict[str, ImageRecord] = {}
         self._places: dict[str, str] = {}
         self._errors: list[Diagnostic] = []
         self._error_count = 0
@@ -105,14 +105,14 @@ class Reader:
             self.error("bad_box", f"{where}: the box must be {wanted}, not {shown(value)}.")
         return None
 
-    def add(self, record: Record, place: str) -> None:
+    def add(self, record: ImageRecord, place: str) -> None:
         if first := self._places.get(record.id):
             self.error("duplicate_id", f"The id {record.id!r} is used twice: {first} and {place}.")
         else:
             self._records[record.id] = record
             self._places[record.id] = place
 
-    def finish(self) -> Records:
+    def finish(self) -> ImageRecords:
         self.line = None
         task = self._task(self._records.values())
         if self._errors:
@@ -124,9 +124,9 @@ class Reader:
                 f"{place}: {first.message}{rest}",
                 diagnostics=self._errors,
             )
-        return Records(self.name, task, self._records, tuple(self._warnings))
+        return ImageRecords(self.name, task, self._records, tuple(self._warnings))
 
-    def _task(self, records: Iterable[Record]) -> Task | None:
+    def _task(self, records: Iterable[ImageRecord]) -> Task | None:
         example = {record.objects is None: record.id for record in records}
         if len(example) == 2:
             message = f"{example[False]!r} has `objects` and {example[True]!r} has none."

@@ -9,7 +9,7 @@ from citepack.cli.output import emit, exit_if
 from citepack.cli.output_files import force_option, free_path
 from citepack.cli.prompts import yes_option
 from citepack.core import limits
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.lessons.cli import views
 from citepack.lessons.operations import catalog
 
@@ -28,9 +28,9 @@ def validate(files: tuple[str, ...], runs: bool, yes: bool) -> None:
     project = current_project()
     if runs:
         from citepack.lessons.cli.interactive import approval_of
-        from citepack.lessons.operations.self_test import TryLessons, preview_trial, try_lessons
+        from citepack.lessons.operations.self_test import TryLessons, preview_self_test, try_lessons
 
-        code = preview_trial(project, TryLessons(files))
+        code = preview_self_test(project, TryLessons(files))
         report = try_lessons(project, TryLessons(files, approval_of(code, yes), code.digest))
     elif files == ("-",):
         text = read_input("-", limits.MAX_FILE_BYTES)
@@ -90,4 +90,6 @@ def confirm(lesson: str, as_written: bool) -> None:
     from citepack.lessons.operations.authoring import ConfirmLesson, confirm_lesson
 
     done = confirm_lesson(current_project(), ConfirmLesson(lesson, as_written))
-    emit(done, lambda done: f"{done.lesson}: {counted(done.citations, 'citation')} in {done.path}.")
+    emit(
+        done, lambda done: f"{done.lesson}: {pluralize(done.citations, 'citation')} in {done.path}."
+    )

@@ -39,7 +39,7 @@ def install_approved(
     return packages.install_packages(project, packages.InstallPackages(wanted, channel))
 
 
-class Walk:
+class InteractiveLesson:
     def __init__(self, project: Project, lesson: NotebookView) -> None:
         self._project = project
         self._lesson = lesson

@@ -60,7 +60,7 @@ def plan(goal: tuple[str, ...], folders: tuple[str, ...]) -> None:
 @shared_options
 def start(lesson: str | None, only_print: bool, folders: tuple[str, ...]) -> None:
     """Open LESSON (an id or a file), or go on with the last one. On a terminal, work through it."""
-    from citepack.lessons.cli.interactive import Walk
+    from citepack.lessons.cli.interactive import InteractiveLesson
     from citepack.lessons.operations.notebooks import StartLesson, start_lesson
 
     project = current_project()
@@ -71,7 +71,7 @@ def start(lesson: str | None, only_print: bool, folders: tuple[str, ...]) -> Non
     for found in () if wants_json() else started.diagnostics:
         project.notify(describe(found))
     if can_ask() and sys.stdout.isatty() and not (only_print or wants_json()):
-        Walk(project, started.lesson).go()
+        InteractiveLesson(project, started.lesson).go()
     else:
         emit(started, lambda started: views.lesson_text(started.lesson))
 

@@ -6,21 +6,21 @@ from typing import TYPE_CHECKING
 
 from citepack.cli.output import describe
 from citepack.core.markdown import fenced
-from citepack.core.text import counted, one_line
+from citepack.core.text import one_line, pluralize
 from citepack.lessons.operations.catalog import LessonList, Validation
-from citepack.lessons.planning import Plan
+from citepack.lessons.planning import LearningPlan
 from citepack.lessons.progress import DONE, Progress
 from citepack.lessons.views import CellView, NotebookView, cell_markdown, intro_markdown
 
 if TYPE_CHECKING:
-    from citepack.lessons.operations.tutor import Taught
+    from citepack.lessons.operations.tutor import TutorResult
 
 _VERDICTS = {"passed": "Passed.", "failed": "Not yet.", "self_check": "Self-check."}
 
 
-def plan_text(plan: Plan) -> str:
+def plan_text(plan: LearningPlan) -> str:
     todo = [step for step in plan.steps if not step.done]
-    size = f"{counted(len(todo), 'lesson')} to do, about {counted(plan.minutes, 'minute')}"
+    size = f"{pluralize(len(todo), 'lesson')} to do, about {pluralize(plan.minutes, 'minute')}"
     lines = [one_line(f"{plan.goal}: {size}"), ""] if plan.steps else []
     width = max((len(step.lesson) for step in plan.steps), default=0)
     for number, step in enumerate(plan.steps, 1):
@@ -32,7 +32,7 @@ def plan_text(plan: Plan) -> str:
     return "\n".join([*lines, *([""] if lines and remarks else []), *map(one_line, remarks)])
 
 
-def taught_text(taught: "Taught") -> str:
+def taught_text(taught: "TutorResult") -> str:
     """What the tools did comes before what the model said."""
     activity = taught.activity
     facts = [f"{name}: {', '.join(ids)}" for name, ids in activity.cells.items() if ids]
@@ -63,8 +63,8 @@ def validation_text(report: Validation) -> str:
     found = [one for file in report.files for one in file.diagnostics]
     loaded = sum(file.lesson is not None for file in report.files)
     errors = sum(one.severity == "error" for one in found)
-    totals = f"{counted(errors, 'error')}, {counted(len(found) - errors, 'warning')}"
-    files = counted(len(report.files), "file")
+    totals = f"{pluralize(errors, 'error')}, {pluralize(len(found) - errors, 'warning')}"
+    files = pluralize(len(report.files), "file")
     return "\n".join([*map(describe, found), f"{loaded} of {files} loaded; {totals}."])
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 
 from citepack.core.markdown import fenced
-from citepack.lessons.curriculum.diagnostics import Remarks
-from citepack.lessons.curriculum.nodes import Node
+from citepack.lessons.curriculum.diagnostics import LessonDiagnostics
+from citepack.lessons.curriculum.nodes import YamlNode
 from citepack.lessons.curriculum.tasks import read_exercise, read_prediction, read_quiz
 from citepack.lessons.model import Cell
 
@@ -12,15 +12,15 @@ _DECORATION = frozenset({"type", "id", "emoji", "icon", "style", "accent", "colo
 _PROSE_KEYS = ("subtitle", "description", "content", "text")
 
 
-def read_blocks(prefix: str, blocks: Node, remarks: Remarks) -> Iterator[Cell]:
+def read_blocks(prefix: str, blocks: YamlNode, remarks: LessonDiagnostics) -> Iterator[Cell]:
     for number, block in enumerate(blocks.items, 1):
         yield from _cells(f"{prefix}{number}", block, remarks)
 
 
-def _cells(id: str, block: Node, remarks: Remarks) -> Iterator[Cell]:
+def _cells(id: str, block: YamlNode, remarks: LessonDiagnostics) -> Iterator[Cell]:
     kind = block.get("type").text or "text"
     if kind == "exercise":
-        yield read_exercise(id, block, Node(None), remarks)
+        yield read_exercise(id, block, YamlNode(None), remarks)
     elif kind == "quiz":
         yield read_quiz(id, block, remarks)
     elif kind in ("predict", "prediction"):
@@ -34,7 +34,7 @@ def _cells(id: str, block: Node, remarks: Remarks) -> Iterator[Cell]:
         yield from read_blocks(f"{id}-", block.get("blocks"), remarks)
 
 
-def _markdown(kind: str, block: Node, remarks: Remarks) -> str:
+def _markdown(kind: str, block: YamlNode, remarks: LessonDiagnostics) -> str:
     if not block.fields:
         return block.text
     if kind == "code":
@@ -53,17 +53,17 @@ def _joined(*parts: str) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def _heading(block: Node, *keys: str) -> str:
+def _heading(block: YamlNode, *keys: str) -> str:
     title = block.get("title", "label").text
     return _joined(title and f"**{title}**", *(block.get(key).text for key in keys))
 
 
-def _link(node: Node) -> str:
+def _link(node: YamlNode) -> str:
     url = node.get("url", "src").text
     return f"<{url}>" if url.startswith(("https://", "http://")) else ""
 
 
-def _item(node: Node) -> str:
+def _item(node: YamlNode) -> str:
     """An item with any keys reads as its first value in bold, then the others."""
     values = [
         _link(node) if key == "url" else " ".join(value.text.split())
@@ -73,14 +73,14 @@ def _item(node: Node) -> str:
     return f"**{values[0]}**: {' · '.join(values[1:])}" if len(values) > 1 else node.text
 
 
-def _list(block: Node) -> str:
+def _list(block: YamlNode) -> str:
     items = block.get("items", "points", "cards", "rows", "parts").items
     marker = "1." if block.get("style").text in ("number", "numbered", "ordered") else "-"
     return "\n".join(f"{marker} " + _item(item).replace("\n", "\n   ") for item in items)
 
 
-def _table(block: Node) -> str:
-    def row(node: Node) -> list[str]:
+def _table(block: YamlNode) -> str:
+    def row(node: YamlNode) -> list[str]:
         cells = node.value if isinstance(node.value, list) else node.fields.values() or [node]
         return [" ".join(cell.text.split()).replace("|", r"\|") for cell in cells]
 
@@ -90,17 +90,17 @@ def _table(block: Node) -> str:
     return "\n".join(f"| {' | '.join(cells + [''] * (width - len(cells)))} |" for cells in rows)
 
 
-def _code_and_list(block: Node) -> str:
+def _code_and_list(block: YamlNode) -> str:
     code = block.get("code").code
     return _joined(code and fenced(code, "python"), _list(block))
 
 
-def _sides(block: Node) -> str:
+def _sides(block: YamlNode) -> str:
     sides = (block.get(key) for key in ("left", "right", "before", "after", "do", "dont"))
     return _joined(*(_joined(_heading(s, *_PROSE_KEYS), _code_and_list(s)) for s in sides if s))
 
 
-def _terminal(block: Node) -> str:
+def _terminal(block: YamlNode) -> str:
     lines = (
         f"$ {value.code}" if key == "cmd" else value.code
         for line in block.get("lines").items
@@ -113,7 +113,7 @@ _LISTS = """
     text markdown sectionHeader mainHeader expansion list hero featureCards links summary timeline
     stat definition misconception conceptRow anatomy
 """
-_BODIES: dict[str, Callable[[Node], str]] = {
+_BODIES: dict[str, Callable[[YamlNode], str]] = {
     **dict.fromkeys(_LISTS.split(), _code_and_list),
     **dict.fromkeys(("compare", "codeCompare", "doDont"), _sides),
     "table": _table,

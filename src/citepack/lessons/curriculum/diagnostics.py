@@ -3,10 +3,10 @@
 from collections.abc import Collection
 
 from citepack.core.errors import Diagnostic
-from citepack.lessons.curriculum.nodes import Node
+from citepack.lessons.curriculum.nodes import YamlNode
 
 
-class Remarks:
+class LessonDiagnostics:
     def __init__(self, path: str) -> None:
         self._path = path
         self.found: list[Diagnostic] = []
@@ -14,14 +14,14 @@ class Remarks:
     def warn(self, code: str, message: str, line: int) -> None:
         self.found.append(Diagnostic(code, "warning", message, self._path, line))
 
-    def mapping(self, node: Node, name: str) -> Node:
+    def mapping(self, node: YamlNode, name: str) -> YamlNode:
         if node and not node.fields:
             self.warn(
                 "bad_field", f"`{name}` should be `key: value` lines; it is ignored.", node.line
             )
         return node
 
-    def unshown(self, node: Node, known: Collection[str]) -> None:
+    def unshown(self, node: YamlNode, known: Collection[str]) -> None:
         """Warn of unknown keys that hold something. A flag has nothing to show."""
         for key, value in node.fields.items():
             if key not in known and value and value.value not in ("true", "false"):

@@ -26,10 +26,10 @@ class YamlError(Exception):
         self.line = line
 
 
-class Node(Struct, frozen=True):
+class YamlNode(Struct, frozen=True):
     """Asking for what isn't there gives an empty node, so absent fields need no special case."""
 
-    value: "str | list[Node] | dict[str, Node] | None"
+    value: "str | list[YamlNode] | dict[str, YamlNode] | None"
     line: int = 1
     is_quoted: bool = False
     size: int = 0
@@ -39,17 +39,17 @@ class Node(Struct, frozen=True):
     def __bool__(self) -> bool:
         return bool(self.value)
 
-    def get(self, *keys: str) -> "Node":
+    def get(self, *keys: str) -> "YamlNode":
         """The value of the first of `keys` that has one."""
         found = [self.fields[key] for key in keys if key in self.fields]
-        return next(filter(None, found), found[0] if found else Node(None, self.line))
+        return next(filter(None, found), found[0] if found else YamlNode(None, self.line))
 
     @property
-    def fields(self) -> dict[str, "Node"]:
+    def fields(self) -> dict[str, "YamlNode"]:
         return self.value if isinstance(self.value, dict) else {}
 
     @property
-    def items(self) -> list["Node"]:
+    def items(self) -> list["YamlNode"]:
         """A lone value stands for a list of one."""
         return list(filter(None, self.value if isinstance(self.value, list) else [self]))
 
@@ -78,7 +78,7 @@ class Node(Struct, frozen=True):
         return self.text.lower() in ("true", "yes")
 
 
-def parse(text: str) -> tuple[Node, list[YamlError]]:
+def parse(text: str) -> tuple[YamlNode, list[YamlError]]:
     """The first document, and what was passed over. Lines must end in `\\n`."""
     builder = _Builder(text)
     try:
@@ -116,22 +116,24 @@ class _Builder:
     def __init__(self, text: str) -> None:
         loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
         self._events: Iterator[Any] = yaml.parse(text, loader)
-        self._anchored: dict[str, Node] = {}
+        self._anchored: dict[str, YamlNode] = {}
         self.remarks: list[YamlError] = []
 
-    def document(self) -> Node:
+    def document(self) -> YamlNode:
         starts = (event for event in self._events if isinstance(event, yaml.NodeEvent))
         first, *others = [node for event in starts if (node := self._node(event, 0))] or [
-            Node(None)
+            YamlNode(None)
         ]
         self.remarks += (YamlError("Only the first document is read.", n.line) for n in others[:1])
         return first
 
-    def _node(self, event: Any, depth: int) -> Node:
+    def _node(self, event: Any, depth: int) -> YamlNode:
         line = event.start_mark.line + 1
         if isinstance(event, yaml.ScalarEvent):
             is_null = not event.style and event.value in _NULLS
-            node = Node(None if is_null else event.value, line, bool(event.style), len(event.value))
+            node = YamlNode(
+                None if is_null else event.value, line, bool(event.style), len(event.value)
+            )
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchored:
                 raise YamlError(f"*{event.anchor} names no anchor. If it is text, quote it.", line)
@@ -142,7 +144,7 @@ class _Builder:
             self._anchored[event.anchor] = node
         return node
 
-    def _collection(self, is_mapping: bool, line: int, depth: int) -> Node:
+    def _collection(self, is_mapping: bool, line: int, depth: int) -> YamlNode:
         children = []
         while depth < _MAX_DEPTH and not isinstance(
             e := next(self._events), yaml.CollectionEndEvent
@@ -154,11 +156,13 @@ class _Builder:
             raise YamlError(f"The file nests over {_MAX_DEPTH} deep.", line)
         if size > _MAX_EXPANDED:
             raise YamlError("The file's aliases expand too far.", line)
-        return Node(self._mapping(children) if is_mapping else children, line, False, size, height)
+        return YamlNode(
+            self._mapping(children) if is_mapping else children, line, False, size, height
+        )
 
-    def _mapping(self, children: list[Node]) -> dict[str, Node]:
-        fields: dict[str, Node] = {}
-        merged: dict[str, Node] = {}
+    def _mapping(self, children: list[YamlNode]) -> dict[str, YamlNode]:
+        fields: dict[str, YamlNode] = {}
+        merged: dict[str, YamlNode] = {}
         for key, value in zip(children[::2], children[1::2], strict=True):
             name = key.text
             if name == "<<":

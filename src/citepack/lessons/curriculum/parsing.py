@@ -12,8 +12,8 @@ from citepack.core.formats import NewerFormatError
 from citepack.core.text import decode, unify_newlines
 from citepack.knowledge.scaffold import slug
 from citepack.lessons.curriculum.blocks import read_blocks
-from citepack.lessons.curriculum.diagnostics import Remarks
-from citepack.lessons.curriculum.nodes import MAX_BYTES, Node, YamlError, parse
+from citepack.lessons.curriculum.diagnostics import LessonDiagnostics
+from citepack.lessons.curriculum.nodes import MAX_BYTES, YamlError, YamlNode, parse
 from citepack.lessons.curriculum.tasks import (
     read_check,
     read_exercise,
@@ -26,12 +26,12 @@ from citepack.lessons.model import (
     MAX_TIMEOUT,
     Card,
     Cell,
-    Citation,
     Exercise,
     Intro,
+    IntroStep,
     Lesson,
-    Meta,
-    Step,
+    LessonCitation,
+    LessonMeta,
 )
 
 FORMAT = 1
@@ -43,7 +43,7 @@ _SECTION_KEYS = """
 _INTRO_KEYS = ("direction", "goal", "description", "benefits", "points", "diagram", "emoji")
 
 
-class Reading(Struct, frozen=True):
+class ParsedLesson(Struct, frozen=True):
     lesson: Lesson | None
     """None when the file doesn't load; an error then says why."""
     diagnostics: list[Diagnostic]
@@ -55,9 +55,9 @@ class Reading(Struct, frozen=True):
         return self.lesson
 
 
-def read_lesson(path: str, data: bytes) -> Reading:
-    def failure(code: str, message: str, line: int = 1) -> Reading:
-        return Reading(None, [Diagnostic(code, "error", message, path, line)])
+def read_lesson(path: str, data: bytes) -> ParsedLesson:
+    def failure(code: str, message: str, line: int = 1) -> ParsedLesson:
+        return ParsedLesson(None, [Diagnostic(code, "error", message, path, line)])
 
     if len(data) > MAX_BYTES:
         return failure("bad_lesson", f"The file is over {MAX_BYTES // 1024:,} KiB.")
@@ -73,7 +73,7 @@ def read_lesson(path: str, data: bytes) -> Reading:
         newer = NewerFormatError("The lesson", version, FORMAT).diagnostic(path)
         return failure(newer.code, newer.message, root.get("format").line)
 
-    remarks = Remarks(path)
+    remarks = LessonDiagnostics(path)
     for remark in passed_over:
         remarks.warn("passed_over", remark.message, remark.line)
     remarks.unshown(root, ("format", "meta", "intro", "sections"))
@@ -85,26 +85,26 @@ def read_lesson(path: str, data: bytes) -> Reading:
         remarks.warn("no_sections", "The lesson has no sections.", root.line)
     meta = _meta(remarks.mapping(root.get("meta"), "meta"), path, cells)
     lesson = Lesson(meta=meta, intro=_intro(root.get("intro"), remarks), cells=cells)
-    return Reading(lesson, sorted(remarks.found, key=lambda found: found.line or 0))
+    return ParsedLesson(lesson, sorted(remarks.found, key=lambda found: found.line or 0))
 
 
-def _number(node: Node) -> float | None:
+def _number(node: YamlNode) -> float | None:
     match = re.match(r"\d{1,9}(\.\d+)?", node.text)
     return float(match[0]) if match else None
 
 
-def _names(node: Node) -> tuple[str, ...]:
+def _names(node: YamlNode) -> tuple[str, ...]:
     """A list, or one line with commas. The comma in `pandas>=2,<4` parts nothing."""
     if isinstance(node.value, str):
         return tuple(filter(None, re.split(r"\s*,\s*(?![\s<>=!~])", node.text)))
     return node.texts
 
 
-def _meta(node: Node, path: str, cells: tuple[Cell, ...]) -> Meta:
+def _meta(node: YamlNode, path: str, cells: tuple[Cell, ...]) -> LessonMeta:
     name, category = node.get("id").text or PurePath(path).stem, node.get("category").text
     sections = sum(cell.kind == "card" for cell in cells)
     minutes = _number(node.get("estimatedMinutes", "minutes")) or sections * _MINUTES_A_SECTION
-    return Meta(
+    return LessonMeta(
         id=f"{category}/{name}" if category else name,
         title=node.get("title").text or name,
         category=category,
@@ -122,10 +122,12 @@ def _meta(node: Node, path: str, cells: tuple[Cell, ...]) -> Meta:
     )
 
 
-def _intro(node: Node, remarks: Remarks) -> Intro:
-    def steps(key: str) -> tuple[Step, ...]:
+def _intro(node: YamlNode, remarks: LessonDiagnostics) -> Intro:
+    def steps(key: str) -> tuple[IntroStep, ...]:
         return tuple(
-            Step(label=step.get("label", "title").text or step.text, detail=step.get("detail").text)
+            IntroStep(
+                label=step.get("label", "title").text or step.text, detail=step.get("detail").text
+            )
             for step in node.get("diagram").get(key).items
         )
 
@@ -139,7 +141,7 @@ def _intro(node: Node, remarks: Remarks) -> Intro:
     )
 
 
-def _sections(node: Node, remarks: Remarks) -> Iterator[Cell]:
+def _sections(node: YamlNode, remarks: LessonDiagnostics) -> Iterator[Cell]:
     known, taken = _SECTION_KEYS.split(), set[str]()
     named = [("", section) for section in node.items]
     if node.fields and node.fields.keys().isdisjoint(known):  # sections keyed by their ids
@@ -163,8 +165,8 @@ def _sections(node: Node, remarks: Remarks) -> Iterator[Cell]:
         yield from _section_cells(id, section, remarks)
 
 
-def _section_cells(id: str, section: Node, remarks: Remarks) -> Iterator[Cell]:
-    def each(key: str, name: str) -> Iterator[tuple[str, Node]]:
+def _section_cells(id: str, section: YamlNode, remarks: LessonDiagnostics) -> Iterator[Cell]:
+    def each(key: str, name: str) -> Iterator[tuple[str, YamlNode]]:
         for number, node in enumerate(section.get(key).items, 1):
             yield f"{id}.{name}{number if number > 1 else ''}", node
 
@@ -182,7 +184,7 @@ def _section_cells(id: str, section: Node, remarks: Remarks) -> Iterator[Cell]:
     yield from (read_quiz(*one, remarks) for one in each("quiz", "quiz"))
 
 
-def _lone_check(id: str, node: Node, example: str, remarks: Remarks) -> Cell:
+def _lone_check(id: str, node: YamlNode, example: str, remarks: LessonDiagnostics) -> Cell:
     """With no exercise, prose is a question to oneself, and a real check is made on the example."""
     check = read_check(node, remarks)
     if check.kind == "self":
@@ -193,9 +195,9 @@ def _lone_check(id: str, node: Node, example: str, remarks: Remarks) -> Cell:
     )
 
 
-def _citation(node: Node) -> Citation:
+def _citation(node: YamlNode) -> LessonCitation:
     if concept := node.get("concept").text:
-        return Citation(kind="concept", target=concept)
+        return LessonCitation(kind="concept", target=concept)
     target = (node.get("span", "source") or node).text
     is_span = re.search(r":[\d-]+$", target) or node.get("span", "source")
-    return Citation(kind="span" if is_span else "concept", target=target)
+    return LessonCitation(kind="span" if is_span else "concept", target=target)

@@ -3,9 +3,9 @@
 import ast
 import re
 
-from citepack.lessons.curriculum.diagnostics import Remarks
-from citepack.lessons.curriculum.nodes import Node
-from citepack.lessons.model import Case, Cell, Check, Choice, Exercise, Hint, Stage
+from citepack.lessons.curriculum.diagnostics import LessonDiagnostics
+from citepack.lessons.curriculum.nodes import YamlNode
+from citepack.lessons.model import Cell, Exercise, ExerciseCheck, Hint, QuizChoice, Stage, TestCase
 
 _EXERCISE_KEYS = ("prompt", "starterCode", "hints", "hint", "solution", "check", "stage")
 _PROSE_KEYS = ("description", "noError", "resultCheck", "text", "message")
@@ -13,7 +13,7 @@ _CONSTANTS = {"true": "True", "false": "False"}
 _STAGES: dict[str, Stage] = {"fill": "fill", "modify": "modify", "write": "write"}
 
 
-def read_exercise(id: str, node: Node, check: Node, remarks: Remarks) -> Cell:
+def read_exercise(id: str, node: YamlNode, check: YamlNode, remarks: LessonDiagnostics) -> Cell:
     """`check` is the section's. One inside the exercise wins, unless it is only prose."""
     remarks.unshown(node, (*_EXERCISE_KEYS, "type", "title", "id"))
     own = node.get("check")
@@ -44,7 +44,7 @@ def _stage(starter: str) -> Stage:
     return "write" if is_stub or not code else "modify"
 
 
-def _hints(node: Node, solution: str) -> tuple[Hint, ...]:
+def _hints(node: YamlNode, solution: str) -> tuple[Hint, ...]:
     """However many were written, they become concept, structure and answer."""
     if node.get("concept", "structure", "answer"):
         concept, structure, answer = (node.get(k).text for k in ("concept", "structure", "answer"))
@@ -60,24 +60,24 @@ def _hints(node: Node, solution: str) -> tuple[Hint, ...]:
     return tuple(hint for hint in hints if hint.text or hint.code)
 
 
-def read_check(node: Node, remarks: Remarks) -> Check:
+def read_check(node: YamlNode, remarks: LessonDiagnostics) -> ExerciseCheck:
     prose = tuple(filter(None, (node.get(key).text for key in _PROSE_KEYS))) or _bare_prose(node)
     kind = node.get("type").text
     if not kind and not node.get("kind"):
-        return Check(kind="self", prose=prose)
+        return ExerciseCheck(kind="self", prose=prose)
     try:
         return _typed_check(kind, node, prose)
     except ValueError as lack:
         remarks.warn("self_check", f"{lack} It is shown as a self-check.", node.line)
-        return Check(kind="self", prose=prose)
+        return ExerciseCheck(kind="self", prose=prose)
 
 
-def _bare_prose(node: Node) -> tuple[str, ...]:
+def _bare_prose(node: YamlNode) -> tuple[str, ...]:
     return () if node.fields else node.texts
 
 
-def _typed_check(kind: str, node: Node, prose: tuple[str, ...]) -> Check:
-    def needed(key: str, *, may_be_empty: bool = False) -> Node:
+def _typed_check(kind: str, node: YamlNode, prose: tuple[str, ...]) -> ExerciseCheck:
+    def needed(key: str, *, may_be_empty: bool = False) -> YamlNode:
         found = node.get(key)
         if not (found or (may_be_empty and key in node.fields)):
             raise ValueError(f"A check of type `{kind}` needs `{key}`.")
@@ -86,29 +86,33 @@ def _typed_check(kind: str, node: Node, prose: tuple[str, ...]) -> Check:
     patterns = node.get("requiredPatterns").texts
     match kind:
         case "noError":
-            return Check(kind="noError", prose=prose)
+            return ExerciseCheck(kind="noError", prose=prose)
         case "outputExact":
             expected = needed("outputExact", may_be_empty=True)
             text = expected.code if isinstance(expected.value, str | None) else _literal(expected)
-            return Check(kind="outputExact", prose=prose, expected_output=text, patterns=patterns)
+            return ExerciseCheck(
+                kind="outputExact", prose=prose, expected_output=text, patterns=patterns
+            )
         case "contains":
-            return Check(kind="contains", prose=prose, patterns=needed("requiredPatterns").texts)
+            return ExerciseCheck(
+                kind="contains", prose=prose, patterns=needed("requiredPatterns").texts
+            )
         case "output":
             code = needed("expectedCode").code
-            return Check(kind="output", prose=prose, expected_code=code, patterns=patterns)
+            return ExerciseCheck(kind="output", prose=prose, expected_code=code, patterns=patterns)
         case "variable":
             name = needed("variableName").text
             if not name.isidentifier():
                 raise ValueError(f"`{name}` isn't the name of a variable.")
-            case = Case(call=name, expect=_expected(needed("expectedValue", may_be_empty=True)))
-            return Check(kind="variable", prose=prose, cases=(case,), patterns=patterns)
+            case = TestCase(call=name, expect=_expected(needed("expectedValue", may_be_empty=True)))
+            return ExerciseCheck(kind="variable", prose=prose, cases=(case,), patterns=patterns)
         case "cases":
             cases = tuple(map(_case, needed("cases").items))
-            return Check(kind="cases", prose=prose, cases=cases, patterns=patterns)
+            return ExerciseCheck(kind="cases", prose=prose, cases=cases, patterns=patterns)
     raise ValueError(f"A check of type `{kind or node.get('kind').text}` can't be run.")
 
 
-def _case(node: Node) -> Case:
+def _case(node: YamlNode) -> TestCase:
     call, raises = node.get("call").text, node.get("raises").text
     if not (call and (raises or "expect" in node.fields)):
         raise ValueError("Each case needs `call`, and `expect` or `raises`.")
@@ -117,19 +121,19 @@ def _case(node: Node) -> Case:
     except (SyntaxError, RecursionError, MemoryError) as error:
         raise ValueError(f"The case `{call[:80]}` isn't a Python expression.") from error
     expect = "" if raises else _expected(node.get("expect"))
-    return Case(call=call, expect=expect, raises=raises, why=node.get("why").text)
+    return TestCase(call=call, expect=expect, raises=raises, why=node.get("why").text)
 
 
-def _expected(node: Node) -> str:
+def _expected(node: YamlNode) -> str:
     """A value as Python would spell it, whether it was written that way or as YAML."""
     return node.text if node.is_quoted and node.text else _literal(node)
 
 
-def _literal(node: Node) -> str:
+def _literal(node: YamlNode) -> str:
     if isinstance(node.value, list):
         return f"[{', '.join(map(_literal, node.value))}]"
     if isinstance(node.value, dict):
-        pairs = (f"{_literal(Node(key))}: {_literal(item)}" for key, item in node.value.items())
+        pairs = (f"{_literal(YamlNode(key))}: {_literal(item)}" for key, item in node.value.items())
         return f"{{{', '.join(pairs)}}}"
     if node.value is None or node.is_quoted:
         return repr(node.value)
@@ -137,10 +141,10 @@ def _literal(node: Node) -> str:
     return node.value if is_python else _CONSTANTS.get(node.value, repr(node.value))
 
 
-def read_quiz(id: str, node: Node, remarks: Remarks) -> Cell:
+def read_quiz(id: str, node: YamlNode, remarks: LessonDiagnostics) -> Cell:
     answer, index = node.get("answer"), node.get("answerIndex", "correctIndex").text
     choices = tuple(
-        Choice(
+        QuizChoice(
             text=(text := item.get("text").text or item.text),
             correct=item.get("correct").is_true or text == answer.text or str(number) == index,
             why=item.get("why").text,
@@ -159,7 +163,7 @@ def read_quiz(id: str, node: Node, remarks: Remarks) -> Cell:
     )
 
 
-def read_prediction(id: str, node: Node) -> Cell:
+def read_prediction(id: str, node: YamlNode) -> Cell:
     code = (node.get("code") if node.fields else node).code
     return Cell(
         id=id,

@@ -9,11 +9,11 @@ from citepack.changes.edits import Create, JsonEdit, ProposalForm
 from citepack.changes.transaction import FileWrite
 from citepack.core.errors import Diagnostic, InputError, NotFoundError, RefusedError
 from citepack.core.identity import sha256_hex
-from citepack.core.text import counted, unify_newlines, well_formed
-from citepack.knowledge.knowledge_base import Library
+from citepack.core.text import pluralize, unify_newlines, well_formed
+from citepack.knowledge.knowledge_base import KnowledgeBase
 from citepack.knowledge.scaffold import slug
 from citepack.lessons.catalog import LESSONS_FOLDER
-from citepack.lessons.citations import Sources, baseline_path, take_baseline
+from citepack.lessons.citations import LessonSources, baseline_path, take_baseline
 from citepack.lessons.curriculum.parsing import read_lesson
 from citepack.lessons.model import Lesson
 from citepack.lessons.onboarding import outline_path
@@ -24,11 +24,11 @@ from citepack.lessons.operations.catalog import (
     place_of_lesson,
 )
 from citepack.lessons.operations.notebooks import excerpts_of, load
-from citepack.lessons.records import Records
+from citepack.lessons.records import LessonRecords
 from citepack.lessons.views import NotebookView, view_notebook
 from citepack.operations.changes.proposal_view import ProposalView
 from citepack.operations.changes.proposals import ProposeRequest, propose
-from citepack.operations.open_knowledge import open_library
+from citepack.operations.open_knowledge import open_knowledge_base
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.operations.transactions import write_files
@@ -52,7 +52,7 @@ class OutlineOnboarding(Struct, frozen=True):
     """With none, every page of the project's wiki that has no lesson yet."""
 
 
-class Outline(Struct, frozen=True):
+class OnboardingOutline(Struct, frozen=True):
     lessons: list[str]
     proposal: ProposalView
 
@@ -85,14 +85,14 @@ def write_curriculum(project: Project, request: WriteCurriculum) -> NewLesson:
     name = "/".join(slug(part) or "lesson" for part in lesson.meta.id.split("/"))
     diagnostics, proposal = reading.diagnostics, None
     try:
-        with open_library(project) as library:
+        with open_knowledge_base(project) as library:
             edits = _files(library, f"{LESSONS_FOLDER}/{name}.yaml", text)
         proposal = _propose(project, edits, f"Add the lesson “{lesson.meta.title}”")
     except (InputError, RefusedError) as error:
         diagnostics.append(
             Diagnostic(error.code, "warning", f"No file was proposed. {error.message}")
         )
-    with Records(project.records).changing(lesson.meta.id) as notebook:
+    with LessonRecords(project.records).changing(lesson.meta.id) as notebook:
         notebook.proposal = proposal.id if proposal else None
     return NewLesson(view_notebook(notebook, excerpts_of(project, notebook)), diagnostics, proposal)
 
@@ -119,7 +119,7 @@ def _require_gap(project: Project, goal: str, lesson: Lesson) -> None:
         )
 
 
-def _files(library: Library, path: str, text: str) -> list[JsonEdit]:
+def _files(library: KnowledgeBase, path: str, text: str) -> list[JsonEdit]:
     edits: list[JsonEdit] = [Create(path=path, content=text)]
     cells = read_lesson(path, text.encode()).required().cells
     if any(cell.citation for cell in cells):
@@ -135,10 +135,10 @@ def _propose(project: Project, edits: list[JsonEdit], summary: str) -> ProposalV
 
 
 @operation(Effect.PROPOSES)
-def outline_onboarding(project: Project, request: OutlineOnboarding) -> Outline:
+def outline_onboarding(project: Project, request: OutlineOnboarding) -> OnboardingOutline:
     """Propose an onboarding path: a lesson for each wiki page, citing the page and its code."""
     existing = open_catalog(project).entries
-    with open_library(project) as library:
+    with open_knowledge_base(project) as library:
         every = [
             c for c in library.concepts() if c.origin == "project" and c.status != "deprecated"
         ]
@@ -151,8 +151,8 @@ def outline_onboarding(project: Project, request: OutlineOnboarding) -> Outline:
             hint = "`citepack knowledge new FILE...` drafts a page."
             raise NotFoundError("nothing_to_outline", f"No page needs a lesson. {why}", hint=hint)
         edits = [edit for one in new for edit in _files(library, one.path, one.yaml)]
-    summary = f"Outline {counted(len(new), 'onboarding lesson')} from the wiki"
-    return Outline([one.id for one in new], _propose(project, edits, summary))
+    summary = f"Outline {pluralize(len(new), 'onboarding lesson')} from the wiki"
+    return OnboardingOutline([one.id for one in new], _propose(project, edits, summary))
 
 
 @operation(Effect.PROPOSES)
@@ -166,8 +166,8 @@ def confirm_lesson(project: Project, request: ConfirmLesson) -> Confirmed:
         raise InputError(
             "no_source", f"{lesson.meta.id} cites nothing.", hint="Give a section `cites`."
         )
-    with open_library(project) as library:
-        sources = Sources(library, place.relative, lesson.cells)
+    with open_knowledge_base(project) as library:
+        sources = LessonSources(library, place.relative, lesson.cells)
         if sources.problem and sources.problem.code == "newer_format":
             raise InputError("newer_format", sources.problem.message)
         data = take_baseline(

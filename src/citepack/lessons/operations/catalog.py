@@ -13,9 +13,9 @@ from citepack.lessons import planning, tutor_prompt
 from citepack.lessons.catalog import (
     LESSONS_FOLDER,
     SUFFIXES,
-    Catalog,
-    Entry,
-    Place,
+    LessonCatalog,
+    LessonEntry,
+    LessonLocation,
     place_of,
     places_in,
     unreadable,
@@ -24,7 +24,7 @@ from citepack.lessons.goals import Level, Topic, read_goal
 from citepack.lessons.matching import Matcher
 from citepack.lessons.model import Origin
 from citepack.lessons.progress import DONE, State
-from citepack.lessons.records import Records
+from citepack.lessons.records import LessonRecords
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.repo.read import UnreadableError
@@ -112,13 +112,13 @@ class ShowSpec(Struct, frozen=True):
     pass
 
 
-def open_catalog(project: Project, folders: Folders = ()) -> Catalog:
+def open_catalog(project: Project, folders: Folders = ()) -> LessonCatalog:
     named = [*folders, *filter(None, os.environ.get("CITEPACK_LESSON_PATH", "").split(os.pathsep))]
     paths = [Path(os.path.realpath(project.location.cwd / os.path.expanduser(n))) for n in named]
-    return Catalog(project.root, paths, project.state_dir / "lessons.cache")
+    return LessonCatalog(project.root, paths, project.state_dir / "lessons.cache")
 
 
-def place_of_lesson(project: Project, typed: str, folders: Folders | None) -> Place:
+def place_of_lesson(project: Project, typed: str, folders: Folders | None) -> LessonLocation:
     """`typed` is an id. It may be a file only when `folders` is given, as from the command line."""
     if folders is not None and typed.lower().endswith(SUFFIXES):
         return place_of(project.location.cwd / typed, project.root)
@@ -163,11 +163,11 @@ def resolve_goal(project: Project, request: GoalRequest) -> ResolvedGoal:
 
 
 @operation(Effect.READS)
-def compose_plan(project: Project, request: GoalRequest) -> planning.Plan:
+def compose_plan(project: Project, request: GoalRequest) -> planning.LearningPlan:
     """Order existing lessons into a path to a goal, prerequisites first, and name the gaps."""
     goal = read_goal(request.goal)
     catalog = open_catalog(project, request.folders)
-    done = {one.lesson for one in Records(project.records).progress() if one.state in DONE}
+    done = {one.lesson for one in LessonRecords(project.records).progress() if one.state in DONE}
     plan = planning.compose(goal, Matcher(catalog.entries.values()), done)
     if broken := [found for found in catalog.problems if found.severity == "error"]:
         plan.notes.append(f"Left out, as `learn validate` explains: {broken[0].path}")
@@ -207,7 +207,7 @@ def _report(path: str, data: bytes) -> FileReport:
     return FileReport(path, reading.lesson.meta.id if reading.lesson else None, reading.diagnostics)
 
 
-def named_places(project: Project, paths: tuple[str, ...]) -> list[tuple[str, Place]]:
+def named_places(project: Project, paths: tuple[str, ...]) -> list[tuple[str, LessonLocation]]:
     """Each lesson file, with its path as the user would spell it."""
     found = (
         [] if paths else [(p.shown, p) for p in places_in("project", project.root, LESSONS_FOLDER)]
@@ -223,8 +223,8 @@ def named_places(project: Project, paths: tuple[str, ...]) -> list[tuple[str, Pl
     return found
 
 
-def _rows(project: Project, entries: list[Entry]) -> list[LessonRow]:
-    progress = {one.lesson: one for one in Records(project.records).progress()}
+def _rows(project: Project, entries: list[LessonEntry]) -> list[LessonRow]:
+    progress = {one.lesson: one for one in LessonRecords(project.records).progress()}
     return [
         LessonRow(
             meta.id,

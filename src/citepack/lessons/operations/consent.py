@@ -8,7 +8,7 @@ from citepack.changes.approvals import identity
 from citepack.changes.records import Channel
 from citepack.core.identity import new_id, now, stable_id
 from citepack.lessons.model import Cell
-from citepack.lessons.records import LessonApproval, Records
+from citepack.lessons.records import LessonApproval, LessonRecords
 from citepack.operations.project import Project
 
 
@@ -37,4 +37,4 @@ def code_to_approve(cells: Sequence[Cell], origin: str) -> Unapproved:
 def record_approval(project: Project, channel: Channel, subject: str) -> None:
     name, email = identity(project.root)
     approval = LessonApproval(new_id("approval"), now(), name, email, channel, subject)
-    Records(project.records).approve(approval)
+    LessonRecords(project.records).approve(approval)

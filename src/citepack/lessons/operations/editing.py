@@ -8,7 +8,7 @@ from citepack.core.errors import InputError
 from citepack.lessons.model import Author, Cell
 from citepack.lessons.notebook import cell_text
 from citepack.lessons.operations.notebooks import InCell, InNotebook, notebook_id
-from citepack.lessons.records import Records
+from citepack.lessons.records import LessonRecords
 from citepack.lessons.views import CellView, view_cell
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
@@ -24,7 +24,7 @@ class WriteCell(InNotebook, frozen=True):
     """Set by the adapter; never take it from a model."""
 
 
-class Written(Struct, frozen=True):
+class WrittenCells(Struct, frozen=True):
     notebook: str
     cells: list[CellView]
     is_pending: bool = False
@@ -36,7 +36,7 @@ class SettleChange(InCell, frozen=True):
 
 
 @operation(Effect.PROPOSES)
-def write_cell(project: Project, request: WriteCell) -> Written:
+def write_cell(project: Project, request: WriteCell) -> WrittenCells:
     """Insert, update or delete one cell. Nothing runs."""
     content = cell_text(request.content)
     if request.action == "insert":
@@ -46,25 +46,31 @@ def write_cell(project: Project, request: WriteCell) -> Written:
         return insert_cells(project, request.notebook, [cell], request.cell, request.by)
     if request.cell is None:
         raise InputError("bad_usage", f"Name the cell to {request.action}.")
-    with Records(project.records).changing(notebook_id(project, request.notebook)) as notebook:
+    with LessonRecords(project.records).changing(
+        notebook_id(project, request.notebook)
+    ) as notebook:
         if request.action == "update":
             changed: Cell | None = notebook.edit(request.cell, content, request.by)
         else:
             changed = notebook.delete(request.cell, request.by)
     is_pending = request.by == "model" and bool(changed and changed.work.suggestion)
-    return Written(notebook.meta.id, [view_cell(changed)] if changed else [], is_pending)
+    return WrittenCells(notebook.meta.id, [view_cell(changed)] if changed else [], is_pending)
 
 
 def insert_cells(
     project: Project, typed: str | None, cells: list[Cell], after: str | None, by: Author
-) -> Written:
-    with Records(project.records).changing(notebook_id(project, typed)) as notebook:
-        return Written(notebook.meta.id, [*map(view_cell, notebook.insert(cells, after, by))])
+) -> WrittenCells:
+    with LessonRecords(project.records).changing(notebook_id(project, typed)) as notebook:
+        return WrittenCells(notebook.meta.id, [*map(view_cell, notebook.insert(cells, after, by))])
 
 
 @operation(Effect.PROPOSES)
-def settle_change(project: Project, request: SettleChange) -> Written:
+def settle_change(project: Project, request: SettleChange) -> WrittenCells:
     """Accept or discard the change that a model suggested to a cell."""
-    with Records(project.records).changing(notebook_id(project, request.notebook)) as notebook:
+    with LessonRecords(project.records).changing(
+        notebook_id(project, request.notebook)
+    ) as notebook:
         notebook.settle(request.cell, accept=request.accept)
-    return Written(notebook.meta.id, [view_cell(c) for c in notebook.cells if c.id == request.cell])
+    return WrittenCells(
+        notebook.meta.id, [view_cell(c) for c in notebook.cells if c.id == request.cell]
+    )

@@ -14,7 +14,7 @@ from citepack.operations.project import Project
 from citepack.repo.location import project_key
 
 if TYPE_CHECKING:
-    from citepack.lessons.running.session import Session
+    from citepack.lessons.running.session import KernelSession
 
 _SECONDS_TO_LOOK = 10
 
@@ -28,7 +28,7 @@ class KernelReport(Struct, frozen=True):
     was_running: bool
 
 
-def session_of(project: Project, notebook: Notebook) -> "Session":
+def session_of(project: Project, notebook: Notebook) -> "KernelSession":
     require_lessons()
     from citepack.lessons.running.environment import lessons_home
     from citepack.lessons.running.session import sessions

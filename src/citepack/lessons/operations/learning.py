@@ -5,7 +5,7 @@ from msgspec import Struct, structs
 from citepack.core.errors import InputError, NotFoundError, RefusedError
 from citepack.core.identity import now
 from citepack.core.text import well_formed
-from citepack.lessons.model import Verdict
+from citepack.lessons.model import ExerciseVerdict
 from citepack.lessons.operations.notebooks import InCell, InNotebook, notebook_id, open_notebook
 from citepack.lessons.progress import (
     Achievement,
@@ -14,7 +14,7 @@ from citepack.lessons.progress import (
     after_attempt,
     progress_of,
 )
-from citepack.lessons.records import Records
+from citepack.lessons.records import LessonRecords
 from citepack.lessons.views import CellView, view_cell
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
@@ -51,7 +51,9 @@ class ProgressReport(Struct, frozen=True):
 @operation(Effect.PROPOSES)
 def show_hint(project: Project, request: InCell) -> CellView:
     """Reveal an exercise's next hint: the concept, then the structure, then the answer."""
-    with Records(project.records).changing(notebook_id(project, request.notebook)) as notebook:
+    with LessonRecords(project.records).changing(
+        notebook_id(project, request.notebook)
+    ) as notebook:
         cell = notebook.cell(request.cell)
         if not (cell.exercise and (hints := cell.exercise.hints[: cell.work.hints_shown + 1])):
             raise NotFoundError("no_hints", f"{cell.id} has no hints.")
@@ -62,18 +64,22 @@ def show_hint(project: Project, request: InCell) -> CellView:
 @operation(Effect.PROPOSES)
 def answer_quiz(project: Project, request: AnswerQuiz) -> CellView:
     """Choose an answer, and learn at once whether it is right."""
-    with Records(project.records).changing(notebook_id(project, request.notebook)) as notebook:
+    with LessonRecords(project.records).changing(
+        notebook_id(project, request.notebook)
+    ) as notebook:
         cell = notebook.cell(request.cell)
         if not 1 <= request.choice <= len(cell.choices):
             has = f"choices 1 to {len(cell.choices)}" if cell.choices else "no choices"
             raise InputError("bad_choice", f"{cell.id} has {has}.")
         choice = cell.choices[request.choice - 1]
         if not cell.is_graded:
-            verdict = Verdict(outcome="self_check", message="Only you can judge this one.")
+            verdict = ExerciseVerdict(outcome="self_check", message="Only you can judge this one.")
         elif choice.correct:
-            verdict = Verdict(outcome="passed", message=f"Right. {choice.why}".strip())
+            verdict = ExerciseVerdict(outcome="passed", message=f"Right. {choice.why}".strip())
         else:
-            verdict = Verdict(outcome="failed", message=f"Not that one. {choice.why}".strip())
+            verdict = ExerciseVerdict(
+                outcome="failed", message=f"Not that one. {choice.why}".strip()
+            )
         work = structs.replace(after_attempt(cell, verdict), answer=choice.text)
         return view_cell(notebook.put(cell, work=work))
 
@@ -81,7 +87,9 @@ def answer_quiz(project: Project, request: AnswerQuiz) -> CellView:
 @operation(Effect.PROPOSES)
 def mark_self_check(project: Project, request: MarkSelfCheck) -> CellView:
     """Note that the learner judged a self-check themselves. It doesn't count as passed."""
-    with Records(project.records).changing(notebook_id(project, request.notebook)) as notebook:
+    with LessonRecords(project.records).changing(
+        notebook_id(project, request.notebook)
+    ) as notebook:
         if not notebook.cell(request.cell).is_self_check:
             raise InputError("not_a_self_check", f"{request.cell} is not a self-check.")
         return view_cell(notebook.note(request.cell, is_self_checked=request.done))
@@ -106,12 +114,12 @@ def track_achievement(project: Project, request: TrackAchievement) -> Progress:
         )
     # The achievements themselves were recorded when they happened.
     if note := redact(well_formed(request.note)).strip()[:_NOTE_CHARS]:
-        Records(project.records).add(Achievement(now(), progress.lesson, "note", note))
+        LessonRecords(project.records).add(Achievement(now(), progress.lesson, "note", note))
     return progress
 
 
 @operation(Effect.READS)
 def show_progress(project: Project, request: ShowProgress) -> ProgressReport:
     """How far each started lesson has come, and the latest achievements."""
-    records = Records(project.records)
+    records = LessonRecords(project.records)
     return ProgressReport(records.progress(), records.achievements(_MOST_ACHIEVEMENTS))

@@ -6,15 +6,15 @@ from citepack.core.errors import Diagnostic, InputError, NotFoundError
 from citepack.core.extras import require_extra
 from citepack.core.identity import sha256_hex
 from citepack.core.text import well_formed
-from citepack.lessons.catalog import Place
-from citepack.lessons.citations import Excerpt, Sources
+from citepack.lessons.catalog import LessonLocation
+from citepack.lessons.citations import LessonExcerpt, LessonSources
 from citepack.lessons.curriculum.parsing import read_lesson
 from citepack.lessons.model import Lesson
 from citepack.lessons.notebook import SCRATCH, Notebook
 from citepack.lessons.operations.catalog import Folders, place_of_lesson
-from citepack.lessons.records import Records
+from citepack.lessons.records import LessonRecords
 from citepack.lessons.views import NotebookView, view_notebook
-from citepack.operations.open_knowledge import open_library
+from citepack.operations.open_knowledge import open_knowledge_base
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 
@@ -56,7 +56,7 @@ class Exported(Struct, frozen=True):
 
 
 def notebook_id(project: Project, typed: str | None) -> str:
-    opened = Records(project.records).opened()
+    opened = LessonRecords(project.records).opened()
     if typed is None:
         return opened[0] if opened else SCRATCH
     name = well_formed(typed)
@@ -65,27 +65,27 @@ def notebook_id(project: Project, typed: str | None) -> str:
 
 
 def is_started(project: Project, id: str) -> bool:
-    return id == SCRATCH or id in Records(project.records).opened()
+    return id == SCRATCH or id in LessonRecords(project.records).opened()
 
 
 def open_notebook(project: Project, typed: str | None) -> Notebook:
-    return Records(project.records).notebook(notebook_id(project, typed))
+    return LessonRecords(project.records).notebook(notebook_id(project, typed))
 
 
-def excerpts_of(project: Project, notebook: Notebook) -> dict[str, Excerpt]:
+def excerpts_of(project: Project, notebook: Notebook) -> dict[str, LessonExcerpt]:
     if not any(cell.citation for cell in notebook.cells):
         return {}
     place = notebook.place
-    with open_library(project) as library:
+    with open_knowledge_base(project) as library:
         path = place.relative if place and place.origin == "project" else None
-        return Sources(library, path, notebook.cells).excerpts()
+        return LessonSources(library, path, notebook.cells).excerpts()
 
 
-def load(project: Project, lesson: Lesson, data: bytes, place: Place | None) -> Notebook:
+def load(project: Project, lesson: Lesson, data: bytes, place: LessonLocation | None) -> Notebook:
     """Make a lesson the current one. With no `place`, a model wrote it."""
     if lesson.meta.id == SCRATCH:
         raise InputError("bad_lesson", f"A lesson with no category can't have the id {SCRATCH}.")
-    with Records(project.records).changing(lesson.meta.id, opening=True) as notebook:
+    with LessonRecords(project.records).changing(lesson.meta.id, opening=True) as notebook:
         if notebook.sha256 != sha256_hex(data):
             is_shipped = place is not None and place.origin == "package"
             notebook.follow(lesson, author="lesson" if place else "model", is_trusted=is_shipped)
@@ -93,17 +93,19 @@ def load(project: Project, lesson: Lesson, data: bytes, place: Place | None) -> 
     return notebook
 
 
-def _place(project: Project, typed: str | None, folders: Folders | None) -> Place | Notebook:
+def _place(
+    project: Project, typed: str | None, folders: Folders | None
+) -> LessonLocation | Notebook:
     """The lesson's file; or the notebook, for one that has no file."""
     id = notebook_id(project, typed)
     if id == SCRATCH:
-        return Records(project.records).notebook(id)
+        return LessonRecords(project.records).notebook(id)
     try:
         return place_of_lesson(project, id, folders)
     except NotFoundError as error:
         if error.diagnostics or not is_started(project, id):
             raise
-        notebook = Records(project.records).notebook(id)
+        notebook = LessonRecords(project.records).notebook(id)
         place = notebook.place
         return place if place and place.exists() else notebook
 
@@ -113,7 +115,7 @@ def start_lesson(project: Project, request: StartLesson) -> Started:
     """Open a lesson, or go back to it. Its YAML is read again, and the learner's work is kept."""
     place = _place(project, request.lesson, request.folders)
     if isinstance(place, Notebook):
-        with Records(project.records).changing(place.meta.id, opening=True) as notebook:
+        with LessonRecords(project.records).changing(place.meta.id, opening=True) as notebook:
             return Started(view_notebook(notebook, excerpts_of(project, notebook)), [])
     data = place.read()
     reading = read_lesson(place.shown, data)
@@ -131,7 +133,7 @@ def read_cells(project: Project, request: InNotebook) -> NotebookView:
 @operation(Effect.READS)
 def notebook_revision(project: Project, request: InNotebook) -> Revision:
     """A number that grows with each change, for a page to watch."""
-    return Revision(Records(project.records).revision(notebook_id(project, request.notebook)))
+    return Revision(LessonRecords(project.records).revision(notebook_id(project, request.notebook)))
 
 
 @operation(Effect.READS)
@@ -149,6 +151,6 @@ def export_lesson(project: Project, request: ExportLesson) -> Exported:
             meta=lesson.meta, intro=lesson.intro, cells=[*lesson.cells], place=place
         )
         if request.with_work:
-            notebook = Records(project.records).notebook(lesson.meta.id)
+            notebook = LessonRecords(project.records).notebook(lesson.meta.id)
     text = to_ipynb(notebook, excerpts_of(project, notebook), with_solutions=request.with_solutions)
     return Exported(notebook.meta.id, text)

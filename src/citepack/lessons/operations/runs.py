@@ -16,15 +16,15 @@ from citepack.lessons.operations.kernels import session_of
 from citepack.lessons.operations.notebooks import InCell, notebook_id, open_notebook
 from citepack.lessons.operations.packages import require_packages
 from citepack.lessons.progress import Progress, after_attempt, progress_of
-from citepack.lessons.records import Records
+from citepack.lessons.records import LessonRecords
 from citepack.lessons.running import grading
-from citepack.lessons.running.dependencies import Graph
+from citepack.lessons.running.dependencies import CellGraph
 from citepack.lessons.views import CellView, view_cell
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 
 if TYPE_CHECKING:
-    from citepack.lessons.running.session import Outcome
+    from citepack.lessons.running.session import CellOutcome
 
 
 class RunCell(InCell, frozen=True):
@@ -55,7 +55,7 @@ def _targets(notebook: Notebook, request: RunCell) -> list[Cell]:
     cell = notebook.cell(request.cell)
     if not cell.is_runnable:
         raise InputError("not_runnable", f"{cell.id} is a {cell.kind} cell, which has no code.")
-    others = Graph(notebook.cells).dependents(cell.id) if request.reactive else []
+    others = CellGraph(notebook.cells).dependents(cell.id) if request.reactive else []
     return [cell, *(other for other in others if other.kind == "code" or other.work.run)]
 
 
@@ -64,7 +64,7 @@ def _unapproved(notebook: Notebook, targets: Sequence[Cell]) -> list[Cell]:
     waiting = [cell for cell in notebook.cells if cell.is_runnable and not cell.is_approved]
     if not waiting:
         return []
-    needed = {cell.id for cell in Graph(notebook.cells).sources_of(targets)}
+    needed = {cell.id for cell in CellGraph(notebook.cells).sources_of(targets)}
     has_lessons = any(cell.author == "lesson" and cell.id in needed for cell in waiting)
     return [c for c in waiting if c.id in needed or (has_lessons and c.author == "lesson")]
 
@@ -91,7 +91,7 @@ def preview_run(project: Project, request: RunCell) -> Unapproved:
 @operation(Effect.NEEDS_APPROVAL)
 def run_cell(project: Project, request: RunCell) -> Ran:
     """Run a cell, after those that it needs, and judge it if it is an exercise or a prediction."""
-    records, id = Records(project.records), notebook_id(project, request.notebook)
+    records, id = LessonRecords(project.records), notebook_id(project, request.notebook)
     notebook = records.notebook(id)
     if request.source in (None, notebook.cell(request.cell).source):
         return _run(project, notebook, request, lambda: None)
@@ -105,7 +105,7 @@ def run_cell(project: Project, request: RunCell) -> Ran:
             saving.result()
 
 
-def _save_source(records: Records, id: str, request: RunCell) -> None:
+def _save_source(records: LessonRecords, id: str, request: RunCell) -> None:
     with records.changing(id) as notebook:
         _with_source(notebook, request)
 
@@ -113,7 +113,7 @@ def _save_source(records: Records, id: str, request: RunCell) -> None:
 def _run(
     project: Project, notebook: Notebook, request: RunCell, wait_for_source: Callable[[], None]
 ) -> Ran:
-    records, id = Records(project.records), notebook.meta.id
+    records, id = LessonRecords(project.records), notebook.meta.id
     targets = _targets(notebook, request)
     if (
         targets[0].kind == "prediction"
@@ -143,7 +143,7 @@ def _run(
     )
 
 
-def _keep(notebook: Notebook, outcome: "Outcome", request: RunCell) -> None:
+def _keep(notebook: Notebook, outcome: "CellOutcome", request: RunCell) -> None:
     """The cell may have been edited, or deleted, while it ran."""
     with suppress(NotFoundError):
         cell, run, verdict = notebook.cell(outcome.cell.id), outcome.run, outcome.verdict
@@ -167,7 +167,7 @@ def _keep(notebook: Notebook, outcome: "Outcome", request: RunCell) -> None:
 
 
 def _approve(project: Project, id: str, request: RunCell) -> Notebook:
-    with Records(project.records).changing(id) as notebook:
+    with LessonRecords(project.records).changing(id) as notebook:
         cells = _unapproved(notebook, _targets(notebook, request))
         question = _question(notebook, cells)
         if request.confirmed is None or request.shown is None:

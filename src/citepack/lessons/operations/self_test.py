@@ -8,7 +8,7 @@ from msgspec import structs
 
 from citepack.changes.records import Channel
 from citepack.core.errors import RefusedError
-from citepack.lessons.catalog import SHIPPED, Place
+from citepack.lessons.catalog import SHIPPED, LessonLocation
 from citepack.lessons.curriculum.parsing import read_lesson
 from citepack.lessons.model import Lesson
 from citepack.lessons.operations.catalog import (
@@ -32,7 +32,7 @@ class TryLessons(ValidateLessons, frozen=True):
 
 def _loading(
     project: Project, paths: tuple[str, ...]
-) -> list[tuple[FileReport, Place, Lesson | None]]:
+) -> list[tuple[FileReport, LessonLocation, Lesson | None]]:
     reports = validate_lessons(project, ValidateLessons(paths)).files
     return [
         (report, place, read_lesson(shown, place.read()).lesson if report.lesson else None)
@@ -40,7 +40,7 @@ def _loading(
     ]
 
 
-def _foreign_code(loaded: Sequence[tuple[FileReport, Place, Lesson | None]]) -> Unapproved:
+def _foreign_code(loaded: Sequence[tuple[FileReport, LessonLocation, Lesson | None]]) -> Unapproved:
     foreign = [
         (report.path, lesson)
         for report, place, lesson in loaded
@@ -56,7 +56,7 @@ def _foreign_code(loaded: Sequence[tuple[FileReport, Place, Lesson | None]]) -> 
 
 
 @operation(Effect.READS)
-def preview_trial(project: Project, request: TryLessons) -> Unapproved:
+def preview_self_test(project: Project, request: TryLessons) -> Unapproved:
     """The code that `try_lessons` would run, other than citepack's own."""
     return _foreign_code(_loading(project, request.paths))
 

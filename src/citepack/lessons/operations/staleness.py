@@ -1,14 +1,14 @@
 """The project's lessons, as `citepack check` sees them. This doesn't need the extra."""
 
 from citepack.core.errors import Diagnostic
-from citepack.knowledge.knowledge_base import Library
+from citepack.knowledge.knowledge_base import KnowledgeBase
 from citepack.lessons.catalog import LESSONS_FOLDER, places_in, unreadable
-from citepack.lessons.citations import Sources
+from citepack.lessons.citations import LessonSources
 from citepack.lessons.curriculum.parsing import read_lesson
 from citepack.repo.read import UnreadableError
 
 
-def lesson_findings(library: Library) -> list[Diagnostic]:
+def lesson_findings(library: KnowledgeBase) -> list[Diagnostic]:
     """Files that don't load, and citations that aren't fresh."""
     found = []
     for place in places_in("project", library.root, LESSONS_FOLDER):
@@ -20,5 +20,5 @@ def lesson_findings(library: Library) -> list[Diagnostic]:
         if reading.lesson is None:
             found += reading.diagnostics
         else:
-            found += Sources(library, place.relative, reading.lesson.cells).findings()
+            found += LessonSources(library, place.relative, reading.lesson.cells).findings()
     return found

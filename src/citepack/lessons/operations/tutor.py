@@ -7,18 +7,18 @@ import msgspec
 from msgspec import Struct, structs
 
 from citepack.assistant import control
-from citepack.assistant.control import ApprovalRequest, Control, Decision
+from citepack.assistant.control import ApprovalDecision, ApprovalRequest, Control
 from citepack.assistant.messages import JsonObject, ToolSpec, Turn
 from citepack.assistant.records import Usage
 from citepack.assistant.task_store import TaskStore
 from citepack.changes.records import Channel
-from citepack.lessons.operations.editing import Written
+from citepack.lessons.operations.editing import WrittenCells
 from citepack.lessons.operations.notebooks import notebook_id
 from citepack.lessons.operations.runs import Ran
 from citepack.lessons.operations.tools.calls import Expanded
 from citepack.lessons.operations.tools.table import TOOLSET
-from citepack.lessons.planning import Plan
-from citepack.operations.assistant.model_call import ConsultRequest, consult
+from citepack.lessons.planning import LearningPlan
+from citepack.operations.assistant.model_call import ModelCallRequest, call_model
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.operations.tool import Consent, Tool
@@ -31,7 +31,7 @@ _RECENT_TASKS = 50
 class Activity:
     """What the tools did, whatever the model says. It outlives a task that fails."""
 
-    plan: Plan | None = None
+    plan: LearningPlan | None = None
     notebook: str | None = None
     made: list[str] = field(default_factory=list)
     ran: list[str] = field(default_factory=list)
@@ -53,12 +53,12 @@ class Activity:
         def add(ids: list[str], more: list[str]) -> None:
             ids.extend(id for id in more if id not in ids)
 
-        if isinstance(result, Plan):
+        if isinstance(result, LearningPlan):
             self.plan = result
         elif isinstance(result, Expanded):
             self.notebook, self.proposal = result.notebook, result.proposal
             add(self.made, [block.id for block in result.blocks])
-        elif isinstance(result, Written):
+        elif isinstance(result, WrittenCells):
             self.notebook = result.notebook
             add(self.pending if result.is_pending else self.made, [c.id for c in result.cells])
         elif isinstance(result, Ran):
@@ -74,7 +74,7 @@ class TutorRequest(Struct, frozen=True):
     activity: Activity = msgspec.field(default_factory=Activity)
 
 
-class Taught(Struct, frozen=True):
+class TutorResult(Struct, frozen=True):
     task_id: str
     activity: Activity
     answer: str
@@ -82,7 +82,7 @@ class Taught(Struct, frozen=True):
 
 
 @operation(Effect.PROPOSES)
-def tutor(project: Project, request: TutorRequest) -> Taught:
+def tutor(project: Project, request: TutorRequest) -> TutorResult:
     """Let the model teach through the lesson tools. Its code runs only after approval."""
     bridge = _Bridge(project, request)
     current = f"\nThe current notebook is {notebook_id(project, None)}."
@@ -92,10 +92,10 @@ def tutor(project: Project, request: TutorRequest) -> Taught:
         tools=[*map(bridge.adapted, TOOLSET.tools)],
         instructions=TOOLSET.instructions + current,
     )
-    said = consult(
-        project, ConsultRequest(request.task, _KIND, turns=request.turns, control=steering)
+    said = call_model(
+        project, ModelCallRequest(request.task, _KIND, turns=request.turns, control=steering)
     )
-    return Taught(said.task_id, request.activity, said.text, said.usage)
+    return TutorResult(said.task_id, request.activity, said.text, said.usage)
 
 
 def earlier_turns(project: Project) -> tuple[Turn, ...]:
@@ -116,13 +116,13 @@ class _Bridge:
         self._request = request
         self._channel: Channel = "flag"
 
-    def approve(self, asked: ApprovalRequest) -> Decision | None:
+    def approve(self, asked: ApprovalRequest) -> ApprovalDecision | None:
         approver = self._request.control.approver
         decision = approver(asked) if approver else None
         self._channel = decision.channel if decision else self._channel
         return decision
 
-    def adapted(self, tool: Tool[Any, Any]) -> control.Tool:
+    def adapted(self, tool: Tool[Any, Any]) -> control.AssistantTool:
         project, run = self._project, tool.run
 
         def subject(arguments: JsonObject) -> str | None:
@@ -140,4 +140,4 @@ class _Bridge:
             return msgspec.json.encode(result).decode()
 
         spec = ToolSpec(tool.name, tool.description, control.schema_of(tool.arguments))
-        return control.Tool(spec, call, isinstance(run, Consent), subject)
+        return control.AssistantTool(spec, call, isinstance(run, Consent), subject)

@@ -111,7 +111,7 @@ def _changed_in_place(node: ast.AST) -> Iterator[str]:
         yield from _changed_in_place(child)
 
 
-class Graph:
+class CellGraph:
     """A name comes from the nearest cell above that writes it.
 
     An exercise that isn't solved yet is passed over when another cell provides the name.

@@ -9,7 +9,7 @@ from itertools import zip_longest
 
 from msgspec import Struct
 
-from citepack.lessons.model import Cell, Check, Run, Verdict
+from citepack.lessons.model import Cell, CellRun, ExerciseCheck, ExerciseVerdict
 
 _BLANK = re.compile(r"(?<![^\W_])_{3,}(?!\w)")
 _ADVICE = {
@@ -56,16 +56,18 @@ def _solution_lines(cell: Cell) -> set[str]:
     return set(map(str.strip, cell.exercise.solution.split("\n"))) if cell.exercise else set()
 
 
-def failed(message: str, expected: str | None = None, observed: str | None = None) -> Verdict:
-    return Verdict(outcome="failed", message=message, expected=expected, observed=observed)
+def failed(
+    message: str, expected: str | None = None, observed: str | None = None
+) -> ExerciseVerdict:
+    return ExerciseVerdict(outcome="failed", message=message, expected=expected, observed=observed)
 
 
-def about_blanks(lines: list[int]) -> Verdict:
+def about_blanks(lines: list[int]) -> ExerciseVerdict:
     where = f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}"
     return failed(f"Replace `___` on {where} with your own code.")
 
 
-def about_failure(run: Run) -> Verdict:
+def about_failure(run: CellRun) -> ExerciseVerdict:
     if run.status == "timeout":
         return failed(f"{run.message} Is there a loop that never ends?")
     if run.status != "error":
@@ -74,7 +76,7 @@ def about_failure(run: Run) -> Verdict:
     return failed(f"{where} raised `{run.error_name}`. {_ADVICE.get(run.error_name, '')}".strip())
 
 
-def about_patterns(source: str, check: Check) -> Verdict | None:
+def about_patterns(source: str, check: ExerciseCheck) -> ExerciseVerdict | None:
     """A comment doesn't count, and neither does spacing or the kind of quote."""
 
     def squeezed(text: str) -> str:
@@ -85,7 +87,7 @@ def about_patterns(source: str, check: Check) -> Verdict | None:
     return failed(f"The code must use {' and '.join(lacking)}.") if lacking else None
 
 
-def printed(run: Run) -> list[str]:
+def printed(run: CellRun) -> list[str]:
     """The ways to read what a cell showed: all of it first."""
     text = "".join(output.text for output in run.outputs if output.kind == "stdout")
     value = next((output.text for output in run.outputs if output.kind == "value"), None)
@@ -103,7 +105,7 @@ def _trimmed(text: str) -> str:
     return "\n".join(line.rstrip() for line in text.split("\n")).strip("\n")
 
 
-def about_output(run: Run, expected: list[str]) -> Verdict | None:
+def about_output(run: CellRun, expected: list[str]) -> ExerciseVerdict | None:
     observed, expected = printed(run), list(map(_trimmed, expected))
     if run.is_cut:
         return failed("The output is too long to be compared.")
@@ -120,7 +122,7 @@ def about_output(run: Run, expected: list[str]) -> Verdict | None:
     return failed(message, expected[0], observed[0])
 
 
-def about_case(check: Check, failure: CaseFailure) -> Verdict:
+def about_case(check: ExerciseCheck, failure: CaseFailure) -> ExerciseVerdict:
     case = check.cases[failure.index]
     if failure.raised and failure.observed.startswith(f"NameError: name '{case.call}'"):
         return failed(f"The cell doesn't set `{case.call}`.")
@@ -131,9 +133,11 @@ def about_case(check: Check, failure: CaseFailure) -> Verdict:
     return failed(f"{message} {case.why}".strip(), case.raises or case.expect, failure.observed)
 
 
-def about_success(check: Check) -> Verdict:
+def about_success(check: ExerciseCheck) -> ExerciseVerdict:
     if check.kind == "self":
-        return Verdict(outcome="self_check", message="It ran. Only you can judge the result.")
+        return ExerciseVerdict(
+            outcome="self_check", message="It ran. Only you can judge the result."
+        )
     words = {
         "noError": "It ran without an error.",
         "contains": "It ran, and uses what was asked for.",
@@ -142,15 +146,15 @@ def about_success(check: Check) -> Verdict:
         if len(check.cases) < 2
         else f"All {len(check.cases)} cases hold.",
     }
-    return Verdict(outcome="passed", message=words.get(check.kind, "The output is right."))
+    return ExerciseVerdict(outcome="passed", message=words.get(check.kind, "The output is right."))
 
 
-def about_prediction(guess: str, run: Run) -> Verdict:
+def about_prediction(guess: str, run: CellRun) -> ExerciseVerdict:
     if run.status not in ("ok", "error"):
         return failed(run.message)
     truths = [run.error_name, run.message] if run.error_name else printed(run)
     if "".join(guess.split()).replace('"', "'") in (
         "".join(truth.split()).replace('"', "'") for truth in truths
     ):
-        return Verdict(outcome="passed", message="Just as you predicted.")
+        return ExerciseVerdict(outcome="passed", message="Just as you predicted.")
     return failed("Not what you predicted.")

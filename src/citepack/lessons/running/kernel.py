@@ -17,8 +17,8 @@ from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from jupyter_client.manager import KernelManager
 
 from citepack.core.errors import CitepackError
-from citepack.core.text import counted
-from citepack.lessons.model import Run, RunStatus
+from citepack.core.text import pluralize
+from citepack.lessons.model import CellRun, RunStatus
 from citepack.lessons.running.environment import Environment
 from citepack.lessons.running.outputs import Collector
 
@@ -117,7 +117,7 @@ class Kernel:
         if self._private:
             shutil.rmtree(self._private, ignore_errors=True)
 
-    def run(self, code: str, timeout: float) -> Run:
+    def run(self, code: str, timeout: float) -> CellRun:
         return self._execute(code, timeout, is_probe=False)[0]
 
     def forget(self, names: Iterable[str]) -> None:
@@ -125,14 +125,14 @@ class Kernel:
         code = "".join(f"globals().pop({name!r}, None)\n" for name in sorted(names))
         self.start().execute(code, silent=True, stop_on_error=False)
 
-    def probe(self, name: str, argument: object, timeout: float) -> tuple[Run, str]:
+    def probe(self, name: str, argument: object, timeout: float) -> tuple[CellRun, str]:
         """Call one of `probe.py`'s functions. The text is its result as JSON, if the run is ok."""
         sent = msgspec.json.encode(argument).decode()
         call = f"answer({name!r}, get_ipython().user_ns, {sent!r})"
         run, answer = self._execute(f"__import__({_PROBE!r}).{call}", timeout, is_probe=True)
         return run, answer or "null"
 
-    def _execute(self, code: str, timeout: float, *, is_probe: bool) -> tuple[Run, str | None]:
+    def _execute(self, code: str, timeout: float, *, is_probe: bool) -> tuple[CellRun, str | None]:
         client, collector = self.start(), Collector()
         started = time.monotonic()
         id = client.execute(
@@ -141,7 +141,7 @@ class Kernel:
         status, message = self._wait(client, id, collector, timeout)
         if status == "ok" and collector.error_name:
             status, message = "error", f"{collector.error_name}: {collector.error_value}"
-        run = Run(
+        run = CellRun(
             status=status,
             outputs=tuple(o for o in collector.outputs if status == "error" or o.kind != "error"),
             message=message.removesuffix(": "),
@@ -179,7 +179,7 @@ class Kernel:
             # A kernel ignores an interrupt that comes before the code has begun.
             is_unwanted = is_late or (has_begun and self.interruption.is_set())
             if is_unwanted and not stopped and self._manager:
-                late = f"The cell was stopped after {counted(round(timeout), 'second')}."
+                late = f"The cell was stopped after {pluralize(round(timeout), 'second')}."
                 stopped = ("timeout", late) if is_late else ("interrupted", "You stopped the cell.")
                 self._manager.interrupt_kernel()
                 deadline = time.monotonic() + _SECONDS_TO_OBEY

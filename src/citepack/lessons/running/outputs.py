@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import structs
 
 from citepack.core.text import well_formed
-from citepack.lessons.model import Output
+from citepack.lessons.model import CellOutput
 
 MAX_CHARS = 20_000
 _MAX_OUTPUTS = 50
@@ -20,7 +20,7 @@ _ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 class Collector:
     def __init__(self) -> None:
-        self.outputs: list[Output] = []
+        self.outputs: list[CellOutput] = []
         self.is_cut = False
         self.error_name = ""
         self.error_value = ""
@@ -44,7 +44,7 @@ class Collector:
         self._chars += min(room, len(text))
         return _clean(text[:room])
 
-    def _append(self, output: Output) -> None:
+    def _append(self, output: CellOutput) -> None:
         if len(self.outputs) < _MAX_OUTPUTS:
             self.outputs.append(output)
         else:
@@ -53,7 +53,7 @@ class Collector:
     def _stream(self, is_stderr: bool, text: str) -> None:
         if not (text := self._fitting(text)):
             return
-        output = Output(kind="stderr" if is_stderr else "stdout", text=text)
+        output = CellOutput(kind="stderr" if is_stderr else "stdout", text=text)
         if self.outputs and self.outputs[-1].kind == output.kind:
             output = structs.replace(output, text=self.outputs.pop().text + text)
         self._append(output)
@@ -71,7 +71,7 @@ class Collector:
         self._image_chars += len(image)
         if (text := self._fitting(str(data.get("text/plain", "")))) or image:
             self._append(
-                Output(
+                CellOutput(
                     kind="value" if is_value else "display",
                     text=text,
                     table=_table(str(data.get("text/html", ""))),
@@ -88,7 +88,7 @@ class Collector:
         if place := re.search(r"Cell In\[\d+\],? line (\d+)|Cell In\[\d+\]:(\d+)", text):
             self.error_line = int(place[1] or place[2])
         text = re.sub(r"Cell In\[\d+\]", "Cell", text)
-        self.outputs.append(Output(kind="error", text=text[-_MAX_ERROR_CHARS:].strip()))
+        self.outputs.append(CellOutput(kind="error", text=text[-_MAX_ERROR_CHARS:].strip()))
 
 
 def _clean(text: str) -> str:

@@ -7,11 +7,11 @@ from msgspec import structs
 
 from citepack.core.errors import Diagnostic
 from citepack.lessons.model import Cell, Lesson, Work
-from citepack.lessons.running.session import Outcome, Session
+from citepack.lessons.running.session import CellOutcome, KernelSession
 
 
 def try_lesson(lesson: Lesson, path: str, folder: Path) -> list[Diagnostic]:
-    session, cells = Session(folder), [*lesson.cells]
+    session, cells = KernelSession(folder), [*lesson.cells]
     found = []
     try:
         for index, cell in enumerate(lesson.cells):
@@ -32,7 +32,7 @@ def try_lesson(lesson: Lesson, path: str, folder: Path) -> list[Diagnostic]:
 
 
 def _faults(
-    session: Session, cells: list[Cell], index: int, timeout: int
+    session: KernelSession, cells: list[Cell], index: int, timeout: int
 ) -> Iterator[tuple[str, str]]:
     """Leaves the solution in the cell's place, for the cells after it."""
     cell = cells[index]
@@ -59,11 +59,11 @@ def _faults(
         yield "solution_fails", f"The solution fails. {_why(outcome)}"
 
 
-def _has_passed(outcome: Outcome) -> bool:
+def _has_passed(outcome: CellOutcome) -> bool:
     return outcome.verdict is not None and outcome.verdict.outcome == "passed"
 
 
-def _why(outcome: Outcome) -> str:
+def _why(outcome: CellOutcome) -> str:
     if outcome.run and outcome.run.message:
         return outcome.run.message
     verdict = outcome.verdict

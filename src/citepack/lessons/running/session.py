@@ -11,9 +11,9 @@ import msgspec
 from msgspec import Struct, structs
 
 from citepack.core.errors import ConflictError
-from citepack.lessons.model import Cell, Check, Run, Variable, Verdict
+from citepack.lessons.model import Cell, CellRun, ExerciseCheck, ExerciseVerdict, Variable
 from citepack.lessons.running import grading
-from citepack.lessons.running.dependencies import Graph, checked_names, names_of
+from citepack.lessons.running.dependencies import CellGraph, checked_names, names_of
 from citepack.lessons.running.environment import Environment
 from citepack.lessons.running.kernel import Kernel
 
@@ -21,17 +21,17 @@ _MOST_IDLE_KERNELS = 3
 _SECONDS_TO_WAIT_FOR_TURN = 1
 
 
-class Outcome(Struct, frozen=True):
+class CellOutcome(Struct, frozen=True):
     cell: Cell
     """As it was when it ran."""
-    run: Run | None = None
+    run: CellRun | None = None
     """None when it wasn't run; the verdict then says why."""
-    verdict: Verdict | None = None
+    verdict: ExerciseVerdict | None = None
     is_attempt: bool = False
     """Whether the learner's answer was put to the test."""
 
 
-class Session:
+class KernelSession:
     def __init__(self, folder: Path) -> None:
         self.kernel = Kernel(Environment(), folder)
         self.turn = Lock()
@@ -59,11 +59,11 @@ class Session:
         answer = self.kernel.probe("variables", None, timeout)[1]
         return msgspec.json.decode(answer, type=list[Variable] | None) or []
 
-    def call(self, cells: Sequence[Cell], id: str, timeout: float) -> list[Outcome]:
+    def call(self, cells: Sequence[Cell], id: str, timeout: float) -> list[CellOutcome]:
         """Run a cell after those that it needs, and judge it. Its own outcome comes last."""
         cell = next(cell for cell in cells if cell.id == id)
         if blanks := grading.blank_lines(cell):
-            return [Outcome(cell, None, grading.about_blanks(blanks))]
+            return [CellOutcome(cell, None, grading.about_blanks(blanks))]
         if cell.exercise is None:
             return self._with_needs(cells, cell, timeout)
         check = cell.exercise.check
@@ -74,7 +74,9 @@ class Session:
             self._forget(names_of(reference.source).writes)
             if run is None or run.status != "ok":
                 why = run.message if run else "a cell that it needs failed."
-                return [Outcome(cell, None, grading.failed(f"The check's own code failed: {why}"))]
+                return [
+                    CellOutcome(cell, None, grading.failed(f"The check's own code failed: {why}"))
+                ]
             expected = grading.printed(run)
         # What an example or an earlier attempt left behind must not pass for the answer.
         self._forget(checked_names(cell).writes)
@@ -82,36 +84,36 @@ class Session:
         if own.run is None:
             return [*before, own]
         verdict = self._judge(cell, check, own.run, expected, timeout)
-        return [*before, Outcome(cell, own.run, verdict, own.run.status != "interrupted")]
+        return [*before, CellOutcome(cell, own.run, verdict, own.run.status != "interrupted")]
 
     def _forget(self, names: frozenset[str]) -> None:
         if names and self.kernel.is_alive:
             self.kernel.forget(names)
             self._owners = {name: v for name, v in self._owners.items() if name not in names}
 
-    def _with_needs(self, cells: Sequence[Cell], cell: Cell, timeout: float) -> list[Outcome]:
+    def _with_needs(self, cells: Sequence[Cell], cell: Cell, timeout: float) -> list[CellOutcome]:
         if not self.kernel.is_alive:
             self._owners = {}
-        graph = Graph([cell if other.id == cell.id else other for other in cells])
+        graph = CellGraph([cell if other.id == cell.id else other for other in cells])
         outcomes = []
         for step in graph.to_run(cell.id, self._owners):
             run = None if grading.blank_lines(step) else self._run(step, graph, timeout)
-            outcomes += [Outcome(step, run)] if run else []
+            outcomes += [CellOutcome(step, run)] if run else []
             if step.id != cell.id and not (run and run.status == "ok"):
                 why = run.message if run else "It still has a blank."
                 message = f"This cell needs `{step.id}`, which didn't finish. {why}"
-                return [*outcomes, Outcome(cell, None, grading.failed(message))]
+                return [*outcomes, CellOutcome(cell, None, grading.failed(message))]
         return outcomes
 
-    def _run(self, cell: Cell, graph: Graph, timeout: float) -> Run:
+    def _run(self, cell: Cell, graph: CellGraph, timeout: float) -> CellRun:
         run = self.kernel.run(cell.source, timeout)
         version = graph.versions[cell.id] if run.status == "ok" else ""
         self._owners |= dict.fromkeys(names_of(cell.source).writes, version)
         return run
 
     def _judge(
-        self, cell: Cell, check: Check, run: Run, expected: list[str], timeout: float
-    ) -> Verdict:
+        self, cell: Cell, check: ExerciseCheck, run: CellRun, expected: list[str], timeout: float
+    ) -> ExerciseVerdict:
         if run.status != "ok":
             return grading.about_failure(run)
         fault = grading.about_output(run, expected) if check.kind.startswith("output") else None
@@ -124,15 +126,15 @@ class Session:
         return fault or grading.about_patterns(cell.source, check) or grading.about_success(check)
 
 
-class Sessions:
+class KernelSessions:
     def __init__(self) -> None:
-        self._open: dict[tuple[Path, str], Session] = {}
+        self._open: dict[tuple[Path, str], KernelSession] = {}
         self._guard = Lock()
 
-    def of(self, state: Path, notebook: str, folder: Path) -> Session:
+    def of(self, state: Path, notebook: str, folder: Path) -> KernelSession:
         """The kernels that were used longest ago are stopped, unless they are at work."""
         with self._guard:
-            session = self._open.pop((state, notebook), None) or Session(folder)
+            session = self._open.pop((state, notebook), None) or KernelSession(folder)
             for other in list(self._open.values())[:-_MOST_IDLE_KERNELS]:
                 if other.turn.acquire(blocking=False):
                     other.kernel.stop()
@@ -151,7 +153,7 @@ class Sessions:
 
 
 @cache
-def sessions() -> Sessions:
-    made = Sessions()
+def sessions() -> KernelSessions:
+    made = KernelSessions()
     atexit.register(made.close)
     return made

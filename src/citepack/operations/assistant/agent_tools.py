@@ -11,7 +11,7 @@ from citepack.context.model import Pack
 from citepack.context.render import render, render_excerpt
 from citepack.core import limits
 from citepack.core.errors import Diagnostic, InputError, RefusedError
-from citepack.core.text import counted, one_line, printable
+from citepack.core.text import one_line, pluralize, printable
 from citepack.knowledge.findings import some_of
 from citepack.knowledge.views import DraftView
 from citepack.operations.assistant.agent_views import lean_impact, lean_pack
@@ -28,7 +28,14 @@ from citepack.operations.knowledge import concepts, drafts
 from citepack.operations.knowledge.check import CheckNotes, CheckReport, check_notes
 from citepack.operations.operation import Effect
 from citepack.operations.project import Project
-from citepack.operations.tool import Consent, Listed, Question, Shelf, Tool, Toolset
+from citepack.operations.tool import (
+    Consent,
+    ConsentQuestion,
+    ResourceCollection,
+    ResourceEntry,
+    Tool,
+    Toolset,
+)
 from citepack.store.packs import saved_pack_ids
 
 _SHOWN_DIFF_CHARS = 20_000
@@ -150,9 +157,9 @@ def _propose(project: Project, given: ProposeArguments) -> ProposalView:
     return structs.replace(view, diff=view.diff[:_REPLIED_DIFF_CHARS], diagnostics=diagnostics)
 
 
-def _ask_to_apply(project: Project, given: ApplyArguments) -> Question:
+def _ask_to_apply(project: Project, given: ApplyArguments) -> ConsentQuestion:
     view = apply.preview_apply(project, apply.ApplyRequest(given.id))
-    lines = [f"Apply {view.id} to {counted(len(view.files), 'file')}?"]
+    lines = [f"Apply {view.id} to {pluralize(len(view.files), 'file')}?"]
     lines += [f"The agent's summary: {one_line(view.summary)}"] if view.summary else []
     lines += [f"{f.change} {one_line(f.path)} +{f.added} -{f.removed}" for f in view.files]
     lines += [f"{one_line(f.path)} was read as {f.encoding}." for f in view.files if f.encoding]
@@ -161,7 +168,7 @@ def _ask_to_apply(project: Project, given: ApplyArguments) -> Question:
         lines.append(f"The diff below is cut short. `citepack review {view.id}` shows all of it.")
     text = "\n".join([*lines, "", printable(view.diff[:_SHOWN_DIFF_CHARS])])
     role = f" --role {view.role}" if project.role else ""
-    return Question(text, f"citepack apply {view.id}{role}")
+    return ConsentQuestion(text, f"citepack apply {view.id}{role}")
 
 
 def _apply(project: Project, given: ApplyArguments, channel: Channel) -> apply.Landed:
@@ -178,9 +185,9 @@ def _guard(project: Project, given: GuardArguments) -> GuardReport:
     return guard.guard(project, guard.GuardRequest(given.base or None, given.staged))
 
 
-def _list_concepts(project: Project) -> list[Listed]:
+def _list_concepts(project: Project) -> list[ResourceEntry]:
     found = concepts.list_concepts(project, concepts.ListConcepts()).concepts
-    return [Listed(one.reference, f"{one.title} ({one.freshness})") for one in found]
+    return [ResourceEntry(one.reference, f"{one.title} ({one.freshness})") for one in found]
 
 
 def _read_concept(project: Project, id: str) -> str:
@@ -195,8 +202,8 @@ def _read_concept(project: Project, id: str) -> str:
     )
 
 
-def _list_packs(project: Project) -> list[Listed]:
-    return [Listed(id, f"Saved pack {id}") for id in saved_pack_ids(project.records)]
+def _list_packs(project: Project) -> list[ResourceEntry]:
+    return [ResourceEntry(id, f"Saved pack {id}") for id in saved_pack_ids(project.records)]
 
 
 def _read_pack(project: Project, id: str) -> str:
@@ -289,8 +296,12 @@ TOOLSET = Toolset(
         ),
     ],
     [
-        Shelf("concepts", "A page of the project's wiki.", _list_concepts, _read_concept),
-        Shelf("packs", "A saved pack, checked against today's files.", _list_packs, _read_pack),
+        ResourceCollection(
+            "concepts", "A page of the project's wiki.", _list_concepts, _read_concept
+        ),
+        ResourceCollection(
+            "packs", "A saved pack, checked against today's files.", _list_packs, _read_pack
+        ),
     ],
     uses_index=True,
 )

@@ -12,7 +12,7 @@ from citepack.assistant.conversation import Model, scrubbed_fit
 from citepack.assistant.fast_path.locate import FastChange, find_change
 from citepack.assistant.fast_path.request import Removal, read_removal
 from citepack.assistant.messages import Prompt, Turn
-from citepack.assistant.prompt import Material
+from citepack.assistant.prompt import PromptInputs
 from citepack.assistant.providers.selection import (
     HOW_TO_ADD,
     Provider,
@@ -27,7 +27,7 @@ from citepack.context.model import Pack
 from citepack.core.text import decode, unify_newlines
 from citepack.operations.assistant import ask_evidence
 from citepack.operations.assistant.ask_review import (
-    Outcome,
+    ReviewedReply,
     WikiAdvice,
     propose_edits,
     review_reply,
@@ -130,7 +130,7 @@ class _Asking:
             self._unsent_prompt(run, found)
             run.enter("fast_path_ready")
             view = propose_edits(self._project, run, [change.edit], change.summary)
-            outcome = Outcome(ChangeReply(change.answer), view)
+            outcome = ReviewedReply(ChangeReply(change.answer), view)
             return structs.replace(self._finished(run, found, outcome), fast_path=True)
         if found.retrieval.actionability == "needs_clarification":
             verdict = found.retrieval
@@ -162,7 +162,7 @@ class _Asking:
         )
         return self._finished(run, found, outcome)
 
-    def _finished(self, run: TaskRun, found: Pack, outcome: Outcome) -> AskResult:
+    def _finished(self, run: TaskRun, found: Pack, outcome: ReviewedReply) -> AskResult:
         advice = wiki_advice(self._project, outcome)
         return AskResult(
             task_id=run.task.id,
@@ -179,11 +179,11 @@ class _Asking:
         run.enter("prompt_ready", sizes=fitted.sizes, pack=found)
         return fitted.prompt
 
-    def _material(self, found: Pack) -> Material:
+    def _material(self, found: Pack) -> PromptInputs:
         request = self._request
         opening, schema = instructions.for_request(request.task, ask_evidence.is_general(found))
         parts = (request.control.instructions, instructions.circumstances(found))
-        return Material(
+        return PromptInputs(
             rules=instructions.rules(opening, *parts, schema=schema),
             request=request.task,
             schema=schema,

@@ -10,7 +10,7 @@ from citepack.assistant.control import schema_of
 from citepack.assistant.conversation import Model
 from citepack.assistant.errors import ProviderError
 from citepack.assistant.messages import Turn
-from citepack.assistant.prompt import Material
+from citepack.assistant.prompt import PromptInputs
 from citepack.assistant.replies import TermsReply, read_reply
 from citepack.assistant.run import TaskRun
 from citepack.assistant.sections import Wiki, WikiPage, code_section, head_and_tail
@@ -22,7 +22,7 @@ from citepack.core.errors import NotFoundError
 from citepack.core.user_settings import PromptSettings
 from citepack.operations.evidence.pack import PackRequest, pack
 from citepack.operations.evidence.saved_packs import keep_pack
-from citepack.operations.open_knowledge import count_notes, open_library
+from citepack.operations.open_knowledge import count_notes, open_knowledge_base
 from citepack.operations.project import Project
 
 _FRAME_CHARS = 2_000
@@ -94,7 +94,7 @@ def expanded(
 ) -> Pack:
     """One call for other words. It is only a help, so a useless reply changes nothing."""
     schema = schema_of(TermsReply)
-    material = Material(
+    material = PromptInputs(
         rules=instructions.rules(instructions.EXPAND, schema=schema),
         request=head_and_tail(found.task, _EARLIER_CHARS),
         schema=schema,
@@ -125,7 +125,7 @@ def keep(project: Project, run: TaskRun, found: Pack) -> None:
 def wiki_of(project: Project, found: Pack) -> Wiki:
     """Whole pages, which the prompt shortens in its own copy. Drafts are no evidence."""
     pages = []
-    with open_library(project) as library:
+    with open_knowledge_base(project) as library:
         for note in (note for note in found.concepts if not note.is_warning):
             header = note_line(structs.replace(note, text="", compacted=False))[1].strip()
             with suppress(NotFoundError):  # deleted since the pack was made

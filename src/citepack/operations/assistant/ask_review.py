@@ -26,7 +26,7 @@ _AN_EXAMPLE = r"(?i)\b(?:an? (?:\w+ ){0,2}(?:example|snippet)|example of|sample 
 _BEYOND_THE_MODEL = ("no_role", "propose_only")
 
 
-class Outcome(Struct, frozen=True):
+class ReviewedReply(Struct, frozen=True):
     reply: ChangeReply
     proposal: ProposalView | None = None
 
@@ -40,25 +40,27 @@ class WikiAdvice(Struct, frozen=True):
 
 def review_reply(
     project: Project, run: TaskRun, found: Pack, seen: Mapping[str, str], text: str
-) -> Judged[Outcome]:
+) -> Judged[ReviewedReply]:
     """`seen` has the hashes of the files as the model saw them."""
     read = read_reply(text, ChangeReply)
     reply = read.value
     if reply is None or not (reply.edits or reply.answer.strip() or reply.summary.strip()):
         prose = without_thoughts(text)
         if is_general(found) and prose and not re.search(r'^\{|"(?:edits|answer)"', prose):
-            return Judged(Outcome(ChangeReply(prose)))
+            return Judged(ReviewedReply(ChangeReply(prose)))
         return Judged(None, read.faults or [fault("empty_reply", "Give an answer, or edits.")])
     if _wants_no_file(run.task.request, found):
         reply = _with_examples_in_answer(project, reply)
     if not reply.edits:
-        return Judged(Outcome(reply))
+        return Judged(ReviewedReply(reply))
     try:
         view = propose_edits(project, run, reply.edits, reply.summary, reply.evidence, seen)
     except InputError as error:
         return Judged(None, [fault(error.code, error.message)])
     errors = [finding for finding in view.diagnostics if finding.severity == "error"]
-    return Judged(Outcome(reply, view), [e for e in errors if e.code not in _BEYOND_THE_MODEL])
+    return Judged(
+        ReviewedReply(reply, view), [e for e in errors if e.code not in _BEYOND_THE_MODEL]
+    )
 
 
 def propose_edits(
@@ -77,7 +79,7 @@ def propose_edits(
     return submit(project, request, current_boundary(project), bases=seen, confirms=confirms)
 
 
-def wiki_advice(project: Project, outcome: Outcome) -> WikiAdvice | None:
+def wiki_advice(project: Project, outcome: ReviewedReply) -> WikiAdvice | None:
     """Our own check, to which the model may add. None without a proposal."""
     if outcome.proposal is None:
         return None

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from citepack.assistant.control import Tool, typed_tool
+from citepack.assistant.control import AssistantTool, typed_tool
 from citepack.assistant.processes import run_process
 from citepack.assistant.providers.selection import Provider
 from citepack.assistant.run import TaskRun
 from citepack.changes.mounts import Mount, Mounts
-from citepack.changes.sandbox import CACHES, Layout, bubblewrap_arguments, find_bubblewrap
+from citepack.changes.sandbox import CACHES, SandboxLayout, bubblewrap_arguments, find_bubblewrap
 from citepack.core.errors import CitepackError, InputError
 from citepack.core.user_settings import user_settings_path
 from citepack.operations.changes.sandbox import our_places
@@ -30,7 +30,7 @@ class _Command(Struct, frozen=True):
     command: str
 
 
-def command_tool(project: Project, run: TaskRun, provider: Provider) -> Tool:
+def command_tool(project: Project, run: TaskRun, provider: Provider) -> AssistantTool:
     try:
         bubblewrap: str | None = find_bubblewrap()
     except InputError:
@@ -68,10 +68,10 @@ def command_tool(project: Project, run: TaskRun, provider: Provider) -> Tool:
     return typed_tool("run_command", description, _Command, execute, subject=subject, note=note)
 
 
-def _layout(project: Project, mounts: list[Mount], access: Access, scratch: Path) -> Layout:
+def _layout(project: Project, mounts: list[Mount], access: Access, scratch: Path) -> SandboxLayout:
     (scratch / "state").mkdir()
     ours = (*project.shared.all_folders(), user_settings_path().parent)
-    return Layout(
+    return SandboxLayout(
         project.root,
         project.root,
         [mount for mount in mounts if mount.kind == "hidden"],

@@ -9,7 +9,7 @@ from citepack.assistant import instructions
 from citepack.assistant.control import Control, schema_of
 from citepack.assistant.conversation import Model
 from citepack.assistant.messages import Turn
-from citepack.assistant.prompt import Material
+from citepack.assistant.prompt import PromptInputs
 from citepack.assistant.providers.selection import assistant_settings, provider_of
 from citepack.assistant.records import Usage
 from citepack.assistant.replies import Judged, fault, read_reply, without_thoughts
@@ -29,7 +29,7 @@ from citepack.operations.project import Project
 _GENERAL = "You help with a software project."
 
 
-class ConsultRequest(Struct, frozen=True):
+class ModelCallRequest(Struct, frozen=True):
     task: str
     kind: str = "consult"
     """Names the task in its record."""
@@ -49,7 +49,7 @@ class ConsultRequest(Struct, frozen=True):
     """Whether `evidence` comes on top of the prompt's default total."""
 
 
-class ConsultResult(Struct, frozen=True):
+class ModelCallResult(Struct, frozen=True):
     task_id: str
     text: str
     value: Any
@@ -59,7 +59,7 @@ class ConsultResult(Struct, frozen=True):
 
 
 @operation(Effect.PROPOSES)
-def consult(project: Project, request: ConsultRequest) -> ConsultResult:
+def call_model(project: Project, request: ModelCallRequest) -> ModelCallResult:
     """Put a request to the model, under the same caps, redaction and record as `ask`."""
     provider = require_provider(provider_of(assistant_settings()))
     schema = None if request.output is None else schema_of(request.output)
@@ -69,7 +69,7 @@ def consult(project: Project, request: ConsultRequest) -> ConsultResult:
             found = ask_evidence.gather(project, run.task.request, provider.settings.prompt)
             ask_evidence.keep(project, run, found)
             wiki = ask_evidence.wiki_of(project, found)
-        material = Material(
+        material = PromptInputs(
             rules=instructions.rules(request.control.instructions or _GENERAL, schema=schema),
             request=request.task,
             schema=schema,
@@ -89,10 +89,10 @@ def consult(project: Project, request: ConsultRequest) -> ConsultResult:
         )
         run.update(answer=value if schema is None else run.scrub(json.encode(value).decode()))
     run.enter("preview_ready")
-    return ConsultResult(run.task.id, run.task.answer, value, provider.model, run.task.usage)
+    return ModelCallResult(run.task.id, run.task.answer, value, provider.model, run.task.usage)
 
 
-def _judge(request: ConsultRequest, text: str) -> Judged[Any]:
+def _judge(request: ModelCallRequest, text: str) -> Judged[Any]:
     judged: Judged[Any] = Judged(without_thoughts(text))
     if request.output is not None:
         judged = read_reply(text, request.output)

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from citepack.assistant.control import Tool, typed_tool
+from citepack.assistant.control import AssistantTool, typed_tool
 from citepack.assistant.sections import opening_lines
 from citepack.core.errors import LimitError
 from citepack.operations.evidence.pack import SearchRequest, search
@@ -21,7 +21,7 @@ class _Read(Struct, frozen=True):
     target: str
 
 
-def reading_tools(project: Project, seen: dict[str, str], most_chars: int) -> list[Tool]:
+def reading_tools(project: Project, seen: dict[str, str], most_chars: int) -> list[AssistantTool]:
     def find(request: _Search) -> str:
         hits = search(project, SearchRequest(request.query, _HITS)).hits
         for hit in hits:

@@ -10,7 +10,7 @@ from citepack.assistant.control import Control, schema_of
 from citepack.assistant.conversation import Model
 from citepack.assistant.errors import ProviderError
 from citepack.assistant.page_editing import edit_page, front_matter_of, stamped, with_new_names
-from citepack.assistant.prompt import Material
+from citepack.assistant.prompt import PromptInputs
 from citepack.assistant.providers.selection import (
     HOW_TO_ADD,
     Provider,
@@ -26,10 +26,10 @@ from citepack.changes.records import PageConfirmation
 from citepack.core.errors import ConflictError, InputError
 from citepack.core.identity import sha256_hex
 from citepack.core.markdown import code, fenced
-from citepack.core.text import counted, decode, unify_newlines
+from citepack.core.text import decode, pluralize, unify_newlines
 from citepack.knowledge.concept import Concept, Section
-from citepack.knowledge.coverage import Doubt, current_hashes, following, renames_in
-from citepack.knowledge.knowledge_base import Library
+from citepack.knowledge.coverage import StaleReason, current_hashes, following, renames_in
+from citepack.knowledge.knowledge_base import KnowledgeBase
 from citepack.knowledge.shared_coverage import Hashes
 from citepack.operations.assistant import ask_evidence
 from citepack.operations.assistant.ask_review import propose_edits
@@ -41,7 +41,7 @@ from citepack.operations.knowledge.concepts import ShowConcept
 from citepack.operations.knowledge.page_changes import page_changes
 from citepack.operations.knowledge.proposal_effects import review_changes
 from citepack.operations.knowledge.proposed_records import confirmations_for
-from citepack.operations.open_knowledge import open_library
+from citepack.operations.open_knowledge import open_knowledge_base
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.repo.read import read_bytes
@@ -79,7 +79,7 @@ class RefreshResult(Struct, frozen=True, kw_only=True):
 
 class _Stale(Struct, frozen=True):
     concept: Concept
-    doubts: list[Doubt]
+    doubts: list[StaleReason]
     is_confirmed: bool
     files: Hashes
     """The digests of its files before the model read any."""
@@ -128,7 +128,7 @@ def refresh_knowledge(project: Project, request: RefreshRequest) -> RefreshResul
         view = propose_edits(project, run, edits, words, confirms=confirms) if edits else None
         if view:
             record_proposal(project, run, view.id)
-        run.update(answer=f"The preview covers {len(edits)} of {counted(len(stale), 'page')}.")
+        run.update(answer=f"The preview covers {len(edits)} of {pluralize(len(stale), 'page')}.")
     run.enter("preview_ready")
     return RefreshResult(
         task_id=run.task.id,
@@ -141,7 +141,7 @@ def refresh_knowledge(project: Project, request: RefreshRequest) -> RefreshResul
 
 
 def _chosen(project: Project, ids: Sequence[str]) -> list[_Stale]:
-    with open_library(project) as library:
+    with open_knowledge_base(project) as library:
         named = {concept.path: concept for concept in map(library.concept, ids)}.values()
         for concept in (concept for concept in named if concept.origin != "project"):
             raise InputError("read_only_bundle", f"{concept.reference} isn't this project's page.")
@@ -159,7 +159,7 @@ def _chosen(project: Project, ids: Sequence[str]) -> list[_Stale]:
         ]
 
 
-def _hashes(library: Library, concept: Concept, doubts: Sequence[Doubt]) -> Hashes:
+def _hashes(library: KnowledgeBase, concept: Concept, doubts: Sequence[StaleReason]) -> Hashes:
     return current_hashes(following(concept, renames_in(doubts)), library.tree)[0]
 
 
@@ -220,7 +220,7 @@ def _by_model(
     return report, Write(path=path, content=text, base_sha256=sha256)
 
 
-def _material(project: Project, provider: Provider, stale: _Stale, page: str) -> Material:
+def _material(project: Project, provider: Provider, stale: _Stale, page: str) -> PromptInputs:
     concept, schema = stale.concept, schema_of(PageReply)
     words = " ".join([*stale.changed, *concept.key_files[:_MOST_FILES], *concept.symbols[:20]])
     found = ask_evidence.gather(project, f"{concept.title} {words}", provider.settings.prompt)
@@ -231,7 +231,7 @@ def _material(project: Project, provider: Provider, stale: _Stale, page: str) ->
         Section(part.heading, [with_new_names(piece, stale.renamed) for piece in part.pieces])
         for part in concept.sections
     ]
-    return Material(
+    return PromptInputs(
         rules=instructions.rules(instructions.REFRESH, schema=schema),
         request=f"Bring {code(concept.path)} up to date, in its own language.{doubts}",
         schema=schema,
@@ -244,7 +244,7 @@ def _material(project: Project, provider: Provider, stale: _Stale, page: str) ->
 
 def _require_unchanged(project: Project, pages: Sequence[_Stale], seen: dict[str, str]) -> None:
     changed = [path for path, sha256 in seen.items() if project.read(path).sha256 != sha256]
-    with open_library(project) as library:
+    with open_knowledge_base(project) as library:
         for page in pages:
             today = _hashes(library, page.concept, page.doubts)
             changed += sorted(path for path, _ in today.items() ^ page.files.items())

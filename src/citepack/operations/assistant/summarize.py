@@ -8,7 +8,7 @@ from citepack.assistant.replies import SummaryReply, fault
 from citepack.context.model import Pack
 from citepack.core.errors import ConflictError, Diagnostic, RefusedError
 from citepack.knowledge.views import DraftView
-from citepack.operations.assistant.model_call import ConsultRequest, consult
+from citepack.operations.assistant.model_call import ModelCallRequest, call_model
 from citepack.operations.knowledge.drafts import AddDraft, add_draft
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
@@ -50,7 +50,7 @@ def summarize(project: Project, request: SummarizeRequest) -> SummarizedPack:
         return faults
 
     control = Control(instructions=instructions.SUMMARIZE)
-    asked = ConsultRequest(
+    asked = ModelCallRequest(
         pack.task,
         "summarize",
         SummaryReply,
@@ -59,7 +59,7 @@ def summarize(project: Project, request: SummarizeRequest) -> SummarizedPack:
         control=control,
         may_pass_total=False,
     )
-    result = consult(project, asked)
+    result = call_model(project, asked)
     cited = [excerpt for excerpt in pack.evidence if excerpt.chunk_id in result.value.evidence]
     for excerpt in cited:  # the draft would vouch for lines that the model never saw
         if project.read(excerpt.path).sha256 != excerpt.sha256:

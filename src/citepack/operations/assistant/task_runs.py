@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from citepack.assistant.control import Control, Tool
+from citepack.assistant.control import AssistantTool, Control
 from citepack.assistant.providers.selection import HOW_TO_ADD, Provider
 from citepack.assistant.records import Task
-from citepack.assistant.redaction import Scrubber
+from citepack.assistant.redaction import Redactor
 from citepack.assistant.run import TaskRun
 from citepack.assistant.task_store import TaskStore
 from citepack.assistant.tool_calls import Toolbox
@@ -25,7 +25,7 @@ from citepack.operations.roles import current_boundary
 @contextmanager
 def task_run(project: Project, kind: str, request: str, control: Control) -> Iterator[TaskRun]:
     accepted_text(request, "task")  # refused as `pack` would, before any record is made
-    scrub = Scrubber(project.root)
+    scrub = Redactor(project.root)
     role = current_boundary(project).name
     task = Task(id=new_id("task"), created_at=now(), kind=kind, request=scrub(request), role=role)
     run = TaskRun(task, TaskStore(project.records), control, scrub)
@@ -44,7 +44,7 @@ def require_provider(provider: Provider | None) -> Provider:
 
 def project_tools(
     project: Project, run: TaskRun, provider: Provider, seen: dict[str, str]
-) -> list[Tool]:
+) -> list[AssistantTool]:
     """Search, read, commands and MCP servers. `seen` gains the hash of each file that is read."""
     settings = provider.settings
     if not settings.tools:
@@ -59,7 +59,9 @@ def project_tools(
     return tools
 
 
-def toolbox(project: Project, run: TaskRun, provider: Provider, tools: Sequence[Tool]) -> Toolbox:
+def toolbox(
+    project: Project, run: TaskRun, provider: Provider, tools: Sequence[AssistantTool]
+) -> Toolbox:
     """`tools`, and the caller's own."""
     return Toolbox(
         run,

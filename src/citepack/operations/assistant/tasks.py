@@ -9,13 +9,13 @@ from typing import Literal
 from msgspec import Struct, structs
 
 from citepack.assistant.messages import Turn
-from citepack.assistant.records import CheckpointText, Step, Task
+from citepack.assistant.records import CheckpointText, Task, TaskStep
 from citepack.assistant.task_store import TaskStore
 from citepack.changes.records import APPLIES, PROPOSALS
 from citepack.core.errors import InputError, NotFoundError
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
-from citepack.operations.redact_result import scrubbed
+from citepack.operations.redact_result import redact_result
 from citepack.repo.redaction import redact
 
 _MOST_LISTED = 10_000
@@ -40,7 +40,7 @@ class ShowTask(Struct, frozen=True):
 class TaskDetail(Struct, frozen=True):
     task: Task
     proposal_state: Literal["open", "applied", "undone"] | None
-    steps: list[Step]
+    steps: list[TaskStep]
     """Every prompt exactly as it was sent, with its reply."""
     texts: dict[str, CheckpointText]
     """By the checkpoints' hashes. Binary and credential files have none."""
@@ -73,7 +73,7 @@ def list_tasks(project: Project, request: ListTasks) -> TaskList:
     """The tasks, newest first."""
     if not 1 <= request.limit <= _MOST_LISTED:
         raise InputError("bad_limit", f"The limit must be from 1 to {_MOST_LISTED:,}.")
-    return scrubbed(TaskList(TaskStore(project.records).newest(request.limit)), redact)
+    return redact_result(TaskList(TaskStore(project.records).newest(request.limit)), redact)
 
 
 @operation(Effect.READS)
@@ -95,9 +95,11 @@ def show_task(project: Project, request: ShowTask) -> TaskDetail:
     texts = store.texts(task) if request.with_texts else {}
     paths = {sha: c.path for c in task.checkpoints for sha in (c.before_sha256, c.after_sha256)}
     return TaskDetail(
-        scrubbed(task, redact),
+        redact_result(task, redact),
         state if task.proposal else None,
-        [scrubbed(step, redact) for step in store.steps(task.id)] if request.with_steps else [],
+        [redact_result(step, redact) for step in store.steps(task.id)]
+        if request.with_steps
+        else [],
         {
             sha: structs.replace(t, text=redact(t.text, paths.get(sha, "")))
             for sha, t in texts.items()
@@ -123,7 +125,7 @@ def find_thread(project: Project, request: FindThread) -> Thread:
     ]
     proposal = next((task.proposal for task in reversed(chain) if task.proposal), None)
     is_kept = proposal and PROPOSALS.find(project.records, proposal)
-    return scrubbed(Thread(last.id, (*turns,), proposal if is_kept else None), redact)
+    return redact_result(Thread(last.id, (*turns,), proposal if is_kept else None), redact)
 
 
 @operation(Effect.PROPOSES)

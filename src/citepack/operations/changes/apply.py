@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from citepack.changes.blobs import Blobs
 from citepack.changes.file_diff import compare
-from citepack.changes.journal import Entry, Manifest
+from citepack.changes.journal import JournalEntry, JournalManifest
 from citepack.changes.preview import render_diff
 from citepack.changes.records import (
     APPLIES,
@@ -26,9 +26,9 @@ from citepack.core.errors import (
     NotFoundError,
     RefusedError,
 )
-from citepack.operations.apply_record import Landing, event_id
+from citepack.operations.apply_record import ApplyRecord, event_id
 from citepack.operations.changes.approvals import confirmation
-from citepack.operations.changes.proposal_checks import Assessment, assess
+from citepack.operations.changes.proposal_checks import ProposalChecks, check_proposal
 from citepack.operations.changes.proposal_view import ProposalView, view_of
 from citepack.operations.changes.proposals import changed_since_preview, stored_contents
 from citepack.operations.knowledge.proposed_records import PAGE_NOTICES, page_record_writes
@@ -90,7 +90,7 @@ def apply(project: Project, request: ApplyRequest) -> Landed:
         writes = [
             FileWrite(f.path, contents[f.path], f.before, f.after_mode) for f in proposal.files
         ]
-        landing = Landing(
+        landing = ApplyRecord(
             proposal.id,
             proposal.summary,
             proposal.role,
@@ -137,7 +137,7 @@ def undo(project: Project, request: UndoRequest) -> Landed:
             )
             for entry in _clear_to_undo(project, applied)
         ]
-        landing = Landing(
+        landing = ApplyRecord(
             applied.proposal,
             f"Undo: {applied.summary or applied.proposal}",
             applied.role,
@@ -148,14 +148,14 @@ def undo(project: Project, request: UndoRequest) -> Landed:
     return _landed(applied.proposal, manifest, [])
 
 
-def none_named(project: Project) -> InputError:
+def missing_id_error(project: Project) -> InputError:
     """The newest is never assumed: an agent may have made it after the person's review."""
     waiting = waiting_proposals(project.root, project.records)
     hint = f"The newest that waits is {waiting[0].id}." if waiting else "None is waiting."
     return InputError("bad_usage", "Name the proposal to apply.", hint=hint)
 
 
-def _clear_to_apply(project: Project, proposal: Proposal, boundary: Boundary) -> Assessment:
+def _clear_to_apply(project: Project, proposal: Proposal, boundary: Boundary) -> ProposalChecks:
     if boundary.name != proposal.role:
         raise RefusedError(
             "other_role",
@@ -167,7 +167,7 @@ def _clear_to_apply(project: Project, proposal: Proposal, boundary: Boundary) ->
         if proposal_states(project.records).get(proposal.id) == "applied":
             raise AlreadyDoneError("already_applied", f"{proposal.id} has been applied already.")
         raise changed_since(changed, "the preview")
-    assessment = assess(project, proposal, boundary)
+    assessment = check_proposal(project, proposal, boundary)
     errors = [found for found in assessment.diagnostics if found.severity == "error"]
     if errors and all(e.code == "stale_evidence" and e not in proposal.faults for e in errors):
         raise changed_since(dict.fromkeys(e.path or "" for e in errors), "it was cited")
@@ -203,7 +203,7 @@ def _find_applied(project: Project, id: str | None) -> Applied:
     raise NotFoundError("nothing_to_undo", f"{subject}, or `gc` has removed its record.")
 
 
-def _clear_to_undo(project: Project, applied: Applied) -> list[Entry]:
+def _clear_to_undo(project: Project, applied: Applied) -> list[JournalEntry]:
     """The entries to reverse. A page's record stays if it was written again since."""
     boundary = require_role(current_boundary(project), applied.role)
     own = [entry for entry in applied.files if not globs.matches(entry.path, MANAGED)]
@@ -219,7 +219,7 @@ def _clear_to_undo(project: Project, applied: Applied) -> list[Entry]:
     return [entry for entry in applied.files if entry in intact]
 
 
-def _is_as_we_left_it(project: Project, entry: Entry) -> bool:
+def _is_as_we_left_it(project: Project, entry: JournalEntry) -> bool:
     try:
         present = read_target(project.root, entry.path)
     except (RefusedError, InputError):
@@ -227,6 +227,6 @@ def _is_as_we_left_it(project: Project, entry: Entry) -> bool:
     return (present.sha256 if present else None) == entry.after
 
 
-def _landed(proposal: str, manifest: Manifest, diagnostics: list[Diagnostic]) -> Landed:
+def _landed(proposal: str, manifest: JournalManifest, diagnostics: list[Diagnostic]) -> Landed:
     paths = [entry.path for entry in manifest.entries]
     return Landed(proposal, manifest.id, event_id(manifest), paths, diagnostics)

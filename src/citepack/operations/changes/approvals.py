@@ -8,7 +8,7 @@ from citepack.changes.approvals import identity, may_approve, plain_entry, waive
 from citepack.changes.file_diff import compare
 from citepack.changes.git_changes import version_at
 from citepack.changes.guard import guard_decision
-from citepack.changes.journal import Entry
+from citepack.changes.journal import JournalEntry
 from citepack.changes.preview import render_diff
 from citepack.changes.records import (
     APPROVALS,
@@ -26,7 +26,7 @@ from citepack.changes.transaction import changed_since
 from citepack.core.errors import Diagnostic, InputError, NotFoundError, RefusedError
 from citepack.core.identity import new_id, now, stable_id
 from citepack.operations.changes.guard import settings_at
-from citepack.operations.changes.proposal_checks import Assessment, assess
+from citepack.operations.changes.proposal_checks import ProposalChecks, check_proposal
 from citepack.operations.changes.proposals import boundary_of, store
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
@@ -40,7 +40,7 @@ class ApproveRequest(Struct, frozen=True):
     """A proposal's id, the id of a role's test commands, or a file as it now stands."""
     confirmed: Channel | None = None
     """How a person said yes. Only an adapter that asked may set it; never take it from a model."""
-    shown: list[Entry] | None = None
+    shown: list[JournalEntry] | None = None
     """The preview's `files`, so that a file which changes meanwhile isn't approved unseen."""
     waive_syntax: bool = False
     """Instead of approving a proposal, say that the parser is wrong about its syntax errors."""
@@ -55,7 +55,7 @@ class ApproveRequest(Struct, frozen=True):
 
 class ApprovalPreview(Struct, frozen=True):
     proposal: str | None = None
-    files: list[Entry] = []
+    files: list[JournalEntry] = []
     commands: tuple[str, ...] = ()
     diff: str = ""
     waived: list[Diagnostic] = []
@@ -123,12 +123,12 @@ def _preview(project: Project, request: ApproveRequest) -> ApprovalPreview:
     return _of_file(project, subject)
 
 
-def _assessed(project: Project, id: str) -> tuple[Proposal, Boundary, Assessment]:
+def _assessed(project: Project, id: str) -> tuple[Proposal, Boundary, ProposalChecks]:
     proposal = PROPOSALS.get(project.records, id)
     boundary = boundary_of(project, proposal)
     if changed := changed_paths(project.root, proposal.files):
         raise changed_since(changed, "the preview")
-    return proposal, boundary, assess(project, proposal, boundary)
+    return proposal, boundary, check_proposal(project, proposal, boundary)
 
 
 def _of_waiver(project: Project, id: str, waives: Sequence[Waivable]) -> ApprovalPreview:

@@ -16,7 +16,7 @@ _MOST_CITATIONS = 100
 _TASK_CHARS = 2_000
 
 
-class Grounds(Struct, frozen=True):
+class CitedEvidence(Struct, frozen=True):
     """What a proposal rests on."""
 
     evidence: list[Citation] = []
@@ -31,13 +31,15 @@ class CheckedCitation(Citation, frozen=True):
     """Empty unless it is fresh."""
 
 
-def find_grounds(project: Project, pack_id: str | None, cited: Sequence[str]) -> Grounds:
+def find_cited_evidence(
+    project: Project, pack_id: str | None, cited: Sequence[str]
+) -> CitedEvidence:
     """Look up what a proposal cites: in its pack if it is there, and otherwise in the index."""
     if not pack_id and not cited:
-        return Grounds()
+        return CitedEvidence()
     from citepack.operations.evidence.show import ShowRequest, show
 
-    pack = _pack_grounds(project, pack_id) if pack_id else Grounds()
+    pack = _pack_grounds(project, pack_id) if pack_id else CitedEvidence()
     wanted = list(dict.fromkeys(map(well_formed, cited)))
     evidence = [citation for citation in pack.evidence if citation.id in wanted]
     faults = [*pack.faults]
@@ -54,29 +56,29 @@ def find_grounds(project: Project, pack_id: str | None, cited: Sequence[str]) ->
     if len(wanted) > _MOST_CITATIONS:
         message = f"A proposal may cite up to {_MOST_CITATIONS} excerpts."
         faults.append(Diagnostic("too_many_citations", "error", message))
-    return Grounds(evidence, pack.pack_id, pack.task, faults)
+    return CitedEvidence(evidence, pack.pack_id, pack.task, faults)
 
 
-def recheck_grounds(project: Project, claimed: Grounds) -> Grounds:
+def recheck_cited_evidence(project: Project, claimed: CitedEvidence) -> CitedEvidence:
     """Grounds from the sandbox. Each citation's hash is compared with its file, as always."""
     from citepack.store.packs import load_pack
 
     saved = claimed.pack_id and load_pack(project.records, claimed.pack_id)
     faults = [_invented("It cited evidence that isn't real.")] if claimed.faults else []
     task = redact(claimed.task)[:_TASK_CHARS] if claimed.task else None
-    return Grounds(
+    return CitedEvidence(
         claimed.evidence[:_MOST_CITATIONS], claimed.pack_id if saved else None, task, faults
     )
 
 
-def _pack_grounds(project: Project, pack_id: str) -> Grounds:
+def _pack_grounds(project: Project, pack_id: str) -> CitedEvidence:
     """Each of the pack's excerpts. One that is still fresh is bound to its file as that is now."""
     from citepack.operations.evidence.saved_packs import CheckPackRequest, check_pack, saved_pack
 
     try:
         pack = saved_pack(project, pack_id)
     except InputError as error:
-        return Grounds(
+        return CitedEvidence(
             faults=[_invented(well_formed(f"{error.message} {error.hint or ''}".strip()))]
         )
     checks = check_pack(project, CheckPackRequest(pack_id)).evidence
@@ -88,7 +90,7 @@ def _pack_grounds(project: Project, pack_id: str) -> Grounds:
         evidence.append(
             Citation(excerpt.chunk_id, span.path, span.start_line, span.end_line, sha256)
         )
-    return Grounds(evidence, pack.id, pack.task[:_TASK_CHARS])
+    return CitedEvidence(evidence, pack.id, pack.task[:_TASK_CHARS])
 
 
 def _invented(message: str) -> Diagnostic:

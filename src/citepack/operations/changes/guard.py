@@ -8,7 +8,7 @@ from msgspec import Struct
 from citepack.changes import git_changes as git
 from citepack.changes import unlisted_files
 from citepack.changes.fingerprints import Ends, Fingerprint, fingerprint
-from citepack.changes.git_status import Listing
+from citepack.changes.git_status import UncommittedPaths
 from citepack.changes.guard import GuardReport, Judge
 from citepack.changes.unlisted_files import UnlistedFiles
 from citepack.core import globs, limits
@@ -72,7 +72,7 @@ def guard(project: Project, request: GuardRequest) -> GuardReport:
     if request.base is not None:
         return _since_base(project, request.base)
     root = project.root
-    listing = None if request.staged else Listing(root)
+    listing = None if request.staged else UncommittedPaths(root)
     try:
         judge = _judge_at(project, "HEAD")
     finally:
@@ -133,7 +133,7 @@ def _since_base(project: Project, revision: str) -> GuardReport:
     base, fork = git.fork_point(root, revision)
     judge = _judge_at(project, base)
     policy = judge.boundary.policy
-    dirty = _unmasked(project, Listing(root).paths())
+    dirty = _unmasked(project, UncommittedPaths(root).paths())
     committed = set(git.differing(root, fork, "HEAD"))
     ends = _ends(project, fork, "HEAD")
     unclaimed = set(committed)
@@ -192,7 +192,7 @@ def _unlike(project: Project, commit: str | None) -> list[str]:
         )
         paths = [path.removesuffix("/") for path in split_paths(listed)]
     else:
-        paths = Listing(project.root).paths()
+        paths = UncommittedPaths(project.root).paths()
         paths += git.differing(project.root, commit, "HEAD")
     return paths
 

@@ -13,7 +13,7 @@ from citepack.changes.text_file import text_of
 from citepack.core.errors import AlreadyDoneError, ConflictError, RefusedError
 from citepack.core.settings import SETTINGS_FILE
 from citepack.core.text import well_formed
-from citepack.operations.changes.citations import CheckedCitation, Grounds, check_citation
+from citepack.operations.changes.citations import CheckedCitation, CitedEvidence, check_citation
 from citepack.operations.changes.proposal_view import ProposalView
 from citepack.operations.changes.proposals import ProposeRequest, submit
 from citepack.operations.operation import Effect, operation
@@ -81,7 +81,7 @@ def accept_handoff(project: Project, request: HandoffRequest) -> ProposalView:
         project,
         ProposeRequest(diff, handoff.reason),
         boundary,
-        grounds=Grounds(task=handoff.task),
+        grounds=CitedEvidence(task=handoff.task),
         from_handoff=handoff.id,
     )
     if view.status != "blocked":

@@ -9,11 +9,11 @@ from citepack.core.text import nfc, well_formed
 from citepack.knowledge import scaffold
 from citepack.knowledge.bundles import WIKI_FOLDER
 from citepack.knowledge.search import covers, is_source
-from citepack.knowledge.source_files import Tree
-from citepack.knowledge.source_version import Document
+from citepack.knowledge.source_files import SourceFiles
+from citepack.knowledge.source_version import SourceVersion
 from citepack.operations.changes.proposal_view import ProposalView
 from citepack.operations.changes.proposals import ProposeRequest, submit
-from citepack.operations.open_knowledge import open_library
+from citepack.operations.open_knowledge import open_knowledge_base
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.operations.roles import current_boundary
@@ -37,7 +37,7 @@ def new_concept(project: Project, request: NewConcept) -> ProposalView:
     """Propose a page for some files, drafted from their symbols. Nothing is written yet."""
     if not request.paths:
         raise InputError("no_paths", "Name the files or folders that the page is about.")
-    with open_library(project) as library:
+    with open_knowledge_base(project) as library:
         tree = library.tree
         key_files = list(dict.fromkeys(_key_file(project, tree, typed) for typed in request.paths))
         title = " ".join(well_formed(request.title or "").split()) or scaffold.default_title(
@@ -50,7 +50,7 @@ def new_concept(project: Project, request: NewConcept) -> ProposalView:
             for concept in library.concepts()
             if concept.origin == "project" and any(covers(concept, d.path) for d in documents)
         ]
-        plan = scaffold.Plan(
+        plan = scaffold.PagePlan(
             id=page_id,
             type=request.type,
             title=title,
@@ -70,7 +70,7 @@ def new_concept(project: Project, request: NewConcept) -> ProposalView:
     return submit(project, proposed, current_boundary(project))
 
 
-def _key_file(project: Project, tree: Tree, typed: str) -> str:
+def _key_file(project: Project, tree: SourceFiles, typed: str) -> str:
     path = nfc(project.location.relative(well_formed(typed)))
     key = f"{path}/" if tree.is_folder(path) else path
     if reason := withheld(key, tree.never_read):
@@ -80,7 +80,7 @@ def _key_file(project: Project, tree: Tree, typed: str) -> str:
     return key
 
 
-def _page_id(tree: Tree, typed: str | None, title: str) -> str:
+def _page_id(tree: SourceFiles, typed: str | None, title: str) -> str:
     name = nfc(well_formed(typed or "")).replace("\\", "/").removeprefix(f"{WIKI_FOLDER}/")
     page_id = name.removesuffix(".md") or scaffold.slug(title) or "page"
     parts = page_id.split("/")
@@ -94,11 +94,11 @@ def _page_id(tree: Tree, typed: str | None, title: str) -> str:
     return page_id
 
 
-def _documents(tree: Tree, key_files: list[str]) -> list[Document]:
+def _documents(tree: SourceFiles, key_files: list[str]) -> list[SourceVersion]:
     folders = tuple(key.removeprefix("./") for key in key_files if key.endswith("/"))
     inside = [p for p in tree.files if p.startswith(folders) and is_source(p)] if folders else []
     documents = []
     for path in [*dict.fromkeys(key_files + inside)][:_MOST_FILES_DESCRIBED]:
         with suppress(UnreadableError):  # a folder, or a file with no text to describe
-            documents.append(Document(path, tree.lines(path)))
+            documents.append(SourceVersion(path, tree.lines(path)))
     return documents

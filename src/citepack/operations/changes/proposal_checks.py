@@ -10,7 +10,7 @@ from citepack.changes.approvals import approval_of, waiver_needed, waiver_of
 from citepack.changes.blobs import Blobs
 from citepack.changes.diagnostics import check_contents
 from citepack.changes.env_file import is_allowed
-from citepack.changes.file_diff import Comparison, compare
+from citepack.changes.file_diff import FileDiff, compare
 from citepack.changes.planning import Gate
 from citepack.changes.records import APPROVALS, Approval, FileChange, Proposal, Status
 from citepack.core import globs
@@ -33,10 +33,10 @@ _TESTS_NAMED = 3
 _NEVER_OPENED = ("protected_path", "credential_path", "env_file", "managed_file")
 
 
-class Assessment(Struct, frozen=True):
+class ProposalChecks(Struct, frozen=True):
     status: Status
     diagnostics: list[Diagnostic]
-    comparisons: list[Comparison]
+    comparisons: list[FileDiff]
     unapproved: list[str]
     approvals: list[str]
     """The ids of the approvals and waivers that it rests on."""
@@ -79,7 +79,7 @@ def gate(project: Project, boundary: Boundary) -> Gate:
     )
 
     def check(path: str, env_key: str | None) -> Diagnostic | None:
-        # What a certificate's file would hold afterwards is checked by `assess`.
+        # What a certificate's file would hold afterwards is checked by `check_proposal`.
         is_new = may_be_certificate(path) and not os.path.lexists(project.root / path)
         public = [path] if is_new or is_public_certificate(project.root, path) else []
         decision = boundary.with_public(public).decide(path, by_set_env=env_key is not None)
@@ -106,12 +106,12 @@ def gate(project: Project, boundary: Boundary) -> Gate:
     return check
 
 
-def assess(
+def check_proposal(
     project: Project,
     proposal: Proposal,
     boundary: Boundary,
     unsaved: Mapping[str, bytes] | None = None,
-) -> Assessment:
+) -> ProposalChecks:
     """`unsaved` holds the versions, by hash, of a proposal that isn't stored yet."""
     version = unsaved.__getitem__ if unsaved else Blobs(project.shared_dir).get
     comparisons = compare(proposal.files, version)
@@ -142,10 +142,10 @@ def assess(
     )
     found.sort(key=lambda finding: finding.severity != "error")
     ids = sorted({approval.id for approval in (*approvals.values(), *waivers.values()) if approval})
-    return Assessment(status, list(dict.fromkeys(found)), comparisons, unapproved, ids)
+    return ProposalChecks(status, list(dict.fromkeys(found)), comparisons, unapproved, ids)
 
 
-def with_certificates(boundary: Boundary, comparisons: list[Comparison]) -> Boundary:
+def with_certificates(boundary: Boundary, comparisons: list[FileDiff]) -> Boundary:
     """The boundary, knowing which of these files are public certificates."""
     return boundary.with_public({path for pair in comparisons for path in pair.public_paths})
 
@@ -181,7 +181,7 @@ def _after_waiver(finding: Diagnostic, waiver: Approval | None) -> Diagnostic:
     return structs.replace(finding, code=code, severity="warning", message=message)
 
 
-def _check_handoffs(comparisons: list[Comparison], boundary: Boundary) -> Iterator[Diagnostic]:
+def _check_handoffs(comparisons: list[FileDiff], boundary: Boundary) -> Iterator[Diagnostic]:
     for pair in comparisons:
         if boundary.access(pair.path) == "propose" and not pair.fits_a_diff:
             reason = "can't be handed off: a handoff is a diff, and no diff can hold this change"

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from citepack.changes.approvals import waiver_needed
-from citepack.changes.file_diff import Comparison
+from citepack.changes.file_diff import FileDiff
 from citepack.changes.preview import diff_to_apply, render_diff
 from citepack.changes.records import HANDOFFS, FileChange, Handoff, Proposal, Status, Waivable
 from citepack.changes.stored_diff import added_markers
@@ -13,13 +13,13 @@ from citepack.core.errors import Diagnostic
 from citepack.core.identity import new_id, now
 from citepack.core.types import Access
 from citepack.operations.changes.citations import CheckedCitation, check_citation
-from citepack.operations.changes.proposal_checks import Assessment, with_certificates
+from citepack.operations.changes.proposal_checks import ProposalChecks, with_certificates
 from citepack.operations.project import Project
 from citepack.policy.boundary import Boundary
 from citepack.repo.redaction import redact
 
 
-class FileView(Struct, frozen=True):
+class ProposedFile(Struct, frozen=True):
     path: str
     change: Literal["create", "modify", "delete", "move"]
     access: Access
@@ -45,7 +45,7 @@ class ProposalView(Struct, frozen=True):
     diagnostics: list[Diagnostic]
     summary: str
     role: str | None
-    files: list[FileView]
+    files: list[ProposedFile]
     evidence: list[CheckedCitation]
     needs_approval: list[str]
     handoffs: list[HandoffNotice]
@@ -60,7 +60,7 @@ class ProposalView(Struct, frozen=True):
 
 
 def view_of(
-    project: Project, proposal: Proposal, boundary: Boundary, assessment: Assessment
+    project: Project, proposal: Proposal, boundary: Boundary, assessment: ProposalChecks
 ) -> ProposalView:
     boundary = with_certificates(boundary, assessment.comparisons)
     waivers = tuple(dict.fromkeys(filter(None, map(waiver_needed, assessment.diagnostics))))
@@ -89,10 +89,12 @@ def view_of(
     )
 
 
-def handoffs_of(proposal: Proposal, boundary: Boundary, assessment: Assessment) -> list[Handoff]:
+def handoffs_of(
+    proposal: Proposal, boundary: Boundary, assessment: ProposalChecks
+) -> list[Handoff]:
     """One for each role that receives something."""
     boundary = with_certificates(boundary, assessment.comparisons)
-    by_receiver: dict[str | None, list[Comparison]] = {}
+    by_receiver: dict[str | None, list[FileDiff]] = {}
     for pair in assessment.comparisons if assessment.status == "handoff" else ():
         if theirs := [path for path in pair.paths if boundary.access(path) == "propose"]:
             by_receiver.setdefault(boundary.receiver(theirs[0]), []).append(pair)
@@ -113,20 +115,20 @@ def handoffs_of(proposal: Proposal, boundary: Boundary, assessment: Assessment) 
     ]
 
 
-def _files_with_hidden_values(pairs: list[Comparison]) -> list[FileChange]:
+def _files_with_hidden_values(pairs: list[FileDiff]) -> list[FileChange]:
     """All of the files if their redacted diff lacks a value that it adds, and else none."""
     if added_markers(render_diff(pairs)) <= added_markers(diff_to_apply(pairs)):
         return []
     return [*{file.path: file for pair in pairs for file in (pair.source, pair.change)}.values()]
 
 
-def _file_view(pair: Comparison, boundary: Boundary) -> FileView:
+def _file_view(pair: FileDiff, boundary: Boundary) -> ProposedFile:
     file = pair.change
     change: Literal["create", "modify", "delete", "move"] = "modify"
     if not (file.before and file.after):
         change = "move" if file.moved_from else "create" if file.after else "delete"
     rights = [boundary.decide(path, by_set_env=bool(file.env_keys)).access for path in pair.paths]
-    return FileView(
+    return ProposedFile(
         file.path,
         change,
         min(rights, key=("read", "propose", "write").index),

@@ -22,8 +22,17 @@ from citepack.core import globs
 from citepack.core.errors import Diagnostic, InputError, NotFoundError
 from citepack.core.identity import new_id, now
 from citepack.core.text import well_formed
-from citepack.operations.changes.citations import Grounds, find_grounds, stale_citations
-from citepack.operations.changes.proposal_checks import affected_tests, assess, contents_of, gate
+from citepack.operations.changes.citations import (
+    CitedEvidence,
+    find_cited_evidence,
+    stale_citations,
+)
+from citepack.operations.changes.proposal_checks import (
+    affected_tests,
+    check_proposal,
+    contents_of,
+    gate,
+)
 from citepack.operations.changes.proposal_view import ProposalView, handoffs_of, view_of
 from citepack.operations.knowledge.proposed_records import (
     changed_under,
@@ -63,7 +72,7 @@ def submit(
     boundary: Boundary,
     *,
     id: str | None = None,
-    grounds: Grounds | None = None,
+    grounds: CitedEvidence | None = None,
     from_handoff: str | None = None,
     bases: Mapping[str, str | None] | None = None,
     edits: Sequence[Edit] | None = None,
@@ -80,7 +89,7 @@ def submit(
         project.refuse_in_sandbox("make this kind of proposal")  # only text can leave it
         submission = Submission([*edits])
     cited = [*submission.evidence, *request.evidence]
-    grounds = grounds or find_grounds(project, request.pack_id or submission.pack_id, cited)
+    grounds = grounds or find_cited_evidence(project, request.pack_id or submission.pack_id, cited)
     planned = plan(project.root, submission.edits, gate(project, boundary))
     faults = [*planned.faults, *grounds.faults, *submission.remarks]
     faults += stale_citations(project, grounds.evidence)  # stale from the start is no conflict
@@ -126,7 +135,7 @@ def review(project: Project, request: ReviewRequest) -> ProposalView:
     """A proposal's diff and evidence, and its diagnostics as of now."""
     proposal = _find(project, request.id)
     boundary = boundary_of(project, proposal)
-    assessment = assess(project, proposal, boundary)
+    assessment = check_proposal(project, proposal, boundary)
     view = view_of(project, proposal, boundary, assessment)
     if proposal_states(project.records).get(proposal.id) == "applied":
         return structs.replace(view, applied=True, status="ready", diagnostics=[])
@@ -248,7 +257,7 @@ def store(
     contents = contents_of(proposal, versions.__getitem__ if versions else blobs.get)
     advice = [*page_notices(project, proposal, contents), *affected_tests(project, proposal.files)]
     proposal = structs.replace(proposal, advice=advice)
-    assessment = assess(project, proposal, boundary, versions)
+    assessment = check_proposal(project, proposal, boundary, versions)
     proposal = structs.replace(proposal, status=assessment.status)
     handoffs = handoffs_of(proposal, boundary, assessment)
     # `gc` removes blobs inside a write too, so it sees these only together with their record.

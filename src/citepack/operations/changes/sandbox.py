@@ -14,7 +14,7 @@ from citepack.changes.credential_stores import expand
 from citepack.changes.git_changes import empty_submodules
 from citepack.changes.guard import GuardReport, Violation
 from citepack.changes.mounts import MountPlan, Mounts
-from citepack.changes.sandbox import Layout, find_bubblewrap, run_sandboxed
+from citepack.changes.sandbox import SandboxLayout, find_bubblewrap, run_sandboxed
 from citepack.core.errors import Diagnostic, InputError, NotFoundError
 from citepack.core.identity import new_id
 from citepack.core.text import well_formed
@@ -86,7 +86,7 @@ def run(project: Project, request: RunRequest) -> RunReport:
         stores = dict.fromkeys(Path(os.path.realpath(f)) for f in project.shared.all_folders())
         secret = [store / name for store in stores for name in (BLOBS_FOLDER, SANDBOXES_FOLDER)]
         secret.append(settings.parent)
-        layout = Layout(
+        layout = SandboxLayout(
             project.root,
             project.location.cwd,
             plan.mounts,

@@ -25,7 +25,7 @@ from citepack.repo.work_tree import turn_file
 _KEPT_SECONDS = 7 * 24 * 3600
 
 
-class Turn(Struct, frozen=True):
+class AgentTurn(Struct, frozen=True):
     session: str
 
 
@@ -35,7 +35,7 @@ class _Stored(Struct, frozen=True):
 
 
 @operation(Effect.PROPOSES)
-def begin_turn(project: Project, request: Turn) -> None:
+def begin_turn(project: Project, request: AgentTurn) -> None:
     """Note how the tree stands. A turn that was cut short before its stop keeps its own start."""
     running, ended = _files(project, request)
     if _load(running) is None:
@@ -48,7 +48,7 @@ def begin_turn(project: Project, request: Turn) -> None:
 
 
 @operation(Effect.PROPOSES)
-def end_turn(project: Project, request: Turn) -> GuardReport:
+def end_turn(project: Project, request: AgentTurn) -> GuardReport:
     """Judge what changed since the start, once: the next report begins from here."""
     running, ended = _files(project, request)
     start = _load(running) or _load(ended)
@@ -61,7 +61,7 @@ def end_turn(project: Project, request: Turn) -> GuardReport:
     return report
 
 
-def _files(project: Project, turn: Turn) -> tuple[Path, Path]:
+def _files(project: Project, turn: AgentTurn) -> tuple[Path, Path]:
     running = Path(turn_file(str(project.state_dir), turn.session))
     return running, running.with_suffix(".ended")
 

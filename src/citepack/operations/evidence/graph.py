@@ -7,15 +7,15 @@ from typing import Literal
 from msgspec import Struct
 
 from citepack.core.errors import InputError, NotFoundError
-from citepack.core.text import counted, nfc
+from citepack.core.text import nfc, pluralize
 from citepack.index.graph.calls import Callers
 from citepack.index.graph.export import GraphifyGraph, as_graphify, as_mermaid
-from citepack.index.graph.graph import MAX_PATH_NODES, Graph, SearchLimitError
+from citepack.index.graph.graph import MAX_PATH_NODES, CodeGraph, SearchLimitError
 from citepack.index.graph.imported_edges import Hints, load_hints, read_graphify, save_hints
 from citepack.index.graph.imports.tree import is_within
 from citepack.index.graph.model import Edge, GraphInfo, HintsInfo, Node
 from citepack.index.graph.name_lookup import find_nodes
-from citepack.index.graph.sources import Sources
+from citepack.index.graph.sources import GraphSources
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 
@@ -76,9 +76,9 @@ class ImportResult(Struct, frozen=True):
 
 
 @contextmanager
-def open_graph(project: Project) -> Iterator[Graph]:
+def open_graph(project: Project) -> Iterator[CodeGraph]:
     with project.snapshot() as snapshot:
-        yield Graph(snapshot, load_hints(project.state_dir))
+        yield CodeGraph(snapshot, load_hints(project.state_dir))
 
 
 def files_under(project: Project, typed: str, paths: Sequence[str]) -> list[str]:
@@ -114,10 +114,10 @@ def callers(project: Project, request: NeighboursRequest) -> NeighboursResult:
 
 def _gaps(node: Node, found: Callers) -> Iterator[str]:
     if found.untied:
-        calls = counted(found.untied, "other call")
+        calls = pluralize(found.untied, "other call")
         yield f"Not listed: {calls} of `.{node.name}` on something of unknown type or a library's."
     if found.files_left:
-        files = counted(found.files_left, "more distant file")
+        files = pluralize(found.files_left, "more distant file")
         yield f"Not searched, to keep this quick: {files} mentioning `{node.name}`."
 
 
@@ -134,14 +134,14 @@ def callees(project: Project, request: NeighboursRequest) -> NeighboursResult:
 
 
 def _matches(
-    project: Project, graph: Graph, request: NeighboursRequest
+    project: Project, graph: CodeGraph, request: NeighboursRequest
 ) -> tuple[list[Node], list[str]]:
     if request.limit < 0:
         raise InputError("bad_limit", "The limit can't be negative.")
     nodes = find_nodes(graph.sources, request.name, project.location.relative)
     if len(nodes) <= _MAX_MATCHES:
         return nodes, []
-    more = counted(len(nodes) - _MAX_MATCHES, "more match", "more matches")
+    more = pluralize(len(nodes) - _MAX_MATCHES, "more match", "more matches")
     return nodes[:_MAX_MATCHES], [f"The name has {more}. Choose one with Class.name or PATH:NAME."]
 
 
@@ -193,7 +193,7 @@ def import_graph(project: Project, request: ImportRequest) -> ImportResult:
     stored, result = None, ImportResult(None, 0)
     if request.text is not None:
         with project.snapshot() as snapshot:
-            sources = Sources(snapshot)
+            sources = GraphSources(snapshot)
             stored, left_out = read_graphify(request.text, sources)
             result = ImportResult(Hints(sources, stored).info, left_out)
     save_hints(project.state_dir, stored)

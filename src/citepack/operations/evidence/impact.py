@@ -6,9 +6,9 @@ from collections.abc import Collection, Sequence
 from msgspec import Struct
 
 from citepack.core.errors import InputError, NotFoundError
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.index.graph.diff import changed_since
-from citepack.index.graph.graph import Graph
+from citepack.index.graph.graph import CodeGraph
 from citepack.index.graph.impact import Affected, affected_by
 from citepack.index.graph.imports.tree import name_of
 from citepack.index.graph.language_groups import family_of
@@ -76,7 +76,7 @@ def impact(project: Project, request: ImpactRequest) -> Impact:
         )
 
 
-def _named(project: Project, graph: Graph, typed: str) -> list[str]:
+def _named(project: Project, graph: CodeGraph, typed: str) -> list[str]:
     """A path that isn't there counts as deleted if git has ever seen it, and as a slip if not."""
     if found := files_under(project, typed, graph.sources.listed):
         return found + files_under(project, typed, graph.sources.snapshot.git.dirty)
@@ -104,7 +104,7 @@ def _named(project: Project, graph: Graph, typed: str) -> list[str]:
 
 
 def _unresolved(
-    graph: Graph, changed: Collection[str], affected: list[Affected]
+    graph: CodeGraph, changed: Collection[str], affected: list[Affected]
 ) -> list[UnresolvedImport]:
     """Those in the changed files' languages; the ones that spell a changed file's name first."""
     families = {family_of(path) for path in changed}
@@ -126,7 +126,7 @@ def _unresolved(
     return [UnresolvedImport(*row[1:]) for row in sorted(ranked)]
 
 
-def _notes(graph: Graph, changed: Collection[str]) -> list[str]:
+def _notes(graph: CodeGraph, changed: Collection[str]) -> list[str]:
     documents = {path for path, entry in graph.sources.files.items() if entry.kind == "docs"}
     families = {family_of(path) for path in changed if has_resolver(path)}
     skipped = [one.path for one in graph.sources.snapshot.skipped]
@@ -139,5 +139,5 @@ def _notes(graph: Graph, changed: Collection[str]) -> list[str]:
 
 
 def _some(paths: list[str]) -> str:
-    others = f" and {counted(len(paths) - 2, 'other file')}" if paths[2:] else ""
+    others = f" and {pluralize(len(paths) - 2, 'other file')}" if paths[2:] else ""
     return (", " if others else " and ").join(paths[:2]) + others

@@ -11,9 +11,9 @@ from citepack.core import globs
 from citepack.core.errors import InputError, NotFoundError
 from citepack.core.text import nfc
 from citepack.core.types import Access
-from citepack.index.graph.dependents import Step
+from citepack.index.graph.dependents import DependencyStep
 from citepack.index.graph.file_groups import Areas, group, group_outside, layers
-from citepack.index.graph.graph import Graph
+from citepack.index.graph.graph import CodeGraph
 from citepack.index.graph.impact import MAX_SERVICE_FILES
 from citepack.index.graph.language_groups import family_of
 from citepack.operations.evidence.graph import open_graph
@@ -38,7 +38,7 @@ class MapRequest(Struct, frozen=True):
     """With one of these three, the map holds that change and what it may affect."""
 
 
-class Area(Struct, frozen=True):
+class FileGroup(Struct, frozen=True):
     name: str
     """A file's path; a folder's, with a final `/`; or `FOLDER/*` for what is left of a folder."""
     files: int
@@ -53,19 +53,19 @@ class Area(Struct, frozen=True):
     """Beyond the folder that was asked for, and here only because it is linked to it."""
 
 
-class AreaLink(Struct, frozen=True):
+class GroupLink(Struct, frozen=True):
     source: str
     target: str
     count: int
-    example: Step
+    example: DependencyStep
     """A resolved one, if any of them is."""
 
 
 class ProjectMap(Struct, frozen=True):
     folder: str
     role: str | None
-    areas: list[Area]
-    links: list[AreaLink]
+    areas: list[FileGroup]
+    links: list[GroupLink]
     impact: Impact | None
     notes: list[str]
 
@@ -93,7 +93,7 @@ def project_map(project: Project, request: MapRequest) -> ProjectMap:
     links = _links(inside | outside, steps)
     depths = layers(inside | outside, {(one.source, one.target): one.count for one in links})
     areas = [
-        Area(
+        FileGroup(
             name,
             len(members),
             [role for role, _ in Counter(map(owner, members)).most_common()],
@@ -123,7 +123,7 @@ def _impact(project: Project, request: MapRequest) -> Impact | None:
     return None
 
 
-def _whole(graph: Graph, with_tests: bool) -> tuple[list[str], list[Step], list[str]]:
+def _whole(graph: CodeGraph, with_tests: bool) -> tuple[list[str], list[DependencyStep], list[str]]:
     hidden = {"vendored"} if with_tests else {"vendored", "test"}
     kinds = {path: entry.kind for path, entry in graph.sources.files.items()}
     files = [
@@ -133,7 +133,7 @@ def _whole(graph: Graph, with_tests: bool) -> tuple[list[str], list[Step], list[
     ]
     is_small = len(files) <= MAX_SERVICE_FILES
     steps = [
-        Step(path, edge.line, edge.target.path, edge.relation, edge.confidence, edge.why)
+        DependencyStep(path, edge.line, edge.target.path, edge.relation, edge.confidence, edge.why)
         for path in sorted(files)
         for edge in (
             graph.all_edges_from(path, calls=False) if is_small else graph.imports_of(path)
@@ -168,13 +168,13 @@ def _owner_of(policy: Policy) -> Callable[[str], str | None]:
     return owner
 
 
-def _links(areas: Areas, steps: Sequence[Step]) -> list[AreaLink]:
+def _links(areas: Areas, steps: Sequence[DependencyStep]) -> list[GroupLink]:
     area_of = {path: name for name, members in areas.items() for path in members}
-    between: dict[tuple[str, str], list[Step]] = {}
+    between: dict[tuple[str, str], list[DependencyStep]] = {}
     for step in steps:
         if (source := area_of[step.path]) != (target := area_of[step.target]):
             between.setdefault((source, target), []).append(step)
     return [
-        AreaLink(*ends, len(found), min(found, key=lambda step: step.confidence != "resolved"))
+        GroupLink(*ends, len(found), min(found, key=lambda step: step.confidence != "resolved"))
         for ends, found in sorted(between.items())
     ]

@@ -23,9 +23,9 @@ def gather_notes(project: Project, task: str, query: Query, stack: ExitStack) ->
         return None
     from citepack.context.notes.pack_notes import PackNotes
     from citepack.context.notes.retrieval import Notes
-    from citepack.operations.open_knowledge import open_library
+    from citepack.operations.open_knowledge import open_knowledge_base
 
-    library = stack.enter_context(open_library(project, eager=True))
+    library = stack.enter_context(open_knowledge_base(project, eager=True))
     return PackNotes(Notes(library, project.records, task, packaged=packaged), query)
 
 

@@ -13,10 +13,10 @@ from citepack.core.errors import InputError, NotFoundError
 from citepack.core.text import well_formed
 from citepack.index.snapshot import Snapshot
 from citepack.knowledge.fact import Anchor
-from citepack.knowledge.source_files import Tree
+from citepack.knowledge.source_files import SourceFiles
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
-from citepack.operations.redact_result import scrubbed
+from citepack.operations.redact_result import redact_result
 from citepack.repo.git import GitError, run_git, split_paths
 from citepack.repo.redaction import redact
 from citepack.store.packs import load_pack, save_pack
@@ -53,7 +53,7 @@ def saved_pack(project: Project, pack_id: str) -> Pack:
     """It is redacted again, since an earlier release may have hidden less."""
     pack = _load(project, pack_id, Pack)
     evidence = [structs.replace(e, text=redact(e.text, e.path)) for e in pack.evidence]
-    rest = scrubbed(structs.replace(pack, evidence=[]), redact)
+    rest = redact_result(structs.replace(pack, evidence=[]), redact)
     return structs.replace(rest, evidence=evidence)
 
 
@@ -86,8 +86,8 @@ def check_pack(project: Project, request: CheckPackRequest) -> PackCheck:
     return PackCheck(pack.id, all(check.freshness == "fresh" for check in checks), checks)
 
 
-def _tree(project: Project) -> Tree:
-    return Tree(project.location, project.settings.sources.never_read)
+def _tree(project: Project) -> SourceFiles:
+    return SourceFiles(project.location, project.settings.sources.never_read)
 
 
 def _changed_since(snapshot: Snapshot, pack: Pack) -> Callable[[str], bool]:

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from citepack.context.evidence import Citer, Evidence, source_id, source_of_chunk
 from citepack.core.errors import InputError, NotFoundError
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.core.types import Span
 from citepack.index.snapshot import Snapshot
 from citepack.operations.operation import Effect, operation
@@ -48,7 +48,7 @@ def resolve_target(project: Project, citer: Citer, target: str) -> Span:
     if not count:
         raise InputError("bad_span", f"{path} is empty.")
     if asked.start_line > count:
-        raise InputError("bad_span", f"{path} has only {counted(count, 'line')}.")
+        raise InputError("bad_span", f"{path} has only {pluralize(count, 'line')}.")
     return Span(path, asked.start_line, count if whole_file else min(asked.end_line, count))
 
 

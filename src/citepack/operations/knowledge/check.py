@@ -13,14 +13,14 @@ from citepack.knowledge import findings
 from citepack.knowledge.drafts import judge_drafts, read_drafts
 from citepack.knowledge.fact_status import judge_facts, view_fact
 from citepack.knowledge.findings import FAILING, KINDS, Kind
-from citepack.knowledge.knowledge_base import Library
+from citepack.knowledge.knowledge_base import KnowledgeBase
 from citepack.knowledge.views import FactView
 from citepack.operations.knowledge.shown_digest import with_digest
-from citepack.operations.open_knowledge import open_library
+from citepack.operations.open_knowledge import open_knowledge_base
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 
-AreaCheck = Callable[[Library], list[Diagnostic]]
+AreaCheck = Callable[[KnowledgeBase], list[Diagnostic]]
 _GROUPS: dict[str, tuple[Kind, ...]] = {"error": FAILING, "warning": KINDS, "never": ()}
 _MOST_CHANGES_SHOWN = 50
 
@@ -58,7 +58,7 @@ class PackReport(Struct, frozen=True):
 def check_notes(project: Project, request: CheckNotes) -> CheckReport:
     """Check pages, links, facts, drafts and lessons against today's code."""
     failing = _failing_kinds(request.fail_on)
-    with open_library(project) as library:
+    with open_knowledge_base(project) as library:
         tree, found = library.tree, [*library.problems, *library.lint()]
         concepts = [concept for concept in library.concepts() if concept.status != "deprecated"]
         standings = [library.standing(concept) for concept in concepts]

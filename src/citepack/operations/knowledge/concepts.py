@@ -11,11 +11,11 @@ from citepack.core.text import nfc, well_formed
 from citepack.core.types import Freshness
 from citepack.knowledge.bundles import FACTS_FOLDER
 from citepack.knowledge.concept import Concept, Trust
-from citepack.knowledge.coverage import Doubt, following, named_files, renames_in
+from citepack.knowledge.coverage import StaleReason, following, named_files, renames_in
 from citepack.knowledge.drafts import read_drafts
-from citepack.knowledge.knowledge_base import Library
-from citepack.knowledge.search import Hit, find_concepts, is_source, related_concepts
-from citepack.knowledge.text_similarity import Question
+from citepack.knowledge.knowledge_base import KnowledgeBase
+from citepack.knowledge.search import ConceptHit, find_concepts, is_source, related_concepts
+from citepack.knowledge.text_similarity import WordQuery
 from citepack.operations.knowledge.page_confirmations import (
     confirmed_record,
     hashes_to_confirm,
@@ -23,7 +23,7 @@ from citepack.operations.knowledge.page_confirmations import (
     record_writes,
 )
 from citepack.operations.knowledge.shown_digest import changed_since_shown
-from citepack.operations.open_knowledge import open_library
+from citepack.operations.open_knowledge import open_knowledge_base
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 
@@ -41,7 +41,7 @@ class ConceptSummary(Struct, frozen=True):
     title: str
     description: str
     freshness: Freshness
-    doubts: list[Doubt]
+    doubts: list[StaleReason]
     trust: Trust
     status: str
     stale_after: str | None
@@ -121,7 +121,7 @@ class ConfirmConcepts(Struct, frozen=True):
 @operation(Effect.READS)
 def list_concepts(project: Project, request: ListConcepts) -> ConceptList:
     """The pages of the project's bundles, and of citepack's own when asked."""
-    with open_library(project) as library:
+    with open_knowledge_base(project) as library:
         concepts = library.concepts()
         is_local = request.bundle in (None, *(bundle.name for bundle in library.bundles))
         if request.with_packaged or not is_local:
@@ -137,10 +137,10 @@ def list_concepts(project: Project, request: ListConcepts) -> ConceptList:
 @operation(Effect.READS)
 def search_concepts(project: Project, request: SearchConcepts) -> ConceptList:
     """The pages that match a query: the project's first, then citepack's own."""
-    question = Question(request.query)
+    question = WordQuery(request.query)
     if not question.words or request.limit < 1:
         raise InputError("empty_query", "A search needs a word, and a limit of at least 1.")
-    with open_library(project) as library:
+    with open_knowledge_base(project) as library:
         hits = find_concepts(library.catalog, question, request.limit) if library.catalog else []
         hits += library.packaged_hits(question, request.limit)
         hits.sort(key=lambda hit: not hit.is_relevant)
@@ -151,9 +151,9 @@ def search_concepts(project: Project, request: SearchConcepts) -> ConceptList:
 @operation(Effect.READS)
 def show_concept(project: Project, request: ShowConcept) -> ConceptDetail:
     """One page, with all of its front matter."""
-    with open_library(project) as library:
+    with open_knowledge_base(project) as library:
         concept = library.concept(request.id)
-        related = related_concepts(library.catalog_of(concept), [Hit(concept, 0.0, [])])
+        related = related_concepts(library.catalog_of(concept), [ConceptHit(concept, 0.0, [])])
         return ConceptDetail(
             **structs.asdict(_summary(library, concept)),
             sources=concept.sources,
@@ -167,7 +167,7 @@ def show_concept(project: Project, request: ShowConcept) -> ConceptDetail:
 def lint_wiki(project: Project, request: LintWiki) -> LintReport:
     """Check the project's own pages strictly, and other bundles against the specification."""
     under = _places(project, request.paths)
-    with open_library(project) as library:
+    with open_knowledge_base(project) as library:
         found = [*_problems(library), *library.lint()]
         paths = {page.path for page in library.pages} | {d.path for d in found if d.path}
         unconfirmed = [
@@ -189,7 +189,7 @@ def wiki_status(project: Project, request: WikiStatus) -> CoverageReport:
     """Which files the wiki covers, which have changed since, and which it never mentions."""
     under = _places(project, request.paths)
     states: dict[str, FileState] = {}
-    with open_library(project) as library:
+    with open_knowledge_base(project) as library:
         summaries = []
         for concept in library.concepts():
             summary = _summary(library, concept)
@@ -209,7 +209,7 @@ def wiki_status(project: Project, request: WikiStatus) -> CoverageReport:
 
 
 def _file_states(
-    library: Library, concept: Concept, summary: ConceptSummary
+    library: KnowledgeBase, concept: Concept, summary: ConceptSummary
 ) -> Iterator[tuple[str, FileState]]:
     doubts, is_confirmed = summary.doubts, library.is_confirmed(concept)
     doubted = {doubt.renamed_to or doubt.path for doubt in doubts}
@@ -230,7 +230,7 @@ def confirm_concepts(project: Project, request: ConfirmConcepts) -> ConceptList:
     if bool(request.ids) == request.every:
         raise InputError("bad_usage", "Name the pages that you checked, or give --all.")
     writer = transactions(project)
-    with writer.locked(), open_library(project) as library:
+    with writer.locked(), open_knowledge_base(project) as library:
         concepts = [library.concept(typed) for typed in request.ids] or _confirmable(library)
         for concept in concepts if request.shown else ():
             if page_digest(concept, library.tree) not in request.shown:
@@ -245,11 +245,13 @@ def confirm_concepts(project: Project, request: ConfirmConcepts) -> ConceptList:
         return ConceptList([_summary(library, concept) for concept in concepts], [])
 
 
-def _confirmable(library: Library) -> list[Concept]:
+def _confirmable(library: KnowledgeBase) -> list[Concept]:
     return [c for c in library.concepts() if c.is_tied and c.status != "deprecated"]
 
 
-def _summary(library: Library, concept: Concept, reasons: Sequence[str] = ()) -> ConceptSummary:
+def _summary(
+    library: KnowledgeBase, concept: Concept, reasons: Sequence[str] = ()
+) -> ConceptSummary:
     standing = library.standing(concept)
     computed = {
         "freshness": standing.freshness,
@@ -262,7 +264,7 @@ def _summary(library: Library, concept: Concept, reasons: Sequence[str] = ()) ->
     return ConceptSummary(**fields)
 
 
-def _problems(library: Library) -> list[Diagnostic]:
+def _problems(library: KnowledgeBase) -> list[Diagnostic]:
     return [found for found in library.problems if not (found.path or "").startswith(FACTS_FOLDER)]
 
 

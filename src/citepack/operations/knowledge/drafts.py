@@ -12,15 +12,15 @@ from citepack.knowledge.drafts import (
     save_draft,
     view_drafts,
 )
-from citepack.knowledge.fact import FORMAT, Anchor, Fact, Step
-from citepack.knowledge.knowledge_base import Library
+from citepack.knowledge.fact import FORMAT, Anchor, Fact, FactStep
+from citepack.knowledge.knowledge_base import KnowledgeBase
 from citepack.knowledge.sanitize import note_key, note_text
-from citepack.knowledge.source_version import Document
+from citepack.knowledge.source_version import SourceVersion
 from citepack.knowledge.tracking import anchor_spans
 from citepack.knowledge.views import DraftView, ReviewState
 from citepack.operations.knowledge.facts import write_fact
 from citepack.operations.knowledge.shown_digest import require_note_as_shown, with_digest
-from citepack.operations.open_knowledge import author, by_id, cited_spans, open_library
+from citepack.operations.open_knowledge import author, by_id, cited_spans, open_knowledge_base
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.repo.location import sandbox_state
@@ -50,7 +50,7 @@ class ShowDraft(Struct, frozen=True):
     id: str
 
 
-class Excerpt(Struct, frozen=True):
+class DraftExcerpt(Struct, frozen=True):
     path: str
     start_line: int
     end_line: int
@@ -59,7 +59,7 @@ class Excerpt(Struct, frozen=True):
 
 class DraftDetail(Struct, frozen=True):
     draft: DraftView
-    evidence: list[Excerpt]
+    evidence: list[DraftExcerpt]
     """The cited lines as they are today."""
 
 
@@ -88,7 +88,7 @@ def keep_draft(project: Project, request: AddDraft, id: str) -> DraftView:
     """In the sandbox, whose records are thrown away, a copy goes into the outbox."""
     spans = cited_spans(project, request.sources, "draft")
     text = note_text(request.text, "draft")
-    with open_library(project) as library:
+    with open_knowledge_base(project) as library:
         anchors = anchor_spans(library.tree, spans)
         for known in read_drafts(project.records, None):
             if known.text == text and _cite_the_same(known.sources, anchors):
@@ -119,7 +119,7 @@ def _cite_the_same(known: list[Anchor], new: list[Anchor]) -> bool:
 @operation(Effect.READS)
 def list_drafts(project: Project, request: ListDrafts) -> DraftList:
     """Drafts, oldest first; by default those that wait for review."""
-    with open_library(project) as library:
+    with open_knowledge_base(project) as library:
         drafts = read_drafts(project.records, request.review_state)
         return DraftList(_views(library, drafts))
 
@@ -127,10 +127,10 @@ def list_drafts(project: Project, request: ListDrafts) -> DraftList:
 @operation(Effect.READS)
 def show_draft(project: Project, request: ShowDraft) -> DraftDetail:
     """A draft, beside the lines that it cites."""
-    with open_library(project) as library:
+    with open_knowledge_base(project) as library:
         (view,) = _views(library, [_find(project, request.id)])
         evidence = [
-            Excerpt(
+            DraftExcerpt(
                 span.path,
                 span.start_line,
                 span.end_line,
@@ -138,7 +138,7 @@ def show_draft(project: Project, request: ShowDraft) -> DraftDetail:
             )
             for span in view.sources
             if span.freshness in ("fresh", "stale")
-            for lines in [Document(span.path, library.tree.lines(span.path)).redacted]
+            for lines in [SourceVersion(span.path, library.tree.lines(span.path)).redacted]
         ]
     return DraftDetail(view, evidence)
 
@@ -149,13 +149,13 @@ def accept_draft(project: Project, request: AcceptDraft) -> DraftView:
     project.refuse_in_sandbox("review drafts")
     draft = _find_pending(project, request.id)
     given = cited_spans(project, request.sources, "fact") if request.sources else None
-    with open_library(project) as library:
+    with open_knowledge_base(project) as library:
         (view,) = view_drafts(library.tree, [draft])
         require_note_as_shown(library.tree, view, request.shown, given or ())
         anchors = anchor_spans(library.tree, given or unchanged_spans(library, draft))
         # Again, since a file may have changed while it was being anchored.
         require_note_as_shown(library.tree, view, request.shown, given or ())
-        step = Step("added", author(project), now(), f"Drafted by {draft.author}.", anchors)
+        step = FactStep("added", author(project), now(), f"Drafted by {draft.author}.", anchors)
         fact = Fact(
             version=FORMAT,
             id=stable_id("fact", draft.id),  # so that trying again can't make a second one
@@ -183,11 +183,11 @@ def reject_draft(project: Project, request: RejectDraft) -> DraftView:
         reviewed_at=now(),
         reason=note_text(request.reason, "reason") if request.reason.strip() else None,
     )
-    with open_library(project) as library:
+    with open_knowledge_base(project) as library:
         return _save(project, library, rejected)
 
 
-def unchanged_spans(library: Library, draft: Draft) -> list[Span]:
+def unchanged_spans(library: KnowledgeBase, draft: Draft) -> list[Span]:
     (judged,) = judge_drafts(library.tree, [draft])
     for place in judged.places:
         if place.freshness != "fresh":
@@ -199,12 +199,12 @@ def unchanged_spans(library: Library, draft: Draft) -> list[Span]:
     return judged.spans
 
 
-def _save(project: Project, library: Library, draft: Draft) -> DraftView:
+def _save(project: Project, library: KnowledgeBase, draft: Draft) -> DraftView:
     save_draft(project.records, draft)
     return _views(library, [draft])[0]
 
 
-def _views(library: Library, drafts: list[Draft]) -> list[DraftView]:
+def _views(library: KnowledgeBase, drafts: list[Draft]) -> list[DraftView]:
     return [with_digest(library.tree, view) for view in view_drafts(library.tree, drafts)]
 
 

@@ -13,13 +13,13 @@ from citepack.knowledge.fact import (
     FORMAT,
     Anchor,
     Fact,
-    Step,
+    FactStep,
     encode_fact,
     read_fact,
     with_step,
 )
 from citepack.knowledge.fact_status import JudgedFact, claim_of, judge_facts, view_fact
-from citepack.knowledge.knowledge_base import Library
+from citepack.knowledge.knowledge_base import KnowledgeBase
 from citepack.knowledge.sanitize import note_key, note_text
 from citepack.knowledge.tracking import anchor_spans
 from citepack.knowledge.views import FactView
@@ -29,7 +29,7 @@ from citepack.operations.knowledge.shown_digest import (
     require_note_as_shown,
     with_digest,
 )
-from citepack.operations.open_knowledge import author, by_id, cited_spans, open_library
+from citepack.operations.open_knowledge import author, by_id, cited_spans, open_knowledge_base
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.repo.read import read_bytes
@@ -94,28 +94,28 @@ def add_fact(project: Project, request: AddFact) -> FactView:
     """Write down something that the cited lines show. Saying it again changes nothing."""
     spans = cited_spans(project, request.sources, "fact")
     text, key = note_text(request.text, "fact"), note_key(request.key)
-    with open_library(project) as library:
+    with open_knowledge_base(project) as library:
         require_files_as_shown(library.tree, spans, request.shown)
         if known := _already_known(library, text, key, spans):
             return _view(library, known)
-        step = Step("added", author(project), now(), sources=anchor_spans(library.tree, spans))
+        step = FactStep("added", author(project), now(), sources=anchor_spans(library.tree, spans))
         require_files_as_shown(library.tree, spans, request.shown)  # an editor takes no lock
         fact = Fact(version=FORMAT, id=new_id("fact"), text=text, key=key, history=[step])
         return write_fact(project, library, fact)
 
 
-def write_fact(project: Project, library: Library, fact: Fact) -> FactView:
+def write_fact(project: Project, library: KnowledgeBase, fact: Fact) -> FactView:
     view = _view(library, library.judge([fact])[0])
     _write(project, fact.path, encode_fact(fact), None)
     return view
 
 
-def _view(library: Library, judged: JudgedFact) -> FactView:
+def _view(library: KnowledgeBase, judged: JudgedFact) -> FactView:
     return with_digest(library.tree, view_fact(library.tree, judged))
 
 
 def _already_known(
-    library: Library, text: str, key: str | None, spans: list[Span]
+    library: KnowledgeBase, text: str, key: str | None, spans: list[Span]
 ) -> JudgedFact | None:
     nearby = (
         library.catalog.facts_by_key([search_keys.file_key(spans[0].path)])
@@ -131,7 +131,7 @@ def _already_known(
 def list_facts(project: Project, request: ListFacts) -> FactList:
     """The facts, oldest first, each checked against today's code."""
     under = nfc(project.location.relative(request.path or "."))
-    with open_library(project) as library:
+    with open_knowledge_base(project) as library:
         facts = [fact for fact in library.facts() if request.with_retired or not fact.retired]
         wanted = [
             judged
@@ -145,7 +145,7 @@ def list_facts(project: Project, request: ListFacts) -> FactList:
 @operation(Effect.READS)
 def show_fact(project: Project, request: ShowFact) -> FactDetail:
     """One fact, with all that has happened to it."""
-    with open_library(project) as library:
+    with open_knowledge_base(project) as library:
         fact = _find(library, request.id)
         view = _view(library, library.judge([fact])[0])
     history = [
@@ -165,7 +165,7 @@ def show_fact(project: Project, request: ShowFact) -> FactDetail:
 def confirm_fact(project: Project, request: ConfirmFact) -> FactView:
     """Record that a fact is true of today's code."""
     given = cited_spans(project, request.sources, "fact") if request.sources else None
-    with open_library(project) as library:
+    with open_knowledge_base(project) as library:
         fact = _find_live(library, request.id)
         (judged,) = library.judge([fact])
         view = view_fact(library.tree, judged, with_change=False)
@@ -173,7 +173,7 @@ def confirm_fact(project: Project, request: ConfirmFact) -> FactView:
         anchors = anchor_spans(library.tree, given) if given else _cite_again(library, judged)
         require_note_as_shown(library.tree, view, request.shown, given or ())  # as in `add_fact`
         return _append(
-            project, library, fact, Step("confirmed", author(project), now(), "", anchors)
+            project, library, fact, FactStep("confirmed", author(project), now(), "", anchors)
         )
 
 
@@ -181,12 +181,12 @@ def confirm_fact(project: Project, request: ConfirmFact) -> FactView:
 def retire_fact(project: Project, request: RetireFact) -> FactView:
     """Record that a fact no longer holds. Its file stays."""
     reason = note_text(request.reason, "reason") if request.reason.strip() else ""
-    with open_library(project) as library:
+    with open_knowledge_base(project) as library:
         fact = _find_live(library, request.id)
-        return _append(project, library, fact, Step("retired", author(project), now(), reason))
+        return _append(project, library, fact, FactStep("retired", author(project), now(), reason))
 
 
-def _cite_again(library: Library, judged: JudgedFact) -> list[Anchor]:
+def _cite_again(library: KnowledgeBase, judged: JudgedFact) -> list[Anchor]:
     for place in judged.places:
         if place.freshness not in ("fresh", "stale"):
             raise InputError(
@@ -197,7 +197,7 @@ def _cite_again(library: Library, judged: JudgedFact) -> list[Anchor]:
     return anchor_spans(library.tree, judged.spans)
 
 
-def _append(project: Project, library: Library, fact: Fact, step: Step) -> FactView:
+def _append(project: Project, library: KnowledgeBase, fact: Fact, step: FactStep) -> FactView:
     old = read_bytes(project.root, fact.path)
     if _parse(fact.path, old).text != fact.text:  # it may have changed since the catalog read it
         raise changed_since_shown(fact.id)
@@ -227,18 +227,18 @@ def _write(project: Project, path: str, data: bytes, expected: str | None) -> No
     write_files(project, [FileWrite(path, data, expected)])
 
 
-def _unreadable(library: Library) -> list[Diagnostic]:
+def _unreadable(library: KnowledgeBase) -> list[Diagnostic]:
     return [found for found in library.problems if (found.path or "").startswith(FACTS_FOLDER)]
 
 
-def _find(library: Library, typed: str) -> Fact:
+def _find(library: KnowledgeBase, typed: str) -> Fact:
     for found in _unreadable(library):
         if found.path == f"{FACTS_FOLDER}/{typed}.json":
             raise InputError(found.code, f"{found.path}: {found.message}")
     return by_id({fact.id: fact for fact in library.facts()}, typed, "fact")
 
 
-def _find_live(library: Library, typed: str) -> Fact:
+def _find_live(library: KnowledgeBase, typed: str) -> Fact:
     fact = _find(library, typed)
     if fact.retired:
         raise InputError("retired_fact", f"{fact.id} is retired.", hint="Add a new fact instead.")

@@ -10,9 +10,9 @@ from citepack.changes.preview import render_diff
 from citepack.changes.records import FileChange
 from citepack.core.identity import sha256_hex
 from citepack.knowledge.coverage import followed, renames_in
-from citepack.knowledge.source_files import Tree
+from citepack.knowledge.source_files import SourceFiles
 from citepack.operations.knowledge.concepts import ShowConcept
-from citepack.operations.open_knowledge import open_library
+from citepack.operations.open_knowledge import open_knowledge_base
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.repo.git import GitError, run_git
@@ -46,7 +46,7 @@ class PageChanges(Struct, frozen=True):
 @operation(Effect.READS)
 def page_changes(project: Project, request: ShowConcept) -> PageChanges:
     """Why a page is stale, with the diff of each of its first files since it was confirmed."""
-    with open_library(project) as library:
+    with open_knowledge_base(project) as library:
         concept, causes = library.concept(request.id), []
         record = library.records.of(concept)
         recorded = record.files if record else None
@@ -67,7 +67,7 @@ def page_changes(project: Project, request: ShowConcept) -> PageChanges:
     return PageChanges(concept.reference, causes)
 
 
-def _traced(tree: Tree, path: str, reason: str, confirmed: tuple[str, str] | None) -> Cause:
+def _traced(tree: SourceFiles, path: str, reason: str, confirmed: tuple[str, str] | None) -> Cause:
     """A record keeps only a path and a digest, so the version itself is looked for in git."""
     if confirmed is None:  # new in a folder that the page names
         return Cause(reason, path, _diff(tree, path, None) or None)
@@ -84,7 +84,7 @@ def _traced(tree: Tree, path: str, reason: str, confirmed: tuple[str, str] | Non
     return Cause(reason, path)
 
 
-def _diff(tree: Tree, path: str, old: bytes | None) -> str:
+def _diff(tree: SourceFiles, path: str, old: bytes | None) -> str:
     new = None
     if tree.is_file(path):
         tree.digest(path)  # refuses what is never read

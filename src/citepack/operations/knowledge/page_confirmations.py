@@ -11,10 +11,10 @@ from citepack.knowledge.concept import Concept
 from citepack.knowledge.corrections import correction_between, is_undone
 from citepack.knowledge.coverage import current_hashes, gone_files
 from citepack.knowledge.findings import some_of
-from citepack.knowledge.knowledge_base import Library
+from citepack.knowledge.knowledge_base import KnowledgeBase
 from citepack.knowledge.page_records import PageRecord, encode_record, new_record, record_path
 from citepack.knowledge.shared_coverage import COVERAGE_FILE, Hashes
-from citepack.knowledge.source_files import Tree
+from citepack.knowledge.source_files import SourceFiles
 from citepack.operations.knowledge.shown_digest import digest_of
 from citepack.repo.git import GitError, run_git
 from citepack.repo.sparse import NOT_CHECKED_OUT
@@ -23,14 +23,14 @@ if TYPE_CHECKING:
     from citepack.changes.transaction import FileWrite
 
 
-def page_digest(concept: Concept, tree: Tree) -> str | None:
+def page_digest(concept: Concept, tree: SourceFiles) -> str | None:
     """Of the page's bytes and the text of all its files. None when git can't list them."""
     with suppress(GitError):
         return digest_of(concept.reference, concept.sha256, current_hashes(concept, tree)[0])
     return None
 
 
-def hashes_to_confirm(library: Library, concept: Concept, tree: Tree) -> Hashes:
+def hashes_to_confirm(library: KnowledgeBase, concept: Concept, tree: SourceFiles) -> Hashes:
     """The digests of the page's files in `tree`. Raises `InputError` if it can't be confirmed."""
     if concept.origin == "packaged":
         raise InputError("read_only_bundle", f"{concept.reference} is part of citepack itself.")
@@ -53,7 +53,7 @@ def hashes_to_confirm(library: Library, concept: Concept, tree: Tree) -> Hashes:
 
 
 def confirmed_record(
-    library: Library, concept: Concept, files: Hashes, replaced: Concept | None = None
+    library: KnowledgeBase, concept: Concept, files: Hashes, replaced: Concept | None = None
 ) -> PageRecord:
     """`replaced` is the page as it stands, when a proposal is about to write `concept` over it."""
     record, old = new_record(concept, files, confirmed=True), library.records.of(concept)
@@ -67,7 +67,7 @@ def confirmed_record(
     return structs.replace(record, correction=earlier and correction_between(earlier, concept))
 
 
-def _as_last_recorded(library: Library, concept: Concept) -> Concept | None:
+def _as_last_recorded(library: KnowledgeBase, concept: Concept) -> Concept | None:
     """The page in the last commit that changed its record."""
     from citepack.knowledge.page import read_page
 
@@ -83,7 +83,7 @@ def _as_last_recorded(library: Library, concept: Concept) -> Concept | None:
     return None
 
 
-def record_writes(library: Library, records: Iterable[PageRecord]) -> "list[FileWrite]":
+def record_writes(library: KnowledgeBase, records: Iterable[PageRecord]) -> "list[FileWrite]":
     """The writes for those of the records that differ from what is stored."""
     from citepack.changes.targets import read_target
     from citepack.changes.transaction import FileWrite

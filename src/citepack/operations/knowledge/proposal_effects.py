@@ -5,21 +5,21 @@ from collections.abc import Iterator
 from citepack.core.errors import Diagnostic
 from citepack.core.text import nfc
 from citepack.knowledge.bundles import is_page, own_bundle
-from citepack.knowledge.concept import Page
+from citepack.knowledge.concept import ParsedPage
 from citepack.knowledge.coverage import judge_concept
 from citepack.knowledge.fact_status import judge_facts
 from citepack.knowledge.findings import quoted, some_of
-from citepack.knowledge.knowledge_base import Library
+from citepack.knowledge.knowledge_base import KnowledgeBase
 from citepack.knowledge.lint import Linter
 from citepack.knowledge.search import rests_on
-from citepack.knowledge.source_files import Contents, Tree
-from citepack.operations.open_knowledge import open_library
+from citepack.knowledge.source_files import Contents, SourceFiles
+from citepack.operations.open_knowledge import open_knowledge_base
 from citepack.operations.project import Project
 
 
 def review_changes(project: Project, contents: Contents) -> list[Diagnostic]:
     """Lint for the pages that `contents` writes, and a warning for each note it would outdate."""
-    with open_library(project) as library:
+    with open_knowledge_base(project) as library:
         after, proposed = library.tree.after(contents), proposed_pages(library, contents)
         pages = [page for page in library.pages if page.path not in proposed]
         written = [page for page in proposed.values() if page]
@@ -31,9 +31,9 @@ def review_changes(project: Project, contents: Contents) -> list[Diagnostic]:
         ]
 
 
-def proposed_pages(library: Library, contents: Contents) -> dict[str, Page | None]:
+def proposed_pages(library: KnowledgeBase, contents: Contents) -> dict[str, ParsedPage | None]:
     """By path; None for a page that goes."""
-    pages: dict[str, Page | None] = {}
+    pages: dict[str, ParsedPage | None] = {}
     for path, data in contents.items():
         for bundle in (own_bundle(library.root), *library.bundles):
             name = path.removeprefix(bundle.prefix or "")
@@ -44,7 +44,9 @@ def proposed_pages(library: Library, contents: Contents) -> dict[str, Page | Non
     return pages
 
 
-def _outdated_concepts(library: Library, after: Tree, pages: list[Page]) -> Iterator[Diagnostic]:
+def _outdated_concepts(
+    library: KnowledgeBase, after: SourceFiles, pages: list[ParsedPage]
+) -> Iterator[Diagnostic]:
     for concept in (page.concept for page in pages if page.concept):
         touched = sorted(path for path in after.planned if rests_on(concept, path))
         if not touched or concept.status == "deprecated":
@@ -60,7 +62,9 @@ def _outdated_concepts(library: Library, after: Tree, pages: list[Page]) -> Iter
         yield Diagnostic("makes_concept_stale", "warning", message, concept.path)
 
 
-def _outdated_facts(library: Library, after: Tree, contents: Contents) -> Iterator[Diagnostic]:
+def _outdated_facts(
+    library: KnowledgeBase, after: SourceFiles, contents: Contents
+) -> Iterator[Diagnostic]:
     paths = [nfc(path) for path in contents]
     holding = [
         judged.fact

@@ -7,7 +7,7 @@ from msgspec import Struct, structs
 
 from citepack.changes.records import PageConfirmation, Proposal
 from citepack.core.errors import Diagnostic, InputError
-from citepack.core.text import counted, nfc, well_formed
+from citepack.core.text import nfc, pluralize, well_formed
 from citepack.knowledge.concept import Concept
 from citepack.knowledge.corrections import wording_digest
 from citepack.knowledge.coverage import (
@@ -17,18 +17,18 @@ from citepack.knowledge.coverage import (
     renames_in,
 )
 from citepack.knowledge.findings import some_of
-from citepack.knowledge.knowledge_base import Library
+from citepack.knowledge.knowledge_base import KnowledgeBase
 from citepack.knowledge.page_records import PageRecord, new_record, withdrawn
 from citepack.knowledge.search import rests_on
 from citepack.knowledge.shared_coverage import Hashes
-from citepack.knowledge.source_files import Contents, Tree
+from citepack.knowledge.source_files import Contents, SourceFiles
 from citepack.operations.knowledge.page_confirmations import (
     confirmed_record,
     hashes_to_confirm,
     record_writes,
 )
 from citepack.operations.knowledge.proposal_effects import proposed_pages
-from citepack.operations.open_knowledge import open_library
+from citepack.operations.open_knowledge import open_knowledge_base
 from citepack.operations.project import Project
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ def confirmations_for(
     faults: list[Diagnostic] = []
     if not names:
         return [], []
-    with open_library(project) as library:
+    with open_knowledge_base(project) as library:
         after, written = library.tree.after(contents), _written_concepts(library, contents)
         for typed in names:
             name = nfc(typed).replace("\\", "/").removeprefix("./").removesuffix(".md")
@@ -82,7 +82,7 @@ def changed_under(
     if not confirmations:
         return {}
     changed = {}
-    with open_library(project) as library:
+    with open_knowledge_base(project) as library:
         after = library.tree.after(contents)
         written = {concept.path: concept for concept in _written_concepts(library, contents)}
         for bound in confirmations:
@@ -94,21 +94,21 @@ def changed_under(
 
 def page_notices(project: Project, proposal: Proposal, contents: Contents) -> list[Diagnostic]:
     """Says which pages applying it confirms, and which of the others won't be fresh."""
-    with open_library(project) as library:
+    with open_knowledge_base(project) as library:
         after = library.tree.after(contents)
         pages = _written_pages(library, proposal, contents)
         return [found for page in pages for found in _notice(library, after, proposal, page)]
 
 
 def _notice(
-    library: Library, after: Tree, proposal: Proposal, page: _WrittenPage
+    library: KnowledgeBase, after: SourceFiles, proposal: Proposal, page: _WrittenPage
 ) -> Iterator[Diagnostic]:
     concept = page.new
     if (files := _confirmed_files(proposal, concept)) is not None:
         old = page.old and library.records.of(page.old)
         seen = old.files if old else {}
         paths = sorted(files, key=lambda path: files[path] == seen.get(path))  # the changed first
-        more = counted(len(paths) - _FILES_NAMED, "more file")
+        more = pluralize(len(paths) - _FILES_NAMED, "more file")
         named = ", ".join([*paths[:_FILES_NAMED], more] if paths[_FILES_NAMED:] else paths)
         message = (
             f"This confirms the page {concept.reference}: "
@@ -131,7 +131,7 @@ def page_record_writes(
     project: Project, proposal: Proposal, contents: Contents
 ) -> "list[FileWrite]":
     """The records that go with the pages that a proposal writes."""
-    with open_library(project) as library:
+    with open_knowledge_base(project) as library:
         after, records = library.tree.after(contents), []
         for page in _written_pages(library, proposal, contents):
             is_readable = not isinstance(library.records.stored(page.new.reference), Diagnostic)
@@ -147,7 +147,9 @@ def _confirmed_files(proposal: Proposal, concept: Concept) -> Hashes | None:
     return next((one.files for one in proposal.confirms if one.path == concept.path), None)
 
 
-def _carried_record(library: Library, after: Tree, page: _WrittenPage) -> PageRecord | None:
+def _carried_record(
+    library: KnowledgeBase, after: SourceFiles, page: _WrittenPage
+) -> PageRecord | None:
     """The record of a page that nobody confirms. It vouches for no code that it didn't before."""
     new, old = page.new, page.old
     record = old and library.records.of(old)
@@ -167,12 +169,14 @@ def _carried_record(library: Library, after: Tree, page: _WrittenPage) -> PageRe
     return structs.replace(record, page=new.reference, files=kept)
 
 
-def _written_concepts(library: Library, contents: Contents) -> list[Concept]:
+def _written_concepts(library: KnowledgeBase, contents: Contents) -> list[Concept]:
     pages = proposed_pages(library, contents).values()
     return [page.concept for page in pages if page and page.concept]
 
 
-def _written_pages(library: Library, proposal: Proposal, contents: Contents) -> list[_WrittenPage]:
+def _written_pages(
+    library: KnowledgeBase, proposal: Proposal, contents: Contents
+) -> list[_WrittenPage]:
     written = _written_concepts(library, contents)
     before = {concept.path: concept for concept in library.concepts()} if written else {}
     files = {file.path: file for file in proposal.files}

@@ -13,7 +13,7 @@ from msgspec import json, structs
 from citepack.core.errors import ConflictError
 from citepack.core.identity import sha256_hex
 from citepack.core.types import Span
-from citepack.knowledge.source_files import Tree
+from citepack.knowledge.source_files import SourceFiles
 from citepack.knowledge.views import DraftView, FactView
 from citepack.repo.read import UnreadableError, read_bytes
 
@@ -25,7 +25,7 @@ def digest_of(*parts: object) -> str:
     return sha256_hex(json.encode(parts, order="sorted"))[:_DIGEST_CHARS]
 
 
-def with_digest(tree: Tree, view: View) -> View:
+def with_digest(tree: SourceFiles, view: View) -> View:
     """Adds the digest of the note's words, the places that it cites, and those files' text."""
     files = {}
     for source in view.sources:
@@ -36,7 +36,7 @@ def with_digest(tree: Tree, view: View) -> View:
 
 
 def require_note_as_shown(
-    tree: Tree, view: View, shown: Sequence[str], cited: Iterable[Span] = ()
+    tree: SourceFiles, view: View, shown: Sequence[str], cited: Iterable[Span] = ()
 ) -> None:
     """Refuses a fact or a draft that changed since it was shown.
 
@@ -51,7 +51,7 @@ def require_note_as_shown(
     require_files_as_shown(tree, [span for span in cited if span.path not in paths], shown)
 
 
-def require_files_as_shown(tree: Tree, cited: Iterable[Span], shown: Sequence[str]) -> None:
+def require_files_as_shown(tree: SourceFiles, cited: Iterable[Span], shown: Sequence[str]) -> None:
     """Refuses spans whose files changed since they were shown."""
     for path in dict.fromkeys(span.path for span in cited) if shown else ():
         if sha256_hex(read_bytes(tree.location.root, tree.on_disk(path))) not in shown:

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from citepack.changes.records import HANDOFFS, PROPOSALS, proposal_states
-from citepack.operations.open_knowledge import open_library
+from citepack.operations.open_knowledge import open_knowledge_base
 from citepack.operations.project import Project
 from citepack.repo.redaction import redact
 from citepack.store.packs import saved_pack_ids
@@ -43,10 +43,10 @@ def _described(project: Project, kind: Kind) -> dict[str, str]:
         case "handoff":
             return {one.id: one.reason for one in HANDOFFS.all(project.records)}
         case "fact":
-            with open_library(project) as library:
+            with open_knowledge_base(project) as library:
                 return {one.id: one.text for one in library.facts() if not one.retired}
         case "concept":
-            with open_library(project) as library:
+            with open_knowledge_base(project) as library:
                 return {one.id: one.title for one in library.concepts()}
         case "draft":
             from citepack.knowledge.drafts import read_drafts

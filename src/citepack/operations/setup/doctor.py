@@ -17,7 +17,7 @@ from citepack.core.errors import CitepackError, InputError, from_os_error
 from citepack.core.extras import EXTRAS
 from citepack.core.install_line import install_line
 from citepack.core.settings import SETTINGS_FILE
-from citepack.core.text import counted, well_formed
+from citepack.core.text import pluralize, well_formed
 from citepack.core.user_settings import load_user_settings, user_settings_path
 from citepack.core.version import __version__
 from citepack.operations.assistant.providers import ShowProvider, provider_status
@@ -125,7 +125,7 @@ def _project(project: Project) -> str:
     roles = project.settings.roles
     if not (project.root / SETTINGS_FILE).exists():
         return f"{project.root} (no {SETTINGS_FILE}, and none is needed)"
-    return f"{project.root / SETTINGS_FILE} ({counted(len(roles), 'role')})"
+    return f"{project.root / SETTINGS_FILE} ({pluralize(len(roles), 'role')})"
 
 
 def _user() -> str:

@@ -13,7 +13,7 @@ from msgspec import Struct, json
 from citepack.areas import load_parts
 from citepack.assistant.task_store import TaskStore
 from citepack.changes.blobs import Blobs
-from citepack.changes.journal import Entry
+from citepack.changes.journal import JournalEntry
 from citepack.changes.transaction import project_lock
 from citepack.core.errors import ConflictError, InputError
 from citepack.operations.operation import Effect, interrupted_apply, operation
@@ -150,7 +150,7 @@ def _unused_versions(
     def named(source: str, *values: str, key: str = "files") -> set[str]:
         files = f"coalesce(json_extract(body, '$.{key}'), '[]')"
         rows = connection.execute(f"SELECT {files} FROM {source}", values)
-        entries = [entry for (row,) in rows for entry in json.decode(row, type=list[Entry])]
+        entries = [entry for (row,) in rows for entry in json.decode(row, type=list[JournalEntry])]
         return {sha256 for entry in entries for sha256 in (entry.before, entry.after) if sha256}
 
     used: dict[Path, set[str]] = {}

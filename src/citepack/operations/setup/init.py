@@ -7,7 +7,7 @@ from typing import Any
 import tomlkit
 from msgspec import Struct
 
-from citepack.changes.journal import Entry
+from citepack.changes.journal import JournalEntry
 from citepack.changes.records import APPROVALS, Channel
 from citepack.changes.transaction import FileWrite
 from citepack.context.commands import find_commands
@@ -22,7 +22,7 @@ from citepack.operations.project import Project
 from citepack.operations.transactions import write_files
 from citepack.policy import codeowners, suggestion
 from citepack.policy.roles import Role
-from citepack.repo.git_listing import Survey
+from citepack.repo.git_listing import GitListing
 from citepack.repo.read import UnreadableError, read_source
 
 _NO_ROLES = """\
@@ -43,7 +43,7 @@ class SuggestSettings(Struct, frozen=True):
     pass
 
 
-class Suggestion(Struct, frozen=True):
+class SuggestedSettings(Struct, frozen=True):
     text: str
     roles: list[str]
     shared: list[str]
@@ -58,9 +58,11 @@ class WriteSettings(Struct, frozen=True):
 
 
 @operation(Effect.READS)
-def suggest_settings(project: Project, request: SuggestSettings) -> Suggestion:
+def suggest_settings(project: Project, request: SuggestSettings) -> SuggestedSettings:
     """Roles from CODEOWNERS and the workspace's layout, as the text of a `citepack.toml`."""
-    paths = {path for path in Survey(project.location).finish().paths if path == well_formed(path)}
+    paths = {
+        path for path in GitListing(project.location).finish().paths if path == well_formed(path)
+    }
 
     def read(path: str) -> list[str] | None:
         try:
@@ -78,7 +80,7 @@ def suggest_settings(project: Project, request: SuggestSettings) -> Suggestion:
     shared = suggestion.shared_files(paths) if roles else []
     text = "\n".join(_tables(paths, roles, shared, owners_file))
     exists = os.path.lexists(project.root / SETTINGS_FILE)
-    return Suggestion(text, [role.name for role in roles], shared, exists)
+    return SuggestedSettings(text, [role.name for role in roles], shared, exists)
 
 
 @operation(Effect.NEEDS_APPROVAL)
@@ -93,7 +95,7 @@ def write_settings(project: Project, request: WriteSettings) -> None:
             f"This project has a {SETTINGS_FILE} already, and it was left as it is.",
             hint="`citepack init` without --yes shows the suggestion, to copy from.",
         )
-    created = Entry(SETTINGS_FILE, None, sha256_hex(data), None, None)
+    created = JournalEntry(SETTINGS_FILE, None, sha256_hex(data), None, None)
     approval = signed(project, "approval", request.confirmed, ApprovalPreview(files=[created]))
     write_files(project, [FileWrite(SETTINGS_FILE, data, None)])
     with project.records.write() as connection:

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import DecodeError, Struct, json, structs
 
 from citepack.changes.file_diff import compare
-from citepack.changes.journal import Entry
+from citepack.changes.journal import JournalEntry
 from citepack.changes.preview import render_diff
 from citepack.changes.records import APPROVALS, Channel, FileChange
 from citepack.changes.targets import folders_above, read_target
@@ -17,7 +17,7 @@ from citepack.core.identity import sha256_hex
 from citepack.core.text import well_formed
 from citepack.hosts.config_edits import Found, Rewrite
 from citepack.hosts.detect import found_hosts
-from citepack.hosts.launch_command import Launch, find_program, try_out
+from citepack.hosts.launch_command import LaunchCommand, find_program, try_out
 from citepack.hosts.registry import HOSTS, Host
 from citepack.operations.changes.approvals import ApprovalPreview, signed
 from citepack.operations.operation import Effect, operation
@@ -90,7 +90,9 @@ def install(project: Project, request: InstallRequest) -> Installation:
     if request.shown not in (None, plan.diff):
         raise changed_since(plan.paths, "the preview")
     changes = _changes(rewrite)
-    files = [Entry(change.path, change.before, change.after, None, None) for change in changes]
+    files = [
+        JournalEntry(change.path, change.before, change.after, None, None) for change in changes
+    ]
     needs_consent = plan.paths or plan.pins_role
     consent = needs_consent and signed(
         project, "approval", request.confirmed, ApprovalPreview(files=files)
@@ -167,11 +169,11 @@ def _role(project: Project, asked: str | None) -> tuple[str | None, list[str]]:
     return role, [] if role else policy.names
 
 
-def _launch(request: InstallRequest) -> Launch:
-    return Launch(find_program(request.command), request.warn, request.prompt_pack)
+def _launch(request: InstallRequest) -> LaunchCommand:
+    return LaunchCommand(find_program(request.command), request.warn, request.prompt_pack)
 
 
-def _notes(hosts: list[Host], launch: Launch) -> list[Diagnostic]:
+def _notes(hosts: list[Host], launch: LaunchCommand) -> list[Diagnostic]:
     notes = [
         Diagnostic("no_prompt_pack", "warning", f"{host.title} can't add a pack to a prompt.")
         for host in hosts

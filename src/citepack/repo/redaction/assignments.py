@@ -12,7 +12,7 @@ from citepack.repo.redaction import expressions, literals, names, records
 from citepack.repo.redaction.names import Holds
 from citepack.repo.redaction.secret import Secret, pattern
 from citepack.repo.redaction.slot import Slot
-from citepack.repo.redaction.source import Region, Source
+from citepack.repo.redaction.source import Region, SourceText
 from citepack.repo.redaction.values import is_prose
 
 _Reader = Callable[[Slot, int, Match[str]], Iterator[Secret]]
@@ -67,7 +67,7 @@ _SETTING_COMMANDS = (
 _SQL_USER = r"(?i)\b(?:create|alter) (?:user|role|login) "
 
 
-def find(source: Source) -> Iterator[Secret]:
+def find(source: SourceText) -> Iterator[Secret]:
     hidden = Secret(0, 0, "")
     for start, end, held in sorted(_secret_names(source)):
         if hidden.start <= start < hidden.end:
@@ -85,7 +85,7 @@ def find(source: Source) -> Iterator[Secret]:
                     yield from found
 
 
-def _secret_names(source: Source) -> Iterator[tuple[int, int, Holds]]:
+def _secret_names(source: SourceText) -> Iterator[tuple[int, int, Holds]]:
     text, masked, seen = source.text, source.names, set()
     is_mention, looks_mixed = pattern(_MENTION).match, pattern(_LOOKS_MIXED).match
     returns = pattern(_RETURNS).match

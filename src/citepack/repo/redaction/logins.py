@@ -9,7 +9,7 @@ from citepack.repo.redaction import literals
 from citepack.repo.redaction.names import is_field_name
 from citepack.repo.redaction.secret import Secret, pattern
 from citepack.repo.redaction.slot import Slot
-from citepack.repo.redaction.source import Region, Source
+from citepack.repo.redaction.source import Region, SourceText
 
 _REACH = 600
 _URL_PASSWORD = r"(?:[^\s'\"`]|(?<=\w) (?=\w++(?: \w++){0,4}@)){3,128}?"
@@ -76,7 +76,7 @@ _ARGUMENT = (
 )
 
 
-def find(source: Source) -> Iterator[Secret]:
+def find(source: SourceText) -> Iterator[Secret]:
     yield from _urls(source)
     yield from _flags(source)
     if source.file_type in ("po", "pot"):  # large, many, and without code
@@ -95,7 +95,7 @@ def _places(text: str, cue: str) -> Iterator[int]:
         position = text.find(cue, position + len(cue))
 
 
-def _urls(source: Source) -> Iterator[Secret]:
+def _urls(source: SourceText) -> Iterator[Secret]:
     text = source.text
     if "@" not in text and "btoa(" not in text:
         return
@@ -109,7 +109,7 @@ def _urls(source: Source) -> Iterator[Secret]:
             yield from slot.hide(dsn.span(1))
 
 
-def _flags(source: Source) -> Iterator[Secret]:
+def _flags(source: SourceText) -> Iterator[Secret]:
     text = source.text
     for flag in pattern(_FLAG).finditer(text):
         start, end = flag.span()
@@ -127,7 +127,7 @@ def _flags(source: Source) -> Iterator[Secret]:
             yield from _argument(source, end + 1)
 
 
-def _listed_flags(source: Source) -> Iterator[Secret]:
+def _listed_flags(source: SourceText) -> Iterator[Secret]:
     """The same flags where a command is a list of strings."""
     text = source.text
     for flag in pattern(_LISTED_FLAG).finditer(text):
@@ -139,7 +139,7 @@ def _listed_flags(source: Source) -> Iterator[Secret]:
             yield from _group(source, flag)
 
 
-def _commands(source: Source) -> Iterator[Secret]:
+def _commands(source: SourceText) -> Iterator[Secret]:
     text = source.text
     for command, lead in _COMMANDS:
         for position in _places(text, command):
@@ -156,22 +156,22 @@ def _follows(text: str, position: int, command: str) -> bool:
     return bool(pattern(rf"\b(?:{command})\Z").search(text, max(0, position - 300), position))
 
 
-def _argument(source: Source, position: int) -> Iterator[Secret]:
+def _argument(source: SourceText, position: int) -> Iterator[Secret]:
     region = source.region(position - 1)
     yield from literals.argument(Slot(source, region), position)
 
 
-def _piped(source: Source, position: int) -> Iterator[Secret]:
+def _piped(source: SourceText, position: int) -> Iterator[Secret]:
     return _group(source, pattern(_PIPED).search(source.text, max(0, position - 200), position))
 
 
-def _group(source: Source, match: Match[str] | None) -> Iterator[Secret]:
+def _group(source: SourceText, match: Match[str] | None) -> Iterator[Secret]:
     if match:
         slot = Slot(source, Region(*match.span(), "string"))
         yield from slot.hide(match.span(match.lastindex or 0))
 
 
-def _statements(source: Source) -> Iterator[Secret]:
+def _statements(source: SourceText) -> Iterator[Secret]:
     text = source.text
     for position in source.occurrences(b"identified "):
         match = pattern(_IDENTIFIED).match(text, position, position + _REACH)
@@ -181,7 +181,7 @@ def _statements(source: Source) -> Iterator[Secret]:
                 yield from literals.argument(slot, match.end())
 
 
-def _calls(source: Source) -> Iterator[Secret]:
+def _calls(source: SourceText) -> Iterator[Secret]:
     text, size = source.text, len(source.text)
     # Read backwards, every call starts with "(", and one quick pass finds them all.
     backwards = text.encode("ascii", "replace").lower()[::-1]

@@ -4,9 +4,9 @@ import json
 from collections.abc import Callable, Iterator
 
 from citepack.repo.redaction.secret import Secret, pattern
-from citepack.repo.redaction.source import Source
+from citepack.repo.redaction.source import SourceText
 
-Scan = Callable[[Source], Iterator[Secret]]
+Scan = Callable[[SourceText], Iterator[Secret]]
 
 _STRING = r'"((?:[^"\\\n]++|\\.)*+)"'
 _TEXTS = (
@@ -41,12 +41,12 @@ def find(text: str, path: str, scan: Scan) -> Iterator[Secret]:
             for secret in found:
                 for line in pattern(r"[^\r\n]+").finditer(cell, secret.start, secret.end):
                     yield Secret(spans[line.start()][0], spans[line.end() - 1][1], secret.kind)
-    yield from scan(Source("".join([*rest, text[done:]]), path))
+    yield from scan(SourceText("".join([*rest, text[done:]]), path))
 
 
 def _in_cell(cell: str, is_code: bool, scan: Scan) -> Iterator[Secret]:
     magic = pattern(r"%%(?:(?:write)?file +(?:-a +)?)?(\S+)").match(cell)
-    yield from scan(Source(cell, magic[1] if magic else "cell.py" if is_code else ""))
+    yield from scan(SourceText(cell, magic[1] if magic else "cell.py" if is_code else ""))
     for line in pattern(_SHELL_LINE).finditer(cell) if is_code else ():
-        for secret in scan(Source(line[0], "line.sh")):
+        for secret in scan(SourceText(line[0], "line.sh")):
             yield Secret(line.start() + secret.start, line.start() + secret.end, secret.kind)

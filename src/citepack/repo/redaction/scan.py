@@ -8,7 +8,7 @@ from msgspec import structs
 from citepack.repo.credentials import is_env_template
 from citepack.repo.redaction import assignments, logins, notebooks, shapes, structures
 from citepack.repo.redaction.secret import REDACTED, Secret, pattern
-from citepack.repo.redaction.source import Source
+from citepack.repo.redaction.source import SourceText
 
 _HARMLESS_SETTING = (
     r"(?i)(?:\w+_)?(?:env|environment|debug|port|host|hostname|level|tz|timezone|lang|locale"
@@ -25,7 +25,7 @@ def find_secrets(text: str, path: str = "") -> list[Secret]:
     if path.lower().endswith(".ipynb"):
         found = notebooks.find(text, path, _by_position)
     else:
-        found = _by_position(Source(text, path))
+        found = _by_position(SourceText(text, path))
     lines = [line for secret in found for line in _line_by_line(text, secret)]
     return _merged([*shapes.find(text), *lines])
 
@@ -42,7 +42,7 @@ def redact(text: str, path: str = "") -> str:
     return "".join([*pieces, text[done:]]) if pieces else text
 
 
-def _by_position(source: Source) -> Iterator[Secret]:
+def _by_position(source: SourceText) -> Iterator[Secret]:
     yield from assignments.find(source)
     yield from structures.find(source)
     yield from logins.find(source)

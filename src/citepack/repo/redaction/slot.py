@@ -7,7 +7,7 @@ from typing import NamedTuple
 from citepack.repo.redaction import values
 from citepack.repo.redaction.names import Holds
 from citepack.repo.redaction.secret import Secret, pattern
-from citepack.repo.redaction.source import Region, Source, Syntax
+from citepack.repo.redaction.source import Region, SourceText, Syntax
 
 Span = tuple[int, int]
 
@@ -31,7 +31,7 @@ _SESSION_COOKIE = r"(?i)(?:sess|sid|token|auth|jwt)[\w.-]{0,20}=([^\s;]+)"
 
 
 class Slot(NamedTuple):
-    source: Source
+    source: SourceText
     region: Region
     name: str = ""
     held: Holds = Holds.SECRET

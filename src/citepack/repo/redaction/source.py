@@ -61,7 +61,7 @@ class Region(NamedTuple):
     syntax: Syntax
 
 
-class Source:
+class SourceText:
     def __init__(self, text: str, path: str = "") -> None:
         self.text = text
         self.path = path

@@ -6,7 +6,7 @@ from itertools import pairwise
 from citepack.repo.redaction import expressions, literals, names
 from citepack.repo.redaction.secret import Secret, pattern
 from citepack.repo.redaction.slot import Slot, Span
-from citepack.repo.redaction.source import Region, Source
+from citepack.repo.redaction.source import Region, SourceText
 
 _KIND = r"""\bkind["']?: *+["']?Secret\b(?!-)"""
 _DATA = r"""(?<![\w.-])(?:data|stringData)["']?:[ \t]*+"""
@@ -18,7 +18,7 @@ _USER = r"(?i)user(?: ?name)?|login|e-?mail|account"
 _SQL_VALUE = r"\s*+((?:'(?:[^'\\]|''|\\.)*+'|\([^()]*+\)|[^,()'])*+)([,)])"
 
 
-def find(source: Source) -> Iterator[Secret]:
+def find(source: SourceText) -> Iterator[Secret]:
     text = source.text
     if source.file_type in ("po", "pot"):
         return
@@ -40,7 +40,7 @@ def find(source: Source) -> Iterator[Secret]:
         yield from _inserted(source)
 
 
-def _kubernetes(source: Source) -> Iterator[Secret]:
+def _kubernetes(source: SourceText) -> Iterator[Secret]:
     """The data of each object whose kind is Secret, whichever of the two keys comes first."""
     text = source.text
     marks = pattern(rf"(?P<data>{_DATA})|(?P<kind>\bkind[\"']?: *+[\"']?\w++)|^\+?(?:---|```)")
@@ -65,7 +65,7 @@ def _kubernetes(source: Source) -> Iterator[Secret]:
                 break
 
 
-def _entries(source: Source, position: int) -> Iterator[Secret]:
+def _entries(source: SourceText, position: int) -> Iterator[Secret]:
     start, end = source.indented_block(position)
     slot, done = Slot(source, Region(start, end, "yaml")), start
     for key in pattern(r"^[ \t]++[\w.\"'-]++:[ \t]*+").finditer(source.text, start, end):
@@ -74,7 +74,7 @@ def _entries(source: Source, position: int) -> Iterator[Secret]:
             yield from literals.value(slot, key.end(), starts_line=True)
 
 
-def _braced(source: Source, position: int) -> Iterator[Secret]:
+def _braced(source: SourceText, position: int) -> Iterator[Secret]:
     if block := pattern(_BRACED).match(source.text, position, position + 1_000_000):
         slot = Slot(source, Region(*block.span(), "code"))
         entry = r"""[\w"'] *+[:=] *+(?:"((?:[^"\\\n]|\\.)*+)"|'([^'\n]*+)'|([^\s,{}]++))"""
@@ -83,7 +83,7 @@ def _braced(source: Source, position: int) -> Iterator[Secret]:
                 yield from slot.hide(match.span(match.lastindex or 0))
 
 
-def _terraform(source: Source) -> Iterator[Secret]:
+def _terraform(source: SourceText) -> Iterator[Secret]:
     text = source.text
     for block in pattern(_TERRAFORM_BLOCK).finditer(text):
         slot = Slot(source, Region(*block.span(2), "code"))
@@ -95,7 +95,7 @@ def _terraform(source: Source) -> Iterator[Secret]:
                 yield from literals.value(slot, field.end(), starts_line=True)
 
 
-def _kustomize(source: Source) -> Iterator[Secret]:
+def _kustomize(source: SourceText) -> Iterator[Secret]:
     for generator in pattern(r"^secretGenerator:").finditer(source.text):
         start, end = source.indented_block(generator.end())
         slot = Slot(source, Region(start, end, "yaml"))
@@ -103,7 +103,7 @@ def _kustomize(source: Source) -> Iterator[Secret]:
             yield from slot.hide(item.span(2))
 
 
-def _columns(source: Source) -> Iterator[Secret]:
+def _columns(source: SourceText) -> Iterator[Secret]:
     """A CSV file's table, whose header may follow comments, a title or empty lines."""
     text = source.text
     header = pattern(r"^(?!\ufeff?(?:#|sep=))[,;\t|]*+[^,;\t|\r\n]++[,;\t|]++[^\r\n,;\t|].*+")
@@ -114,7 +114,7 @@ def _columns(source: Source) -> Iterator[Secret]:
         yield from _cells(source, line.split(separator), separator, (end, len(text)))
 
 
-def _drawn_tables(source: Source) -> Iterator[Secret]:
+def _drawn_tables(source: SourceText) -> Iterator[Secret]:
     """Tables in Markdown and Gherkin. A manual's cell may be a description, so it must look it."""
     for table in pattern(r"^[ \t]*+(\|.*+)((?:\n[ \t]*+\|.*+)++)").finditer(source.text):
         headings = [heading.strip("*` ") for heading in table[1].split("|")]
@@ -122,14 +122,14 @@ def _drawn_tables(source: Source) -> Iterator[Secret]:
         yield from _cells(source, headings, "|", table.span(2), is_sure=is_sure)
 
 
-def _copied(source: Source) -> Iterator[Secret]:
+def _copied(source: SourceText) -> Iterator[Secret]:
     """The rows that pg_dump writes."""
     for copy in pattern(_COPY).finditer(source.text):
         yield from _cells(source, copy[1].split(","), "\t", copy.span(2))
 
 
 def _cells(
-    source: Source, headings: list[str], separator: str, rows: Span, *, is_sure: bool = True
+    source: SourceText, headings: list[str], separator: str, rows: Span, *, is_sure: bool = True
 ) -> Iterator[Secret]:
     """The cells under a heading that is a secret's name. Each row starts with a line end."""
     cell = rf'(?:"(?:[^"\n]|"")*+"|[^{separator}\r\n]*+)'
@@ -143,14 +143,14 @@ def _cells(
                     yield from slot.hide(slot.quoted(row.start(1)) or unpadded)
 
 
-def _web_keys(source: Source) -> Iterator[Secret]:
+def _web_keys(source: SourceText) -> Iterator[Secret]:
     """The private members of a JSON Web Key."""
     member = r"""\b(?:d|p|q|dp|dq|qi|k)\\?["']?:\s*+\\?["']([\w-]{20,}+)"""
     for match in pattern(member).finditer(source.text):
         yield Secret(*match.span(1), "credential")
 
 
-def _inserted(source: Source) -> Iterator[Secret]:
+def _inserted(source: SourceText) -> Iterator[Secret]:
     """The values that an INSERT puts into a column with a secret's name."""
     text = source.text
     statements = [*pattern(_INSERT).finditer(text)]

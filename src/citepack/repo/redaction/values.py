@@ -8,7 +8,7 @@ from citepack.repo.redaction.names import (
     words_of,
 )
 from citepack.repo.redaction.secret import pattern
-from citepack.repo.redaction.source import Source
+from citepack.repo.redaction.source import SourceText
 
 _SHORTEST = 4
 _SHORTEST_TOKEN = 8
@@ -75,7 +75,7 @@ _GRAMMAR_WORDS = frozenset(
 )
 
 
-def is_secret(source: Source, name: str, held: Holds, value: str) -> bool:
+def is_secret(source: SourceText, name: str, held: Holds, value: str) -> bool:
     """Whether a literal given to `name` is to be hidden."""
     if pattern(r"\s*-----(?:BEGIN|END) [A-Z ]*(?:KEY|CERTIFICATE)").match(value):
         return False  # `shapes` hides a private key's body, and leaves its armour
@@ -121,7 +121,7 @@ def is_prose(value: str) -> bool:
     return " " in value and not _PROSE_WORDS.isdisjoint(value.lower().split())
 
 
-def _stands_for_a_value(source: Source, value: str) -> bool:
+def _stands_for_a_value(source: SourceText, value: str) -> bool:
     if is_placeholder(value) or pattern("|".join([_KEYWORDS, *_REFERENCES])).fullmatch(value):
         return True
     if _is_dollar_variable(source, value):
@@ -133,7 +133,7 @@ def _stands_for_a_value(source: Source, value: str) -> bool:
     return count > 0 and pattern(r"[a-z_ :/.-]{0,12}|[A-Z][a-z]+ ").fullmatch(rest) is not None
 
 
-def _is_dollar_variable(source: Source, value: str) -> bool:
+def _is_dollar_variable(source: SourceText, value: str) -> bool:
     """`$password` is a variable, and so is a `$word` that the file sets. `$tr0ng` is neither."""
     if source.file_type in _DOLLAR_VARIABLES and pattern(_WORDS_AND_VARIABLES).fullmatch(value):
         used = pattern(r"\$([A-Za-z_]\w*)").findall(value)

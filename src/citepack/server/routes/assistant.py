@@ -14,11 +14,11 @@ from citepack.operations.assistant.refresh import RefreshRequest, RefreshResult,
 from citepack.operations.assistant.summarize import SummarizedPack, SummarizeRequest, summarize
 from citepack.operations.evidence.pack import PackRequest, pack
 from citepack.server.chat import ChatRequest, chat
-from citepack.server.routing import Call, Route, client_fields, get, json_response, post
+from citepack.server.routing import Route, RouteCall, client_fields, get, json_response, post
 from citepack.server.tool_approvals import Approvals
 
 
-class Answer(Struct, frozen=True, forbid_unknown_fields=True):
+class ApprovalAnswer(Struct, frozen=True, forbid_unknown_fields=True):
     task_id: str
     call_id: str
     granted: bool
@@ -27,7 +27,7 @@ class Answer(Struct, frozen=True, forbid_unknown_fields=True):
 def routes() -> list[Route]:
     approvals = Approvals()
 
-    async def decide(call: Call) -> Response:
+    async def decide(call: RouteCall) -> Response:
         approvals.decide(**structs.asdict(call.arguments))
         return json_response(call.arguments)
 
@@ -45,8 +45,8 @@ def routes() -> list[Route]:
             "POST",
             "/api/studio-ai/tool-approval",
             "Allow or decline the tool call that a chat is waiting on.",
-            Answer,
-            Answer,
+            ApprovalAnswer,
+            ApprovalAnswer,
             decide,
         ),
         Route(
@@ -72,12 +72,12 @@ def routes() -> list[Route]:
     ]
 
 
-async def _summarize(call: Call) -> Response:
+async def _summarize(call: RouteCall) -> Response:
     found = await call.projects.run(pack, PackRequest(**structs.asdict(call.arguments)), call.role)
     return json_response(await call.projects.run(summarize, SummarizeRequest(found), call.role))
 
 
-async def _refresh(call: Call) -> Response:
+async def _refresh(call: RouteCall) -> Response:
     cancel = Event()
     request = RefreshRequest(**structs.asdict(call.arguments), control=Control(cancel=cancel))
     hang_up = asyncio.ensure_future(call.http.receive())  # the body is read, so nothing else comes

@@ -12,10 +12,10 @@ from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit, exit_if
 from citepack.cli.output_files import force_option, free_path
 from citepack.cli.prompts import confirm, yes_option
-from citepack.core.text import counted, one_line
+from citepack.core.text import one_line, pluralize
 from citepack.operations.project import Project
 from citepack.workshop.cli.views import check_lines, conditions_in, state_option
-from citepack.workshop.operations.common_types import Nothing
+from citepack.workshop.operations.common_types import EmptyRequest
 
 if TYPE_CHECKING:
     from citepack.workshop.operations.browser import BrowserErrors
@@ -87,7 +87,7 @@ def record(
         draft = work.export_draft(project, wanted)
     if path:
         path.write_bytes(draft.text.encode())
-    saved = "\n".join([f"Wrote {counted(draft.actions, 'action')} to {output}.", *draft.notes])
+    saved = "\n".join([f"Wrote {pluralize(draft.actions, 'action')} to {output}.", *draft.notes])
     emit(draft, lambda draft: saved if path else draft.text)
 
 
@@ -126,7 +126,7 @@ def checks() -> None:
     """List the checks that were made, newest first."""
     from citepack.workshop.operations.checks import list_checks
 
-    emit(list_checks(current_project(), Nothing()), _checks)
+    emit(list_checks(current_project(), EmptyRequest()), _checks)
 
 
 @command.command()
@@ -137,10 +137,10 @@ def errors(clear: bool) -> None:
     from citepack.workshop.operations import browser as work
 
     if clear:
-        cleared = work.clear_browser_errors(current_project(), Nothing())
-        emit(cleared, lambda cleared: f"Cleared {counted(cleared.removed, 'error')}.")
+        cleared = work.clear_browser_errors(current_project(), EmptyRequest())
+        emit(cleared, lambda cleared: f"Cleared {pluralize(cleared.removed, 'error')}.")
     else:
-        emit(work.list_browser_errors(current_project(), Nothing()), _errors)
+        emit(work.list_browser_errors(current_project(), EmptyRequest()), _errors)
 
 
 @contextmanager
@@ -151,7 +151,7 @@ def _window(project: Project, url: str, state: str | None) -> Iterator[None]:
         open_browser(project, OpenBrowser(url, window=True, state=state))
         yield
     finally:
-        close_browser(project, Nothing())
+        close_browser(project, EmptyRequest())
 
 
 def _until_done(project: Project, words: str) -> None:
@@ -159,7 +159,7 @@ def _until_done(project: Project, words: str) -> None:
 
     with suppress(KeyboardInterrupt):
         click.echo(words, err=True)
-        while (status := browser_status(project, Nothing())).open and not status.full:
+        while (status := browser_status(project, EmptyRequest())).open and not status.full:
             time.sleep(0.2)
 
 

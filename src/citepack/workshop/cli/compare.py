@@ -12,7 +12,7 @@ from citepack.cli.prompts import confirm, yes_option
 from citepack.cli.views.changes import colour_diff, paragraphs, proposal_text
 from citepack.cli.views.tasks import terminal_control
 from citepack.core.errors import CitepackError
-from citepack.core.text import counted, one_line
+from citepack.core.text import one_line, pluralize
 from citepack.operations.project import Project
 from citepack.workshop.cli.views import (
     check_lines,
@@ -21,10 +21,10 @@ from citepack.workshop.cli.views import (
     pixels_text,
     state_option,
 )
-from citepack.workshop.operations.common_types import Nothing
+from citepack.workshop.operations.common_types import EmptyRequest
 
 if TYPE_CHECKING:
-    from citepack.workshop.operations.compare import ComparisonView, Side, Taken
+    from citepack.workshop.operations.compare import ComparisonSide, ComparisonView, Taken
 
 SideName = Literal["a", "b"]
 _SIDE = click.Choice(["a", "b"], case_sensitive=False)
@@ -74,7 +74,7 @@ def list_() -> None:
         sides = (f"{side.name.upper()}: {side.request[:40]} ({side.status})" for side in view.sides)
         return one_line("  ".join([view.id, *sides]))
 
-    found = list_comparisons(current_project(), Nothing())
+    found = list_comparisons(current_project(), EmptyRequest())
     emit(found, lambda found: "\n".join(map(row, found.comparisons)) or "No comparisons.")
 
 
@@ -175,7 +175,7 @@ def _view(view: "ComparisonView") -> str:
     )
 
 
-def _side(side: "Side") -> list[str]:
+def _side(side: "ComparisonSide") -> list[str]:
     from citepack.workshop.report import cost_text
 
     there = f"citepack -C {shlex.quote(side.path)}"
@@ -190,7 +190,7 @@ def _side(side: "Side") -> list[str]:
         *([f"To apply:   {there} apply {side.proposal}"] if side.proposal else []),
         f"Cost:       {cost_text(side.cost)}",
         f"Conditions: {conditions}",
-        f"Changed:    {counted(len(side.changes), 'file')}",
+        f"Changed:    {pluralize(len(side.changes), 'file')}",
         *changes,
     ]
     title = one_line(f"{side.name.upper()}: {side.request}")

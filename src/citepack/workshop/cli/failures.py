@@ -7,11 +7,11 @@ import click
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit
 from citepack.cli.views.changes import paragraphs
-from citepack.core.text import counted, one_line
+from citepack.core.text import one_line, pluralize
 from citepack.workshop.cli.views import indented
 
 if TYPE_CHECKING:
-    from citepack.workshop.failures import Group
+    from citepack.workshop.failures import FailureGroup
     from citepack.workshop.operations.impact_and_failures import Failures
 
 _LINES = 12
@@ -35,7 +35,7 @@ def _render(found: "Failures") -> str:
     return paragraphs(*map(_group, found.groups), [found.caution]) if found.groups else "None."
 
 
-def _group(group: "Group") -> list[str]:
+def _group(group: "FailureGroup") -> list[str]:
     from citepack.workshop.failures import TITLES
 
     lines = f"{group.text}\n{group.place}".strip().split("\n")
@@ -47,7 +47,7 @@ def _group(group: "Group") -> list[str]:
         *(f"Source: {s.path}:{s.start_line}-{s.end_line}" for s in group.sources or ()),
     ]
     return [
-        f"{TITLES[group.kind]}, {counted(group.count, 'time')}  [{group.id}]",
+        f"{TITLES[group.kind]}, {pluralize(group.count, 'time')}  [{group.id}]",
         *(f"  | {line}" for line in quoted),
         *indented("\n".join(map(one_line, facts))),
     ]

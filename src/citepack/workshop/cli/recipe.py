@@ -12,10 +12,10 @@ from citepack.cli.prompts import ask, can_ask, confirm, yes_option
 from citepack.cli.views.changes import proposal_text
 from citepack.cli.views.tasks import terminal_control
 from citepack.core.errors import RefusedError
-from citepack.core.text import counted, one_line, printable
+from citepack.core.text import one_line, pluralize, printable
 from citepack.operations.project import Project
 from citepack.workshop.cli.views import check_lines, indented, read_form, state_option
-from citepack.workshop.operations.common_types import Nothing
+from citepack.workshop.operations.common_types import EmptyRequest
 
 if TYPE_CHECKING:
     from citepack.workshop.operations.evaluators import EvaluationFile
@@ -38,7 +38,7 @@ def list_() -> None:
     """List the project's recipes."""
     from citepack.workshop.operations.recipes import list_recipes
 
-    emit(list_recipes(current_project(), Nothing()), _recipes)
+    emit(list_recipes(current_project(), EmptyRequest()), _recipes)
 
 
 @command.command()
@@ -161,7 +161,7 @@ def runs() -> None:
     """List the runs, newest first."""
     from citepack.workshop.operations.runs import list_runs
 
-    emit(list_runs(current_project(), Nothing()), _runs)
+    emit(list_runs(current_project(), EmptyRequest()), _runs)
 
 
 def _step(project: Project, id: str, url: str | None, state: str | None, *, yes: bool) -> "Run":
@@ -246,5 +246,5 @@ def _recipes(result: "RecipeList") -> str:
 def _evaluators(file: "EvaluationFile") -> str:
     rows = [f"{one.name}  (line {one.line})  {one.description}".rstrip() for one in file.evaluators]
     state = "approved" if file.approved else "not approved; --approve allows it to run"
-    closing = f"{counted(len(rows), 'evaluator')} in {file.path}. This text is {state}."
+    closing = f"{pluralize(len(rows), 'evaluator')} in {file.path}. This text is {state}."
     return "\n".join(map(one_line, [*rows, closing]))

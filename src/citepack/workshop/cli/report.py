@@ -9,13 +9,13 @@ from citepack.cli.groups import Group
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit, exit_if
 from citepack.cli.output_files import force_option, free_path
-from citepack.core.text import counted, one_line, well_formed
+from citepack.core.text import one_line, pluralize, well_formed
 
 if TYPE_CHECKING:
     from citepack.workshop.archive import Verification
 
 
-class Written(Struct, frozen=True):
+class WrittenReport(Struct, frozen=True):
     path: str
     size: int
     fingerprint: str
@@ -58,7 +58,10 @@ def create(
     path = free_path(output, force)
     made = create_report(current_project(), ReportRequest(tasks, captures, baselines, checkpoints))
     size = path.write_bytes(made.data)
-    emit(Written(well_formed(output), size, made.fingerprint, made.members, made.omitted), _written)
+    emit(
+        WrittenReport(well_formed(output), size, made.fingerprint, made.members, made.omitted),
+        _written,
+    )
 
 
 @command.command()
@@ -92,9 +95,10 @@ def impact(task: str) -> None:
     click.get_current_context().invoke(of_paths.command, paths=tuple(found.paths))
 
 
-def _written(written: Written) -> str:
+def _written(written: WrittenReport) -> str:
     lines = [
-        f"Wrote {written.path}: {counted(len(written.members), 'member')}, {written.size:,} bytes.",
+        f"Wrote {written.path}: {pluralize(len(written.members), 'member')}, "
+        f"{written.size:,} bytes.",
         f"Fingerprint: {written.fingerprint}",
         *(f"Left out: {what}" for what in written.omitted),
     ]
@@ -103,5 +107,5 @@ def _written(written: Written) -> str:
 
 def _verified(found: "Verification") -> str:
     faults = [one_line(f"{fault.problem}: {fault.member}") for fault in found.faults]
-    intact = f"All {counted(found.members, 'member')} match the manifest."
+    intact = f"All {pluralize(found.members, 'member')} match the manifest."
     return "\n".join([*(faults or [intact]), f"Fingerprint: {found.fingerprint}"])

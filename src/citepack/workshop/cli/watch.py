@@ -9,9 +9,9 @@ import click
 from citepack.cli.groups import Group
 from citepack.cli.options import current_project, shared_options
 from citepack.cli.output import emit
-from citepack.core.text import counted, one_line, printable
+from citepack.core.text import one_line, pluralize, printable
 from citepack.workshop.cli.views import indented
-from citepack.workshop.operations.common_types import Nothing
+from citepack.workshop.operations.common_types import EmptyRequest
 
 if TYPE_CHECKING:
     from citepack.workshop.operations.watchers import Watching
@@ -49,7 +49,7 @@ def list_() -> None:
     """List the watchers."""
     from citepack.workshop.operations.watchers import show_watching
 
-    found = show_watching(current_project(), Nothing())
+    found = show_watching(current_project(), EmptyRequest())
     emit(found, lambda found: "\n".join(map(_watcher, found.watchers)) or "No watchers.")
 
 
@@ -73,11 +73,11 @@ def start() -> None:
     told = watching.SwitchOn(lambda made: click.echo(printable(_suggestion(made)), err=True))
     on = watching.switch_on(project, told).on
     with suppress(KeyboardInterrupt):
-        click.echo(f"Watching with {counted(len(on), 'watcher')}. Ctrl+C stops.", err=True)
+        click.echo(f"Watching with {pluralize(len(on), 'watcher')}. Ctrl+C stops.", err=True)
         while True:
             time.sleep(60)
-    found = watching.switch_off(project, Nothing())
-    emit(found, lambda found: f"{counted(len(found.suggestions), 'suggestion')} kept.")
+    found = watching.switch_off(project, EmptyRequest())
+    emit(found, lambda found: f"{pluralize(len(found.suggestions), 'suggestion')} kept.")
 
 
 @command.command()
@@ -86,7 +86,7 @@ def suggestions() -> None:
     """List the last 50 suggestions, newest first."""
     from citepack.workshop.operations.watchers import show_watching
 
-    emit(show_watching(current_project(), Nothing()), _suggestions)
+    emit(show_watching(current_project(), EmptyRequest()), _suggestions)
 
 
 @command.command()
@@ -97,7 +97,7 @@ def dismiss(id: str) -> None:
     from citepack.workshop.operations.watchers import Dismiss, dismiss_suggestion
 
     gone = dismiss_suggestion(current_project(), Dismiss(None if id == "all" else id))
-    emit(gone, lambda gone: f"Dismissed {counted(gone.removed, 'suggestion')}.")
+    emit(gone, lambda gone: f"Dismissed {pluralize(gone.removed, 'suggestion')}.")
 
 
 def _watcher(watcher: "Watcher") -> str:

@@ -11,9 +11,9 @@ from citepack.assistant.providers.selection import assistant_settings, provider_
 from citepack.changes.records import Channel, proposal_states
 from citepack.context.evidence import Evidence
 from citepack.core.errors import InputError, LimitError
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.operations.assistant.ask import AskRequest, ask
-from citepack.operations.assistant.model_call import ConsultRequest, consult
+from citepack.operations.assistant.model_call import ModelCallRequest, call_model
 from citepack.operations.assistant.task_runs import require_provider
 from citepack.operations.evidence.show import ShowRequest, show
 from citepack.operations.project import Project
@@ -26,14 +26,14 @@ from citepack.workshop.recipes import MAX_FILE_BYTES, MAX_TOTAL_BYTES
 from citepack.workshop.runs import Attempt, Run
 
 
-class Place(Struct, frozen=True):
+class CheckTarget(Struct, frozen=True):
     """Where conditions are checked, when the user says so."""
 
     url: str | None = None
     state: str | None = None
 
 
-class Plan(Struct, frozen=True):
+class BlockPlan(Struct, frozen=True):
     lines: list[str]
     """All that will be done. The approval is bound to these words."""
     request: str
@@ -41,21 +41,21 @@ class Plan(Struct, frozen=True):
     perform: Callable[[Control, Channel], Attempt]
 
 
-def plan(project: Project, run: Run, place: Place) -> Plan:
+def plan(project: Project, run: Run, place: CheckTarget) -> BlockPlan:
     match block := run.block:
-        case recipes.Read():
+        case recipes.ReadBlock():
             return _reading(project, block)
-        case recipes.Analyse() | recipes.Generate():
+        case recipes.AnalyseBlock() | recipes.GenerateBlock():
             return _asking(project, run, block)
-        case recipes.Verify():
+        case recipes.VerifyBlock():
             return _verifying(project, block, place)
-        case recipes.Review():
+        case recipes.ReviewBlock():
             outputs = [done.output for step in range(run.step) if (done := run.latest(step))]
             attempt = Attempt(
                 outcome="finished", summary="A person accepted it.", output="".join(outputs[-1:])
             )
             lines = ["Accept the results so far.", *filter(None, [block.note])]
-            return Plan(lines, block.note, lambda _control, _channel: attempt)
+            return BlockPlan(lines, block.note, lambda _control, _channel: attempt)
 
 
 def unapplied(project: Project, run: Run) -> list[str]:
@@ -64,7 +64,7 @@ def unapplied(project: Project, run: Run) -> list[str]:
     return [proposal for proposal in made if proposal and states.get(proposal) != "applied"]
 
 
-def _files(project: Project, block: recipes.Read) -> list[Evidence]:
+def _files(project: Project, block: recipes.ReadBlock) -> list[Evidence]:
     """As they are now, so that a later step never works from an older text."""
     paths = [*dict.fromkeys(map(project.location.relative, block.paths))]
     texts = [project.read(path).text for path in paths]
@@ -76,10 +76,10 @@ def _files(project: Project, block: recipes.Read) -> list[Evidence]:
 
 
 def _cited(file: Evidence) -> str:
-    return f"  {file.path} ({counted(file.end_line, 'line')}, sha256 {file.sha256[:12]})"
+    return f"  {file.path} ({pluralize(file.end_line, 'line')}, sha256 {file.sha256[:12]})"
 
 
-def _reading(project: Project, block: recipes.Read) -> Plan:
+def _reading(project: Project, block: recipes.ReadBlock) -> BlockPlan:
     files = _files(project, block)
     attempt = Attempt(
         outcome="finished",
@@ -87,26 +87,28 @@ def _reading(project: Project, block: recipes.Read) -> Plan:
         output="\n\n".join(f"{file.path}\n{file.text}" for file in files),
     )
     lines = ["Read these files, as reference for the model steps that follow:", *map(_cited, files)]
-    return Plan(lines, "\n".join(block.paths), lambda _control, _channel: attempt)
+    return BlockPlan(lines, "\n".join(block.paths), lambda _control, _channel: attempt)
 
 
-def _asking(project: Project, run: Run, block: recipes.Analyse | recipes.Generate) -> Plan:
+def _asking(
+    project: Project, run: Run, block: recipes.AnalyseBlock | recipes.GenerateBlock
+) -> BlockPlan:
     provider = require_provider(provider_of(assistant_settings()))
     earlier = [*enumerate(run.recipe.blocks[: run.step - 1], 1)]
-    reads = [one for _, one in earlier if isinstance(one, recipes.Read)]
+    reads = [one for _, one in earlier if isinstance(one, recipes.ReadBlock)]
     files = _files(project, reads[-1]) if reads else []
     turns = tuple(
         turn
         for step, one in earlier
-        if isinstance(one, recipes.Analyse) and (done := run.latest(step))
+        if isinstance(one, recipes.AnalyseBlock) and (done := run.latest(step))
         for turn in (Turn("user", one.request), Turn("assistant", done.output))
     )
     pending = next(reversed(unapplied(project, run)), None)
 
     def analyse(control: Control, _channel: Channel) -> Attempt:
-        answered = consult(
+        answered = call_model(
             project,
-            ConsultRequest(
+            ModelCallRequest(
                 block.request,
                 "recipe",
                 evidence=files,
@@ -136,15 +138,15 @@ def _asking(project: Project, run: Run, block: recipes.Analyse | recipes.Generat
             proposal=view.id if view else None,
         )
 
-    generates = isinstance(block, recipes.Generate)
+    generates = isinstance(block, recipes.GenerateBlock)
     wanted = "a change, as a proposal" if generates else "an answer"
     lines = [f"Ask {provider.model} ({provider.name}) for {wanted}:"]
     lines += [f"  {line}" for line in block.request.splitlines()]
     lines += ["With these files:", *map(_cited, files)] if files else []
-    return Plan(lines, block.request, generate if generates else analyse)
+    return BlockPlan(lines, block.request, generate if generates else analyse)
 
 
-def _verifying(project: Project, block: recipes.Verify, place: Place) -> Plan:
+def _verifying(project: Project, block: recipes.VerifyBlock, place: CheckTarget) -> BlockPlan:
     url, lines = place.url or block.url, []
     in_work_browser = has_work_page(project) and not place.state
     if block.conditions:
@@ -178,10 +180,10 @@ def _verifying(project: Project, block: recipes.Verify, place: Place) -> Plan:
             gate=result.id if result else None,
         )
 
-    return Plan(lines, json.encode(block.conditions or block.gate).decode(), perform)
+    return BlockPlan(lines, json.encode(block.conditions or block.gate).decode(), perform)
 
 
-def _gate(project: Project, gate: recipes.Gate) -> PreparedGate:
+def _gate(project: Project, gate: recipes.GateSettings) -> PreparedGate:
     for prepare in load_parts("recipe_gate"):
         prepared: PreparedGate = prepare(project, gate.set, gate.endpoint, gate.max_fp, gate.max_fn)
         return prepared

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, cast
 
 from msgspec import Struct, json
 
-from citepack.assistant.redaction import Scrubber
+from citepack.assistant.redaction import Redactor
 from citepack.changes.records import Channel
 from citepack.core.errors import CitepackError, InputError, RefusedError
 from citepack.core.extras import require_extra
@@ -19,22 +19,22 @@ from citepack.core.text import decode
 from citepack.core.user_settings import load_user_settings
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
-from citepack.operations.redact_result import scrubbed
+from citepack.operations.redact_result import redact_result
 from citepack.repo.redaction import redact
 from citepack.workshop import conditions
 from citepack.workshop.conditions import BROWSER_ERRORS, MAX_ERRORS, BrowserError, Condition
-from citepack.workshop.input_events import Frame, Gesture
-from citepack.workshop.operations.common_types import Cleared, Nothing
+from citepack.workshop.input_events import Frame, InputEvent
+from citepack.workshop.operations.common_types import Cleared, EmptyRequest
 from citepack.workshop.recording import CONSENT
 from citepack.workshop.records import forget, keep_last
-from citepack.workshop.test_export import Draft, Language, safe_actions, write_draft
+from citepack.workshop.test_export import ExportedTest, Language, safe_actions, write_test
 
 if TYPE_CHECKING:
     from playwright.async_api import StorageState
 
-    from citepack.workshop.browser import Session
+    from citepack.workshop.browser import BrowserSession
 
-_SESSIONS: dict[Path, "Session"] = {}
+_SESSIONS: dict[Path, "BrowserSession"] = {}
 _OPENING = RLock()
 
 
@@ -77,25 +77,27 @@ def require_workshop() -> None:
     require_extra("workshop")
 
 
-def new_session(project: Project, *, window: bool = False, state: str | None = None) -> "Session":
+def new_session(
+    project: Project, *, window: bool = False, state: str | None = None
+) -> "BrowserSession":
     require_workshop()
-    from citepack.workshop.browser import Session
+    from citepack.workshop.browser import BrowserSession
 
-    return Session(
+    return BrowserSession(
         load_user_settings().workshop,
-        Scrubber(project.root),
+        Redactor(project.root),
         lambda errors: keep_last(project.records, BROWSER_ERRORS, errors, MAX_ERRORS),
         window=window,
         state=_read_state(state) if state else None,
     )
 
 
-def work_browser(project: Project) -> "Session | None":
+def work_browser(project: Project) -> "BrowserSession | None":
     return _SESSIONS.get(project.root)
 
 
 @contextmanager
-def using_work_browser(project: Project) -> Iterator["Session"]:
+def using_work_browser(project: Project) -> Iterator["BrowserSession"]:
     """What is left of a browser that has crashed is stopped. Its recording stays."""
     session = work_browser(project)
     if session is None:
@@ -114,7 +116,7 @@ def has_work_page(project: Project) -> bool:
 
 
 @contextmanager
-def showing(project: Project, url: str | None, state: str | None) -> Iterator["Session"]:
+def showing(project: Project, url: str | None, state: str | None) -> Iterator["BrowserSession"]:
     """A fresh browser at `url`; with none, the work browser as it is."""
     address = None if url is None else conditions.web_address(url)
     with new_session(project, state=state) if address else using_work_browser(project) as session:
@@ -144,31 +146,31 @@ def open_browser(project: Project, request: OpenBrowser) -> BrowserStatus:
 
 
 @operation(Effect.PROPOSES)
-def close_browser(project: Project, request: Nothing) -> BrowserStatus:
+def close_browser(project: Project, request: EmptyRequest) -> BrowserStatus:
     """Stop the work browser, forgetting its logins and its recording."""
     _close(project.root)
     return BrowserStatus()
 
 
 @operation(Effect.READS)
-def browser_status(project: Project, request: Nothing) -> BrowserStatus:
+def browser_status(project: Project, request: EmptyRequest) -> BrowserStatus:
     """Whether the work browser is open, where, and what it has recorded."""
     return _status(project)
 
 
 @operation(Effect.READS)
-def browser_frame(project: Project, request: Nothing) -> Frame:
+def browser_frame(project: Project, request: EmptyRequest) -> Frame:
     """What the work browser shows now."""
     with using_work_browser(project) as session:
         return session.frame()
 
 
 @operation(Effect.PROPOSES)
-def perform_gesture(project: Project, request: Gesture) -> Nothing:
+def perform_gesture(project: Project, request: InputEvent) -> EmptyRequest:
     """Pass a person's click, key or scrolling on to the work browser."""
     with using_work_browser(project) as session:
         session.perform(request)
-    return Nothing()
+    return EmptyRequest()
 
 
 @operation(Effect.NEEDS_APPROVAL)
@@ -187,14 +189,14 @@ def require_consent(confirmed: Channel | None) -> None:
 
 
 @operation(Effect.PROPOSES)
-def export_draft(project: Project, request: ExportDraft) -> Draft:
+def export_draft(project: Project, request: ExportDraft) -> ExportedTest:
     """Stop recording, and write what was recorded as a test. It is never run."""
     asserted = conditions.checked(request.conditions) if request.conditions else []
     with using_work_browser(project) as session:
         if session.recording is None:
             raise InputError("no_recording", "Nothing has been recorded.")
         session.stop_recording()
-        return write_draft(session.recording, asserted, request.language, session.scrub)
+        return write_test(session.recording, asserted, request.language, session.scrub)
 
 
 @operation(Effect.PROPOSES)
@@ -209,15 +211,15 @@ def save_browser_state(project: Project, request: SaveState) -> SaveState:
 
 
 @operation(Effect.READS)
-def list_browser_errors(project: Project, request: Nothing) -> BrowserErrors:
+def list_browser_errors(project: Project, request: EmptyRequest) -> BrowserErrors:
     """The last 100 errors of the project's browsers, newest first."""
     if session := work_browser(project):
         session.save_errors()
-    return scrubbed(BrowserErrors(BROWSER_ERRORS.all(project.records)), redact)
+    return redact_result(BrowserErrors(BROWSER_ERRORS.all(project.records)), redact)
 
 
 @operation(Effect.PROPOSES)
-def clear_browser_errors(project: Project, request: Nothing) -> Cleared:
+def clear_browser_errors(project: Project, request: EmptyRequest) -> Cleared:
     """Forget the errors, so that `noErrors` judges only what happens next."""
     if session := work_browser(project):
         session.clear_errors()

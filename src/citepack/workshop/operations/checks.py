@@ -12,16 +12,16 @@ from citepack.core.identity import new_id, now, sha256_hex
 from citepack.operations.assistant.checkpoints import tree_state
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
-from citepack.operations.redact_result import scrubbed
+from citepack.operations.redact_result import redact_result
 from citepack.repo.read import UnreadableError, read_bytes
 from citepack.repo.redaction import redact
 from citepack.workshop import conditions
 from citepack.workshop.conditions import CHECKS, MAX_CHECKS, Check, Condition
 from citepack.workshop.operations.browser import showing
-from citepack.workshop.operations.common_types import Nothing
+from citepack.workshop.operations.common_types import EmptyRequest
 from citepack.workshop.records import keep_last
-from citepack.workshop.screenshot_crops import close_ups
-from citepack.workshop.screenshot_store import Album
+from citepack.workshop.screenshot_crops import crop_screenshots
+from citepack.workshop.screenshot_store import ScreenshotStore
 
 _LONGEST_WAIT = 120
 _RECENT_APPLIES = 20
@@ -51,7 +51,7 @@ def check_conditions(project: Project, request: CheckRequest) -> Check:
         standing = pool.submit(_standing, project)
         results, png = session.check(wanted, request.wait)
         scrub, url = session.scrub, session.url
-    id, album = new_id("check"), Album(project.shared_dir, "captures")
+    id, album = new_id("check"), ScreenshotStore(project.shared_dir, "captures")
     whole = album.keep(id, png)
     results = [
         structs.replace(
@@ -62,7 +62,7 @@ def check_conditions(project: Project, request: CheckRequest) -> Check:
             screenshot=album.keep(f"{id}-{number}", close_up) if close_up else whole,
         )
         for number, (result, close_up) in enumerate(
-            zip(results, close_ups(png, results), strict=True), 1
+            zip(results, crop_screenshots(png, results), strict=True), 1
         )
     ]
     browser: Literal["work browser", "fresh page", "saved state"] = "work browser"
@@ -76,9 +76,9 @@ def check_conditions(project: Project, request: CheckRequest) -> Check:
 
 
 @operation(Effect.READS)
-def list_checks(project: Project, request: Nothing) -> CheckList:
+def list_checks(project: Project, request: EmptyRequest) -> CheckList:
     """The last 200 checks, newest first."""
-    return scrubbed(CheckList(CHECKS.all(project.records)), redact)
+    return redact_result(CheckList(CHECKS.all(project.records)), redact)
 
 
 def _standing(project: Project) -> tuple[TreeState | None, list[str]]:

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 
-class Nothing(Struct, frozen=True):
+class EmptyRequest(Struct, frozen=True):
     pass
 
 

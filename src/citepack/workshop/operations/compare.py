@@ -26,7 +26,7 @@ from citepack.repo.redaction import redact
 from citepack.workshop import project_copies
 from citepack.workshop.conditions import CHECKS, Check, Condition
 from citepack.workshop.operations.checks import CheckRequest, check_conditions
-from citepack.workshop.operations.common_types import Nothing
+from citepack.workshop.operations.common_types import EmptyRequest
 from citepack.workshop.operations.pixels import ComparePixels, compare_pixels
 from citepack.workshop.pixels import Pixels
 from citepack.workshop.project_copies import COMPARISONS, SIDES, Change, Comparison, SideName
@@ -72,7 +72,7 @@ class SidePixels(Struct, frozen=True):
     state: str | None = None
 
 
-class Side(Struct, frozen=True):
+class ComparisonSide(Struct, frozen=True):
     name: SideName
     path: str
     request: str
@@ -92,7 +92,7 @@ class Side(Struct, frozen=True):
 class ComparisonView(Struct, frozen=True):
     id: str
     created_at: str
-    sides: list[Side]
+    sides: list[ComparisonSide]
     not_copied: list[Omission]
     pixels: Pixels | None
 
@@ -144,7 +144,7 @@ def start_comparison(project: Project, request: StartComparison) -> ComparisonVi
 
 
 @operation(Effect.READS)
-def list_comparisons(project: Project, request: Nothing) -> ComparisonList:
+def list_comparisons(project: Project, request: EmptyRequest) -> ComparisonList:
     """The comparisons, newest first."""
     return ComparisonList([_view(project, one) for one in COMPARISONS.all(project.records)])
 
@@ -221,7 +221,7 @@ def side_project(project: Project, id: str, side: SideName) -> Project:
     return Project(locate(root), role=current_boundary(project).name, notify=project.notify)
 
 
-def _contents(project: Project, copy: Project) -> project_copies.Contents:
+def _contents(project: Project, copy: Project) -> project_copies.CopyContents:
     limits = load_user_settings().workshop
     # Work in a copy that began just under the limit may take it over.
     roomy = structs.replace(limits, copy_files=4 * limits.copy_files, copy_mib=4 * limits.copy_mib)
@@ -235,18 +235,18 @@ def _view(project: Project, comparison: Comparison) -> ComparisonView:
     )
 
 
-def _side(project: Project, comparison: Comparison, name: SideName) -> Side:
+def _side(project: Project, comparison: Comparison, name: SideName) -> ComparisonSide:
     known = name, str(comparison.root(name)), redact(comparison.requests[SIDES.index(name)])
     try:
         copy = side_project(project, comparison.id, name)
     except NotFoundError:
-        return Side(*known, "missing")
+        return ComparisonSide(*known, "missing")
     tasks = TaskStore(copy.records).newest(_MOST_TASKS)
     task = next(iter(tasks), None)
     proposal = next(iter(PROPOSALS.all(copy.records)), None)
     states = proposal_states(copy.records)
     check = next(iter(CHECKS.all(copy.records)), None)
-    return Side(
+    return ComparisonSide(
         *known,
         task.status if task else "not_started",
         task.id if task else None,

@@ -11,9 +11,9 @@ from citepack.operations.evidence.pack import PackRequest, pack
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.workshop import failures
-from citepack.workshop.failures import CAUTION, Group, Source
+from citepack.workshop.failures import CAUTION, FailureGroup, FailureSource
 from citepack.workshop.operations.browser import list_browser_errors
-from citepack.workshop.operations.common_types import Nothing
+from citepack.workshop.operations.common_types import EmptyRequest
 
 _RECENT_TASKS = 50
 _MOST_PACKS = 10
@@ -38,7 +38,7 @@ class FindFailures(Struct, frozen=True):
 
 
 class Failures(Struct, frozen=True):
-    groups: list[Group]
+    groups: list[FailureGroup]
     draft: str
     """A follow-up request, for a person to edit and send."""
     caution: str = CAUTION
@@ -70,7 +70,7 @@ def find_failures(project: Project, request: FindFailures) -> Failures:
     """Failed tools and browser errors in groups, with candidate causes and sources."""
     store = TaskStore(project.records)
     tasks = [store.get(request.task)] if request.task else store.newest_here(_RECENT_TASKS)
-    errors = [] if request.task else list_browser_errors(project, Nothing()).errors
+    errors = [] if request.task else list_browser_errors(project, EmptyRequest()).errors
     found = [failure for task in tasks for failure in failures.from_task(task)]
     groups = failures.grouped([*found, *map(failures.from_browser, errors)])
     if unknown := sorted(set(request.groups) - {group.id for group in groups}):
@@ -82,11 +82,11 @@ def find_failures(project: Project, request: FindFailures) -> Failures:
     return Failures(groups, failures.follow_up([one for one in groups if one.sources is not None]))
 
 
-def _with_sources(project: Project, group: Group) -> Group:
+def _with_sources(project: Project, group: FailureGroup) -> FailureGroup:
     query = failures.query_for(group).strip()
-    by_file: dict[str, list[Source]] = {}
+    by_file: dict[str, list[FailureSource]] = {}
     for one in pack(project, PackRequest(query, _PACK_BUDGET)).evidence if query else ():
-        source = Source(one.path, one.start_line, one.end_line, one.sha256, one.text)
+        source = FailureSource(one.path, one.start_line, one.end_line, one.sha256, one.text)
         by_file.setdefault(one.path, []).append(source)
     closest = [max(found, key=partial(failures.closeness, group)) for found in by_file.values()]
     return structs.replace(group, sources=closest[:_MOST_SOURCES])

@@ -10,10 +10,10 @@ from citepack.operations.project import Project
 from citepack.repo.redaction import redact
 from citepack.workshop import conditions
 from citepack.workshop.operations.browser import new_session, require_workshop, showing
-from citepack.workshop.operations.common_types import Nothing
+from citepack.workshop.operations.common_types import EmptyRequest
 from citepack.workshop.parsing import checked_name
 from citepack.workshop.pixels import Pixels, difference
-from citepack.workshop.screenshot_store import Album
+from citepack.workshop.screenshot_store import ScreenshotStore
 
 BASELINE = "baseline:"
 _KEPT_DIFFERENCES = 20
@@ -25,13 +25,13 @@ class SaveBaseline(Struct, frozen=True):
     state: str | None = None
 
 
-class Baseline(Struct, frozen=True):
+class PixelBaseline(Struct, frozen=True):
     name: str
     picture: str
 
 
 class Baselines(Struct, frozen=True):
-    baselines: list[Baseline]
+    baselines: list[PixelBaseline]
 
 
 class ComparePixels(Struct, frozen=True):
@@ -42,18 +42,18 @@ class ComparePixels(Struct, frozen=True):
 
 
 @operation(Effect.PROPOSES)
-def save_baseline(project: Project, request: SaveBaseline) -> Baseline:
+def save_baseline(project: Project, request: SaveBaseline) -> PixelBaseline:
     """Keep a page's picture under a name, to compare later ones with."""
     name = checked_name(request.name, "baseline")
     with showing(project, request.url, request.state) as session:
-        return Baseline(name, _baselines(project).keep(name, session.picture()))
+        return PixelBaseline(name, _baselines(project).keep(name, session.picture()))
 
 
 @operation(Effect.READS)
-def list_baselines(project: Project, request: Nothing) -> Baselines:
+def list_baselines(project: Project, request: EmptyRequest) -> Baselines:
     """The saved baselines, by name."""
     pictures = _baselines(project).paths()
-    return Baselines([Baseline(path.stem, well_formed(str(path))) for path in pictures])
+    return Baselines([PixelBaseline(path.stem, well_formed(str(path))) for path in pictures])
 
 
 @operation(Effect.PROPOSES)
@@ -71,7 +71,7 @@ def compare_pixels(project: Project, request: ComparePixels) -> Pixels:
                 taken.append(session.picture())
     first, second = (pngs.get(side) or taken.pop(0) for side in sides)
     found, id = difference(first, second), new_id("pixels")
-    album = Album(project.shared_dir, "differences")
+    album = ScreenshotStore(project.shared_dir, "differences")
     album.keep_newest(3 * _KEPT_DIFFERENCES)
     one, other, drawn = (
         album.keep(f"{id}-{name}", png)
@@ -101,5 +101,5 @@ def _baseline(project: Project, side: str) -> bytes:
         ) from None
 
 
-def _baselines(project: Project) -> Album:
-    return Album(project.shared_dir, "baselines")
+def _baselines(project: Project) -> ScreenshotStore:
+    return ScreenshotStore(project.shared_dir, "baselines")

@@ -13,7 +13,7 @@ from citepack.operations.transactions import write_files
 from citepack.repo.redaction import redact
 from citepack.workshop import recipes
 from citepack.workshop.operations.committed_files import shareable, stored_bytes, stored_text
-from citepack.workshop.operations.common_types import Nothing
+from citepack.workshop.operations.common_types import EmptyRequest
 from citepack.workshop.operations.evaluators import named_evaluators
 from citepack.workshop.parsing import pretty
 from citepack.workshop.recipes import RECIPES_FOLDER, Recipe, recipe_path
@@ -50,7 +50,7 @@ class FromTask(Struct, frozen=True):
 
 
 @operation(Effect.READS)
-def list_recipes(project: Project, request: Nothing) -> RecipeList:
+def list_recipes(project: Project, request: EmptyRequest) -> RecipeList:
     """The project's recipes, those that can't be read among them."""
     found = []
     for file in sorted((project.root / RECIPES_FOLDER).glob("*.json")):
@@ -103,8 +103,8 @@ def recipe_from_task(project: Project, request: FromTask) -> Recipe:
     if task.status != "finished":
         status = task.status.replace("_", " ")
         raise InputError("not_finished", f"{task.id} didn't finish; its status is: {status}.")
-    first = recipes.Generate if task.proposal else recipes.Analyse
-    review = recipes.Review("Does the result do what was asked?")
+    first = recipes.GenerateBlock if task.proposal else recipes.AnalyseBlock
+    review = recipes.ReviewBlock("Does the result do what was asked?")
     return Recipe(version=1, blocks=(first(redact(task.request)), review))
 
 

@@ -7,34 +7,34 @@ from typing import Any
 from msgspec import Struct, structs
 
 from citepack.assistant.records import Task
-from citepack.assistant.redaction import Scrubber
+from citepack.assistant.redaction import Redactor
 from citepack.assistant.task_store import TaskStore
 from citepack.changes.records import APPROVALS
 from citepack.core.identity import now
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.operations.assistant.checkpoints import tree_state
 from citepack.operations.assistant.tasks import ShowTask, show_task
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
-from citepack.operations.redact_result import scrubbed
+from citepack.operations.redact_result import redact_result
 from citepack.repo.read import withheld
 from citepack.store.database import IN_THIS_TREE
 from citepack.workshop.archive import MANIFEST, Verification, verify_archive, write_archive
 from citepack.workshop.conditions import CHECKS, Check
-from citepack.workshop.operations.common_types import Nothing
+from citepack.workshop.operations.common_types import EmptyRequest
 from citepack.workshop.operations.pixels import list_baselines
 from citepack.workshop.parsing import pretty, require_count
 from citepack.workshop.report import (
     ChangedPath,
     CheckpointReport,
     Report,
+    ReportedVersion,
     TaskReport,
-    Version,
     report_page,
     total_cost,
 )
 from citepack.workshop.runs import RUNS
-from citepack.workshop.screenshot_store import Album
+from citepack.workshop.screenshot_store import ScreenshotStore
 
 MAX_TASKS = 10
 _MOST_CHECKS = 30
@@ -87,7 +87,7 @@ def create_report(project: Project, request: ReportRequest) -> Archive:
         omitted=gathering.omitted,
     )
     # Records were redacted when they were made, but a value may have become a secret since.
-    report = scrubbed(report, gathering.scrub)
+    report = redact_result(report, gathering.scrub)
     members = {
         "report.json": pretty(report).encode(),
         "report.html": report_page(report).encode(),
@@ -147,17 +147,17 @@ def _task_report(project: Project, task: Task, checks: Sequence[Check]) -> TaskR
 class _Gathering:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self.scrub = Scrubber(project.root)
+        self.scrub = Redactor(project.root)
         self.members: dict[str, bytes] = {}
         self.omitted: list[str] = []
 
     def first(self, items: list[Any], most: int, noun: str) -> list[Any]:
         if len(items) > most:
-            self.omitted.append(f"{counted(len(items) - most, noun)}, over the limit of {most}.")
+            self.omitted.append(f"{pluralize(len(items) - most, noun)}, over the limit of {most}.")
         return items[:most]
 
     def check(self, check: Check, pictured: bool) -> Check:
-        member, picture = "", Album(self._project.shared_dir, "captures").path(check.id)
+        member, picture = "", ScreenshotStore(self._project.shared_dir, "captures").path(check.id)
         if pictured and picture.exists():
             member = self._add(f"captures/{check.id}.png", picture.read_bytes())
         elif pictured:
@@ -168,7 +168,7 @@ class _Gathering:
     def baselines(self) -> list[str]:
         return [
             self._add(f"baselines/{one.name}.png", Path(one.picture).read_bytes())
-            for one in list_baselines(self._project, Nothing()).baselines
+            for one in list_baselines(self._project, EmptyRequest()).baselines
         ]
 
     def checkpoints(self, tasks: Sequence[Task]) -> list[CheckpointReport]:
@@ -180,7 +180,7 @@ class _Gathering:
         every = [(task.id, one) for task in tasks for one in task.checkpoints]
         found = []
         for number, (id, one) in enumerate(self.first(every, _MOST_CHECKPOINTS, "checkpoint"), 1):
-            versions: list[Version | None] = []
+            versions: list[ReportedVersion | None] = []
             for name, sha256 in (("before", one.before_sha256), ("after", one.after_sha256)):
                 kept = None if withheld(one.path, never_read) else texts[id].get(sha256 or "")
                 if kept:
@@ -188,7 +188,7 @@ class _Gathering:
                     member = self._add(f"checkpoints/{number:02}-{name}.txt", data)
                 elif sha256:
                     self.omitted.append(f"The text of {one.path} {name} {id}: none may be shown.")
-                versions.append(Version(member, kept.cut) if kept else None)
+                versions.append(ReportedVersion(member, kept.cut) if kept else None)
             found.append(CheckpointReport(id, one.path, versions[0], versions[1]))
         return found
 

@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 from msgspec import Struct, structs
 
 from citepack.assistant.control import Control, TaskEvent
-from citepack.assistant.redaction import Scrubber
+from citepack.assistant.redaction import Redactor
 from citepack.changes.records import Channel
 from citepack.core.errors import CitepackError, ConflictError, InputError, RefusedError
 from citepack.core.identity import new_id, now, stable_id
@@ -17,12 +17,12 @@ from citepack.core.user_settings import load_user_settings
 from citepack.operations.changes.approvals import ApprovalPreview, signed
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
-from citepack.operations.redact_result import scrubbed
+from citepack.operations.redact_result import redact_result
 from citepack.repo.redaction import redact
-from citepack.workshop.evaluators import Job, evaluate
-from citepack.workshop.operations.blocks import Place, Plan, plan, unapplied
+from citepack.workshop.evaluators import EvaluatorJob, evaluate
+from citepack.workshop.operations.blocks import BlockPlan, CheckTarget, plan, unapplied
 from citepack.workshop.operations.committed_files import stored_text
-from citepack.workshop.operations.common_types import Nothing
+from citepack.workshop.operations.common_types import EmptyRequest
 from citepack.workshop.operations.evaluators import EvaluationFile, named_evaluators
 from citepack.workshop.operations.recipes import RecipeName, recipe_bytes
 from citepack.workshop.recipes import TITLES, kind_of, read_recipe, recipe_path
@@ -71,15 +71,15 @@ def start_run(project: Project, request: RecipeName) -> Run:
 
 
 @operation(Effect.READS)
-def list_runs(project: Project, request: Nothing) -> RunList:
+def list_runs(project: Project, request: EmptyRequest) -> RunList:
     """The last 100 runs, newest first."""
-    return scrubbed(RunList(RUNS.all(project.records)), redact)
+    return redact_result(RunList(RUNS.all(project.records)), redact)
 
 
 @operation(Effect.READS)
 def show_run(project: Project, request: RunId) -> Run:
     """One run, with every try at every step."""
-    return scrubbed(RUNS.get(project.records, request.id), redact)
+    return redact_result(RUNS.get(project.records, request.id), redact)
 
 
 @operation(Effect.READS)
@@ -115,9 +115,9 @@ def run_step(project: Project, request: StepRequest) -> Run:
         try:
             attempt = planned.perform(control, approval.channel)
             if file and run.block.evaluators and attempt.clears:
-                job = Job(file.path, source, planned.request, attempt.output)
+                job = EvaluatorJob(file.path, source, planned.request, attempt.output)
                 python = os.path.expanduser(load_user_settings().workshop.python) or sys.executable
-                scrub, cancel = Scrubber(project.root), control.cancel
+                scrub, cancel = Redactor(project.root), control.cancel
                 verdicts = evaluate(run.block.evaluators, job, python, project.root, scrub, cancel)
                 attempt = structs.replace(attempt, verdicts=verdicts)
         except CitepackError as error:
@@ -128,10 +128,12 @@ def run_step(project: Project, request: StepRequest) -> Run:
         return _keep(project, run.after(attempt))
 
 
-def _prepare(project: Project, run: Run, request: StepRequest) -> tuple[StepPreview, Plan, bytes]:
+def _prepare(
+    project: Project, run: Run, request: StepRequest
+) -> tuple[StepPreview, BlockPlan, bytes]:
     if run.state == "finished":
         raise InputError("run_finished", f"{run.id} has no step left.", hint="Start a new run.")
-    planned = plan(project, run, Place(request.url, request.state))
+    planned = plan(project, run, CheckTarget(request.url, request.state))
     lines, file, source = [*planned.lines], None, b""
     if wanted := run.block.evaluators:
         file, source = named_evaluators(project, run.recipe.evaluation_file, wanted.names)

@@ -12,7 +12,7 @@ from citepack.core.errors import CitepackError
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.workshop.operations.compare import SideRequest, side_project
-from citepack.workshop.processes import start_tethered, stop
+from citepack.workshop.processes import start_child, stop
 
 _START_SECONDS = 90
 _STUDIOS: dict[tuple[str, str], tuple["subprocess.Popen[bytes]", str]] = {}
@@ -43,7 +43,7 @@ def _start(copy: Project) -> tuple["subprocess.Popen[bytes]", str]:
     arguments = ["studio", "--no-open", *(["--role", copy.role] if copy.role else [])]
     path = copy.state_dir / "studio.log"
     with open(path, "wb") as log:
-        process = start_tethered(sys.executable, "citepack", arguments, copy.root, log)
+        process = start_child(sys.executable, "citepack", arguments, copy.root, log)
     deadline = time.monotonic() + _START_SECONDS
     while process.poll() is None and time.monotonic() < deadline:
         if url := re.search(r"(?m)^(http://\S+)\n", path.read_text("utf-8", "replace")):

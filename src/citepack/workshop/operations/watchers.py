@@ -13,12 +13,12 @@ from citepack.core.errors import CitepackError, InputError, NotFoundError
 from citepack.core.identity import new_id, now, sha256_hex
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
-from citepack.operations.redact_result import scrubbed
+from citepack.operations.redact_result import redact_result
 from citepack.operations.transactions import write_files
 from citepack.repo.redaction import redact
 from citepack.workshop import watchers
 from citepack.workshop.operations.committed_files import shareable, stored_bytes, stored_text
-from citepack.workshop.operations.common_types import Cleared, Nothing
+from citepack.workshop.operations.common_types import Cleared, EmptyRequest
 from citepack.workshop.parsing import pretty, read_versioned
 from citepack.workshop.records import forget, keep_last
 from citepack.workshop.watchers import (
@@ -26,10 +26,10 @@ from citepack.workshop.watchers import (
     MAX_SUGGESTIONS,
     SUGGESTIONS,
     WATCHERS_FILE,
-    Lookout,
     Suggestion,
     Watcher,
     WatcherFile,
+    WatchState,
 )
 
 _RECENT_TASKS = 20
@@ -57,7 +57,7 @@ class Watching(Struct, frozen=True):
 
 
 class _Watch:
-    def __init__(self, project: Project, lookout: Lookout, request: SwitchOn) -> None:
+    def __init__(self, project: Project, lookout: WatchState, request: SwitchOn) -> None:
         self.watchers = [*lookout.watchers]
         self._stopping = Event()
         self._thread = Thread(target=self._run, args=[project, lookout, request], daemon=True)
@@ -67,7 +67,7 @@ class _Watch:
         self._stopping.set()
         self._thread.join()
 
-    def _run(self, project: Project, lookout: Lookout, request: SwitchOn) -> None:
+    def _run(self, project: Project, lookout: WatchState, request: SwitchOn) -> None:
         while not self._stopping.wait(INTERVAL_SECONDS):
             try:
                 made = [
@@ -88,13 +88,13 @@ _SWITCHING = Lock()
 
 
 @operation(Effect.READS)
-def show_watching(project: Project, request: Nothing) -> Watching:
+def show_watching(project: Project, request: EmptyRequest) -> Watching:
     """The watchers, which of them are on, and the last 50 suggestions."""
     defined, _ = _read(project)
     watch = _WATCHES.get(project.root)
     on = [one.name for one in defined if watch and one in watch.watchers]
     return Watching(
-        defined, on, [scrubbed(one, redact) for one in SUGGESTIONS.all(project.records)]
+        defined, on, [redact_result(one, redact) for one in SUGGESTIONS.all(project.records)]
     )
 
 
@@ -131,15 +131,15 @@ def switch_on(project: Project, request: SwitchOn) -> Watching:
     if not defined:
         raise InputError("no_watchers", "There are no watchers.", hint="See `citepack watch add`.")
     store = TaskStore(project.records)
-    lookout = Lookout(defined, project.location, lambda: store.newest_here(_RECENT_TASKS))
+    lookout = WatchState(defined, project.location, lambda: store.newest_here(_RECENT_TASKS))
     with _SWITCHING:
         _stop(project)
         _WATCHES[project.root] = _Watch(project, lookout, request)
-    return show_watching(project, Nothing())
+    return show_watching(project, EmptyRequest())
 
 
 @operation(Effect.PROPOSES)
-def switch_off(project: Project, request: Nothing) -> Watching:
+def switch_off(project: Project, request: EmptyRequest) -> Watching:
     """Stop watching."""
     with _SWITCHING:
         _stop(project)

@@ -5,7 +5,7 @@ from functools import partial
 from nicegui import ui
 
 from citepack.core.errors import CitepackError
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.studio.code import code
 from citepack.studio.components import (
     badge,
@@ -30,9 +30,9 @@ from citepack.workshop.failures import TITLES
 from citepack.workshop.operations import browser as work
 from citepack.workshop.operations.browser import BrowserStatus
 from citepack.workshop.operations.checks import CheckRequest, check_conditions
-from citepack.workshop.operations.common_types import Nothing
+from citepack.workshop.operations.common_types import EmptyRequest
 from citepack.workshop.operations.pixels import SaveBaseline, save_baseline
-from citepack.workshop.pages.components import Typed, check_view, conditions_field
+from citepack.workshop.pages.components import FormState, check_view, conditions_field
 from citepack.workshop.pages.live_view import LiveView
 from citepack.workshop.recording import CONSENT, MAX_ACTIONS
 from citepack.workshop.test_export import Language
@@ -66,12 +66,12 @@ class _BrowserPage:
                     self._error_list = box("stack")
                 with actions:
                     link("Group them", "/workshop", classes="button button-quiet", part="failures")
-                    button("Clear", lambda: visit.run(work.clear_browser_errors, Nothing()))
+                    button("Clear", lambda: visit.run(work.clear_browser_errors, EmptyRequest()))
 
     def _browser_panel(self) -> None:
         with panel("Work browser") as self._controls:
             with box("bench-row"):
-                known = self._visit.keep(Typed).url
+                known = self._visit.keep(FormState).url
                 self._url = field("URL", known, placeholder="http://localhost:3000")
                 opening = button("Open", partial(self._open, window=False), kind="primary")
                 self._url.on("keydown.enter", opening.press, args=[])
@@ -84,8 +84,8 @@ class _BrowserPage:
             button("Close", self._close)
 
     async def tick(self) -> None:
-        status = await self._visit.run(work.browser_status, Nothing())
-        errors = (await self._visit.run(work.list_browser_errors, Nothing())).errors
+        status = await self._visit.run(work.browser_status, EmptyRequest())
+        errors = (await self._visit.run(work.list_browser_errors, EmptyRequest())).errors
         if status != self._status:
             self._draw(status, self._status)
             self._status = status
@@ -116,7 +116,7 @@ class _BrowserPage:
                 if status.recording:
                     badge("recording", "bad")
                 if status.actions is not None:
-                    text(f"{len(status.actions)} of {counted(MAX_ACTIONS, 'action')}", "muted")
+                    text(f"{len(status.actions)} of {pluralize(MAX_ACTIONS, 'action')}", "muted")
                 elif not status.open:
                     text("Open a page first.", "muted")
                 if status.open and not status.recording:
@@ -138,7 +138,7 @@ class _BrowserPage:
             error_notice(error)
 
     async def _open(self, *, window: bool) -> None:
-        url = self._visit.keep(Typed).url = self._url.value or ""
+        url = self._visit.keep(FormState).url = self._url.value or ""
         self._is_opening = True
         try:
             self._problem.clear()
@@ -152,7 +152,7 @@ class _BrowserPage:
         words = "Its logins and its recording are forgotten."
         is_empty = not (self._status and self._status.actions)
         if is_empty or await confirm("Close the work browser?", words, "Close it"):
-            await self._visit.run(work.close_browser, Nothing())
+            await self._visit.run(work.close_browser, EmptyRequest())
 
     async def _baseline(self) -> None:
         async def save(name: str) -> None:

@@ -7,7 +7,7 @@ from anyio import to_thread
 from nicegui import ui
 
 from citepack.assistant.control import Control
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.studio.components import (
     address,
     badge,
@@ -25,8 +25,13 @@ from citepack.studio.components import (
 from citepack.studio.dialogs import confirm, filling
 from citepack.studio.page import Visit
 from citepack.workshop.operations import compare
-from citepack.workshop.operations.common_types import Nothing
-from citepack.workshop.operations.compare import ComparisonId, ComparisonView, Side, SideRequest
+from citepack.workshop.operations.common_types import EmptyRequest
+from citepack.workshop.operations.compare import (
+    ComparisonId,
+    ComparisonSide,
+    ComparisonView,
+    SideRequest,
+)
 from citepack.workshop.operations.pixels import ComparePixels, compare_pixels, list_baselines
 from citepack.workshop.operations.studios import open_side_studio
 from citepack.workshop.pages.components import (
@@ -58,7 +63,7 @@ async def build(visit: Visit) -> None:
         with box("grid"):
             first, second = (field(f"Request {side.upper()}", lines=True) for side in SIDES)
         button("Make two copies and ask", start, kind="primary")
-    if earlier := (await visit.run(compare.list_comparisons, Nothing())).comparisons:
+    if earlier := (await visit.run(compare.list_comparisons, EmptyRequest())).comparisons:
         with panel("Comparisons", flush=True):
             listing(earlier, _entry)
     return await _any_two_pages(visit)
@@ -80,7 +85,7 @@ async def _any_two_pages(visit: Visit) -> None:
             wanted = ComparePixels((first.value or "").strip(), (second.value or "").strip())
             pixels_view(await visit.run(compare_pixels, wanted))
 
-    saved = (await visit.run(list_baselines, Nothing())).baselines
+    saved = (await visit.run(list_baselines, EmptyRequest())).baselines
     names = ", ".join(f"baseline:{one.name}" for one in saved)
     with panel("Pixels of any two pages", f"URLs, or {names}" if names else "Two URLs."):
         with box("bench-row"):
@@ -121,7 +126,7 @@ class _Comparing:
             with box("stack") as self._pixels, box("filling"):
                 if view.pixels:
                     pixels_view(view.pixels)
-        with folded(f"Not copied: {counted(len(view.not_copied), 'path')}"):
+        with folded(f"Not copied: {pluralize(len(view.not_copied), 'path')}"):
             listing(view.not_copied, lambda one: text(f"{one.path}  ({one.reason})", "mono"))
         await self._draw_both()
 
@@ -150,7 +155,7 @@ class _Comparing:
             with actions:
                 status_badge("running" if job else side.status)
 
-    def _buttons(self, side: Side, *, is_busy: bool) -> None:
+    def _buttons(self, side: ComparisonSide, *, is_busy: bool) -> None:
         with box("cluster"):
             if side.proposal:
                 applying = partial(self._apply, side, side.proposal)
@@ -169,7 +174,7 @@ class _Comparing:
         _run(self._visit, self._id, name)
         await self._draw(name)
 
-    async def _apply(self, side: Side, proposal: str) -> None:
+    async def _apply(self, side: ComparisonSide, proposal: str) -> None:
         project = self._visit.project
         copy = await to_thread.run_sync(compare.side_project, project, self._id, side.name)
         if await offer_apply(copy, proposal, f"copy {side.name.upper()} only"):
@@ -213,7 +218,7 @@ class _Comparing:
             go("compare")
 
 
-def _facts(side: Side) -> None:
+def _facts(side: ComparisonSide) -> None:
     with box("bench-facts"):
         text("Copy", "muted")
         text(side.path, "mono")

@@ -27,7 +27,7 @@ from citepack.studio.components import (
 )
 from citepack.studio.dialogs import confirm
 from citepack.studio.page import Visit
-from citepack.workshop.conditions import Check, Condition, Result, read_conditions
+from citepack.workshop.conditions import Check, Condition, ConditionResult, read_conditions
 from citepack.workshop.pixels import Pixels
 from citepack.workshop.report import tree_text
 
@@ -39,7 +39,7 @@ _EXAMPLE = """\
  {"kind": "noErrors"}]"""
 
 
-class Typed:
+class FormState:
     """What was typed last, so that it outlives a change of page."""
 
     def __init__(self) -> None:
@@ -57,7 +57,7 @@ def json_field(label: str, value: str) -> ui.input:
 
 
 def conditions_field(visit: Visit) -> Callable[..., tuple[Condition, ...]]:
-    typed = visit.keep(Typed)
+    typed = visit.keep(FormState)
     entry = json_field("Conditions", typed.conditions)
     kinds = "visible (selector), text (selector, value), url (value) and noErrors"
     text(f"Up to 12 of {kinds}.", "muted small")
@@ -95,7 +95,7 @@ def data_url(data: bytes, kind: str) -> str:
     return f"data:image/{kind};base64,{b64encode(data).decode()}"
 
 
-def picture(path: str, label: str, marks: Sequence[Result] = ()) -> None:
+def picture(path: str, label: str, marks: Sequence[ConditionResult] = ()) -> None:
     def enlarge() -> None:
         with dialog(label, wide=True) as window:
             with box("dialog-details"):
@@ -113,7 +113,7 @@ def picture(path: str, label: str, marks: Sequence[Result] = ()) -> None:
     frame.on("click", enlarge, args=[]).on("keydown.enter", enlarge, args=[])
 
 
-def _marked(png: bytes, label: str, marks: Sequence[Result]) -> None:
+def _marked(png: bytes, label: str, marks: Sequence[ConditionResult]) -> None:
     whole = unpack(">II", png[16:24]) * 2  # a PNG's width and height
     with box("shot"):
         box(tag="img", alt=label).props["src"] = data_url(png, "png")

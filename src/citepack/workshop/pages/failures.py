@@ -4,7 +4,7 @@ from functools import partial
 
 from nicegui import ui
 
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.studio.code import excerpt
 from citepack.studio.components import (
     address,
@@ -19,7 +19,7 @@ from citepack.studio.components import (
     text,
 )
 from citepack.studio.page import Visit
-from citepack.workshop.failures import TITLES, Group
+from citepack.workshop.failures import TITLES, FailureGroup
 from citepack.workshop.operations.impact_and_failures import FindFailures, find_failures
 
 
@@ -34,7 +34,7 @@ async def build(visit: Visit) -> None:
     listing(found.groups, partial(_group, visit), 10)
 
 
-def _group(visit: Visit, group: Group) -> None:
+def _group(visit: Visit, group: FailureGroup) -> None:
     async def draft() -> None:
         words = (await visit.run(find_failures, FindFailures((group.id,)))).draft
         ui.navigate.to(address("/", task=words))
@@ -49,8 +49,8 @@ def _group(visit: Visit, group: Group) -> None:
         for rank, one in enumerate(group.sources or ()):
             with folded(f"{one.path}:{one.start_line}-{one.end_line}", opened=not rank):
                 excerpt(visit, one.path, one.start_line, one.end_line, one.text, one.sha256)
-        with folded(counted(group.count, "record")):
+        with folded(pluralize(group.count, "record")):
             text(", ".join(group.records), "mono muted")
     with actions:
-        badge(counted(group.count, "time"), "bad")
+        badge(pluralize(group.count, "time"), "bad")
         button("Draft a follow-up", draft)

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable
 from functools import partial
 
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.index.graph.impact import Affected
 from citepack.operations.evidence.impact import Impact, ImpactRequest, impact
 from citepack.studio.code import source_link
@@ -57,7 +57,7 @@ def _impact(visit: Visit, found: Impact) -> None:
                 figure(f"{len(members):,}", kind + "s" * (len(members) != 1))
         notice(" ".join(found.notes))
         if found.unresolved:
-            with folded(f"Couldn't resolve {counted(len(found.unresolved), 'import')}"):
+            with folded(f"Couldn't resolve {pluralize(len(found.unresolved), 'import')}"):
                 listing(
                     found.unresolved,
                     lambda one: text(f"{one.path}:{one.line}  {one.module}", "mono"),

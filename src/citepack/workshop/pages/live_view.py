@@ -9,9 +9,9 @@ from nicegui.events import GenericEventArguments
 from citepack.core.errors import CitepackError
 from citepack.studio.components import box, button, notice, text
 from citepack.studio.page import Visit
-from citepack.workshop.input_events import VIEWPORT, Frame, Gesture
+from citepack.workshop.input_events import VIEWPORT, Frame, InputEvent
 from citepack.workshop.operations.browser import browser_frame, perform_gesture
-from citepack.workshop.operations.common_types import Nothing
+from citepack.workshop.operations.common_types import EmptyRequest
 from citepack.workshop.pages.components import data_url
 
 _EVENTS = ("click", "wheel", "keydown", "input", "compositionend")
@@ -35,7 +35,7 @@ class LiveView:
 
     async def refresh(self) -> None:
         try:
-            frame = await self._visit.run(browser_frame, Nothing())
+            frame = await self._visit.run(browser_frame, EmptyRequest())
         except CitepackError as error:
             return self._fail(error)
         if frame.jpeg and frame.jpeg != self._shown.jpeg:
@@ -56,13 +56,13 @@ class LiveView:
         with notice("The page asks:", "warn"):
             text(question, "lines")
             with box("cluster"):
-                button("OK", lambda: self._perform(Gesture("accept")), kind="primary")
-                button("Dismiss", lambda: self._perform(Gesture("dismiss")))
+                button("OK", lambda: self._perform(InputEvent("accept")), kind="primary")
+                button("Dismiss", lambda: self._perform(InputEvent("dismiss")))
 
     async def _heard(self, event: GenericEventArguments) -> None:
-        await self._perform(msgspec.convert(event.args, Gesture))
+        await self._perform(msgspec.convert(event.args, InputEvent))
 
-    async def _perform(self, gesture: Gesture) -> None:
+    async def _perform(self, gesture: InputEvent) -> None:
         async with self._in_order:
             try:
                 await self._visit.run(perform_gesture, gesture)

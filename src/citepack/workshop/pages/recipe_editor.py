@@ -30,7 +30,7 @@ _WORDS = {
 }
 
 
-class Canvas:
+class RecipeEditor:
     def __init__(self, visit: Visit, recipe: Recipe, saved: kept.SavedRecipe | None) -> None:
         self._visit, self._saved = visit, saved
         self._cards: list[_Card] = []

@@ -6,10 +6,10 @@ from citepack.studio.components import address, box, link, listing, moment, pane
 from citepack.studio.dialogs import filling
 from citepack.studio.page import Visit
 from citepack.workshop.operations import recipes as kept
-from citepack.workshop.operations.common_types import Nothing
+from citepack.workshop.operations.common_types import EmptyRequest
 from citepack.workshop.operations.runs import list_runs
 from citepack.workshop.pages.components import go, recent_tasks, status_badge, task_choice
-from citepack.workshop.pages.recipe_editor import Canvas
+from citepack.workshop.pages.recipe_editor import RecipeEditor
 from citepack.workshop.pages.recipe_run import RunView
 from citepack.workshop.recipes import Recipe, kind_of
 from citepack.workshop.runs import Run
@@ -34,7 +34,7 @@ async def build(visit: Visit) -> None:
             recipe = saved.recipe or recipe
         elif "task" in query:
             recipe = await visit.run(kept.recipe_from_task, kept.FromTask(query["task"]))
-        await Canvas(visit, recipe, saved).find_evaluators()
+        await RecipeEditor(visit, recipe, saved).find_evaluators()
     return None
 
 
@@ -52,7 +52,7 @@ async def _lists(visit: Visit) -> None:
                 moment(run.created_at)
                 status_badge(run.state)
 
-    recipes = (await visit.run(kept.list_recipes, Nothing())).recipes
+    recipes = (await visit.run(kept.list_recipes, EmptyRequest())).recipes
     with panel("Recipes", flush=True) as actions:
         for one in recipes:
             with entry(name=one.name):
@@ -67,6 +67,6 @@ async def _lists(visit: Visit) -> None:
         with panel("Reuse a task", "Its request and a review, for you to edit."):
             chooser = task_choice("Finished task", finished)
             chooser.on_value_change(lambda change: go("recipes", task=change.value))
-    if runs := (await visit.run(list_runs, Nothing())).runs:
+    if runs := (await visit.run(list_runs, EmptyRequest())).runs:
         with panel("Runs", flush=True):
             listing(runs, run_entry, 6)

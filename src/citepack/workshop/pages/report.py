@@ -4,7 +4,7 @@ from nicegui import ui
 from nicegui.events import UploadEventArguments
 
 from citepack.assistant.records import Task
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.studio.components import (
     box,
     button,
@@ -57,7 +57,7 @@ def _maker(visit: Visit, tasks: list[Task]) -> None:
             wanted = ReportRequest(chosen, *(bool(extra.value) for extra in extras))
             made = await visit.run(create_report, wanted)
             ui.download.content(made.data, "evidence.zip", "application/zip")
-            size = f"{counted(len(made.members), 'member')}, {len(made.data):,} bytes"
+            size = f"{pluralize(len(made.members), 'member')}, {len(made.data):,} bytes"
             with notice(f"evidence.zip has {size}.", advice="Look through it before you share it."):
                 text(f"Fingerprint {made.fingerprint}", "mono")
                 for what in made.omitted:
@@ -82,7 +82,7 @@ def _verifier(visit: Visit) -> None:
             wanted = VerifyReport(await upload.file.read(), fingerprint.value or None)
             chooser.reset()
             found = await visit.run(verify_report, wanted)
-            words = f"All {counted(found.members, 'member')} match the manifest."
+            words = f"All {pluralize(found.members, 'member')} match the manifest."
             with notice(words, "good") if found.intact else notice("It has been altered.", "bad"):
                 for fault in found.faults:
                     text(f"{fault.problem}: {fault.member}", "mono")

@@ -21,7 +21,7 @@ from citepack.studio.components import (
 )
 from citepack.studio.page import Visit
 from citepack.workshop.operations import watchers as watching
-from citepack.workshop.operations.common_types import Nothing
+from citepack.workshop.operations.common_types import EmptyRequest
 from citepack.workshop.pages.components import choice, icon_button
 from citepack.workshop.watchers import INTERVAL_SECONDS, Watcher
 
@@ -51,7 +51,7 @@ class _WatchersPage:
 
     async def draw(self) -> None:
         try:
-            found = await self._visit.run(watching.show_watching, Nothing())
+            found = await self._visit.run(watching.show_watching, EmptyRequest())
         except CitepackError as error:
             self._drawn = None
             with self._watchers.clear():
@@ -100,7 +100,7 @@ class _WatchersPage:
                 text("None defined yet.", "item muted")
         with actions:
             if found.on:
-                button("Switch off", partial(self._do, watching.switch_off, Nothing()))
+                button("Switch off", partial(self._do, watching.switch_off, EmptyRequest()))
             if len(found.on) < len(found.watchers):
                 starting = partial(self._do, watching.switch_on, watching.SwitchOn())
                 button("Switch on", starting, kind="primary")

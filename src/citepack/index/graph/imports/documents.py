@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from citepack.core.text import nfc
 from citepack.index.graph.edges import ImportEdge
 from citepack.index.graph.imports.tree import (
-    Tree,
+    FileTree,
     child,
     edge_to,
     folder_of,
@@ -24,7 +24,7 @@ _ELSEWHERE = r"[A-Za-z][A-Za-z0-9+.-]*:(?!\d+(?:-\d+)?$)|//|.*[{}]"  # a URL or 
 
 
 class Imports:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: FileTree) -> None:
         self._tree = tree
 
     def find(self, path: str, wanted: Import) -> list[ImportEdge] | None:

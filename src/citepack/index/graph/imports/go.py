@@ -5,7 +5,7 @@ from functools import cached_property
 
 from citepack.index.graph.edges import Confidence, ImportEdge
 from citepack.index.graph.imports.tree import (
-    Tree,
+    FileTree,
     child,
     edge_to,
     folder_of,
@@ -23,7 +23,7 @@ _REPLACEMENT = (
 
 
 class Imports:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: FileTree) -> None:
         self._tree = tree
         self._visible: dict[str, dict[str, str]] = {}
 

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from citepack.index.graph.edges import ImportEdge
-from citepack.index.graph.imports.tree import Tree, edge_to, name_of, nearest
+from citepack.index.graph.imports.tree import FileTree, edge_to, name_of, nearest
 from citepack.index.languages.outline import Import
 
 
@@ -13,7 +13,7 @@ def is_visible(target: str, path: str) -> bool:
 
 
 class Imports:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: FileTree) -> None:
         self._tree = tree
 
     def find(self, path: str, wanted: Import) -> list[ImportEdge] | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from citepack.index.graph.edges import Confidence, ImportEdge
-from citepack.index.graph.imports.tree import Tree, child, edge_to, folder_of, is_within, join
+from citepack.index.graph.imports.tree import FileTree, child, edge_to, folder_of, is_within, join
 from citepack.index.graph.imports.tsconfig import Configs, best_match
 from citepack.index.graph.imports.workspaces import Workspaces, mapped, split_specifier
 from citepack.index.languages.outline import Import
@@ -23,7 +23,7 @@ _Attempt = tuple[str | None, Confidence]
 
 
 class Imports:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: FileTree) -> None:
         self._tree = tree
         self._workspaces = Workspaces(tree)
         self._configs = Configs(tree, self._workspaces.paths_for)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from citepack.index.graph.edges import Confidence, ImportEdge
 from citepack.index.graph.imports.tree import (
-    Tree,
+    FileTree,
     child,
     edge_to,
     folder_of,
@@ -21,7 +21,7 @@ _SOURCE_FOLDERS = ("src", "lib")
 
 
 class Imports:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: FileTree) -> None:
         self._tree = tree
         self._modules: dict[str, str | None] = {}
         self._roots: dict[tuple[str, str], list[tuple[str, Confidence]]] = {}

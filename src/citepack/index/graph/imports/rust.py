@@ -4,8 +4,8 @@ from functools import cached_property
 
 from citepack.index.graph.edges import Confidence, ImportEdge
 from citepack.index.graph.imports.tree import (
-    Table,
-    Tree,
+    FileTree,
+    ManifestTable,
     child,
     edge_to,
     folder_of,
@@ -20,7 +20,7 @@ _DEPENDENCIES = ("dependencies", "dev-dependencies", "build-dependencies")
 
 
 class Imports:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: FileTree) -> None:
         self._tree = tree
         self._crates: dict[str, dict[str, tuple[str, Confidence]]] = {}
 
@@ -104,7 +104,7 @@ class Imports:
         return path
 
     def _library(self, folder: str) -> str | None:
-        declared = self._manifests.get(folder, Table())["lib"]["path"].text
+        declared = self._manifests.get(folder, ManifestTable())["lib"]["path"].text
         return self._tree.first([join(folder, declared or "src/lib.rs")])
 
     def _crates_for(self, path: str) -> dict[str, tuple[str, Confidence]]:
@@ -127,7 +127,7 @@ class Imports:
             for entry in section[key].entries.items()
         ]
         crates: dict[str, tuple[str, Confidence]] = {}
-        for name, spec in [(own["package"]["name"].text, Table({"path": "."})), *declared]:
+        for name, spec in [(own["package"]["name"].text, ManifestTable({"path": "."})), *declared]:
             spec, origin = (shared[name], workspace) if spec["workspace"] else (spec, folders[0])
             confidence: Confidence = "resolved"
             if spec["path"]:
@@ -140,13 +140,13 @@ class Imports:
                 renamed = (
                     ""
                     if spec["package"]
-                    else self._manifests.get(folder, Table())["lib"]["name"].text
+                    else self._manifests.get(folder, ManifestTable())["lib"]["name"].text
                 )
                 crates[(renamed or name).replace("-", "_")] = (library, confidence)
         return crates
 
     @cached_property
-    def _manifests(self) -> dict[str, Table]:
+    def _manifests(self) -> dict[str, ManifestTable]:
         return {folder_of(path): self._tree.table(path) for path in self._tree.named("Cargo.toml")}
 
     @cached_property

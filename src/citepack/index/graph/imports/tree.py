@@ -74,14 +74,14 @@ def nearest(candidates: Iterable[str], path: str) -> str:
     return min(candidates, key=lambda other: (-shared_depth(other, path), len(other), other))
 
 
-class Table:
+class ManifestTable:
     """Part of a manifest. Whatever is absent, or of another type than asked for, is empty."""
 
     def __init__(self, value: object = None) -> None:
         self.value = value
 
-    def __getitem__(self, key: str) -> "Table":
-        return Table(self.value.get(key) if isinstance(self.value, dict) else None)
+    def __getitem__(self, key: str) -> "ManifestTable":
+        return ManifestTable(self.value.get(key) if isinstance(self.value, dict) else None)
 
     def __bool__(self) -> bool:
         return self.value is not None
@@ -91,12 +91,12 @@ class Table:
         return self.value if isinstance(self.value, str) else ""
 
     @property
-    def entries(self) -> "dict[str, Table]":
+    def entries(self) -> "dict[str, ManifestTable]":
         return {str(key): self[key] for key in self.value} if isinstance(self.value, dict) else {}
 
     @property
-    def rows(self) -> "list[Table]":
-        return [Table(row) for row in self.value] if isinstance(self.value, list) else []
+    def rows(self) -> "list[ManifestTable]":
+        return [ManifestTable(row) for row in self.value] if isinstance(self.value, list) else []
 
     @property
     def texts(self) -> list[str]:
@@ -104,7 +104,7 @@ class Table:
         return [row.text for row in self.rows or [self] if row.text]
 
 
-class Tree:
+class FileTree:
     def __init__(
         self,
         paths: Collection[str],
@@ -114,7 +114,7 @@ class Tree:
         self._paths = paths
         self.packages = packages
         self._read = read
-        self._tables: dict[str, Table] = {}
+        self._tables: dict[str, ManifestTable] = {}
 
     @cached_property
     def files(self) -> frozenset[str]:
@@ -137,13 +137,15 @@ class Tree:
     def text(self, path: str) -> str:
         return (self._read(path) or "") if path in self.files and is_manifest(path) else ""
 
-    def table(self, path: str) -> Table:
+    def table(self, path: str) -> ManifestTable:
         """A manifest that doesn't parse counts as empty: it may be in the middle of an edit."""
         if path not in self._tables:
             try:
-                self._tables[path] = Table(_parse(path, self.text(path).removeprefix("\ufeff")))
+                self._tables[path] = ManifestTable(
+                    _parse(path, self.text(path).removeprefix("\ufeff"))
+                )
             except (ValueError, RecursionError):
-                self._tables[path] = Table()
+                self._tables[path] = ManifestTable()
         return self._tables[path]
 
     def broken(self) -> list[str]:

@@ -6,7 +6,14 @@ from typing import TypeVar
 from msgspec import Struct
 
 from citepack.core import globs
-from citepack.index.graph.imports.tree import Table, Tree, child, folder_of, is_within, join
+from citepack.index.graph.imports.tree import (
+    FileTree,
+    ManifestTable,
+    child,
+    folder_of,
+    is_within,
+    join,
+)
 
 Value = TypeVar("Value")
 _CONFIG_DIR = "${configDir}"
@@ -51,7 +58,7 @@ def best_match(patterns: Mapping[str, Value], specifier: str) -> tuple[Value, st
 class Configs:
     """`in_package` gives the paths that a specifier such as `@acme/config/base` may stand for."""
 
-    def __init__(self, tree: Tree, in_package: Callable[[str, str], list[str]]) -> None:
+    def __init__(self, tree: FileTree, in_package: Callable[[str, str], list[str]]) -> None:
         self._tree = tree
         self._in_package = in_package
         self._loaded: dict[str, Config] = {}
@@ -87,7 +94,7 @@ class Configs:
 
     def _merge(self, name: str) -> Config:
         folder = folder_of(name)
-        settings: dict[str, tuple[Table, str]] = {}
+        settings: dict[str, tuple[ManifestTable, str]] = {}
         for source in self._lineage(name):
             table = self._tree.table(source)
             for key, value in (table.entries | table["compilerOptions"].entries).items():
@@ -99,13 +106,13 @@ class Configs:
             return join(origin, text)
 
         def places(key: str) -> list[str]:
-            value, origin = settings.get(key, (Table(), ""))
+            value, origin = settings.get(key, (ManifestTable(), ""))
             return [place(text, origin) for text in value.texts]
 
         base_url, out_dir, root_dir = (
             next(iter(places(key)), None) for key in ("baseUrl", "outDir", "rootDir")
         )
-        aliases, origin = settings.get("paths", (Table(), ""))
+        aliases, origin = settings.get("paths", (ManifestTable(), ""))
         origin = origin if base_url is None else base_url
         listed = "include" in settings or "files" in settings
         references = (

@@ -4,7 +4,15 @@ from functools import cached_property
 
 from citepack.core import globs
 from citepack.index.graph.edges import Confidence
-from citepack.index.graph.imports.tree import Table, Tree, child, folder_of, join, nearest, upwards
+from citepack.index.graph.imports.tree import (
+    FileTree,
+    ManifestTable,
+    child,
+    folder_of,
+    join,
+    nearest,
+    upwards,
+)
 from citepack.index.graph.imports.tsconfig import best_match
 
 _DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
@@ -18,7 +26,7 @@ def split_specifier(specifier: str) -> tuple[str, str]:
     return "/".join(parts[:size]), "/".join(parts[size:])
 
 
-def mapped(mapping: dict[str, Table], key: str) -> list[str]:
+def mapped(mapping: dict[str, ManifestTable], key: str) -> list[str]:
     """What `exports` or `imports` maps a key to, under any condition, with typings last."""
     match = best_match(mapping, key)
     if match is None:
@@ -33,10 +41,10 @@ def mapped(mapping: dict[str, Table], key: str) -> list[str]:
 
 
 class Workspaces:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: FileTree) -> None:
         self._tree = tree
 
-    def manifest(self, folder: str) -> Table:
+    def manifest(self, folder: str) -> ManifestTable:
         return self._tree.table(child(folder, "package.json"))
 
     def find(self, path: str, name: str) -> tuple[str, Confidence] | None:

@@ -5,11 +5,11 @@ import re
 from tree_sitter import Node
 
 from citepack.index.languages.callsites import callee
-from citepack.index.languages.chunking import Span
+from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.definitions import inside, named, span_of
 from citepack.index.languages.syntax import (
     Grammar,
-    Source,
+    ParsedSource,
     child_of_type,
 )
 
@@ -28,7 +28,7 @@ _RECORDS = {
 }
 
 
-def _declared(source: Source, node: Node) -> tuple[str, Node | None]:
+def _declared(source: ParsedSource, node: Node) -> tuple[str, Node | None]:
     """The name under a node's pointers and brackets, and the parameters if it is a function's."""
     parameters = None
     inner = node.child_by_field_name("declarator")
@@ -55,7 +55,7 @@ def _dotted(name: str) -> str:
     return path.lstrip(".") + symbol
 
 
-def _function(source: Source, node: Node) -> Span | list[Node]:
+def _function(source: ParsedSource, node: Node) -> NamedRange | list[Node]:
     name, parameters = _declared(source, node)
     body, returned = node.child_by_field_name("body"), node.child_by_field_name("type")
     if parameters is None and "operator" not in name:
@@ -68,21 +68,21 @@ def _function(source: Source, node: Node) -> Span | list[Node]:
     return span_of(name, "method" if "." in name else "function", node, body)
 
 
-def _record(source: Source, node: Node) -> Span | None:
+def _record(source: ParsedSource, node: Node) -> NamedRange | None:
     body = node.child_by_field_name("body")
     if body is None:
         return None
     return span_of(_dotted(source.field(node, "name")), _RECORDS[node.type], node, body)
 
 
-def _typedef(source: Source, node: Node) -> Span:
+def _typedef(source: ParsedSource, node: Node) -> NamedRange:
     shape = node.child_by_field_name("type")
     return span_of(
         _declared(source, node)[0], "type", node, shape and shape.child_by_field_name("body")
     )
 
 
-def _declaration(source: Source, node: Node) -> Span | None:
+def _declaration(source: ParsedSource, node: Node) -> NamedRange | None:
     """A record, a variable with a value, or a prototype, which only names its lines."""
     shape = node.child_by_field_name("type")
     if shape and shape.type in _RECORDS and (record := _record(source, shape)) and record.name:
@@ -97,7 +97,7 @@ def _declaration(source: Source, node: Node) -> Span | None:
     return None
 
 
-def _template(source: Source, node: Node) -> Span | list[Node] | None:
+def _template(source: ParsedSource, node: Node) -> NamedRange | list[Node] | None:
     inner = node
     while inner.type == "template_declaration":
         inner = inner.named_children[-1]
@@ -105,7 +105,7 @@ def _template(source: Source, node: Node) -> Span | list[Node] | None:
     return rule(source, inner) if rule else None
 
 
-def _macro(source: Source, node: Node) -> Span | None:
+def _macro(source: ParsedSource, node: Node) -> NamedRange | None:
     name = source.field(node, "name")
     if node.type == "preproc_function_def":
         return span_of(name, "function", node, None)

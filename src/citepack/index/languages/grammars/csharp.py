@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from citepack.index.languages.callsites import call_to, callee
-from citepack.index.languages.chunking import Span
+from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.definitions import inside, named, span_of
 from citepack.index.languages.outline import Call
-from citepack.index.languages.syntax import Grammar, Source, child_of_type
+from citepack.index.languages.syntax import Grammar, ParsedSource, child_of_type
 
 _BLOCKS = (
     "namespace_declaration file_scoped_namespace_declaration declaration_list global_statement "
@@ -16,7 +16,7 @@ _BLOCKS = (
 )
 
 
-def _unnamed_member(source: Source, node: Node) -> Span:
+def _unnamed_member(source: ParsedSource, node: Node) -> NamedRange:
     name = {
         "operator_declaration": f"operator{source.field(node, 'operator')}",
         "conversion_operator_declaration": f"operator {source.field(node, 'type')}",
@@ -27,7 +27,7 @@ def _unnamed_member(source: Source, node: Node) -> Span:
     return span_of(name, "method", node.child_by_field_name("parameters") or node, body)
 
 
-def _field(source: Source, node: Node) -> Span | None:
+def _field(source: ParsedSource, node: Node) -> NamedRange | None:
     modifiers = {source.text(child) for child in node.named_children if child.type == "modifier"}
     variables = child_of_type(node, "variable_declaration")
     variable = variables and child_of_type(variables, "variable_declarator")
@@ -36,7 +36,7 @@ def _field(source: Source, node: Node) -> Span | None:
     return None
 
 
-def _call(source: Source, node: Node) -> Iterator[Call]:
+def _call(source: ParsedSource, node: Node) -> Iterator[Call]:
     function = node.child_by_field_name("function")
     for call in call_to(source, [function] if function else []):
         # In `a?.b()` the grammar keeps `a` outside the call.

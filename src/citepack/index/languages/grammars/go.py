@@ -6,36 +6,36 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from citepack.index.languages.callsites import callee
-from citepack.index.languages.chunking import Span
+from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.definitions import inside, named, span_of
 from citepack.index.languages.outline import Definition, Import
 from citepack.index.languages.syntax import (
     Grammar,
-    Source,
+    ParsedSource,
     child_of_type,
     first_line,
 )
 
 
-def _method(source: Source, node: Node) -> Span:
+def _method(source: ParsedSource, node: Node) -> NamedRange:
     receiver = re.search(r"(\w+)\s*(?:\[[^\[]*\])?[\s,]*\)$", source.field(node, "receiver")[-500:])
     name = source.field(node, "name")
     body = node.child_by_field_name("body")
     return span_of(f"{receiver[1]}.{name}" if receiver else name, "method", node, body)
 
 
-def _type(source: Source, node: Node) -> Span:
+def _type(source: ParsedSource, node: Node) -> NamedRange:
     shape = node.child_by_field_name("type")
     has_members = shape is not None and shape.type in ("struct_type", "interface_type")
     return span_of(source.field(node, "name"), "type", node, shape if has_members else None)
 
 
-def _value(source: Source, node: Node) -> Span | None:
+def _value(source: ParsedSource, node: Node) -> NamedRange | None:
     name = source.field(node, "name")
     return None if name == "_" else span_of(name, "constant", node, None)
 
 
-def _imports(source: Source, _definitions: list[Definition]) -> Iterator[Import]:
+def _imports(source: ParsedSource, _definitions: list[Definition]) -> Iterator[Import]:
     pending = source.root.named_children[::-1]
     while pending:
         node = pending.pop()
@@ -46,7 +46,7 @@ def _imports(source: Source, _definitions: list[Definition]) -> Iterator[Import]
             yield Import(source.field(node, "path").strip('"`'), names, first_line(node))
 
 
-def _package(source: Source) -> str:
+def _package(source: ParsedSource) -> str:
     clause = child_of_type(source.root, "package_clause")
     return source.text(clause and child_of_type(clause, "package_identifier"))
 

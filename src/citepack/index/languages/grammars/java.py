@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from citepack.index.languages.callsites import call_to, callee
-from citepack.index.languages.chunking import Span
+from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.definitions import inside, named, span_of
 from citepack.index.languages.outline import Call, Definition, Import
-from citepack.index.languages.syntax import Grammar, Source, child_of_type, first_line
+from citepack.index.languages.syntax import Grammar, ParsedSource, child_of_type, first_line
 
 
-def _field(source: Source, node: Node) -> Span | None:
+def _field(source: ParsedSource, node: Node) -> NamedRange | None:
     modifiers = source.text(child_of_type(node, "modifiers")).split()
     declarator = node.child_by_field_name("declarator")
     is_constant = node.type == "constant_declaration" or {"static", "final"} <= set(modifiers)
@@ -20,12 +20,12 @@ def _field(source: Source, node: Node) -> Span | None:
     return span_of(source.field(declarator, "name"), "constant", declarator, None)
 
 
-def _reference(source: Source, node: Node) -> Iterator[Call]:
+def _reference(source: ParsedSource, node: Node) -> Iterator[Call]:
     """`Type::method` and `Type::new`."""
     return call_to(source, node.named_children[:1] + node.named_children[1:][-1:])
 
 
-def _imports(source: Source, _definitions: list[Definition]) -> Iterator[Import]:
+def _imports(source: ParsedSource, _definitions: list[Definition]) -> Iterator[Import]:
     for node in source.root.named_children:
         if node.type == "import_declaration":
             path = source.text(child_of_type(node, "scoped_identifier", "identifier"))
@@ -35,7 +35,7 @@ def _imports(source: Source, _definitions: list[Definition]) -> Iterator[Import]
             yield Import(module, ((name, name),), first_line(node))
 
 
-def _package(source: Source) -> str:
+def _package(source: ParsedSource) -> str:
     clause = child_of_type(source.root, "package_declaration")
     return source.text(clause and child_of_type(clause, "scoped_identifier", "identifier"))
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from citepack.index.languages.callsites import callee
-from citepack.index.languages.chunking import Span
+from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.definitions import block_span, inside, named, span_of, titled
 from citepack.index.languages.grammars.javascript_imports import imports
 from citepack.index.languages.outline import Call
 from citepack.index.languages.syntax import (
     Grammar,
-    Source,
+    ParsedSource,
 )
 
 _BLOCKS = (
@@ -38,7 +38,7 @@ def _arguments(call: Node) -> list[Node]:
     return [node for node in listed.named_children if node.type != "comment"] if listed else []
 
 
-def _bound(source: Source, name: str, head: Node, value: Node | None) -> Span | None:
+def _bound(source: ParsedSource, name: str, head: Node, value: Node | None) -> NamedRange | None:
     """What a name defines, by the value that it is given."""
     value = _uncast(value)
     if value is None:
@@ -54,7 +54,7 @@ def _bound(source: Source, name: str, head: Node, value: Node | None) -> Span | 
     return span_of(name, "constant", head, None)
 
 
-def _bound_to_call(source: Source, name: str, head: Node, call: Node) -> Span | None:
+def _bound_to_call(source: ParsedSource, name: str, head: Node, call: Node) -> NamedRange | None:
     if source.field(call, "function") == "require":
         return None
     if body := _called_at_once(call):
@@ -89,21 +89,21 @@ def _called_at_once(call: Node) -> Node | None:
     return function.child_by_field_name("body")
 
 
-def _variable(source: Source, node: Node) -> Span | None:
+def _variable(source: ParsedSource, node: Node) -> NamedRange | None:
     name = node.child_by_field_name("name")
     if name is None or name.type != "identifier":
         return None
     return _bound(source, source.text(name), node, node.child_by_field_name("value"))
 
 
-def _member(source: Source, node: Node) -> Span | None:
+def _member(source: ParsedSource, node: Node) -> NamedRange | None:
     """A class's field or an object's property, when it holds code."""
     name = next(filter(None, map(node.child_by_field_name, ("name", "property", "key"))), node)
     span = _bound(source, source.text(name).strip("\"'"), name, node.child_by_field_name("value"))
     return span if span and span.body else None
 
 
-def _assignment(source: Source, node: Node) -> Span | None:
+def _assignment(source: ParsedSource, node: Node) -> NamedRange | None:
     target, value = source.field(node, "left"), node.child_by_field_name("right")
     while value is not None and value.type == "assignment_expression":
         if target in ("exports", "module.exports"):
@@ -119,7 +119,7 @@ def _assignment(source: Source, node: Node) -> Span | None:
     return span if span and (span.body or "exports." in target) else None
 
 
-def _default(source: Source, head: Node, value: Node) -> Span | None:
+def _default(source: ParsedSource, head: Node, value: Node) -> NamedRange | None:
     """What a module exports as a whole. Without a name of its own it stands for the module."""
     name = source.field(value, "name")
     span = _bound(source, name or "default", head, value)
@@ -131,12 +131,12 @@ def _default(source: Source, head: Node, value: Node) -> Span | None:
     return span
 
 
-def _export(source: Source, node: Node) -> Span | list[Node] | None:
+def _export(source: ParsedSource, node: Node) -> NamedRange | list[Node] | None:
     value = node.child_by_field_name("value")
     return _default(source, node, value) if value else node.named_children
 
 
-def _call(source: Source, node: Node) -> Span | list[Node] | None:
+def _call(source: ParsedSource, node: Node) -> NamedRange | list[Node] | None:
     """A call as a statement: a module wrapper, a test, a route or another callback."""
     arguments = _arguments(node)
     functions = [value for value in map(_uncast, arguments) if value and value.type in _FUNCTIONS]
@@ -152,12 +152,12 @@ def _call(source: Source, node: Node) -> Span | list[Node] | None:
     return block_span(name, node, bodies[-1])
 
 
-def _namespace(source: Source, node: Node) -> Span:
+def _namespace(source: ParsedSource, node: Node) -> NamedRange:
     name = source.field(node, "name").strip("\"'")
     return span_of(name, "module", node, node.child_by_field_name("body"))
 
 
-def _element(source: Source, node: Node) -> Iterator[Call]:
+def _element(source: ParsedSource, node: Node) -> Iterator[Call]:
     """A JSX component. `<div>` and its like are no calls."""
     for call in callee("name")(source, node):
         if call.receiver or not call.name[0].islower():
@@ -206,7 +206,7 @@ def _grammar(library: str, hidden: re.Pattern[bytes] | None = None) -> Grammar:
     )
 
 
-def _plain_call(source: Source, node: Node) -> Iterator[Call]:
+def _plain_call(source: ParsedSource, node: Node) -> Iterator[Call]:
     for call in callee("function")(source, node):
         if call.receiver or call.name not in ("import", "require"):
             yield call

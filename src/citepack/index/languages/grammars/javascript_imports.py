@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from citepack.index.languages.outline import Definition, Import
-from citepack.index.languages.syntax import Source, child_of_type, first_line
+from citepack.index.languages.syntax import ParsedSource, child_of_type, first_line
 
 _Names = tuple[tuple[str, str], ...]
 
 
-def imports(source: Source, _definitions: list[Definition]) -> Iterator[Import]:
+def imports(source: ParsedSource, _definitions: list[Definition]) -> Iterator[Import]:
     for node in source.around(b"import", b"from", b"require"):
         if node.type in ("import_statement", "export_statement", "import_require_clause"):
             if module := source.field(node, "source")[1:-1]:
@@ -20,7 +20,7 @@ def imports(source: Source, _definitions: list[Definition]) -> Iterator[Import]:
             yield from _loaded(source, node.parent)
 
 
-def _listed(source: Source, statement: Node) -> Iterator[tuple[str, str]]:
+def _listed(source: ParsedSource, statement: Node) -> Iterator[tuple[str, str]]:
     pending = statement.children[::-1]
     while pending:
         node = pending.pop()
@@ -37,7 +37,7 @@ def _listed(source: Source, statement: Node) -> Iterator[tuple[str, str]]:
             yield "*", "*"
 
 
-def _loaded(source: Source, call: Node | None) -> Iterator[Import]:
+def _loaded(source: ParsedSource, call: Node | None) -> Iterator[Import]:
     """`require("m")` or `import("m")`, with the names that its result is bound to."""
     arguments = call.child_by_field_name("arguments") if call else None
     literal = child_of_type(arguments, "string", "template_string") if arguments else None
@@ -64,7 +64,7 @@ def _loaded(source: Source, call: Node | None) -> Iterator[Import]:
     yield Import(module, names, first_line(call), kind)
 
 
-def _pattern(source: Source, pattern: Node, member: str) -> _Names:
+def _pattern(source: ParsedSource, pattern: Node, member: str) -> _Names:
     if pattern.type == "identifier":
         return ((member, source.text(pattern)),)
     names = []

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from citepack.index.languages.callsites import callee
-from citepack.index.languages.chunking import Span
+from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.definitions import inside, span_of
 from citepack.index.languages.outline import Definition, Import
-from citepack.index.languages.syntax import Grammar, Source, child_of_type, first_line
+from citepack.index.languages.syntax import Grammar, ParsedSource, child_of_type, first_line
 
 
-def _class(source: Source, node: Node) -> Span:
+def _class(source: ParsedSource, node: Node) -> NamedRange:
     name = node.child_by_field_name("name") or node
     kind = "type" if any(child.type == "interface" for child in node.children) else "class"
     body = child_of_type(node, "class_body", "enum_class_body")
@@ -20,29 +20,29 @@ def _class(source: Source, node: Node) -> Span:
     return span
 
 
-def _function(source: Source, node: Node) -> Span:
+def _function(source: ParsedSource, node: Node) -> NamedRange:
     name = node.child_by_field_name("name")
     body = child_of_type(node, "function_body")
     return span_of(source.text(name).strip("`"), "function", name or node, body)
 
 
-def _constructor(_source: Source, node: Node) -> Span:
+def _constructor(_source: ParsedSource, node: Node) -> NamedRange:
     name = "init" if node.type == "anonymous_initializer" else "constructor"
     return span_of(name, "method", node, child_of_type(node, "block"))
 
 
-def _property(source: Source, node: Node) -> Span | None:
+def _property(source: ParsedSource, node: Node) -> NamedRange | None:
     variable = child_of_type(node, "variable_declaration")
     if variable is None:
         return None
     return span_of(source.text(child_of_type(variable, "identifier")), "constant", variable, None)
 
 
-def _alias(source: Source, node: Node) -> Span:
+def _alias(source: ParsedSource, node: Node) -> NamedRange:
     return span_of(source.field(node, "type"), "type", node, None)
 
 
-def _imports(source: Source, _definitions: list[Definition]) -> Iterator[Import]:
+def _imports(source: ParsedSource, _definitions: list[Definition]) -> Iterator[Import]:
     for node in source.root.named_children:
         if node.type == "import":
             path = source.text(child_of_type(node, "qualified_identifier"))
@@ -53,7 +53,7 @@ def _imports(source: Source, _definitions: list[Definition]) -> Iterator[Import]
             yield Import(module, ((name, alias or name),), first_line(node))
 
 
-def _package(source: Source) -> str:
+def _package(source: ParsedSource) -> str:
     header = child_of_type(source.root, "package_header")
     return source.text(header and child_of_type(header, "qualified_identifier"))
 

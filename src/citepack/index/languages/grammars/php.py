@@ -3,9 +3,9 @@
 from tree_sitter import Node
 
 from citepack.index.languages.callsites import callee
-from citepack.index.languages.chunking import Span
+from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.definitions import inside, named, span_of
-from citepack.index.languages.syntax import Grammar, Source, child_of_type
+from citepack.index.languages.syntax import Grammar, ParsedSource, child_of_type
 
 _BLOCKS = (
     "namespace_definition compound_statement if_statement else_clause else_if_clause colon_block "
@@ -13,7 +13,7 @@ _BLOCKS = (
 )
 
 
-def _constant(source: Source, node: Node) -> Span:
+def _constant(source: ParsedSource, node: Node) -> NamedRange:
     return span_of(source.text(child_of_type(node, "name")), "constant", node, None)
 
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from citepack.index.languages.callsites import callee
-from citepack.index.languages.chunking import Span
+from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.definitions import inside, span_of
 from citepack.index.languages.grammars.python_bodies import without_short_bodies
 from citepack.index.languages.outline import Definition, Import
 from citepack.index.languages.syntax import (
     Grammar,
-    Source,
+    ParsedSource,
     blank,
     first_line,
     last_line,
@@ -29,27 +29,27 @@ _BRACKET_TOKENS = (
 )
 
 
-def _function(source: Source, node: Node) -> Span:
+def _function(source: ParsedSource, node: Node) -> NamedRange:
     name = node.child_by_field_name("name") or node
     last = node.child_by_field_name("return_type") or node.child_by_field_name("parameters") or name
-    return Span(source.text(name), "function", first_line(name), last_line(last), node)
+    return NamedRange(source.text(name), "function", first_line(name), last_line(last), node)
 
 
-def _class(source: Source, node: Node) -> Span:
+def _class(source: ParsedSource, node: Node) -> NamedRange:
     name = node.child_by_field_name("name") or node
     last = node.child_by_field_name("superclasses") or name
     # The comment above a first method is a child of the class, not of its block.
-    return Span(source.text(name), "class", first_line(name), last_line(last), node)
+    return NamedRange(source.text(name), "class", first_line(name), last_line(last), node)
 
 
-def _decorated(source: Source, node: Node) -> Span | None:
+def _decorated(source: ParsedSource, node: Node) -> NamedRange | None:
     inner = node.child_by_field_name("definition")
     if inner is None:
         return None
     return (_class if inner.type == "class_definition" else _function)(source, inner)
 
 
-def _assignment(source: Source, node: Node) -> Span | None:
+def _assignment(source: ParsedSource, node: Node) -> NamedRange | None:
     """Any name at a module's left margin; when indented, only one in capitals."""
     match = _ASSIGNED.match(source.data, node.start_byte)
     if match is None:
@@ -58,10 +58,10 @@ def _assignment(source: Source, node: Node) -> Span | None:
     row, column = node.start_point
     if column and not name.isupper():
         return None
-    return Span(name, "constant", row + 1, row + 1, is_minor=True)
+    return NamedRange(name, "constant", row + 1, row + 1, is_minor=True)
 
 
-def _type_alias(source: Source, node: Node) -> Span:
+def _type_alias(source: ParsedSource, node: Node) -> NamedRange:
     return span_of(source.field(node, "left").partition("[")[0], "type", node, None)
 
 
@@ -82,7 +82,7 @@ def _without_open_brackets(data: bytes) -> bytes:
     return bytes(mended)
 
 
-def _imports(source: Source, _definitions: list[Definition]) -> Iterator[Import]:
+def _imports(source: ParsedSource, _definitions: list[Definition]) -> Iterator[Import]:
     for node in source.around(b"import"):
         if node.type == "import_statement":
             for module, alias in _names(source, node):
@@ -93,7 +93,7 @@ def _imports(source: Source, _definitions: list[Definition]) -> Iterator[Import]
             yield Import(module, names or (("*", "*"),), first_line(node))
 
 
-def _names(source: Source, statement: Node) -> Iterator[tuple[str, str]]:
+def _names(source: ParsedSource, statement: Node) -> Iterator[tuple[str, str]]:
     for node in statement.children_by_field_name("name"):
         if node.type == "aliased_import":
             yield source.field(node, "name"), source.field(node, "alias")

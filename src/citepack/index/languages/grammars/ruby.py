@@ -3,26 +3,26 @@
 from tree_sitter import Node
 
 from citepack.index.languages.callsites import callee
-from citepack.index.languages.chunking import Span
+from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.definitions import block_span, inside, span_of, titled
-from citepack.index.languages.syntax import Grammar, Rule, Source, first_line, last_line
+from citepack.index.languages.syntax import Grammar, ParsedSource, Rule, first_line, last_line
 
 _BLOCKS = "body_statement block_body singleton_class if unless elsif else then begin rescue"
 _TITLES = ("string", "simple_symbol", "constant", "scope_resolution")
 
 
 def _definition(kind: str) -> Rule:
-    def rule(source: Source, node: Node) -> Span:
+    def rule(source: ParsedSource, node: Node) -> NamedRange:
         name = node.child_by_field_name("name") or node
         last = node.child_by_field_name("parameters") or name
         dotted = source.field(node, "name").replace("::", ".").strip(".")
         # The comment above a first method is a child of the class, not of its body.
-        return Span(dotted, kind, first_line(node), last_line(last), node)
+        return NamedRange(dotted, kind, first_line(node), last_line(last), node)
 
     return rule
 
 
-def _assignment(source: Source, node: Node) -> Span | None:
+def _assignment(source: ParsedSource, node: Node) -> NamedRange | None:
     left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
     if left is None or right is None or left.type != "constant":
         return None
@@ -32,7 +32,7 @@ def _assignment(source: Source, node: Node) -> Span | None:
     return span_of(source.text(left), "constant", node, None)
 
 
-def _call(source: Source, node: Node) -> Span | list[Node]:
+def _call(source: ParsedSource, node: Node) -> NamedRange | list[Node]:
     """`private def x`, a block with a title such as `it "works" do`, or any other block."""
     listed = node.child_by_field_name("arguments")
     arguments = listed.named_children if listed else []

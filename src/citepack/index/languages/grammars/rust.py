@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from tree_sitter import Node, Range
 
 from citepack.index.languages.callsites import callee
-from citepack.index.languages.chunking import Span
+from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.definitions import inside, named, span_of
 from citepack.index.languages.outline import Call, Definition, Import
 from citepack.index.languages.syntax import (
     Grammar,
-    Source,
+    ParsedSource,
     child_of_type,
     first_line,
 )
@@ -22,11 +22,11 @@ _ITEM_WORDS = frozenset(
 _KEYWORDS = frozenset({"fn", "struct", "enum", "mod", "trait", "type"})
 
 
-def _type(source: Source, node: Node) -> Span:
+def _type(source: ParsedSource, node: Node) -> NamedRange:
     return span_of(source.field(node, "name"), "type", node, node.child_by_field_name("body"))
 
 
-def _impl(source: Source, node: Node) -> Span:
+def _impl(source: ParsedSource, node: Node) -> NamedRange:
     target = node.child_by_field_name("type")
     while target and (inner := target.child_by_field_name("type")):
         target = inner
@@ -36,17 +36,17 @@ def _impl(source: Source, node: Node) -> Span:
     return span
 
 
-def _module(source: Source, node: Node) -> Span | None:
+def _module(source: ParsedSource, node: Node) -> NamedRange | None:
     body = node.child_by_field_name("body")
     return span_of(source.field(node, "name"), "module", node, body) if body else None
 
 
-def _macro_rules(source: Source, node: Node) -> Span:
+def _macro_rules(source: ParsedSource, node: Node) -> NamedRange:
     line = first_line(node)
-    return Span(source.field(node, "name"), "function", line, line)
+    return NamedRange(source.field(node, "name"), "function", line, line)
 
 
-def _macro_block(source: Source, node: Node) -> list[Node]:
+def _macro_block(source: ParsedSource, node: Node) -> list[Node]:
     """The grammar sees mere tokens in `cfg_if! { fn f() {} }`, so the braces are parsed again."""
     if source.data[node.start_byte] != ord("{"):
         return []
@@ -58,11 +58,11 @@ def _macro_block(source: Source, node: Node) -> list[Node]:
     return source.parse(part).named_children
 
 
-def _macro_statement(_source: Source, node: Node) -> list[Node]:
+def _macro_statement(_source: ParsedSource, node: Node) -> list[Node]:
     return [child for child in node.named_children if child.type == "macro_invocation"]
 
 
-def _calls_in_tokens(source: Source, node: Node) -> Iterator[Call]:
+def _calls_in_tokens(source: ParsedSource, node: Node) -> Iterator[Call]:
     """A name before a bracket in a macro's arguments, as in `assert!(a::b(1))`."""
     path: list[str] = []
     previous = ""
@@ -80,7 +80,7 @@ def _calls_in_tokens(source: Source, node: Node) -> Iterator[Call]:
         previous = kind
 
 
-def _macro_call(source: Source, node: Node) -> Iterator[Call]:
+def _macro_call(source: ParsedSource, node: Node) -> Iterator[Call]:
     yield from callee("macro")(source, node)
     pending = node.named_children[1:]
     while pending:
@@ -91,7 +91,7 @@ def _macro_call(source: Source, node: Node) -> Iterator[Call]:
             pending += tokens.named_children
 
 
-def _imports(source: Source, definitions: list[Definition]) -> Iterator[Import]:
+def _imports(source: ParsedSource, definitions: list[Definition]) -> Iterator[Import]:
     module_at = {
         line: found.name
         for found in definitions
@@ -115,7 +115,7 @@ def _imports(source: Source, definitions: list[Definition]) -> Iterator[Import]:
                 yield Import("::".join([*inline, name]), (), line, "mod")
 
 
-def _path_attribute(source: Source, module: Node) -> Iterator[str]:
+def _path_attribute(source: ParsedSource, module: Node) -> Iterator[str]:
     node = module.prev_named_sibling
     while node is not None and node.type in source.grammar.prefixes:
         if match := re.match(r'#\[\s*path\s*=\s*"([^"]+)"', source.text(node)):
@@ -123,7 +123,7 @@ def _path_attribute(source: Source, module: Node) -> Iterator[str]:
         node = node.prev_named_sibling
 
 
-def _use(source: Source, node: Node, inline: list[str]) -> Iterator[Import]:
+def _use(source: ParsedSource, node: Node, inline: list[str]) -> Iterator[Import]:
     by_module: dict[str, list[tuple[str, str]]] = {}
     for path, alias in _use_paths(source, node):
         if path[-1] == "self" and len(path) > 1:
@@ -138,7 +138,7 @@ def _use(source: Source, node: Node, inline: list[str]) -> Iterator[Import]:
         yield Import(joined, tuple(names), first_line(node), kind)
 
 
-def _use_paths(source: Source, declaration: Node) -> Iterator[tuple[list[str], str]]:
+def _use_paths(source: ParsedSource, declaration: Node) -> Iterator[tuple[list[str], str]]:
     """Each full path in a tree such as `a::{b, c::{d as e}}`, with its alias."""
     pending = [("", declaration.child_by_field_name("argument"))]
     while pending:

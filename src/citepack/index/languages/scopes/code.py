@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from citepack.index.languages.chunking import Span
+from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.outline import Definition
 from citepack.index.languages.parsing import grammar_of
 from citepack.index.languages.registry import Language
 from citepack.index.languages.scopes import blocks
 from citepack.index.languages.scopes.model import Scope, squeeze
 from citepack.index.languages.scopes.text import markup_comments
-from citepack.index.languages.syntax import Source, first_line, last_line
+from citepack.index.languages.syntax import ParsedSource, first_line, last_line
 
 # Node types, which the grammars spell much alike.
 _STRING = re.compile(r"(?!concatenated)\w*string\w*|heredoc\w*|nowdoc|uninterpreted|text")
@@ -37,7 +37,7 @@ def code_scopes(
     language: Language, lines: Sequence[str], definitions: Sequence[Definition]
 ) -> list[Scope]:
     text = "\n".join(lines) + "\n"
-    walk = _Walk(Source(grammar_of(language, text), text), lines)
+    walk = _Walk(ParsedSource(grammar_of(language, text), text), lines)
     inert = walk.inert
     if language.name in ("vue", "svelte"):
         inert += markup_comments(text)
@@ -89,7 +89,7 @@ def _without_groups(found: list[Scope], definitions: Sequence[Definition]) -> It
 class _Walk:
     """Collects scopes from the nodes that span lines, and from the comments among them."""
 
-    def __init__(self, source: Source, lines: Sequence[str]) -> None:
+    def __init__(self, source: ParsedSource, lines: Sequence[str]) -> None:
         self._source, self._lines = source, lines
         self.inert: list[Scope] = []
         self.disabled: list[Scope] = []
@@ -122,7 +122,7 @@ class _Walk:
             self._add_block(node, start, end)
         elif rule := self._source.grammar.definitions.get(node.type):
             found = rule(self._source, node)
-            if isinstance(found, Span) and found.name and found.body and found.defines:
+            if isinstance(found, NamedRange) and found.name and found.body and found.defines:
                 head = found.signature_start, found.signature_end
                 signature = blocks.header(self._lines, *head)
                 scope = Scope("definition", found.name, head[0], end, signature)

@@ -10,7 +10,7 @@ from tree_sitter import Node
 from citepack.core.identity import sha256_hex
 from citepack.index.languages.outline import ParseLimitError
 from citepack.index.languages.scopes.model import Scope, squeeze
-from citepack.index.languages.syntax import Grammar, Source, first_line, last_line
+from citepack.index.languages.syntax import Grammar, ParsedSource, first_line, last_line
 
 _MAX_DEPTH = 50
 _MAX_YAML_LINES = 32_000  # the grammar counts lines in 16 bits
@@ -31,7 +31,7 @@ def data_scopes(language: str, lines: Sequence[str]) -> list[Scope] | None:
     if language == "yaml" and not (len(lines) < _MAX_YAML_LINES and _is_shallow_yaml(text)):
         return None
     try:
-        source = Source(grammar, text)
+        source = ParsedSource(grammar, text)
     except ParseLimitError:
         return None
     if source.has_error:
@@ -72,7 +72,7 @@ def _children(node: Node) -> list[Node]:
     return [child for child in node.named_children if child.type != "comment"]
 
 
-def _comments(source: Source) -> Iterator[Scope]:
+def _comments(source: ParsedSource) -> Iterator[Scope]:
     pending = [source.root]
     while pending:
         node = pending.pop()
@@ -85,7 +85,7 @@ def _comments(source: Source) -> Iterator[Scope]:
 
 
 class _Walk:
-    def __init__(self, source: Source, lines: Sequence[str]) -> None:
+    def __init__(self, source: ParsedSource, lines: Sequence[str]) -> None:
         self._source, self._lines = source, lines
         self.scopes = list(_comments(source))
 

@@ -21,8 +21,8 @@ from citepack.lessons.progress import Progress
 from citepack.lessons.views import CellState, CellView, NotebookView, without_pictures
 from citepack.operations.operation import Operation
 from citepack.operations.project import Project
-from citepack.operations.redact_result import scrubbed
-from citepack.operations.tool import Consent, Question
+from citepack.operations.redact_result import redact_result
+from citepack.operations.tool import Consent, ConsentQuestion
 from citepack.repo.redaction import redact
 
 Result = TypeVar("Result", bound=Struct)
@@ -59,7 +59,7 @@ def _fields(given: Struct) -> dict[str, Any]:
     return {name: value for name, value in fields if value != "" or name in ("goal", "query")}
 
 
-def plainly(
+def forward_to(
     operation: Operation[Any, Result], request: Callable[..., Any]
 ) -> Callable[[Project, Struct], Result]:
     return lambda project, given: operation(project, request(**_fields(given)))
@@ -67,7 +67,7 @@ def plainly(
 
 def _for_a_model(result: Result) -> Result:
     """A cell may print anything, secrets included."""
-    return scrubbed(result, redact)
+    return redact_result(result, redact)
 
 
 def _blocks(view: NotebookView) -> list[Block]:
@@ -116,7 +116,7 @@ def write_curriculum(project: Project, given: CurriculumArguments) -> Expanded:
     )
 
 
-def write_cell(project: Project, given: Struct, **fixed: Any) -> editing.Written:
+def write_cell(project: Project, given: Struct, **fixed: Any) -> editing.WrittenCells:
     fields = _fields(given) | fixed
     fields.setdefault("cell", fields.pop("after", None))
     written = editing.write_cell(project, editing.WriteCell(**fields, by="model"))
@@ -133,13 +133,13 @@ def running(*, reactive: bool = False, only_exercises: bool = False) -> Consent:
             raise InputError("not_an_exercise", f"{given.cell} is a {kind} cell, with no check.")
         return structs.replace(asked, by="model")
 
-    def question(project: Project, given: CellArguments) -> Question | None:
+    def question(project: Project, given: CellArguments) -> ConsentQuestion | None:
         code = runs.preview_run(project, request(project, given))
         shown[project, given] = code.digest
         if not code.code:
             return None
         text = f"Run this code from {code.origin}, with your rights?\n\n{printable(code.code)}"
-        return Question(text, f"citepack learn run {given.cell}")
+        return ConsentQuestion(text, f"citepack learn run {given.cell}")
 
     def run(project: Project, given: CellArguments, channel: Channel) -> runs.Ran:
         # With no question put, as under --approve-writes, there is no digest and nothing runs.
@@ -155,13 +155,13 @@ def running(*, reactive: bool = False, only_exercises: bool = False) -> Consent:
 def installing() -> Consent:
     shown: dict[tuple[Project, PackageArguments], tuple[str, ...]] = {}
 
-    def question(project: Project, given: PackageArguments) -> Question | None:
+    def question(project: Project, given: PackageArguments) -> ConsentQuestion | None:
         report = packages.check_packages(project, packages.CheckPackages(**_fields(given)))
         shown[project, given] = tuple(report.missing)
         if not report.missing:
             return None
         text = f"Install {', '.join(report.missing)} into {report.environment} with uv?"
-        return Question(printable(text), "citepack learn packages --install")
+        return ConsentQuestion(printable(text), "citepack learn packages --install")
 
     def run(project: Project, given: PackageArguments, channel: Channel) -> Struct:
         request = packages.InstallPackages(**_fields(given))

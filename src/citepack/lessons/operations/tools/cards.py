@@ -5,7 +5,7 @@ import msgspec
 from citepack.core.errors import InputError
 from citepack.lessons.curriculum.parsing import read_lesson
 from citepack.lessons.model import Cell
-from citepack.lessons.operations.editing import Written, insert_cells
+from citepack.lessons.operations.editing import WrittenCells, insert_cells
 from citepack.lessons.operations.tools.arguments import (
     CreateCard,
     CreateExercises,
@@ -16,20 +16,20 @@ from citepack.lessons.operations.tools.arguments import (
 from citepack.operations.project import Project
 
 
-def create_guide(project: Project, given: CreateGuide) -> Written:
+def create_guide(project: Project, given: CreateGuide) -> WrittenCells:
     return _insert(project, given, _cells(exercise=given.exercise)[1:])
 
 
-def create_card(project: Project, given: CreateCard) -> Written:
+def create_card(project: Project, given: CreateCard) -> WrittenCells:
     words = {"title": given.title, "explanation": given.explanation, "tips": given.tips}
     return _insert(project, given, _cells(**words, snippet=given.example, predict=given.predict))
 
 
-def create_quiz(project: Project, given: CreateQuiz) -> Written:
+def create_quiz(project: Project, given: CreateQuiz) -> WrittenCells:
     return _insert(project, given, _cells(quiz=given)[1:])
 
 
-def create_exercises(project: Project, given: CreateExercises) -> Written:
+def create_exercises(project: Project, given: CreateExercises) -> WrittenCells:
     cells = _cells(title=given.title, snippet=given.setup, exercise=given.exercises)
     return _insert(project, given, cells)
 
@@ -45,5 +45,5 @@ def _cells(**section: object) -> list[Cell]:
     return [*reading.required().cells]
 
 
-def _insert(project: Project, given: Placed, cells: list[Cell]) -> Written:
+def _insert(project: Project, given: Placed, cells: list[Cell]) -> WrittenCells:
     return insert_cells(project, given.notebook or None, cells, given.after or None, "model")

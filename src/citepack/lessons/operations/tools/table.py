@@ -32,21 +32,21 @@ TOOLS: list[Tool[Any, Any]] = [
         "Map a goal to the domains that have lessons, and read its length and level.",
         GoalArguments,
         _READS,
-        calls.plainly(catalog.resolve_goal, catalog.GoalRequest),
+        calls.forward_to(catalog.resolve_goal, catalog.GoalRequest),
     ),
     Tool(
         "search-curricula",
         "Find existing lessons and their outcomes.",
         SearchArguments,
         _READS,
-        calls.plainly(catalog.search_lessons, catalog.SearchLessons),
+        calls.forward_to(catalog.search_lessons, catalog.SearchLessons),
     ),
     Tool(
         "compose-master-plan",
         "Order existing lessons into a path to a goal, and name the gaps.",
         GoalArguments,
         _READS,
-        calls.plainly(catalog.compose_plan, catalog.GoalRequest),
+        calls.forward_to(catalog.compose_plan, catalog.GoalRequest),
     ),
     Tool(
         "write-curriculum-yaml",
@@ -105,7 +105,7 @@ TOOLS: list[Tool[Any, Any]] = [
         "Which packages the lessons' environment lacks.",
         PackageArguments,
         _READS,
-        calls.plainly(packages.check_packages, packages.CheckPackages),
+        calls.forward_to(packages.check_packages, packages.CheckPackages),
     ),
     Tool(
         "packages-install",
@@ -119,7 +119,7 @@ TOOLS: list[Tool[Any, Any]] = [
         "Record completion, mastery, repeated failure or a note. The checks must bear it out.",
         AchievementArguments,
         _RECORDS,
-        calls.plainly(learning.track_achievement, learning.TrackAchievement),
+        calls.forward_to(learning.track_achievement, learning.TrackAchievement),
     ),
     Tool(
         "create-guide",

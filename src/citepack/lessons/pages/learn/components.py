@@ -2,11 +2,11 @@
 
 from itertools import groupby
 
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.lessons.operations.catalog import LessonList, LessonRow
 from citepack.lessons.operations.learning import ProgressReport
 from citepack.lessons.operations.tutor import Activity
-from citepack.lessons.planning import Plan
+from citepack.lessons.planning import LearningPlan
 from citepack.lessons.progress import DONE
 from citepack.studio.components import (
     address,
@@ -36,10 +36,10 @@ _STAGES = {
 }
 
 
-def show_plan(plan: Plan, *, has_model: bool, with_gaps: bool) -> None:
+def show_plan(plan: LearningPlan, *, has_model: bool, with_gaps: bool) -> None:
     todo = [step for step in plan.steps if not step.done]
     if plan.steps:
-        size = f"{counted(len(todo), 'lesson')} to do, about {counted(plan.minutes, 'minute')}"
+        size = f"{pluralize(len(todo), 'lesson')} to do, about {pluralize(plan.minutes, 'minute')}"
         with panel(
             "Your path", size if todo else "You have done all of it.", flush=True
         ) as actions:
@@ -135,7 +135,7 @@ def show_shelf(found: LessonList) -> None:
             with folded(f"{title} · {done}"), panel(flush=True):
                 listing(rows, _row)
     if found.diagnostics:
-        with folded(f"{counted(len(found.diagnostics), 'file')} left out"):
+        with folded(f"{pluralize(len(found.diagnostics), 'file')} left out"):
             diagnostics(found.diagnostics)
 
 

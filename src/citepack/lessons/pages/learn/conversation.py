@@ -12,7 +12,7 @@ from citepack.studio.page import Visit
 from citepack.studio.pages.ask.conversation import Conversation, Exchange
 
 
-class Question(Exchange):
+class LearnerQuestion(Exchange):
     def __init__(self, task: str, *, with_model: bool) -> None:
         super().__init__(task)
         self.with_model = with_model
@@ -24,12 +24,12 @@ class Question(Exchange):
         return self.answer is None and self.error is None
 
 
-class Talk(Conversation):
+class LearningConversation(Conversation):
     @property
-    def questions(self) -> list[Question]:
-        return [one for one in self.exchanges if isinstance(one, Question)]
+    def questions(self) -> list[LearnerQuestion]:
+        return [one for one in self.exchanges if isinstance(one, LearnerQuestion)]
 
-    async def put(self, visit: Visit, question: Question) -> None:
+    async def put(self, visit: Visit, question: LearnerQuestion) -> None:
         try:
             if question.with_model:
                 approver = self.approvals.approver(question.pose, question.cancel)

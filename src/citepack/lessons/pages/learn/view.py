@@ -12,7 +12,7 @@ from citepack.lessons.pages.learn.components import (
     show_shelf,
     show_standing,
 )
-from citepack.lessons.pages.learn.conversation import Question, Talk
+from citepack.lessons.pages.learn.conversation import LearnerQuestion, LearningConversation
 from citepack.operations.assistant.providers import ShowProvider, provider_status
 from citepack.operations.changes.proposals import ReviewRequest, review
 from citepack.studio.code import prose
@@ -45,8 +45,8 @@ class _Learn:
     def __init__(self, visit: Visit, model: str, report: ProgressReport) -> None:
         self._visit = visit
         self._has_model = bool(model)
-        self._talk = visit.keep(Talk)
-        self._drawn: dict[Question, tuple[ui.element, int]] = {}
+        self._talk = visit.keep(LearningConversation)
+        self._drawn: dict[LearnerQuestion, tuple[ui.element, int]] = {}
         with box("talk"):
             self._log = box("stack", role="log", aria_label="Conversation")
             self._composer(model)
@@ -85,7 +85,7 @@ class _Learn:
 
     def _send(self, words: str | None, *, with_model: bool) -> None:
         if (words := (words or "").strip()) and not self._talk.is_running:
-            self._talk.exchanges.append(question := Question(words, with_model=with_model))
+            self._talk.exchanges.append(question := LearnerQuestion(words, with_model=with_model))
             self._entry.value = ""
             self._entry.update()
             background_tasks.create(self._talk.put(self._visit, question))
@@ -106,7 +106,7 @@ class _Learn:
                     await self._draw(question)
                 ui.run_javascript("citepack.reveal('.exchange:last-child')")
 
-    async def _draw(self, question: Question) -> None:
+    async def _draw(self, question: LearnerQuestion) -> None:
         """What was done comes before what was said, and the log of tools is folded away."""
         activity = question.activity
         text(question.task, "said")

@@ -10,7 +10,7 @@ from nicegui import ui
 from citepack.core.errors import NotFoundError
 from citepack.lessons.operations import editing, kernels, learning, notebooks
 from citepack.lessons.pages.lesson import results
-from citepack.lessons.pages.lesson.notebook_controller import Desk
+from citepack.lessons.pages.lesson.notebook_controller import NotebookController
 from citepack.lessons.views import CellView
 from citepack.studio.code import code, fragment_view, prose
 from citepack.studio.components import Tone, badge, box, button, field, notice, text
@@ -34,7 +34,7 @@ def label_of(cell: CellView) -> str:
 
 
 class CellPanel:
-    def __init__(self, desk: Desk, cell: CellView) -> None:
+    def __init__(self, desk: NotebookController, cell: CellView) -> None:
         self._desk = desk
         self.cell = cell
         self._saved = cell.source

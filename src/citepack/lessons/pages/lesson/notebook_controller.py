@@ -14,7 +14,7 @@ from citepack.studio.page import Request, Result, Visit
 
 
 @dataclass
-class Desk:
+class NotebookController:
     visit: Visit
     notebook: str
     refresh: Callable[[], Awaitable[None]]

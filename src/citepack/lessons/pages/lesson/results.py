@@ -1,7 +1,7 @@
 """Drawing what needs no controls: the introduction, cards, sources, outputs and verdicts."""
 
-from citepack.lessons.citations import Excerpt
-from citepack.lessons.model import Card, Hint, Intro, Output, Run, Verdict
+from citepack.lessons.citations import LessonExcerpt
+from citepack.lessons.model import Card, CellOutput, CellRun, ExerciseVerdict, Hint, Intro
 from citepack.studio.code import code, excerpt, prose
 from citepack.studio.components import (
     Tone,
@@ -54,7 +54,7 @@ def show_card(card: Card, explanation: str) -> None:
             prose(tip)
 
 
-def show_source(visit: Visit, cited: Excerpt) -> None:
+def show_source(visit: Visit, cited: LessonExcerpt) -> None:
     if cited.freshness not in ("fresh", "unknown"):
         advice = "Trust the code where the lesson disagrees with it."
         notice(f"`{cited.target}` is {cited.freshness}: {cited.reason}.", "warn", advice)
@@ -69,14 +69,14 @@ def show_source(visit: Visit, cited: Excerpt) -> None:
             prose(cited.text).classes("item")
 
 
-def show_run(run: Run) -> None:
+def show_run(run: CellRun) -> None:
     for output in run.outputs:
         _show_output(output)
     if run.is_cut:
         text("The rest of the output was cut.", "muted small")
 
 
-def _show_output(output: Output) -> None:
+def _show_output(output: CellOutput) -> None:
     if output.image:
         source = f"data:{output.media_type};base64,{output.image}"
         box("cell-image", tag="img", src=source, alt=output.text or "A plot")
@@ -89,7 +89,7 @@ def _show_output(output: Output) -> None:
         )
 
 
-def show_verdict(verdict: Verdict, explanation: str = "") -> None:
+def show_verdict(verdict: ExerciseVerdict, explanation: str = "") -> None:
     with notice(verdict.message, _TONES[verdict.outcome]).classes("cell-verdict"):
         if verdict.expected is not None:
             with box("lesson-aims cell-comparison"):

@@ -8,14 +8,14 @@ from typing import Literal
 from nicegui import app, ui
 
 from citepack.core.errors import CitepackError
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.knowledge.scaffold import slug
 from citepack.lessons.notebook import SCRATCH
 from citepack.lessons.operations import editing, kernels, learning, notebooks, packages
 from citepack.lessons.operations.catalog import ListLessons, list_lessons
 from citepack.lessons.pages.learn.components import LESSON_PAGE
 from citepack.lessons.pages.lesson.cells import CellPanel, label_of
-from citepack.lessons.pages.lesson.notebook_controller import Desk
+from citepack.lessons.pages.lesson.notebook_controller import NotebookController
 from citepack.lessons.pages.lesson.results import show_intro
 from citepack.lessons.progress import DONE
 from citepack.lessons.views import NotebookView
@@ -70,7 +70,7 @@ class _Notebook:
         lesson = started.lesson
         self._visit = visit
         self._where = notebooks.InNotebook(notebook=lesson.id)
-        self._desk = Desk(visit, lesson.id, self.refresh, self.save_all)
+        self._desk = NotebookController(visit, lesson.id, self.refresh, self.save_all)
         self._panels: dict[str, CellPanel] = {}
         self._revision = -1
         self._shown: dict[ui.element, object] = {}
@@ -83,7 +83,7 @@ class _Notebook:
                     text(lesson.meta.title, "lesson-title", tag="h2")
                     show_intro(lesson.intro)
                 if started.diagnostics:
-                    parts = counted(len(started.diagnostics), "part")
+                    parts = pluralize(len(started.diagnostics), "part")
                     with folded(f"{parts} of this lesson can't be shown or checked"):
                         diagnostics(started.diagnostics)
                 self._cells = box("stack lesson-cells")
@@ -180,7 +180,7 @@ class _Notebook:
                         text(value, "strong", tag="span")
                         text(f" {caption}", "muted", tag="span")
             if pending := [cell.id for cell in view.cells if cell.suggestion]:
-                words = f"{counted(len(pending), 'change')} waiting for you"
+                words = f"{pluralize(len(pending), 'change')} waiting for you"
                 text(words, "badge tone-warn", tag="a").props["href"] = f"#{pending[0]}"
         if progress.graded:
             meter("Tasks passed", [(progress.passed, "good")], progress.graded)

@@ -8,7 +8,7 @@ from citepack.assistant.records import PromptSizes
 from citepack.context.evidence import Evidence
 from citepack.context.model import Pack, RankedFile
 from citepack.context.render import render
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.knowledge.views import DraftView, FactView
 from citepack.studio.code import excerpt, prose, source_link
 from citepack.studio.components import (
@@ -88,7 +88,7 @@ def _ranking(visit: Visit, pack: Pack) -> None:
         for file in pack.files[:_LEADERS]:
             if file.score >= _LEAST_LEADING_SCORE:
                 row(file, with_reasons=False)
-        with folded(f"{counted(len(pack.files), 'file')} ranked{left_out}"):
+        with folded(f"{pluralize(len(pack.files), 'file')} ranked{left_out}"):
             listing(pack.files, row)
             listing(pack.omitted, lambda one: text(f"{one.path}: {one.reason}", "muted small"))
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from citepack.assistant.control import ApprovalRequest
 from citepack.assistant.records import CallRecord, Usage
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.operations.assistant.ask import AskResult
 from citepack.operations.assistant.tasks import ShowTask, show_task
 from citepack.operations.changes.proposals import ReviewRequest, review
@@ -94,7 +94,7 @@ def tool_log(calls: Sequence[CallRecord]) -> None:
     if not calls:
         return
     failed = sum(call.status == "error" for call in calls)
-    with folded(counted(len(calls), "tool call") + f", {failed} failed" * bool(failed)):
+    with folded(pluralize(len(calls), "tool call") + f", {failed} failed" * bool(failed)):
         for call in calls:
             with box("excerpt"):
                 with box("excerpt-head"):

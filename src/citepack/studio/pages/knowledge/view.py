@@ -7,7 +7,7 @@ from typing import Any
 from nicegui import ui
 
 from citepack.core.errors import ConflictError
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.knowledge.views import CitedSpan, DraftView, FactView
 from citepack.operations.changes.new_concept import NewConcept, new_concept
 from citepack.operations.knowledge import concepts, drafts, facts
@@ -98,7 +98,7 @@ class _Knowledge:
             (report.unindexed, "on no page", "neutral"),
         ]
         total = sum(len(paths) for paths, _, _ in groups)
-        with panel("Coverage", f"{counted(total, 'file')}, by what the wiki says of them."):
+        with panel("Coverage", f"{pluralize(total, 'file')}, by what the wiki says of them."):
             with box("figures"):
                 for paths, name, tone in groups:
                     figure(f"{len(paths):,}", name, tone if paths else "neutral")
@@ -202,7 +202,7 @@ class _Knowledge:
                     text(page.description, "muted small clamped")
                 freshness_badge(page.freshness)
 
-        with panel("Pages", counted(len(pages), "page"), flush=True) as actions:
+        with panel("Pages", pluralize(len(pages), "page"), flush=True) as actions:
             with actions:
                 button("New page", self._new_page, kind="quiet")
             listing(pages, row)
@@ -224,7 +224,7 @@ class _Knowledge:
                             retire.classes("row-action")
                 freshness_badge(fact.freshness)
 
-        with panel("Facts", counted(len(known), "fact"), flush=True) as actions:
+        with panel("Facts", pluralize(len(known), "fact"), flush=True) as actions:
             with actions:
                 button("New fact", self._new_fact, kind="quiet")
             listing(known, row)
@@ -278,7 +278,7 @@ async def _first_of(
     for note in notes[:_MOST_EXPLAINED]:
         await draw(note)
     if rest := len(notes[_MOST_EXPLAINED:]):
-        text(f"And {counted(rest, f'more {noun}')}, shown as these are settled.", "item muted")
+        text(f"And {pluralize(rest, f'more {noun}')}, shown as these are settled.", "item muted")
 
 
 def _cause(cause: Cause) -> None:
@@ -290,5 +290,5 @@ def _cause(cause: Cause) -> None:
             text(commit.id[:7], "mono")
             text(f"{commit.subject} · {commit.date}", "grows")
     if cause.commits[3:]:
-        text(f"And {counted(len(cause.commits) - 3, 'earlier commit')}.", "muted small")
+        text(f"And {pluralize(len(cause.commits) - 3, 'earlier commit')}.", "muted small")
     diff_view(cause.diff)

@@ -3,15 +3,15 @@
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from citepack.core.text import counted
-from citepack.operations.evidence.map import Area, ProjectMap
+from citepack.core.text import pluralize
+from citepack.operations.evidence.map import FileGroup, ProjectMap
 from citepack.studio.components import box, button, icon, shown, text
-from citepack.studio.pages.map.layout import NODE_HEIGHT, WIDTH, Layout, lay_out, main_links
+from citepack.studio.pages.map.layout import NODE_HEIGHT, WIDTH, MapLayout, lay_out, main_links
 
 _ACCESS_ICONS = {"read": "lock", "propose": "forward_to_inbox"}
 
 
-def draw(found: ProjectMap, choose: Callable[[Area], Awaitable[None]]) -> None:
+def draw(found: ProjectMap, choose: Callable[[FileGroup], Awaitable[None]]) -> None:
     layout = lay_out(found.areas, found.links)
     has_roles = any(lane.owner for lane in layout.lanes)
     with box("scrolls"), box("map", role="group", aria_label="The graph") as canvas:
@@ -54,23 +54,23 @@ def draw(found: ProjectMap, choose: Callable[[Area], Awaitable[None]]) -> None:
             )
 
 
-def area_name(area: Area) -> str:
+def area_name(area: FileGroup) -> str:
     if area.name.endswith("*"):
         return "Other folders" if area.outside else f"The rest of {shown(area.name[:-1]) or 'it'}"
     return shown(area.name)
 
 
-def _title(area: Area) -> str:
+def _title(area: FileGroup) -> str:
     if area.name.endswith("*"):
         return "others"
     return area.name[area.name.rfind("/", 0, -1) + 1 :]
 
 
-def _caption(area: Area, folder: str) -> str:
+def _caption(area: FileGroup, folder: str) -> str:
     parent = area.name[: area.name.rfind("/", 0, -1) + 1].removeprefix(folder)
     is_group = area.name.endswith(("/", "*"))
     parts = [
-        counted(area.files, "file") if is_group else "",
+        pluralize(area.files, "file") if is_group else "",
         (f"{area.changed} changed" if is_group else "changed") if area.changed else "",
         "several owners" if area.owners[1:] else "",
         parent or (folder if not is_group else ""),
@@ -78,7 +78,7 @@ def _caption(area: Area, folder: str) -> str:
     return " · ".join(filter(None, parts))
 
 
-def _lines(found: ProjectMap, layout: Layout) -> None:
+def _lines(found: ProjectMap, layout: MapLayout) -> None:
     numbers = {area.name: number for number, area in enumerate(found.areas)}
     areas = {area.name: area for area in found.areas}
     main = main_links(found.links, found.areas)

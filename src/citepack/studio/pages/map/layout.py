@@ -5,7 +5,7 @@ from statistics import fmean
 
 from msgspec import Struct
 
-from citepack.operations.evidence.map import Area, AreaLink
+from citepack.operations.evidence.map import FileGroup, GroupLink
 
 WIDTH = 1000
 """The drawing is stretched to the page's width. Heights are in pixels."""
@@ -26,18 +26,18 @@ class Lane(Struct, frozen=True):
     height: float
 
 
-class Place(Struct, frozen=True):
+class Position(Struct, frozen=True):
     left: float
     top: float
 
 
-class Layout(Struct, frozen=True):
+class MapLayout(Struct, frozen=True):
     lanes: list[Lane]
-    places: dict[str, Place]
+    places: dict[str, Position]
     node_width: float
     height: float
 
-    def curve(self, link: AreaLink) -> str:
+    def curve(self, link: GroupLink) -> str:
         """An SVG path from the source's side to the target's, round the boxes between them."""
         source, target = self.places[link.source], self.places[link.target]
         x, y, end_y = source.left, source.top + NODE_HEIGHT / 2, target.top + NODE_HEIGHT / 2
@@ -74,7 +74,7 @@ def _bend(x1: float, y1: float, x2: float, y2: float) -> str:
     return f"C{middle:.0f} {y1:.0f} {middle:.0f} {y2:.0f} {x2:.0f} {y2:.0f}"
 
 
-def lay_out(areas: Sequence[Area], links: Sequence[AreaLink]) -> Layout:
+def lay_out(areas: Sequence[FileGroup], links: Sequence[GroupLink]) -> MapLayout:
     columns = _columns(areas, links)
     count = max(columns.values()) + 1
     room = WIDTH - 2 * _MARGIN
@@ -85,7 +85,7 @@ def lay_out(areas: Sequence[Area], links: Sequence[AreaLink]) -> Layout:
         dict.fromkeys(area.owners[0] for area in areas), key=lambda role: -_depth(role, areas)
     )
     head = _LANE_HEAD if owners != [None] else _LANE_GAP
-    places: dict[str, Place] = {}
+    places: dict[str, Position] = {}
     lanes, top = [], 0.0
     for owner in owners:
         stacks = [
@@ -96,19 +96,19 @@ def lay_out(areas: Sequence[Area], links: Sequence[AreaLink]) -> Layout:
         for column, names in enumerate(stacks):
             first = top + head + (rows - len(names)) * _ROW / 2
             for row, name in enumerate(sorted(names, key=lambda n: _pull(n, links, places))):
-                places[name] = Place(margin + column * stride, first + row * _ROW)
+                places[name] = Position(margin + column * stride, first + row * _ROW)
         lanes.append(Lane(owner, top, head + rows * _ROW + 2))
         top += lanes[-1].height + _LANE_GAP
-    return Layout(lanes, places, width, top - _LANE_GAP)
+    return MapLayout(lanes, places, width, top - _LANE_GAP)
 
 
-def main_links(links: Sequence[AreaLink], areas: Sequence[Area]) -> set[AreaLink]:
+def main_links(links: Sequence[GroupLink], areas: Sequence[FileGroup]) -> set[GroupLink]:
     """All of a few. Of many, each area's heaviest, and the heaviest between any two roles."""
     if len(links) <= _FEW_LINKS:
         return set(links)
     owner = {area.name: area.owners[0] for area in areas}
     layer = {area.name: area.layer for area in areas}
-    heaviest: dict[object, AreaLink] = {}
+    heaviest: dict[object, GroupLink] = {}
     for link in sorted(
         links, key=lambda link: (link.count, -abs(layer[link.source] - layer[link.target]))
     ):
@@ -116,7 +116,7 @@ def main_links(links: Sequence[AreaLink], areas: Sequence[Area]) -> set[AreaLink
     return set(heaviest.values())
 
 
-def _columns(areas: Sequence[Area], links: Sequence[AreaLink]) -> dict[str, int]:
+def _columns(areas: Sequence[FileGroup], links: Sequence[GroupLink]) -> dict[str, int]:
     """A column for each layer; with too many layers, equal shares in the layers' order."""
     linked = {end for link in links for end in (link.source, link.target)}
     ordered = sorted((a for a in areas if a.name in linked), key=lambda area: -area.layer)
@@ -132,12 +132,12 @@ def _columns(areas: Sequence[Area], links: Sequence[AreaLink]) -> dict[str, int]
     return columns
 
 
-def _depth(owner: str | None, areas: Sequence[Area]) -> float:
+def _depth(owner: str | None, areas: Sequence[FileGroup]) -> float:
     """Lanes go from the roles that use the most down to those that are used."""
     return fmean(area.layer for area in areas if area.owners[0] == owner) if owner else -1
 
 
-def _pull(name: str, links: Sequence[AreaLink], places: dict[str, Place]) -> float:
+def _pull(name: str, links: Sequence[GroupLink], places: dict[str, Position]) -> float:
     """The mean height of the neighbours placed so far. Sorting by it untangles most lines."""
     ends = ({link.source: link.target, link.target: link.source}.get(name) for link in links)
     tops = [places[end].top for end in ends if end in places]

@@ -6,10 +6,16 @@ from functools import partial
 from msgspec import structs
 from nicegui import ui
 
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.index.graph.impact import Affected
 from citepack.operations.evidence.impact import Impact
-from citepack.operations.evidence.map import Area, AreaLink, MapRequest, ProjectMap, project_map
+from citepack.operations.evidence.map import (
+    FileGroup,
+    GroupLink,
+    MapRequest,
+    ProjectMap,
+    project_map,
+)
 from citepack.studio.code import source_link
 from citepack.studio.components import (
     address,
@@ -104,9 +110,9 @@ class _Map:
                 label = "Show tests" if flipped.with_tests else "Hide tests"
                 button(label, partial(self.show, flipped), kind="quiet")
 
-    async def _choose(self, found: ProjectMap, area: Area) -> None:
+    async def _choose(self, found: ProjectMap, area: FileGroup) -> None:
         owners = ", ".join(owner for owner in area.owners if owner)
-        facts = [counted(area.files, "file"), f"owned by {owners}" if owners else ""]
+        facts = [pluralize(area.files, "file"), f"owned by {owners}" if owners else ""]
         facts += [f"you may {' or '.join(area.access)}"] if found.role else []
         async with filling(self._chosen):
             with panel(area_name(area), " · ".join(filter(None, facts))) as actions:
@@ -119,7 +125,7 @@ class _Map:
                     self._neighbours("Used by", users)
         ui.run_javascript("citepack.reveal('.map-chosen')")
 
-    def _actions(self, area: Area, opened: str) -> None:
+    def _actions(self, area: FileGroup, opened: str) -> None:
         folder = area.name.removesuffix("*")
         if folder.endswith("/") and folder != opened:
             inside = structs.replace(self._request, folder=folder)
@@ -129,7 +135,7 @@ class _Map:
         if not area.name.endswith("*"):
             button("What depends on this", partial(self.show, MapRequest(paths=(area.name,))))
 
-    def _neighbours(self, title: str, links: Sequence[tuple[str, AreaLink]]) -> None:
+    def _neighbours(self, title: str, links: Sequence[tuple[str, GroupLink]]) -> None:
         with box("stack tight"):
             text(title, "eyebrow")
             for name, link in sorted(links, key=lambda one: -one[1].count):
@@ -150,7 +156,7 @@ class _Map:
                     figure(f"{count:,}", kind if count == 1 else f"{kind}s")
             listing(impact.affected, self._affected)
             if impact.unresolved:
-                title = f"{counted(len(impact.unresolved), 'import')} that we couldn't follow"
+                title = f"{pluralize(len(impact.unresolved), 'import')} that we couldn't follow"
                 with box("item"), folded(title):
                     listing(
                         impact.unresolved,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from citepack.core.errors import CitepackError
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.operations.changes.citations import CheckedCitation
 from citepack.studio.code import excerpt
 from citepack.studio.components import folded, freshness_badge, text
@@ -30,7 +30,7 @@ def asked_for(task: str | None) -> None:
 def citations(visit: Visit, evidence: Sequence[CheckedCitation]) -> None:
     if evidence:
         doubtful = any(one.freshness != "fresh" for one in evidence)
-        with folded(f"Evidence: {counted(len(evidence), 'citation')}", opened=doubtful):
+        with folded(f"Evidence: {pluralize(len(evidence), 'citation')}", opened=doubtful):
             for one in evidence:
                 with excerpt(visit, one.path, one.start_line, one.end_line, one.text, one.sha256):
                     freshness_badge(one.freshness)

@@ -1,7 +1,7 @@
 """The guard's verdict on the work tree."""
 
 from citepack.core.errors import CitepackError, Diagnostic
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.operations.changes.guard import GuardRequest, guard
 from citepack.studio.components import box, button, diagnostics, dialog, notice
 from citepack.studio.page import Visit
@@ -13,9 +13,9 @@ async def guard_verdict(visit: Visit) -> None:
     except CitepackError as error:
         notice(f"The guard couldn't judge the work tree. {error.message}", advice=error.hint or "")
         return
-    count = counted(len(report.violations), "violation") if report.violations else "no violations"
+    count = pluralize(len(report.violations), "violation") if report.violations else "no violations"
     role = f", as {report.role}" if report.role else ""
-    verdict = f"The guard finds {count} in {counted(report.changed, 'uncommitted file')}{role}."
+    verdict = f"The guard finds {count} in {pluralize(report.changed, 'uncommitted file')}{role}."
     found = [Diagnostic(one.code, "error", one.reason) for one in report.violations]
     with notice(verdict, "bad" if found else "good"):
         diagnostics([*found, *report.diagnostics])

@@ -7,7 +7,7 @@ from nicegui import ui
 
 from citepack.changes.records import Handoff
 from citepack.core.errors import CitepackError
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.operations.changes import handoffs, proposals
 from citepack.studio.components import (
     Tone,
@@ -90,7 +90,7 @@ class _Desk:
                 for row in rows[: self._limit]:
                     with self._entry(row.id, row.summary or ", ".join(row.paths) or row.id, id):
                         badge(row.state, _STATES[row.state])
-                        text(counted(len(row.paths), "file"), tag="span")
+                        text(pluralize(len(row.paths), "file"), tag="span")
                         moment(row.created_at)
                 if not rows:
                     text("None yet.", "item muted small")

@@ -8,7 +8,7 @@ from nicegui import ui
 
 from citepack.changes.records import Waivable
 from citepack.core.errors import CitepackError
-from citepack.core.text import counted
+from citepack.core.text import pluralize
 from citepack.operations.changes import apply, approvals, proposals
 from citepack.operations.changes.proposal_view import ProposalView
 from citepack.operations.knowledge.proposed_records import CONFIRMS_PAGE
@@ -109,7 +109,7 @@ class _Actions:
             file_list(self._view)
             diagnostics([found for found in self._view.diagnostics if found.code == CONFIRMS_PAGE])
 
-        id, files = self._view.id, counted(len(self._view.files), "file")
+        id, files = self._view.id, pluralize(len(self._view.files), "file")
         await self._visit.run(apply.preview_apply, apply.ApplyRequest(id))
         words = "The change is written whole or not at all, and you can undo it."
         if not await confirm(f"Apply to {files}?", words, "Apply", details=details):
