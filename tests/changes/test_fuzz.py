@@ -17,7 +17,7 @@ from citepack.changes.records import Citation, Handoff
 from citepack.changes.submission import read_submission
 from citepack.changes.text_file import lines_with_ends
 from citepack.core.errors import InputError
-from citepack.core.settings import parse_settings
+from citepack.core.settings_parser import parse_settings
 from citepack.core.text import split_lines
 from citepack.policy.boundary import Boundary
 from citepack.policy.roles import policy_of

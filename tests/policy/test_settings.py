@@ -4,7 +4,7 @@ import pytest
 
 from citepack.core import globs
 from citepack.core.errors import InputError
-from citepack.core.settings import parse_settings
+from citepack.core.settings_parser import parse_settings
 
 GOOD = '# team\n[roles.shop]\nroot = "shop"\nwrite = [\n  "shop/**",\n]\n\n[roles.lead]\n'
 

@@ -10,7 +10,8 @@ import click
 import pytest
 
 from citepack.cli.app import citepack
-from citepack.core.settings import Settings, parse_settings
+from citepack.core.settings import Settings
+from citepack.core.settings_parser import parse_settings
 from citepack.core.toml_tables import read_tables
 from citepack.core.user_settings import UserSettings
 from tests.release import manual

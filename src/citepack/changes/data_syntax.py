@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from citepack.core.code_reader import SyntaxFault
 from citepack.core.errors import InputError
-from citepack.core.settings import parse_settings
+from citepack.core.settings_parser import parse_settings
 from citepack.core.toml_tables import explain_toml_error
 from citepack.hosts import jsonc
 

@@ -4,9 +4,9 @@ import click
 from msgspec import structs
 
 from citepack.cli.options import current_project
-from citepack.cli.output import describe, emit, exit_if
+from citepack.cli.output import colour_diff, describe, emit, exit_if
 from citepack.cli.prompts import can_ask, confirm
-from citepack.cli.views.changes import colour_diff, paragraphs
+from citepack.cli.views.changes import paragraphs
 from citepack.core.text import pluralize
 from citepack.hosts.registry import HOSTS
 from citepack.operations.setup.install import Installation, InstallRequest, install, plan_install

@@ -85,3 +85,14 @@ def report_error(error: CitepackError, *, as_json: bool) -> None:
     details = [found for found in error.diagnostics if found.message not in error.message]
     lines = [f"citepack: {error.message}", *map(describe, details)]
     sys.stderr.write(printable("\n".join([*lines, error.hint] if error.hint else lines)) + "\n")
+
+
+def colour_diff(text: str) -> str:
+    return "\n".join(map(_colour_line, text.split("\n")))
+
+
+def _colour_line(line: str) -> str:
+    if line.startswith(("diff --git ", "--- a/", "+++ b/", "--- /dev/null", "+++ /dev/null")):
+        return click.style(line, bold=True)
+    colour = {"+": "green", "-": "red", "@": "cyan"}.get(line[:1])
+    return click.style(line, fg=colour) if colour else line

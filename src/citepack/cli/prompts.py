@@ -6,8 +6,7 @@ from collections.abc import Callable
 import click
 
 from citepack.changes.records import Channel
-from citepack.cli.output import use_colour
-from citepack.cli.views.changes import colour_diff
+from citepack.cli.output import colour_diff, use_colour
 from citepack.core.errors import RefusedError
 from citepack.core.text import one_line, printable
 

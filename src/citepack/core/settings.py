@@ -46,10 +46,3 @@ class Settings(_Table, frozen=True):
     knowledge: KnowledgeSettings = KnowledgeSettings()
     policy: PolicySettings = PolicySettings()
     roles: dict[str, RoleSettings] = {}
-
-
-def parse_settings(data: bytes) -> Settings:
-    from citepack.core.settings_checks import find_mistakes
-    from citepack.core.toml_tables import read_tables
-
-    return read_tables(data, SETTINGS_FILE, Settings, find_mistakes)

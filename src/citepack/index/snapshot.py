@@ -11,7 +11,7 @@ from citepack.core.text import nfc
 from citepack.core.types import Omission
 from citepack.index.bm25 import Corpus
 from citepack.index.checksummed_table import SINGLE_ROW, ChecksummedTable, Key, Value
-from citepack.index.graph.edges import Resolved
+from citepack.index.import_edges import Resolved
 from citepack.index.languages.outline import Definition
 from citepack.index.postings import Postings
 from citepack.index.records import Catalog, Commit, Field, FileChunks, FileEntry, HistorySummary

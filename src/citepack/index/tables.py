@@ -4,7 +4,7 @@ import sqlite3
 from typing import Any
 
 from citepack.index.checksummed_table import SINGLE_ROW, ChecksummedTable
-from citepack.index.graph.edges import Resolved
+from citepack.index.import_edges import Resolved
 from citepack.index.languages.outline import Definition, Import
 from citepack.index.postings import TermIndex
 from citepack.index.records import Catalog, Commit, FileChunks, HistorySummary, KnownCommits

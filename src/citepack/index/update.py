@@ -10,9 +10,9 @@ from citepack.core.identity import now
 from citepack.core.types import Progress
 from citepack.index.analysis import AnalysisJob
 from citepack.index.checksummed_table import SINGLE_ROW, DamagedIndexError, encode_checked
-from citepack.index.graph.edges import Resolved
 from citepack.index.graph.resolve import ImportResolver, affects_resolution
 from citepack.index.history import update_history
+from citepack.index.import_edges import Resolved
 from citepack.index.planning import UpdatePlan
 from citepack.index.records import Catalog, FileEntry, SkippedEntry
 from citepack.index.tables import Tables

@@ -1,21 +1,13 @@
-"""What the operations on the wiki, facts and drafts have in common."""
+"""Opening a project's knowledge base, and counting what it holds."""
 
-import re
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from citepack.core.errors import InputError, NotFoundError
-from citepack.core.text import nfc, well_formed
-from citepack.core.types import Span
 from citepack.operations.project import Project
 
 if TYPE_CHECKING:
     from citepack.knowledge.knowledge_base import KnowledgeBase
-
-Note = TypeVar("Note")
-MAX_SOURCES = 20
 
 
 class NoteCounts(Struct, frozen=True):
@@ -38,52 +30,3 @@ def count_notes(project: Project) -> NoteCounts:
         summary = library.catalog.summary if library.catalog else None
     concepts, facts = (len(summary.concepts), len(summary.facts)) if summary else (0, 0)
     return NoteCounts(concepts, facts, len(read_drafts(project.records, "pending")))
-
-
-def author(project: Project) -> str:
-    """Who git would say is writing."""
-    from citepack.changes.approvals import identity
-
-    name, email = identity(project.root)
-    return email or name
-
-
-def cited_spans(project: Project, sources: Sequence[str], noun: str) -> list[Span]:
-    """Each source is `PATH:START-END` or a chunk's id."""
-    if not sources:
-        raise InputError(
-            "no_source",
-            f"A {noun} must cite at least one span of source.",
-            hint="Add --source PATH:START-END. For something that happened, use `event add`."
-            if noun == "fact"
-            else "Give a source, as PATH:START-END or a chunk id.",
-        )
-    if len(sources) > MAX_SOURCES:
-        raise InputError("too_many_sources", f"A {noun} can cite up to {MAX_SOURCES} spans.")
-    return list(dict.fromkeys(_span(project, source) for source in sources))
-
-
-def _span(project: Project, source: str) -> Span:
-    source = well_formed(source.strip())
-    if re.fullmatch("chk_[0-9a-f]+", source):
-        from citepack.context.evidence import Citer
-        from citepack.operations.evidence.show import resolve_target
-
-        with project.snapshot() as snapshot:
-            return resolve_target(project, Citer(snapshot), source)
-    span = Span.parse(source)
-    return Span(nfc(project.location.relative(span.path)), span.start_line, span.end_line)
-
-
-def by_id(notes: dict[str, Note], typed: str, noun: str) -> Note:
-    """Any start of an id will do, with or without its prefix, when only one begins so."""
-    starts = (typed, f"{noun}_{typed}")
-    found = (
-        [typed] if typed in notes else [name for name in notes if typed and name.startswith(starts)]
-    )
-    if len(found) > 1:
-        raise InputError("ambiguous_id", f"{typed} could be any of {', '.join(found[:5])}.")
-    if not found:
-        hint = f"`citepack {noun} list` shows them."
-        raise NotFoundError(f"no_such_{noun}", f"There is no {noun} {typed}.", hint=hint)
-    return notes[found[0]]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from citepack.core import limits
 from citepack.core.errors import RefusedError
-from citepack.core.settings import SETTINGS_FILE, Settings, parse_settings
+from citepack.core.settings import SETTINGS_FILE, Settings
 from citepack.core.types import Progress
 from citepack.repo.location import INDEX_FOLDER, Location, sandbox_state, state_dir
 from citepack.repo.read import MISSING, SourceFile, UnreadableError, read_bytes, read_source
@@ -98,6 +98,8 @@ class Project:
                 raise
             return Settings()
         if data != self._settings[0]:
+            from citepack.core.settings_parser import parse_settings  # most projects have no file
+
             self._settings = (data, parse_settings(data))
         return self._settings[1]
 

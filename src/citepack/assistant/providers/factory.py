@@ -1,11 +1,10 @@
 """From a chosen provider to something that can be asked."""
 
-import os
 import re
 
 from citepack.assistant.messages import Chat
 from citepack.assistant.providers import credentials
-from citepack.assistant.providers.selection import Provider
+from citepack.assistant.providers.selection import Provider, key_in_environment
 from citepack.assistant.redaction import Redactor
 from citepack.core.errors import InputError
 from citepack.core.extras import require_extra
@@ -28,11 +27,6 @@ def connect(provider: Provider, scrub: Redactor) -> Chat:
     from citepack.assistant.providers.hosted import HostedChat
 
     return HostedChat(provider, key)
-
-
-def key_in_environment(provider: Provider) -> str:
-    is_used = provider.key_env and provider.name != "chatgpt"
-    return os.environ.get(provider.key_env or "", "").strip() if is_used else ""
 
 
 def checked_key(key: str) -> str:

@@ -8,8 +8,7 @@ from email.utils import parsedate_to_datetime
 from urllib.parse import urlsplit
 
 from citepack.assistant.errors import ProviderError, TransientError
-from citepack.assistant.providers.factory import key_in_environment
-from citepack.assistant.providers.selection import Provider
+from citepack.assistant.providers.selection import Provider, key_in_environment
 from citepack.repo.redaction import redact
 
 _SAID_CHARS = 300

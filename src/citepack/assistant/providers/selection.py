@@ -125,3 +125,8 @@ def checked_url(url: str) -> str:
             hint="Write it as http://127.0.0.1:8080/v1. A key goes in a variable, not in the URL.",
         )
     return url
+
+
+def key_in_environment(provider: Provider) -> str:
+    is_used = provider.key_env and provider.name != "chatgpt"
+    return os.environ.get(provider.key_env or "", "").strip() if is_used else ""

@@ -3,8 +3,8 @@ from typing import TYPE_CHECKING
 import click
 
 from citepack.cli.options import current_project, read_words, shared_options
-from citepack.cli.output import emit, exit_if
-from citepack.cli.views.changes import colour_diff, paragraphs, proposal_text
+from citepack.cli.output import colour_diff, emit, exit_if
+from citepack.cli.views.changes import paragraphs, proposal_text
 from citepack.cli.views.tasks import prompt_text, terminal_control, usage_text
 
 if TYPE_CHECKING:

@@ -4,9 +4,8 @@ from citepack.changes.edits import MAX_PROPOSAL_BYTES
 from citepack.changes.records import Handoff
 from citepack.cli.groups import Group
 from citepack.cli.options import current_project, read_input, shared_options
-from citepack.cli.output import emit, exit_if, print_json
+from citepack.cli.output import colour_diff, emit, exit_if, print_json
 from citepack.cli.views.changes import (
-    colour_diff,
     evidence_lines,
     first_line,
     labelled,

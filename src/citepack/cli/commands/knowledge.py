@@ -107,7 +107,8 @@ def new(
 ) -> None:
     """Draft a page for some files or folders from their symbols, as a proposal."""
     from citepack.cli import prompts
-    from citepack.cli.views.changes import colour_diff, proposal_text
+    from citepack.cli.output import colour_diff
+    from citepack.cli.views.changes import proposal_text
     from citepack.operations.changes.apply import ApplyRequest, apply
     from citepack.operations.changes.new_concept import NewConcept, new_concept
 
@@ -132,7 +133,7 @@ def new(
 @shared_options
 def refresh(ids: tuple[str, ...]) -> None:
     """Preview updates to stale pages, or to those named. Renamed files need no model."""
-    from citepack.cli.views.changes import colour_diff
+    from citepack.cli.output import colour_diff
     from citepack.cli.views.tasks import refresh_text, terminal_control
     from citepack.operations.assistant.refresh import RefreshRequest, refresh_knowledge
 

@@ -2,8 +2,8 @@ import click
 
 from citepack.changes.edits import MAX_PROPOSAL_BYTES
 from citepack.cli.options import current_project, read_input, shared_options
-from citepack.cli.output import emit, exit_if
-from citepack.cli.views.changes import colour_diff, proposal_text
+from citepack.cli.output import colour_diff, emit, exit_if
+from citepack.cli.views.changes import proposal_text
 from citepack.operations.changes.proposals import ProposeRequest, propose
 
 

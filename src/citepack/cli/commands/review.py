@@ -4,9 +4,9 @@ import click
 
 from citepack.cli.file_selection import selection_options
 from citepack.cli.options import current_project, shared_options
-from citepack.cli.output import emit, exit_if
+from citepack.cli.output import colour_diff, emit, exit_if
 from citepack.cli.prompts import ask, can_ask
-from citepack.cli.views.changes import colour_diff, proposal_text
+from citepack.cli.views.changes import proposal_text
 from citepack.core.text import one_line, pluralize
 from citepack.operations.changes import proposals
 from citepack.operations.changes.proposal_view import ProposalView

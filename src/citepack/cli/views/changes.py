@@ -15,17 +15,6 @@ if TYPE_CHECKING:
 _EVIDENCE_LINES = 6
 
 
-def colour_diff(text: str) -> str:
-    return "\n".join(map(_colour_line, text.split("\n")))
-
-
-def _colour_line(line: str) -> str:
-    if line.startswith(("diff --git ", "--- a/", "+++ b/", "--- /dev/null", "+++ /dev/null")):
-        return click.style(line, bold=True)
-    colour = {"+": "green", "-": "red", "@": "cyan"}.get(line[:1])
-    return click.style(line, fg=colour) if colour else line
-
-
 def proposal_text(view: "ProposalView", *, next_step: bool = True) -> str:
     state = "applied" if view.applied else view.status
     role = f" as {view.role}" if view.role else ""

@@ -6,9 +6,8 @@ from typing import TypeVar
 
 from msgspec import structs
 
-from citepack.context.model import Pack
+from citepack.context.model import ConceptNote, EventNote, Pack
 from citepack.context.notes.compaction import compact
-from citepack.context.notes.model import ConceptNote, EventNote
 from citepack.context.notes.render import NOTE_TOO_LONG, note_line
 from citepack.context.notes.retrieval import Notes, concept_note
 from citepack.core.markdown import code

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from citepack.context.model import Pack
-from citepack.context.notes.model import ConceptNote, EventNote
+from citepack.context.model import ConceptNote, EventNote, Pack
 from citepack.core.markdown import code, fenced
 from citepack.knowledge.views import CitedSpan, DraftView, FactView
 

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Sequence
 
 from msgspec import Struct
 
-from citepack.context.notes.model import ConceptNote, EventNote
+from citepack.context.model import ConceptNote, EventNote
 from citepack.context.notes.render import listed
 from citepack.core.markdown import code
 from citepack.core.text import nfc

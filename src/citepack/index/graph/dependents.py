@@ -6,11 +6,11 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from citepack.index.graph.edges import Confidence, ImportEdge
 from citepack.index.graph.graph import IMPORT_RELATIONS, CodeGraph
 from citepack.index.graph.imports.tree import folder_of, is_within, name_of
 from citepack.index.graph.language_groups import family_of
 from citepack.index.graph.model import Edge, Relation
+from citepack.index.import_edges import Confidence, ImportEdge
 
 _PACKAGED = ("go", "java")
 _MAX_NAMESAKES = 5

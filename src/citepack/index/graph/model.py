@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from citepack.core.types import Freshness, Omission
-from citepack.index.graph.edges import Confidence
+from citepack.index.import_edges import Confidence
 
 EXPORT_FORMAT = 1
 """Of what an export adds to Graphify's own keys."""

@@ -3,9 +3,9 @@
 import importlib
 from collections.abc import Callable, Collection, Mapping, Sequence
 
-from citepack.index.graph.edges import ImportEdge, Resolved
 from citepack.index.graph.imports.tree import FileTree, Resolver, is_manifest
 from citepack.index.graph.language_groups import family_of
+from citepack.index.import_edges import ImportEdge, Resolved
 from citepack.index.languages.outline import Import
 
 # Each of these families has a module under `imports`, with a class named `Imports`.

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from citepack.index.graph.edges import Confidence, ImportEdge
 from citepack.index.graph.imports.tree import child, name_of
 from citepack.index.graph.language_groups import family_of
 from citepack.index.graph.model import Node
 from citepack.index.graph.sources import GraphSources
+from citepack.index.import_edges import Confidence, ImportEdge
 
 Meaning = list[tuple[Node, Confidence]]
 """What a name may stand for. A file's node stands for it as a module."""

@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection
 from functools import cached_property, partial
 
-from citepack.index.graph.edges import Resolved
 from citepack.index.graph.imports.java import is_visible
 from citepack.index.graph.imports.tree import folder_of
 from citepack.index.graph.language_groups import family_of
 from citepack.index.graph.model import Node
 from citepack.index.graph.resolve import ImportResolver
+from citepack.index.import_edges import Resolved
 from citepack.index.languages import parsing
 from citepack.index.languages.outline import Call, Definition, Import
 from citepack.index.snapshot import Snapshot

@@ -19,7 +19,7 @@ from citepack.inspection.reading.sources import read_edited_truth
 from citepack.inspection.records import InputText
 from citepack.inspection.sets import RegressionCase, RegressionSet, TruthReview
 from citepack.inspection.views import SetView, lot_view, set_view
-from citepack.operations.open_knowledge import author
+from citepack.operations.knowledge.arguments import author
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.operations.roles import current_boundary, require_role

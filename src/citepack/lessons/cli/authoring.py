@@ -73,7 +73,8 @@ def export(
 @shared_options
 def outline(concepts: tuple[str, ...]) -> None:
     """Propose an onboarding path, with a lesson for each wiki page (or for CONCEPTS)."""
-    from citepack.cli.views.changes import colour_diff, proposal_text
+    from citepack.cli.output import colour_diff
+    from citepack.cli.views.changes import proposal_text
     from citepack.lessons.operations.authoring import OutlineOnboarding, outline_onboarding
 
     made = outline_onboarding(current_project(), OutlineOnboarding(concepts))

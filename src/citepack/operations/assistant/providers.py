@@ -12,6 +12,7 @@ from citepack.assistant.providers.selection import (
     OWN_TO_A_PROVIDER,
     Provider,
     assistant_settings,
+    key_in_environment,
     provider_of,
     switched,
 )
@@ -127,7 +128,7 @@ def _new_credential(provider: Provider, request: Login) -> Credential | None:
 
 
 def _credential(provider: Provider) -> str | None:
-    if factory.key_in_environment(provider):
+    if key_in_environment(provider):
         return f"${provider.key_env}"
     return credentials.stored_in(provider)
 

@@ -13,7 +13,8 @@ from citepack.changes.guard import GuardReport, Judge
 from citepack.changes.unlisted_files import UnlistedFiles
 from citepack.core import globs, limits
 from citepack.core.errors import Diagnostic, InputError
-from citepack.core.settings import SETTINGS_FILE, Settings, parse_settings
+from citepack.core.settings import SETTINGS_FILE, Settings
+from citepack.core.settings_parser import parse_settings
 from citepack.core.text import well_formed
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project

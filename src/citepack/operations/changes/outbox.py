@@ -4,49 +4,26 @@ import re
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct, structs
 
 from citepack.changes.edits import MAX_PROPOSAL_BYTES
-from citepack.changes.records import PROPOSALS, Proposal
+from citepack.changes.records import PROPOSALS
 from citepack.core.errors import CitepackError, Diagnostic
 from citepack.core.text import well_formed
-from citepack.operations.changes.citations import CitedEvidence, recheck_cited_evidence
+from citepack.operations.changes.citations import recheck_cited_evidence
 from citepack.operations.changes.proposal_view import ProposalView
-from citepack.operations.changes.proposals import ProposeRequest, submit
+from citepack.operations.changes.proposals import OUTBOX_FOLDER, OutboxEntry, submit
 from citepack.operations.operation import Effect, operation
 from citepack.operations.outbox_files import bad_outbox_file, read_outbox
 from citepack.operations.project import Project
 from citepack.policy.boundary import Boundary
 from citepack.repo.read import read_bytes
 
-_FOLDER = "outbox"
-
-
-class _Letter(Struct, frozen=True):
-    request: ProposeRequest
-    grounds: CitedEvidence
-    bases: dict[str, str | None]
-    """The hash that each file had when the proposal was made."""
-
-
-def post(
-    private: Path, proposal: Proposal, request: ProposeRequest, grounds: CitedEvidence
-) -> None:
-    # A masked `.env` looks empty from inside, so its hash there means nothing.
-    bases = {file.path: file.before for file in proposal.files if not file.env_keys}
-    request = structs.replace(
-        request, text=well_formed(request.text), summary=proposal.summary, pack_id=None, evidence=()
-    )
-    (private / _FOLDER).mkdir(exist_ok=True)
-    letter = msgspec.json.encode(_Letter(request, grounds, bases))
-    (private / _FOLDER / proposal.id).write_bytes(letter)
-
 
 def collect(
     project: Project, private: Path, boundary: Boundary
 ) -> tuple[list[ProposalView], list[Diagnostic]]:
     """Propose again, in the sandbox's own role, what was proposed inside. Nothing is trusted."""
-    names, problems = read_outbox(private / _FOLDER, "proposals")
+    names, problems = read_outbox(private / OUTBOX_FOLDER, "proposals")
     views = []
     for name in names:
         try:
@@ -55,17 +32,17 @@ def collect(
             ):
                 problems.append(bad_outbox_file(f"{well_formed(name)} is not a new proposal's id"))
                 continue
-            data = read_bytes(private, f"{_FOLDER}/{name}", 2 * MAX_PROPOSAL_BYTES)
-            letter = msgspec.json.decode(data, type=_Letter)
-            views.append(_deliver(project, (name, letter, boundary)))
+            data = read_bytes(private, f"{OUTBOX_FOLDER}/{name}", 2 * MAX_PROPOSAL_BYTES)
+            entry = msgspec.json.decode(data, type=OutboxEntry)
+            views.append(_deliver(project, (name, entry, boundary)))
         except (CitepackError, msgspec.DecodeError, RecursionError) as error:
             problems.append(bad_outbox_file(f"{name} was dropped: {error}"))
     return views, problems
 
 
 @operation(Effect.PROPOSES)
-def _deliver(project: Project, request: tuple[str, _Letter, Boundary]) -> ProposalView:
+def _deliver(project: Project, request: tuple[str, OutboxEntry, Boundary]) -> ProposalView:
     """An operation of its own, so that starting it again never runs the command again."""
-    id, letter, boundary = request
-    grounds = recheck_cited_evidence(project, letter.grounds)
-    return submit(project, letter.request, boundary, id=id, grounds=grounds, bases=letter.bases)
+    id, entry, boundary = request
+    grounds = recheck_cited_evidence(project, entry.grounds)
+    return submit(project, entry.request, boundary, id=id, grounds=grounds, bases=entry.bases)

@@ -1,7 +1,9 @@
 """Making a proposal, looking at it, and taking part of it. None of this writes to the project."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
+import msgspec
 from msgspec import Struct, structs
 
 from citepack.changes.blobs import Blobs
@@ -45,6 +47,8 @@ from citepack.operations.roles import current_boundary, named_boundary, policy_n
 from citepack.policy.boundary import Boundary
 from citepack.repo.location import sandbox_state
 from citepack.repo.redaction import redact
+
+OUTBOX_FOLDER = "outbox"
 
 _SUMMARY_CHARS = 2_000
 
@@ -119,9 +123,7 @@ def submit(
     )
     view = store(project, proposal, boundary, planned.versions)
     if private := sandbox_state(project.location):
-        from citepack.operations.changes.outbox import post
-
-        post(private, proposal, request, grounds)
+        _write_to_outbox(private, proposal, request, grounds)
     return view
 
 
@@ -292,3 +294,25 @@ def _named(project: Project, typed: Sequence[str], known: Sequence[str]) -> set[
             raise NotFoundError("not_in_proposal", f"The proposal doesn't touch {name}.")
         found.update(matching)
     return found
+
+
+class OutboxEntry(Struct, frozen=True):
+    """A proposal that was made in the sandbox, to be made again outside it."""
+
+    request: ProposeRequest
+    grounds: CitedEvidence
+    bases: dict[str, str | None]
+    """The hash that each file had when the proposal was made."""
+
+
+def _write_to_outbox(
+    private: Path, proposal: Proposal, request: ProposeRequest, grounds: CitedEvidence
+) -> None:
+    # A masked `.env` looks empty from inside, so its hash there means nothing.
+    bases = {file.path: file.before for file in proposal.files if not file.env_keys}
+    request = structs.replace(
+        request, text=well_formed(request.text), summary=proposal.summary, pack_id=None, evidence=()
+    )
+    (private / OUTBOX_FOLDER).mkdir(exist_ok=True)
+    entry = msgspec.json.encode(OutboxEntry(request, grounds, bases))
+    (private / OUTBOX_FOLDER / proposal.id).write_bytes(entry)

@@ -18,9 +18,10 @@ from citepack.knowledge.sanitize import note_key, note_text
 from citepack.knowledge.source_version import SourceVersion
 from citepack.knowledge.tracking import anchor_spans
 from citepack.knowledge.views import DraftView, ReviewState
+from citepack.operations.knowledge.arguments import author, by_id, cited_spans
 from citepack.operations.knowledge.facts import write_fact
 from citepack.operations.knowledge.shown_digest import require_note_as_shown, with_digest
-from citepack.operations.open_knowledge import author, by_id, cited_spans, open_knowledge_base
+from citepack.operations.open_knowledge import open_knowledge_base
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.repo.location import sandbox_state

@@ -23,13 +23,14 @@ from citepack.knowledge.knowledge_base import KnowledgeBase
 from citepack.knowledge.sanitize import note_key, note_text
 from citepack.knowledge.tracking import anchor_spans
 from citepack.knowledge.views import FactView
+from citepack.operations.knowledge.arguments import author, by_id, cited_spans
 from citepack.operations.knowledge.shown_digest import (
     changed_since_shown,
     require_files_as_shown,
     require_note_as_shown,
     with_digest,
 )
-from citepack.operations.open_knowledge import author, by_id, cited_spans, open_knowledge_base
+from citepack.operations.open_knowledge import open_knowledge_base
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.repo.read import read_bytes

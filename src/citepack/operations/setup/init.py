@@ -13,7 +13,8 @@ from citepack.changes.transaction import FileWrite
 from citepack.context.commands import find_commands
 from citepack.core.errors import InputError
 from citepack.core.identity import sha256_hex
-from citepack.core.settings import SETTINGS_FILE, parse_settings
+from citepack.core.settings import SETTINGS_FILE
+from citepack.core.settings_parser import parse_settings
 from citepack.core.text import well_formed
 from citepack.operations.changes.approvals import ApprovalPreview, signed
 from citepack.operations.changes.guard import settings_at

@@ -7,9 +7,9 @@ import click
 
 from citepack.cli.groups import Group
 from citepack.cli.options import current_project, shared_options
-from citepack.cli.output import emit, exit_if
+from citepack.cli.output import colour_diff, emit, exit_if
 from citepack.cli.prompts import confirm, yes_option
-from citepack.cli.views.changes import colour_diff, paragraphs, proposal_text
+from citepack.cli.views.changes import paragraphs, proposal_text
 from citepack.cli.views.tasks import terminal_control
 from citepack.core.errors import CitepackError
 from citepack.core.text import one_line, pluralize

@@ -28,6 +28,7 @@ from citepack.workshop.conditions import CHECKS, Check, Condition
 from citepack.workshop.operations.checks import CheckRequest, check_conditions
 from citepack.workshop.operations.common_types import EmptyRequest
 from citepack.workshop.operations.pixels import ComparePixels, compare_pixels
+from citepack.workshop.operations.studios import stop_studios, studio_url
 from citepack.workshop.pixels import Pixels
 from citepack.workshop.project_copies import COMPARISONS, SIDES, Change, Comparison, SideName
 from citepack.workshop.records import forget, save
@@ -201,7 +202,6 @@ def take_side(project: Project, request: SideRequest) -> Taken:
 @operation(Effect.NEEDS_APPROVAL)
 def remove_comparison(project: Project, request: RemoveComparison) -> ComparisonId:
     """Delete both copies, with whatever was done in them."""
-    from citepack.workshop.operations.studios import stop_studios
 
     comparison = COMPARISONS.get(project.records, request.id)
     if request.confirmed is None:
@@ -257,3 +257,14 @@ def _side(project: Project, comparison: Comparison, name: SideName) -> Compariso
         check,
         bool(check and check.tree and check.tree == tree_state(copy)),
     )
+
+
+class SideStudio(Struct, frozen=True):
+    url: str
+
+
+@operation(Effect.PROPOSES)
+def open_side_studio(project: Project, request: SideRequest) -> SideStudio:
+    """Start a copy's own studio, with its own token, unless it is running."""
+    copy = side_project(project, request.id, request.side)
+    return SideStudio(studio_url(copy, request.id, request.side))

@@ -6,12 +6,8 @@ import sys
 import time
 from threading import Lock
 
-from msgspec import Struct
-
 from citepack.core.errors import CitepackError
-from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
-from citepack.workshop.operations.compare import SideRequest, side_project
 from citepack.workshop.processes import start_child, stop
 
 _START_SECONDS = 90
@@ -19,18 +15,13 @@ _STUDIOS: dict[tuple[str, str], tuple["subprocess.Popen[bytes]", str]] = {}
 _STARTING = Lock()
 
 
-class SideStudio(Struct, frozen=True):
-    url: str
-
-
-@operation(Effect.PROPOSES)
-def open_side_studio(project: Project, request: SideRequest) -> SideStudio:
-    """Start a copy's own studio, with its own token, unless it is running."""
-    copy, key = side_project(project, request.id, request.side), (request.id, request.side)
+def studio_url(copy: Project, comparison: str, side: str) -> str:
+    """Start the copy's studio unless it is running, and return its address."""
+    key = (comparison, side)
     with _STARTING:
         if key not in _STUDIOS or _STUDIOS[key][0].poll() is not None:
             _STUDIOS[key] = _start(copy)
-        return SideStudio(_STUDIOS[key][1])
+        return _STUDIOS[key][1]
 
 
 def stop_studios(comparison: str) -> None:

@@ -31,9 +31,9 @@ from citepack.workshop.operations.compare import (
     ComparisonSide,
     ComparisonView,
     SideRequest,
+    open_side_studio,
 )
 from citepack.workshop.operations.pixels import ComparePixels, compare_pixels, list_baselines
-from citepack.workshop.operations.studios import open_side_studio
 from citepack.workshop.pages.components import (
     check_view,
     conditions_field,

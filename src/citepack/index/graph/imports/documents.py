@@ -6,7 +6,6 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from citepack.core.text import nfc
-from citepack.index.graph.edges import ImportEdge
 from citepack.index.graph.imports.tree import (
     FileTree,
     child,
@@ -17,6 +16,7 @@ from citepack.index.graph.imports.tree import (
     nearest,
     upwards,
 )
+from citepack.index.import_edges import ImportEdge
 from citepack.index.languages.outline import Import
 
 _SUFFIXES = (".md", ".mdx", ".rst", ".txt")

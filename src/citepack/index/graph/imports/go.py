@@ -3,7 +3,6 @@
 import re
 from functools import cached_property
 
-from citepack.index.graph.edges import Confidence, ImportEdge
 from citepack.index.graph.imports.tree import (
     FileTree,
     child,
@@ -14,6 +13,7 @@ from citepack.index.graph.imports.tree import (
     name_of,
     nearest,
 )
+from citepack.index.import_edges import Confidence, ImportEdge
 from citepack.index.languages.outline import Import
 
 _MODULE = r'(?m)^[ \t]*module[\s(]+"?([^\s"]+)'

@@ -2,8 +2,8 @@
 
 from functools import cached_property
 
-from citepack.index.graph.edges import ImportEdge
 from citepack.index.graph.imports.tree import FileTree, edge_to, name_of, nearest
+from citepack.index.import_edges import ImportEdge
 from citepack.index.languages.outline import Import
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from citepack.index.graph.edges import Confidence, ImportEdge
 from citepack.index.graph.imports.tree import FileTree, child, edge_to, folder_of, is_within, join
 from citepack.index.graph.imports.tsconfig import Configs, best_match
 from citepack.index.graph.imports.workspaces import Workspaces, mapped, split_specifier
+from citepack.index.import_edges import Confidence, ImportEdge
 from citepack.index.languages.outline import Import
 
 _SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts", ".json", ".vue")

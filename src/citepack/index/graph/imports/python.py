@@ -3,7 +3,6 @@
 import sys
 from functools import cached_property
 
-from citepack.index.graph.edges import Confidence, ImportEdge
 from citepack.index.graph.imports.tree import (
     FileTree,
     child,
@@ -14,6 +13,7 @@ from citepack.index.graph.imports.tree import (
     shared_depth,
     upwards,
 )
+from citepack.index.import_edges import Confidence, ImportEdge
 from citepack.index.languages.outline import Import
 
 _FORMS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi", ".pyx")

@@ -2,7 +2,6 @@
 
 from functools import cached_property
 
-from citepack.index.graph.edges import Confidence, ImportEdge
 from citepack.index.graph.imports.tree import (
     FileTree,
     ManifestTable,
@@ -13,6 +12,7 @@ from citepack.index.graph.imports.tree import (
     name_of,
     nearest,
 )
+from citepack.index.import_edges import Confidence, ImportEdge
 from citepack.index.languages.outline import Import
 
 _TARGET_FOLDERS = ("src/bin", "tests", "examples", "benches")

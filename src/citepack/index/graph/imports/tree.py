@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Protocol
 
-from citepack.index.graph.edges import Confidence, ImportEdge
+from citepack.index.import_edges import Confidence, ImportEdge
 from citepack.index.languages.outline import Import
 
 _MANIFESTS = ("go.mod", "go.work", "Cargo.toml", "pyproject.toml", "pnpm-workspace.yaml")

@@ -3,7 +3,6 @@
 from functools import cached_property
 
 from citepack.core import globs
-from citepack.index.graph.edges import Confidence
 from citepack.index.graph.imports.tree import (
     FileTree,
     ManifestTable,
@@ -14,6 +13,7 @@ from citepack.index.graph.imports.tree import (
     upwards,
 )
 from citepack.index.graph.imports.tsconfig import best_match
+from citepack.index.import_edges import Confidence
 
 _DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 _ENTRY_FIELDS = ("source", "module", "main", "types", "typings", "browser")

@@ -1,16 +1,24 @@
-"""Mistakes in `citepack.toml` that its types don't catch."""
+"""Parsing `citepack.toml`, with checks for the mistakes that its types don't catch."""
 
 import re
 from collections.abc import Iterator
 
 from citepack.core import globs
-from citepack.core.settings import RoleSettings, Settings
-from citepack.core.toml_tables import SettingsError
+from citepack.core.settings import (
+    SETTINGS_FILE,
+    RoleSettings,
+    Settings,
+)
+from citepack.core.toml_tables import SettingsError, read_tables
 
 _ROLE_NAME = r"\w[\w.-]*"
 
 
-def find_mistakes(settings: Settings) -> Iterator[SettingsError]:
+def parse_settings(data: bytes) -> Settings:
+    return read_tables(data, SETTINGS_FILE, Settings, _find_mistakes)
+
+
+def _find_mistakes(settings: Settings) -> Iterator[SettingsError]:
     yield from _patterns(("sources",), settings.sources, "canonical", "never_read")
     yield from _patterns(("policy",), settings.policy, "shared", "approval")
     for name, role in settings.roles.items():

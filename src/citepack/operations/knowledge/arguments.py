@@ -1,0 +1,65 @@
+"""Resolving what a person typed to name a note, its sources and its author."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from citepack.core.errors import InputError, NotFoundError
+from citepack.core.text import nfc, well_formed
+from citepack.core.types import Span
+from citepack.operations.project import Project
+
+if TYPE_CHECKING:
+    pass
+
+Note = TypeVar("Note")
+MAX_SOURCES = 20
+
+
+def author(project: Project) -> str:
+    """Who git would say is writing."""
+    from citepack.changes.approvals import identity
+
+    name, email = identity(project.root)
+    return email or name
+
+
+def cited_spans(project: Project, sources: Sequence[str], noun: str) -> list[Span]:
+    """Each source is `PATH:START-END` or a chunk's id."""
+    if not sources:
+        raise InputError(
+            "no_source",
+            f"A {noun} must cite at least one span of source.",
+            hint="Add --source PATH:START-END. For something that happened, use `event add`."
+            if noun == "fact"
+            else "Give a source, as PATH:START-END or a chunk id.",
+        )
+    if len(sources) > MAX_SOURCES:
+        raise InputError("too_many_sources", f"A {noun} can cite up to {MAX_SOURCES} spans.")
+    return list(dict.fromkeys(_span(project, source) for source in sources))
+
+
+def _span(project: Project, source: str) -> Span:
+    source = well_formed(source.strip())
+    if re.fullmatch("chk_[0-9a-f]+", source):
+        from citepack.context.evidence import Citer
+        from citepack.operations.evidence.show import resolve_target
+
+        with project.snapshot() as snapshot:
+            return resolve_target(project, Citer(snapshot), source)
+    span = Span.parse(source)
+    return Span(nfc(project.location.relative(span.path)), span.start_line, span.end_line)
+
+
+def by_id(notes: dict[str, Note], typed: str, noun: str) -> Note:
+    """Any start of an id will do, with or without its prefix, when only one begins so."""
+    starts = (typed, f"{noun}_{typed}")
+    found = (
+        [typed] if typed in notes else [name for name in notes if typed and name.startswith(starts)]
+    )
+    if len(found) > 1:
+        raise InputError("ambiguous_id", f"{typed} could be any of {', '.join(found[:5])}.")
+    if not found:
+        hint = f"`citepack {noun} list` shows them."
+        raise NotFoundError(f"no_such_{noun}", f"There is no {noun} {typed}.", hint=hint)
+    return notes[found[0]]
