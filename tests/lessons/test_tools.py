@@ -10,7 +10,7 @@ from citepack.lessons.operations.tutor import TutorRequest, tutor
 from citepack.lessons.records import LessonRecords
 from citepack.lessons.tutor_prompt import learning_spec
 from citepack.operations.changes.apply import ApplyRequest, apply
-from tests.agents.shop import serving
+from tests.agent_shop import serving
 from tests.assistant.stand_in import Calls, StandIn
 from tests.lessons.learner import lesson
 

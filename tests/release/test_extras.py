@@ -21,12 +21,12 @@ FILES = {
 }
 BEHIND = {
     "ai": r"assistant\.(mcp_tools|providers\.\w+)",
-    "studio": r"(server|studio)(\..*)?",
-    "workshop": r"workshop\.(browser|chromium|close_ups|error_log|gestures|looking|pixels)"
-    r"|studio\.pages\.workshop\..*",
-    "inspection": r"(\w+\.)*inspection\..*",
+    "studio": r"(server|studio|\w+\.pages|\w+\.routes)(\..*)?",
+    "workshop": r"workshop\.(browser|chromium|screenshot_crops|error_log|input_events|page_checks"
+    r"|pixels|pages\.(?!idle_cancel).*)",
+    "inspection": r"inspection\.(?!recent_lots|operations\.upkeep).*",
     "lessons": r"lessons\.(export|running\..*)",
-    "meaning": r"context\.meaning\..*",
+    "meaning": r"context\.embeddings\..*",
 }
 """The modules that are loaded only once `require_extra` has passed."""
 providers = cache(packages_distributions)

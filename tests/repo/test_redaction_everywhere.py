@@ -5,7 +5,7 @@ import json
 import pytest
 
 from bench.secrets_corpus import all_forms, samples
-from tests.agents.shop import serving
+from tests.agent_shop import serving
 from tests.studio.fixtures import running_studio
 
 pytestmark = pytest.mark.slow

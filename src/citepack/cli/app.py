@@ -23,14 +23,14 @@ _SECTIONS = {
     "Look after citepack": "doctor completion index gc",
 }
 """Each is `command` in a module of `cli/commands/`."""
-_AREA_OF = {name: area for area in AREAS for name in area.commands.split()}
+_AREA_OF = {name: area for area in AREAS for name in area.commands}
 
 
 class _LazyCommands(Group):
     """Imports only the command that runs: start-up is most of a warm call."""
 
     def sections(self, ctx: click.Context) -> dict[str, list[str]]:
-        areas = {f"Work area: {area.title}": area.commands for area in AREAS}
+        areas = {f"Work area: {area.title}": " ".join(area.commands) for area in AREAS}
         return {heading: names.split() for heading, names in (_SECTIONS | areas).items()}
 
     def list_commands(self, ctx: click.Context) -> list[str]:

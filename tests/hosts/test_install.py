@@ -16,7 +16,7 @@ from citepack.operations.changes.guard import GuardRequest, guard
 from citepack.operations.roles import pinned_role
 from citepack.operations.setup.install import InstallRequest, install, plan_install
 from citepack.policy.protected import CONTROL_FILES
-from tests.agents.shop import event, serving, tool_call
+from tests.agent_shop import event, serving, tool_call
 from tests.support import CITEPACK
 
 COMMENTED = """\

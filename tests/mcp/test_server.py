@@ -9,7 +9,7 @@ from mcp.shared.exceptions import MCPError
 
 from citepack.changes.records import APPROVALS
 from citepack.mcp.paging import MAX_TOKENS, as_json, tokens
-from tests.agents.shop import FILES, ROUNDING, serving
+from tests.agent_shop import FILES, ROUNDING, serving
 
 pytestmark = pytest.mark.slow
 PAGE = """\

@@ -10,7 +10,7 @@ from citepack.cli.app import citepack
 from citepack.hook.human_only_commands import PERSONS_COMMANDS
 from citepack.hook.replies import PASS
 from citepack.operations.roles import ShowRole, show_role
-from tests.agents.shop import FILES, event, hook, tool_call
+from tests.agent_shop import FILES, event, hook, tool_call
 from tests.support import Folder
 
 

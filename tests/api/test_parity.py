@@ -12,7 +12,7 @@ import pytest
 
 from citepack import CitepackError, Impact, Pack, Workspace
 from citepack.operations.assistant.agent_views import lean_impact, lean_pack
-from tests.agents.shop import ROUNDING, serving
+from tests.agent_shop import ROUNDING, serving
 from tests.support import CITEPACK, Folder, missing_part, need_program
 
 pytestmark = pytest.mark.slow

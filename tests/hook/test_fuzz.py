@@ -12,7 +12,7 @@ from citepack.hook.events import patched_paths
 from citepack.hosts.config_edits import Rewrite
 from citepack.hosts.launch_command import LaunchCommand
 from citepack.hosts.registry import HOSTS
-from tests.agents.shop import hook, tool_call
+from tests.agent_shop import hook, tool_call
 from tests.fuzzing import damaged, reshaped
 
 PATCH = "*** Begin Patch\n*** Update File: cart/a.py\n*** Move to: cart/b.py\n@@\n-a\n+b\n"

@@ -9,7 +9,7 @@ import pytest
 
 import citepack
 from citepack import RefusedError, Workspace
-from tests.agents.shop import ROUNDING
+from tests.agent_shop import ROUNDING
 
 MANUAL = (Path(__file__).parents[2] / "docs/python.md").read_text("utf-8")
 GROUPS = ("graph", "concepts", "facts", "drafts", "events", "changes", "handoffs")

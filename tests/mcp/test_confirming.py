@@ -4,7 +4,7 @@ import mcp_types as types
 import pytest
 
 from citepack.knowledge.page_records import record_path
-from tests.agents.shop import hook, serving, tool_call
+from tests.agent_shop import hook, serving, tool_call
 from tests.knowledge.pages import concepts, page
 
 pytestmark = pytest.mark.slow

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from citepack.hook.replies import PASS
-from tests.agents import shell_commands as tables
-from tests.agents.shop import CERTIFICATE, FILES, hook, tool_call
+from tests.agent_shop import CERTIFICATE, FILES, hook, tool_call
+from tests.hook import shell_commands as tables
 from tests.support import Folder
 
 SECRET = "hunter" + "2-planted"

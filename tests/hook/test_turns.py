@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from citepack.hook.replies import PASS
-from tests.agents.shop import CERTIFICATE, event, hook, tool_call
+from tests.agent_shop import CERTIFICATE, event, hook, tool_call
 from tests.support import Folder
 
 

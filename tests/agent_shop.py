@@ -5,6 +5,7 @@ import os
 from contextlib import ExitStack, contextmanager
 from functools import partial
 
+import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
@@ -85,3 +86,10 @@ def serving(folder, *flags, command=(*CITEPACK, "mcp"), **client_options):
         portal = stack.enter_context(start_blocking_portal())
         client = Client(server, read_timeout_seconds=200, cache=None, **client_options)
         yield Connection(portal, stack.enter_context(portal.wrap_async_context_manager(client)))
+
+
+@pytest.fixture
+def shop(repo):
+    """A project with two roles and some secrets, in which `cart` is pinned."""
+    repo.commit(FILES).write({".env": "TOKEN=abc\n", ".git/citepack/role": "cart"})
+    return repo

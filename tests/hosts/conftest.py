@@ -1,0 +1,3 @@
+from tests.agent_shop import shop
+
+__all__ = ["shop"]
