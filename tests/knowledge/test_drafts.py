@@ -33,7 +33,7 @@ def test_a_draft_is_no_fact_until_it_is_accepted(shop):
 
 def test_a_draft_needs_a_source_that_still_holds(shop):
     with pytest.raises(InputError, match="at least one span"):
-        drafts.add_draft(shop.project(), drafts.AddDraft("Rumour."))
+        drafts.add_draft(shop.project(), drafts.AddDraft("Rumour.", ()))
     draft = add(shop)
     shop.write({"pay/router.py": ROUTER.replace("currency", "x")})
     with pytest.raises(RefusedError):

@@ -116,10 +116,14 @@ def test_a_teams_lesson_asks_first_and_its_text_stays_text(
 
 def test_the_tutor_shows_what_was_done_before_what_was_said(repo, launch, open_page):
     written = {"goal": "python frozenset", "yaml": learning_spec().example}
-    answer = {"cell": "difference.exercise", "content": "down = wanted - running"}
+    answer = {
+        "action": "update",
+        "cell": "difference.exercise",
+        "content": "down = wanted - running",
+    }
     script = [
         Calls(("write-curriculum-yaml", written), ("cell-call", {"cell": "difference.example"})),
-        Calls(("update-block", answer)),
+        Calls(("write-cell", answer)),
         "Here is your lesson.",
     ]
     with StandIn(script) as model:
@@ -130,7 +134,7 @@ def test_the_tutor_shows_what_was_done_before_what_was_said(repo, launch, open_p
         order = "Made: 5.*Ran: 1.*Passed: 0.*Waiting for you: 1.*Proposal.*Here is your lesson"
         expect(page.get_by_role("log")).to_contain_text(re.compile(order))
     expect(page.get_by_text("3 tool calls")).to_be_visible()
-    expect(page.get_by_text("update-block")).to_be_hidden()
+    expect(page.get_by_text("write-cell")).to_be_hidden()
 
     page.get_by_role("link", name="Open").click()
     page.wait_for_url("**/learn/lesson?*")

@@ -56,8 +56,8 @@ def test_the_tutor_says_what_was_done_first_and_its_change_waits(learner):
 
     learner.open(task("s", "x = ___", equals("x", 2)))
     calls = Calls(
-        ("update-block", {"cell": "s.exercise", "content": "x = 1 + 1"}),
-        ("insert-block", {"content": "open('ran', 'w')"}),
+        ("write-cell", {"action": "update", "cell": "s.exercise", "content": "x = 1 + 1"}),
+        ("write-cell", {"action": "insert", "content": "open('ran', 'w')"}),
         ("cell-call", {"cell": "cell_1"}),
     )
     with StandIn([calls, "All of it passed.", "Because."]) as model:

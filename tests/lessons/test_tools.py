@@ -16,16 +16,16 @@ from tests.lessons.learner import lesson
 
 NAMES = """
     resolve-learning-goal search-curricula compose-master-plan write-curriculum-yaml read-cells
-    get-blocks get-variables write-cell cell-call execute-reactive check-exercise packages-check
+    get-blocks get-variables write-cell cell-call packages-check
     packages-install track-achievement create-guide create-learning-card create-quiz
-    create-notebook-exercise insert-block update-block delete-block
+    create-notebook-exercise
 """.split()
 GOAL, YAML = "python frozenset", learning_spec().example
 
 
 def call(learner, name, **arguments):
     tool = next(tool for tool in TOOLS if tool.name == name)
-    return tool.run(learner.project, tool.read(arguments))
+    return tool.call(learner.project, tool.read(arguments))
 
 
 def test_no_argument_gives_consent_or_reaches_a_folder():
@@ -68,9 +68,14 @@ def test_single_cells_are_made_changed_and_deleted(learner):
     call(learner, "create-notebook-exercise", title="U", setup="a = 1", exercises=[exercise] * 2)
     (guide,) = call(learner, "create-guide", exercise=exercise, after="cell_1").cells
     call(learner, "create-quiz", question="Q", choices=["no", "1.10"], answer="no")
-    (block,) = call(learner, "insert-block", content="x", kind="text", after=guide.id).cells
-    assert call(learner, "update-block", cell=block.id, content="y").cells[0].text == "y"
-    call(learner, "delete-block", cell="cell_2")
+    (block,) = call(
+        learner, "write-cell", action="insert", content="x", kind="text", cell=guide.id
+    ).cells
+    assert (
+        call(learner, "write-cell", action="update", cell=block.id, content="y").cells[0].text
+        == "y"
+    )
+    call(learner, "write-cell", action="delete", cell="cell_2")
 
     blocks = call(learner, "get-blocks")
     kinds = "card exercise text prediction card code exercise exercise quiz"
@@ -106,7 +111,12 @@ def test_the_assistant_follows_the_steps_and_its_code_waits_for_approval(
         Calls(("packages-check", {}), ("packages-install", {})),
         Calls(("write-cell", declined), ("cell-call", {"cell": "cell_1"})),
         Calls(example, example, ("get-variables", {})),
-        Calls(("update-block", {"cell": "difference.exercise", "content": "down = {'cache'}"})),
+        Calls(
+            (
+                "write-cell",
+                {"action": "update", "cell": "difference.exercise", "content": "down = {'cache'}"},
+            )
+        ),
         Calls(("track-achievement", {"kind": "completed"})),
         "You passed everything!",
     ]
@@ -150,10 +160,9 @@ def test_over_mcp_a_models_code_needs_the_persons_yes(repo):
         assert server.call("cell-call", cell="cell_1")["error"] == "approval_required"
         assert server.call("packages-install", packages=["nil"])["error"] == "confirmation_required"
     with serving(repo, "--tools", "lessons", elicitation_callback=agree) as server:
-        ran = server.call("execute-reactive", cell="cell_1")
+        ran = server.call("cell-call", cell="cell_1", reactive=True)
         assert ran["cell"]["run"]["outputs"][0]["text"] == "password = '<redacted>'\n"
         assert "private" not in repr(server.call("get-variables"))
         assert server.call("cell-call", cell="cell_1")["cell"]["state"] == "ran"
-        assert server.call("check-exercise", cell="cell_1")["error"] == "not_an_exercise"
     assert len(questions) == 1
     assert code in questions[0]

@@ -185,21 +185,25 @@ ANOTHER_TOOLSET = """
 import os, subprocess, sys
 from msgspec import Struct
 from citepack.mcp.server import ToolServer
-from citepack.operations.operation import Effect
+from citepack.operations.operation import Effect, operation
 from citepack.operations.tool import Tool, Toolset
 from citepack.repo.location import locate
 
 class Nothing(Struct):
     pass
 
-def shout(project, given):
+@operation(Effect.READS)
+def shout(project, request: Nothing) -> Nothing:
     print("from Python")
     os.write(1, b"from native code, with no newline")
     subprocess.run([sys.executable, "-c", "print('from a child')"], check=True)
     return Nothing()
 
-tools = [Tool("shout", "", Nothing, Effect.READS, shout)]
-tools += [Tool("crash", "", Nothing, Effect.READS, lambda project, given: 1 / 0)]
+@operation(Effect.READS)
+def crash(project, request: Nothing) -> Nothing:
+    return 1 / 0
+
+tools = [Tool("shout", shout, ""), Tool("crash", crash, "")]
 ToolServer(Toolset("", tools), locate()).serve()
 """
 

@@ -155,11 +155,11 @@ def tools():
         toolset = load_toolset(name)
         for tool in toolset.tools:
             schema, label = tool.schema(), f"{name}: {tool.name}"
-            yield f"{label} ({tool.effect.value})"
+            yield f"{label} ({tool.operation.effect.value})"
             for key, shape in schema.get("properties", {}).items():
                 required = " (required)" * (key in schema.get("required", ()))
                 yield f"{label} {key}{required} {json.dumps(_undescribed(shape), sort_keys=True)}"
-        for shelf in toolset.shelves:
+        for shelf in toolset.resources:
             yield f"{name}: resources {shelf.name}"
 
 

@@ -22,6 +22,9 @@ Stage = Literal[
 """Each comes at most once, in this order."""
 EventName = Stage | Literal["tool_start", "tool_result", "tool_error", "notice"]
 
+REFUSED_KEYWORDS = ("default", "discriminator")
+"""JSON Schema keywords that some providers refuse."""
+
 
 class TaskEvent(Struct, frozen=True):
     name: EventName
@@ -75,8 +78,7 @@ class Control(Struct, frozen=True):
 
 
 def schema_of(shape: object) -> JsonObject:
-    """Without the keywords that some providers refuse."""
-    return inlined_schema(shape, without=("default", "discriminator"))
+    return inlined_schema(shape, without=REFUSED_KEYWORDS)
 
 
 def typed_tool(

@@ -8,6 +8,7 @@ from citepack.hook.shell.programs import PROGRAMS
 PERSONS_COMMANDS = (
     *("approve", "install", "uninstall", "role use", "handoff accept", "handoff reject"),
     *("draft accept", "draft reject", "draft review", "knowledge confirm", "fact confirm"),
+    "gc",  # it deletes what `undo` needs
     *("login", "studio"),  # one chooses where code is sent; the other's token acts as the person
     # These ask on a terminal, which an agent may have, or put a person's review on record.
     *("recipe run", "recipe step", "browser record", "browser login", "learn confirm"),

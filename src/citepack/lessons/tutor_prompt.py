@@ -24,7 +24,7 @@ _STEPS = (
     "Expand that YAML into cells with write-curriculum-yaml, which makes it the current lesson.",
     "Before running cells, call packages-check, and packages-install for what is missing.",
     "Add or change explanations, blanks, predictions and checks a cell at a time with write-cell.",
-    "Run and check with cell-call. execute-reactive and check-exercise are for older callers.",
+    "Run and check with cell-call. Its `reactive` also runs the cells that depend on that one.",
     "Record completion, repeated failure and changes in mastery with track-achievement.",
 )
 _CHECKS = {

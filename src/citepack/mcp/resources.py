@@ -1,4 +1,4 @@
-"""A toolset's shelves as resources, at `citepack://SHELF/ID`."""
+"""A toolset's collections as resources, at `citepack://SHELF/ID`."""
 
 from collections.abc import Sequence
 from urllib.parse import quote, unquote
@@ -15,34 +15,34 @@ _MARKDOWN = "text/markdown"
 _LISTED_A_PAGE = 100
 
 
-def templates(shelves: Sequence[ResourceCollection]) -> types.ListResourceTemplatesResult:
+def templates(collections: Sequence[ResourceCollection]) -> types.ListResourceTemplatesResult:
     return types.ListResourceTemplatesResult(
         resource_templates=[
             types.ResourceTemplate(
-                name=shelf.name,
-                uri_template=f"{_SCHEME}{shelf.name}/{{+id}}",
-                description=shelf.description,
+                name=collection.name,
+                uri_template=f"{_SCHEME}{collection.name}/{{+id}}",
+                description=collection.description,
                 mime_type=_MARKDOWN,
             )
-            for shelf in shelves
+            for collection in collections
         ]
     )
 
 
 def listing(
-    project: Project, shelves: Sequence[ResourceCollection], cursor: str | None
+    project: Project, collections: Sequence[ResourceCollection], cursor: str | None
 ) -> types.ListResourcesResult:
     start = _number(cursor or "0")
     end = start + _LISTED_A_PAGE
-    every = [(shelf, item) for shelf in shelves for item in shelf.list(project)]
+    every = [(collection, item) for collection in collections for item in collection.list(project)]
     resources = [
         types.Resource(
             name=item.id,
             title=item.title,
-            uri=f"{_SCHEME}{shelf.name}/{quote(item.id, safe='/:')}",
+            uri=f"{_SCHEME}{collection.name}/{quote(item.id, safe='/:')}",
             mime_type=_MARKDOWN,
         )
-        for shelf, item in every[start:end]
+        for collection, item in every[start:end]
     ]
     return types.ListResourcesResult(
         resources=resources, next_cursor=str(end) if every[end:] else None
@@ -50,14 +50,14 @@ def listing(
 
 
 def read(
-    project: Project, shelves: Sequence[ResourceCollection], uri: str
+    project: Project, collections: Sequence[ResourceCollection], uri: str
 ) -> types.ReadResourceResult:
     address, _, page = uri.partition("?page=")
     name, _, id = address.removeprefix(_SCHEME).partition("/")
-    shelf = next((shelf for shelf in shelves if shelf.name == name), None)
-    if shelf is None or not address.startswith(_SCHEME):
+    collection = next((collection for collection in collections if collection.name == name), None)
+    if collection is None or not address.startswith(_SCHEME):
         raise NotFoundError("no_such_resource", f"There is no resource {uri}.")
-    pages = split(shelf.read(project, unquote(id)), MAX_TOKENS * 9 // 10)
+    pages = split(collection.read(project, unquote(id)), MAX_TOKENS * 9 // 10)
     number = _number(page or "1")
     if not 1 <= number <= len(pages):
         raise NotFoundError("no_such_page", f"{address} has no page {number}.")

@@ -13,6 +13,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
+from citepack.changes.records import Channel
 from citepack.core.errors import CitepackError, ConflictError, NotFoundError
 from citepack.core.version import __version__
 from citepack.mcp import resources
@@ -21,7 +22,7 @@ from citepack.mcp.replies import Replies
 from citepack.mcp.worker import Worker
 from citepack.operations.operation import Effect
 from citepack.operations.project import Project
-from citepack.operations.tool import Consent, Tool, Toolset
+from citepack.operations.tool import Tool, Toolset
 from citepack.repo.location import Location
 
 Result = TypeVar("Result")
@@ -55,7 +56,7 @@ class ToolServer:
         patience: float = PATIENCE_SECONDS,
     ) -> None:
         self._tools = {tool.name: tool for tool in toolset.tools}
-        self._shelves = toolset.shelves
+        self._resources = toolset.resources
         self._approve_writes = approve_writes
         self._patience = patience
         self._worker = Worker(location, role, keep_warm=toolset.uses_index)
@@ -106,23 +107,20 @@ class ToolServer:
     async def _run(
         self, context: Context, call: types.CallToolRequestParams, tool: Tool[Any, Any]
     ) -> types.CallToolResult | types.InputRequiredResult:
-        given, run = tool.read(call.arguments or {}), tool.run
-        began = time.monotonic()
-        if isinstance(run, Consent) and not self._approve_writes:
-            question = await self._work(
-                context, lambda project: run.question(project, given), began
-            )
+        request, began = tool.read(call.arguments or {}), time.monotonic()
+        channel: Channel = "flag" if self._approve_writes else "elicitation"
+        question = None
+        if (ask := tool.ask) and not self._approve_writes:
+            question = await self._work(context, lambda project: ask(project, request), began)
             if question and (unanswered := await self._asker.confirm(context, call, question)):
                 return unanswered
 
         def job(project: Project) -> types.CallToolResult:
-            if isinstance(run, Consent):
-                result = run.run(project, given, "flag" if self._approve_writes else "elicitation")
-            else:
-                result = run(project, given)
+            result = tool.call(project, request, channel, question)
             return self._replies.result(result, tool.markdown, tool.lean)  # paging takes time too
 
-        return await self._work(context, job, began, writes=tool.effect is not Effect.READS)
+        writes = tool.operation.effect is not Effect.READS
+        return await self._work(context, job, began, writes=writes)
 
     async def _work(
         self,
@@ -158,17 +156,17 @@ class ToolServer:
 
     async def _list_resources(self, context: Context, params: Paged) -> types.ListResourcesResult:
         cursor = params.cursor if params else None
-        return await self._fetch(context, lambda p: resources.listing(p, self._shelves, cursor))
+        return await self._fetch(context, lambda p: resources.listing(p, self._resources, cursor))
 
     async def _list_templates(
         self, context: Context, params: Paged
     ) -> types.ListResourceTemplatesResult:
-        return resources.templates(self._shelves)
+        return resources.templates(self._resources)
 
     async def _read_resource(
         self, context: Context, params: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
-        return await self._fetch(context, lambda p: resources.read(p, self._shelves, params.uri))
+        return await self._fetch(context, lambda p: resources.read(p, self._resources, params.uri))
 
     async def _fetch(self, context: Context, job: Callable[[Project], Result]) -> Result:
         try:
@@ -188,8 +186,8 @@ def _described(tool: Tool[Any, Any]) -> types.Tool:
         description=tool.description,
         input_schema=tool.schema(),
         annotations=types.ToolAnnotations(
-            read_only_hint=tool.effect is Effect.READS,
-            destructive_hint=tool.effect is Effect.NEEDS_APPROVAL,
+            read_only_hint=tool.operation.effect is Effect.READS,
+            destructive_hint=tool.operation.effect is Effect.WRITES,
             open_world_hint=False,
         ),
     )

@@ -32,7 +32,9 @@ class Worker:
     def __init__(self, location: Location, role: str | None, *, keep_warm: bool) -> None:
         self.indexing: tuple[int, int] | None = None
         """Files done, and in all."""
-        self._project = Project(location, role=role, progress=self._note_progress, notify=log)
+        self._project = Project(
+            location, role=role, is_agent=True, progress=self._note_progress, notify=log
+        )
         # A host may start us in the home folder, which nobody asked to have indexed.
         is_project = location.git_dir or (location.root / SETTINGS_FILE).exists()
         self._keep_warm = keep_warm and bool(is_project)

@@ -1,17 +1,29 @@
-"""What every operation has in common."""
+"""The `@operation` decorator, which declares a use case once for every adapter.
+
+Each call passes through `Operation.__call__`, the one place that checks who may call it and
+whether a person said yes.
+"""
 
 import os
 from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum
-from typing import Generic, TypeVar, get_type_hints
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, get_type_hints
 
-from citepack.core.errors import CitepackError, RestartError, from_os_error
+import msgspec
+from msgspec import Struct, structs
+
+from citepack.core.errors import CitepackError, RefusedError, RestartError, from_os_error
 from citepack.operations.project import Project
 from citepack.repo.location import JOURNAL_FOLDER, SANDBOX_HOME
 
+if TYPE_CHECKING:
+    from citepack.changes.records import Channel
+
 Request = TypeVar("Request")
 Result = TypeVar("Result")
+NeedsYes = Callable[[Project, Any], RefusedError | None]
+"""Takes a request that nobody confirmed. Returns its refusal, or None if it needs no yes."""
 _RESTARTS = 4
 
 
@@ -19,41 +31,111 @@ class Effect(Enum):
     READS = "reads"
     """Leaves the working tree as it was."""
     PROPOSES = "proposes"
-    """Stores a preview or another record, or writes citepack's own files; asks nothing."""
-    NEEDS_APPROVAL = "needs_approval"
-    """Changes the user's files, or grants a right, once a person has agreed."""
+    """Stores a preview or another record, or writes citepack's own files."""
+    WRITES = "writes"
+    """Changes or deletes the user's data, runs code, sends data away, or grants a right."""
 
 
 class Operation(Generic[Request, Result]):
-    def __init__(self, run: Callable[[Project, Request], Result], effect: Effect) -> None:
+    def __init__(
+        self,
+        run: Callable[[Project, Request], Result],
+        effect: Effect,
+        needs_yes: NeedsYes | None,
+        person_only: str | None,
+    ) -> None:
         self._run = run
         self.effect = effect
+        self.needs_yes = needs_yes
+        self.person_only = person_only
         self.__doc__ = run.__doc__
 
     def types(self) -> tuple[type[Request], type[Result]]:
-        """The request's type and the result's, for adapters that describe themselves."""
+        """Return the request's type and the result's."""
         *_, request, result = get_type_hints(self._run).values()
         return request, result
 
     def __call__(self, project: Project, request: Request, *, recover: bool = True) -> Result:
         """With `recover=False`, as in a hook, an interrupted apply is only reported."""
         try:
+            if self.person_only:
+                _require_person(project, self.person_only)
             if not project.is_carried_over:
                 _carry_over(project)
             if interrupted_apply(project):
                 _recover(project, report_only=not recover)
             for _ in range(_RESTARTS):
                 with suppress(RestartError):
-                    return self._run(project, request)
-            return self._run(project, request)
+                    return self._attempt(project, request)
+            return self._attempt(project, request)
         except OSError as error:
             raise from_os_error(error) from error
 
+    def _attempt(self, project: Project, request: Any) -> Result:
+        check = self.needs_yes
+        if check and request.confirmed is None and (refusal := check(project, request)):
+            raise refusal
+        return self._run(project, request)
+
 
 def operation(
-    effect: Effect,
+    effect: Effect, *, needs_yes: NeedsYes | None = None, person_only: str | None = None
 ) -> Callable[[Callable[[Project, Request], Result]], Operation[Request, Result]]:
-    return lambda run: Operation(run, effect)
+    """Declare a use case.
+
+    `needs_yes`: anyone may ask for it, but it runs only if the request's `confirmed` says how a
+    person agreed. `person_only`: an agent may not call it at all. The value is the command that a
+    person runs, which the hook denies to an agent's shell.
+    """
+    return lambda run: Operation(run, effect, needs_yes, person_only)
+
+
+def always(preview: Callable[[Project, Any], object] | None = None) -> NeedsYes:
+    """Need a yes for every call. `preview` runs first, so a call that would fail says why."""
+
+    def refuse(project: Project, request: Any) -> RefusedError:
+        if preview:
+            preview(project, request)
+        return unconfirmed()
+
+    return refuse
+
+
+def unconfirmed(
+    message: str = "Nothing was done, since nobody has confirmed it.",
+    code: str = "confirmation_required",
+) -> RefusedError:
+    return RefusedError(code, message, hint="Run the command on a terminal, or add --yes.")
+
+
+def given_yes(confirmed: "Channel | None") -> "Channel":
+    """Return how the person agreed. If a yes has only now become necessary, check again."""
+    if confirmed is None:
+        raise RestartError("confirmation_required", "What needs confirming keeps changing.")
+    return confirmed
+
+
+def client_fields(request: type[Struct], *hidden: str) -> type[Struct]:
+    """Derive the Struct that a client or a model fills in. A misspelt field is an error."""
+
+    def default(field: structs.FieldInfo) -> Any:
+        make = field.default_factory
+        return field.default if make is msgspec.NODEFAULT else make()
+
+    fields = [(f.name, f.type, default(f)) for f in structs.fields(request) if f.name not in hidden]
+    return msgspec.defstruct(
+        request.__name__, fields, module=__name__, kw_only=True, forbid_unknown_fields=True
+    )
+
+
+def _require_person(project: Project, command: str) -> None:
+    project.refuse_in_sandbox(f"run `{command}`")
+    if project.is_agent:
+        raise RefusedError(
+            "person_only",
+            f"`citepack {command}` is a person's decision.",
+            hint="Ask the person to run it.",
+        )
 
 
 def interrupted_apply(project: Project) -> bool:

@@ -24,8 +24,9 @@ if TYPE_CHECKING:
 class Project:
     """A place, who is asking, and the parts that are worth keeping between calls.
 
-    `role` is the role that the caller named, if any. `notify` is told, in a sentence, of anything
-    done on the caller's behalf, such as recovering an interrupted apply.
+    `role` is the role that the caller named, if any. `is_agent` says that a model makes the calls.
+    `notify` is told, in a sentence, of anything done on the caller's behalf, such as recovering an
+    interrupted apply.
     """
 
     def __init__(
@@ -33,12 +34,14 @@ class Project:
         location: Location,
         *,
         role: str | None = None,
+        is_agent: bool = False,
         progress: Progress | None = None,
         notify: Callable[[str], None] | None = None,
     ) -> None:
         self.location = location
         self.root = location.root
         self.role = role
+        self.is_agent = is_agent
         self.progress = progress
         self.notify = notify or (lambda _message: None)
         self.is_carried_over = False

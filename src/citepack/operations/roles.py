@@ -96,10 +96,9 @@ class UseRole(Struct, frozen=True):
     """None takes the pin away."""
 
 
-@operation(Effect.NEEDS_APPROVAL)
+@operation(Effect.WRITES, person_only="role use")
 def use_role(project: Project, request: UseRole) -> RoleReport:
     """Pin a role for this work tree."""
-    project.refuse_in_sandbox("change the role")
     pin = project.state_dir / PINNED_ROLE_FILE
     if request.name is None:
         pin.unlink(missing_ok=True)

@@ -1,24 +1,29 @@
-"""A tool for a model: an operation with a name, a description and typed arguments.
+"""A tool for a model: an operation with a name and a description.
 
-Nothing here knows of MCP or of any model's API. An adapter serves a `Toolset` as it is.
+Its arguments, their defaults and its schema are derived from the operation's request type.
+Nothing here knows of MCP or of any model's API.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 import msgspec
+from msgspec import Struct, structs
 
 from citepack.core.errors import InputError
 from citepack.core.schemas import inlined_schema
-from citepack.operations.operation import Effect
+from citepack.operations.operation import Operation, client_fields
 from citepack.operations.project import Project
 
 if TYPE_CHECKING:
     from citepack.changes.records import Channel
 
-Arguments = TypeVar("Arguments", bound=msgspec.Struct)
-Result = TypeVar("Result", bound=msgspec.Struct)
+Request = TypeVar("Request", bound=Struct)
+Result = TypeVar("Result", bound=Struct)
+_CONSENT_FIELDS = ("confirmed", "shown")
+"""No model may set these fields of a request."""
 
 
 class ConsentQuestion(NamedTuple):
@@ -26,37 +31,67 @@ class ConsentQuestion(NamedTuple):
     """All that the person needs in order to decide."""
     command: str
     """What they can run instead, where they can't be asked."""
-
-
-class Consent(NamedTuple):
-    """How a tool that needs a person's yes asks for it, and acts on it."""
-
-    question: Callable[[Project, Any], ConsentQuestion | None]
-    """None when this call needs no yes; `run` must then refuse whatever would have needed one."""
-    run: Callable[[Project, Any, "Channel"], msgspec.Struct]
+    binding: Mapping[str, object] = {}
+    """Request fields that hold the call to what the text showed."""
 
 
 @dataclass(frozen=True)
-class Tool(Generic[Arguments, Result]):
+class Tool(Generic[Request, Result]):
     name: str
+    operation: Operation[Request, Result]
     description: str
-    arguments: type[Arguments]
-    effect: Effect
-    run: Callable[[Project, Arguments], Result] | Consent
+    fixed: Mapping[str, object] = field(default_factory=dict)
+    """Request fields that are set here, and aren't offered to the model."""
+    ask: Callable[[Project, Request], ConsentQuestion | None] | None = None
+    """Words the question for an operation that needs a yes. None if this call needs none."""
+    approved_in_advance: bool = False
+    """Whether `--approve-writes` may stand for that yes."""
+    trim: Callable[[Result], Result] | None = None
+    """Takes out of the result what a model may not or need not see."""
     markdown: Callable[[Result], str] | None = None
     """How a model should read the result. Without it, as JSON."""
     lean: Callable[[Result], dict[str, Any]] | None = None
     """The result's fields, where all of them would be more than a model needs."""
 
-    def schema(self) -> dict[str, Any]:
-        return inlined_schema(self.arguments)
+    @cached_property
+    def _arguments(self) -> type[Struct]:
+        return client_fields(self.operation.types()[0], *self.fixed, *_CONSENT_FIELDS)
 
-    def read(self, given: Mapping[str, object]) -> Arguments:
+    def schema(self, without: Sequence[str] = ()) -> dict[str, Any]:
+        """Describe the arguments. One that may be null is shown as one that may be left out."""
+        schema = inlined_schema(self._arguments, without)
+        for argument in schema["properties"].values():
+            if {"type": "null"} in argument.get("anyOf", ()):
+                argument.pop("default", None)
+                argument.update(argument.pop("anyOf")[0])
+        return schema
+
+    def read(self, given: Mapping[str, object]) -> Request:
+        """Turn a model's arguments into the operation's request."""
+        fields = structs.fields(self._arguments)
+        # Models send null or "" for the arguments that they don't use.
+        unused = {one.name for one in fields if one.default is None and given.get(one.name) == ""}
+        used = _without_nulls({name: given[name] for name in given.keys() - unused})
         try:
-            return msgspec.convert(_without_nulls(given), self.arguments, strict=False)
+            arguments = msgspec.convert(used, self._arguments, strict=False)
         except msgspec.ValidationError as error:
-            hint = f"It takes {', '.join(self.arguments.__struct_fields__) or 'no arguments'}."
+            hint = f"It takes {', '.join(one.name for one in fields) or 'no arguments'}."
             raise InputError("bad_usage", f"{self.name}: {error}.", hint=hint) from error
+        return self.operation.types()[0](**structs.asdict(arguments), **self.fixed)
+
+    def call(
+        self,
+        project: Project,
+        request: Request,
+        channel: "Channel | None" = None,
+        question: ConsentQuestion | None = None,
+    ) -> Result:
+        """Run the operation. `channel` is how the person said yes, to `question` if one was put."""
+        if question or (self.approved_in_advance and channel == "flag"):
+            binding = question.binding if question else {}
+            request = structs.replace(request, confirmed=channel, **binding)
+        result = self.operation(project, request)
+        return self.trim(result) if self.trim else result
 
 
 class ResourceEntry(NamedTuple):
@@ -77,7 +112,7 @@ class ResourceCollection(NamedTuple):
 class Toolset(NamedTuple):
     instructions: str
     tools: Sequence[Tool[Any, Any]]
-    shelves: Sequence[ResourceCollection] = ()
+    resources: Sequence[ResourceCollection] = ()
     uses_index: bool = False
 
 

@@ -4,12 +4,11 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-import msgspec
 from msgspec import Struct, structs
 from starlette.requests import Request
 from starlette.responses import Response
 
-from citepack.operations.operation import Operation
+from citepack.operations.operation import Operation, client_fields
 from citepack.server.errors import as_json
 from citepack.server.projects import Projects
 
@@ -56,23 +55,6 @@ def post(path: str, operation: Operation[Any, Any], **fixed: object) -> Route:
 
 def json_response(result: object) -> Response:
     return Response(as_json(result), media_type="application/json")
-
-
-def client_fields(request: type[Struct], *hidden: str) -> type[Struct]:
-    """The fields that a client may send. A misspelt one is an error, rather than ignored."""
-    fields = [
-        (one.name, one.type, _default(one))
-        for one in structs.fields(request)
-        if one.name not in hidden
-    ]
-    return msgspec.defstruct(
-        request.__name__, fields, module=__name__, kw_only=True, forbid_unknown_fields=True
-    )
-
-
-def _default(one: structs.FieldInfo) -> Any:
-    made = one.default_factory
-    return one.default if made is msgspec.NODEFAULT else made()
 
 
 def _route(

@@ -6,7 +6,8 @@ No route names a file outside the project, and a model's tools that need an appr
 from msgspec import structs
 from starlette.responses import Response
 
-from citepack.server.routing import Route, RouteCall, client_fields, get, post
+from citepack.operations.operation import client_fields
+from citepack.server.routing import Route, RouteCall, get, post
 from citepack.workshop.operations import (
     browser,
     checks,

@@ -10,7 +10,7 @@ from citepack.core.text import pluralize, well_formed
 from citepack.core.user_settings import Endpoint
 from citepack.inspection.gate import Errors, GateResult, judge
 from citepack.inspection.models import ModelInfo, Watch, run_model
-from citepack.inspection.operations.scoring import UploadPreview, require_consent
+from citepack.inspection.operations.scoring import UploadPreview, when_sending
 from citepack.inspection.operations.sets import SetRequest, open_set
 from citepack.inspection.operations.store import open_store
 from citepack.inspection.serving import choose_detector
@@ -54,7 +54,7 @@ def preview_gate(project: Project, request: GateRequest) -> UploadPreview:
     return _sending(saved, choose_detector(request.endpoint, Watch()).info)
 
 
-@operation(Effect.NEEDS_APPROVAL)
+@operation(Effect.WRITES, needs_yes=when_sending(preview_gate))
 def run_gate(project: Project, request: GateRequest) -> GateResult:
     """Send a set's PNGs to a model, judge its answers, and save the result."""
     allowed, watch = Errors(request.max_fp, request.max_fn), request.watch or Watch()
@@ -62,7 +62,6 @@ def run_gate(project: Project, request: GateRequest) -> GateResult:
     if request.fingerprint not in (None, saved.fingerprint):
         raise ConflictError("changed", f"The set {saved.name} has changed since it was shown.")
     model = choose_detector(request.endpoint, watch)
-    require_consent(_sending(saved, model.info), request.confirmed)
     attempts = run_model(model, [(case.id, case.png) for case in saved.cases], watch)
     result = judge(saved, model.info, attempts, allowed, cancelled=watch.cancelled)
     path = open_store(project).path("result", result.id)

@@ -10,7 +10,7 @@ from citepack.core.text import pluralize
 from citepack.core.user_settings import Endpoint
 from citepack.inspection.lots import Die, Lot, Upload, check_inside, for_dies, load_dies, objects_of
 from citepack.inspection.models import ModelInfo, Watch, run_model
-from citepack.inspection.operations.scoring import UploadPreview, require_consent
+from citepack.inspection.operations.scoring import UploadPreview, when_sending
 from citepack.inspection.operations.store import open_store
 from citepack.inspection.reading.sources import read_predictions, read_truth
 from citepack.inspection.records import ImageRecords, InputText, Thresholds
@@ -49,7 +49,7 @@ def preview_lot(project: Project, request: InspectLot) -> UploadPreview:
     return _sending(request, len(_own_dies(request, request.images)[0]))
 
 
-@operation(Effect.NEEDS_APPROVAL)
+@operation(Effect.WRITES, needs_yes=when_sending(preview_lot))
 def inspect_lot(project: Project, request: InspectLot) -> LotView:
     """Run a model over a lot, and keep the lot so that its failures can be saved."""
     warnings: list[Diagnostic] = []
@@ -60,7 +60,6 @@ def inspect_lot(project: Project, request: InspectLot) -> LotView:
     else:
         dies = make_wafer(request.seed, request.across, request.defect_rate)
     sending = _sending(request, len(dies))
-    require_consent(sending, request.confirmed)
     if not request.predictions:
         watch = request.watch or Watch()
         images = [(die.id, die.png) for die in dies]

@@ -1,5 +1,8 @@
 """Evaluating predictions, and comparing two models."""
 
+from collections.abc import Callable
+from typing import Any
+
 from msgspec import Struct
 
 from citepack.changes.records import Channel
@@ -13,7 +16,7 @@ from citepack.inspection.evaluation import Evaluation
 from citepack.inspection.models import ModelInfo, Watch
 from citepack.inspection.reading.sources import read_predictions, read_truth
 from citepack.inspection.records import ImageRecords, InputText, Thresholds
-from citepack.operations.operation import Effect, operation
+from citepack.operations.operation import Effect, NeedsYes, operation, unconfirmed
 from citepack.operations.project import Project
 
 
@@ -67,13 +70,15 @@ class UploadPreview(Struct, frozen=True):
         return f"Send {self.what} to {', then to '.join(places)}."
 
 
-def require_consent(sending: UploadPreview, confirmed: Channel | None) -> None:
-    if sending.leaves and confirmed is None:
-        raise RefusedError(
-            "confirmation_required",
-            f"Nothing was sent, since nobody has confirmed this: {sending.words}",
-            hint="Run the command on a terminal, or add --yes.",
-        )
+def when_sending(preview: Callable[[Project, Any], UploadPreview]) -> NeedsYes:
+    """Need a yes if the preview says that data would leave citepack."""
+
+    def refuse(project: Project, request: Any) -> RefusedError | None:
+        upload = preview(project, request)
+        message = f"Nothing was sent, since nobody has confirmed this: {upload.words}"
+        return unconfirmed(message) if upload.leaves else None
+
+    return refuse
 
 
 @operation(Effect.READS)
@@ -105,12 +110,11 @@ def preview_comparison(project: Project, request: CompareEndpoints) -> UploadPre
     return _sending(comparison.read_payload(request.payload), _destinations(request))
 
 
-@operation(Effect.NEEDS_APPROVAL)
+@operation(Effect.WRITES, needs_yes=when_sending(preview_comparison))
 def compare_endpoints(project: Project, request: CompareEndpoints) -> ModelComparison:
     """Send one payload to two local endpoints in turn, and compare the answers and times."""
     truth, payload = _limited_truth(request.truth), comparison.read_payload(request.payload)
     destinations = _destinations(request)
-    require_consent(_sending(payload, destinations), request.confirmed)
     a, b = (comparison.ask(to, payload, truth, request.watch or Watch()) for to in destinations)
     return comparison.compare((a, b), truth, payload.ids, request.thresholds, request.positive)
 

@@ -155,7 +155,7 @@ def outline_onboarding(project: Project, request: OutlineOnboarding) -> Onboardi
     return OnboardingOutline([one.id for one in new], _propose(project, edits, summary))
 
 
-@operation(Effect.PROPOSES)
+@operation(Effect.PROPOSES, person_only="learn confirm")
 def confirm_lesson(project: Project, request: ConfirmLesson) -> Confirmed:
     """Record that a lesson was checked against what it cites. The lesson itself doesn't change."""
     place = place_of_lesson(project, request.lesson, ())

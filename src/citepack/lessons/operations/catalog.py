@@ -67,7 +67,7 @@ class SearchLessons(Struct, frozen=True):
 
 
 class GoalRequest(Struct, frozen=True):
-    goal: str
+    goal: Annotated[str, Meta(description="In the learner's own words.")]
     folders: Folders = ()
 
 

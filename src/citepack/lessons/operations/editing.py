@@ -1,8 +1,8 @@
 """Inserting, changing and deleting cells. Nothing runs."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from citepack.core.errors import InputError
 from citepack.lessons.model import Author, Cell
@@ -16,8 +16,7 @@ from citepack.operations.project import Project
 
 class WriteCell(InNotebook, frozen=True):
     action: Literal["insert", "update", "delete"]
-    cell: str | None = None
-    """What to update or delete; or what to insert after, where None means at the end."""
+    cell: Annotated[str | None, Meta(description="To change, or to insert after.")] = None
     content: str = ""
     kind: Literal["code", "text"] = "code"
     by: Author = "learner"

@@ -1,6 +1,8 @@
 """Opening a lesson as a notebook, reading its cells, and exporting it."""
 
-from msgspec import Struct
+from typing import Annotated
+
+from msgspec import Meta, Struct
 
 from citepack.core.errors import Diagnostic, InputError, NotFoundError
 from citepack.core.extras import require_extra
@@ -20,8 +22,9 @@ from citepack.operations.project import Project
 
 
 class InNotebook(Struct, frozen=True, kw_only=True):
-    notebook: str | None = None
-    """A lesson's id, or `notebook` for the scratch one. None means the one opened last."""
+    """`notebook` is a lesson's id, or `notebook` for the scratch one."""
+
+    notebook: Annotated[str | None, Meta(description="By default, the current one.")] = None
 
 
 class InCell(InNotebook, frozen=True):

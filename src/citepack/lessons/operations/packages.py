@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-from msgspec import Struct, structs
+from msgspec import Meta, Struct, structs
 
 from citepack.changes.records import Channel
 from citepack.core.errors import RefusedError
@@ -12,7 +12,7 @@ from citepack.core.extras import require_extra
 from citepack.lessons.model import Package
 from citepack.lessons.operations.consent import record_approval
 from citepack.lessons.operations.notebooks import InNotebook, open_notebook
-from citepack.operations.operation import Effect, operation
+from citepack.operations.operation import Effect, given_yes, operation, unconfirmed
 from citepack.operations.project import Project
 
 if TYPE_CHECKING:
@@ -20,8 +20,7 @@ if TYPE_CHECKING:
 
 
 class CheckPackages(InNotebook, frozen=True):
-    packages: tuple[str, ...] = ()
-    """With none, those that the notebook's lesson names."""
+    packages: Annotated[tuple[str, ...], Meta(description="By default, the lesson's.")] = ()
 
 
 class InstallPackages(CheckPackages, frozen=True):
@@ -64,19 +63,21 @@ def check_packages(project: Project, request: CheckPackages) -> PackageReport:
     return _report(lessons_environment(), wanted)
 
 
-@operation(Effect.NEEDS_APPROVAL)
+def _refuse_unconfirmed(project: Project, request: InstallPackages) -> RefusedError | None:
+    missing = ", ".join(check_packages(project, request).missing)
+    message = f"{missing} wasn't installed, since nobody has approved it."
+    return unconfirmed(message) if missing else None
+
+
+@operation(Effect.WRITES, needs_yes=_refuse_unconfirmed)
 def install_packages(project: Project, request: InstallPackages) -> PackageReport:
     """Install those of the packages that are missing into the lessons' environment, with uv."""
     environment = lessons_environment()
     wanted = request.packages or open_notebook(project, request.notebook).meta.packages
     if missing := _report(environment, wanted).missing:
-        if request.confirmed is None:
-            raise RefusedError(
-                "confirmation_required",
-                f"{', '.join(missing)} wasn't installed, since nobody has approved it.",
-                hint="Run the command on a terminal, or add --yes.",
-            )
-        record_approval(project, request.confirmed, f"uv pip install {' '.join(missing)}")
+        record_approval(
+            project, given_yes(request.confirmed), f"uv pip install {' '.join(missing)}"
+        )
         environment.install(missing)
     return structs.replace(_report(environment, wanted), installed=missing)
 

@@ -20,7 +20,7 @@ from citepack.lessons.records import LessonRecords
 from citepack.lessons.running import grading
 from citepack.lessons.running.dependencies import CellGraph
 from citepack.lessons.views import CellView, view_cell
-from citepack.operations.operation import Effect, operation
+from citepack.operations.operation import Effect, given_yes, operation
 from citepack.operations.project import Project
 
 if TYPE_CHECKING:
@@ -31,8 +31,7 @@ class RunCell(InCell, frozen=True):
     source: str | None = None
     """The learner's code, which is saved first."""
     prediction: str | None = None
-    reactive: bool = False
-    """Afterwards, run the cells that rest on this one."""
+    reactive: Annotated[bool, Meta(description="Then run the cells that depend on it.")] = False
     timeout: Annotated[int, Meta(ge=1, le=MAX_TIMEOUT)] | None = None
     confirmed: Channel | None = None
     """How a person said yes. Only an adapter that asked may set it; never take it from a model."""
@@ -88,7 +87,25 @@ def preview_run(project: Project, request: RunCell) -> Unapproved:
     return _question(notebook, _unapproved(notebook, _targets(notebook, request)))
 
 
-@operation(Effect.NEEDS_APPROVAL)
+def _not_approved(question: Unapproved, request: RunCell) -> RefusedError:
+    return RefusedError(
+        "approval_required",
+        f"Nothing ran: this code is from {question.origin}, and hasn't been approved.",
+        hint=f"Approve it in the studio, or with `citepack learn run {request.cell}`.",
+    )
+
+
+def _refuse_unconfirmed(project: Project, request: RunCell) -> RefusedError | None:
+    question = preview_run(project, request)
+    if not question.code:
+        return None
+    id = notebook_id(project, request.notebook)
+    _save_source(LessonRecords(project.records), id, request)  # a refusal loses no typing
+    _require_ready(open_notebook(project, id), request)
+    return _not_approved(question, request)
+
+
+@operation(Effect.WRITES, needs_yes=_refuse_unconfirmed)
 def run_cell(project: Project, request: RunCell) -> Ran:
     """Run a cell, after those that it needs, and judge it if it is an exercise or a prediction."""
     records, id = LessonRecords(project.records), notebook_id(project, request.notebook)
@@ -110,17 +127,19 @@ def _save_source(records: LessonRecords, id: str, request: RunCell) -> None:
         _with_source(notebook, request)
 
 
+def _require_ready(notebook: Notebook, request: RunCell) -> None:
+    cell = notebook.cell(request.cell)
+    if cell.kind == "prediction" and not (request.prediction or cell.work.answer).strip():
+        raise InputError("no_prediction", "Make a prediction first: that is the exercise.")
+    require_packages(notebook.meta.packages)
+
+
 def _run(
     project: Project, notebook: Notebook, request: RunCell, wait_for_source: Callable[[], None]
 ) -> Ran:
     records, id = LessonRecords(project.records), notebook.meta.id
     targets = _targets(notebook, request)
-    if (
-        targets[0].kind == "prediction"
-        and not (request.prediction or targets[0].work.answer).strip()
-    ):
-        raise InputError("no_prediction", "Make a prediction first: that is the exercise.")
-    require_packages(notebook.meta.packages)
+    _require_ready(notebook, request)
     if _unapproved(notebook, targets):
         wait_for_source()
         notebook = _approve(project, id, request)
@@ -170,15 +189,12 @@ def _approve(project: Project, id: str, request: RunCell) -> Notebook:
     with LessonRecords(project.records).changing(id) as notebook:
         cells = _unapproved(notebook, _targets(notebook, request))
         question = _question(notebook, cells)
-        if request.confirmed is None or request.shown is None:
-            raise RefusedError(
-                "approval_required",
-                f"Nothing ran: this code is from {question.origin}, and hasn't been approved.",
-                hint=f"Approve it in the studio, or with `citepack learn run {request.cell}`.",
-            )
+        channel = given_yes(request.confirmed)
+        if request.shown is None:
+            raise _not_approved(question, request)
         if request.shown != question.digest:
             raise ConflictError("changed", "The code has changed since it was shown. Nothing ran.")
         for cell in cells:
             notebook.put(cell, is_approved=True)
-    record_approval(project, request.confirmed, question.code)
+    record_approval(project, channel, question.code)
     return notebook

@@ -20,7 +20,7 @@ from citepack.lessons.operations.catalog import (
 )
 from citepack.lessons.operations.consent import Unapproved, code_to_approve, record_approval
 from citepack.lessons.operations.packages import require_packages
-from citepack.operations.operation import Effect, operation
+from citepack.operations.operation import Effect, given_yes, operation, unconfirmed
 from citepack.operations.project import Project
 
 
@@ -61,7 +61,15 @@ def preview_self_test(project: Project, request: TryLessons) -> Unapproved:
     return _foreign_code(_loading(project, request.paths))
 
 
-@operation(Effect.NEEDS_APPROVAL)
+def _not_approved() -> RefusedError:
+    return unconfirmed("Nothing ran: nobody approved it.", "approval_required")
+
+
+def _refuse_unconfirmed(project: Project, request: TryLessons) -> RefusedError | None:
+    return _not_approved() if preview_self_test(project, request).code else None
+
+
+@operation(Effect.WRITES, needs_yes=_refuse_unconfirmed)
 def try_lessons(project: Project, request: TryLessons) -> Validation:
     """Run lessons: each example must run, each solution pass, and each untouched starter fail."""
     loaded = _loading(project, request.paths)
@@ -69,10 +77,9 @@ def try_lessons(project: Project, request: TryLessons) -> Validation:
     from citepack.lessons.running.self_test import try_lesson
 
     if (question := _foreign_code(loaded)).code:
-        if request.confirmed is None or request.shown != question.digest:
-            hint = "Run the command on a terminal, or add --yes."
-            raise RefusedError("approval_required", "Nothing ran: nobody approved it.", hint=hint)
-        record_approval(project, request.confirmed, question.code)
+        if request.shown != question.digest:
+            raise _not_approved()
+        record_approval(project, given_yes(request.confirmed), question.code)
     files = []
     for report, _, lesson in loaded:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:

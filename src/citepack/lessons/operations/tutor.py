@@ -21,7 +21,7 @@ from citepack.lessons.planning import LearningPlan
 from citepack.operations.assistant.model_call import ModelCallRequest, call_model
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
-from citepack.operations.tool import Consent, Tool
+from citepack.operations.tool import ConsentQuestion, Tool
 
 _KIND = "lesson"
 _RECENT_TASKS = 50
@@ -123,21 +123,20 @@ class _Bridge:
         return decision
 
     def adapted(self, tool: Tool[Any, Any]) -> control.AssistantTool:
-        project, run = self._project, tool.run
+        project = self._project
+        question: ConsentQuestion | None = None
 
         def subject(arguments: JsonObject) -> str | None:
-            asks = run.question(project, tool.read(arguments)) if isinstance(run, Consent) else None
-            return asks.text if asks else None
+            nonlocal question
+            question = tool.ask(project, tool.read(arguments)) if tool.ask else None
+            return question.text if question else None
 
         def call(arguments: JsonObject) -> str:
-            given, channel = tool.read(arguments), self._channel
-            result = (
-                run.run(project, given, channel)
-                if isinstance(run, Consent)
-                else run(project, given)
-            )
+            nonlocal question
+            agreed, question = question, None  # one yes covers one call
+            result = tool.call(project, tool.read(arguments), self._channel, agreed)
             self._request.activity.note(result)
             return msgspec.json.encode(result).decode()
 
-        spec = ToolSpec(tool.name, tool.description, control.schema_of(tool.arguments))
-        return control.AssistantTool(spec, call, isinstance(run, Consent), subject)
+        spec = ToolSpec(tool.name, tool.description, tool.schema(control.REFUSED_KEYWORDS))
+        return control.AssistantTool(spec, call, tool.ask is not None, subject)

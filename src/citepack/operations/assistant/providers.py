@@ -72,7 +72,7 @@ def provider_status(project: Project, request: ShowProvider) -> ProviderStatus:
         return ProviderStatus(name, False, problem=error.message, hint=error.hint)
 
 
-@operation(Effect.NEEDS_APPROVAL)
+@operation(Effect.WRITES, person_only="login")
 def login(project: Project, request: Login) -> ProviderStatus:
     """Make a provider the user's choice, and keep its key or its sign-in."""
     settings = switched(load_user_settings().assistant, request.provider)
@@ -88,7 +88,7 @@ def login(project: Project, request: Login) -> ProviderStatus:
     return _status(provider)
 
 
-@operation(Effect.NEEDS_APPROVAL)
+@operation(Effect.WRITES, person_only="login")
 def logout(project: Project, request: Logout) -> ProviderStatus:
     """Forget a provider's key or tokens."""
     settings = switched(load_user_settings().assistant, request.provider)

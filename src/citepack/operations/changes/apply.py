@@ -32,7 +32,7 @@ from citepack.operations.changes.proposal_checks import ProposalChecks, check_pr
 from citepack.operations.changes.proposal_view import ProposalView, view_of
 from citepack.operations.changes.proposals import changed_since_preview, stored_contents
 from citepack.operations.knowledge.proposed_records import PAGE_NOTICES, page_record_writes
-from citepack.operations.operation import Effect, operation
+from citepack.operations.operation import Effect, always, operation
 from citepack.operations.project import Project
 from citepack.operations.roles import current_boundary, require_role
 from citepack.operations.transactions import transactions
@@ -78,11 +78,17 @@ def preview_apply(project: Project, request: ApplyRequest) -> ProposalView:
     return view_of(project, proposal, boundary, _clear_to_apply(project, proposal, boundary))
 
 
-@operation(Effect.NEEDS_APPROVAL)
+@operation(Effect.WRITES, needs_yes=always(preview_apply))
 def apply(project: Project, request: ApplyRequest) -> Landed:
     """Write a proposal's files, all or none, after checking everything again under the lock."""
     writer = transactions(project)
     proposal = PROPOSALS.get(project.records, request.id)
+    if project.is_agent and request.confirmed == "flag" and proposal.confirms:
+        raise RefusedError(
+            "confirmation_required",
+            f"{proposal.id} confirms a wiki page, which only a person who reads it may do.",
+            hint=f"Propose it without `confirm`, or ask for `citepack apply {proposal.id}`.",
+        )
     with writer.locked():
         boundary = require_role(current_boundary(project), proposal.role)
         assessment = _clear_to_apply(project, proposal, boundary)
@@ -121,7 +127,7 @@ def preview_undo(project: Project, request: UndoRequest) -> UndoPreview:
     return UndoPreview(applied.proposal, applied.id, redact(applied.summary), diff)
 
 
-@operation(Effect.NEEDS_APPROVAL)
+@operation(Effect.WRITES, needs_yes=always(preview_undo))
 def undo(project: Project, request: UndoRequest) -> Landed:
     """Put back the files of an applied proposal, unless one of them has been edited since."""
     writer = transactions(project)

@@ -28,7 +28,7 @@ from citepack.core.identity import new_id, now, stable_id
 from citepack.operations.changes.guard import settings_at
 from citepack.operations.changes.proposal_checks import ProposalChecks, check_proposal
 from citepack.operations.changes.proposals import boundary_of, store
-from citepack.operations.operation import Effect, operation
+from citepack.operations.operation import Effect, always, given_yes, operation
 from citepack.operations.project import Project
 from citepack.operations.roles import current_boundary, policy_now, require_role
 from citepack.policy.boundary import Boundary
@@ -71,7 +71,7 @@ def preview_approval(project: Project, request: ApproveRequest) -> ApprovalPrevi
     return _preview(project, request)
 
 
-@operation(Effect.NEEDS_APPROVAL)
+@operation(Effect.WRITES, needs_yes=always(preview_approval), person_only="approve")
 def approve(project: Project, request: ApproveRequest) -> Approval:
     """Record who approved what, when and how. It holds for those exact hashes or that text."""
     preview = _preview(project, request)
@@ -98,12 +98,7 @@ def signed(
     channel: Channel | None,
     what: ApprovalPreview,
 ) -> Approval:
-    if channel is None:
-        raise RefusedError(
-            "confirmation_required",
-            "Nothing was done, since nobody has confirmed it.",
-            hint="Run the command on a terminal, or add --yes.",
-        )
+    channel = given_yes(channel)
     name, email = identity(project.root)
     return Approval(
         new_id(kind), now(), kind, name, email, channel, what.proposal, what.files, what.commands

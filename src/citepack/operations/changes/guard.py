@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from citepack.changes import git_changes as git
 from citepack.changes import unlisted_files
@@ -43,7 +44,9 @@ class StartingState(Struct, frozen=True):
 
 
 class GuardRequest(Struct, frozen=True):
-    base: str | None = None
+    base: Annotated[str | None, Meta(description="Also judge the commits since this revision.")] = (
+        None
+    )
     staged: bool = False
     since: StartingState | None = None
 

@@ -65,7 +65,7 @@ def show_handoff(project: Project, request: HandoffRequest) -> HandoffView:
     return HandoffView(**structs.asdict(handoff), checked_evidence=checked)
 
 
-@operation(Effect.PROPOSES)
+@operation(Effect.PROPOSES, person_only="handoff accept")
 def accept_handoff(project: Project, request: HandoffRequest) -> ProposalView:
     """Turn a handoff into the receiving role's proposal. If that is blocked, it stays pending."""
     handoff, boundary = _addressed_to_caller(project, request.id)
@@ -89,7 +89,7 @@ def accept_handoff(project: Project, request: HandoffRequest) -> ProposalView:
     return view
 
 
-@operation(Effect.PROPOSES)
+@operation(Effect.PROPOSES, person_only="handoff reject")
 def reject_handoff(project: Project, request: RejectHandoff) -> Handoff:
     """Decline a handoff, as the receiving role; or withdraw it, as the role that sent it."""
     handoff, _ = _addressed_to_caller(project, request.id, or_sender=True)
@@ -148,7 +148,6 @@ def _redacted(project: Project, handoff: Handoff) -> Handoff:
 def _addressed_to_caller(
     project: Project, id: str, *, or_sender: bool = False
 ) -> tuple[Handoff, Boundary]:
-    project.refuse_in_sandbox("answer a handoff")
     handoff = HANDOFFS.get(project.records, id)
     boundary = require_role(current_boundary(project))
     owns_it = all(boundary.access(path) == "write" for path in handoff.paths)

@@ -38,7 +38,7 @@ class RoleTestReport(Struct, frozen=True):
     event: str
 
 
-@operation(Effect.NEEDS_APPROVAL)
+@operation(Effect.WRITES)
 def run_tests(project: Project, request: RunTests) -> RoleTestReport:
     """Run the role's `test` commands from the project's root, and record how they ended."""
     role = require_role(current_boundary(project)).role

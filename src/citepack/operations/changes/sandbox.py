@@ -55,7 +55,7 @@ class RunReport(Struct, frozen=True):
     """The files, folders and `$VARIABLES` whose secrets the command couldn't see."""
 
 
-@operation(Effect.NEEDS_APPROVAL)
+@operation(Effect.WRITES)
 def run(project: Project, request: RunRequest) -> RunReport:
     """Run the user's command in the sandbox, then the guard. With no sandbox, refuse."""
     project.refuse_in_sandbox("start another sandbox")

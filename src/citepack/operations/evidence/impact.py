@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Collection, Sequence
+from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from citepack.core.errors import InputError, NotFoundError
 from citepack.core.text import pluralize
@@ -27,8 +28,7 @@ _NEVER_COMPLETE = (
 class ImpactRequest(Struct, frozen=True):
     paths: Sequence[str] = ()
     """Files or folders; they may have been deleted."""
-    diff: str | None = None
-    """Instead of paths, what changed since this revision; `HEAD` for uncommitted work."""
+    diff: Annotated[str | None, Meta(description="A revision; HEAD for uncommitted work.")] = None
 
 
 class UnresolvedImport(Struct, frozen=True):
@@ -54,7 +54,9 @@ def impact(project: Project, request: ImpactRequest) -> Impact:
     """The modules, pages and tests that a change may affect, each with the chain that says why."""
     if bool(request.paths) == (request.diff is not None):
         raise InputError(
-            "bad_usage", "Give either paths or --diff.", hint="As in `citepack impact src/app.py`."
+            "bad_usage",
+            "Give either paths or a diff's revision.",
+            hint="As in `citepack impact src/app.py`.",
         )
     with open_graph(project) as graph:
         if request.diff is None:

@@ -1,8 +1,9 @@
 """From words to evidence: a pack, or a list of hits."""
 
 from contextlib import ExitStack
+from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from citepack.context.evidence import Citer
 from citepack.context.model import Pack
@@ -25,9 +26,9 @@ from citepack.repo.redaction import redact
 
 
 class PackRequest(Struct, frozen=True):
-    task: str
-    budget: int = limits.DEFAULT_BUDGET
-    save: bool = False
+    task: Annotated[str, Meta(description="The whole request, with any error text and names.")]
+    budget: Annotated[int, Meta(description="In characters.")] = limits.DEFAULT_BUDGET
+    save: Annotated[bool, Meta(description="Keep it, for `check` and `propose`.")] = False
 
 
 class SearchRequest(Struct, frozen=True):

@@ -1,8 +1,9 @@
 """Reading one chunk, or some lines of a file, with their citation."""
 
 import re
+from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from citepack.context.evidence import Citer, Evidence, source_id, source_of_chunk
 from citepack.core.errors import InputError, NotFoundError
@@ -16,8 +17,7 @@ from citepack.repo.read import UnreadableError, withheld
 
 
 class ShowRequest(Struct, frozen=True):
-    target: str
-    """A chunk id, `PATH:START-END`, `PATH:LINE`, a path, or a name such as `Cart.total`."""
+    target: Annotated[str, Meta(description="A chunk id, PATH:START-END, PATH or a name.")]
 
 
 @operation(Effect.READS)

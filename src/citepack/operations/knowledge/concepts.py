@@ -222,7 +222,7 @@ def _file_states(
             yield path, "covered" if is_confirmed and path not in doubted else "unconfirmed"
 
 
-@operation(Effect.PROPOSES)
+@operation(Effect.PROPOSES, person_only="knowledge confirm")
 def confirm_concepts(project: Project, request: ConfirmConcepts) -> ConceptList:
     """Record that pages were checked against today's code. The pages themselves don't change."""
     from citepack.operations.transactions import transactions

@@ -1,6 +1,8 @@
 """Drafts: adding them, and a person's verdict on them."""
 
-from msgspec import Struct, json, structs
+from typing import Annotated
+
+from msgspec import Meta, Struct, json, structs
 
 from citepack.core.errors import InputError, RefusedError
 from citepack.core.identity import new_id, now, stable_id
@@ -30,12 +32,13 @@ OUTBOX_FOLDER = "outbox-drafts"
 
 
 class AddDraft(Struct, frozen=True):
-    text: str
-    sources: tuple[str, ...] = ()
-    """Each is `PATH:START-END` or a chunk's id."""
+    text: Annotated[str, Meta(description="One claim, in a sentence or two.")]
+    sources: Annotated[tuple[str, ...], Meta(description="Each a PATH:START-END or a chunk id.")]
     author: str = "agent"
     """The model or agent that wrote it."""
-    key: str | None = None
+    key: Annotated[str | None, Meta(description="Names the subject, so contradictions show.")] = (
+        None
+    )
 
 
 class ListDrafts(Struct, frozen=True):
@@ -144,10 +147,9 @@ def show_draft(project: Project, request: ShowDraft) -> DraftDetail:
     return DraftDetail(view, evidence)
 
 
-@operation(Effect.NEEDS_APPROVAL)
+@operation(Effect.WRITES, person_only="draft accept")
 def accept_draft(project: Project, request: AcceptDraft) -> DraftView:
     """Turn a draft into a fact."""
-    project.refuse_in_sandbox("review drafts")
     draft = _find_pending(project, request.id)
     given = cited_spans(project, request.sources, "fact") if request.sources else None
     with open_knowledge_base(project) as library:
@@ -173,10 +175,9 @@ def accept_draft(project: Project, request: AcceptDraft) -> DraftView:
         return _save(project, library, accepted)
 
 
-@operation(Effect.NEEDS_APPROVAL)
+@operation(Effect.WRITES, person_only="draft reject")
 def reject_draft(project: Project, request: RejectDraft) -> DraftView:
     """Set a draft aside. It stays on record, and leaves packs."""
-    project.refuse_in_sandbox("review drafts")
     rejected = structs.replace(
         _find_pending(project, request.id),
         review_state="rejected",

@@ -162,7 +162,7 @@ def show_fact(project: Project, request: ShowFact) -> FactDetail:
     return FactDetail(view, history)
 
 
-@operation(Effect.PROPOSES)
+@operation(Effect.PROPOSES, person_only="fact confirm")
 def confirm_fact(project: Project, request: ConfirmFact) -> FactView:
     """Record that a fact is true of today's code."""
     given = cited_spans(project, request.sources, "fact") if request.sources else None

@@ -53,7 +53,7 @@ class Garbage(Struct, frozen=True):
 AreaGc = Callable[[Project, sqlite3.Connection, Cutoff], Garbage]
 
 
-@operation(Effect.NEEDS_APPROVAL)
+@operation(Effect.WRITES, person_only="gc")
 def collect_garbage(project: Project, request: GcRequest) -> GcReport:
     """Remove old packs, proposals, tasks, undo data, and inspection's lots and results.
 

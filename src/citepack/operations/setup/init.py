@@ -18,7 +18,7 @@ from citepack.core.settings_parser import parse_settings
 from citepack.core.text import well_formed
 from citepack.operations.changes.approvals import ApprovalPreview, signed
 from citepack.operations.changes.guard import settings_at
-from citepack.operations.operation import Effect, operation
+from citepack.operations.operation import Effect, always, operation
 from citepack.operations.project import Project
 from citepack.operations.transactions import write_files
 from citepack.policy import codeowners, suggestion
@@ -84,7 +84,7 @@ def suggest_settings(project: Project, request: SuggestSettings) -> SuggestedSet
     return SuggestedSettings(text, [role.name for role in roles], shared, exists)
 
 
-@operation(Effect.NEEDS_APPROVAL)
+@operation(Effect.WRITES, needs_yes=always())
 def write_settings(project: Project, request: WriteSettings) -> None:
     """Create `citepack.toml`. Where there was no policy, this can only narrow what is allowed."""
     data = request.text.encode()

@@ -11,7 +11,7 @@ from citepack.changes.preview import render_diff
 from citepack.changes.records import APPROVALS, Channel, FileChange
 from citepack.changes.targets import folders_above, read_target
 from citepack.changes.transaction import FileWrite, changed_since
-from citepack.core.errors import Diagnostic, InputError, NotFoundError
+from citepack.core.errors import Diagnostic, InputError, NotFoundError, RefusedError
 from citepack.core.formats import decode_versioned
 from citepack.core.identity import sha256_hex
 from citepack.core.text import well_formed
@@ -20,7 +20,7 @@ from citepack.hosts.detect import found_hosts
 from citepack.hosts.launch_command import LaunchCommand, find_program, try_out
 from citepack.hosts.registry import HOSTS, Host
 from citepack.operations.changes.approvals import ApprovalPreview, signed
-from citepack.operations.operation import Effect, operation
+from citepack.operations.operation import Effect, operation, unconfirmed
 from citepack.operations.project import Project
 from citepack.operations.roles import (
     UseRole,
@@ -75,7 +75,13 @@ def plan_install(project: Project, request: InstallRequest) -> Installation:
     return _plan(project, request)[0]
 
 
-@operation(Effect.NEEDS_APPROVAL)
+def _refuse_unconfirmed(project: Project, request: InstallRequest) -> RefusedError | None:
+    plan = plan_install(project, request)
+    has_work = (plan.paths or plan.pins_role) and not plan.roles_to_choose
+    return unconfirmed() if has_work else None
+
+
+@operation(Effect.WRITES, needs_yes=_refuse_unconfirmed, person_only="install")
 def install(project: Project, request: InstallRequest) -> Installation:
     """Write the hosts' files, all or none, once the hook and the server are seen to work."""
     writer = transactions(project)

@@ -13,8 +13,9 @@ from citepack.operations.assistant.providers import provider_status
 from citepack.operations.assistant.refresh import RefreshRequest, RefreshResult, refresh_knowledge
 from citepack.operations.assistant.summarize import SummarizedPack, SummarizeRequest, summarize
 from citepack.operations.evidence.pack import PackRequest, pack
+from citepack.operations.operation import client_fields
 from citepack.server.chat import ChatRequest, chat
-from citepack.server.routing import Route, RouteCall, client_fields, get, json_response, post
+from citepack.server.routing import Route, RouteCall, get, json_response, post
 from citepack.server.tool_approvals import Approvals
 
 

@@ -78,7 +78,8 @@ def record(
     project, conditions = current_project(), conditions_in(file) if file else ()
     path = free_path(output, force) if output else None
     channel = confirm(yes, lambda: CONSENT, "Record?")
-    work.require_consent(channel)
+    if channel is None:  # before a window opens
+        raise work.no_consent()
     with _window(project, url or click.prompt("URL", err=True), state):
         work.start_recording(project, work.StartRecording(channel))
         _until_done(project, "Recording. Close the window, or press Ctrl+C here, to finish.")

@@ -173,19 +173,17 @@ def perform_gesture(project: Project, request: InputEvent) -> EmptyRequest:
     return EmptyRequest()
 
 
-@operation(Effect.NEEDS_APPROVAL)
+def no_consent() -> RefusedError:
+    hint = f"{CONSENT} Agree on a terminal, or add --yes."
+    return RefusedError("consent_required", "Recording needs your consent.", hint=hint)
+
+
+@operation(Effect.WRITES, needs_yes=lambda *_: no_consent(), person_only="browser record")
 def start_recording(project: Project, request: StartRecording) -> BrowserStatus:
     """Record what is done in the work browser from here on, in place of the last recording."""
-    require_consent(request.confirmed)
     with using_work_browser(project) as session:
         session.start_recording()
     return _status(project)
-
-
-def require_consent(confirmed: Channel | None) -> None:
-    if confirmed is None:
-        hint = f"{CONSENT} Agree on a terminal, or add --yes."
-        raise RefusedError("consent_required", "Recording needs your consent.", hint=hint)
 
 
 @operation(Effect.PROPOSES)
@@ -199,7 +197,7 @@ def export_draft(project: Project, request: ExportDraft) -> ExportedTest:
         return write_test(session.recording, asserted, request.language, session.scrub)
 
 
-@operation(Effect.PROPOSES)
+@operation(Effect.PROPOSES, person_only="browser login")
 def save_browser_state(project: Project, request: SaveState) -> SaveState:
     """Write the work browser's cookies and local storage to a file that only the user reads."""
     with using_work_browser(project) as session:

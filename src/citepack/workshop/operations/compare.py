@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 from citepack.assistant.control import Control
 from citepack.assistant.task_store import TaskStore
 from citepack.changes.records import PROPOSALS, Channel, proposal_states
-from citepack.core.errors import InputError, LimitError, NotFoundError, RefusedError
+from citepack.core.errors import InputError, LimitError, NotFoundError
 from citepack.core.identity import new_id, now
 from citepack.core.text import well_formed
 from citepack.core.types import Omission
@@ -18,7 +18,7 @@ from citepack.operations.assistant.checkpoints import tree_state
 from citepack.operations.changes.proposal_view import ProposalView
 from citepack.operations.changes.proposals import ProposeRequest, submit
 from citepack.operations.evidence.pack import accepted_text
-from citepack.operations.operation import Effect, operation
+from citepack.operations.operation import Effect, always, operation
 from citepack.operations.project import Project
 from citepack.operations.roles import current_boundary
 from citepack.repo.location import locate
@@ -199,13 +199,11 @@ def take_side(project: Project, request: SideRequest) -> Taken:
     return Taken(proposal, left_out)
 
 
-@operation(Effect.NEEDS_APPROVAL)
+@operation(Effect.WRITES, needs_yes=always(show_comparison))
 def remove_comparison(project: Project, request: RemoveComparison) -> ComparisonId:
     """Delete both copies, with whatever was done in them."""
 
     comparison = COMPARISONS.get(project.records, request.id)
-    if request.confirmed is None:
-        raise RefusedError("confirmation_required", "Nothing was deleted.", hint="Add --yes.")
     stop_studios(comparison.id)
     if Path(comparison.folder).exists():
         project_copies.remove_copies(Path(comparison.folder))

@@ -8,7 +8,7 @@ from citepack.core.errors import NotFoundError
 from citepack.core.identity import sha256_hex
 from citepack.core.text import unify_newlines, well_formed
 from citepack.operations.changes.approvals import ApprovalPreview, signed
-from citepack.operations.operation import Effect, operation
+from citepack.operations.operation import Effect, always, operation
 from citepack.operations.project import Project
 from citepack.repo.read import UnreadableError, read_bytes, withheld
 from citepack.workshop.evaluators import Evaluator, find_evaluators
@@ -42,10 +42,9 @@ def list_evaluators(project: Project, request: FindEvaluators) -> EvaluationFile
     return named_evaluators(project, request.path, ())[0]
 
 
-@operation(Effect.NEEDS_APPROVAL)
+@operation(Effect.WRITES, needs_yes=always(), person_only="recipe evaluators --approve")
 def approve_evaluators(project: Project, request: ApproveEvaluators) -> Approval:
     """Allow exactly this text of an evaluation file to run."""
-    project.refuse_in_sandbox("record an approval")
     file, _ = named_evaluators(project, request.path, ())
     if file.sha256 != request.sha256:
         raise changed_since([file.path], "it was shown")

@@ -15,7 +15,7 @@ from citepack.core.errors import CitepackError, ConflictError, InputError, Refus
 from citepack.core.identity import new_id, now, stable_id
 from citepack.core.user_settings import load_user_settings
 from citepack.operations.changes.approvals import ApprovalPreview, signed
-from citepack.operations.operation import Effect, operation
+from citepack.operations.operation import Effect, always, operation
 from citepack.operations.project import Project
 from citepack.operations.redact_result import redact_result
 from citepack.repo.redaction import redact
@@ -88,7 +88,7 @@ def preview_step(project: Project, request: StepRequest) -> StepPreview:
     return _prepare(project, RUNS.get(project.records, request.id), request)[0]
 
 
-@operation(Effect.NEEDS_APPROVAL)
+@operation(Effect.WRITES, needs_yes=always(), person_only="recipe step")
 def run_step(project: Project, request: StepRequest) -> Run:
     """Do the step that was previewed, then its evaluators."""
     with _alone(project, RUNS.get(project.records, request.id)):

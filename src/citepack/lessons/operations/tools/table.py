@@ -1,168 +1,92 @@
-"""Each tool once: its name, its description, its arguments and what it does."""
+"""The lesson tools. No argument gives consent, names an author or reaches a folder."""
 
 from typing import Any
 
 from citepack.lessons import tutor_prompt
-from citepack.lessons.operations import catalog, learning, packages
+from citepack.lessons.operations import catalog, editing, kernels, learning, packages, runs
 from citepack.lessons.operations.tools import calls, cards
-from citepack.lessons.operations.tools.arguments import (
-    AchievementArguments,
-    Arguments,
-    CellArguments,
-    CreateCard,
-    CreateExercises,
-    CreateGuide,
-    CreateQuiz,
-    CurriculumArguments,
-    GoalArguments,
-    InsertArguments,
-    PackageArguments,
-    ReadArguments,
-    SearchArguments,
-    UpdateArguments,
-    WriteArguments,
-)
-from citepack.operations.operation import Effect
 from citepack.operations.tool import Tool, Toolset
 
-_READS, _RECORDS, _ASKS = Effect.READS, Effect.PROPOSES, Effect.NEEDS_APPROVAL
+_NO_FOLDERS = {"folders": ()}
 TOOLS: list[Tool[Any, Any]] = [
     Tool(
         "resolve-learning-goal",
+        catalog.resolve_goal,
         "Map a goal to the domains that have lessons, and read its length and level.",
-        GoalArguments,
-        _READS,
-        calls.forward_to(catalog.resolve_goal, catalog.GoalRequest),
+        fixed=_NO_FOLDERS,
     ),
     Tool(
         "search-curricula",
+        catalog.search_lessons,
         "Find existing lessons and their outcomes.",
-        SearchArguments,
-        _READS,
-        calls.forward_to(catalog.search_lessons, catalog.SearchLessons),
+        fixed=_NO_FOLDERS,
     ),
     Tool(
         "compose-master-plan",
+        catalog.compose_plan,
         "Order existing lessons into a path to a goal, and name the gaps.",
-        GoalArguments,
-        _READS,
-        calls.forward_to(catalog.compose_plan, catalog.GoalRequest),
+        fixed=_NO_FOLDERS,
     ),
     Tool(
         "write-curriculum-yaml",
+        calls.write_curriculum,
         "Expand a new lesson's YAML into the current cells, and propose its file. Refused unless "
         "the goal has a gap.",
-        CurriculumArguments,
-        _RECORDS,
-        calls.write_curriculum,
     ),
     Tool(
         "read-cells",
-        "Cells in full, with outputs and verdicts. Name a lesson to open it.",
-        ReadArguments,
-        _READS,
         calls.read_cells,
+        "Cells in full, with outputs and verdicts. Name a lesson to open it.",
     ),
     Tool(
         "get-blocks",
-        "An outline of a notebook: each cell's id, kind and state. Name a lesson to open it.",
-        Arguments,
-        _READS,
         calls.get_blocks,
+        "An outline of a notebook: each cell's id, kind and state. Name a lesson to open it.",
     ),
-    Tool("get-variables", "The kernel's variables.", Arguments, _READS, calls.get_variables),
+    Tool(
+        "get-variables", kernels.get_variables, "The kernel's variables.", trim=calls.trim_variables
+    ),
     Tool(
         "write-cell",
+        editing.write_cell,
         "Insert, update or delete one cell. A change to an exercise or to the learner's code "
         "waits for them to accept it.",
-        WriteArguments,
-        _RECORDS,
-        calls.write_cell,
+        fixed={"by": "model"},
+        trim=calls.trim_written,
     ),
     Tool(
         "cell-call",
+        runs.run_cell,
         "Run one cell, after those that it needs, and check it if it is an exercise.",
-        CellArguments,
-        _ASKS,
-        calls.running(),
+        fixed={"by": "model", "source": None, "prediction": None, "timeout": None},
+        ask=calls.ask_to_run,
+        trim=calls.trim_ran,
     ),
     Tool(
-        "execute-reactive",
-        "Run a cell, then the cells that depend on it.",
-        CellArguments,
-        _ASKS,
-        calls.running(reactive=True),
-    ),
-    Tool(
-        "check-exercise",
-        "Run an exercise and check it.",
-        CellArguments,
-        _ASKS,
-        calls.running(only_exercises=True),
-    ),
-    Tool(
-        "packages-check",
-        "Which packages the lessons' environment lacks.",
-        PackageArguments,
-        _READS,
-        calls.forward_to(packages.check_packages, packages.CheckPackages),
+        "packages-check", packages.check_packages, "Which packages the lessons' environment lacks."
     ),
     Tool(
         "packages-install",
+        packages.install_packages,
         "Install the missing packages with uv, once the learner agrees.",
-        PackageArguments,
-        _ASKS,
-        calls.installing(),
+        ask=calls.ask_to_install,
     ),
     Tool(
         "track-achievement",
+        learning.track_achievement,
         "Record completion, mastery, repeated failure or a note. The checks must bear it out.",
-        AchievementArguments,
-        _RECORDS,
-        calls.forward_to(learning.track_achievement, learning.TrackAchievement),
     ),
-    Tool(
-        "create-guide",
-        "Add one exercise, with hints and a check.",
-        CreateGuide,
-        _RECORDS,
-        cards.create_guide,
-    ),
+    Tool("create-guide", cards.create_guide, "Add one exercise, with hints and a check."),
     Tool(
         "create-learning-card",
-        "Add a card that explains one idea, with an example or a prediction.",
-        CreateCard,
-        _RECORDS,
         cards.create_card,
+        "Add a card that explains one idea, with an example or a prediction.",
     ),
-    Tool("create-quiz", "Add a quiz.", CreateQuiz, _RECORDS, cards.create_quiz),
+    Tool("create-quiz", cards.create_quiz, "Add a quiz."),
     Tool(
         "create-notebook-exercise",
-        "Add a section of exercises that share some code.",
-        CreateExercises,
-        _RECORDS,
         cards.create_exercises,
-    ),
-    Tool(
-        "insert-block",
-        "Older: write-cell's insert.",
-        InsertArguments,
-        _RECORDS,
-        lambda project, given: calls.write_cell(project, given, action="insert"),
-    ),
-    Tool(
-        "update-block",
-        "Older: write-cell's update.",
-        UpdateArguments,
-        _RECORDS,
-        lambda project, given: calls.write_cell(project, given, action="update"),
-    ),
-    Tool(
-        "delete-block",
-        "Older: write-cell's delete.",
-        CellArguments,
-        _RECORDS,
-        lambda project, given: calls.write_cell(project, given, action="delete"),
+        "Add a section of exercises that share some code.",
     ),
 ]
 TOOLSET = Toolset(tutor_prompt.instructions(), TOOLS)
