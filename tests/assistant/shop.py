@@ -54,7 +54,7 @@ def saying(answer="Done."):
     return {"answer": answer, "edits": []}
 
 
-def settle(text):
+def write_settings(text):
     """Write the user's settings."""
     user_settings_path().parent.mkdir(parents=True, exist_ok=True)
     user_settings_path().write_text(text, "utf-8")

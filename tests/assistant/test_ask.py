@@ -11,7 +11,7 @@ from citepack.operations.assistant.providers import ShowProvider, provider_statu
 from citepack.operations.assistant.tasks import ListTasks, list_tasks
 from citepack.operations.changes.apply import ApplyRequest, apply
 from citepack.operations.evidence.show import ShowRequest, show
-from tests.assistant.shop import SHIPPING, TASK, asked, last_task, replacing, saying, settle
+from tests.assistant.shop import SHIPPING, TASK, asked, last_task, replacing, saying, write_settings
 
 GENERAL = "How do I reverse a linked list?"
 WEAK = "the receipt has wholesale prices"
@@ -225,7 +225,7 @@ def test_a_vague_follow_up_to_a_new_file_reaches_the_model(shop, model):
 def test_given_files_may_pass_the_share_for_code_and_a_cut_is_reported(shop, model, lines, is_cut):
     shop.commit({"rates.py": "".join(f"RATE_{n} = {n}\n" for n in range(lines))})
     model.play(saying())
-    settle("[assistant.prompt]\ntotal = 47_000\n")
+    write_settings("[assistant.prompt]\ntotal = 47_000\n")
     events = []
     given = [show(shop.project(), ShowRequest("rates.py"))]
     assert (

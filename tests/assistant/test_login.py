@@ -30,7 +30,7 @@ from citepack.operations.assistant.providers import (
     logout,
     provider_status,
 )
-from tests.assistant.shop import asked, saying, settle
+from tests.assistant.shop import asked, saying, write_settings
 from tests.assistant.stand_in import Fails, StandIn
 
 pytestmark = pytest.mark.slow
@@ -71,7 +71,7 @@ def test_a_url_without_its_version_gets_a_hint(shop, server):
 
 
 def test_with_no_keyring_the_key_goes_to_a_private_file(shop, server):
-    settle("# mine\n[env]\nallow = ['PORT']\n")
+    write_settings("# mine\n[env]\nallow = ['PORT']\n")
     status = log_in(shop, server, key=f" {TYPED_KEY}\r\n")
     asked(shop)
     settings = user_settings_path().read_text()
@@ -86,7 +86,7 @@ def test_with_no_keyring_the_key_goes_to_a_private_file(shop, server):
 
 @pytest.mark.parametrize(("mark", "end"), [("\ufeff", "\r\n"), ("", "\r")])
 def test_settings_are_edited_however_they_were_saved(shop, server, mark, end):
-    settle(f"{mark}# 설정{end}[assistant]{end}max_steps = 3{end}")
+    write_settings(f"{mark}# 설정{end}[assistant]{end}max_steps = 3{end}")
     log_in(shop, server)
     assert (assistant_settings().provider, assistant_settings().max_steps) == ("openai", 3)
 
@@ -213,7 +213,9 @@ def issuer(server):
             url=url, visits=[], issued=0, lifetime=3600, answer={}, claims={}, scope=""
         )
         vars(issuer).update(revoked=[], revoking_status=200)
-        settle(f'[assistant]\nprovider = "chatgpt"\nurl = "{server.url}"\nsign_in_url = "{url}"\n')
+        write_settings(
+            f'[assistant]\nprovider = "chatgpt"\nurl = "{server.url}"\nsign_in_url = "{url}"\n'
+        )
         threading.Thread(target=issuer.serve_forever, args=[0.01], daemon=True).start()
         yield issuer
         issuer.shutdown()

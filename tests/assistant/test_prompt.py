@@ -13,7 +13,7 @@ from citepack.context.evidence import Evidence
 from citepack.core.errors import LimitError
 from citepack.core.user_settings import PromptSettings
 from citepack.knowledge.page_body import read_body
-from tests.assistant.shop import asked, saying, settle
+from tests.assistant.shop import asked, saying, write_settings
 
 RULES = "Follow these rules. " * 150
 
@@ -124,7 +124,7 @@ def test_a_file_cannot_close_its_own_fence(shop, model):
 
 
 def test_the_limits_are_the_users_to_set(wiki_shop, model):
-    settle("[assistant.prompt]\ntotal = 9000\nwiki = 0\n")
+    write_settings("[assistant.prompt]\ntotal = 9000\nwiki = 0\n")
     model.play(saying())
     sizes = asked(wiki_shop).sizes
     assert (sizes.limit, sizes.okf_compacted_chars) == (9_000, 0) and sizes.okf_saved_chars > 0

@@ -11,7 +11,7 @@ from citepack.assistant.providers import credentials
 from citepack.assistant.providers.selection import assistant_settings, provider_of
 from citepack.core.errors import InputError, LimitError
 from citepack.operations.changes.proposals import ListProposals, list_proposals
-from tests.assistant.shop import asked, last_task, replacing, saying, settle
+from tests.assistant.shop import asked, last_task, replacing, saying, write_settings
 from tests.assistant.stand_in import KEY, Calls, Fails, Says, StandIn, Waits
 
 pytestmark = pytest.mark.slow  # each provider's library takes seconds to load
@@ -25,7 +25,9 @@ WHOLE = (
 @pytest.fixture(params=PROVIDERS)
 def provider(request, model, monkeypatch):
     model.configure(monkeypatch, request.param)
-    settle(f'[assistant]\nprovider = "{request.param}"\nretries = 0\nsign_in_url = "{model.url}"\n')
+    write_settings(
+        f'[assistant]\nprovider = "{request.param}"\nretries = 0\nsign_in_url = "{model.url}"\n'
+    )
     if request.param == "chatgpt":
         token = credentials.Credential(KEY, expires_at=time.time() + 3600)
         credentials.save(provider_of(assistant_settings()), token)
@@ -104,7 +106,7 @@ def test_a_refusal_is_an_error(shop, model, provider):
 
 
 def test_a_silent_server_times_out(shop, model, provider):
-    settle(f'[assistant]\nprovider = "{provider}"\ntimeout = 0.2\n')
+    write_settings(f'[assistant]\nprovider = "{provider}"\ntimeout = 0.2\n')
     model.play(Waits(replacing()))
     assert failure(shop).code == "provider_timeout"
 

@@ -9,7 +9,7 @@ from urllib.request import urlopen
 import pytest
 
 from citepack.assistant.messages import estimate_tokens
-from tests.assistant.shop import last_task, settle
+from tests.assistant.shop import last_task, write_settings
 from tests.assistant.waiting import free_port, listens, until
 from tests.support import missing_part
 
@@ -44,7 +44,7 @@ def ollama(tmp_path):
 
 @pytest.mark.slow
 def test_ask_is_answered_by_a_real_ollama(shop, ollama):
-    settle("[assistant]\nmax_output_tokens = 256\nmax_steps = 1\n")
+    write_settings("[assistant]\nmax_output_tokens = 256\nmax_steps = 1\n")
     assert shop.cli("login", "ollama", "--model", "smol", "--url", ollama).status == 0
 
     outcome = shop.cli("ask", "What is a linked list?", "--json")

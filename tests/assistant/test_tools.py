@@ -19,7 +19,7 @@ from citepack.core.errors import InputError
 from citepack.operations.assistant import command_tool
 from citepack.operations.assistant.model_call import ModelCallRequest, call_model
 from citepack.operations.assistant.tasks import CancelTask, cancel_task
-from tests.assistant.shop import SHIPPING, approving, asked, last_task, saying, settle
+from tests.assistant.shop import SHIPPING, approving, asked, last_task, saying, write_settings
 from tests.assistant.stand_in import Calls, Waits
 from tests.assistant.waiting import free_port, listens, until
 from tests.support import living, need_sandbox
@@ -139,7 +139,7 @@ def test_a_flood_of_output_keeps_its_ends(shop, model, no_sandbox):
 
 
 def test_a_command_that_hangs_is_stopped(shop, model):
-    settle("[assistant]\ntool_timeout = 0.3\n")
+    write_settings("[assistant]\ntool_timeout = 0.3\n")
     model.play(running("sleep 600"), saying())
     assert asked(shop, approver=approving).answer == "Done."
     assert last_task(shop).task.calls[0].error == "command_timeout"
@@ -173,7 +173,7 @@ def test_a_task_that_waits_for_the_model_is_cancelled_by_its_id(shop, model):
 
 
 def test_steps_are_capped(shop, model):
-    settle("[assistant]\nmax_steps = 3\n")
+    write_settings("[assistant]\nmax_steps = 3\n")
     model.play(Calls(("search", {"query": "fee"})))
     with pytest.raises(StoppedError, match="after 3 steps"):
         asked(shop)
@@ -181,7 +181,7 @@ def test_steps_are_capped(shop, model):
 
 
 def test_cost_is_capped_before_it_is_spent(shop, model):
-    settle("[assistant]\nmax_cost = 0.15\ninput_price = 1\noutput_price = 999\n")
+    write_settings("[assistant]\nmax_cost = 0.15\ninput_price = 1\noutput_price = 999\n")
     model.play(Calls(("search", {"query": "fee"})))
     with pytest.raises(StoppedError, match=r"cost about \$0.2018"):
         asked(shop)
@@ -203,7 +203,7 @@ def ask_the_tracker(shop, model):
 
 
 def test_mcp_servers_are_called_after_approval_and_then_stopped(shop, model, tmp_path):
-    settle(
+    write_settings(
         f"[mcp_servers.tracker]\ncommand = {json.dumps(sys.executable)}\n"
         f"args = {json.dumps([str(SERVER), str(tmp_path)])}\n"
         'env = { TRACKER_TOKEN = "plain-looking-7731" }\n'
@@ -219,7 +219,7 @@ def test_mcp_servers_are_called_after_approval_and_then_stopped(shop, model, tmp
 
 def test_an_mcp_server_can_be_a_url(shop, model, tmp_path):
     port = free_port()
-    settle(f'[mcp_servers.tracker]\nurl = "http://127.0.0.1:{port}/mcp"\n')
+    write_settings(f'[mcp_servers.tracker]\nurl = "http://127.0.0.1:{port}/mcp"\n')
     with open(os.devnull, "w") as quiet:
         server = subprocess.Popen([sys.executable, SERVER, tmp_path, str(port)], stderr=quiet)
     try:

@@ -18,7 +18,7 @@ from citepack.operations.evidence.show import ShowRequest, show
 from citepack.operations.knowledge.concepts import ShowConcept, show_concept
 from citepack.operations.knowledge.drafts import ListDrafts, list_drafts
 from citepack.operations.knowledge.facts import ListFacts, list_facts
-from tests.assistant.shop import PAGE, SHIPPING, last_task, settle
+from tests.assistant.shop import PAGE, SHIPPING, last_task, write_settings
 
 pytestmark = pytest.mark.slow
 DEARER = {"shop/shipping.py": SHIPPING.replace("else 5", "else 7")}
@@ -54,7 +54,7 @@ def test_a_stale_page_is_previewed_and_keeps_what_people_wrote(wiki_shop, model)
 def test_a_long_page_is_shown_section_by_section_and_survives_whole(wiki_shop, model):
     history = "".join(f"Decision {n} was argued at length. " for n in range(300))
     wiki_shop.commit({"okf/shipping.md": PAGE.replace("simple.", f"simple. {history}"), **DEARER})
-    settle("[assistant.prompt]\nwiki = 2000\n")
+    write_settings("[assistant.prompt]\nwiki = 2000\n")
     model.play(editing())
     result = refreshed(wiki_shop)
     sent = model.requests[0].text

@@ -10,7 +10,7 @@ from citepack.workshop.operations import compare
 from citepack.workshop.operations.common_types import EmptyRequest
 from citepack.workshop.operations.compare import ComparisonId, SideRequest, StartComparison
 from citepack.workshop.pixels import difference
-from tests.assistant.shop import settle
+from tests.assistant.shop import write_settings
 from tests.support import Folder
 from tests.workshop.site import RAISE_FEE, raising_fee
 
@@ -40,10 +40,10 @@ def test_what_is_not_copied_is_listed(shop, project):
 
 
 def test_limits(project):
-    settle("[workshop]\ncopy_files = 3\n")
+    write_settings("[workshop]\ncopy_files = 3\n")
     with pytest.raises(LimitError, match="up to 3 files"):
         compare.start_comparison(project, PAIR)
-    settle("")
+    write_settings("")
     first, *_ = [compare.start_comparison(project, PAIR) for _ in range(3)]
     with pytest.raises(LimitError, match="up to 3 comparisons"):
         compare.start_comparison(project, PAIR)

@@ -28,7 +28,7 @@ from citepack.workshop.operations.browser import OpenBrowser
 from citepack.workshop.operations.checks import CheckRequest, check_conditions
 from citepack.workshop.operations.common_types import EmptyRequest
 from citepack.workshop.operations.impact_and_failures import FindFailures, find_failures
-from tests.assistant.shop import settle
+from tests.assistant.shop import write_settings
 from tests.support import CITEPACK, living
 from tests.workshop.kit import eventually
 from tests.workshop.site import NO_ERRORS, dead_url, shows, visible
@@ -209,7 +209,7 @@ def test_a_dead_url_is_no_pass(project, url):
 @pytest.mark.slow
 @pytest.mark.parametrize("path", ["frozen.html", "never"])
 def test_a_page_that_hangs_is_no_pass(project, url, path):
-    settle("[workshop]\npage_timeout = 2\n")
+    write_settings("[workshop]\npage_timeout = 2\n")
     error = failure(check_conditions, project, CheckRequest((NO_ERRORS,), f"{url}/{path}"))
     assert (error.code, "within 2 seconds" in error.message) == ("page_hung", True)
 

@@ -21,7 +21,7 @@ from citepack.workshop.recipes import (
     VerifyBlock,
     read_recipe,
 )
-from tests.assistant.shop import settle
+from tests.assistant.shop import write_settings
 from tests.assistant.stand_in import Fails
 from tests.changes.test_commands import on_terminal
 from tests.inspection.samples import PERFECT, saved_set
@@ -161,7 +161,7 @@ def test_a_full_read_block_reaches_the_model_unless_the_user_caps_the_prompt(sho
     run = step(project, step(project, run))
     assert all(f"end of {name}" in model.requests[0].text for name in files)
     assert run.attempts[-1].notes == []
-    settle("[assistant.prompt]\ntotal = 40000\n")
+    write_settings("[assistant.prompt]\ntotal = 40000\n")
     assert step(project, run).attempts[-1].notes == ["Cut to fit the prompt: b.txt."]
 
 
@@ -288,7 +288,7 @@ def test_the_inspection_gate_is_a_check(project):
         named = started(project, VerifyBlock(gate=GateSettings(name, server.url)), name="by-url")
         with pytest.raises(CitepackError):
             step(project, named)
-        settle(f'[inspection.endpoints.staging]\nurl = "{server.url}"\n')
+        write_settings(f'[inspection.endpoints.staging]\nurl = "{server.url}"\n')
         run = started(
             project,
             VerifyBlock(gate=GateSettings(name, "staging")),
@@ -297,7 +297,7 @@ def test_the_inspection_gate_is_a_check(project):
         assert server.url in preview_step(project, StepRequest(run.id)).lines[0]
         assert step(project, run).attempts[0].outcome == "passed"
     with running_server(answering({case: [] for case in PERFECT})) as blind:
-        settle(f'[inspection.endpoints.staging]\nurl = "{blind.url}"\n')
+        write_settings(f'[inspection.endpoints.staging]\nurl = "{blind.url}"\n')
         assert step(project, run).state == "blocked"
 
 

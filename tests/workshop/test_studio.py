@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from citepack.operations.assistant.tasks import ListTasks, list_tasks
 from citepack.workshop.operations.compare import StartComparison, start_comparison
-from tests.assistant.shop import settle
+from tests.assistant.shop import write_settings
 from tests.assistant.stand_in import Calls, StandIn, Waits
 from tests.studio.fixtures import ready, running_studio
 from tests.support import Folder
@@ -222,7 +222,7 @@ def test_a_task_that_nobody_watches_is_cancelled(world, part):
 
 
 def test_a_task_in_a_copys_own_studio_is_cancelled_when_its_tab_goes(shop, launch, open_page):
-    settle("[workshop]\nidle_timeout = 1\n")
+    write_settings("[workshop]\nidle_timeout = 1\n")
     view = start_comparison(shop.project(), StartComparison(RAISE_FEE, RAISE_FEE))
     copy = Folder(view.sides[0].path)
 

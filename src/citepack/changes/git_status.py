@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from citepack.repo.git import finish_git, split_paths
-from citepack.repo.head_start import start_ahead, take_or_start
+from citepack.repo.git import finish_git, split_paths, start_git
 
 _STATUS = (
     *("status", "-z", "--porcelain=v2", "--no-renames"),
@@ -12,15 +11,11 @@ _STATUS = (
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
 
 
-def start_early() -> None:
-    start_ahead(_STATUS)
-
-
 class UncommittedPaths:
     """Starts git when it is made, and waits for it in `paths`."""
 
     def __init__(self, root: Path) -> None:
-        self._git = take_or_start(root, _STATUS)
+        self._git = start_git(root, *_STATUS)
 
     def paths(self) -> list[str]:
         records = [r for r in split_paths(finish_git(self._git)) if r[0] in _FIELDS_BEFORE_PATH]

@@ -18,7 +18,6 @@ def main() -> None:
 
     # Start-up makes many objects and no garbage, and there is no point in collecting at exit.
     gc.set_threshold(50_000, 10, 10)
-    _give_git_a_head_start(*sys.argv[1:])
 
     from citepack.cli.app import run
 
@@ -26,17 +25,3 @@ def main() -> None:
         run()
     finally:
         gc.freeze()
-
-
-def _give_git_a_head_start(command: str = "", *arguments: str) -> None:
-    # With `-`, the tree may yet be changed by whatever feeds standard input.
-    if not {"-", "-C", "-h", "--help", "--staged"}.isdisjoint(arguments):
-        return
-    if command == "guard":
-        from citepack.changes import git_status
-
-        git_status.start_early()
-    elif command in ("pack", "search"):
-        from citepack.repo import git_listing
-
-        git_listing.start_early()

@@ -14,7 +14,7 @@ from citepack.index.records import Catalog
 from citepack.index.snapshot import IndexContents, OutdatedFileError, Snapshot
 from citepack.index.storage import Storage, build_fingerprint, execute_with_retry, is_busy
 from citepack.index.tables import Tables
-from citepack.repo.git_listing import GitListing, GitState
+from citepack.repo.git_listing import GitListing
 from citepack.repo.location import Location
 
 
@@ -24,61 +24,39 @@ class Index:
         self._storage = Storage(folder)
         self._progress = progress
         self._contents = IndexContents("", Catalog())
-        self._suspects: set[str] = set()
-        self._known_outdated = False
+        self._paths_to_rehash: set[str] = set()
 
     def discard(self) -> None:
         self._storage.discard(self._storage.current())
 
     @contextmanager
-    def snapshot(
-        self, never_read: Sequence[str] = (), *, eager: bool = False
-    ) -> Iterator[Snapshot]:
-        """A consistent view of the tree as it is now.
+    def snapshot(self, never_read: Sequence[str] = ()) -> Iterator[Snapshot]:
+        """Bring the index up to date, and give a consistent view of it.
 
         `RestartError` means that the index was damaged, or that a file changed while in use. By
         then the cause is dealt with, so the next snapshot will do.
-
-        When no known file has changed, an `eager` snapshot is handed over while git is still
-        listing the tree. If git then finds anything new, that too is a `RestartError`.
         """
-        survey = GitListing(self._location)
+        git_listing = GitListing(self._location)
         number = self._storage.current()
         try:
             with closing(self._storage.connect(number)) as connection:
-                tables = Tables(connection)
-                snapshot = self._open(tables, survey, never_read, eager)
-                yield snapshot
-                snapshot.settle()
+                yield self._open(Tables(connection), git_listing, never_read)
         except OutdatedFileError as error:
-            self._suspects.add(error.path)
+            self._paths_to_rehash.add(error.path)
             raise RestartError("file_changing", f"{error.path} keeps changing.") from error
         except (DamagedIndexError, sqlite3.DatabaseError) as error:
-            raise self._mend(number, error) from error
+            raise self._discard_damaged(number, error) from error
         finally:
-            survey.cancel()
+            git_listing.cancel()
 
-    def _open(
-        self, tables: Tables, survey: GitListing, never_read: Sequence[str], eager: bool
-    ) -> Snapshot:
+    def _open(self, tables: Tables, git_listing: GitListing, never_read: Sequence[str]) -> Snapshot:
         """Leaves a read transaction open."""
         location = self._location
         tables.connection.execute("BEGIN")
         contents = self._load(tables)
-        suspects, self._suspects = self._suspects, set()
-        outdated, self._known_outdated = self._known_outdated, False
-        changed = changed_paths(location, contents) | suspects  # while git is working
-
-        def confirm() -> GitState:
-            listing = survey.finish()
-            if make_plan(location, contents, listing, (), never_read).changes(contents.catalog):
-                self._known_outdated = True
-                raise RestartError("tree_changing", "The project's files keep changing.")
-            return listing.git
-
-        if eager and contents.version and not (changed or outdated):
-            return Snapshot(location.root, tables, contents, confirm)
-        listing = survey.finish()
+        to_rehash, self._paths_to_rehash = self._paths_to_rehash, set()
+        changed = changed_paths(location, contents) | to_rehash  # while git is working
+        listing = git_listing.finish()
         plan = make_plan(location, contents, listing, changed, never_read)
         if plan.changes(contents.catalog):
             tables.connection.execute("ROLLBACK")
@@ -86,14 +64,14 @@ class Index:
             latest = self._load(tables)
             if latest.version != contents.version:  # another process got there first
                 listing = GitListing(location).finish()
-                changed = changed_paths(location, latest) | suspects
+                changed = changed_paths(location, latest) | to_rehash
                 plan = make_plan(location, latest, listing, changed, never_read)
             if plan.changes(latest.catalog):
                 self._update(tables, latest, plan, listing.git.head)
             tables.connection.execute("COMMIT")
             tables.connection.execute("BEGIN")
             contents = self._load(tables)
-        return Snapshot(location.root, tables, contents, lambda: listing.git, len(plan.read))
+        return Snapshot(location.root, tables, contents, listing.git, len(plan.read))
 
     def _update(
         self, tables: Tables, contents: IndexContents, plan: UpdatePlan, head: str | None
@@ -117,7 +95,7 @@ class Index:
             contents = self._contents = IndexContents(version, tables.catalog[SINGLE_ROW])
         return contents
 
-    def _mend(self, number: int, error: Exception) -> CitepackError:
+    def _discard_damaged(self, number: int, error: Exception) -> CitepackError:
         folder = self._storage.folder
         if getattr(error, "sqlite_errorname", "") == "SQLITE_FULL":
             return CitepackError("disk_full", f"There is no room for the index in {folder}.")

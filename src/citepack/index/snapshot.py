@@ -1,6 +1,5 @@
 """Reading the index, as it stood at one moment."""
 
-from collections.abc import Callable
 from functools import cached_property
 from itertools import count
 from pathlib import Path
@@ -113,28 +112,18 @@ class Snapshot:
         root: Path,
         tables: Tables,
         contents: IndexContents,
-        ask_git: Callable[[], GitState],
+        git: GitState,
         files_read: int = 0,
     ) -> None:
         self.root = root
         self.tables = tables
         self.contents = contents
-        self._ask_git = ask_git
-        self._git: GitState | None = None
+        self.git = git
         self.files_read = files_read
         """How many files were read to bring the index up to date."""
         self.files = contents.files
         self._rows = contents.recent_rows()
         self._sources: dict[str, SourceFile] = {}
-
-    def settle(self) -> GitState:
-        """Wait for git, if it is still working."""
-        self._git = self._git or self._ask_git()
-        return self._git
-
-    @property
-    def git(self) -> GitState:
-        return self.settle()
 
     @property
     def skipped(self) -> list[Omission]:

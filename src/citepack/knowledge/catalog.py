@@ -10,9 +10,6 @@ from math import log
 from pathlib import Path
 from typing import TypeVar
 
-from msgspec import structs
-
-from citepack.core.errors import RestartError
 from citepack.core.identity import sha256_hex
 from citepack.index.checksummed_table import DamagedIndexError, encode_checked
 from citepack.index.storage import Storage, execute_with_retry, is_busy
@@ -48,7 +45,7 @@ def note_folders(root: Path, bundles: Sequence[Bundle]) -> list[NoteFolder]:
 class NoteCatalog:
     """One consistent view, until `close`. A damaged cache is rebuilt without a word.
 
-    An `eager` one takes its facts to be unchanged, and so nothing may be shown before `settle`.
+    Given `git`, it doesn't scan the facts' files while git says that none of them has changed.
     """
 
     def __init__(
@@ -57,14 +54,14 @@ class NoteCatalog:
         cache: Path,
         folders: Sequence[NoteFolder],
         never_read: Sequence[str],
-        *,
-        eager: bool = False,
+        git: GitState | None = None,
     ) -> None:
         self._root = root
         self._storage = Storage(cache)
         self._folders = folders
         self._never_read = never_read
-        self._assumes_facts = eager and folders[-1].bundle is None
+        has_facts = folders[-1].bundle is None
+        self._facts_state = state_of_facts(root, git) if git and has_facts else None
         self._number = 0
         self._tables: CatalogTables | None = None
         self._summary = CatalogSummary()
@@ -85,22 +82,6 @@ class NoteCatalog:
                 connection.execute("COMMIT")
         connection.close()
         self._tables = None
-
-    def settle(self, git: GitState) -> None:
-        """Raises `RestartError` if the facts had changed after all. By then they are read."""
-        assumed = self.summary
-        if not self._assumes_facts:
-            return
-        state = state_of_facts(self._root, git)
-        if state and self.memo.answer(_FACTS_STATE) == CachedResult(state, assumed.signatures[-1]):
-            return
-        self._assumes_facts = False
-        self._drop()
-        actual = self.summary
-        if state and actual.signatures and are_all_watched(self._root):
-            self.memo.learnt[_FACTS_STATE] = CachedResult(state, actual.signatures[-1])
-        if structs.replace(actual, signatures=assumed.signatures) != assumed:
-            raise RestartError("notes_changing", "The project's notes keep changing.")
 
     @property
     def summary(self) -> CatalogSummary:
@@ -196,14 +177,9 @@ class NoteCatalog:
         setup = sha256_hex(ascii((self._folders, self._never_read)).encode())
         connection.execute("BEGIN")
         summary = self._summary = tables.read_summary()
-        if (
-            self._assumes_facts
-            and summary.setup == setup
-            and summary.signatures
-            and (_scan(self._folders[:-1]).signatures == summary.signatures[:-1])
-        ):
+        if summary.setup == setup and self._is_current_by_git(tables, summary):
             return tables
-        self._assumes_facts, scan = False, _scan(self._folders)
+        scan = _scan(self._folders)
         if (summary.setup, summary.signatures) != (setup, scan.signatures):
             from citepack.knowledge.catalog_update import Update
 
@@ -220,7 +196,20 @@ class NoteCatalog:
             connection.execute("COMMIT")
             connection.execute("BEGIN")
             self._summary = tables.read_summary()
+        if self._facts_state and self._summary.signatures and are_all_watched(self._root):
+            signature = self._summary.signatures[-1]
+            self.memo.learnt[_FACTS_STATE] = CachedResult(self._facts_state, signature)
         return tables
+
+    def _is_current_by_git(self, tables: CatalogTables, summary: CatalogSummary) -> bool:
+        """Whether git's view of the facts, and a scan of the pages, match the last full scan."""
+        if not (self._facts_state and summary.signatures):
+            return False
+        *pages, facts = summary.signatures
+        return (
+            tables.answers.get(_FACTS_STATE) == CachedResult(self._facts_state, facts)
+            and [*_scan(self._folders[:-1]).signatures] == pages
+        )
 
 
 def _scan(folders: Sequence[NoteFolder]) -> Scan:

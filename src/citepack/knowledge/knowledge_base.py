@@ -22,6 +22,7 @@ from citepack.knowledge.search import ConceptHit, find_concepts
 from citepack.knowledge.source_files import SourceFiles
 from citepack.knowledge.text_similarity import WordQuery
 from citepack.knowledge.tracking import perhaps_moved_to
+from citepack.repo.git_listing import GitState
 from citepack.repo.location import Location
 
 
@@ -33,8 +34,7 @@ class KnowledgeBase:
         location: Location,
         settings: Settings,
         state: Callable[[], Path],
-        *,
-        eager: bool = False,
+        git: GitState | None = None,
     ) -> None:
         self.root = location.root
         self._state = state
@@ -42,9 +42,7 @@ class KnowledgeBase:
         never_read = settings.sources.never_read
         folders = note_folders(self.root, self.bundles)
         self.catalog = (
-            NoteCatalog(self.root, state() / "notes", folders, never_read, eager=eager)
-            if folders
-            else None
+            NoteCatalog(self.root, state() / "notes", folders, never_read, git) if folders else None
         )
         self.tree = SourceFiles(
             location, never_read, self.catalog.memo if self.catalog else ResultCache()

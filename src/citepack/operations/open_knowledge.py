@@ -8,6 +8,7 @@ from citepack.operations.project import Project
 
 if TYPE_CHECKING:
     from citepack.knowledge.knowledge_base import KnowledgeBase
+    from citepack.repo.git_listing import GitState
 
 
 class NoteCounts(Struct, frozen=True):
@@ -16,11 +17,11 @@ class NoteCounts(Struct, frozen=True):
     drafts_waiting: int
 
 
-def open_knowledge_base(project: Project, *, eager: bool = False) -> "KnowledgeBase":
-    """An `eager` one's catalog must be settled before any fact is shown."""
+def open_knowledge_base(project: Project, git: "GitState | None" = None) -> "KnowledgeBase":
+    """`git` is the work tree's state if that was just listed, which spares scanning the facts."""
     from citepack.knowledge.knowledge_base import KnowledgeBase
 
-    return KnowledgeBase(project.location, project.settings, lambda: project.state_dir, eager=eager)
+    return KnowledgeBase(project.location, project.settings, lambda: project.state_dir, git)
 
 
 def count_notes(project: Project) -> NoteCounts:

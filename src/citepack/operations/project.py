@@ -87,9 +87,9 @@ class Project:
 
         return Index(self.location, self.state_dir / INDEX_FOLDER, self.progress)
 
-    def snapshot(self, *, eager: bool = False) -> AbstractContextManager["Snapshot"]:
+    def snapshot(self) -> AbstractContextManager["Snapshot"]:
         """The index, brought up to date. Write nothing inside: the operation may start again."""
-        return self.index.snapshot(self.settings.sources.never_read, eager=eager)
+        return self.index.snapshot(self.settings.sources.never_read)
 
     @property
     def settings(self) -> Settings:

@@ -8,8 +8,7 @@ from msgspec import Struct
 from citepack.core import limits
 from citepack.core.errors import LimitError
 from citepack.core.text import well_formed
-from citepack.repo.git import GitError, finish_git, split_paths
-from citepack.repo.head_start import start_ahead, take_or_start
+from citepack.repo.git import GitError, finish_git, split_paths, start_git
 from citepack.repo.location import Location
 from citepack.repo.sparse import SKIP_WORKTREE_TAG
 
@@ -40,10 +39,6 @@ class Listing(Struct, frozen=True):
     """Those of `paths` that git doesn't expect on the disk, as in a sparse checkout."""
 
 
-def start_early() -> None:
-    start_ahead(_LIST, _STATUS)
-
-
 class GitListing:
     """Starts git at once; `finish` collects the answer, so other work can go between."""
 
@@ -53,7 +48,7 @@ class GitListing:
         self._failure: GitError | None = None
         try:
             for arguments in (_LIST, _STATUS) if location.git_dir else ():
-                self._processes.append(take_or_start(location.root, arguments))
+                self._processes.append(start_git(location.root, *arguments))
         except GitError as error:
             self._failure = error
 

@@ -118,8 +118,6 @@ class PackNotes:
 
     def added_to(self, pack: Pack, most: int) -> Pack:
         """`pack` with its notes, in at most `most` more characters."""
-        if catalog := self._notes.library.catalog:
-            catalog.settle(pack.git)
         is_guess = pack.retrieval.actionability == "needs_clarification"
         leading = [
             nfc(file.path)

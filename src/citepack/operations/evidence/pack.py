@@ -47,7 +47,7 @@ def pack(project: Project, request: PackRequest) -> Pack:
     task = accepted_text(request.task, "task")
     _require_within("budget", request.budget, limits.MIN_BUDGET, limits.MAX_BUDGET)
     boundary = current_boundary(project)
-    with project.snapshot(eager=True) as snapshot, ExitStack() as stack:
+    with project.snapshot() as snapshot, ExitStack() as stack:
         query = _query(project, snapshot, task)
         notes = gather_notes(project, task, query, stack)
         favoured = notes.favoured_files() if notes else None
@@ -69,7 +69,7 @@ def search(project: Project, request: SearchRequest) -> SearchResult:
     """The definitions and sections that best match some words."""
     words = accepted_text(request.query, "query")
     _require_within("limit", request.limit, 1, limits.MAX_HITS)
-    with project.snapshot(eager=True) as snapshot:
+    with project.snapshot() as snapshot:
         ranking = Ranking(
             _query(project, snapshot, words), shipped_weights(), None, wiki_folders(project)
         )

@@ -25,7 +25,7 @@ def gather_notes(project: Project, task: str, query: Query, stack: ExitStack) ->
     from citepack.context.notes.retrieval import Notes
     from citepack.operations.open_knowledge import open_knowledge_base
 
-    library = stack.enter_context(open_knowledge_base(project, eager=True))
+    library = stack.enter_context(open_knowledge_base(project, query.snapshot.git))
     return PackNotes(Notes(library, project.records, task, packaged=packaged), query)
 
 
