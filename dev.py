@@ -1,6 +1,7 @@
 """Set up `.venv` from the lock file when needed, then run something in it.
 
-python3 dev.py citepack ARGS...         the command line
+python3 dev.py citepack ARGS...         the command line; installs no extra
+python3 dev.py install                  only install, with every extra and the developers' tools
 python3 dev.py test [ARGS...]           the tests; the arguments go to pytest
 python3 dev.py test --quick [ARGS...]   the core's tests that aren't marked slow
 python3 dev.py lint                     ruff, mypy and import-linter
@@ -26,16 +27,14 @@ CORE = ["core", "repo", "store", "policy", "index", "changes", "knowledge", "con
 QUICK = ["-m=not slow", "--override-ini=testpaths=" + " ".join(f"tests/{name}" for name in CORE)]
 
 
-def install(with_tools):
+def install(everything):
     """Only the base is compiled ahead: the rest would take minutes, and compiles as it is used."""
     import tomllib
 
     extras = tomllib.loads(PROJECT.read_text("utf-8"))["project"]["optional-dependencies"]
-    parts = {
-        "citepack": ["--editable", ROOT],
-        "extras": ["--no-compile", *(line for lines in extras.values() for line in lines)],
-    }
-    if with_tools:
+    parts = {"citepack": ["--editable", ROOT]}
+    if everything:
+        parts["extras"] = ["--no-compile", *(line for lines in extras.values() for line in lines)]
         parts["tools"] = ["--no-compile", "--requirement", LOCK]
     wanted = hashlib.sha256(LOCK.read_bytes() + PROJECT.read_bytes()).hexdigest()
     for part, arguments in parts.items():
@@ -67,9 +66,11 @@ def run(tool, *arguments, cwd=None):
 def main(command="", *arguments):
     if sys.version_info < (3, 11):  # noqa: UP036 - this script runs before anything checks
         sys.exit("citepack needs Python 3.11 or later.")
-    if command not in ("citepack", "test", "lint", "freeze"):
+    if command not in ("citepack", "install", "test", "lint", "freeze"):
         sys.exit(__doc__)
-    install(with_tools=command != "citepack")
+    install(everything=command != "citepack")
+    if command == "install":
+        return 0
     if command == "test":
         words = [part for word in arguments for part in (QUICK if word == "--quick" else [word])]
         return run("pytest", "--numprocesses=auto", *words, cwd=ROOT)

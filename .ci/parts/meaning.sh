@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-python3 dev.py citepack --version >/dev/null # sets .venv up
+python3 dev.py install
 HF_HUB_CACHE="${XDG_CACHE_HOME:-$HOME/.cache}/citepack-tests/meaning" .venv/bin/python -c '
 from citepack.context.embeddings.model_files import SUGGESTED, model_folder
 model_folder(SUGGESTED, print)'

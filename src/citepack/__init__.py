@@ -1,6 +1,9 @@
 """Cited, current evidence from a repository, for whoever is about to change it.
 
 `__all__` is the public Python interface. Everything else may change between releases.
+
+To read the source, start with `docs/architecture.md`, which follows `pack` and `apply` through the
+files. An installed copy prints it with `citepack knowledge show citepack-guide:architecture`.
 """
 
 from citepack.core.version import __version__ as __version__

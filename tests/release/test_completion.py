@@ -48,6 +48,11 @@ def test_ids_roles_files_and_folders_are_offered(made):
     assert offered("task show") == offered("handoff show") == offered("pack") == []
 
 
+def test_every_command_is_offered_though_the_help_lists_few():
+    assert offered("") == citepack.list_commands(None)
+    assert {"pack", "doctor", "help"} <= set(offered(""))
+
+
 def test_a_broken_project_or_an_odd_name_offers_nothing(repo, made):
     repo.write({"okf/$(date) x.md": PAGE})
     assert offered("knowledge show") == ["fares"]

@@ -20,9 +20,11 @@ _SECTIONS = {
     "Keep knowledge": "check fact knowledge draft event",
     "Work in roles": "init role handoff approve run",
     "Work with agents and models": "install uninstall mcp hook ask login task studio",
-    "Look after citepack": "doctor completion index gc",
+    "Look after citepack": "help doctor completion index gc",
 }
 """Each is `command` in a module of `cli/commands/`."""
+_EVERYDAY = "pack search show graph impact propose apply undo fact knowledge check install"
+"""The commands that `citepack --help` lists. It must fit 24 lines of 80 columns."""
 _AREA_OF = {name: area for area in AREAS for name in area.commands}
 
 
@@ -32,6 +34,17 @@ class _LazyCommands(Group):
     def sections(self, ctx: click.Context) -> dict[str, list[str]]:
         areas = {f"Work area: {area.title}": " ".join(area.commands) for area in AREAS}
         return {heading: names.split() for heading, names in (_SECTIONS | areas).items()}
+
+    def format_help(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Write one screen. `citepack help --all` has the other commands, and the options."""
+        self.format_usage(ctx, formatter)
+        self.format_help_text(ctx, formatter)
+        self.write_sections(ctx, formatter, {"Everyday commands": _EVERYDAY.split()})
+        formatter.write_paragraph()
+        formatter.write_text("Every command takes --json, -C DIR and --role NAME.")
+        formatter.write_text(
+            "`citepack help COMMAND` explains one; `citepack help --all` lists all."
+        )
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [name for names in self.sections(ctx).values() for name in names]
@@ -56,8 +69,7 @@ class _LazyCommands(Group):
 @click.version_option(__version__, message="citepack %(version)s")
 @shared_options
 def citepack() -> None:
-    """Cited, current evidence from a repository, for whoever is about to change it.
-
+    """Find the code that a task needs, keep notes current, and apply edits safely.
     Start with `citepack pack "what you want to do"`. It needs no set-up.
     """
 

@@ -14,8 +14,14 @@ class Group(click.Group):
         return {"Commands": self.list_commands(ctx)}
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        width = max(map(len, self.list_commands(ctx)))
-        for heading, names in self.sections(ctx).items():
+        self.write_sections(ctx, formatter, self.sections(ctx))
+
+    def write_sections(
+        self, ctx: click.Context, formatter: click.HelpFormatter, sections: dict[str, list[str]]
+    ) -> None:
+        """Write each heading with its commands' summaries, aligned in one column."""
+        width = max(len(name) for names in sections.values() for name in names)
+        for heading, names in sections.items():
             commands = {name: self.get_command(ctx, name) for name in names}
             with formatter.section(heading):
                 formatter.write_dl(
@@ -31,10 +37,11 @@ class Group(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         known = self.list_commands(ctx)
         if args[0] not in known and not (ctx.resilient_parsing or args[0].startswith("-")):
-            from difflib import get_close_matches
+            from citepack.cli.suggestions import suggest  # `pack` needn't import difflib
 
-            close = [f" Did you mean `{name}`?" for name in get_close_matches(args[0], known, n=1)]
-            ctx.fail(f"There is no command {args[0]!r}.{''.join(close)}")
+            meant = suggest(args[0], known, is_top_level=ctx.parent is None)
+            advice = f" Did you mean `{meant}`?" if meant else ""
+            ctx.fail(f"There is no command {args[0]!r}.{advice}")
         name, command, rest = super().resolve_command(ctx, args)
         if command and ctx.resilient_parsing:  # a shell is asking
             from citepack.cli.shell_completion import complete_arguments

@@ -38,7 +38,7 @@ Report = TypeVar("Report", CheckReport, PackReport)
 @format_option
 @shared_options
 def command(pack_id: str | None, fail_on: tuple[str, ...], form: str) -> None:
-    """Check facts, wiki pages, links and drafts, or a saved pack, against today's code."""
+    """Find stale facts, wiki pages and drafts, or check a saved pack."""
     project = current_project()
     if pack_id is None:
         notes = check_notes(project, CheckNotes(fail_on))

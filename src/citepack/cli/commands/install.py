@@ -22,7 +22,7 @@ def command(
     prompt_pack: bool,
     program: str | None,
 ) -> None:
-    """Give agent hosts the MCP server, the hooks and a section of AGENTS.md.
+    """Give coding agents the MCP server, hooks and instructions.
 
     With no host named, those that are found. --role pins a role for this work tree.
     """

@@ -22,7 +22,10 @@ _MOST_FILES_SHOWN = 15
 @click.group("knowledge", cls=Group)
 @shared_options
 def command() -> None:
-    """Read and look after the project's wiki, and other OKF bundles."""
+    """Read and maintain the project's wiki.
+
+    It also reads other bundles in the Open Knowledge Format (OKF).
+    """
 
 
 @command.command("list")
