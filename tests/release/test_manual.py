@@ -80,6 +80,32 @@ def test_its_links_resolve(page):
         assert not anchor or anchor in manual.anchors(file)
 
 
+SOURCE = ROOT / "src/citepack"
+READERS_FILES = r"(app|shop|orders)/.*|(__init__|conftest|noxfile)\.py"
+"""Python files in the reader's own project."""
+
+
+def is_our_path(text):
+    """A Python file, or a path in one of our folders. One with capitals has a placeholder."""
+    first, slash, _ = text.partition("/")
+    is_in_our_folder = slash and (first in ("tests", "bench") or (SOURCE / first).is_dir())
+    is_ours = is_in_our_folder or text.endswith(".py") or text.startswith("src/citepack/")
+    is_path = re.fullmatch(r"[a-z_][-a-z0-9_./]+(/|\.[a-z]+)", text)  # a route has neither ending
+    return is_path and is_ours and not re.fullmatch(READERS_FILES, text)
+
+
+@pytest.mark.parametrize("page", [*PAGES, *sorted(ROOT.glob("okf/*.md"))], ids=lambda p: p.name)
+def test_the_source_paths_that_it_names_exist(page):
+    spans = (token.content for token in manual.tokens(page) if token.type == "code_inline")
+    paths = filter(is_our_path, spans)
+    assert [one for one in paths if not ((SOURCE / one).exists() or (ROOT / one).exists())] == []
+
+
+def test_a_source_path_is_told_from_an_example():
+    ours = ["context/moved.py", "moved/file.py", "index/moved/", "tests/moved/", "moved.py"]
+    assert [*filter(is_our_path, [*ours, "secrets/", "AREA/routes.py", "conftest.py"])] == ours
+
+
 def test_the_readme_links_to_every_page():
     readme, *others = PAGES
     assert set(others) - {file for file, _ in manual.links(readme)} == set()
