@@ -6,7 +6,9 @@ import pytest
 
 from citepack import InputError, Workspace
 from citepack.changes.sandbox import find_bubblewrap
+from citepack.core.errors import LimitError, RefusedError
 from citepack.operations.changes.sandbox import RunRequest, run
+from citepack.operations.outbox_files import MAX_OUTBOX_BYTES, read_outbox, write_outbox
 from tests.knowledge.pages import ROUTE
 from tests.support import CITEPACK, missing_part
 
@@ -14,7 +16,7 @@ CLI = shlex.join(CITEPACK)
 
 
 @pytest.mark.slow
-def test_they_arrive_unreviewed_on_todays_lines_or_are_quoted_in_a_warning(shop):
+def test_they_arrive_unreviewed_on_todays_lines_and_stale_if_those_changed(shop):
     try:
         find_bubblewrap()
     except InputError as error:
@@ -30,9 +32,22 @@ def test_they_arrive_unreviewed_on_todays_lines_or_are_quoted_in_a_warning(shop)
     report = run(shop.project(), RunRequest(("sh", "-c", script)))
     assert report.exit_status == 0
     project = Workspace(shop.root)
-    (draft,) = project.drafts.list().drafts
-    assert report.drafts == [draft] and draft.id in (shop.root / "said.txt").read_text()
-    assert (draft.freshness, draft.sources[0].start_line) == ("fresh", 8)
-    dropped = [found.message for found in report.diagnostics if found.code == "bad_outbox"]
-    assert len(dropped) == 2 and any('"It only sums." was dropped' in text for text in dropped)
+    moved, changed = drafts = project.drafts.list().drafts
+    assert report.drafts == drafts and moved.id in (shop.root / "said.txt").read_text()
+    assert (moved.freshness, moved.sources[0].start_line) == ("fresh", 8)
+    assert (changed.text, changed.freshness) == ("It only sums.", "stale")
+    assert [found.code for found in report.diagnostics].count("bad_outbox") == 1
     assert project.facts.list().facts == []
+    with pytest.raises(RefusedError, match=r"cites cart\.py"):
+        project.drafts.accept(changed.id)
+
+
+def test_an_outbox_refuses_what_would_not_be_taken_from_it(tmp_path):
+    with pytest.raises(LimitError, match="too large"):
+        write_outbox(tmp_path / "out", "large", bytes(MAX_OUTBOX_BYTES + 1))
+    for number in range(200):
+        write_outbox(tmp_path / "out", str(number), b"{}")
+    with pytest.raises(LimitError, match="Only 200"):
+        write_outbox(tmp_path / "out", "one more", b"{}")
+    names, problems = read_outbox(tmp_path / "out", "drafts")
+    assert (len(names), problems) == (200, [])

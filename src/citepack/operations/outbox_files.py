@@ -1,11 +1,27 @@
-"""Reading an outbox: a folder in which a sandboxed command left files for us. None is trusted."""
+"""An outbox: a folder in which a sandboxed command leaves files for us. None is trusted."""
 
 import os
 from pathlib import Path
 
-from citepack.core.errors import Diagnostic
+from citepack.changes.edits import MAX_PROPOSAL_BYTES
+from citepack.core.errors import Diagnostic, LimitError
 
-_MOST_LETTERS = 200
+MAX_OUTBOX_BYTES = 2 * MAX_PROPOSAL_BYTES
+_MOST_FILES = 200
+
+
+def write_outbox(folder: Path, name: str, data: bytes) -> None:
+    """Refuse now what wouldn't be taken outside, while its author can still act on that."""
+    folder.mkdir(exist_ok=True)
+    if len(os.listdir(folder)) >= _MOST_FILES:
+        raise LimitError(
+            "outbox_full",
+            f"Only {_MOST_FILES} of these can leave the sandbox in one run.",
+            hint="End the run, and go on in a new one.",
+        )
+    if len(data) > MAX_OUTBOX_BYTES:
+        raise LimitError("too_large", "This is too large to leave the sandbox.", hint="Split it.")
+    (folder / name).write_bytes(data)
 
 
 def read_outbox(folder: Path, noun: str) -> tuple[list[str], list[Diagnostic]]:
@@ -13,8 +29,8 @@ def read_outbox(folder: Path, noun: str) -> tuple[list[str], list[Diagnostic]]:
     if folder.is_symlink() or not folder.is_dir():
         return [], []
     names = sorted(os.listdir(folder), key=lambda name: (folder / name).lstat().st_mtime_ns)
-    cut = bad_outbox_file(f"only the last {_MOST_LETTERS} of {len(names):,} {noun} were taken")
-    return names[-_MOST_LETTERS:], [cut] if len(names) > _MOST_LETTERS else []
+    cut = bad_outbox_file(f"only the last {_MOST_FILES} of {len(names):,} {noun} were taken")
+    return names[-_MOST_FILES:], [cut] if len(names) > _MOST_FILES else []
 
 
 def bad_outbox_file(problem: str) -> Diagnostic:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import msgspec
 
-from citepack.changes.edits import MAX_PROPOSAL_BYTES
 from citepack.changes.records import PROPOSALS
 from citepack.core.errors import CitepackError, Diagnostic
 from citepack.core.text import well_formed
@@ -13,7 +12,7 @@ from citepack.operations.changes.citations import recheck_cited_evidence
 from citepack.operations.changes.proposal_view import ProposalView
 from citepack.operations.changes.proposals import OUTBOX_FOLDER, OutboxEntry, submit
 from citepack.operations.operation import Effect, operation
-from citepack.operations.outbox_files import bad_outbox_file, read_outbox
+from citepack.operations.outbox_files import MAX_OUTBOX_BYTES, bad_outbox_file, read_outbox
 from citepack.operations.project import Project
 from citepack.policy.boundary import Boundary
 from citepack.repo.read import read_bytes
@@ -32,7 +31,7 @@ def collect(
             ):
                 problems.append(bad_outbox_file(f"{well_formed(name)} is not a new proposal's id"))
                 continue
-            data = read_bytes(private, f"{OUTBOX_FOLDER}/{name}", 2 * MAX_PROPOSAL_BYTES)
+            data = read_bytes(private, f"{OUTBOX_FOLDER}/{name}", MAX_OUTBOX_BYTES)
             entry = msgspec.json.decode(data, type=OutboxEntry)
             views.append(_deliver(project, (name, entry, boundary)))
         except (CitepackError, msgspec.DecodeError, RecursionError) as error:

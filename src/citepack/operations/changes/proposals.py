@@ -42,6 +42,7 @@ from citepack.operations.knowledge.proposed_records import (
     page_notices,
 )
 from citepack.operations.operation import Effect, operation
+from citepack.operations.outbox_files import write_outbox
 from citepack.operations.project import Project
 from citepack.operations.roles import current_boundary, named_boundary, policy_now
 from citepack.policy.boundary import Boundary
@@ -313,6 +314,5 @@ def _write_to_outbox(
     request = structs.replace(
         request, text=well_formed(request.text), summary=proposal.summary, pack_id=None, evidence=()
     )
-    (private / OUTBOX_FOLDER).mkdir(exist_ok=True)
     entry = msgspec.json.encode(OutboxEntry(request, grounds, bases))
-    (private / OUTBOX_FOLDER / proposal.id).write_bytes(entry)
+    write_outbox(private / OUTBOX_FOLDER, proposal.id, entry)

@@ -22,6 +22,7 @@ from citepack.operations.evidence.pack_notes import gather_notes, wiki_folders
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.operations.roles import current_boundary
+from citepack.repo.location import sandbox_state
 from citepack.repo.redaction import redact
 
 
@@ -61,6 +62,8 @@ def pack(project: Project, request: PackRequest) -> Pack:
         )
 
         keep_pack(project, result)
+        if sandbox_state(project.location):
+            project.notify("A pack that is saved in the sandbox is kept only until the run ends.")
     return result
 
 

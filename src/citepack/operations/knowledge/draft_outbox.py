@@ -6,18 +6,17 @@ from pathlib import Path
 import msgspec
 
 from citepack.core.errors import CitepackError, Diagnostic, InputError
+from citepack.core.types import Span
 from citepack.knowledge.drafts import Draft, read_drafts
+from citepack.knowledge.fact import Anchor
 from citepack.knowledge.findings import quoted
+from citepack.knowledge.tracking import anchor_spans, follow
 from citepack.knowledge.views import DraftView
-from citepack.operations.knowledge.drafts import (
-    OUTBOX_FOLDER,
-    AddDraft,
-    keep_draft,
-    unchanged_spans,
-)
+from citepack.operations.knowledge.arguments import MAX_SOURCES
+from citepack.operations.knowledge.drafts import OUTBOX_FOLDER, AddDraft, keep_draft
 from citepack.operations.open_knowledge import open_knowledge_base
 from citepack.operations.operation import Effect, operation
-from citepack.operations.outbox_files import bad_outbox_file, read_outbox
+from citepack.operations.outbox_files import MAX_OUTBOX_BYTES, bad_outbox_file, read_outbox
 from citepack.operations.project import Project
 from citepack.repo.read import read_bytes
 from citepack.repo.redaction import redact
@@ -30,7 +29,8 @@ def collect_drafts(project: Project, private: Path) -> tuple[list[DraftView], li
     for name in (name for name in names if re.fullmatch("draft_[0-9a-f]{12}", name)):
         said = ""
         try:
-            draft = msgspec.json.decode(read_bytes(private, f"{OUTBOX_FOLDER}/{name}"), type=Draft)
+            data = read_bytes(private, f"{OUTBOX_FOLDER}/{name}", MAX_OUTBOX_BYTES)
+            draft = msgspec.json.decode(data, type=Draft)
             said = f" {quoted(redact(draft.text), 400)}"
             views.append(_deliver(project, msgspec.structs.replace(draft, id=name)))
         except (CitepackError, msgspec.DecodeError, RecursionError) as error:
@@ -41,9 +41,22 @@ def collect_drafts(project: Project, private: Path) -> tuple[list[DraftView], li
 @operation(Effect.PROPOSES)
 def _deliver(project: Project, draft: Draft) -> DraftView:
     """An operation of its own, so that starting it again never runs the command again."""
-    if not draft.sources or draft.id in {known.id for known in read_drafts(project.records, None)}:
-        raise InputError("bad_outbox", "it is not a new draft with a source")
+    is_known = draft.id in {known.id for known in read_drafts(project.records, None)}
+    if is_known or not 0 < len(draft.sources) <= MAX_SOURCES:
+        raise InputError("bad_outbox", f"it is not a new draft with 1 to {MAX_SOURCES} sources")
     with open_knowledge_base(project) as library:
-        spans = unchanged_spans(library, draft)  # they may have moved since it was written
-    request = AddDraft(draft.text, tuple(map(str, spans)), draft.author, draft.key)
-    return keep_draft(project, request, draft.id)
+        claimed = [_as_claim(anchor) for anchor in draft.sources]
+        anchors = [
+            anchor_spans(library.tree, [Span(place.path, place.start_line, place.end_line)])[0]
+            if place.freshness == "fresh"
+            else anchor  # its lines have changed, so the draft arrives stale
+            for anchor, place in zip(claimed, follow(library.tree, claimed), strict=True)
+        ]
+        request = AddDraft(draft.text, (), draft.author, draft.key)
+        return keep_draft(project, library, request, draft.id, anchors)
+
+
+def _as_claim(anchor: Anchor) -> Anchor:
+    """Without the file's hash, only the cited lines themselves can make it fresh."""
+    lines = redact("\n".join(anchor.lines), anchor.path).split("\n")
+    return msgspec.structs.replace(anchor, file_sha256="", lines=lines)

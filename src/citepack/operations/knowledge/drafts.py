@@ -25,6 +25,7 @@ from citepack.operations.knowledge.facts import write_fact
 from citepack.operations.knowledge.shown_digest import require_note_as_shown, with_digest
 from citepack.operations.open_knowledge import open_knowledge_base
 from citepack.operations.operation import Effect, operation
+from citepack.operations.outbox_files import write_outbox
 from citepack.operations.project import Project
 from citepack.repo.location import sandbox_state
 
@@ -85,31 +86,32 @@ class RejectDraft(Struct, frozen=True):
 @operation(Effect.PROPOSES)
 def add_draft(project: Project, request: AddDraft) -> DraftView:
     """Keep a note for a person to review. Saying it again changes nothing."""
-    return keep_draft(project, request, new_id("draft"))
-
-
-def keep_draft(project: Project, request: AddDraft, id: str) -> DraftView:
-    """In the sandbox, whose records are thrown away, a copy goes into the outbox."""
     spans = cited_spans(project, request.sources, "draft")
-    text = note_text(request.text, "draft")
     with open_knowledge_base(project) as library:
         anchors = anchor_spans(library.tree, spans)
-        for known in read_drafts(project.records, None):
-            if known.text == text and _cite_the_same(known.sources, anchors):
-                return _views(library, [known])[0]
-        draft = Draft(
-            id=id,
-            created_at=now(),
-            author=note_key(request.author) or "agent",
-            text=text,
-            key=note_key(request.key),
-            chunk_ids=tuple(source for source in request.sources if ":" not in source),
-            sources=anchors,
-        )
-        if private := sandbox_state(project.location):
-            (private / OUTBOX_FOLDER).mkdir(exist_ok=True)
-            (private / OUTBOX_FOLDER / id).write_bytes(json.encode(draft))
-        return _save(project, library, draft)
+        return keep_draft(project, library, request, new_id("draft"), anchors)
+
+
+def keep_draft(
+    project: Project, library: KnowledgeBase, request: AddDraft, id: str, anchors: list[Anchor]
+) -> DraftView:
+    """In the sandbox, whose records are thrown away, a copy goes into the outbox."""
+    text = note_text(request.text, "draft")
+    for known in read_drafts(project.records, None):
+        if known.text == text and _cite_the_same(known.sources, anchors):
+            return _views(library, [known])[0]
+    draft = Draft(
+        id=id,
+        created_at=now(),
+        author=note_key(request.author) or "agent",
+        text=text,
+        key=note_key(request.key),
+        chunk_ids=tuple(source for source in request.sources if ":" not in source),
+        sources=anchors,
+    )
+    if private := sandbox_state(project.location):
+        write_outbox(private / OUTBOX_FOLDER, id, json.encode(draft))
+    return _save(project, library, draft)
 
 
 def _cite_the_same(known: list[Anchor], new: list[Anchor]) -> bool:
@@ -155,7 +157,7 @@ def accept_draft(project: Project, request: AcceptDraft) -> DraftView:
     with open_knowledge_base(project) as library:
         (view,) = view_drafts(library.tree, [draft])
         require_note_as_shown(library.tree, view, request.shown, given or ())
-        anchors = anchor_spans(library.tree, given or unchanged_spans(library, draft))
+        anchors = anchor_spans(library.tree, given or _unchanged_spans(library, draft))
         # Again, since a file may have changed while it was being anchored.
         require_note_as_shown(library.tree, view, request.shown, given or ())
         step = FactStep("added", author(project), now(), f"Drafted by {draft.author}.", anchors)
@@ -189,7 +191,7 @@ def reject_draft(project: Project, request: RejectDraft) -> DraftView:
         return _save(project, library, rejected)
 
 
-def unchanged_spans(library: KnowledgeBase, draft: Draft) -> list[Span]:
+def _unchanged_spans(library: KnowledgeBase, draft: Draft) -> list[Span]:
     (judged,) = judge_drafts(library.tree, [draft])
     for place in judged.places:
         if place.freshness != "fresh":
