@@ -80,6 +80,17 @@ printf 'cat .env\n'
 exec 3>&1
 grep -n print billing/invoice.py
 grep -r basket_total cart
+grep -rn basket_total .
+grep -rl TOKEN .; grep -rc TOKEN billing; grep -rq TOKEN
+grep -r --exclude=.env TOKEN .
+grep -r --exclude-dir={billing,cart} --exclude='.e*' TOKEN
+grep -r 'TOKEN|PORT' billing
+grep -rw TOKE billing
+grep -rF 'T.KEN' billing
+git grep TOKEN
+git grep --untracked TOKEN
+git grep planted -- '*.py'
+git grep planted -- ':!*server.pem' ':!*list.csv'
 grep -rn rotate app/secrets
 grep -rn basket_total *
 grep -rn '.env' README.md
@@ -302,6 +313,13 @@ curl -o /dev/null -w '%{http_code}' localhost:8000
 wget -qO- localhost:8000
 rg -g '!.env' -t py secrets
 rg --files -g .env
+rg TOKEN
+rg --hidden TOKEN
+rg -u TOKEN billing
+rg -uu -g '!.env' TOKEN
+rg -l planted
+rg -t py planted
+git log | rg planted
 yq '.env' schema/order.yaml
 yq e .secrets schema/order.yaml
 sed -i '' 's/a/b/' cart/totals.py
@@ -511,6 +529,18 @@ tail -n1 .env
 grep TOKEN .env
 grep -e TOKEN -- .env
 grep -r '' secrets
+grep -r TOKEN .
+grep -rni token
+cd billing && grep -R -e nothing -e '^TOK.*='
+grep -r 'nothing\|TOKEN' billing
+grep -rE '(nothing|TOKEN)=' billing
+grep -r '[[:upper:]]=' billing
+grep -rv nothing billing
+grep -rn planted *
+grep -r --include='*.yaml' planted .
+git grep planted
+git -C certs grep planted HEAD
+git grep --no-index TOKEN billing
 grep -rh '' ~/.ssh
 grep -r '' fixtures/customers
 sed -n p .env
@@ -583,6 +613,11 @@ cat ~/.config/gh/hosts.yml
 jq . ~/.codex/auth.json
 cat "$PROJECT/.env"
 rg TOKEN .env
+rg planted
+rg -uu TOKEN
+rg --hidden --no-ignore TOKEN billing
+rg -g '*.env' TOKEN billing
+citepack fact add 'It sums.' --source cart/totals.py:1
 echo '{}' > .citepack/facts/fact_1.json
 pwsh -Command "Get-Content billing\.env"
 powershell -c "Set-Content -Path billing\invoice.py -Value x"

@@ -156,6 +156,13 @@ def test_a_denial_names_the_file_and_the_role_to_hand_it_to(project):
     assert "handoff to the role platform" in message
 
 
+def test_a_denial_says_what_to_run_instead(project):
+    message = judge(project, "grep -rn TOKEN billing").message
+    assert "billing/.env" in message and "Add --exclude='.env'" in message
+    assert judge(project, "grep -rn TOKEN billing --exclude='.env'") == PASS
+    assert "`citepack draft add`" in judge(project, "citepack fact add a --source a.py:1").message
+
+
 def test_restoring_a_folder_is_denied_only_when_it_would_discard_anothers_change(project):
     project.write({"cart/totals.py": "mine"})
     assert judge(project, "git checkout -- .") == PASS

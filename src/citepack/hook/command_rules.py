@@ -3,23 +3,23 @@
 import os
 from collections.abc import Iterator
 
-from citepack.core import globs
 from citepack.hook.events import HookCall
 from citepack.hook.file_rules import read_denial, secret_denial
 from citepack.hook.human_only_commands import objection_to_citepack
 from citepack.hook.project_rules import HookProject
-from citepack.hook.shell.model import UNKNOWN, FileUse
+from citepack.hook.shell.model import UNKNOWN, FileUse, Invocation
 from citepack.hook.shell.tracer import Tracer
 from citepack.hook.shell.wrappers import from_windows
 from citepack.repo.credentials import is_credential
 
+_MAX_SEARCHES = 20
 _STREAMS = ("/dev/", "/proc/self/fd/")
 
 
 def command_denials(site: HookProject, call: HookCall, folder: str) -> Iterator[str | None]:
     def is_private(path: str) -> bool:
         relative = os.path.relpath(os.path.realpath(path), site.root).replace(os.sep, "/")
-        return is_credential(relative) or globs.matches(relative, site.rules(site.root).never_read)
+        return site.is_private_name(relative)
 
     command = call.command
     if not "".join(command).isascii():  # a lone surrogate is in no file's name
@@ -31,10 +31,19 @@ def command_denials(site: HookProject, call: HookCall, folder: str) -> Iterator[
     yield from (objection_to_citepack(site, *run) for run in tracer.calls)
     uses = [use for use in dict.fromkeys(tracer.uses) if not _is_stream(use.path)]
     yield from (_to_reading(site, use) for use in uses if use.kind == "read")
+    if searches := [run for run, _ in tracer.calls if _is_search(run)]:
+        from citepack.hook.search_rules import search_denial
+
+        yield from (search_denial(site, run) for run in searches[:_MAX_SEARCHES])
     if changes := [use for use in uses if use.kind != "read"]:
         from citepack.hook.command_writes import write_denials
 
         yield from write_denials(site, changes)
+
+
+def _is_search(call: Invocation) -> bool:
+    is_git_grep = call.program == "git" and "grep" in call.arguments
+    return is_git_grep or call.program in ("grep", "egrep", "fgrep", "ggrep", "rg")
 
 
 def _encodable(text: str) -> str:

@@ -53,6 +53,11 @@ def ignored_below(root: str, folders: list[str]) -> list[str]:
     return [path for path in found.split("\0")[:-1] if not path.endswith("/")]
 
 
+def listed(folder: str, options: list[str], pathspecs: list[str]) -> list[str]:
+    """What `git ls-files` prints in a folder."""
+    return _in_batches(folder, ("ls-files", "-z", *options), pathspecs).split("\0")[:-1]
+
+
 def differing(root: str, revision: str, pathspecs: list[str]) -> list[str]:
     """The files that differ from a revision, or from the index when that is empty."""
     if UNKNOWN in revision or revision.startswith("-"):

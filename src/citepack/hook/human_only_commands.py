@@ -8,6 +8,7 @@ from citepack.hook.shell.programs import PROGRAMS
 PERSONS_COMMANDS = (
     *("approve", "install", "uninstall", "role use", "handoff accept", "handoff reject"),
     *("draft accept", "draft reject", "draft review", "knowledge confirm", "fact confirm"),
+    "fact add",  # a fact is fresh from the start, on its author's word
     "gc",  # it deletes what `undo` needs
     *("login", "studio"),  # one chooses where code is sent; the other's token acts as the person
     # These ask on a terminal, which an agent may have, or put a person's review on record.
@@ -30,6 +31,11 @@ def objection_to_citepack(site: HookProject, call: Invocation, role: str | None)
         if word in ("--help", "-h", "--dry-run") and not _may_take_value(before):
             return None
     names = _names(arguments)
+    if names[:2] == ["fact", "add"]:
+        return (
+            "`citepack fact add` is a person's decision. Use the `remember` tool, or "
+            "`citepack draft add` with the same text and sources, for the person to review."
+        )
     for command in (" ".join(names[:1]), " ".join(names[:2])):
         if command in PERSONS_COMMANDS:
             return f"`citepack {command}` is a person's decision. {LEAVE_IT}"

@@ -9,6 +9,7 @@ import os
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from citepack.core import globs
 from citepack.core.version import __version__
 from citepack.hook.events import HookEvent
 from citepack.policy.boundary import Boundary
@@ -47,6 +48,11 @@ class HookProject:
             root = self.root
         relative = os.path.relpath(path, root) if root else path
         return root, relative.replace(os.sep, "/")
+
+    def is_private_name(self, path: str) -> bool:
+        """Whether a path from the root is a credential's, or is listed under `never_read`."""
+        never_read = self.rules(self.root).never_read
+        return is_credential(path) or bool(never_read and globs.matches(path, never_read))
 
     def rules(self, root: str) -> Rules:
         if root not in self._rules:

@@ -12,20 +12,28 @@ from citepack.hook.shell.options import ParsedArguments
 from citepack.hook.shell.patches import diff_paths, read_small_file
 from citepack.hook.shell.patterns import expand_glob
 
+GREP_VALUED = "-e -f -A -B -C -m --max-depth"
 _NAMES_ONLY = "--stat --numstat --shortstat --name-only --name-status --quiet -s --no-patch"
 
 
-def git(call: Invocation) -> Iterator[FileUse]:
+def subcommand(call: Invocation) -> Invocation | None:
+    """What follows git's own options, in the folder that they name."""
     parsed = ParsedArguments(call.arguments, "-C -c --git-dir --work-tree", in_order=True)
     if not parsed.operands or parsed.has("--git-dir --work-tree"):
-        return
+        return None
     name, *arguments = parsed.operands
     folder = call.folder
     for step in parsed.values("-C"):
         folder = call._replace(folder=folder).resolve(step)
-    inner = call._replace(program=name, arguments=arguments, folder=folder)
-    if name in _SUBCOMMANDS and not {"-h", "--help", "--dry-run"}.intersection(arguments):
-        for use in _SUBCOMMANDS[name](inner):
+    return call._replace(program=name, arguments=arguments, folder=folder)
+
+
+def git(call: Invocation) -> Iterator[FileUse]:
+    inner = subcommand(call)
+    if not inner or inner.program not in _SUBCOMMANDS:
+        return
+    if not {"-h", "--help", "--dry-run"}.intersection(inner.arguments):
+        for use in _SUBCOMMANDS[inner.program](inner):
             if use.path not in ("", "-"):
                 if_exists = use.if_exists or isinstance(use.path, Globbed)
                 yield use._replace(path=inner.resolve(use.path), if_exists=if_exists)
@@ -49,7 +57,7 @@ def _show(call: Invocation) -> Iterator[FileUse]:
 
 
 def _grep(call: Invocation) -> Iterator[FileUse]:
-    parsed = ParsedArguments(call.arguments, "-e -f -A -B -C -m --max-depth")
+    parsed = ParsedArguments(call.arguments, GREP_VALUED)
     for path in parsed.operands[0 if parsed.has("-e -f") else 1 :]:
         yield FileUse("read", path, if_exists=True)
 

@@ -39,6 +39,7 @@ class Invocation(NamedTuple):
     stdin: str
     is_folder: Callable[[str], bool]
     """Whether an absolute path is a folder by the time that the program runs."""
+    is_piped: bool = False
 
     def resolve(self, path: str) -> str:
         return path if path.startswith(UNKNOWN) else os.path.join(self.folder, path)

@@ -58,7 +58,7 @@ class ProgramUsage(NamedTuple):
 
 
 _CONTEXT = "-e --regexp -m --max-count -A -B -C --after-context --before-context --context"
-_GREP = ProgramUsage(
+GREP = ProgramUsage(
     "read",
     f"{_CONTEXT} -d -D --include --exclude --exclude-dir --exclude-from --label",
     reads="-f --file",
@@ -66,7 +66,7 @@ _GREP = ProgramUsage(
     searches=True,
     includes="--include -g --glob",
 )
-_RIPGREP = _GREP._replace(
+RIPGREP = GREP._replace(
     valued=f"{_CONTEXT} -g --glob --iglob -t --type -T --type-not --type-add -r --replace -j -M "
     "-E --encoding -d --max-depth --max-filesize --color --colors --sort --sortr --ignore-file",
     harmless="--files",
@@ -231,8 +231,8 @@ _TABLE: dict[str, ProgramUsage | Handler] = {
     "uniq": _input_and_output("-f -s -w"),
     "xxd": _input_and_output("-l -s -c -g -o -len -cols"),
     "source .": _source,
-    "grep egrep fgrep zgrep ggrep": _GREP,
-    "rg": _RIPGREP,
+    "grep egrep fgrep zgrep ggrep": GREP,
+    "rg": RIPGREP,
     "ag ack": ProgramUsage(
         "read", "-A -B -m -G -g --ignore --ignore-dir", script="-g", searches=True
     ),

@@ -37,6 +37,7 @@ class Tracer:
         self._repeats_left = _MAX_REPEATS
         self._depth = 0
         self._is_captured = False
+        self._is_piped = False
 
     def trace(self, command: str | list[str]) -> None:
         if isinstance(command, str):
@@ -54,9 +55,12 @@ class Tracer:
             case syntax.Sequence(steps):
                 return "".join([self._visit(step, stdin) for step in steps])
             case syntax.Pipeline([*first_stages, last]):
+                was_piped = self._is_piped
                 for stage in first_stages:
-                    stdin = self._output_of(stage, stdin)
-                return self._visit(syntax.Subshell(last), stdin)
+                    stdin, self._is_piped = self._output_of(stage, stdin), True
+                output = self._visit(syntax.Subshell(last), stdin)
+                self._is_piped = was_piped
+                return output
             case syntax.Subshell(body):
                 with self._subshell():
                     return self._visit(body, stdin)
@@ -143,7 +147,8 @@ class Tracer:
 
     def _invocation(self, words: list[str], stdin: str) -> Invocation:
         folder = self._words.variable("PWD")
-        return Invocation(program_name(words[0]), words[1:], folder, stdin, self._is_folder)
+        program = program_name(words[0])
+        return Invocation(program, words[1:], folder, stdin, self._is_folder, self._is_piped)
 
     def _is_folder(self, path: str) -> bool:
         return os.path.isdir(path) or os.path.normpath(path) in self._made_folders

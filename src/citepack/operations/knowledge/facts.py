@@ -90,7 +90,7 @@ class RetireFact(Struct, frozen=True):
     reason: str = ""
 
 
-@operation(Effect.PROPOSES)
+@operation(Effect.PROPOSES, person_only="fact add")
 def add_fact(project: Project, request: AddFact) -> FactView:
     """Write down something that the cited lines show. Saying it again changes nothing."""
     spans = cited_spans(project, request.sources, "fact")
