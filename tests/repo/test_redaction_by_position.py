@@ -9,6 +9,16 @@ from bench.secrets_corpus import all_forms, samples
 from citepack.repo.redaction import find_secrets, redact
 
 HIDDEN = [
+    ("a.py", 'creds = {"admin": "«Amber7badger»", "host": "db.example.com"}'),
+    ("a.py", 'if password in ("«amberbadger»", "«canyondolphin»"):\n    pass'),
+    ("a.py", 'if password not in ["«amberbadger»"] or token in ("lparen", "rparen"):\n    pass'),
+    ("a.rs", '#[arg(long, default_value = "«amberbadger»")]\npub password: String,'),
+    ("a.rs", '#[arg(default_value = "localhost")]\nhost: String,\n#[arg(long)]\npassword: String,'),
+    ("a.sql", "CREATE ROLE shop PASSWORD $$«amber'badger»$$;"),
+    ("a.sql", "ALTER ROLE shop PASSWORD $pw$«amber$$badger»$pw$;"),
+    ("a.bat", "set DB_PASSWORD=«amber;badger»"),
+    ("a.yml", "env:\n  - value: «amber{7}bad}ger»\n    name: DB_PASSWORD"),
+    ("a.yml", "env:\n  - value: plain{7}\n  - name: DB_PASSWORD"),
     ("a.java", '@Value("${jwt.secret:«YW1iZXJiYWRnZXI=»}") String key;'),
     ("a.yml", "password: ${DB_PASSWORD:«amber:badger»}"),
     ("a.conf", "requirepass «amber;badger»"),

@@ -198,6 +198,17 @@ def _compared(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
     return slot.sure_if(slot.held is Holds.SECRET).hide_quoted(link.end())
 
 
+def _among(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
+    """`password in ("…", "…")`."""
+    if not link["closed"]:
+        yield from expressions.items(slot.sure_if(slot.held is Holds.SECRET), link.end())
+
+
+def _dollar_quoted(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
+    """PostgreSQL's `PASSWORD $$…$$`."""
+    return slot.hide(link.span("value"))
+
+
 def _compared_to(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
     """`"…".equals(password)`, or `"…" == password`."""
     literal = pattern(r"""["']([^"'\n]*+)["'](?:\.equals\(| ?[=!]==? ?\$?)\Z""").search(
@@ -295,6 +306,9 @@ _LINKS: tuple[tuple[str, _Reader], ...] = (
     (rf"{_CLOSED}(?:, ?[\w.]++)*+ :?= \(?(?={_SIMPLE_VALUE},)", _unpacked),
     (rf"{_CLOSED} ?[=:]>? ?[(\[]\s*+{_SIMPLE_VALUE},\s*+", _login_pair),
     (rf"{_CLOSED}[\])]?(?: *+[=!]==? *+|\.equals\()(?=\w?{_QUOTE})", _compared),
+    (rf"{_CLOSED} (?:not )?in [(\[{{]", _among),
+    (rf"{_CLOSED} ++(?P<tag>\$\w*+\$)(?P<value>.+?)(?P=tag)", _dollar_quoted),
+    (rf"{_CLOSED}: (?=[A-Z])", records.attribute_default),
     (rf"{_CLOSED}(?=\)[ );]|:\r?$| (?:\{{|&&|\|\||and |or ))", _compared_to),
     (rf"{_CLOSED}[({{]\s*+(?=[\w@]?{_QUOTE}|[\w.]++\()", _called),
     (rf"{_CLOSED}(?:{_RETURNS}|{_TYPED})", _given),

@@ -32,8 +32,10 @@ _MARKS = r"""=>|\bfunction\b|"[^"\n]*+"|'[^'\n]*+'|\n(?!\s*+[|?.:])|[(){}\[\],;]
 def read(slot: Slot, position: int) -> Iterator[Secret]:
     """A literal with those joined to it, a list of literals, or an expression's default."""
     if is_plural(slot.name) and (opening := slot.match(r"\s*+[\[({]", position)):
-        yield from _items(slot, opening[1])
+        yield from items(slot, opening[1])
         return
+    if slot.name.lower().endswith(("creds", "credentials")) and slot.match(r" *+\{", position):
+        yield from items(slot.unsure(), slot.skip(r" *+\{", position))  # some are users or hosts
     start = slot.skip(WRAPPERS, position)
     if slot.quoted(start):
         yield from _joined(slot, start)
@@ -45,7 +47,7 @@ def read(slot: Slot, position: int) -> Iterator[Secret]:
             yield from slot.hide_quoted(slot.skip(WRAPPERS, lead.end()))
 
 
-def _items(slot: Slot, position: int) -> Iterator[Secret]:
+def items(slot: Slot, position: int) -> Iterator[Secret]:
     """The literals that a list opens with, or the values of a mapping."""
     while item := slot.quoted(slot.skip(_BEFORE_AN_ITEM, position)):
         yield from slot.hide(item)

@@ -12,6 +12,7 @@ _LINE_END = r"[ \t\r]{0,80}$"
 _SHELL_WORD = (
     r"(?:\$\([^()\n]*+\)|\$?\{\{[^{}\n]*+\}\}|\$\{[^{}\n]*+\}|<[\w -]++>|\\[^\nnr]|[^\s\"'`;\\])++"
 )
+_WORD_WITH_SEMICOLONS = rf"{_SHELL_WORD}(?:;++{_SHELL_WORD})*+"
 _HEREDOC = r"<<[-~<]?[\"']?(\w++).{0,80}+\n(?P<body>(?:(?![ \t]*+\1\b|.*<<).*+\n)*+)"
 _WHOLE_STRING = r"(?P<value>.+?)(?=[;&] ?[A-Za-z][\w .-]{0,40}=|;?\Z| \w+=|\\n)"
 _IN_FLOW_MAPPING = r"(?P<value>(?:\$?\{++[^{}\n]*+\}++|[^,{}\n])+?) ?(?:[,}]|\r?$)"
@@ -33,7 +34,7 @@ def argument(slot: Slot, position: int) -> Iterator[Secret]:
 def _word_in(slot: Slot) -> str:
     """In settings, a semicolon inside a word doesn't end a command."""
     is_setting = slot.region.syntax in ("config", "yaml") or slot.source.file_type == "dockerfile"
-    return rf"{_SHELL_WORD}(?:;++{_SHELL_WORD})*+" if is_setting else _SHELL_WORD
+    return _WORD_WITH_SEMICOLONS if is_setting else _SHELL_WORD
 
 
 def value(slot: Slot, position: int, *, starts_line: bool, tight: bool = False) -> Iterator[Secret]:
@@ -114,7 +115,9 @@ def _inline_value(slot: Slot, position: int) -> Iterator[Secret]:
     if pattern(r"=[^;=]*+; ?[\w ]++=\Z").search(before) and slot.region.syntax != "shell":
         yield from slot.hide(slot.match(r"(?:(?!</)[^;\"\r\n])*(?!</)[^\s;\"]", position))
         return
-    start, end = slot.match(_SHELL_WORD, position) or (position, position)
+    is_batch = slot.source.file_type in ("bat", "cmd")  # there, a semicolon ends no command
+    word = _WORD_WITH_SEMICOLONS if is_batch else _SHELL_WORD
+    start, end = slot.match(word, position) or (position, position)
     is_listed = pattern(r"(?:,|--set )[\w.]++=\Z").search(before)
     if is_listed and (comma := pattern(r",[\w.]++=").search(text, start, end)):
         end = comma.start()

@@ -24,6 +24,7 @@ _FIELDS = (
     r"""|(?<=[=:] )"[^"\n]*+"|(?P<opens>[({])|(?P<closes>[)}])"""
     r"|(?P<next>\n[ \t]*+- |\n[^\s{]|\b(?i:name|key)\W{0,3}[:=])"
 )
+_RECORD_START = r"(?:\{|- )(?!.*\n *- )[^{}]*+\Z|- (?=value: .*+\n.*+\Z)(?!.*\n *- )"
 _OWNER_KEY = r"^[ \t]++(?!\w*(?i:name|file|path|type|driver|provider|description)\b)[\w.-]++: ++"
 _CONTENT = r"\s*+(?:<value>\s*+)?(?:<!\[CDATA\[(?P<data>.*?)\]\]>|(?P<text>[^<]*[^<\s])\s*+</)"
 
@@ -53,7 +54,7 @@ def named(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
         yield from slot.hide(slot.match_all(sibling, link.start(), _LONGEST_ELEMENT))
     elif key := pattern(_NAME_KEY).search(before[-80:]):
         yield from _value_field(slot, link.end())
-        if opening := pattern(r"(?:\{|- )(?!.*\n *- )[^{}]*+\Z").search(before[: -len(key[0])]):
+        if opening := pattern(_RECORD_START).search(before[: -len(key[0])]):
             first = start - len(before) + opening.start() + 1
             if "- " not in opening[0][1:]:
                 yield from _value_field(slot, first, end=start - len(key[0]))
@@ -73,6 +74,13 @@ def nested(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
         if is_plural(slot.name):
             for key in pattern(_OWNER_KEY).finditer(slot.source.text, first, end):
                 yield from literals.value(slot, key.end(), starts_line=True)
+
+
+def attribute_default(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
+    """A Rust field below `#[arg(default_value = "…")]`."""
+    above = r'\bdefault_value = "([^"\n]*+)"[^\]]*+\]\s*+(?:pub\S*+ )?\Z'
+    default = pattern(above).search(slot.source.text, max(0, start - 300), start)
+    return slot.hide(default and default.span(1))
 
 
 def _in_markup(slot: Slot) -> Slot:
