@@ -4,6 +4,7 @@ import mcp_types as types
 import pytest
 
 from citepack.assistant.control import ApprovalDecision, Control
+from citepack.assistant.messages import Turn
 from citepack.core.errors import InputError, RefusedError
 from citepack.lessons.operations.tools.table import TOOLS
 from citepack.lessons.operations.tutor import TutorRequest, tutor
@@ -84,6 +85,19 @@ def test_single_cells_are_made_changed_and_deleted(learner):
     assert "n = 3" not in repr(call(learner, "read-cells"))
     with pytest.raises(InputError, match="No choice is the `answer`"):
         call(learner, "create-quiz", question="Q", choices=["a", "b"], answer="c")
+
+
+def test_what_was_stored_with_a_secret_reaches_no_model(learner, monkeypatch):
+    # The outline cuts this line inside the value.
+    line = f'{"x" * 50}_password = "amberbadger canyondolphin walnut"'
+    call(learner, "write-cell", action="insert", content=line)
+    assert "amberbadger" in learner.view.cells[0].source
+    for name in ("get-blocks", "read-cells"):
+        assert "amberbadger" not in repr(call(learner, name))
+    with StandIn(["Go on."]) as model:
+        model.configure(monkeypatch)
+        tutor(learner.project, TutorRequest("And?", (Turn("user", line), Turn("assistant", line))))
+    assert "x_password" in model.requests[0].text and "amberbadger" not in model.requests[0].text
 
 
 def test_an_achievement_must_be_borne_out(learner):

@@ -57,7 +57,7 @@ def _for_a_model(result: Result) -> Result:
 def _blocks(view: NotebookView) -> list[Block]:
     def summary(cell: CellView) -> str:
         words = cell.card.title if cell.card else cell.text or cell.source
-        return " ".join(words.split())[:_SUMMARY_CHARS]
+        return " ".join(redact(words).split())[:_SUMMARY_CHARS]
 
     return [Block(cell.id, cell.kind, cell.state, summary(cell)) for cell in view.cells]
 
