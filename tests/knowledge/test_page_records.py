@@ -72,6 +72,8 @@ def test_two_confirmations_of_one_page_never_blend(repo, strategy):
     )
     assert conflicts == [record_path("a")]
     assert codes(check(repo).diagnostics) == ["merge_markers", "unknown_concept"]
+    listing = repo.cli("knowledge", "list").out
+    assert "merge markers" in listing and "Never confirmed" not in listing
     if strategy:
         repo.git(*strategy, *conflicts)
     else:  # takes our side of the conflicting lines, and both sides' other lines

@@ -13,7 +13,7 @@ from citepack.knowledge.bundles import packaged_bundles, project_bundles
 from citepack.knowledge.catalog import NoteCatalog, note_folders
 from citepack.knowledge.catalog_tables import NoteFolder
 from citepack.knowledge.concept import Concept, ParsedPage
-from citepack.knowledge.coverage import PageFreshness, judge_concept
+from citepack.knowledge.coverage import UNCONFIRMED, PageFreshness, StaleReason, judge_concept
 from citepack.knowledge.fact import Fact
 from citepack.knowledge.fact_status import JudgedFact, judge_facts
 from citepack.knowledge.page_records import PageRecords
@@ -127,7 +127,12 @@ class KnowledgeBase:
 
     def standing(self, concept: Concept) -> PageFreshness:
         record = None if concept.origin == "packaged" else self.records.of(concept)
-        return judge_concept(concept, self.tree, record)
+        standing = judge_concept(concept, self.tree, record)
+        if standing.doubts == [UNCONFIRMED] and (
+            unread := self.records.problems([concept.reference])
+        ):
+            return PageFreshness("unknown", [StaleReason("can't be read", unread[-1].path)])
+        return standing
 
     def is_confirmed(self, concept: Concept) -> bool:
         """Whether a person ever vouched for the page, even if its code has changed since."""
