@@ -9,7 +9,7 @@ import pytest
 
 from citepack.core import globs
 from citepack.core.errors import CitepackError
-from citepack.hosts.jsonc import JsoncDocument
+from citepack.core.jsonc import JsoncDocument
 from citepack.hosts.launch_command import find_program
 from citepack.hosts.registry import HOSTS
 from citepack.operations.changes.guard import GuardRequest, guard

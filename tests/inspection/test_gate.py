@@ -3,6 +3,7 @@ import json
 import os
 import socket
 from pathlib import Path
+from threading import Event
 
 import pytest
 
@@ -129,6 +130,7 @@ MISBEHAVIOUR = {
     "cuts a chunk": (cut_chunk, "cut off"),
     "hangs up": (lambda e: None, "cut off"),
     "isn't HTTP": (lambda e: e.wfile.write(b"hello\r\n"), "not HTTP"),
+    "garbles its status": (lambda e: e.wfile.write(b"hello\r\n\r\n"), "invocations is not HTTP"),
     "redirects": (lambda e: e.reply(b"", 307, Location=e.server.url), "aren't followed"),
     "errs": (lambda e: e.reply({"message": "no /srv/me/model.pt"}, 500), "500. no <path>"),
     "sends a page": (lambda e: e.reply(b"<html>"), "not valid JSON"),
@@ -165,6 +167,23 @@ def test_a_dead_endpoint_is_given_up_on(project, gate):
         ours.bind(("127.0.0.1", 0))  # held, and not listening
         result = gate(f"http://127.0.0.1:{ours.getsockname()[1]}", "five", **LENIENT)
     assert (result.passed, outcomes(result)) == (False, ["failed"] * 3 + ["not_run"] * 2)
+    assert "can't be reached" in result.cases[0].error
+    assert "refused" in result.cases[0].error
+
+
+def test_no_proxy_is_used(gate, serve, monkeypatch):
+    proxy, server = (serve(lambda exchange: exchange.reply(CLEAN)) for _ in range(2))
+    monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/invocations"))
+    monkeypatch.setenv("no_proxy", "")
+    gate(server.url, **LENIENT)
+    assert (len(proxy.received), len(server.received)) == (0, 2)
+
+
+def test_cancelling_closes_the_connection(gate, serve):
+    watch, closed = Watch(), Event()
+    server = serve(lambda e: (watch.cancel(), e.rfile.read(), closed.set()))
+    gate(server.url, watch=watch, **LENIENT)
+    assert closed.wait(30)
 
 
 def test_a_cancelled_run_fails_and_is_still_evidence(gate, serve):

@@ -48,9 +48,9 @@ def test_any_kind_of_png_is_seen_alike(mode):
     ("data", "words"),
     [
         (png()[:8] + header(50_000, 50_000) + png()[33:], "50,000 × 50,000"),
-        (with_chunks(png(), header(50_000, 50_000)), "header is wrong"),
+        (with_chunks(png(), header(50_000, 50_000)), "50,000 × 50,000"),
         (with_chunks(png(), chunk(b"juNk", bytes(4 * 2**20))), "the limit is 4,194,304"),
-        (with_chunks(png(), chunk(b"acTL", bytes(8))), "animated"),
+        (with_chunks(png(), chunk(b"acTL", (2).to_bytes(4) + bytes(4))), "animated"),
         (png()[:-20], "cut short"),
         (png()[:45] + b"?" + png()[46:], "checksum"),
         (b"\xff\xd8\xff\xe0 a JPEG", "not a PNG"),

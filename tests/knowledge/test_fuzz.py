@@ -9,13 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citepack.core.errors import Diagnostic
+from citepack.core.yaml_nodes import YamlError
 from citepack.index.checksummed_table import decode_checked, encode_checked
 from citepack.knowledge.bundles import own_bundle
 from citepack.knowledge.concept import ParsedPage
 from citepack.knowledge.coverage import judge_concept
 from citepack.knowledge.fact import FactStep, read_fact, with_step
 from citepack.knowledge.fact_status import judge_facts, view_fact
-from citepack.knowledge.front_matter import FrontMatterError, read_front_matter
+from citepack.knowledge.front_matter import read_front_matter
 from citepack.knowledge.lint import Linter
 from citepack.knowledge.page import read_page
 from citepack.knowledge.page_records import PageRecords, new_record, record_path
@@ -68,7 +69,7 @@ def tree(shop):
 def test_front_matter_is_read_or_refused_at_one_of_its_lines(text):
     try:
         front = read_front_matter(text)
-    except FrontMatterError as error:
+    except YamlError as error:
         lines = [error.line]
     else:
         assert front is None or text.endswith(front.body)

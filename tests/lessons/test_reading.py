@@ -145,7 +145,7 @@ def test_any_number_of_hints_become_three_levels(hints, solution, levels):
         ("meta: {}\n<<<<<<< ours\na: 1\n=======\n", 2, "merge markers"),
         ("meta: {}\nintro: *bold*\n", 2, "YAML"),
         ("meta: {}\n\nintro: a\x07\n" + "# padding\n" * 9, 3, "control character"),
-        ("meta:\n  id:\xa0a\n  title: b\n", 3, "no-break space"),
+        ("meta:\n  id:\xa0a\n  title: b\n", 2, "no-break space"),
         ("```yaml\nmeta: {}\n```\n", 1, "fence"),
         ("- a\n- b\n", 1, "has `meta`"),
         ("", 1, "has `meta`"),

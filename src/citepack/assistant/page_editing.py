@@ -12,7 +12,8 @@ from citepack.assistant.replies import Judged, PageEdit, fault
 from citepack.core.errors import Diagnostic
 from citepack.core.identity import now
 from citepack.core.version import __version__
-from citepack.knowledge.front_matter import BLOCK, FrontMatterError, read_front_matter
+from citepack.core.yaml_nodes import YamlError
+from citepack.knowledge.front_matter import BLOCK, read_front_matter
 
 _LINK = r"\[\[([^\[\]|\n]+)[^\[\]\n]*\]\]|\]\(<?([^\s)>]+)|(https?://[^\s<>)\]]*[\w/])"
 _LEAST_SHARE_KEPT = 0.5
@@ -74,7 +75,7 @@ def stamped(page: str) -> str:
     """Only the stamp's own lines are written again, so all others stay as they were typed."""
     try:
         front = read_front_matter(page)
-    except FrontMatterError:
+    except YamlError:
         front = None
     if front is None:
         return page  # the lint will say so

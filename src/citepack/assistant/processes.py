@@ -1,18 +1,17 @@
 """Running a model's command with a time limit, bounded output and no process left behind."""
 
 import os
-import signal
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, wait
-from contextlib import suppress
 from pathlib import Path
 from threading import Thread
 from typing import IO
 
 from citepack.assistant.run import TaskRun
 from citepack.core.errors import CitepackError
+from citepack.core.processes import kill_group
 
 _KEPT_BYTES = 128 * 1024  # at each end
 _DRAIN_SECONDS = 2
@@ -48,19 +47,12 @@ def run_process(
         failure = ("command_timeout", f"The command was stopped after {seconds:g} seconds.")
         succeeded = False
     finally:
-        _stop(process)
+        if sys.platform != "win32" or process.poll() is None:  # Windows soon reuses an ended id
+            kill_group(process.pid)
         wait([ended, output.done], _DRAIN_SECONDS)
     if succeeded:
         return f"The command exited with 0.\n{output.text()}"
     raise CitepackError(failure[0], f"{failure[1]}\n{output.text()}")
-
-
-def _stop(process: "subprocess.Popen[bytes]") -> None:
-    if sys.platform != "win32":
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
-    elif process.poll() is None:
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
 
 
 class _Output:

@@ -6,11 +6,11 @@ import tomllib
 import warnings
 from collections.abc import Callable
 
+from citepack.core import jsonc
 from citepack.core.code_reader import SyntaxFault
 from citepack.core.errors import InputError
 from citepack.core.settings_parser import parse_settings
 from citepack.core.toml_tables import explain_toml_error
-from citepack.hosts import jsonc
 
 _JSON_STRING = re.compile(r'"(?:\\.|[^"\\\n])*+"?')
 _MAX_SECOND_OPINION_CHARS = 200_000  # those parsers are pure Python

@@ -94,3 +94,9 @@ def pluralize(count: int, noun: str, plural: str | None = None) -> str:
 def truncate_words(text: str, most: int) -> str:
     """The start of a longer text, cut between words if it has spaces. Japanese has none."""
     return text[: most + 1].rpartition(" ")[0] or text[:most]
+
+
+def merge_marker_line(text: str) -> int | None:
+    """The first such line, counted from 1. The text's lines end in `\\n`."""
+    marker = re.search(r"^(?:<{7}|>{7})(?: |$)", text, re.MULTILINE)
+    return text.count("\n", 0, marker.start()) + 1 if marker else None

@@ -17,7 +17,6 @@ SETTINGS_FORMAT = 1
 Table = TypeVar("Table", bound=msgspec.Struct)
 Keys = tuple[str, ...]
 _LOOKALIKES = "[\u00a0\u200b\u2018\u2019\u201c\u201d\u202f\u3000]"  # pasted from a web page
-_ENDS_A_VALUE = r"""(?:[\]}]|"{3}|'{3})\s*(?:#|$)"""
 
 
 class SettingsError(NamedTuple):
@@ -51,7 +50,7 @@ def read_tables(
         mistakes = list(check(tables))
         if not mistakes:
             return tables
-    starts = _starts(lines)
+    starts = _key_lines("\n".join([*lines, ""]))
     raise _error(name, sorted((_line(lines, starts, one), one.message) for one in mistakes[:20]))
 
 
@@ -111,28 +110,23 @@ def _line(lines: list[str], starts: dict[Keys, int], mistake: SettingsError) -> 
     return next(holders, first) + 1
 
 
-def _starts(lines: list[str]) -> dict[Keys, int]:
-    """Where each key is first set. tomllib keeps no positions, so parse a statement at a time."""
+def _key_lines(text: str) -> dict[Keys, int]:
+    """Where each key is first set, counted from 0. tomllib keeps no positions."""
+    import tree_sitter_toml
+    from tree_sitter import Language, Node, Parser
+
     starts: dict[Keys, int] = {}
-    table: Keys = ()
-    start = 0
-    for end, line in enumerate(lines, 1):
-        if end > start + 1 and not re.search(_ENDS_A_VALUE, line):
-            continue
-        try:
-            statement = tomllib.loads("\n".join(lines[start:end]))
-        except tomllib.TOMLDecodeError:
-            continue  # cut inside a value: read on to its end
-        is_header = lines[start].lstrip().startswith("[")
-        for keys in _all_keys(statement, () if is_header else table):
-            starts.setdefault(keys, start)
-            table = keys if is_header else table
-        start = end
+
+    def visit(node: Node, keys: Keys) -> None:
+        if node.type in ("table", "table_array_element", "pair"):
+            nested = tomllib.loads(f"[{(node.named_children[0].text or b'').decode()}]")
+            while nested:  # one level for each part of a dotted key
+                key, nested = nested.popitem()
+                keys = (*keys, key)
+                starts.setdefault(keys, node.start_point.row)
+        for child in node.named_children:
+            if child.type != "array" and not child.is_error:
+                visit(child, keys)
+
+    visit(Parser(Language(tree_sitter_toml.language())).parse(text.encode()).root_node, ())
     return starts
-
-
-def _all_keys(table: dict[str, Any], above: Keys) -> Iterator[Keys]:
-    for key, value in table.items():
-        yield (*above, key)
-        if isinstance(value, dict):
-            yield from _all_keys(value, (*above, key))

@@ -145,9 +145,10 @@ def _read(path: str) -> str:
 
 
 def _keep(path: str, text: str) -> None:
-    partial = f"{path}.{os.getpid()}"
+    from pathlib import Path
+
+    from citepack.core.files import replace_file
+
     with suppress(OSError):
         os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-        with open(partial, "w", encoding="ascii") as file:
-            file.write(text)
-        os.replace(partial, path)
+        replace_file(Path(path), text.encode(), sync=False)

@@ -7,8 +7,8 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
+from citepack.core.jsonc import JsoncDocument, Keys
 from citepack.hosts.instructions_section import with_block, without_block
-from citepack.hosts.jsonc import JsoncDocument, Keys
 from citepack.hosts.launch_command import LaunchCommand
 from citepack.hosts.registry import STAGES, Host
 

@@ -19,7 +19,7 @@ from citepack.index.checksummed_table import DamagedIndexError
 
 _WAIT_SECONDS = 900  # another process may be building a large index
 _PACKAGE = Path(__file__).parent.parent
-_SHAPING_CODE = ("core/text.py", "core/limits.py", "repo", "index")
+_SHAPING_CODE = ("core/text.py", "core/limits.py", "core/jsonc.py", "repo", "index")
 
 
 @cache

@@ -54,9 +54,9 @@ class Destination:
         url = _split(endpoint.url)
         self.secure = url.scheme == "https"
         self.host = url.hostname or ""
-        self.port = url.port or (443 if self.secure else 80)
         path = quote(url.path if url.path.strip("/") else "/invocations", safe="/%:@+,;=")
-        self.target = f"{path}?{quote(url.query, safe='/%:@+,;=&')}" if url.query else path
+        query = quote(url.query, safe="/%:@+,;=&")
+        self.url = url._replace(path=path, query=query, fragment="").geturl()
         # A query can hold a key, so it is sent and never shown or saved.
         self.shown = f"{url.scheme}://{url.netloc}{path}{'?…' if url.query else ''}"
         if not 0 < endpoint.timeout <= MAX_SECONDS:

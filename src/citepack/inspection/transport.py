@@ -1,14 +1,15 @@
 """One POST to a model, bounded in time and size. No redirect is followed and no proxy used."""
 
-import http.client
+import asyncio
 import json
+import os
 import re
-import socket
 import threading
 import time
-from concurrent.futures import Future, wait
-from contextlib import closing, suppress
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from typing import Any
 
+import httpx2
 from msgspec import Struct
 
 from citepack.core.text import well_formed
@@ -30,19 +31,21 @@ class EndpointReply(Struct, frozen=True):
 
 
 def post(destination: Destination, body: bytes, watch: Watch) -> EndpointReply:
-    """A socket's time-out restarts with each byte, so the deadline is kept from outside."""
+    """The deadline is kept from outside, since httpx's time-outs restart with each byte."""
     exchange = _Exchange(destination, body)
-    threading.Thread(target=exchange.run, daemon=True).start()
-    deadline = time.monotonic() + destination.endpoint.timeout
+    threading.Thread(target=asyncio.run, args=[exchange.run()], daemon=True).start()
+    limit = destination.endpoint.timeout
+    deadline = time.monotonic() + limit
     try:
         while not wait([exchange.result], _LOOK_EVERY).done:
             if watch.cancelled:
                 raise CancelledError
             if time.monotonic() > deadline:
-                raise exchange.too_slow()
-        return exchange.result.result()
+                message = f"{destination.shown} didn't answer within {limit:g} s."
+                raise NoAnswerError("timed_out", message)
+        return exchange.result.result().result()
     finally:
-        exchange.abort()
+        exchange.result.cancel()
 
 
 class _Exchange:
@@ -50,51 +53,54 @@ class _Exchange:
         self._to = destination
         self._body = body
         self._token = destination.token()
-        self._socket: socket.socket | None = None
-        self._aborted = False
-        self.result: Future[EndpointReply] = Future()
+        self._started = 0.0
+        self.result: Future[asyncio.Task[EndpointReply]] = Future()
+        """Cancelling it closes the connection."""
 
-    def run(self) -> None:
-        try:
-            self.result.set_result(self._send())
-        except ModelError as error:
-            self.result.set_exception(error)
-        except TimeoutError:
-            self.result.set_exception(self.too_slow())
-        except (OSError, ValueError, http.client.HTTPException) as error:
-            self.result.set_exception(self._broken(error))
+    async def run(self) -> None:
+        sending = asyncio.create_task(self._send())
+        either: list[asyncio.Future[Any]] = [sending, asyncio.wrap_future(self.result)]
+        await asyncio.wait(either, return_when=FIRST_COMPLETED)
+        if self.result.set_running_or_notify_cancel():
+            self.result.set_result(sending)
 
-    def abort(self) -> None:
-        self._aborted = True
-        if self._socket:
-            with suppress(OSError):
-                self._socket.shutdown(socket.SHUT_RDWR)
-
-    def too_slow(self) -> ModelError:
-        limit = self._to.endpoint.timeout
-        return NoAnswerError("timed_out", f"{self._to.shown} didn't answer within {limit:g} s.")
-
-    def _send(self) -> EndpointReply:
+    async def _send(self) -> EndpointReply:
         to = self._to
-        headers = {"Content-Type": "application/json", "User-Agent": f"citepack/{__version__}"}
+        headers = {
+            "Accept-Encoding": "identity",
+            "Content-Type": "application/json",
+            "User-Agent": f"citepack/{__version__}",
+        }
         if self._token:
             headers["Authorization"] = f"Bearer {self._token}"
-        connect = http.client.HTTPSConnection if to.secure else http.client.HTTPConnection
-        with closing(connect(to.host, to.port, timeout=to.endpoint.timeout)) as connection:
-            start = time.perf_counter()
-            connection.connect()
-            self._socket = connection.sock
-            if self._aborted:
-                raise CancelledError
-            connection.request("POST", to.target, self._body, headers)
-            with connection.getresponse() as response:
-                data = self._read(response)
-                seconds = time.perf_counter() - start
-        if response.status != 200:
-            cause = self._scrubbed(_cause(data.decode(errors="replace")))
-            raise ModelError(
-                "model_error", f"{to.shown} answered {response.status}. {cause}".strip()
+        response = None
+        try:
+            request = httpx2.Request(
+                "POST",
+                to.url,
+                headers=headers,
+                content=self._body,
+                extensions={"trace": self._trace},
             )
+            # Unlike a client, a transport knows no proxies or redirects, and logs no URL.
+            async with httpx2.AsyncHTTPTransport() as transport:
+                response = await transport.handle_async_request(request)
+                data = await self._read(response)
+                seconds = time.perf_counter() - self._started
+        except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.InvalidURL) as error:
+            message = f"{to.shown} can't be reached: {_first_cause(error)}."
+            raise NoAnswerError("unreachable", message) from error
+        except (httpx2.TransportError, OSError) as error:
+            reply = f"The reply of {to.shown}"
+            if response is not None or not isinstance(error, httpx2.ProtocolError):
+                raise ModelError("cut_off", f"{reply} was cut off.") from error
+            if "disconnected" in str(error):  # before the headers ended
+                raise ModelError("cut_off", f"{reply} was cut off, or is not HTTP.") from error
+            raise ModelError("bad_reply", f"{reply} is not HTTP.") from error
+        if response.status_code != 200:
+            cause = self._scrubbed(_cause(data.decode(errors="replace")))
+            message = f"{to.shown} answered {response.status_code}. {cause}"
+            raise ModelError("model_error", message.strip())
         try:
             text = data.decode()
         except UnicodeDecodeError as error:
@@ -103,26 +109,24 @@ class _Exchange:
             text = self._without_token(text)
         return EndpointReply(text, seconds)
 
-    def _read(self, response: http.client.HTTPResponse) -> bytes:
-        if 300 <= response.status < 400:
-            message = f"{self._to.shown} answered {response.status}, and redirects aren't followed."
-            raise ModelError("redirected", message)
-        announced = response.length or 0
-        data = b"" if announced > MAX_REPLY_BYTES else response.read(MAX_REPLY_BYTES + 1)
-        if max(announced, len(data)) > MAX_REPLY_BYTES:
-            message = f"{self._to.shown} answered {response.status}, with a reply over 1 MiB."
-            raise ModelError("reply_too_large", message)
-        if len(data) < announced:
-            raise http.client.IncompleteRead(data)
-        return data
+    async def _trace(self, event: str, _details: object) -> None:
+        """The clock starts here, so that loading the library doesn't count as the model's time."""
+        if event == "connection.connect_tcp.started":
+            self._started = time.perf_counter()
 
-    def _broken(self, error: Exception) -> ModelError:
-        if self._socket is None:
-            cause = getattr(error, "strerror", None) or error
-            return NoAnswerError("unreachable", f"{self._to.shown} can't be reached: {cause}.")
-        if isinstance(error, OSError | http.client.IncompleteRead):
-            return ModelError("cut_off", f"The reply of {self._to.shown} was cut off.")
-        return ModelError("bad_reply", f"The reply of {self._to.shown} is not HTTP.")
+    async def _read(self, response: httpx2.Response) -> bytes:
+        answered = f"{self._to.shown} answered {response.status_code}"
+        if response.is_redirect:
+            raise ModelError("redirected", f"{answered}, and redirects aren't followed.")
+        too_large = ModelError("reply_too_large", f"{answered}, with a reply over 1 MiB.")
+        if int(response.headers.get("Content-Length", 0)) > MAX_REPLY_BYTES:
+            raise too_large
+        data = bytearray()
+        async for chunk in response.aiter_raw():
+            data += chunk
+            if len(data) > MAX_REPLY_BYTES:
+                raise too_large
+        return bytes(data)
 
     def _without_token(self, text: str) -> str:
         if self._token:
@@ -136,6 +140,15 @@ class _Exchange:
         text = " ".join(redact(well_formed(self._without_token(text))[:4000]).split())
         text = _LOCAL_PATH.sub("<path>", text)
         return text if len(text) <= 300 else f"{text[:299]}…"
+
+
+def _first_cause(error: BaseException) -> str:
+    """The system's words, which httpx wraps in "All connection attempts failed"."""
+    while cause := error.__cause__ or error.__context__:
+        error = cause.exceptions[0] if isinstance(cause, ExceptionGroup) else cause
+    if isinstance(error, ConnectionError) and error.errno:
+        return os.strerror(error.errno)
+    return str(getattr(error, "strerror", None) or error)
 
 
 def _cause(body: str) -> str:

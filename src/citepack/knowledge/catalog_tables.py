@@ -109,7 +109,7 @@ class CatalogTables:
 def reader_fingerprint() -> str:
     """Changes with the code that reads notes, so that no upgrade trusts an older cache."""
     folder = Path(__file__).parent
-    checksum = 0
+    checksum = zlib.crc32((folder.parent / "core/yaml_nodes.py").read_bytes())
     for name in sorted(name for name in os.listdir(folder) if name.endswith(".py")):
         checksum = zlib.crc32((folder / name).read_bytes(), checksum)
     return f"{build_fingerprint()}{checksum:08x}"

@@ -8,8 +8,7 @@ from msgspec import Struct
 
 from citepack.core.errors import Diagnostic
 from citepack.core.formats import NewerFormatError, decode_versioned
-from citepack.core.text import decode, unify_newlines
-from citepack.knowledge.merge_markers import merge_marker_line
+from citepack.core.text import decode, merge_marker_line, unify_newlines
 
 Content = TypeVar("Content")
 

@@ -7,12 +7,12 @@ from typing import Any
 from citepack.core.errors import Diagnostic
 from citepack.core.identity import sha256_hex
 from citepack.core.text import decode, nfc, unify_newlines
+from citepack.core.yaml_nodes import YamlError
 from citepack.knowledge import page_rules
 from citepack.knowledge.bundles import GUIDE, Bundle
 from citepack.knowledge.concept import Concept, ParsedPage, Trust
 from citepack.knowledge.front_matter import (
     FrontMatter,
-    FrontMatterError,
     as_text,
     read_front_matter,
 )
@@ -37,7 +37,7 @@ def read_page(bundle: Bundle, name: str, data: bytes) -> ParsedPage:
     text = redact(unify_newlines(decoded.text))
     try:
         found = read_front_matter(text)
-    except FrontMatterError as error:
+    except YamlError as error:
         return unreadable("bad_front_matter", error.message, error.line)
     front = found or FrontMatter({}, {}, [], [], text, 1)
     body = read_body(front.body, name, front.body_line)

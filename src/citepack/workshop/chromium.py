@@ -12,9 +12,9 @@ from typing import Any, TypeVar
 from playwright.async_api import Browser, Error, Playwright, async_playwright
 
 from citepack.core.errors import CitepackError, InputError
+from citepack.core.processes import kill_group
 from citepack.core.user_settings import WorkshopSettings
 from citepack.workshop.browser_path import find_chromium
-from citepack.workshop.processes import kill_group
 
 Value = TypeVar("Value")
 

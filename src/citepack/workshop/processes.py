@@ -1,13 +1,11 @@
 """Child processes that end with their parent, however it ends."""
 
-import os
-import signal
 import subprocess
-import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import IO
+
+from citepack.core.processes import kill_group
 
 
 def start_child(
@@ -29,11 +27,3 @@ def stop(process: "subprocess.Popen[bytes]") -> None:
     kill_group(process.pid)
     process.kill()
     process.communicate()
-
-
-def kill_group(pid: int) -> None:
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True)
-    else:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(pid, signal.SIGKILL)

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 
 from citepack.core.markdown import fenced
+from citepack.core.yaml_nodes import YamlNode
 from citepack.lessons.curriculum.diagnostics import LessonDiagnostics
-from citepack.lessons.curriculum.nodes import YamlNode
 from citepack.lessons.curriculum.tasks import read_exercise, read_prediction, read_quiz
 from citepack.lessons.model import Cell
 

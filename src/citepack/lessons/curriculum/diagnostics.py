@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from citepack.core.errors import Diagnostic
-from citepack.lessons.curriculum.nodes import YamlNode
+from citepack.core.yaml_nodes import YamlNode
 
 
 class LessonDiagnostics:

@@ -10,10 +10,10 @@ from msgspec import Struct
 from citepack.core.errors import Diagnostic, InputError
 from citepack.core.formats import NewerFormatError
 from citepack.core.text import decode, unify_newlines
+from citepack.core.yaml_nodes import YamlDocument, YamlError, YamlNode
 from citepack.knowledge.scaffold import slug
 from citepack.lessons.curriculum.blocks import read_blocks
 from citepack.lessons.curriculum.diagnostics import LessonDiagnostics
-from citepack.lessons.curriculum.nodes import MAX_BYTES, YamlError, YamlNode, parse
 from citepack.lessons.curriculum.tasks import (
     read_check,
     read_exercise,
@@ -35,6 +35,7 @@ from citepack.lessons.model import (
 )
 
 FORMAT = 1
+MAX_BYTES = 2 * 1024 * 1024
 _MINUTES_A_SECTION = 4
 _SECTION_KEYS = """
     id title name subtitle goal why explanation tips
@@ -64,9 +65,12 @@ def read_lesson(path: str, data: bytes) -> ParsedLesson:
     if (decoded := decode(data)) is None:
         return failure("bad_lesson", "The file isn't text.")
     try:
-        root, passed_over = parse(unify_newlines(decoded.text))
+        document = YamlDocument(
+            unify_newlines(decoded.text), "The file", max_depth=40, max_size=4 * MAX_BYTES
+        )
     except YamlError as error:
         return failure("bad_yaml", error.message, error.line)
+    root = document.root
     if not root.fields.keys() & {"meta", "intro", "sections"}:
         return failure("bad_lesson", "A lesson has `meta`, `intro` or `sections`.", root.line)
     if (version := _number(root.get("format")) or FORMAT) > FORMAT:
@@ -74,8 +78,10 @@ def read_lesson(path: str, data: bytes) -> ParsedLesson:
         return failure(newer.code, newer.message, root.get("format").line)
 
     remarks = LessonDiagnostics(path)
-    for remark in passed_over:
-        remarks.warn("passed_over", remark.message, remark.line)
+    for key, line in document.repeated_keys:
+        remarks.warn("passed_over", f"`{key}` is repeated; the last wins.", line)
+    for later in document.later_documents[:1]:
+        remarks.warn("passed_over", "Only the first document is read.", later.line)
     remarks.unshown(root, ("format", "meta", "intro", "sections"))
     cells = tuple(islice(_sections(root.get("sections"), remarks), MAX_CELLS + 1))
     if len(cells) > MAX_CELLS:

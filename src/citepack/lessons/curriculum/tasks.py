@@ -3,8 +3,8 @@
 import ast
 import re
 
+from citepack.core.yaml_nodes import YamlNode
 from citepack.lessons.curriculum.diagnostics import LessonDiagnostics
-from citepack.lessons.curriculum.nodes import YamlNode
 from citepack.lessons.model import Cell, Exercise, ExerciseCheck, Hint, QuizChoice, Stage, TestCase
 
 _EXERCISE_KEYS = ("prompt", "starterCode", "hints", "hint", "solution", "check", "stage")

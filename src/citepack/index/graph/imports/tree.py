@@ -11,8 +11,6 @@ from citepack.index.languages.outline import Import
 
 _MANIFESTS = ("go.mod", "go.work", "Cargo.toml", "pyproject.toml", "pnpm-workspace.yaml")
 _KNOWN_BY_NAME = r"(?:[tj]sconfig.*|package)\.json|(?:Cargo|pyproject)\.toml|pnpm-workspace\.yaml"
-_JSON_NOISE = r'(?s)("(?:[^"\\\n]|\\.)*")|//[^\n]*|/\*.*?(?:\*/|\Z)'
-_JSON_LAST_COMMA = r'("(?:[^"\\\n]|\\.)*")|,(?=\s*[}\]])'
 
 
 class Resolver(Protocol):
@@ -171,8 +169,6 @@ def _parse(path: str, text: str) -> object:
             return yaml.safe_load(text)
         except yaml.YAMLError:
             return None
-    import json
+    from citepack.core.jsonc import JsoncDocument
 
-    for pattern in (_JSON_NOISE, _JSON_LAST_COMMA):
-        text = re.sub(pattern, lambda match: match[1] or "", text)
-    return json.loads(text, strict=False)
+    return JsoncDocument(text).get(()) if text.strip() else None

@@ -1,4 +1,4 @@
-"""Editing JSON with comments in place: every byte that isn't ours stays as it was."""
+"""Reading JSON with comments, and editing it in place so that every other byte stays as it was."""
 
 import json
 import re
