@@ -79,7 +79,7 @@ import sys
 sys.modules["numpy"] = sys.modules["PIL"] = None
 import citepack.api.workspace
 from citepack.cli.app import _run
-assert _run(["--help"]) == 0
+assert _run(["status"]) == 0
 assert not [name for name in sys.modules if name.startswith("citepack.inspection")]
 sys.exit(_run(["inspect", "simulate"]))
 """

@@ -7,7 +7,6 @@ from starlette.testclient import TestClient
 
 from citepack.core.errors import InputError
 from citepack.core.extras import EXTRAS, Extra
-from citepack.server import routes
 from citepack.server.access import AccessControl
 from citepack.server.app import create_app
 from citepack.server.listener import Listener
@@ -45,18 +44,12 @@ def test_the_url_for_the_browser_works_once(repo, listener):
     assert first.get("/api/role/show").status_code == 200
 
 
-def test_a_work_area_with_no_extra_answers_with_the_install_line(
-    repo, listener, tmp_path, monkeypatch
-):
-    (tmp_path / "pottery.py").write_text(
-        "from citepack.core.extras import require_extra\n"
-        "def routes():\n    require_extra('pottery')\n"
-    )
-    monkeypatch.setitem(EXTRAS, "pottery", Extra("firing", ("no_such_kiln",)))
-    monkeypatch.setattr(routes, "__path__", [*routes.__path__, str(tmp_path)])
-    response = client(repo, listener).get("/api/pottery/fire", params={"token": listener.token})
+def test_a_work_area_with_no_extra_answers_with_the_install_line(repo, listener, monkeypatch):
+    monkeypatch.setitem(EXTRAS, "inspection", Extra("inspecting", ("no_such_library",)))
+    token = {"token": listener.token}
+    response = client(repo, listener).get("/api/inspection/set/list", params=token)
     assert response.status_code == 400
-    assert "[pottery]" in response.json()["detail"]
+    assert "[inspection]" in response.json()["detail"]
 
 
 @pytest.mark.slow

@@ -29,12 +29,13 @@ LEFT_OUT = {
     "/api/curriculum/cell/run",
     "/api/curriculum/packages/install",
 }
+CORE = ("assistant", "changes", "evidence", "knowledge")
 # They would take away what the others work on.
 LAST = ("/remove", "/close")
 
 
 def routes_of(*modules):
-    found = (importlib.import_module(f"citepack.server.routes.{name}") for name in modules)
+    found = (importlib.import_module(f"citepack.{name}") for name in modules)
     routes = [route for module in found for route in module.routes() if route.path not in LEFT_OUT]
     return sorted(routes, key=lambda route: route.path.endswith(LAST))
 
@@ -48,7 +49,7 @@ def api(tmp_path_factory):
 @pytest.mark.slow
 def test_no_request_gets_a_server_error(api):
     api.schema.validate()
-    routes = routes_of("assistant", "changes", "evidence", "knowledge")
+    routes = routes_of(*(f"server.routes.{name}" for name in CORE))
     assert {200, 400, 404, 422} <= {status for route in routes for status in api.fuzz(route)}
 
 
@@ -66,7 +67,7 @@ def test_nor_does_one_to_the_workshop(api, tmp_path):
         run = api.post("workshop/run/start", name="look")["id"]
         pair = api.post("workshop/compare/start", a="Round up", b="Round down")["id"]
         statuses = set()
-        for route in routes_of("workshop"):
+        for route in routes_of("workshop.routes"):
             is_of_a_copy = "/compare/" in route.path
             fixed = {"url": site if is_of_a_copy else None, "wait": 0}  # None: the open page
             real = {"id": pair if is_of_a_copy else run, "name": "look"}
@@ -82,7 +83,7 @@ def test_nor_does_one_to_inspection(api):
     real = {"set": "kept", "lot": lot, "case": case, "predictions": records, "payload": records}
     with running_server(lambda call: call.reply(records["text"].encode())) as model:
         statuses = set()
-        for route in routes_of("inspection"):
+        for route in routes_of("inspection.routes"):
             fixed = {"model": "demo", "endpoint": "demo-2"}
             if route.path.endswith(("compare/preview", "compare/run")):
                 fixed = {"a": model.url, "b": model.url}
@@ -95,7 +96,7 @@ def test_nor_does_one_to_the_lessons(api):
     lesson = "python-basics/values"
     api.post("curriculum/start", lesson=lesson)
     real = {"lesson": lesson, "notebook": lesson, "cell": "parsing.exercise"}
-    statuses = {status for one in routes_of("curriculum") for status in api.fuzz(one, {}, real)}
+    statuses = {status for one in routes_of("lessons.routes") for status in api.fuzz(one, {}, real)}
     assert {200, 400, 404, 422} <= statuses
 
 

@@ -232,8 +232,10 @@ def test_doctor_names_both_places(main, agent):
 
 WRITER = """
 import json, sys
-from citepack.operations import applying, drafts, events, gc, proposals
+from citepack.operations.changes import apply, proposals
+from citepack.operations.knowledge import drafts, events
 from citepack.operations.project import Project
+from citepack.operations.setup import gc
 from citepack.repo.location import locate
 
 project, name = Project(locate(), role="shop"), sys.argv[1]
@@ -247,10 +249,10 @@ for number in range(4):
     events.add_event(project, events.AddEvent(text))
     drafts.add_draft(project, drafts.AddDraft(text, ("order.yaml:1-1",)))
     propose("order.yaml", f"in: {text}\\n")
-    applying.apply(project, applying.ApplyRequest(propose("fees.py", f"# {text}\\n"), "flag"))
+    apply.apply(project, apply.ApplyRequest(propose("fees.py", f"# {text}\\n"), "flag"))
     gc.collect_garbage(project, gc.GcRequest(1))
 for number in range(4):
-    applying.undo(project, applying.UndoRequest(confirmed="flag"))
+    apply.undo(project, apply.UndoRequest(confirmed="flag"))
 """
 
 

@@ -38,7 +38,7 @@ def test_a_tree_is_freed_at_once(monkeypatch, read):
             super().__init__(size)
             budgets.append(weakref.ref(self))
 
-    monkeypatch.setattr(syntax, "Budget", Watched)
+    monkeypatch.setattr(syntax, "ParseBudget", Watched)
     gc.disable()
     try:
         read("a.py", "def f():\n" + "    g()\n" * 200)
