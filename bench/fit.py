@@ -24,7 +24,7 @@ from citepack.context.chunk_signals import CHUNK_SIGNALS
 from citepack.context.evidence import Citer
 from citepack.context.pack import build_pack
 from citepack.context.query import Query, best
-from citepack.context.signals.registry import BROAD, CLOSE, EITHER_WAY
+from citepack.context.ranking import BROAD, CLOSE, EITHER_WAY
 from citepack.context.task.named_paths import read_task
 from citepack.context.verdict import HIGH, confidence_signals
 from citepack.context.weights import WEIGHTS_FILE, Weights, blend, logistic

@@ -11,7 +11,7 @@ import msgspec
 import pytest
 
 from citepack import CitepackError, Impact, Pack, Workspace
-from citepack.operations.assistant.agent_views import lean_impact, lean_pack
+from citepack.operations.assistant.agent_tools import lean_impact, lean_pack
 from tests.agent_shop import ROUNDING, serving
 from tests.support import CITEPACK, Folder, missing_part, need_program
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from citepack.assistant.fast_path.function import remove_function
 from citepack.assistant.fast_path.graph_node import remove_node
+from citepack.assistant.fast_path.locate import remove_function
 from citepack.assistant.fast_path.request import read_removal
 from citepack.operations.changes.apply import ApplyRequest, apply
 from tests.assistant.shop import asked, saying

@@ -1,7 +1,7 @@
 import pytest
 
 from citepack.context.chunk_signals import CHUNK_SIGNALS
-from citepack.context.signals.registry import BROAD, CLOSE
+from citepack.context.ranking import BROAD, CLOSE
 from citepack.context.task.mentions import SourceLocation, frames_in
 from citepack.context.task.segments import split_parts
 from citepack.context.weights import shipped_weights

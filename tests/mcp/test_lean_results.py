@@ -4,7 +4,7 @@ import msgspec
 
 from citepack import Workspace
 from citepack.mcp.paging import as_json
-from citepack.operations.assistant.agent_views import lean_impact, lean_pack
+from citepack.operations.assistant.agent_tools import lean_impact, lean_pack
 
 
 def test_a_lean_pack_keeps_the_keys_the_ranking_and_every_citation(shop):

@@ -8,7 +8,13 @@ from typing import NamedTuple
 
 from citepack.changes.targets import MAX_TARGET_BYTES, FileVersion
 from citepack.core.errors import NotFoundError
-from citepack.repo.git import GitError, run_git, split_paths
+from citepack.repo.git import GitError, finish_git, run_git, split_paths, start_git
+
+_STATUS = (
+    *("status", "-z", "--porcelain=v2", "--no-renames"),
+    *("--untracked-files=all", "--ignore-submodules=none"),
+)
+_FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
 
 ROLE_TRAILER = "Citepack-Role"
 _NAMES = ("-z", "--name-only", "--no-renames", "--no-ext-diff", "--ignore-submodules=none")
@@ -111,3 +117,15 @@ def version_on_disk(root: Path, path: str) -> FileVersion | None:
         return None
     except PermissionError:
         return FileVersion(b"", stat.S_IFREG)
+
+
+class UncommittedPaths:
+    """The guard's slowest step, so git starts when this is made, and is waited for in `paths`."""
+
+    def __init__(self, root: Path) -> None:
+        self._git = start_git(root, *_STATUS)
+
+    def paths(self) -> list[str]:
+        records = [r for r in split_paths(finish_git(self._git)) if r[0] in _FIELDS_BEFORE_PATH]
+        paths = (record.split(" ", _FIELDS_BEFORE_PATH[record[0]])[-1] for record in records)
+        return sorted({path.removesuffix("/") for path in paths})

@@ -1,18 +1,23 @@
-"""The options that every command takes, before or after its name."""
+"""The options that commands share, and opening the project that they name."""
 
 import os
+import sys
 from collections.abc import Callable, Sequence
 from itertools import pairwise, takewhile
 from typing import Any, TypeVar
 
 import click
 
-from citepack.cli.progress import terminal_progress
 from citepack.core.errors import InputError, LimitError, NotFoundError
 from citepack.core.limits import MAX_TASK_CHARS
 from citepack.core.text import decode, one_line
+from citepack.core.types import Progress
 from citepack.operations.project import Project
 from citepack.repo.location import locate
+
+_WORTH_A_BAR = 100  # files
+_CELLS = 24
+_STEPS = 200
 
 Command = TypeVar("Command", bound=Callable[..., object])
 
@@ -90,3 +95,49 @@ def read_input(name: str, limit: int) -> str:
     if decoded is None:
         raise InputError("not_text", f"{source} is not text.")
     return decoded.text
+
+
+def selection_options(command: Command) -> Command:
+    """Add the options with which `review` and `apply` take some of a proposal's files."""
+    for option in (
+        click.option("--own", is_flag=True, help="Take only what the role may write."),
+        click.option("--leave", multiple=True, metavar="PATH", help="Leave this file or folder."),
+        click.option(
+            "--take", multiple=True, metavar="PATH", help="Take this, and leave the rest."
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+class _Bar:
+    """Unlike click's, it leaves no line behind, so that a result starts at the top."""
+
+    def __init__(self) -> None:
+        self._shown = ""
+        self._step = -1
+
+    def __call__(self, done: int, total: int) -> None:
+        if done >= total:
+            self.close()
+        elif total >= _WORTH_A_BAR and self._step != (step := done * _STEPS // total):
+            self._step = step
+            filled = "#" * (done * _CELLS // total)
+            self._show(f"Indexing [{filled:-<{_CELLS}}] {done:,}/{total:,} files")
+
+    def close(self) -> None:
+        if self._shown:
+            self._show("")
+
+    def _show(self, line: str) -> None:
+        click.echo(f"\r{line:<{len(self._shown)}}\r", nl=False, err=True)
+        self._shown = line
+
+
+def terminal_progress(context: click.Context) -> Progress | None:
+    """A progress bar for indexing, on a terminal only."""
+    if not sys.stderr.isatty():
+        return None
+    bar = _Bar()
+    context.call_on_close(bar.close)
+    return bar

@@ -9,13 +9,71 @@ from citepack.context.chunk_matches import ChunkMatcher
 from citepack.context.file_kind_priors import handicaps
 from citepack.context.query import Query, Scores, best
 from citepack.context.scope import scope_of
+from citepack.context.signals import file_priors, history, mentions, references, text
 from citepack.context.signals.history import changed_by
 from citepack.context.signals.mentions import NAMED
-from citepack.context.signals.registry import BROAD, CLOSE
-from citepack.context.signals.signal import Shortlist, SignalScores
+from citepack.context.signals.signal import BroadSignal, CloseSignal, Shortlist, SignalScores
 from citepack.context.signals.text import error_text, module_name
 from citepack.context.weights import Weights, softmax
 from citepack.core.markdown import code
+
+# A signal's name is its key in `weights.json`.
+BROAD: tuple[BroadSignal, ...] = (
+    text.text,
+    text.title,
+    text.prose,
+    text.path_words,
+    text.path_words_in_title,
+    text.name_words,
+    mentions.defines_symbol,
+    mentions.surest_symbol,
+    mentions.defines_member,
+    mentions.named_path,
+    mentions.named_module,
+    mentions.named_line,
+    mentions.stack_frame,
+    mentions.in_short_trace,
+    history.similar_commits,
+    history.similar_commits_for_title,
+    history.closest_commit,
+    history.named_commit,
+    references.imported_by_matching_test,
+    references.changed_with_matching_test,
+)
+"""Run over the whole repository."""
+
+CLOSE: tuple[CloseSignal, ...] = (
+    text.file_name,
+    text.foreign_folder,
+    text.best_name,
+    text.best_chunk,
+    text.best_chunk_for_title,
+    text.error_text,
+    text.title_phrases,
+    history.churn,
+    history.recently_changed,
+    references.named_like_matching_test,
+    references.described_by_matching_page,
+    references.imported_by_leader,
+    references.imports_leader,
+    references.beside_leader,
+    file_priors.size,
+    file_priors.package_front,
+    file_priors.not_parsed,
+    file_priors.many_imports,
+)
+"""Run over the shortlist."""
+
+EITHER_WAY = frozenset(
+    {
+        file_priors.size,
+        file_priors.package_front,
+        file_priors.not_parsed,
+        text.foreign_folder,
+        history.churn,
+    }
+)
+"""These may count against a file. The others are reasons for it, so their weights stay positive."""
 
 Readings = dict[str, SignalScores]
 

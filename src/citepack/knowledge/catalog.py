@@ -10,7 +10,7 @@ from math import log
 from pathlib import Path
 from typing import TypeVar
 
-from citepack.core.identity import sha256_hex
+from citepack.core.identity import sha256_hex, stable_id
 from citepack.index.checksummed_table import DamagedIndexError, encode_checked
 from citepack.index.storage import Storage, execute_with_retry, is_busy
 from citepack.index.terms import term_id
@@ -27,10 +27,10 @@ from citepack.knowledge.catalog_tables import (
 )
 from citepack.knowledge.concept import Concept, ParsedPage
 from citepack.knowledge.fact import Fact
-from citepack.knowledge.facts_in_git import are_all_watched, state_of_facts
 from citepack.knowledge.result_cache import CachedResult, ResultCache
+from citepack.repo.git import GitError, run_git, split_paths
 from citepack.repo.git_listing import GitState
-from citepack.repo.stat_cache import ABSENT, stamps
+from citepack.repo.stat_cache import ABSENT, is_too_new, stamps
 
 Result = TypeVar("Result")
 _FACTS_STATE = "facts in git"
@@ -250,3 +250,25 @@ def _best(
         d: Match(scores[d], {term: held[d] for term, held in holders.items() if d in held})
         for d in best
     }
+
+
+def state_of_facts(root: Path, git: GitState) -> str | None:
+    """Changes when any fact that git watches does. None when that can't be promised."""
+    started = time.time_ns()
+    dirty = [path for path in git.dirty if path.startswith(f"{FACTS_FOLDER}/")]
+    numbers = stamps(root, dirty)
+    if not git.head or any(is_too_new(root, path, started) for path in dirty):
+        return None
+    return stable_id(git.head, *dirty, str(numbers), length=32)
+
+
+def are_all_watched(root: Path) -> bool:
+    """Not so when a fact is ignored, assumed unchanged, or in a repository of its own."""
+    listing = ("ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard", "--")
+    try:
+        records = split_paths(run_git(root, *listing, FACTS_FOLDER))
+    except GitError:
+        return False
+    watched = {record[2:] for record in records if record[0] in "H?"}
+    names = (name for name in os.listdir(root / FACTS_FOLDER) if name.endswith(".json"))
+    return all(f"{FACTS_FOLDER}/{name}" in watched for name in names)

@@ -1,5 +1,6 @@
 """The one thread on which operations run, so that the protocol never waits for them."""
 
+import ctypes
 import os
 import queue
 import sys
@@ -13,7 +14,6 @@ from typing import Any, TypeVar
 from citepack.core.errors import CitepackError, from_os_error
 from citepack.core.settings import SETTINGS_FILE
 from citepack.core.text import one_line
-from citepack.mcp.malloc_trim import release_free_memory
 from citepack.operations.evidence.status import IndexRequest, index
 from citepack.operations.project import Project
 from citepack.repo.location import Location
@@ -99,3 +99,9 @@ class Worker:
 
 def log(message: str) -> None:
     sys.stderr.write(f"citepack: {one_line(message)}\n")
+
+
+def release_free_memory() -> None:
+    """A server runs for hours, and glibc keeps the tens of megabytes that an update freed."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(ctypes.c_size_t(0))

@@ -1,7 +1,6 @@
 import click
 
-from citepack.cli.file_selection import selection_options
-from citepack.cli.options import current_project, shared_options
+from citepack.cli.options import current_project, selection_options, shared_options
 from citepack.cli.output import describe, emit
 from citepack.cli.prompts import confirm, yes_option
 from citepack.cli.views.changes import proposal_text

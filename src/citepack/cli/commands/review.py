@@ -2,8 +2,7 @@ import re
 
 import click
 
-from citepack.cli.file_selection import selection_options
-from citepack.cli.options import current_project, shared_options
+from citepack.cli.options import current_project, selection_options, shared_options
 from citepack.cli.output import colour_diff, emit, exit_if
 from citepack.cli.prompts import ask, can_ask
 from citepack.cli.views.changes import proposal_text

@@ -10,9 +10,9 @@ from citepack.core.text import pluralize, well_formed
 from citepack.core.user_settings import Endpoint
 from citepack.inspection.gate import Errors, GateResult, judge
 from citepack.inspection.models import ModelInfo, Watch, run_model
+from citepack.inspection.operations.lots import open_store
 from citepack.inspection.operations.scoring import UploadPreview, when_sending
 from citepack.inspection.operations.sets import SetRequest, open_set
-from citepack.inspection.operations.store import open_store
 from citepack.inspection.serving import choose_detector
 from citepack.inspection.sets import RegressionSet
 from citepack.inspection.versioned_json import encode_stored

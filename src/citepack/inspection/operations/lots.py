@@ -11,10 +11,10 @@ from citepack.core.user_settings import Endpoint
 from citepack.inspection.lots import Die, Lot, Upload, check_inside, for_dies, load_dies, objects_of
 from citepack.inspection.models import ModelInfo, Watch, run_model
 from citepack.inspection.operations.scoring import UploadPreview, when_sending
-from citepack.inspection.operations.store import open_store
 from citepack.inspection.reading.sources import read_predictions, read_truth
 from citepack.inspection.records import ImageRecords, InputText, Thresholds
 from citepack.inspection.serving import choose_detector
+from citepack.inspection.store import InspectionStore
 from citepack.inspection.synthesis import make_wafer, wafer_places
 from citepack.inspection.views import LotView, lot_view
 from citepack.operations.operation import Effect, operation
@@ -117,3 +117,7 @@ def _own_dies(
             for die in dies
         ]
     return dies, warnings
+
+
+def open_store(project: Project) -> InspectionStore:
+    return InspectionStore(project.shared_dir, project.state_dir)

@@ -14,7 +14,7 @@ from citepack.core.text import nfc, well_formed
 from citepack.inspection import sets
 from citepack.inspection.limits import MAX_SET_BYTES
 from citepack.inspection.lots import Die, Lot, Upload
-from citepack.inspection.operations.store import open_store
+from citepack.inspection.operations.lots import open_store
 from citepack.inspection.reading.sources import read_edited_truth
 from citepack.inspection.records import InputText
 from citepack.inspection.sets import RegressionCase, RegressionSet, TruthReview

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from citepack.changes import git_changes as git
 from citepack.changes import unlisted_files
 from citepack.changes.fingerprints import Ends, Fingerprint, fingerprint
-from citepack.changes.git_status import UncommittedPaths
+from citepack.changes.git_changes import UncommittedPaths
 from citepack.changes.guard import GuardReport, Judge
 from citepack.changes.unlisted_files import UnlistedFiles
 from citepack.core import globs, limits

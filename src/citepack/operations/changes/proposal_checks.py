@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct, structs
@@ -11,23 +12,27 @@ from citepack.changes.blobs import Blobs
 from citepack.changes.diagnostics import check_contents
 from citepack.changes.env_file import is_allowed
 from citepack.changes.file_diff import FileDiff, compare
+from citepack.changes.git_changes import version_at
 from citepack.changes.planning import Gate
-from citepack.changes.records import APPROVALS, Approval, FileChange, Proposal, Status
-from citepack.core import globs
+from citepack.changes.records import APPLIES, APPROVALS, Approval, FileChange, Proposal, Status
+from citepack.changes.text_file import text_of
+from citepack.core import globs, limits
 from citepack.core.code_reader import SyntaxFault
-from citepack.core.errors import ConflictError, Diagnostic, LimitError
+from citepack.core.errors import CitepackError, ConflictError, Diagnostic, LimitError
 from citepack.core.text import well_formed
 from citepack.core.user_settings import allowed_env_keys, user_settings_path
 from citepack.index.languages import parsing
 from citepack.index.languages.registry import language_of
 from citepack.operations.changes.citations import stale_citations
-from citepack.operations.changes.hidden_lines import files_with_secrets
 from citepack.operations.knowledge.proposal_effects import review_changes
 from citepack.operations.project import Project
 from citepack.policy.boundary import GIT_OR_OURS, Boundary
 from citepack.policy.protected import is_env_file
 from citepack.repo.certificates import is_public_certificate, may_be_certificate
+from citepack.repo.read import read_bytes, withheld
 from citepack.repo.redaction import redact
+
+_MOST_EARLIER_VERSIONS = 200
 
 _TESTS_NAMED = 3
 _NEVER_OPENED = ("protected_path", "credential_path", "env_file", "managed_file")
@@ -213,3 +218,28 @@ def _check_boundary(
 def _finding(code: str, path: str, reason: str) -> Diagnostic:
     path = well_formed(path)
     return Diagnostic(code, "error", f"{path} {reason}.", path)
+
+
+def files_with_secrets(project: Project) -> Iterator[tuple[str, str]]:
+    """The path and real text of each file that a model may have seen redacted, now or recently."""
+    never_read = project.settings.sources.never_read
+    for path, data in _versions(project):
+        readable = len(data) <= limits.MAX_NOTEBOOK_BYTES and not withheld(path, never_read)
+        if readable and (text := text_of(data)):
+            yield path, text
+
+
+def _versions(project: Project) -> Iterator[tuple[str, bytes]]:
+    with project.snapshot() as snapshot:
+        current = [path for path, entry in snapshot.files.items() if entry.may_hold_secrets]
+        git = snapshot.git
+    for path in current:
+        with suppress(CitepackError):
+            yield path, read_bytes(project.root, path, limits.MAX_NOTEBOOK_BYTES)
+    replaced = [(f.path, f.before) for a in APPLIES.all(project.records) for f in a.files]
+    for path, sha256 in replaced[:_MOST_EARLIER_VERSIONS]:
+        with suppress(CitepackError):  # `gc` may have removed it
+            yield path, Blobs(project.state_dir).get(sha256) if sha256 else b""
+    for path in git.dirty[:_MOST_EARLIER_VERSIONS]:
+        if git.head and (committed := version_at(project.root, git.head, path)):
+            yield path, committed.data

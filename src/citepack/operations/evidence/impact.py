@@ -8,13 +8,13 @@ from msgspec import Meta, Struct
 
 from citepack.core.errors import InputError, NotFoundError
 from citepack.core.text import pluralize
-from citepack.index.graph.diff import changed_since
 from citepack.index.graph.graph import CodeGraph
 from citepack.index.graph.impact import Affected, affected_by
 from citepack.index.graph.imports.tree import name_of
 from citepack.index.graph.language_groups import family_of
 from citepack.index.graph.model import GraphInfo
 from citepack.index.graph.resolve import has_resolver
+from citepack.index.snapshot import Snapshot
 from citepack.operations.evidence.graph import files_under, open_graph
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
@@ -143,3 +143,39 @@ def _notes(graph: CodeGraph, changed: Collection[str]) -> list[str]:
 def _some(paths: list[str]) -> str:
     others = f" and {pluralize(len(paths) - 2, 'other file')}" if paths[2:] else ""
     return (", " if others else " and ").join(paths[:2]) + others
+
+
+def changed_since(snapshot: Snapshot, revision: str) -> list[str]:
+    """Edited, new and deleted files, and both names of a renamed one.
+
+    The working tree is compared with where it left `revision`, so that others' later commits
+    don't count as ours. A range, such as `A..B`, is left to git.
+    """
+    root, git = snapshot.root, snapshot.git
+    if git.state != "known":
+        cause = git.error or "The project is not a git repository."
+        raise InputError("no_diff", cause, hint="Name the paths instead of --diff.")
+    if git.head is None and revision == "HEAD":
+        return sorted(split_paths(run_git(root, "ls-files", "-z", "-co", "--exclude-standard")))
+    unknown = InputError("no_such_revision", f"git knows no revision {revision}.")
+    if not revision or revision.startswith("-") or "\0" in revision:
+        raise unknown
+    is_range = ".." in revision
+    try:
+        base = revision if is_range else _fork_point(snapshot, revision)
+        changed = run_git(
+            root, "diff", "--name-only", "-z", "--no-renames", "--no-ext-diff", base, "--"
+        )
+    except GitError as error:
+        if error.hint:  # the revision may be there, and its trees not fetched
+            raise
+        raise unknown from error
+    new = b"" if is_range else run_git(root, "ls-files", "-z", "--others", "--exclude-standard")
+    return sorted(set(split_paths(changed + new)))
+
+
+def _fork_point(snapshot: Snapshot, revision: str) -> str:
+    try:
+        return run_git(snapshot.root, "merge-base", revision, "HEAD").decode().strip()
+    except GitError:  # a shallow clone may hold no common commit
+        return revision

@@ -1,7 +1,7 @@
 """From words to evidence: a pack, or a list of hits."""
 
 from contextlib import ExitStack
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, Struct
 
@@ -12,18 +12,21 @@ from citepack.context.query import Query
 from citepack.context.ranking import Ranking
 from citepack.context.search import Hit, find_hits
 from citepack.context.task.named_paths import read_task
+from citepack.context.verdict import judge
 from citepack.context.weights import shipped_weights
 from citepack.core import limits
 from citepack.core.errors import InputError, LimitError
 from citepack.core.text import well_formed
 from citepack.index.snapshot import Snapshot
-from citepack.operations.evidence.pack_meaning import with_meaning
 from citepack.operations.evidence.pack_notes import gather_notes, wiki_folders
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.operations.roles import current_boundary
 from citepack.repo.location import sandbox_state
 from citepack.repo.redaction import redact
+
+if TYPE_CHECKING:
+    from citepack.context.notes.pack_notes import PackNotes
 
 
 class PackRequest(Struct, frozen=True):
@@ -105,3 +108,35 @@ def _require_within(what: str, value: int, least: int, most: int) -> None:
         raise LimitError(
             f"bad_{what}", f"The {what} must be from {least:,} to {most:,}, not {value:,}."
         )
+
+
+def with_meaning(project: Project, ranking: Ranking, notes: "PackNotes | None" = None) -> Ranking:
+    """Ranked again with guesses at the task's Korean words, if the user has chosen a model.
+
+    A task that can't gain from the `meaning` extra loads none of it.
+    """
+    query = ranking.query
+    if query.task.text.isascii():
+        return ranking
+    from citepack.context.embeddings.korean import foreign_words
+    from citepack.core.user_settings import meaning_model
+
+    korean = foreign_words(query)
+    if not korean or not (model := meaning_model()):
+        return ranking
+    if (notes.verdict if notes else judge)(ranking).actionability == "ready":
+        return ranking
+    from citepack.core.extras import require_extra
+
+    require_extra("meaning")
+    from citepack.context.embeddings.encoder import load_encoder
+    from citepack.context.embeddings.model_files import model_folder
+    from citepack.context.embeddings.translation import guess, with_guesses
+    from citepack.context.embeddings.vocabulary import vectors_of, words_of
+
+    if not (english := words_of(query.snapshot)):
+        return ranking
+    encoder = load_encoder(model_folder(model, project.notify))
+    vectors = vectors_of(english, encoder, project.state_dir / "meaning.cache", project.notify)
+    task = with_guesses(query.task, guess(korean, english, vectors, encoder))
+    return Ranking(Query(query.snapshot, task), ranking.weights, ranking.favoured, ranking.excluded)

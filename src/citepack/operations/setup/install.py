@@ -1,6 +1,7 @@
 """Connecting the agent hosts to a project, and disconnecting them."""
 
 import os
+import shutil
 from pathlib import Path
 
 from msgspec import DecodeError, Struct, json, structs
@@ -16,7 +17,6 @@ from citepack.core.formats import decode_versioned
 from citepack.core.identity import sha256_hex
 from citepack.core.text import well_formed
 from citepack.hosts.config_edits import Found, Rewrite
-from citepack.hosts.detect import found_hosts
 from citepack.hosts.launch_command import LaunchCommand, find_program, try_out
 from citepack.hosts.registry import HOSTS, Host
 from citepack.operations.changes.approvals import ApprovalPreview, signed
@@ -221,3 +221,13 @@ def _found_before(project: Project) -> Found:
         return decode_versioned(file.read_bytes(), _Receipt, _RECEIPT_FORMAT, str(file)).found
     except (FileNotFoundError, DecodeError):
         return {}
+
+
+def found_hosts(root: Path) -> list[Host]:
+    """Those that the project shows signs of, or that are installed here."""
+    return [
+        host
+        for host in HOSTS.values()
+        if any((root / sign).exists() for sign in host.signs)
+        or any(map(shutil.which, host.programs))
+    ]

@@ -1,30 +1,77 @@
 """The page: goals and what came of them, and the lessons."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from nicegui import background_tasks, ui
 
-from citepack.lessons.operations.catalog import ListLessons, list_lessons
+from citepack.assistant.control import Control
+from citepack.assistant.messages import Turn
+from citepack.core.errors import CitepackError
+from citepack.lessons.operations.catalog import GoalRequest, ListLessons, compose_plan, list_lessons
 from citepack.lessons.operations.learning import ProgressReport, ShowProgress, show_progress
+from citepack.lessons.operations.tutor import Activity, TutorRequest, tutor
 from citepack.lessons.pages.learn.components import (
     show_activity,
     show_plan,
     show_shelf,
     show_standing,
 )
-from citepack.lessons.pages.learn.conversation import LearnerQuestion, LearningConversation
 from citepack.operations.assistant.providers import ShowProvider, provider_status
 from citepack.operations.changes.proposals import ReviewRequest, review
+from citepack.server.errors import UNEXPECTED
 from citepack.studio.code import prose
 from citepack.studio.components import box, button, error_notice, notice, sentence, text
 from citepack.studio.dialogs import filling
 from citepack.studio.page import Visit
+from citepack.studio.pages.ask.conversation import Conversation, Exchange
 from citepack.studio.pages.ask.reply import approval_question, tool_log
 from citepack.studio.pages.ask.view import SEND_ON_ENTER
 from citepack.studio.proposals import proposal_card
 
 _REFRESH_SECONDS = 0.15
 _EXAMPLES = ("Python basics", "pandas in three days", "citepack facts", "pandas 3일 과정")
+
+
+class LearnerQuestion(Exchange):
+    def __init__(self, task: str, *, with_model: bool) -> None:
+        super().__init__(task)
+        self.with_model = with_model
+        self.activity = Activity()
+        self.answer: str | None = None
+
+    @property
+    def is_running(self) -> bool:
+        return self.answer is None and self.error is None
+
+
+class LearningConversation(Conversation):
+    """With no model, a goal is answered with a plan."""
+
+    @property
+    def questions(self) -> list[LearnerQuestion]:
+        return [one for one in self.exchanges if isinstance(one, LearnerQuestion)]
+
+    async def put(self, visit: Visit, question: LearnerQuestion) -> None:
+        try:
+            if question.with_model:
+                approver = self.approvals.approver(question.pose, question.cancel)
+                control = Control(question.hear, approver, question.cancel)
+                request = TutorRequest(question.task, (*self._said(),), control, question.activity)
+                question.answer = (await visit.run(tutor, request, cancel=question.cancel)).answer
+            else:
+                question.activity.plan = await visit.run(compose_plan, GoalRequest(question.task))
+                question.answer = ""
+        except CitepackError as error:
+            question.error = error
+        finally:
+            question.error = UNEXPECTED if question.is_running else question.error
+            question.pose(None)
+
+    def _said(self) -> Iterator[Turn]:
+        for question in self.questions:
+            if question.answer:
+                yield from (Turn("user", question.task), Turn("assistant", question.answer))
 
 
 async def build(visit: Visit) -> None:
