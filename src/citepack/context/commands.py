@@ -1,5 +1,6 @@
 """The project's build and test commands, each cited to the manifest line that it rests on."""
 
+import posixpath
 import shlex
 from collections.abc import Callable, Collection, Iterator, Sequence
 
@@ -36,7 +37,7 @@ def find_commands(
         (folder, name, family, reader)
         for folder in _folders(near)
         for name, (family, reader) in READERS.items()
-        if _join(folder, name) in paths
+        if posixpath.join(folder, name) in paths
     ]
     present += [
         (*path.rpartition("/")[::2], *READERS["*.csproj"]) for path in _projects(paths, near)
@@ -44,7 +45,7 @@ def find_commands(
     present.sort(key=lambda row: bool(row[2] and families) and row[2] not in families)
     chosen: dict[tuple[str, str, Purpose], ProjectCommand] = {}
     for folder, name, family, reader in present:
-        path = _join(folder, name)
+        path = posixpath.join(folder, name)
         if len(chosen) >= MAX_COMMANDS or not path.isprintable() or not (lines := read(path)):
             continue
         offers = reader(BuildManifest(folder, name, "\n".join(lines), paths))
@@ -71,10 +72,6 @@ def _projects(paths: Collection[str], near: Sequence[str]) -> Iterator[str]:
     for folder in _folders(near):
         if (path := f"{folder}/{folder.rpartition('/')[2]}.csproj") in paths:
             yield path
-
-
-def _join(folder: str, name: str) -> str:
-    return f"{folder}/{name}" if folder else name
 
 
 def _quoted(folder: str) -> str:

@@ -29,6 +29,12 @@ def decode(data: bytes, encoding: str | None = None) -> Decoded | None:
     return None if "\0" in text[:_BINARY_SAMPLE] else Decoded(text, encoding)
 
 
+def text_or_empty(data: bytes) -> str:
+    """The text in `data`, with `\\n` for each line end. Empty when it is binary."""
+    decoded = decode(data)
+    return unify_newlines(decoded.text) if decoded else ""
+
+
 def _detect_encoding(data: bytes) -> str | None:
     # chardet takes 0.1 s to load, and calls a short script with a colour code in it binary.
     if data.isascii() and b"\0" not in data[:_BINARY_SAMPLE]:

@@ -6,9 +6,10 @@ import msgspec
 from msgspec import Meta, Struct
 
 from citepack.core.errors import Diagnostic
+from citepack.core.text import text_or_empty
 from citepack.index.languages.scopes.model import LineState
 from citepack.knowledge.bundles import FACTS_FOLDER
-from citepack.knowledge.json_files import JsonFormat, json_bytes, json_text
+from citepack.knowledge.json_files import JsonFormat, json_bytes
 from citepack.knowledge.sanitize import plain_key
 from citepack.repo.redaction import redact
 
@@ -120,7 +121,7 @@ def encode_fact(fact: Fact) -> bytes:
 
 def with_step(data: bytes, step: FactStep) -> bytes:
     """A readable fact's file with one more step, and with any keys that we don't know."""
-    document: dict[str, Any] = msgspec.json.decode(json_text(data))
+    document: dict[str, Any] = msgspec.json.decode(text_or_empty(data))
     document["history"].append(step)
     return json_bytes(document).replace(b"\n", b"\r\n" if b"\r\n" in data else b"\n")
 

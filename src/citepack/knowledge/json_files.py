@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from citepack.core.errors import Diagnostic
 from citepack.core.formats import NewerFormatError, decode_versioned
-from citepack.core.text import decode, merge_marker_line, unify_newlines
+from citepack.core.text import merge_marker_line, text_or_empty
 
 Content = TypeVar("Content")
 
@@ -21,7 +21,7 @@ class JsonFormat(Struct, Generic[Content], frozen=True):
     merge_advice: str
 
     def read(self, path: str, data: bytes) -> Content | Diagnostic:
-        text = json_text(data)
+        text = text_or_empty(data)
         try:
             return decode_versioned(text, self.shape, self.version, "The file")
         except NewerFormatError as newer:
@@ -37,11 +37,6 @@ class JsonFormat(Struct, Generic[Content], frozen=True):
 
     def fault(self, path: str, message: str, line: int = 1) -> Diagnostic:
         return Diagnostic(self.fault_code, "error", message, path, line)
-
-
-def json_text(data: bytes) -> str:
-    decoded = decode(data)
-    return unify_newlines(decoded.text) if decoded else ""
 
 
 def json_bytes(value: object) -> bytes:

@@ -13,7 +13,7 @@ from msgspec import Struct, structs
 from citepack.core.errors import Diagnostic, InputError
 from citepack.core.formats import NewerFormatError, require_readable
 from citepack.core.identity import sha256_hex
-from citepack.core.text import decode, nfc, split_lines, unify_newlines
+from citepack.core.text import decode, nfc, split_lines, text_or_empty
 from citepack.core.types import Freshness, Span
 from citepack.knowledge.anchoring import anchor_in
 from citepack.knowledge.fact import Anchor
@@ -149,8 +149,7 @@ class LessonSources:
             )
 
     def _git(self, *arguments: str) -> str:
-        decoded = decode(run_git(self._library.root, *arguments))
-        return unify_newlines(decoded.text) if decoded else ""
+        return text_or_empty(run_git(self._library.root, *arguments))
 
     def excerpts(self) -> dict[str, LessonExcerpt]:
         """By cell."""

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
-from platformdirs import user_data_path
 
 from citepack.changes.edits import Delete, Edit, Put, SetExecutable
 from citepack.core.errors import LimitError
@@ -20,7 +19,7 @@ from citepack.core.user_settings import WorkshopSettings
 from citepack.repo.certificates import is_public_certificate
 from citepack.repo.git import GitError, run_git, split_paths
 from citepack.repo.git_listing import GitListing
-from citepack.repo.location import Location
+from citepack.repo.location import Location, data_home
 from citepack.repo.read import MISSING, UnreadableError, read_bytes, withheld
 from citepack.store.tables import Record, Table
 from citepack.workshop.pixels import Pixels
@@ -83,7 +82,7 @@ COMPARISONS = Table("comparisons", Comparison, "citepack compare list")
 
 
 def copies_home() -> Path:
-    return user_data_path("citepack", appauthor=False) / "comparisons"
+    return data_home() / "comparisons"
 
 
 def is_copy(root: Path) -> bool:

@@ -17,11 +17,11 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 from packaging.requirements import InvalidRequirement, Requirement
-from platformdirs import user_data_path
 
 from citepack.core.errors import CitepackError, ConflictError, InputError
 from citepack.core.identity import stable_id
 from citepack.lessons.model import Package
+from citepack.repo.location import data_home
 from citepack.repo.redaction import redact
 
 _HOST_VARIABLE = "CITEPACK_LESSONS_HOST"
@@ -35,7 +35,7 @@ _LOG_LINES = 12
 
 
 def lessons_home() -> Path:
-    return user_data_path("citepack", appauthor=False) / "lessons"
+    return data_home() / "lessons"
 
 
 class Environment:

@@ -24,7 +24,7 @@ from citepack.assistant.replies import ChangeReply
 from citepack.assistant.run import TaskRun
 from citepack.context.evidence import Evidence
 from citepack.context.model import Pack
-from citepack.core.text import decode, unify_newlines
+from citepack.core.text import text_or_empty
 from citepack.operations.assistant import ask_evidence
 from citepack.operations.assistant.ask_review import (
     ReviewedReply,
@@ -199,8 +199,7 @@ class _Asking:
 @operation(Effect.READS)
 def _fast_change(project: Project, removal: Removal) -> FastChange | None:
     def exact_text(path: str) -> str:
-        decoded = decode(read_bytes(project.root, path))
-        return unify_newlines(decoded.text) if decoded else ""
+        return text_or_empty(read_bytes(project.root, path))
 
     with project.snapshot() as snapshot:
         return find_change(removal, snapshot, exact_text)

@@ -26,7 +26,7 @@ from citepack.changes.records import PageConfirmation
 from citepack.core.errors import ConflictError, InputError
 from citepack.core.identity import sha256_hex
 from citepack.core.markdown import code, fenced
-from citepack.core.text import decode, pluralize, unify_newlines
+from citepack.core.text import pluralize, text_or_empty
 from citepack.knowledge.concept import Concept, Section
 from citepack.knowledge.coverage import StaleReason, current_hashes, following, renames_in
 from citepack.knowledge.knowledge_base import KnowledgeBase
@@ -175,8 +175,7 @@ def _confirmations(
 def _read(project: Project, stale: _Stale) -> tuple[str, str]:
     """The page's text, already with its files' new names, and the hash of its bytes."""
     data = read_bytes(project.root, stale.concept.path)
-    decoded = decode(data)
-    page = unify_newlines(decoded.text) if decoded else ""
+    page = text_or_empty(data)
     return with_new_names(page, stale.renamed), sha256_hex(data)
 
 

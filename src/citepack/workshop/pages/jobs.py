@@ -12,8 +12,8 @@ from citepack.assistant.control import ApprovalRequest, Control
 from citepack.core.errors import CitepackError
 from citepack.core.user_settings import load_user_settings
 from citepack.server.tool_approvals import Approvals
-from citepack.studio.code import code
-from citepack.studio.components import box, button, notice, text
+from citepack.studio.components import box, button, text
+from citepack.studio.pages.ask.reply import ask_approval
 
 _TICK_SECONDS = 0.25
 
@@ -85,7 +85,7 @@ def job_view(job: Job, when_done: Callable[[], Awaitable[object]]) -> None:
             drawn = job.asked
             with question.clear():
                 if drawn:
-                    _question(job, drawn)
+                    ask_approval(drawn, partial(job.decide, drawn))
 
     async def redraw() -> None:
         with client.content:
@@ -98,11 +98,3 @@ def job_view(job: Job, when_done: Callable[[], Awaitable[object]]) -> None:
         button("Stop", job.cancel.set)
     question = box("stack")
     timer = ui.timer(_TICK_SECONDS, tick)
-
-
-def _question(job: Job, asked: ApprovalRequest) -> None:
-    with notice(f"The model asks to use `{asked.tool}`.", "warn", asked.note):
-        code(asked.subject).classes("whole")
-        with box("cluster"):
-            button("Allow once", partial(job.decide, asked, True), kind="primary")
-            button("Decline", partial(job.decide, asked, False))

@@ -83,6 +83,10 @@ def approval_question(
         exchange.pose(None)
         conversation.approvals.decide(asked.task_id, asked.call_id, granted)
 
+    ask_approval(asked, decide)
+
+
+def ask_approval(asked: ApprovalRequest, decide: Callable[[bool], None]) -> None:
     with notice(f"The model asks to use `{asked.tool}`.", "warn", asked.note):
         code(asked.subject).classes("whole")
         with box("cluster"):
