@@ -10,7 +10,7 @@ import click
 from citepack.areas import AREAS
 from citepack.cli import output
 from citepack.cli.groups import Group
-from citepack.cli.options import asks_for_json, shared_options
+from citepack.cli.options import SHARED_OPTIONS, asks_for_json
 from citepack.core.errors import CitepackError, InputError, from_os_error
 from citepack.core.version import __version__
 
@@ -49,14 +49,12 @@ class _LazyCommands(Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [name for names in self.sections(ctx).values() for name in names]
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
-            return None
-        area = _AREA_OF.get(cmd_name)
+    def load_command(self, name: str) -> click.Command:
+        area = _AREA_OF.get(name)
         command: click.Command = (
-            area.load(f"cli.{cmd_name}:command")
+            area.load(f"cli.{name}:command")
             if area
-            else importlib.import_module(f"citepack.cli.commands.{cmd_name}").command
+            else importlib.import_module(f"citepack.cli.commands.{name}").command
         )
         return command
 
@@ -64,10 +62,10 @@ class _LazyCommands(Group):
 @click.group(
     "citepack",
     cls=_LazyCommands,
+    params=[*SHARED_OPTIONS],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, message="citepack %(version)s")
-@shared_options
 def citepack() -> None:
     """Find the code that a task needs, keep notes current, and apply edits safely.
     Start with `citepack pack "what you want to do"`. It needs no set-up.

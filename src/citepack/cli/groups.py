@@ -4,11 +4,23 @@ import sys
 
 import click
 
+from citepack.cli.options import SHARED_OPTIONS
+
 
 class Group(click.Group):
-    """Lists whole summaries, suggests a near miss, and completes its commands' arguments."""
+    """Gives its commands the shared options, suggests near misses, and completes arguments."""
 
     group_class = type
+
+    def load_command(self, name: str) -> click.Command | None:
+        """Find a subcommand. A group that imports its commands lazily overrides this."""
+        return self.commands.get(name)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        command = self.load_command(cmd_name) if cmd_name in self.list_commands(ctx) else None
+        if command:
+            command.params += [one for one in SHARED_OPTIONS if one not in command.params]
+        return command
 
     def sections(self, ctx: click.Context) -> dict[str, list[str]]:
         return {"Commands": self.list_commands(ctx)}

@@ -27,17 +27,16 @@ def _remember(context: click.Context, parameter: click.Parameter, value: object)
         context.meta[f"citepack.{parameter.name}"] = value
 
 
-def shared_options(command: Command) -> Command:
-    for option in (
-        click.option("--json", is_flag=True, help="Print one JSON object.", **_REMEMBERED),
-        click.option("--role", metavar="NAME", help="Act in this role.", **_REMEMBERED),
-        click.option("-C", "folder", metavar="DIR", help="Work in DIR's project.", **_REMEMBERED),
-    ):
-        command = option(command)
-    return command
+def _shared_option(*names: str, **settings: Any) -> click.Option:
+    return click.Option(names, expose_value=False, callback=_remember, **settings)
 
 
-_REMEMBERED: dict[str, Any] = {"expose_value": False, "callback": _remember}
+SHARED_OPTIONS: list[click.Parameter] = [
+    _shared_option("-C", "folder", metavar="DIR", help="Work in DIR's project."),
+    _shared_option("--role", metavar="NAME", help="Act in this role."),
+    _shared_option("--json", is_flag=True, help="Print one JSON object."),
+]
+"""`Group` adds these to every command."""
 
 
 def _remember_json(context: click.Context, parameter: click.Parameter, form: str) -> str:

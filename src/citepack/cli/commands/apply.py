@@ -1,6 +1,6 @@
 import click
 
-from citepack.cli.options import current_project, selection_options, shared_options
+from citepack.cli.options import current_project, selection_options
 from citepack.cli.output import describe, emit
 from citepack.cli.prompts import confirm, yes_option
 from citepack.cli.views.changes import proposal_text
@@ -19,7 +19,6 @@ from citepack.operations.changes.proposals import SelectRequest, select_files
 @click.argument("id", required=False, metavar="ID")
 @yes_option
 @selection_options
-@shared_options
 def command(
     id: str | None, yes: bool, take: tuple[str, ...], leave: tuple[str, ...], own: bool
 ) -> None:

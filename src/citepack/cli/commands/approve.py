@@ -2,7 +2,7 @@ import click
 from msgspec import structs
 
 from citepack.changes.records import Approval
-from citepack.cli.options import current_project, shared_options
+from citepack.cli.options import current_project
 from citepack.cli.output import describe, emit
 from citepack.cli.prompts import confirm, yes_option
 from citepack.cli.views.changes import paragraphs
@@ -20,7 +20,6 @@ _QUESTIONS = {
 @click.option("--waive-syntax", is_flag=True, help="Say instead that the parser is wrong.")
 @click.option("--waive-secret", is_flag=True, help="Say instead that its token or key is harmless.")
 @yes_option
-@shared_options
 def command(subject: str, waive_syntax: bool, waive_secret: bool, yes: bool) -> None:
     """Record an owner's approval.
 

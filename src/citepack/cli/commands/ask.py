@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from citepack.cli.options import current_project, read_words, shared_options
+from citepack.cli.options import current_project, read_words
 from citepack.cli.output import colour_diff, emit, exit_if
 from citepack.cli.views.changes import paragraphs, proposal_text
 from citepack.cli.views.tasks import prompt_text, terminal_control, usage_text
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 @click.option("--continue", "-c", "go_on", is_flag=True, help="Follow up the last request.")
 @click.option("--after", metavar="TASK_ID", help="Follow up that request.")
 @click.option("--dry-run", is_flag=True, help="Print the prompt, and send nothing.")
-@shared_options
 def command(task: tuple[str, ...], go_on: bool, after: str | None, dry_run: bool) -> None:
     """Have a model answer a question or preview a change.
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import click
 
-from citepack.cli.options import current_project, format_option, shared_options
+from citepack.cli.options import current_project, format_option
 from citepack.cli.output import describe, emit, exit_if, print_json
 from citepack.core.sarif import sarif_log
 from citepack.core.text import pluralize
@@ -36,7 +36,6 @@ Report = TypeVar("Report", CheckReport, PackReport)
     f"`never` for none. The default, `error`, is {', '.join(FAILING)}.",
 )
 @format_option
-@shared_options
 def command(pack_id: str | None, fail_on: tuple[str, ...], form: str) -> None:
     """Find stale facts, wiki pages and drafts, or check a saved pack."""
     project = current_project()

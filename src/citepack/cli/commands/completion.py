@@ -1,13 +1,11 @@
 import click
 from click.shell_completion import get_completion_class
 
-from citepack.cli.options import shared_options
 from citepack.cli.output import emit
 
 
 @click.command("completion")
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
-@shared_options
 @click.pass_context
 def command(context: click.Context, shell: str) -> None:
     """Print the script that gives a shell tab completion.

@@ -2,7 +2,7 @@ from itertools import groupby
 
 import click
 
-from citepack.cli.options import current_project, shared_options
+from citepack.cli.options import current_project
 from citepack.cli.output import emit, exit_if
 from citepack.core.text import one_line
 from citepack.operations.setup.doctor import Diagnose, Diagnosis, Part, diagnose
@@ -12,7 +12,6 @@ _COLOURS = {"ok": "green", "missing": "yellow", "broken": "red"}
 
 
 @click.command("doctor")
-@shared_options
 def command() -> None:
     """Say what is installed, and what each missing part is for.
 

@@ -6,7 +6,7 @@ from textwrap import indent
 import click
 
 from citepack.cli.groups import Group
-from citepack.cli.options import current_project, shared_options
+from citepack.cli.options import current_project
 from citepack.cli.output import emit
 from citepack.cli.views.knowledge import note_block, shown_option, source_option, typed_text
 from citepack.core.errors import ConflictError
@@ -19,7 +19,6 @@ _MOST_LINES_SHOWN = 40
 
 
 @click.group("draft", cls=Group)
-@shared_options
 def command() -> None:
     """Review what models and agents would like remembered."""
 
@@ -29,7 +28,6 @@ def command() -> None:
 @source_option
 @click.option("--author", default="agent", help="The model or agent that wrote it.")
 @click.option("--key", help="The key that it would have as a fact.")
-@shared_options
 def add(text: str, sources: tuple[str, ...], author: str, key: str | None) -> None:
     """Leave a note for a person to review. `-` reads TEXT from standard input."""
     request = drafts.AddDraft(typed_text(text), sources, author, key)
@@ -38,7 +36,6 @@ def add(text: str, sources: tuple[str, ...], author: str, key: str | None) -> No
 
 @command.command("list")
 @click.option("--all", "every", is_flag=True, help="Include accepted and rejected drafts.")
-@shared_options
 def list_(every: bool) -> None:
     """List the drafts that wait for review."""
     result = drafts.list_drafts(current_project(), drafts.ListDrafts(None if every else "pending"))
@@ -47,7 +44,6 @@ def list_(every: bool) -> None:
 
 @command.command()
 @click.argument("draft_id", metavar="ID")
-@shared_options
 def show(draft_id: str) -> None:
     """Show a draft beside the lines that it cites."""
     emit(drafts.show_draft(current_project(), drafts.ShowDraft(draft_id)), _detail)
@@ -59,7 +55,6 @@ def show(draft_id: str) -> None:
 @click.option("--key", help="The fact's key.")
 @source_option
 @shown_option
-@shared_options
 def accept(
     draft_id: str,
     text: str | None,
@@ -76,7 +71,6 @@ def accept(
 @command.command()
 @click.argument("draft_id", metavar="ID")
 @click.option("--reason", default="", help="Why.")
-@shared_options
 def reject(draft_id: str, reason: str) -> None:
     """Set a draft aside."""
     rejected = drafts.reject_draft(current_project(), drafts.RejectDraft(draft_id, reason))
@@ -84,7 +78,6 @@ def reject(draft_id: str, reason: str) -> None:
 
 
 @command.command()
-@shared_options
 def review() -> None:
     """Go through the waiting drafts, with one letter for each."""
     project = current_project()

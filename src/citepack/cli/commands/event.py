@@ -3,7 +3,7 @@
 import click
 
 from citepack.cli.groups import Group
-from citepack.cli.options import current_project, shared_options
+from citepack.cli.options import current_project
 from citepack.cli.output import emit
 from citepack.cli.views.knowledge import typed_text
 from citepack.core.text import one_line, pluralize
@@ -18,7 +18,6 @@ from citepack.operations.knowledge.events import (
 
 
 @click.group("event", cls=Group)
-@shared_options
 def command() -> None:
     """Record what happened, and look back at it."""
 
@@ -28,7 +27,6 @@ def command() -> None:
 @click.option("--kind", default="note", help="One word, such as decision or incident.")
 @click.option("--path", "paths", multiple=True, metavar="PATH", help="A file that it concerns.")
 @click.option("--at", metavar="TIME", help="When it happened, if not now.")
-@shared_options
 def add(text: str, kind: str, paths: tuple[str, ...], at: str | None) -> None:
     """Record an event. `-` reads TEXT from standard input."""
     event = add_event(current_project(), AddEvent(typed_text(text), kind, paths, at))
@@ -40,7 +38,6 @@ def add(text: str, kind: str, paths: tuple[str, ...], at: str | None) -> None:
 @click.option("--path", metavar="PATH", help="Only events about this file or folder.")
 @click.option("--since", metavar="TIME", help="Only events from this time on.")
 @click.option("--limit", default=50, show_default=True, help="How many to list.")
-@shared_options
 def list_(kind: str | None, path: str | None, since: str | None, limit: int) -> None:
     """List events, newest first."""
     emit(list_events(current_project(), ListEvents(kind, path, since, limit)), _render)

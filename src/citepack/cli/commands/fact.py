@@ -5,7 +5,7 @@ from typing import get_args
 import click
 
 from citepack.cli.groups import Group
-from citepack.cli.options import current_project, shared_options
+from citepack.cli.options import current_project
 from citepack.cli.output import describe, emit
 from citepack.cli.views.knowledge import note_block, shown_option, source_option, typed_text
 from citepack.core.text import one_line
@@ -15,7 +15,6 @@ from citepack.operations.knowledge import facts
 
 
 @click.group("fact", cls=Group)
-@shared_options
 def command() -> None:
     """Keep facts that are tied to the lines that show them."""
 
@@ -25,7 +24,6 @@ def command() -> None:
 @source_option
 @click.option("--key", help="What the fact is about. Facts with one key must agree.")
 @shown_option
-@shared_options
 def add(text: str, sources: tuple[str, ...], key: str | None, shown: tuple[str, ...]) -> None:
     """Write down a fact. `-` reads TEXT from standard input."""
     request = facts.AddFact(typed_text(text), sources, key, shown)
@@ -36,7 +34,6 @@ def add(text: str, sources: tuple[str, ...], key: str | None, shown: tuple[str, 
 @click.argument("path", required=False)
 @click.option("--freshness", type=click.Choice(get_args(Freshness)), help="Only such facts.")
 @click.option("--all", "with_retired", is_flag=True, help="Include retired facts.")
-@shared_options
 def list_(path: str | None, freshness: Freshness | None, with_retired: bool) -> None:
     """List the facts, or those about PATH, each checked against today's code."""
     request = facts.ListFacts(path, freshness, with_retired)
@@ -45,7 +42,6 @@ def list_(path: str | None, freshness: Freshness | None, with_retired: bool) -> 
 
 @command.command()
 @click.argument("fact_id", metavar="ID")
-@shared_options
 def show(fact_id: str) -> None:
     """Show a fact and its history."""
     emit(facts.show_fact(current_project(), facts.ShowFact(fact_id)), _detail)
@@ -55,7 +51,6 @@ def show(fact_id: str) -> None:
 @click.argument("fact_id", metavar="ID")
 @source_option
 @shown_option
-@shared_options
 def confirm(fact_id: str, sources: tuple[str, ...], shown: tuple[str, ...]) -> None:
     """Record that a fact is true of today's code."""
     emit(facts.confirm_fact(current_project(), facts.ConfirmFact(fact_id, sources, shown)), _block)
@@ -64,7 +59,6 @@ def confirm(fact_id: str, sources: tuple[str, ...], shown: tuple[str, ...]) -> N
 @command.command()
 @click.argument("fact_id", metavar="ID")
 @click.option("--reason", default="", help="Why it no longer holds.")
-@shared_options
 def retire(fact_id: str, reason: str) -> None:
     """Record that a fact no longer holds."""
     retired = facts.retire_fact(current_project(), facts.RetireFact(fact_id, reason))

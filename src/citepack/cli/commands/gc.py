@@ -1,6 +1,6 @@
 import click
 
-from citepack.cli.options import current_project, shared_options
+from citepack.cli.options import current_project
 from citepack.cli.output import emit
 from citepack.core.text import pluralize
 from citepack.operations.setup.gc import GcReport, GcRequest, collect_garbage
@@ -18,7 +18,6 @@ _NOUNS = {"applies": "undo records", "versions": "saved file versions"}
     help="Keep whatever is newer.",
 )
 @click.option("--dry-run", is_flag=True, help="Only say what would go.")
-@shared_options
 def command(days: int, dry_run: bool) -> None:
     """Remove old packs, proposals, tasks and undo data."""
     emit(collect_garbage(current_project(), GcRequest(days, dry_run)), _render)

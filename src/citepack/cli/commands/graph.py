@@ -5,7 +5,7 @@ from typing import Literal
 import click
 
 from citepack.cli.groups import Group
-from citepack.cli.options import current_project, read_input, shared_options
+from citepack.cli.options import current_project, read_input
 from citepack.cli.output import emit, print_json
 from citepack.core.text import one_line, pluralize
 from citepack.index.graph.imported_edges import MAX_GRAPH_BYTES
@@ -22,7 +22,6 @@ _limit = click.option(
 
 
 @click.group("graph", cls=Group)
-@shared_options
 def command() -> None:
     """Follow calls, imports and links.
 
@@ -33,7 +32,6 @@ def command() -> None:
 @command.command()
 @click.argument("name")
 @_limit
-@shared_options
 def callers(name: str, limit: int) -> None:
     """What calls a definition, or imports a file."""
     result = graph.callers(current_project(), graph.NeighboursRequest(name, limit))
@@ -43,7 +41,6 @@ def callers(name: str, limit: int) -> None:
 @command.command()
 @click.argument("name")
 @_limit
-@shared_options
 def callees(name: str, limit: int) -> None:
     """What a definition calls, or a file imports."""
     result = graph.callees(current_project(), graph.NeighboursRequest(name, limit))
@@ -53,7 +50,6 @@ def callees(name: str, limit: int) -> None:
 @command.command()
 @click.argument("source")
 @click.argument("target")
-@shared_options
 def path(source: str, target: str) -> None:
     """How one definition or file leads to another."""
     emit(graph.chain(current_project(), graph.ChainRequest(source, target)), _chain)
@@ -69,7 +65,6 @@ def path(source: str, target: str) -> None:
     show_default=True,
     help="Graphify's JSON, or a diagram.",
 )
-@shared_options
 def export(paths: tuple[str, ...], form: Literal["graphify", "mermaid"]) -> None:
     """Print the graph, or the edges that leave PATHS."""
     result = graph.export_graph(current_project(), graph.ExportRequest(form, paths))
@@ -82,7 +77,6 @@ def export(paths: tuple[str, ...], form: Literal["graphify", "mermaid"]) -> None
 @command.command("import")
 @click.argument("file", required=False)
 @click.option("--clear", is_flag=True, help="Forget the imported hints.")
-@shared_options
 def import_(file: str | None, clear: bool) -> None:
     """Use Graphify's graph.json as further hints.
 

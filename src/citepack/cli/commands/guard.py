@@ -1,6 +1,6 @@
 import click
 
-from citepack.cli.options import current_project, format_option, shared_options
+from citepack.cli.options import current_project, format_option
 from citepack.cli.output import emit, exit_if, print_json
 from citepack.cli.views.guard import guard_sarif, guard_text
 from citepack.operations.changes.guard import GuardRequest, guard
@@ -10,7 +10,6 @@ from citepack.operations.changes.guard import GuardRequest, guard
 @click.option("--base", metavar="REV", help="Judge everything since HEAD left REV.")
 @click.option("--staged", is_flag=True, help="Judge only what is staged.")
 @format_option
-@shared_options
 def command(base: str | None, staged: bool, form: str) -> None:
     """Report changes that the role had no right to make.
 

@@ -3,7 +3,7 @@ import click
 from citepack.changes.edits import MAX_PROPOSAL_BYTES
 from citepack.changes.records import Handoff
 from citepack.cli.groups import Group
-from citepack.cli.options import current_project, read_input, shared_options
+from citepack.cli.options import current_project, read_input
 from citepack.cli.output import colour_diff, emit, exit_if, print_json
 from citepack.cli.views.changes import (
     evidence_lines,
@@ -18,14 +18,12 @@ from citepack.operations.changes.handoffs import HandoffList, HandoffRequest, Ha
 
 
 @click.group("handoff", cls=Group)
-@shared_options
 def command() -> None:
     """Answer edits that another role may only propose."""
 
 
 @command.command("list")
 @click.option("--all", "everything", is_flag=True, help="Include those already answered.")
-@shared_options
 def list_(everything: bool) -> None:
     """List the handoffs that wait for an answer."""
     emit(handoffs.list_handoffs(current_project(), handoffs.ListHandoffs(everything)), _rows)
@@ -33,7 +31,6 @@ def list_(everything: bool) -> None:
 
 @command.command()
 @click.argument("id")
-@shared_options
 def show(id: str) -> None:
     """Show a handoff's reason, diff and evidence."""
     emit(handoffs.show_handoff(current_project(), HandoffRequest(id)), _whole, colour_diff)
@@ -41,7 +38,6 @@ def show(id: str) -> None:
 
 @command.command()
 @click.argument("id")
-@shared_options
 def accept(id: str) -> None:
     """Make a handoff your role's proposal, ready to apply."""
     view = handoffs.accept_handoff(current_project(), HandoffRequest(id))
@@ -52,7 +48,6 @@ def accept(id: str) -> None:
 @command.command()
 @click.argument("id")
 @click.option("--reason", "-m", default="", help="Why, for the role that sent it.")
-@shared_options
 def reject(id: str, reason: str) -> None:
     """Decline a handoff, or withdraw your own."""
     emit(handoffs.reject_handoff(current_project(), handoffs.RejectHandoff(id, reason)), _row)
@@ -62,7 +57,6 @@ def reject(id: str, reason: str) -> None:
 @click.argument("id")
 @click.argument("file", required=False)
 @click.option("--output", "-o", metavar="FILE", help="The same as giving FILE.")
-@shared_options
 def export(id: str, file: str | None, output: str | None) -> None:
     """Write a handoff as one file, or to standard output."""
     exported = handoffs.export_handoff(current_project(), HandoffRequest(id))
@@ -78,7 +72,6 @@ def export(id: str, file: str | None, output: str | None) -> None:
 
 @command.command("import")
 @click.argument("file")
-@shared_options
 def import_(file: str) -> None:
     """Take in a handoff from another checkout; `-` is standard input."""
     request = handoffs.ImportHandoff(read_input(file, MAX_PROPOSAL_BYTES))

@@ -2,14 +2,12 @@
 
 import click
 
-from citepack.cli.options import shared_options
 from citepack.cli.output import emit
 
 
 @click.command("help")
 @click.argument("names", nargs=-1, metavar="[COMMAND]...")
 @click.option("--all", "everything", is_flag=True, help="List every command.")
-@shared_options
 @click.pass_context
 def command(context: click.Context, names: tuple[str, ...], everything: bool) -> None:
     """Explain a command, or list them all."""

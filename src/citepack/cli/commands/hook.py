@@ -2,7 +2,7 @@ import sys
 
 import click
 
-from citepack.cli.options import shared_options, wants_json
+from citepack.cli.options import wants_json
 from citepack.cli.output import print_json
 from citepack.core.errors import InputError
 from citepack.core.text import well_formed
@@ -16,7 +16,6 @@ from citepack.hosts.registry import HOSTS, STAGES
 @click.option("--event", type=click.Choice(STAGES), help="For a payload that doesn't say.")
 @click.option("--warn", is_flag=True, help="Tell the person, and deny nothing.")
 @click.option("--pack", is_flag=True, help="Add a small pack to a prompt, when it is `ready`.")
-@shared_options
 @click.pass_context
 def command(
     context: click.Context, host: str | None, event: str | None, warn: bool, pack: bool

@@ -3,7 +3,7 @@
 import click
 
 from citepack.cli.commands.graph import describe_graph
-from citepack.cli.options import current_project, read_words, shared_options
+from citepack.cli.options import current_project, read_words
 from citepack.cli.output import emit
 from citepack.core.text import one_line, pluralize, split_lines
 from citepack.index.graph.impact import Affected
@@ -28,7 +28,6 @@ _FEW = 5
     show_default=True,
     help="Files of each kind to print; 0 for all. --json always has all.",
 )
-@shared_options
 def command(paths: tuple[str, ...], diff: str | None, limit: int) -> None:
     """List the modules, pages and tests that a change may affect.
 

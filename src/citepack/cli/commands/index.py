@@ -1,6 +1,6 @@
 import click
 
-from citepack.cli.options import current_project, shared_options
+from citepack.cli.options import current_project
 from citepack.cli.output import emit
 from citepack.core.text import pluralize
 from citepack.operations.evidence.status import IndexReport, IndexRequest, index
@@ -8,7 +8,6 @@ from citepack.operations.evidence.status import IndexReport, IndexRequest, index
 
 @click.command("index")
 @click.option("--rebuild", is_flag=True, help="Start again from nothing.")
-@shared_options
 def command(rebuild: bool) -> None:
     """Update the index now. Other commands do so as needed."""
     emit(index(current_project(), IndexRequest(rebuild)), _render)

@@ -1,7 +1,7 @@
 import click
 from msgspec import structs
 
-from citepack.cli.options import current_project, shared_options
+from citepack.cli.options import current_project
 from citepack.cli.output import emit
 from citepack.cli.prompts import confirm, yes_option
 from citepack.operations.setup.init import (
@@ -15,7 +15,6 @@ from citepack.operations.setup.init import (
 
 @click.command("init")
 @yes_option
-@shared_options
 def command(yes: bool) -> None:
     """Suggest roles from CODEOWNERS and the workspace's layout.
 

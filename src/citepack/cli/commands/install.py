@@ -1,7 +1,6 @@
 import click
 
 from citepack.cli.install_prompts import carry_out, dry_run_option, hosts_argument
-from citepack.cli.options import shared_options
 from citepack.cli.prompts import yes_option
 from citepack.operations.setup.install import InstallRequest
 
@@ -13,7 +12,6 @@ from citepack.operations.setup.install import InstallRequest
 @click.option("--warn", is_flag=True, help="Have the hooks warn, and deny nothing.")
 @click.option("--prompt-pack", is_flag=True, help="Add a small pack to each request.")
 @click.option("--command", "program", metavar="TEXT", help="How hosts should start citepack.")
-@shared_options
 def command(
     hosts: tuple[str, ...],
     yes: bool,

@@ -6,7 +6,7 @@ import click
 from msgspec import structs
 
 from citepack.cli.groups import Group
-from citepack.cli.options import current_project, shared_options
+from citepack.cli.options import current_project
 from citepack.cli.output import describe, emit, exit_if
 from citepack.cli.views.knowledge import shown_option
 from citepack.core.text import one_line, pluralize
@@ -20,7 +20,6 @@ _MOST_FILES_SHOWN = 15
 
 
 @click.group("knowledge", cls=Group)
-@shared_options
 def command() -> None:
     """Read and maintain the project's wiki.
 
@@ -31,7 +30,6 @@ def command() -> None:
 @command.command("list")
 @click.option("--bundle", metavar="NAME", help="Only this bundle.")
 @click.option("--all", "with_packaged", is_flag=True, help="Include citepack's own bundles.")
-@shared_options
 def list_(bundle: str | None, with_packaged: bool) -> None:
     """List the pages."""
     request = concepts.ListConcepts(bundle, with_packaged)
@@ -41,7 +39,6 @@ def list_(bundle: str | None, with_packaged: bool) -> None:
 @command.command()
 @click.argument("query", nargs=-1, required=True)
 @click.option("--limit", default=10, show_default=True, help="How many to list.")
-@shared_options
 def search(query: tuple[str, ...], limit: int) -> None:
     """Search the project's pages, then citepack's own concepts and guide."""
     request = concepts.SearchConcepts(" ".join(query), limit)
@@ -50,7 +47,6 @@ def search(query: tuple[str, ...], limit: int) -> None:
 
 @command.command()
 @click.argument("concept_id", metavar="ID")
-@shared_options
 def show(concept_id: str) -> None:
     """Show a page, by its id, BUNDLE:ID or path."""
     emit(concepts.show_concept(current_project(), concepts.ShowConcept(concept_id)), _page)
@@ -58,7 +54,6 @@ def show(concept_id: str) -> None:
 
 @command.command()
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
-@shared_options
 def lint(paths: tuple[str, ...]) -> None:
     """Check okf/ strictly, and other bundles against the specification."""
     report = concepts.lint_wiki(current_project(), concepts.LintWiki(paths))
@@ -68,7 +63,6 @@ def lint(paths: tuple[str, ...]) -> None:
 
 @command.command()
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
-@shared_options
 def status(paths: tuple[str, ...]) -> None:
     """Show which files are covered, stale and unindexed."""
     emit(concepts.wiki_status(current_project(), concepts.WikiStatus(paths)), _coverage)
@@ -78,7 +72,6 @@ def status(paths: tuple[str, ...]) -> None:
 @click.argument("ids", nargs=-1, metavar="[ID]...")
 @click.option("--all", "every", is_flag=True, help="Every page that names files.")
 @shown_option
-@shared_options
 def confirm(ids: tuple[str, ...], every: bool, shown: tuple[str, ...]) -> None:
     """Record that you checked these pages against today's code."""
     request = concepts.ConfirmConcepts(ids, every, shown)
@@ -99,7 +92,6 @@ def confirm(ids: tuple[str, ...], every: bool, shown: tuple[str, ...]) -> None:
 )
 @click.option("--description", help="One sentence.")
 @click.option("--yes", "-y", is_flag=True, help="Write the page without being asked.")
-@shared_options
 def new(
     paths: tuple[str, ...],
     title: str | None,
@@ -133,7 +125,6 @@ def new(
 
 @command.command()
 @click.argument("ids", nargs=-1, metavar="[ID]...")
-@shared_options
 def refresh(ids: tuple[str, ...]) -> None:
     """Preview updates to stale pages, or to those named. Renamed files need no model."""
     from citepack.cli.output import colour_diff

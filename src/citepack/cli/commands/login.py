@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from citepack.cli.options import current_project, read_input, shared_options
+from citepack.cli.options import current_project, read_input
 from citepack.cli.output import emit
 from citepack.cli.prompts import can_ask
 
@@ -20,7 +20,6 @@ _PLACES = {"keyring": "the system's keyring", "file": "a file that only you can 
 @click.option("--with-key", is_flag=True, help="Read a new API key, typed or piped in.")
 @click.option("--no-open", is_flag=True, help="Only print the sign-in page's address.")
 @click.option("--logout", "leaving", is_flag=True, help="Forget the provider's key or sign-in.")
-@shared_options
 def command(
     provider: str | None,
     model: str | None,

@@ -1,6 +1,6 @@
 import click
 
-from citepack.cli.options import current_project, shared_options
+from citepack.cli.options import current_project
 from citepack.mcp.toolsets import TOOLSET_NAMES, load_toolset
 
 
@@ -17,7 +17,6 @@ from citepack.mcp.toolsets import TOOLSET_NAMES, load_toolset
     show_default=True,
     help="Which set of tools to serve.",
 )
-@shared_options
 def command(approve_writes: bool, tools: str) -> None:
     """Serve an agent over MCP, on standard input and output."""
     from citepack.mcp.server import ToolServer

@@ -1,7 +1,7 @@
 import click
 
 from citepack.cli.free_text_command import FreeTextCommand
-from citepack.cli.options import current_project, read_words, shared_options
+from citepack.cli.options import current_project, read_words
 from citepack.cli.output import emit
 from citepack.context.render import render
 from citepack.core.limits import DEFAULT_BUDGET
@@ -15,7 +15,6 @@ from citepack.operations.evidence.pack import PackRequest, pack
 )
 @click.option("--save", is_flag=True, help="Keep the pack, for `citepack check`.")
 @click.option("--summarize", is_flag=True, help="Add a model's summary, as an unreviewed draft.")
-@shared_options
 def command(task: tuple[str, ...], budget: int, save: bool, summarize: bool) -> None:
     """Gather cited evidence for a task.
 

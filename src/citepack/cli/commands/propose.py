@@ -1,7 +1,7 @@
 import click
 
 from citepack.changes.edits import MAX_PROPOSAL_BYTES
-from citepack.cli.options import current_project, read_input, shared_options
+from citepack.cli.options import current_project, read_input
 from citepack.cli.output import colour_diff, emit, exit_if
 from citepack.cli.views.changes import proposal_text
 from citepack.operations.changes.proposals import ProposeRequest, propose
@@ -15,7 +15,6 @@ from citepack.operations.changes.proposals import ProposeRequest, propose
 @click.option(
     "--confirm", multiple=True, metavar="PAGE", help="A page that it writes, for apply to confirm."
 )
-@shared_options
 def command(
     file: str,
     summary: str,

@@ -2,7 +2,7 @@ import re
 
 import click
 
-from citepack.cli.options import current_project, selection_options, shared_options
+from citepack.cli.options import current_project, selection_options
 from citepack.cli.output import colour_diff, emit, exit_if
 from citepack.cli.prompts import ask, can_ask
 from citepack.cli.views.changes import proposal_text
@@ -17,7 +17,6 @@ from citepack.operations.changes.proposals import ProposalList, ReviewRequest, S
 @selection_options
 @click.option("--pick", "-p", is_flag=True, help="Ask about each file.")
 @click.option("--list", "listing", is_flag=True, help="List the proposals instead.")
-@shared_options
 def command(
     id: str | None,
     take: tuple[str, ...],

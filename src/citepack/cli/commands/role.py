@@ -1,7 +1,7 @@
 import click
 
 from citepack.cli.groups import Group
-from citepack.cli.options import current_project, shared_options
+from citepack.cli.options import current_project
 from citepack.cli.output import describe, emit
 from citepack.context.role_context import boundary_lines
 from citepack.core.text import one_line
@@ -15,14 +15,12 @@ _CHOSEN_BY = {
 
 
 @click.group("role", cls=Group)
-@shared_options
 def command() -> None:
     """Show or choose the role that bounds your writes."""
 
 
 @command.command()
 @click.argument("paths", nargs=-1)
-@shared_options
 def show(paths: tuple[str, ...]) -> None:
     """Show the role and its boundary, or its access to PATHS."""
     emit(show_role(current_project(), ShowRole(paths)), _render)
@@ -31,7 +29,6 @@ def show(paths: tuple[str, ...]) -> None:
 @command.command()
 @click.argument("name", required=False)
 @click.option("--clear", is_flag=True, help="Take the pin away.")
-@shared_options
 def use(name: str | None, clear: bool) -> None:
     """Pin the role NAME for this work tree."""
     if (name is None) != clear:

@@ -1,6 +1,6 @@
 import click
 
-from citepack.cli.options import current_project, shared_options, wants_json
+from citepack.cli.options import current_project, wants_json
 from citepack.cli.output import describe, print_json
 from citepack.cli.views.guard import guard_text
 from citepack.core.text import one_line, printable
@@ -13,7 +13,6 @@ from citepack.operations.changes.sandbox import RunReport, RunRequest, run
 @click.option("--writable", multiple=True, metavar="PATH", help="A place outside the project.")
 @click.option("--preset", multiple=True, metavar="AGENT", help="That agent's own folders.")
 @click.option("--open-folders", is_flag=True, help="Let a grant such as docs/*.md create files.")
-@shared_options
 def command(
     words: tuple[str, ...],
     no_network: bool,

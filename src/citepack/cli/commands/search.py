@@ -1,7 +1,7 @@
 import click
 
 from citepack.cli.free_text_command import FreeTextCommand
-from citepack.cli.options import current_project, read_words, shared_options
+from citepack.cli.options import current_project, read_words
 from citepack.cli.output import emit
 from citepack.context.search import Hit
 from citepack.core.text import one_line
@@ -13,7 +13,6 @@ _LINE_CHARS = 160
 @click.command("search", cls=FreeTextCommand)
 @click.argument("query", nargs=-1, required=True)
 @click.option("--limit", "-n", default=10, show_default=True, help="The most hits to list.")
-@shared_options
 def command(query: tuple[str, ...], limit: int) -> None:
     """List the definitions and sections that match.
 

@@ -1,6 +1,6 @@
 import click
 
-from citepack.cli.options import current_project, read_words, shared_options
+from citepack.cli.options import current_project, read_words
 from citepack.cli.output import emit
 from citepack.context.render import render_excerpt
 from citepack.operations.evidence.show import ShowRequest, show
@@ -8,7 +8,6 @@ from citepack.operations.evidence.show import ShowRequest, show
 
 @click.command("show")
 @click.argument("target")
-@shared_options
 def command(target: str) -> None:
     """Print a chunk or some lines, with their citation.
 

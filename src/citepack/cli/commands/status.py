@@ -2,7 +2,7 @@ from collections import Counter
 
 import click
 
-from citepack.cli.options import current_project, shared_options
+from citepack.cli.options import current_project
 from citepack.cli.output import emit
 from citepack.context.render import describe_git
 from citepack.core.text import one_line, pluralize
@@ -11,7 +11,6 @@ from citepack.operations.evidence.status import Status, StatusRequest, status
 
 @click.command("status")
 @click.option("--skipped", is_flag=True, help="List every file that was set aside, and why.")
-@shared_options
 def command(skipped: bool) -> None:
     """Show the project, its index and what is waiting."""
     emit(status(current_project(), StatusRequest()), _skipped if skipped else _summary)

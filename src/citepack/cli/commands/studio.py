@@ -5,7 +5,7 @@ import sys
 import click
 from msgspec import Struct
 
-from citepack.cli.options import current_project, shared_options
+from citepack.cli.options import current_project
 from citepack.cli.output import emit
 from citepack.core.extras import require_extra
 
@@ -20,7 +20,6 @@ class StudioAddress(Struct, frozen=True):
 @click.argument("directory", metavar="[DIR]", required=False)
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default, a free one.")
 @click.option("--no-open", is_flag=True, help="Don't open a browser.")
-@shared_options
 def command(directory: str | None, port: int, no_open: bool) -> None:
     """Serve the studio and the HTTP API on this machine."""
     require_extra("studio")

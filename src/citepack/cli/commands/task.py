@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 import click
 
 from citepack.cli.groups import Group
-from citepack.cli.options import current_project, shared_options
+from citepack.cli.options import current_project
 from citepack.cli.output import emit
 from citepack.cli.views.changes import labelled, paragraphs
 from citepack.cli.views.tasks import message_text, prompt_text, sizes_text, usage_text
@@ -14,14 +14,12 @@ if TYPE_CHECKING:
 
 
 @click.group("task", cls=Group)
-@shared_options
 def command() -> None:
     """See what a model was asked, and what it did."""
 
 
 @command.command("list")
 @click.option("--limit", default=20, show_default=True, help="How many to list.")
-@shared_options
 def list_(limit: int) -> None:
     """List tasks, newest first."""
     from citepack.operations.assistant.tasks import ListTasks, list_tasks
@@ -32,7 +30,6 @@ def list_(limit: int) -> None:
 @command.command()
 @click.argument("id", required=False)
 @click.option("--prompt", is_flag=True, help="Print every prompt as it was sent, and its reply.")
-@shared_options
 def show(id: str | None, prompt: bool) -> None:
     """Show a task's record; by default the newest."""
     from citepack.operations.assistant.tasks import ShowTask, show_task
@@ -42,7 +39,6 @@ def show(id: str | None, prompt: bool) -> None:
 
 @command.command()
 @click.argument("id")
-@shared_options
 def cancel(id: str) -> None:
     """Stop a running task."""
     from citepack.operations.assistant.tasks import CancelTask, cancel_task

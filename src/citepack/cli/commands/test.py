@@ -1,6 +1,6 @@
 import click
 
-from citepack.cli.options import current_project, shared_options
+from citepack.cli.options import current_project
 from citepack.cli.output import emit, exit_if
 from citepack.cli.prompts import ask, can_ask
 from citepack.core.errors import RefusedError
@@ -10,7 +10,6 @@ from citepack.operations.changes.role_tests import RoleTestReport, RunTests, run
 
 
 @click.command("test")
-@shared_options
 def command() -> None:
     """Run the role's test scope, and record the result as an event."""
     project = current_project()

@@ -1,6 +1,6 @@
 import click
 
-from citepack.cli.options import current_project, shared_options
+from citepack.cli.options import current_project
 from citepack.cli.output import emit
 from citepack.cli.prompts import confirm, yes_option
 from citepack.cli.views.changes import labelled, paragraphs
@@ -11,7 +11,6 @@ from citepack.operations.changes.apply import UndoRequest, preview_undo, undo
 @click.command("undo")
 @click.argument("id", required=False)
 @yes_option
-@shared_options
 def command(id: str | None, yes: bool) -> None:
     """Take back an applied proposal; with no ID, the last one."""
     project = current_project()

@@ -1,7 +1,6 @@
 import click
 
 from citepack.cli.install_prompts import carry_out, dry_run_option, hosts_argument
-from citepack.cli.options import shared_options
 from citepack.cli.prompts import yes_option
 from citepack.operations.setup.install import InstallRequest
 
@@ -10,7 +9,6 @@ from citepack.operations.setup.install import InstallRequest
 @hosts_argument
 @yes_option
 @dry_run_option
-@shared_options
 def command(hosts: tuple[str, ...], yes: bool, dry_run: bool) -> None:
     """Take out what `install` put into the hosts' files, and nothing else."""
     carry_out(InstallRequest(hosts, remove=True), yes=yes, dry_run=dry_run)

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from citepack.cli.groups import Group
-from citepack.cli.options import current_project, shared_options
+from citepack.cli.options import current_project
 from citepack.cli.output import emit
 from citepack.cli.output_files import force_option, free_path
 from citepack.core.text import one_line, pluralize, well_formed
@@ -21,7 +21,6 @@ _reviewed_option = click.option(
 
 
 @click.group(cls=Group)
-@shared_options
 def cases() -> None:
     """Keep failures in a regression set.
 
@@ -37,7 +36,6 @@ def cases() -> None:
 @click.option("--lot", metavar="ID", help="The lot to take them from. [default: the latest]")
 @click.option("--truth", metavar="FILE", help="Corrected objects for the one die.")
 @_reviewed_option
-@shared_options
 def add(
     name: str,
     dies: tuple[str, ...],
@@ -52,7 +50,6 @@ def add(
 
 
 @cases.command("list")
-@shared_options
 def list_() -> None:
     """List the sets that are kept by name."""
     emit(sets.list_sets(current_project(), sets.ListSets()), _list_text)
@@ -60,7 +57,6 @@ def list_() -> None:
 
 @cases.command()
 @_set_argument
-@shared_options
 def show(name: str) -> None:
     """Check a set's fingerprint, and list its cases."""
     emit(sets.show_set(current_project(), sets.SetRequest(name)), views.set_text)
@@ -71,7 +67,6 @@ def show(name: str) -> None:
 @click.argument("case")
 @click.argument("file")
 @_reviewed_option
-@shared_options
 def truth(name: str, case: str, file: str, reviewed: bool) -> None:
     """Replace a case's truth with the objects in FILE."""
     request = sets.EditTruth(name, case, inputs.source(file), reviewed)
@@ -81,7 +76,6 @@ def truth(name: str, case: str, file: str, reviewed: bool) -> None:
 @cases.command()
 @_set_argument
 @click.argument("ids", metavar="CASE...", nargs=-1, required=True)
-@shared_options
 def remove(name: str, ids: tuple[str, ...]) -> None:
     """Take cases out of a set."""
     emit(sets.remove_cases(current_project(), sets.RemoveCases(name, ids)), views.set_text)
@@ -91,7 +85,6 @@ def remove(name: str, ids: tuple[str, ...]) -> None:
 @_set_argument
 @click.argument("file")
 @force_option
-@shared_options
 def export(name: str, file: str, force: bool) -> None:
     """Write a set as one file."""
     saved = sets.open_set(current_project(), sets.SetRequest(name))
@@ -103,7 +96,6 @@ def export(name: str, file: str, force: bool) -> None:
 @cases.command("import")
 @click.argument("file", type=Path)
 @click.option("--name", help="Keep it under this name instead of its own.")
-@shared_options
 def import_(file: Path, name: str | None) -> None:
     """Check a set's file, and keep a copy by name."""
     request = sets.ImportSet(inputs.upload(file, MAX_SET_BYTES, "set_too_large"), name)

@@ -3,7 +3,7 @@
 import click
 from msgspec.structs import replace
 
-from citepack.cli.options import current_project, shared_options
+from citepack.cli.options import current_project
 from citepack.cli.output import emit, exit_if
 from citepack.cli.output_files import empty_folder, force_option, free_path
 from citepack.cli.prompts import yes_option
@@ -29,7 +29,6 @@ _LOT = InspectLot()
 @click.option("--predictions", metavar="FILE", required=True, help="In any of the same forms.")
 @inputs.threshold_options
 @inputs.positive_option
-@shared_options
 def evaluate(
     truth: str | None, predictions: str, iou: float, score: float, positive: str | None
 ) -> None:
@@ -58,7 +57,6 @@ def evaluate(
 @inputs.threshold_options
 @click.option("--output", "-o", metavar="DIR", help="Also write PNGs, truth and predictions here.")
 @yes_option
-@shared_options
 def simulate(
     *,
     seed: int,
@@ -111,7 +109,6 @@ def simulate(
 @click.option("--output", "-o", metavar="FILE", help="Also write the result here.")
 @force_option
 @yes_option
-@shared_options
 def regress(
     *,
     name: str,
@@ -145,7 +142,6 @@ def regress(
 @click.command()
 @click.argument("id", required=False)
 @click.option("--limit", default=20, show_default=True, help="How many to list.")
-@shared_options
 def results(id: str | None, limit: int) -> None:
     """List the gate's saved results, or show one."""
     if id:
@@ -163,7 +159,6 @@ def results(id: str | None, limit: int) -> None:
 @inputs.threshold_options
 @inputs.positive_option
 @yes_option
-@shared_options
 def compare(
     a: str,
     b: str,

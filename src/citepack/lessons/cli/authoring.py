@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from citepack.cli.options import current_project, read_input, shared_options
+from citepack.cli.options import current_project, read_input
 from citepack.cli.output import emit, exit_if
 from citepack.cli.output_files import force_option, free_path
 from citepack.cli.prompts import yes_option
@@ -22,7 +22,6 @@ from_option = click.option(
 @click.argument("files", nargs=-1)
 @click.option("--run", "runs", is_flag=True, help="Prove that solutions pass and starters fail.")
 @yes_option
-@shared_options
 def validate(files: tuple[str, ...], runs: bool, yes: bool) -> None:
     """Check that lesson FILES (or folders) load. With none, the project's lessons."""
     project = current_project()
@@ -48,7 +47,6 @@ def validate(files: tuple[str, ...], runs: bool, yes: bool) -> None:
 @click.option("--work", is_flag=True, help="Use your code and its outputs.")
 @force_option
 @from_option
-@shared_options
 def export(
     lesson: str | None,
     output: str | None,
@@ -70,7 +68,6 @@ def export(
 
 @click.command()
 @click.argument("concepts", nargs=-1)
-@shared_options
 def outline(concepts: tuple[str, ...]) -> None:
     """Propose an onboarding path, with a lesson for each wiki page (or for CONCEPTS)."""
     from citepack.cli.output import colour_diff
@@ -85,7 +82,6 @@ def outline(concepts: tuple[str, ...]) -> None:
 @click.command()
 @click.argument("lesson")
 @click.option("--as-written", is_flag=True, help="Take its line numbers as they stand today.")
-@shared_options
 def confirm(lesson: str, as_written: bool) -> None:
     """Record that LESSON was checked against the code and pages that it cites."""
     from citepack.lessons.operations.authoring import ConfirmLesson, confirm_lesson

@@ -5,7 +5,7 @@ import sys
 import click
 
 from citepack.cli.groups import Group
-from citepack.cli.options import current_project, read_input, read_words, shared_options, wants_json
+from citepack.cli.options import current_project, read_input, read_words, wants_json
 from citepack.cli.output import describe, emit, exit_if
 from citepack.cli.prompts import can_ask, yes_option
 from citepack.core import limits
@@ -24,7 +24,6 @@ _in = click.option("--lesson", metavar="ID", help="By default, the one that was 
     cls=Group,
     commands=[authoring.validate, authoring.export, authoring.outline, authoring.confirm],
 )
-@shared_options
 def command() -> None:
     """Runnable, checked lessons: plan a path, work through it, or write your team's own."""
 
@@ -32,7 +31,6 @@ def command() -> None:
 @command.command("list")
 @click.argument("query", nargs=-1)
 @from_option
-@shared_options
 def list_(query: tuple[str, ...], folders: tuple[str, ...]) -> None:
     """List the lessons, or those that match QUERY."""
     project = current_project()
@@ -46,7 +44,6 @@ def list_(query: tuple[str, ...], folders: tuple[str, ...]) -> None:
 @command.command()
 @click.argument("goal", nargs=-1, required=True)
 @from_option
-@shared_options
 def plan(goal: tuple[str, ...], folders: tuple[str, ...]) -> None:
     """Order existing lessons into a path to GOAL, such as "pandas in three days"."""
     request = catalog.GoalRequest(read_words(goal), folders)
@@ -57,7 +54,6 @@ def plan(goal: tuple[str, ...], folders: tuple[str, ...]) -> None:
 @click.argument("lesson", required=False)
 @click.option("--print", "only_print", is_flag=True, help="Print the lesson, and ask nothing.")
 @from_option
-@shared_options
 def start(lesson: str | None, only_print: bool, folders: tuple[str, ...]) -> None:
     """Open LESSON (an id or a file), or go on with the last one. On a terminal, work through it."""
     from citepack.lessons.cli.interactive import InteractiveLesson
@@ -89,7 +85,6 @@ def start(lesson: str | None, only_print: bool, folders: tuple[str, ...]) -> Non
 )
 @_in
 @yes_option
-@shared_options
 def run(
     cell: str,
     file: str | None,
@@ -119,7 +114,6 @@ def run(
 @command.command()
 @click.argument("cell")
 @_in
-@shared_options
 def hint(cell: str, lesson: str | None) -> None:
     """Show an exercise's next hint: the concept, then the structure, then the answer."""
     from citepack.lessons.operations.learning import show_hint
@@ -132,7 +126,6 @@ def hint(cell: str, lesson: str | None) -> None:
 @click.argument("cell")
 @click.argument("choice", type=int, required=False)
 @_in
-@shared_options
 def answer(cell: str, choice: int | None, lesson: str | None) -> None:
     """Answer a quiz with CHOICE's number. With none, mark a self-check as looked over."""
     from citepack.lessons.operations import learning
@@ -150,7 +143,6 @@ def answer(cell: str, choice: int | None, lesson: str | None) -> None:
 @command.command()
 @click.argument("task", nargs=-1, required=True)
 @click.option("--continue", "-c", "go_on", is_flag=True, help="Follow up what you last asked.")
-@shared_options
 def ask(task: tuple[str, ...], go_on: bool) -> None:
     """Ask the tutor, which needs a model. Its code runs only after you approve it."""
     from citepack.cli.views.tasks import terminal_control
@@ -166,7 +158,6 @@ def ask(task: tuple[str, ...], go_on: bool) -> None:
 @click.argument("cell")
 @click.option("--discard", is_flag=True, help="Keep your own version instead.")
 @_in
-@shared_options
 def accept(cell: str, discard: bool, lesson: str | None) -> None:
     """Accept the change that a model suggested to CELL. `learn start --print` shows it."""
     from citepack.lessons.operations.editing import SettleChange, settle_change
@@ -176,7 +167,6 @@ def accept(cell: str, discard: bool, lesson: str | None) -> None:
 
 
 @command.command()
-@shared_options
 def progress() -> None:
     """Show how far each started lesson has come."""
     from citepack.lessons.operations.learning import ProgressReport, ShowProgress, show_progress
@@ -194,7 +184,6 @@ def progress() -> None:
 @click.option("--install", is_flag=True, help="Install the missing ones, with uv.")
 @_in
 @yes_option
-@shared_options
 def packages(names: tuple[str, ...], install: bool, lesson: str | None, yes: bool) -> None:
     """Check the lessons' environment for NAMES, or for what the current lesson needs."""
     from citepack.lessons.cli.interactive import install_approved

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from citepack.cli.groups import Group
-from citepack.cli.options import current_project, shared_options
+from citepack.cli.options import current_project
 from citepack.cli.output import emit, exit_if
 from citepack.cli.output_files import force_option, free_path
 from citepack.cli.prompts import confirm, yes_option
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 
 @click.group("browser", cls=Group)
-@shared_options
 def command() -> None:
     """Check a page in a real browser, or record a test."""
 
@@ -33,7 +32,6 @@ def command() -> None:
 @click.argument("file", metavar="CONDITIONS_FILE|-")
 @state_option
 @click.option("--wait", default=3.0, show_default=True, help="Seconds that the page has to comply.")
-@shared_options
 def check(url: str, file: str, state: str | None, wait: float) -> None:
     """Check up to 12 conditions on a fresh page. Exits 1 unless all pass.
 
@@ -58,7 +56,6 @@ def check(url: str, file: str, state: str | None, wait: float) -> None:
 @state_option
 @force_option
 @yes_option
-@shared_options
 def record(
     url: str | None,
     output: str | None,
@@ -96,7 +93,6 @@ def record(
 @click.argument("url")
 @click.argument("file")
 @force_option
-@shared_options
 def login(url: str, file: str, force: bool) -> None:
     """Log in by hand in a window, and save the browser's state for --state."""
     from citepack.workshop.operations.browser import SaveState, save_browser_state
@@ -112,7 +108,6 @@ def login(url: str, file: str, force: bool) -> None:
 @click.argument("name")
 @click.argument("url")
 @state_option
-@shared_options
 def baseline(name: str, url: str, state: str | None) -> None:
     """Keep a page's picture, for `compare pixels baseline:NAME URL`."""
     from citepack.workshop.operations.pixels import SaveBaseline, save_baseline
@@ -122,7 +117,6 @@ def baseline(name: str, url: str, state: str | None) -> None:
 
 
 @command.command()
-@shared_options
 def checks() -> None:
     """List the checks that were made, newest first."""
     from citepack.workshop.operations.checks import list_checks
@@ -132,7 +126,6 @@ def checks() -> None:
 
 @command.command()
 @click.option("--clear", is_flag=True, help="Forget them.")
-@shared_options
 def errors(clear: bool) -> None:
     """List the last 100 browser errors, newest first."""
     from citepack.workshop.operations import browser as work

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 import click
 
 from citepack.cli.groups import Group
-from citepack.cli.options import current_project, shared_options
+from citepack.cli.options import current_project
 from citepack.cli.output import colour_diff, emit, exit_if
 from citepack.cli.prompts import confirm, yes_option
 from citepack.cli.views.changes import paragraphs, proposal_text
@@ -32,7 +32,6 @@ _FEW = 20
 
 
 @click.group("compare", cls=Group)
-@shared_options
 def command() -> None:
     """Try two implementations side by side, each in a copy of the project."""
 
@@ -41,7 +40,6 @@ def command() -> None:
 @click.argument("a", metavar="REQUEST_A")
 @click.argument("b", metavar="REQUEST_B")
 @click.option("--no-run", is_flag=True, help="Only make the copies.")
-@shared_options
 def start(a: str, b: str, no_run: bool) -> None:
     """Make two copies, and put one request to the model in each."""
     from citepack.workshop.operations.compare import StartComparison, start_comparison
@@ -54,7 +52,6 @@ def start(a: str, b: str, no_run: bool) -> None:
 @command.command()
 @click.argument("id")
 @click.argument("side", type=_SIDE)
-@shared_options
 def run(id: str, side: SideName) -> None:
     """Put one side's request to the model."""
     from citepack.workshop.operations.compare import side_project
@@ -65,7 +62,6 @@ def run(id: str, side: SideName) -> None:
 
 
 @command.command("list")
-@shared_options
 def list_() -> None:
     """List the comparisons."""
     from citepack.workshop.operations.compare import list_comparisons
@@ -80,7 +76,6 @@ def list_() -> None:
 
 @command.command()
 @click.argument("id")
-@shared_options
 def show(id: str) -> None:
     """Show each side's status, changes, cost and conditions."""
     _run(current_project(), id, ())
@@ -92,7 +87,6 @@ def show(id: str) -> None:
 @click.argument("url")
 @click.argument("file", metavar="CONDITIONS_FILE|-")
 @state_option
-@shared_options
 def check(id: str, side: SideName, url: str, file: str, state: str | None) -> None:
     """Check conditions on the URL at which you serve one side."""
     from citepack.workshop.operations.compare import CheckSide, check_side
@@ -107,7 +101,6 @@ def check(id: str, side: SideName, url: str, file: str, state: str | None) -> No
 @click.argument("second")
 @click.option("--for", "id", metavar="ID", help="Keep the result with this comparison.")
 @state_option
-@shared_options
 def pixels(first: str, second: str, id: str | None, state: str | None) -> None:
     """Compare two URLs, or baseline:NAME, pixel by pixel. Exits 1 when they differ."""
     from citepack.workshop.operations.compare import SidePixels, compare_side_pixels
@@ -124,7 +117,6 @@ def pixels(first: str, second: str, id: str | None, state: str | None) -> None:
 @command.command()
 @click.argument("id")
 @click.argument("side", type=_SIDE)
-@shared_options
 def take(id: str, side: SideName) -> None:
     """Turn one side's changes into an ordinary proposal."""
     from citepack.workshop.operations.compare import SideRequest, take_side
@@ -137,7 +129,6 @@ def take(id: str, side: SideName) -> None:
 @command.command()
 @click.argument("id")
 @yes_option
-@shared_options
 def remove(id: str, yes: bool) -> None:
     """Delete both copies, with whatever was done in them."""
     from citepack.workshop.operations import compare

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from citepack.cli.options import current_project, shared_options
+from citepack.cli.options import current_project
 from citepack.cli.output import emit
 from citepack.cli.views.changes import paragraphs
 from citepack.core.text import one_line, pluralize
@@ -22,7 +22,6 @@ _RECORDS = 5
 @click.argument("groups", metavar="[GROUP_ID]...", nargs=-1)
 @click.option("--task", metavar="ID", help="Only this task's failed tools.")
 @click.option("--draft", is_flag=True, help="Print a follow-up request. It isn't sent.")
-@shared_options
 def command(groups: tuple[str, ...], task: str | None, draft: bool) -> None:
     """Group failed tools and browser errors, with candidate causes."""
     from citepack.workshop.operations.impact_and_failures import FindFailures, find_failures

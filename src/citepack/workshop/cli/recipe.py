@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from citepack.cli.groups import Group
-from citepack.cli.options import current_project, shared_options
+from citepack.cli.options import current_project
 from citepack.cli.output import emit, exit_if
 from citepack.cli.prompts import ask, can_ask, confirm, yes_option
 from citepack.cli.views.changes import proposal_text
@@ -27,13 +27,11 @@ url_option = click.option("--url", help="The page on which to check conditions."
 
 
 @click.group("recipe", cls=Group)
-@shared_options
 def command() -> None:
     """Keep and run recipes: read, analyse, generate, verify, review."""
 
 
 @command.command("list")
-@shared_options
 def list_() -> None:
     """List the project's recipes."""
     from citepack.workshop.operations.recipes import list_recipes
@@ -43,7 +41,6 @@ def list_() -> None:
 
 @command.command()
 @click.argument("name", metavar="NAME|RUN_ID")
-@shared_options
 def show(name: str) -> None:
     """Print a recipe's definition, or how a run stands."""
     from citepack.workshop.operations.recipes import RecipeName, show_recipe
@@ -61,7 +58,6 @@ def show(name: str) -> None:
 @click.argument("name")
 @click.argument("file", metavar="FILE|-")
 @click.option("--force", is_flag=True, help="Replace a recipe of that name.")
-@shared_options
 def save(name: str, file: str, force: bool) -> None:
     """Check a definition, and save it in the project."""
     from citepack.workshop.operations.recipes import SaveRecipe, save_recipe
@@ -74,7 +70,6 @@ def save(name: str, file: str, force: bool) -> None:
 
 @command.command()
 @click.argument("name")
-@shared_options
 def remove(name: str) -> None:
     """Delete a recipe."""
     from citepack.workshop.operations.recipes import RecipeName, remove_recipe
@@ -84,7 +79,6 @@ def remove(name: str) -> None:
 
 @command.command("from-task")
 @click.argument("task", metavar="TASK_ID")
-@shared_options
 def from_task(task: str) -> None:
     """Print a finished task as a candidate, to edit and then save."""
     from citepack.workshop.operations.recipes import FromTask, recipe_from_task
@@ -96,7 +90,6 @@ def from_task(task: str) -> None:
 @command.command()
 @click.argument("path", default="app/evaluation.py")
 @click.option("--approve", is_flag=True, help="Allow the file's present text to run.")
-@shared_options
 def evaluators(path: str, approve: bool) -> None:
     """List a file's evaluators without importing it."""
     from citepack.workshop.operations.evaluators import FindEvaluators, list_evaluators
@@ -111,7 +104,6 @@ def evaluators(path: str, approve: bool) -> None:
 @click.argument("name")
 @url_option
 @state_option
-@shared_options
 def run(name: str, url: str | None, state: str | None) -> None:
     """Start a run, asking before each step.
 
@@ -141,7 +133,6 @@ def run(name: str, url: str | None, state: str | None) -> None:
 @state_option
 @click.option("--dry-run", is_flag=True, help="Only say what the step would do.")
 @yes_option
-@shared_options
 def step(id: str, url: str | None, state: str | None, dry_run: bool, yes: bool) -> None:
     """Approve and do one step, or try a failed one again. Exits 1 when it blocks the next."""
     from citepack.workshop.operations.runs import StepRequest, preview_step
@@ -156,7 +147,6 @@ def step(id: str, url: str | None, state: str | None, dry_run: bool, yes: bool) 
 
 
 @command.command()
-@shared_options
 def runs() -> None:
     """List the runs, newest first."""
     from citepack.workshop.operations.runs import list_runs

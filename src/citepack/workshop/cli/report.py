@@ -6,7 +6,7 @@ import click
 from msgspec import Struct
 
 from citepack.cli.groups import Group
-from citepack.cli.options import current_project, shared_options
+from citepack.cli.options import current_project
 from citepack.cli.output import emit, exit_if
 from citepack.cli.output_files import force_option, free_path
 from citepack.core.text import one_line, pluralize, well_formed
@@ -24,7 +24,6 @@ class WrittenReport(Struct, frozen=True):
 
 
 @click.group("report", cls=Group)
-@shared_options
 def command() -> None:
     """Report on tasks: their impact, or an evidence ZIP."""
 
@@ -43,7 +42,6 @@ def command() -> None:
 @click.option("--baselines", is_flag=True, help="Add the saved baselines.")
 @click.option("--checkpoints", is_flag=True, help="Add 30 files' text, before and after.")
 @force_option
-@shared_options
 def create(
     tasks: tuple[str, ...],
     output: str,
@@ -67,7 +65,6 @@ def create(
 @command.command()
 @click.argument("file", metavar="ZIP|-")
 @click.option("--fingerprint", metavar="SHA256", help="The one that `create` printed.")
-@shared_options
 def verify(file: str, fingerprint: str | None) -> None:
     """Hold each member to the manifest's hashes. Exits 1 when one differs."""
     from citepack.workshop.archive import MAX_ZIP_BYTES
@@ -82,7 +79,6 @@ def verify(file: str, fingerprint: str | None) -> None:
 
 @command.command()
 @click.argument("task", metavar="TASK_ID")
-@shared_options
 def impact(task: str) -> None:
     """List what a task's changes may affect, and the tests to run."""
     from citepack.cli.commands import impact as of_paths

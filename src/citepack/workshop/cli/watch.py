@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from citepack.cli.groups import Group
-from citepack.cli.options import current_project, shared_options
+from citepack.cli.options import current_project
 from citepack.cli.output import emit
 from citepack.core.text import one_line, pluralize, printable
 from citepack.workshop.cli.views import indented
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 
 @click.group("watch", cls=Group)
-@shared_options
 def command() -> None:
     """Suggest a request when a file changes, a time comes or an MCP tool completes."""
 
@@ -30,7 +29,6 @@ def command() -> None:
 @click.option("--file", metavar="PATH", help="A file, a folder or a glob.")
 @click.option("--at", metavar="TIME", help="One ISO time, as 2030-01-31T09:00.")
 @click.option("--tool", metavar="NAME", help="An exact name, as mcp_tracker_create_issue.")
-@shared_options
 def add(name: str, request: str, file: str | None, at: str | None, tool: str | None) -> None:
     """Define a watcher that suggests REQUEST."""
     from citepack.workshop.operations.watchers import add_watcher
@@ -44,7 +42,6 @@ def add(name: str, request: str, file: str | None, at: str | None, tool: str | N
 
 
 @command.command("list")
-@shared_options
 def list_() -> None:
     """List the watchers."""
     from citepack.workshop.operations.watchers import show_watching
@@ -55,7 +52,6 @@ def list_() -> None:
 
 @command.command()
 @click.argument("name")
-@shared_options
 def remove(name: str) -> None:
     """Delete a watcher."""
     from citepack.workshop.operations.watchers import WatcherName, remove_watcher
@@ -64,7 +60,6 @@ def remove(name: str) -> None:
 
 
 @command.command()
-@shared_options
 def start() -> None:
     """Watch until Ctrl+C. Suggestions are shown and kept; none is sent."""
     from citepack.workshop.operations import watchers as watching
@@ -81,7 +76,6 @@ def start() -> None:
 
 
 @command.command()
-@shared_options
 def suggestions() -> None:
     """List the last 50 suggestions, newest first."""
     from citepack.workshop.operations.watchers import show_watching
@@ -91,7 +85,6 @@ def suggestions() -> None:
 
 @command.command()
 @click.argument("id", metavar="ID|all")
-@shared_options
 def dismiss(id: str) -> None:
     """Drop a suggestion."""
     from citepack.workshop.operations.watchers import Dismiss, dismiss_suggestion
