@@ -10,7 +10,7 @@ from citepack.core.errors import InputError
 force_option = click.option("--force", is_flag=True, help="Replace the file if it exists.")
 
 
-def free_path(name: str, force: bool) -> Path:
+def output_path(name: str, force: bool) -> Path:
     """Asked before the work is done, so that none of it is lost."""
     path = Path(name)
     if path.is_dir():

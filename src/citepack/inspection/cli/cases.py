@@ -7,7 +7,7 @@ import click
 from citepack.cli.groups import Group
 from citepack.cli.options import current_project
 from citepack.cli.output import emit
-from citepack.cli.output_files import force_option, free_path
+from citepack.cli.output_files import force_option, output_path
 from citepack.core.text import one_line, pluralize, well_formed
 from citepack.inspection.cli import inputs, views
 from citepack.inspection.limits import MAX_SET_BYTES
@@ -88,7 +88,7 @@ def remove(name: str, ids: tuple[str, ...]) -> None:
 def export(name: str, file: str, force: bool) -> None:
     """Write a set as one file."""
     saved = sets.open_set(current_project(), sets.SetRequest(name))
-    free_path(file, force).write_bytes(encode_set(saved))
+    output_path(file, force).write_bytes(encode_set(saved))
     written = {"file": well_formed(file), "fingerprint": saved.fingerprint}
     emit(written, lambda _: f"Wrote {one_line(written['file'])}.")
 

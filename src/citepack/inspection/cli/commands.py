@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from citepack.cli.options import current_project
 from citepack.cli.output import emit, exit_if
-from citepack.cli.output_files import empty_folder, force_option, free_path
+from citepack.cli.output_files import empty_folder, force_option, output_path
 from citepack.cli.prompts import yes_option
 from citepack.inspection.cli import inputs, views
 from citepack.inspection.cli.inputs import ENDPOINT_HELP, optional_source, source
@@ -124,7 +124,7 @@ def regress(
 
     SET is a saved set's name, or its file. Exits 0 only when the gate passes.
     """
-    path = free_path(output, force) if output else None
+    path = output_path(output, force) if output else None
     project = current_project()
     request = GateRequest(name, inputs.chosen_model(endpoint, overrides), max_fp, max_fn)
     sending = gate.preview_gate(project, request)

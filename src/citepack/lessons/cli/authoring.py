@@ -6,7 +6,7 @@ import click
 
 from citepack.cli.options import current_project, read_input
 from citepack.cli.output import emit, exit_if
-from citepack.cli.output_files import force_option, free_path
+from citepack.cli.output_files import force_option, output_path
 from citepack.cli.prompts import yes_option
 from citepack.core import limits
 from citepack.core.text import pluralize
@@ -62,7 +62,7 @@ def export(
     if output in (None, "-"):
         sys.stdout.buffer.write(exported.ipynb.encode())
         return
-    free_path(str(output), force).write_bytes(exported.ipynb.encode())
+    output_path(str(output), force).write_bytes(exported.ipynb.encode())
     emit({"lesson": exported.lesson, "path": output}, lambda _: f"Wrote {output}.")
 
 

@@ -78,7 +78,7 @@ def approve(project: Project, request: ApproveRequest) -> Approval:
     if request.shown is not None and request.shown != preview.files:
         raise changed_since([request.subject], "it was shown")
     kind: ApprovalKind = "waiver" if request.waives else "approval"
-    approval = signed(project, kind, request.confirmed, preview)
+    approval = new_approval(project, kind, request.confirmed, preview)
     approval = structs.replace(approval, waives=request.waives)
     with project.records.write() as connection:
         APPROVALS.save(connection, approval)
@@ -89,10 +89,10 @@ def approve(project: Project, request: ApproveRequest) -> Approval:
 
 
 def confirmation(project: Project, channel: Channel | None, proposal: str) -> Approval:
-    return signed(project, "confirmation", channel, ApprovalPreview(proposal))
+    return new_approval(project, "confirmation", channel, ApprovalPreview(proposal))
 
 
-def signed(
+def new_approval(
     project: Project,
     kind: ApprovalKind,
     channel: Channel | None,

@@ -16,7 +16,7 @@ from citepack.core.identity import sha256_hex
 from citepack.core.settings import SETTINGS_FILE
 from citepack.core.settings_parser import parse_settings
 from citepack.core.text import well_formed
-from citepack.operations.changes.approvals import ApprovalPreview, signed
+from citepack.operations.changes.approvals import ApprovalPreview, new_approval
 from citepack.operations.changes.guard import settings_at
 from citepack.operations.operation import Effect, always, operation
 from citepack.operations.project import Project
@@ -97,7 +97,9 @@ def write_settings(project: Project, request: WriteSettings) -> None:
             hint="`citepack init` without --yes shows the suggestion, to copy from.",
         )
     created = JournalEntry(SETTINGS_FILE, None, sha256_hex(data), None, None)
-    approval = signed(project, "approval", request.confirmed, ApprovalPreview(files=[created]))
+    approval = new_approval(
+        project, "approval", request.confirmed, ApprovalPreview(files=[created])
+    )
     write_files(project, [FileWrite(SETTINGS_FILE, data, None)])
     with project.records.write() as connection:
         APPROVALS.save(connection, approval)

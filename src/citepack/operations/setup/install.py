@@ -19,7 +19,7 @@ from citepack.core.text import well_formed
 from citepack.hosts.config_edits import Found, Rewrite
 from citepack.hosts.launch_command import LaunchCommand, find_program, try_out
 from citepack.hosts.registry import HOSTS, Host
-from citepack.operations.changes.approvals import ApprovalPreview, signed
+from citepack.operations.changes.approvals import ApprovalPreview, new_approval
 from citepack.operations.operation import Effect, operation, unconfirmed
 from citepack.operations.project import Project
 from citepack.operations.roles import (
@@ -100,7 +100,7 @@ def install(project: Project, request: InstallRequest) -> Installation:
         JournalEntry(change.path, change.before, change.after, None, None) for change in changes
     ]
     needs_consent = plan.paths or plan.pins_role
-    consent = needs_consent and signed(
+    consent = needs_consent and new_approval(
         project, "approval", request.confirmed, ApprovalPreview(files=files)
     )
     if not request.remove:

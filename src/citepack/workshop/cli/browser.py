@@ -10,7 +10,7 @@ import click
 from citepack.cli.groups import Group
 from citepack.cli.options import current_project
 from citepack.cli.output import emit, exit_if
-from citepack.cli.output_files import force_option, free_path
+from citepack.cli.output_files import force_option, output_path
 from citepack.cli.prompts import confirm, yes_option
 from citepack.core.text import one_line, pluralize
 from citepack.operations.project import Project
@@ -73,7 +73,7 @@ def record(
     from citepack.workshop.recording import CONSENT
 
     project, conditions = current_project(), conditions_in(file) if file else ()
-    path = free_path(output, force) if output else None
+    path = output_path(output, force) if output else None
     channel = confirm(yes, lambda: CONSENT, "Record?")
     if channel is None:  # before a window opens
         raise work.no_consent()
@@ -97,7 +97,7 @@ def login(url: str, file: str, force: bool) -> None:
     """Log in by hand in a window, and save the browser's state for --state."""
     from citepack.workshop.operations.browser import SaveState, save_browser_state
 
-    project, path = current_project(), free_path(file, force)
+    project, path = current_project(), output_path(file, force)
     with _window(project, url, None):
         _until_done(project, "Log in, then close the window or press Ctrl+C here.")
         saved = save_browser_state(project, SaveState(str(path)))

@@ -8,7 +8,7 @@ from msgspec import Struct
 from citepack.cli.groups import Group
 from citepack.cli.options import current_project
 from citepack.cli.output import emit, exit_if
-from citepack.cli.output_files import force_option, free_path
+from citepack.cli.output_files import force_option, output_path
 from citepack.core.text import one_line, pluralize, well_formed
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def create(
     """Write the evidence of 1 to 10 tasks to a ZIP. Nothing is uploaded."""
     from citepack.workshop.operations.reports import ReportRequest, create_report
 
-    path = free_path(output, force)
+    path = output_path(output, force)
     made = create_report(current_project(), ReportRequest(tasks, captures, baselines, checkpoints))
     size = path.write_bytes(made.data)
     emit(

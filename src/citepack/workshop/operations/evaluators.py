@@ -7,7 +7,7 @@ from citepack.changes.transaction import changed_since
 from citepack.core.errors import NotFoundError
 from citepack.core.identity import sha256_hex
 from citepack.core.text import unify_newlines, well_formed
-from citepack.operations.changes.approvals import ApprovalPreview, signed
+from citepack.operations.changes.approvals import ApprovalPreview, new_approval
 from citepack.operations.operation import Effect, always, operation
 from citepack.operations.project import Project
 from citepack.repo.read import UnreadableError, read_bytes, withheld
@@ -49,7 +49,9 @@ def approve_evaluators(project: Project, request: ApproveEvaluators) -> Approval
     if file.sha256 != request.sha256:
         raise changed_since([file.path], "it was shown")
     subject = ApprovalPreview(commands=(_subject(file.sha256),))
-    return save(project.records, APPROVALS, signed(project, "approval", request.confirmed, subject))
+    return save(
+        project.records, APPROVALS, new_approval(project, "approval", request.confirmed, subject)
+    )
 
 
 def named_evaluators(

@@ -14,7 +14,7 @@ from citepack.changes.records import Channel
 from citepack.core.errors import CitepackError, ConflictError, InputError, RefusedError
 from citepack.core.identity import new_id, now, stable_id
 from citepack.core.user_settings import load_user_settings
-from citepack.operations.changes.approvals import ApprovalPreview, signed
+from citepack.operations.changes.approvals import ApprovalPreview, new_approval
 from citepack.operations.operation import Effect, always, operation
 from citepack.operations.project import Project
 from citepack.operations.redact_result import redact_result
@@ -100,7 +100,7 @@ def run_step(project: Project, request: StepRequest) -> Run:
                 f"This step runs code from {file.path}, and you haven't approved that text.",
                 hint=f"Read it, then run `citepack recipe evaluators {file.path} --approve`.",
             )
-        approval = signed(project, "confirmation", request.confirmed, ApprovalPreview())
+        approval = new_approval(project, "confirmation", request.confirmed, ApprovalPreview())
         if request.ticket != preview.ticket:
             raise ConflictError(
                 "stale_approval",

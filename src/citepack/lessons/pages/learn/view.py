@@ -55,8 +55,8 @@ class LearningConversation(Conversation):
     async def put(self, visit: Visit, question: LearnerQuestion) -> None:
         try:
             if question.with_model:
-                approver = self.approvals.approver(question.pose, question.cancel)
-                control = Control(question.hear, approver, question.cancel)
+                approver = self.approvals.approver(question.set_question, question.cancel)
+                control = Control(question.record_event, approver, question.cancel)
                 request = TutorRequest(question.task, (*self._said(),), control, question.activity)
                 question.answer = (await visit.run(tutor, request, cancel=question.cancel)).answer
             else:
@@ -66,7 +66,7 @@ class LearningConversation(Conversation):
             question.error = error
         finally:
             question.error = UNEXPECTED if question.is_running else question.error
-            question.pose(None)
+            question.set_question(None)
 
     def _said(self) -> Iterator[Turn]:
         for question in self.questions:

@@ -36,7 +36,7 @@ class Exchange:
     def is_running(self) -> bool:
         return self.result is None and self.error is None
 
-    def hear(self, event: TaskEvent) -> None:
+    def record_event(self, event: TaskEvent) -> None:
         self.task_id, self.question = event.task_id, None
         self.pack, self.sizes = event.pack or self.pack, event.sizes or self.sizes
         if event.call:
@@ -48,7 +48,7 @@ class Exchange:
             self.asked_model |= event.name == "model_waiting"
         self.version += 1
 
-    def pose(self, question: ApprovalRequest | None) -> None:
+    def set_question(self, question: ApprovalRequest | None) -> None:
         self.question = question
         self.version += 1
 
@@ -69,13 +69,13 @@ class Conversation:
 
     async def run(self, visit: Visit, exchange: Exchange) -> None:
         """`exchange` is the last of `exchanges`."""
-        approver = self.approvals.approver(exchange.pose, exchange.cancel)
+        approver = self.approvals.approver(exchange.set_question, exchange.cancel)
         request = AskRequest(
             exchange.task,
             turns=tuple(self._turns()),
             pending_proposal=self._last_proposal(),
             follows=next((one.task_id for one in reversed(self.exchanges) if one.result), None),
-            control=Control(exchange.hear, approver, exchange.cancel),
+            control=Control(exchange.record_event, approver, exchange.cancel),
         )
         try:
             result = await visit.run(ask, request, cancel=exchange.cancel)
@@ -84,7 +84,7 @@ class Conversation:
             exchange.error = error
         finally:
             exchange.error = UNEXPECTED if exchange.is_running else exchange.error
-            exchange.pose(None)
+            exchange.set_question(None)
 
     def _turns(self) -> Iterator[Turn]:
         for exchange in self.exchanges:

@@ -80,7 +80,7 @@ def approval_question(
     conversation: Conversation, exchange: Exchange, asked: ApprovalRequest
 ) -> None:
     def decide(granted: bool) -> None:
-        exchange.pose(None)
+        exchange.set_question(None)
         conversation.approvals.decide(asked.task_id, asked.call_id, granted)
 
     ask_approval(asked, decide)
