@@ -168,7 +168,7 @@ def test_the_pre_commit_entry_and_the_three_formats(team):
 @pytest.mark.parametrize("rules", [None, "Be kind.\r\n", "Be kind."])
 def test_the_section_that_install_writes_is_no_violation(team, host, rules, monkeypatch):
     monkeypatch.setattr(
-        "citepack.operations.setup.install.try_out", lambda *_: None
+        "citepack.operations.setup.install.smoke_test", lambda *_: None
     )  # takes seconds
     request = InstallRequest((host,), role="shop", command="citepack", confirmed="flag")
 

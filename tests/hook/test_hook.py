@@ -7,7 +7,7 @@ import click
 import pytest
 
 from citepack.cli.app import citepack
-from citepack.hook.human_only_commands import PERSONS_COMMANDS
+from citepack.hook.human_only_commands import HUMAN_ONLY_COMMANDS
 from citepack.hook.replies import PASS
 from citepack.operations.roles import ShowRole, show_role
 from tests.agent_shop import FILES, event, hook, tool_call
@@ -306,7 +306,7 @@ def test_a_warm_call_imports_nothing_heavy(shop):
 
 @pytest.mark.slow
 def test_the_commands_that_the_hook_keeps_for_a_person_exist():
-    for words in PERSONS_COMMANDS:
+    for words in HUMAN_ONLY_COMMANDS:
         command = citepack
         for word in words.split():
             command = command.get_command(click.Context(command), word)

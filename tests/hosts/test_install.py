@@ -71,7 +71,7 @@ THEIRS = {
 @pytest.fixture
 def untried(monkeypatch):
     """The trial takes seconds, and has tests of its own."""
-    monkeypatch.setattr("citepack.operations.setup.install.try_out", lambda *_: None)
+    monkeypatch.setattr("citepack.operations.setup.install.smoke_test", lambda *_: None)
 
 
 def run(folder, *hosts, confirmed="flag", command="citepack", **options):

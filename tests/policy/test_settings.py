@@ -71,7 +71,7 @@ def test_files_saved_by_windows_editors_are_read(data):
     ],
 )
 def test_patterns(pattern, inside, outside):
-    assert globs.flaw(pattern) is None
+    assert globs.validation_error(pattern) is None
     assert globs.matches(inside, [pattern])
     assert not globs.matches(outside, [pattern])
 

@@ -89,7 +89,7 @@ class Submission(Struct, frozen=True):
     summary: str = ""
     pack_id: str | None = None
     evidence: tuple[str, ...] = ()
-    remarks: tuple[Diagnostic, ...] = ()
+    warnings: tuple[Diagnostic, ...] = ()
 
 
 class EditError(Exception):

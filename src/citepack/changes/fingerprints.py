@@ -28,7 +28,7 @@ class Fingerprint(NamedTuple):
     """Whether it is a certificate file that holds no key."""
 
 
-Ends = Callable[[str], tuple[Fingerprint | None, Fingerprint | None]]
+VersionsOf = Callable[[str], tuple[Fingerprint | None, Fingerprint | None]]
 """A changed path's state before and after."""
 
 
@@ -56,7 +56,7 @@ def _without_our_section(text: str) -> str:
     return text
 
 
-def is_our_section_alone(path: str, ends: Ends) -> bool:
+def is_our_section_alone(path: str, ends: VersionsOf) -> bool:
     """Whether the whole change is the section that `install` adds or `uninstall` removes."""
     if path not in _INSTRUCTIONS:
         return False

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from citepack.changes.fingerprints import (
-    Ends,
+    VersionsOf,
     accounts_for,
     ends_with_a_step,
     fingerprint,
@@ -60,7 +60,7 @@ def guard_decision(boundary: Boundary, path: str) -> Decision:
     return decision
 
 
-class Judge:
+class ChangeChecker:
     """Collects findings, and clears the changes that the local records account for."""
 
     def __init__(self, records: Database, boundary: Boundary) -> None:
@@ -70,13 +70,13 @@ class Judge:
         self._violations: list[Violation] = []
         self._needs_review: list[Violation] = []
 
-    def uncommitted(self, paths: Iterable[str], ends: Ends) -> None:
+    def uncommitted(self, paths: Iterable[str], ends: VersionsOf) -> None:
         for path in paths:
             if decision := self._objection(self.boundary, path, ends):
                 self._violations.append(_violation(path, decision, self.boundary, None))
 
     def committed(
-        self, paths: Iterable[str], ends: Ends, boundary: Boundary, commit: str | None = None
+        self, paths: Iterable[str], ends: VersionsOf, boundary: Boundary, commit: str | None = None
     ) -> None:
         for path in paths:
             if decision := self._objection(boundary, path, ends):
@@ -111,7 +111,7 @@ class Judge:
             self.notes.append(Diagnostic("no_role", "warning", advice))
         return GuardReport(violations, needs_review, changed, self.boundary.name, self.notes)
 
-    def _objection(self, boundary: Boundary, path: str, ends: Ends) -> Decision | None:
+    def _objection(self, boundary: Boundary, path: str, ends: VersionsOf) -> Decision | None:
         decision = guard_decision(boundary, path)
         if decision.code == "writable":
             return None

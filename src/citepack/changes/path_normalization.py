@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from citepack.changes.targets import UnsafePathError, check_spelling
+from citepack.changes.targets import UnsafePathError, check_path
 from citepack.core.text import nfc
 
 
@@ -17,7 +17,7 @@ class PathNormalizer:
     def resolve(self, typed: str) -> str:
         path = typed.replace("\\", "/") if os.name == "nt" else typed
         path = path.removeprefix(f"{self._root.as_posix()}/").removeprefix("./")
-        check_spelling(path)
+        check_path(path)
         folder = ""
         for part in path.split("/"):
             alike = self._names(folder).setdefault(nfc(part).casefold(), [part])

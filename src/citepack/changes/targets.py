@@ -32,7 +32,7 @@ class FileVersion(Struct, frozen=True):
         return sha256_hex(self.data)
 
 
-def check_spelling(path: str) -> None:
+def check_path(path: str) -> None:
     """Refuse anything but a plain relative path."""
     parts = path.split("/")
     if ".." in re.split(r"[/\\]", path):
@@ -53,7 +53,7 @@ def check_spelling(path: str) -> None:
 
 def read_target(root: Path, path: str, *, allow_hard_links: bool = False) -> FileVersion | None:
     """The file at `path`, or None when there is none and one could be created."""
-    check_spelling(path)
+    check_path(path)
     parts = path.split("/")
     for depth in range(1, len(parts) + 1):
         so_far = "/".join(parts[:depth])

@@ -45,7 +45,7 @@ def project_lock(state: Path) -> BaseFileLock:
 class Transactions:
     """Writes to one working tree.
 
-    `on_landed` does the bookkeeping for a transaction that has landed. When it fails or is
+    `on_commit` does the bookkeeping for a transaction that has landed. When it fails or is
     interrupted it is called again by the next recovery, so it must be safe to repeat.
     """
 
@@ -54,7 +54,7 @@ class Transactions:
         root: Path,
         state: Path,
         *,
-        on_landed: Callable[[JournalManifest], None],
+        on_commit: Callable[[JournalManifest], None],
         notify: Callable[[str], None],
         files: FileSystem | None = None,
     ) -> None:
@@ -63,7 +63,7 @@ class Transactions:
         self._blobs = Blobs(state, self._files)
         self._journal = Journal(state, self._files)
         self._lock = project_lock(state)
-        self._on_landed = on_landed
+        self._on_commit = on_commit
         self._notify = notify
 
     @contextlib.contextmanager
@@ -167,7 +167,7 @@ class Transactions:
         try:
             self._journal.sync()
             self._remove_if_empty(manifest.spent_folders)
-            self._on_landed(manifest)
+            self._on_commit(manifest)
             self._journal.forget(manifest.id, "committed")
             self._journal.close()
         except (OSError, CitepackError) as error:

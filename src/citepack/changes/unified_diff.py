@@ -56,7 +56,7 @@ class _Reader:
         self._in_message = False
         """In what `git format-patch` puts before a commit's first file, where any text may be."""
         self._files: list[_FileDiff] = []
-        self._remarks: list[Diagnostic] = []
+        self._warnings: list[Diagnostic] = []
 
     def read(self) -> Submission:
         while self._at < len(self._lines):
@@ -72,7 +72,7 @@ class _Reader:
                 "`*** Begin Patch`, or SEARCH/REPLACE blocks.",
             )
         edits = [edit for file in self._files for edit in _edits(file)]
-        return Submission(edits, _subject(self._lines[:40]), remarks=(*self._remarks,))
+        return Submission(edits, _subject(self._lines[:40]), warnings=(*self._warnings,))
 
     def _read_next(self) -> None:
         line = self._lines[self._at]
@@ -162,7 +162,7 @@ class _Reader:
         if (old < counts[0] or new < counts[1]) and not any(self._lines[end:]) and not complete:
             raise self._mistake("the diff ends before this hunk does, as if cut short")
         message = f"The hunk at line {self._at + 1} of the diff miscounts its lines; check it."
-        self._remarks.append(Diagnostic("miscounted_hunk", "warning", message, _paths(file)[1]))
+        self._warnings.append(Diagnostic("miscounted_hunk", "warning", message, _paths(file)[1]))
 
     def _mistake(self, cause: str) -> InputError:
         return patch_error(self._at + 1, cause)

@@ -36,7 +36,7 @@ class UnlistedFiles(Struct, frozen=True):
     """The ignored folders that weren't searched to the end."""
 
 
-def survey(location: Location) -> UnlistedFiles:
+def snapshot(location: Location) -> UnlistedFiles:
     """Stamp the unlisted files. Outside git, credentials that aren't ignored are stamped too."""
     root, taken_at = location.root, now()
     ignored = _ignored_by_git(root) if location.git_dir else _top_level(root)

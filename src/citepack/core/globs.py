@@ -52,7 +52,7 @@ def fixed_prefix(pattern: str) -> str:
     return "/".join(parts[:fixed])
 
 
-def flaw(pattern: str) -> str | None:
+def validation_error(pattern: str) -> str | None:
     """Why this pattern can't mean what its author meant, if so."""
     if not pattern or pattern != pattern.strip():
         return "it is empty, or has space at an end"

@@ -48,7 +48,7 @@ def _receiver(keys: tuple[str, ...], name: str, settings: Settings) -> Iterator[
 def _patterns(keys: tuple[str, ...], table: object, *names: str) -> Iterator[SettingsError]:
     for name in names:
         for pattern in getattr(table, name):
-            if flaw := globs.flaw(pattern):
+            if flaw := globs.validation_error(pattern):
                 yield SettingsError(
                     (*keys, name), f"The pattern `{pattern}` is wrong: {flaw}.", pattern
                 )
@@ -56,7 +56,11 @@ def _patterns(keys: tuple[str, ...], table: object, *names: str) -> Iterator[Set
 
 def _role(keys: tuple[str, ...], role: RoleSettings) -> Iterator[SettingsError]:
     root = role.root
-    if root is not None and root != "." and (globs.flaw(root) or globs.has_wildcard(root)):
+    if (
+        root is not None
+        and root != "."
+        and (globs.validation_error(root) or globs.has_wildcard(root))
+    ):
         yield SettingsError(
             (*keys, "root"), f"`root` must be a folder of the project, not `{root}`."
         )

@@ -5,7 +5,7 @@ from citepack.hook.replies import LEAVE_IT
 from citepack.hook.shell.model import UNKNOWN, Invocation, program_name
 from citepack.hook.shell.programs import PROGRAMS
 
-PERSONS_COMMANDS = (
+HUMAN_ONLY_COMMANDS = (
     *("approve", "install", "uninstall", "role use", "handoff accept", "handoff reject"),
     *("draft accept", "draft reject", "draft review", "knowledge confirm", "fact confirm"),
     "fact add",  # a fact is fresh from the start, on its author's word
@@ -14,7 +14,7 @@ PERSONS_COMMANDS = (
     # These ask on a terminal, which an agent may have, or put a person's review on record.
     *("recipe run", "recipe step", "browser record", "browser login", "learn confirm"),
 )
-_GROUPS = frozenset(command.split()[0] for command in PERSONS_COMMANDS if " " in command)
+_GROUPS = frozenset(command.split()[0] for command in HUMAN_ONLY_COMMANDS if " " in command)
 _CONSENT_FLAGS = frozenset({"--yes", "-y", "--approve", "--approve-writes", "--install"})
 _SWITCHES = frozenset({*_CONSENT_FLAGS, "--json", "--warn", "--prompt-pack", "--all"})
 _ONLY_TEXT = frozenset("echo printf : man which ls gh test [".split())
@@ -37,7 +37,7 @@ def objection_to_citepack(site: HookProject, call: Invocation, role: str | None)
             "`citepack draft add` with the same text and sources, for the person to review."
         )
     for command in (" ".join(names[:1]), " ".join(names[:2])):
-        if command in PERSONS_COMMANDS:
+        if command in HUMAN_ONLY_COMMANDS:
             return f"`citepack {command}` is a person's decision. {LEAVE_IT}"
     if not _CONSENT_FLAGS.isdisjoint(arguments):
         instead = "Use citepack's `apply` tool, which asks. " * (names[:1] == ["apply"])
@@ -63,7 +63,7 @@ def _citepack_arguments(call: Invocation) -> list[str] | None:
     if start is None:
         return None
     names = _names(call.arguments[start:])
-    is_ours = " ".join(names[:2]) in PERSONS_COMMANDS and len(names) > 1
+    is_ours = " ".join(names[:2]) in HUMAN_ONLY_COMMANDS and len(names) > 1
     return call.arguments[start:] if is_ours or names[:1] == ["approve"] else None
 
 

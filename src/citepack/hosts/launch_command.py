@@ -56,7 +56,7 @@ def find_program(typed: str | None) -> tuple[str, ...]:
     return (Path(sys.executable).as_posix(), "-P", "-m", "citepack")
 
 
-def try_out(launch: LaunchCommand, host: Host, root: Path) -> None:
+def smoke_test(launch: LaunchCommand, host: Host, root: Path) -> None:
     """Run the hook and the server as the host would. A host ignores a hook that fails to start."""
     _try_hook(launch._replace(warn=False).hook(host, "tool"), root)
     _try_server([*launch.program, "mcp"], root)

@@ -66,9 +66,11 @@ def current_hashes(concept: Concept, tree: SourceFiles) -> tuple[Hashes, list[St
     """The digests of all that the page rests on, and the key files that exist but can't be read."""
     paths = named_files(concept, tree)
     for pattern in concept.stale_when:
-        if not globs.has_wildcard(pattern) and ("{" not in pattern or globs.flaw(pattern)):
+        if not globs.has_wildcard(pattern) and (
+            "{" not in pattern or globs.validation_error(pattern)
+        ):
             paths += _expand(pattern, tree)
-        elif not globs.flaw(pattern):
+        elif not globs.validation_error(pattern):
             paths += (path for path in tree.files if globs.matches(path, [pattern]))
     hashes, unreadable = {}, []
     for path in paths:

@@ -57,7 +57,7 @@ class Linter:
                 yield Diagnostic("bad_key_file", "error", message, concept.path, line)
         line = concept.key_lines.get("stale_when", 1)
         for pattern in concept.stale_when:
-            if flaw := globs.flaw(pattern):
+            if flaw := globs.validation_error(pattern):
                 message = f"stale_when holds {pattern}, which is wrong: {flaw}."
                 yield Diagnostic("bad_stale_when", "error", message, concept.path, line)
             elif not self._tree.exists(globs.fixed_prefix(globs.alternatives(pattern)[0])):

@@ -133,7 +133,7 @@ def covers(concept: Concept, path: str) -> bool:
 
 
 def rests_on(concept: Concept, path: str) -> bool:
-    patterns = [pattern for pattern in concept.stale_when if not globs.flaw(pattern)]
+    patterns = [pattern for pattern in concept.stale_when if not globs.validation_error(pattern)]
     return covers(concept, path) or globs.matches(path, patterns)
 
 

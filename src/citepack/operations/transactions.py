@@ -16,7 +16,7 @@ def transactions(project: Project) -> Transactions:
 
             record_apply(project, manifest)
 
-    return Transactions(project.root, project.state_dir, on_landed=record, notify=project.notify)
+    return Transactions(project.root, project.state_dir, on_commit=record, notify=project.notify)
 
 
 def write_files(project: Project, writes: Sequence[FileWrite]) -> None:

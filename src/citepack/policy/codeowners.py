@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from citepack.core import globs
 
-PLACES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
+CODEOWNERS_PATHS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
 """The first that exists is the one that counts."""
 
 
@@ -26,7 +26,7 @@ def read_codeowners(lines: list[str]) -> list[Ownership]:
         words = re.findall(r"(?:\\.|\S)+", rest)
         if section:
             default = _owners(words)
-        elif words and not globs.flaw(pattern := _anchored(words[0])):
+        elif words and not globs.validation_error(pattern := _anchored(words[0])):
             rules = [rule for rule in rules if not _overrides(pattern, rule.pattern)]
             rules.append(Ownership(pattern, _owners(words[1:]) or default))
     return rules

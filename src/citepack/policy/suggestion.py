@@ -36,7 +36,7 @@ def members(paths: Collection[str]) -> list[str]:
         if (match := re.fullmatch(f"(.+?)/(?:{_MANIFEST})", path))
         and match[1].count("/") < _DEEPEST_MEMBER
         and not re.search(_NOT_A_SERVICE, match[1])
-        and not globs.flaw(match[1])
+        and not globs.validation_error(match[1])
         and not globs.has_wildcard(match[1])
     }
     return sorted(one for one in found if not any(one.startswith(f"{other}/") for other in found))

@@ -75,7 +75,7 @@ def _checked_target(watcher: Watcher) -> str:
         if not re.fullmatch(r"mcp_[A-Za-z0-9_-]+", target):
             hint = "It is mcp_SERVER_TOOL, as `citepack task show` lists it."
             raise InputError("bad_tool", f"{target!r} is not an MCP tool's exact name.", hint=hint)
-    elif flaw := globs.flaw(target):
+    elif flaw := globs.validation_error(target):
         raise InputError("bad_path", f"{target!r} can't be watched: {flaw}.")
     return target
 

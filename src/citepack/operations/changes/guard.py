@@ -8,9 +8,9 @@ from msgspec import Meta, Struct
 
 from citepack.changes import git_changes as git
 from citepack.changes import unlisted_files
-from citepack.changes.fingerprints import Ends, Fingerprint, fingerprint
+from citepack.changes.fingerprints import Fingerprint, VersionsOf, fingerprint
 from citepack.changes.git_changes import UncommittedPaths
-from citepack.changes.guard import GuardReport, Judge
+from citepack.changes.guard import ChangeChecker, GuardReport
 from citepack.changes.unlisted_files import UnlistedFiles
 from citepack.core import globs, limits
 from citepack.core.errors import Diagnostic, InputError
@@ -60,7 +60,7 @@ def record_start(project: Project, request: RecordStart) -> StartingState:
     """Note how the work tree stands, so that only later changes are judged."""
     head = git.resolve(project.root, "HEAD") if project.location.git_dir else None
     files = {path: _on_disk(project, path) for path in _unlike(project, head)}
-    unlisted = unlisted_files.survey(project.location) if request.with_unlisted else None
+    unlisted = unlisted_files.snapshot(project.location) if request.with_unlisted else None
     return StartingState(head, files, project.settings, current_boundary(project).name, unlisted)
 
 
@@ -112,7 +112,7 @@ def _said_of(revision: str, hint: str | None = None) -> Iterator[None]:
         ) from error
 
 
-def _judge_at(project: Project, revision: str) -> Judge:
+def _judge_at(project: Project, revision: str) -> ChangeChecker:
     from citepack.repo.read import UnreadableError, read_bytes
 
     settings, then = settings_at(project, revision)
@@ -123,7 +123,7 @@ def _judge_at(project: Project, revision: str) -> Judge:
     # The change that first brings roles is made in a role that its base can't know.
     first_roles = not settings.roles and today not in (None, then)
     with _said_of(revision):
-        judge = Judge(
+        judge = ChangeChecker(
             project.records, nobody if first_roles else current_boundary(project, settings)
         )
     if first_roles:
@@ -170,13 +170,13 @@ def _since_start(project: Project, start: StartingState) -> GuardReport:
         if path not in start.files or start.files[path] != _on_disk(project, path)
     ]
     policy = policy_of(start.settings, is_credential)
-    judge = Judge(project.records, Boundary(policy, policy.role(start.role)))
+    judge = ChangeChecker(project.records, Boundary(policy, policy.role(start.role)))
     unlisted: list[str] = []
     if start.unlisted:
         # A file that was unlisted at the start is judged by its stamp, whatever git says by now.
         stamped = start.unlisted.stamps.keys() - start.files
         paths = [path for path in paths if path not in stamped]
-        today = unlisted_files.survey(project.location)
+        today = unlisted_files.snapshot(project.location)
         found = unlisted_files.changed(project.root, start.unlisted, today)
         unlisted = [path for path in found if path not in start.files and path not in paths]
         judge.unlisted(unlisted, start.unlisted, project.root)
@@ -217,7 +217,7 @@ def _on_disk(project: Project, path: str) -> Fingerprint | None:
     return fingerprint(path, git.version_on_disk(project.root, path))
 
 
-def _ends(project: Project, old: str, new: str | None) -> Ends:
+def _ends(project: Project, old: str, new: str | None) -> VersionsOf:
     """`new` is a commit, empty for the index, or None for the working tree."""
 
     def at(side: str | None, path: str) -> Fingerprint | None:

@@ -96,7 +96,7 @@ def submit(
     cited = [*submission.evidence, *request.evidence]
     grounds = grounds or find_cited_evidence(project, request.pack_id or submission.pack_id, cited)
     planned = plan(project.root, submission.edits, gate(project, boundary))
-    faults = [*planned.faults, *grounds.faults, *submission.remarks]
+    faults = [*planned.faults, *grounds.faults, *submission.warnings]
     faults += stale_citations(project, grounds.evidence)  # stale from the start is no conflict
     faults += [
         Diagnostic("stale_base", "error", "The file changed after this was proposed.", file.path)

@@ -75,7 +75,7 @@ def suggest_settings(project: Project, request: SuggestSettings) -> SuggestedSet
         commands = find_commands(paths, read, [f"{folder}/-"])
         return tuple(c.command for c in commands if (c.purpose, c.folder) == ("test", folder))[:1]
 
-    owners_file = next((place for place in codeowners.PLACES if place in paths), None)
+    owners_file = next((place for place in codeowners.CODEOWNERS_PATHS if place in paths), None)
     rules = codeowners.read_codeowners(read(owners_file) or []) if owners_file else []
     roles = suggestion.suggest_roles(suggestion.members(paths), rules, tests_of)
     shared = suggestion.shared_files(paths) if roles else []

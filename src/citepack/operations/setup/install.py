@@ -17,7 +17,7 @@ from citepack.core.formats import decode_versioned
 from citepack.core.identity import sha256_hex
 from citepack.core.text import well_formed
 from citepack.hosts.config_edits import Found, Rewrite
-from citepack.hosts.launch_command import LaunchCommand, find_program, try_out
+from citepack.hosts.launch_command import LaunchCommand, find_program, smoke_test
 from citepack.hosts.registry import HOSTS, Host
 from citepack.operations.changes.approvals import ApprovalPreview, new_approval
 from citepack.operations.operation import Effect, operation, unconfirmed
@@ -104,7 +104,7 @@ def install(project: Project, request: InstallRequest) -> Installation:
         project, "approval", request.confirmed, ApprovalPreview(files=files)
     )
     if not request.remove:
-        try_out(_launch(request), HOSTS[plan.hosts[0]], project.root)
+        smoke_test(_launch(request), HOSTS[plan.hosts[0]], project.root)
     if plan.pins_role:  # before the hooks, which would lock out an agent that is running
         use_role(project, UseRole(plan.role))
     if changes:
