@@ -86,7 +86,9 @@ def close_choices(work: Path, folds: Folds, task: Task) -> tuple[Choice, list[Ch
             for first, _ in task.gold_lines[path] if starts else ():
                 shares[max(0, np.searchsorted(starts, first, "right") - 1)] += 1 / sites
             within.append(Choice(task.repo, np.array([*chunks.values(path).values()]).T, shares))
-        return _file_choice(task, snapshot, ranking.readings, list(ranking.chances)), within
+        return _file_choice(
+            task, snapshot, ranking.signal_scores, list(ranking.probabilities)
+        ), within
 
 
 def answer(work: Path, folds: Folds, task: Task) -> tuple[Answer, dict[str, float]]:

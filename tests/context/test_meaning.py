@@ -103,7 +103,7 @@ def test_a_page_vouches_for_the_tasks_own_words_only(shop, tmp_path, monkeypatch
     with project.snapshot() as snapshot, ExitStack() as stack:
         query = Query(snapshot, with_guesses(parse_task(task), [Guess("결제", "payment", 0.9)]))
         notes = gather_notes(project, task, query, stack)
-        verdict = notes.verdict(Ranking(query, shipped_weights(), notes.favoured_files()))
+        verdict = notes.verdict(Ranking(query, shipped_weights(), notes.boosted_files()))
     assert (verdict.actionability, verdict.top_hit) == ("needs_review", "shop/billing.py")
 
 

@@ -86,7 +86,7 @@ class Model:
                     f"The model gave no usable reply in {pluralize(corrections + 1, 'attempt')}.",
                     hint=f"`citepack task show {run.task.id} --prompt` has what it said.",
                     diagnostics=[
-                        structs.replace(fault, message=run.scrub(fault.message))
+                        structs.replace(fault, message=run.redact(fault.message))
                         for fault in judged.faults
                     ],
                 )
@@ -136,7 +136,7 @@ class Model:
             given = len(code_section(material.given, MAX_BUDGET))
             limits = structs.replace(limits, total=limits.total + given)
         while True:
-            fitted = scrubbed_fit(self._run, material, limits, tools, exchange)
+            fitted = redact_and_fit(self._run, material, limits, tools, exchange)
             tokens = estimate_tokens(fitted.prompt)
             if window is None or tokens <= window:
                 return fitted
@@ -208,7 +208,7 @@ class Model:
     @cached_property
     def _chat(self) -> Chat:
         portal = self._run.portal
-        chat = connect(self.provider, self._run.scrub)
+        chat = connect(self.provider, self._run.redact)
         self._run.cleanup.callback(portal.call, chat.close)
         self._run.update(provider=self.provider.name, model=self.provider.model)
         return chat
@@ -218,7 +218,7 @@ class Model:
         return self._patiently(self._chat.abilities)
 
 
-def scrubbed_fit(
+def redact_and_fit(
     run: TaskRun,
     material: PromptInputs,
     limits: PromptSettings,
@@ -227,16 +227,16 @@ def scrubbed_fit(
 ) -> FittedPrompt:
     """Scrubbed before it is fitted, so that no cut splits a secret and the sizes are exact."""
     exchange = [_scrubbed(run, message) for message in exchange]
-    return fit(material.scrubbed(run.scrub), limits, tools, exchange)
+    return fit(material.scrubbed(run.redact), limits, tools, exchange)
 
 
 def _scrubbed(run: TaskRun, message: Message) -> Message:
     def call_of(call: ToolCall) -> ToolCall:
-        return structs.replace(call, arguments=run.scrub(call.arguments))
+        return structs.replace(call, arguments=run.redact(call.arguments))
 
     answers = message.answers and structs.replace(message.answers, arguments="")
     return Message(
-        message.role, run.scrub(message.content), (*map(call_of, message.calls),), answers
+        message.role, run.redact(message.content), (*map(call_of, message.calls),), answers
     )
 
 

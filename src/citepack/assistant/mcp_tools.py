@@ -47,7 +47,7 @@ def mcp_tools(
             continue
         unfitted = []
         for tool in (tool for tool in offered if tool.name in server.tools or not server.tools):
-            description = run.scrub(tool.description or "")[:_DESCRIPTION_CHARS]
+            description = run.redact(tool.description or "")[:_DESCRIPTION_CHARS]
             spec = ToolSpec(_name(name, tool.name, taken), description, tool.input_schema)
             if tool_chars([spec]) > room:
                 unfitted.append(tool.name)
@@ -73,9 +73,9 @@ def _name(server: str, tool: str, taken: set[str]) -> str:
 
 def _start(run: TaskRun, server: McpServerSettings) -> tuple[Client, list[types.Tool]]:
     """One task holds the session open, since it must be closed by the task that opened it."""
-    run.scrub.learn_named(server.env)
+    run.redact.learn_named(server.env)
     token = checked_key(os.environ.get(server.token_env or "", "").strip())
-    run.scrub.learn([token])
+    run.redact.learn([token])
     ready: Future[tuple[Client, list[types.Tool]]] = Future()
     closed: Future[None] = Future()
 

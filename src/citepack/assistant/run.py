@@ -26,11 +26,11 @@ POLL_SECONDS = 0.05
 
 
 class TaskRun:
-    def __init__(self, task: Task, store: TaskStore, control: Control, scrub: Redactor) -> None:
+    def __init__(self, task: Task, store: TaskStore, control: Control, redact: Redactor) -> None:
         self.task = task
         self.store = store
         self.control = control
-        self.scrub = scrub
+        self.redact = redact
         self.cleanup = ExitStack()
         self._stages: list[Stage] = []
         self._started = time.monotonic()
@@ -57,7 +57,7 @@ class TaskRun:
         known = from_os_error(error) if isinstance(error, OSError) else error
         report = None
         if isinstance(known, CitepackError):
-            known.message = self.scrub(known.message)
+            known.message = self.redact(known.message)
             known.args = (known.message,)
             stage = self._stages[-1] if self._stages else None
             known.metadata |= {"task": self.task.id, "stage": stage, "elapsed_ms": self.elapsed_ms}
@@ -100,7 +100,7 @@ class TaskRun:
             self.emit(stage, **fields)
 
     def notice(self, message: str) -> None:
-        self.emit("notice", message=self.scrub(message))
+        self.emit("notice", message=self.redact(message))
 
     def check_cancelled(self) -> None:
         if self.control.cancel.is_set():

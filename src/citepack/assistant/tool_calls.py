@@ -41,7 +41,9 @@ class Toolbox:
         """What the model is told. Ids are ours, since a model's may repeat."""
         run, started = self._run, time.monotonic()
         run.check_cancelled()
-        record = CallRecord(new_id("call"), run.scrub(call.name), run.scrub(call.arguments), now())
+        record = CallRecord(
+            new_id("call"), run.redact(call.name), run.redact(call.arguments), now()
+        )
         run.update(calls=[*run.task.calls, record])
         run.emit("tool_start", call=record)
         ending: dict[str, Any] = {"status": "error", "error": "interrupted"}
@@ -56,7 +58,7 @@ class Toolbox:
         finally:
             # Scrubbed before it is cut, or half of a secret could get through.
             ending["output"] = head_and_tail(
-                run.scrub(ending.get("output", "")), self._output_chars
+                run.redact(ending.get("output", "")), self._output_chars
             )
             record = structs.replace(record, **ending, seconds=round(time.monotonic() - started, 3))
             run.update(calls=[*run.task.calls[:-1], record])
@@ -85,7 +87,7 @@ class Toolbox:
         subject = tool.subject(arguments) if tool.subject else msgspec.json.format(exact).decode()
         if subject is None:
             return
-        if run.scrub(subject) != subject:  # shown redacted, it would be approved unseen
+        if run.redact(subject) != subject:  # shown redacted, it would be approved unseen
             raise RefusedError("secret_in_call", "The call holds a secret, so it wasn't made.")
         request = ApprovalRequest(run.task.id, id, name, subject, tool.note)
         decision = run.control.approver(request) if run.control.approver else None

@@ -35,7 +35,7 @@ class Candidate(Struct, frozen=True):
     number: int
     chunk: Chunk
     size: int
-    chance: float
+    probability: float
 
 
 class ChunkRanking:
@@ -43,9 +43,11 @@ class ChunkRanking:
         self.ranking = ranking
         self._values: dict[str, dict[str, list[float]]] = {}
         self.by_file = {
-            path: self.of_file(path, chance)
-            for path, chance in islice(ranking.chances.items(), most_files)
-            if chance >= _LEAST_FILE_CHANCE or path in ranking.favoured or most_files > _MOST_FILES
+            path: self.of_file(path, probability)
+            for path, probability in islice(ranking.probabilities.items(), most_files)
+            if probability >= _LEAST_FILE_CHANCE
+            or path in ranking.boosts
+            or most_files > _MOST_FILES
         }
 
     def values(self, path: str) -> dict[str, list[float]]:
@@ -54,7 +56,7 @@ class ChunkRanking:
             self._values[path] = {signal.__name__: signal(view) for signal in CHUNK_SIGNALS}
         return self._values[path]
 
-    def of_file(self, path: str, chance: float = 1.0) -> list[Candidate]:
+    def of_file(self, path: str, probability: float = 1.0) -> list[Candidate]:
         stored = self.ranking.query.snapshot.chunks(path)
         scores = [0.0] * len(stored.chunks)
         for name, values in self.values(path).items():
@@ -63,7 +65,7 @@ class ChunkRanking:
                     score + weight * value for score, value in zip(scores, values, strict=True)
                 ]
         odds = [math.exp(score) for score in scores]
-        share = chance / (sum(odds) or 1)
+        share = probability / (sum(odds) or 1)
         return [
             Candidate(path, number, chunk, stored.sizes[number], share * odds[number])
             for number, chunk in enumerate(stored.chunks)

@@ -76,7 +76,7 @@ class Excerpts:
         ):
             return
         if not self.add(span, reasons, most):
-            if most is None and candidate.chance < _WORTH_A_WINDOW:
+            if most is None and candidate.probability < _WORTH_A_WINDOW:
                 return
             if not self._add_window(span, reasons, min(most or self.room, self.room), line):
                 return
@@ -108,8 +108,8 @@ class Excerpts:
 
     def fill(self, candidates: Iterable[Candidate]) -> None:
         """By chance for each character, which makes the most of the room."""
-        likely = [candidate for candidate in candidates if candidate.chance >= _LEAST_CHANCE]
-        for candidate in sorted(likely, key=lambda c: -c.chance / (c.size + _HEADER_CHARS)):
+        likely = [candidate for candidate in candidates if candidate.probability >= _LEAST_CHANCE]
+        for candidate in sorted(likely, key=lambda c: -c.probability / (c.size + _HEADER_CHARS)):
             if self._has_room_for(candidate):
                 reasons = self._chunks.reasons(candidate)
                 # A chunk with nothing to say for itself is padding, unless its file was asked for.
@@ -124,7 +124,7 @@ class Excerpts:
                 self.add_chunk(candidate, reasons)
 
     def _has_room_for(self, candidate: Candidate) -> bool:
-        fits = candidate.size < self.room or candidate.chance >= _WORTH_A_WINDOW
+        fits = candidate.size < self.room or candidate.probability >= _WORTH_A_WINDOW
         return fits and self.room > _HEADER_CHARS and not self._shows(candidate)
 
     def _shows(self, candidate: Candidate) -> bool:

@@ -33,7 +33,7 @@ _HOW_TO = (
 )
 
 
-def handicaps(task: ParsedTask) -> dict[Kind, float]:
+def kind_penalties(task: ParsedTask) -> dict[Kind, float]:
     """What to take off each kind's score."""
     title = task.parts.title.lower()
     # A report's title mentions tests or docs in passing; a short request means it.

@@ -45,7 +45,7 @@ def build_pack(
 ) -> Pack:
     snapshot = citer.snapshot
     retrieval = notes.verdict(ranking) if notes else judge(ranking)
-    ranked = list(islice(ranking.chances, _MOST_FILES if retrieval.top_hit else 0))
+    ranked = list(islice(ranking.probabilities, _MOST_FILES if retrieval.top_hit else 0))
     pack = Pack(
         id=stable_id("pack"),
         task=task,
@@ -56,7 +56,7 @@ def build_pack(
         files=[
             RankedFile(
                 path,
-                float(f"{ranking.chances[path]:.3g}"),
+                float(f"{ranking.probabilities[path]:.3g}"),
                 ranking.reasons(path),
                 boundary.access(path),
             )
@@ -109,7 +109,7 @@ def _add_matches(excerpts: Excerpts, citer: Citer, chunks: ChunkRanking) -> None
     share = int(excerpts.room * _NEIGHBOUR_SHARE)
     if chunks.ranking.query.task.has_body:
         leaders = {
-            path: max(found, key=lambda candidate: candidate.chance)
+            path: max(found, key=lambda candidate: candidate.probability)
             for path, found in chunks.by_file.items()
             if found
         }
@@ -136,7 +136,7 @@ def _add_leaders(
 ) -> None:
     top = next(iter(leaders.values()))
     # A note's file that already shows the lines it describes needs no guess besides.
-    unshown = chunks.ranking.favoured.keys() - {evidence.path for evidence in excerpts.chosen}
+    unshown = chunks.ranking.boosts.keys() - {evidence.path for evidence in excerpts.chosen}
     wanted = {*unshown, *chunks.ranking.asked}
     first = [found for path, found in leaders.items() if path in wanted or found is top]
     for number, candidate in enumerate(first):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from msgspec import Struct
 
 from citepack.context.chunk_matches import ChunkMatcher
-from citepack.context.file_kind_priors import handicaps
+from citepack.context.file_kind_priors import kind_penalties
 from citepack.context.query import Query, Scores, best
 from citepack.context.scope import scope_of
 from citepack.context.signals import file_priors, history, mentions, references, text
@@ -97,35 +97,35 @@ class Ranking:
         self,
         query: Query,
         weights: Weights,
-        favoured: Mapping[str, RankBoost] | None = None,
+        boosts: Mapping[str, RankBoost] | None = None,
         excluded: tuple[str, ...] = (),
     ) -> None:
         self.query = query
         self.weights = weights
         self.excluded = excluded
         self.asked = _asked_for(query)
-        self.favoured = {**(favoured or {}), **self.asked}
+        self.boosts = {**(boosts or {}), **self.asked}
         scope = {path: RankBoost(_FIRST / 2, reason) for path, reason in scope_of(query).items()}
         scope |= _changed_by_cited_commits(query)
         self.scope = {path: scope[path] for path in scope if not path.startswith(excluded)}
         """Files that the task points towards, without singling any out."""
-        self.readings = read_broadly(query)
+        self.signal_scores = read_broadly(query)
         shortlist = choose_shortlist(
-            query, self.readings, weights.shortlist, self.scope | self.favoured, excluded
+            query, self.signal_scores, weights.shortlist, self.scope | self.boosts, excluded
         )
         self.chunks = shortlist.chunks
-        self.readings |= read_closely(shortlist)
-        self.scope |= _sources_of_the_error(query, self.readings[error_text.__name__])
-        self.chances = self._order(shortlist.chances)
+        self.signal_scores |= read_closely(shortlist)
+        self.scope |= _sources_of_the_error(query, self.signal_scores[error_text.__name__])
+        self.probabilities = self._order(shortlist.probabilities)
         """Best first: how likely each file is to be the one that the task needs."""
 
     def _order(self, paths: Iterable[str]) -> Scores:
-        head_starts = _head_starts(self.query, paths, self.scope | self.favoured)
+        head_starts = _head_starts(self.query, paths, self.scope | self.boosts)
         scores = {
             path: sum(self._shares(path).values()) + head_starts[path] for path in head_starts
         }
-        chances = softmax(scores)
-        return {path: chances[path] for path in best(scores, len(scores))}
+        probabilities = softmax(scores)
+        return {path: probabilities[path] for path in best(scores, len(scores))}
 
     def is_named(self, path: str) -> bool:
         """Whether the task asks for this file by its path."""
@@ -134,26 +134,28 @@ class Ranking:
     def unaided(self) -> "Ranking":
         """This ranking without the favours that its caller gave."""
         alone = copy.copy(self)
-        alone.favoured = self.asked
-        found = [self.readings[signal.__name__].values for signal in BROAD]
-        alone.chances = alone._order(
-            path for path in self.chances if path in self.asked or any(path in v for v in found)
+        alone.boosts = self.asked
+        found = [self.signal_scores[signal.__name__].values for signal in BROAD]
+        alone.probabilities = alone._order(
+            path
+            for path in self.probabilities
+            if path in self.asked or any(path in v for v in found)
         )
         return alone
 
     def _shares(self, path: str) -> dict[str, float]:
         return {
-            name: self.weights.files.get(name, 0.0) * reading.values.get(path, 0.0)
-            for name, reading in self.readings.items()
+            name: self.weights.files.get(name, 0.0) * scored.values.get(path, 0.0)
+            for name, scored in self.signal_scores.items()
         }
 
     def reasons(self, path: str) -> list[str]:
         """The words of the signals that did most for this file, one of each sort."""
-        favour = self.favoured.get(path) or self.scope.get(path)
-        reasons = [favour.reason] if favour else []
+        boost = self.boosts.get(path) or self.scope.get(path)
+        reasons = [boost.reason] if boost else []
         shares = self._shares(path)
         for name in sorted(shares, key=shares.__getitem__, reverse=True):
-            why = self.readings[name].why
+            why = self.signal_scores[name].why
             if why and shares[name] > 0 and len(reasons) < _MOST_REASONS:
                 reason = why(path)
                 if all(reason.partition("`")[0] != other.partition("`")[0] for other in reasons):
@@ -204,11 +206,11 @@ def _sources_of_the_error(query: Query, errors: SignalScores) -> dict[str, RankB
     }
 
 
-def _head_starts(query: Query, paths: Iterable[str], favoured: Mapping[str, RankBoost]) -> Scores:
-    files, held_back = query.snapshot.files, handicaps(query.task)
+def _head_starts(query: Query, paths: Iterable[str], boosts: Mapping[str, RankBoost]) -> Scores:
+    files, held_back = query.snapshot.files, kind_penalties(query.task)
     starts = {path: -held_back[files[path].kind] for path in paths}
-    for path in favoured.keys() & starts.keys():
-        starts[path] += favoured[path].bonus
+    for path in boosts.keys() & starts.keys():
+        starts[path] += boosts[path].bonus
     return starts
 
 
@@ -222,20 +224,20 @@ def read_closely(shortlist: Shortlist) -> Readings:
 
 def choose_shortlist(
     query: Query,
-    readings: Readings,
+    signal_scores: Readings,
     weights: Mapping[str, float],
-    favoured: Mapping[str, RankBoost],
+    boosts: Mapping[str, RankBoost],
     excluded: tuple[str, ...] = (),
 ) -> Shortlist:
-    totals = dict.fromkeys(favoured, 0.0)
-    for name, reading in readings.items():
+    totals = dict.fromkeys(boosts, 0.0)
+    for name, scored in signal_scores.items():
         weight = weights.get(name, 0.0)
-        for path, value in reading.values.items():
+        for path, value in scored.values.items():
             totals[path] = totals.get(path, 0.0) + weight * value
     if excluded:
-        totals = {p: t for p, t in totals.items() if p in favoured or not p.startswith(excluded)}
+        totals = {p: t for p, t in totals.items() if p in boosts or not p.startswith(excluded)}
     scores = {
-        path: totals[path] + start for path, start in _head_starts(query, totals, favoured).items()
+        path: totals[path] + start for path, start in _head_starts(query, totals, boosts).items()
     }
-    chances = softmax({path: scores[path] for path in best(scores, _SHORTLIST)})
-    return Shortlist(query, ChunkMatcher(query), chances)
+    probabilities = softmax({path: scores[path] for path in best(scores, _SHORTLIST)})
+    return Shortlist(query, ChunkMatcher(query), probabilities)

@@ -22,11 +22,13 @@ def find_hits(ranking: Ranking, citer: Citer, limit: int) -> list[Hit]:
     chunks = ChunkRanking(ranking, max(_FILES, limit))
     scored = []
     for path, candidates in chunks.by_file.items():
-        ordered = sorted(candidates, key=lambda candidate: -candidate.chance)
+        ordered = sorted(candidates, key=lambda candidate: -candidate.probability)
         matching = [found for found in ordered if ranking.chunks[path].text[found.number]]
         for repeat, candidate in enumerate((matching or ordered[:1])[:limit]):
-            closeness = candidate.chance / (matching or ordered)[0].chance
-            scored.append((ranking.chances[path] * closeness * _REPEAT_DISCOUNT**repeat, candidate))
+            closeness = candidate.probability / (matching or ordered)[0].probability
+            scored.append(
+                (ranking.probabilities[path] * closeness * _REPEAT_DISCOUNT**repeat, candidate)
+            )
     hits = []
     for score, candidate in sorted(scored, key=lambda pair: -pair[0])[:limit]:
         span = Span(candidate.path, candidate.chunk.start_line, candidate.chunk.end_line)

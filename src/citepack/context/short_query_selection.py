@@ -53,19 +53,21 @@ class ShortQuerySelection:
     def likely_edits(self) -> list[Candidate]:
         """A fix often touches code that shares few words with the request."""
         found = (c for of_file in self._chunks.by_file.values() for c in of_file)
-        return [candidate for candidate in found if candidate.chance >= _LIKELY_EDIT]
+        return [candidate for candidate in found if candidate.probability >= _LIKELY_EDIT]
 
     def rivals(self) -> list[str]:
         """The files that are nearly as likely as the first, and so deserve an excerpt."""
-        chances = self._ranking.chances
-        least = _RIVAL_CHANCE * max(chances.values(), default=0.0)
-        likely = (path for path, found in self._matches.items() if found and chances[path] >= least)
+        probabilities = self._ranking.probabilities
+        least = _RIVAL_CHANCE * max(probabilities.values(), default=0.0)
+        likely = (
+            path for path, found in self._matches.items() if found and probabilities[path] >= least
+        )
         return list(islice(likely, _MOST_RIVALS))
 
     def matches(self) -> list[Candidate]:
         """Best first, with the files taking turns."""
         scored = [
-            (self._ranking.chances[path] ** 0.5 * _REPEAT_DISCOUNT**turn, candidate)
+            (self._ranking.probabilities[path] ** 0.5 * _REPEAT_DISCOUNT**turn, candidate)
             for path, found in self._matches.items()
             for turn, candidate in enumerate(found)
         ]
@@ -76,7 +78,7 @@ class ShortQuerySelection:
         matcher = self._ranking.chunks
         spelled = (matcher.ids_of(named.name.parts[-1]) for named in self._ranking.query.symbols)
         whole_names = {ids[0] for ids in spelled if len(ids) > 1} & self._weights.keys()
-        for path in islice(self._ranking.chances, _FILES_FOR_USES if whole_names else 0):
+        for path in islice(self._ranking.probabilities, _FILES_FOR_USES if whole_names else 0):
             counts = matcher[path].counts
             if numbers := [n for n, held in enumerate(counts) if not whole_names.isdisjoint(held)]:
                 candidates = self._chunks.by_file.get(path) or self._chunks.of_file(path, 0.0)
@@ -104,14 +106,14 @@ class ShortQuerySelection:
 
     def _ordered(self, candidates: list[Candidate]) -> list[Candidate]:
         best = max(map(self._worth, candidates)) or 1
-        likeliest = max(candidate.chance for candidate in candidates) or 1
+        likeliest = max(candidate.probability for candidate in candidates) or 1
         is_source = self._ranking.query.snapshot.files[candidates[0].path].kind == "source"
 
         def merit(candidate: Candidate) -> tuple[bool, float]:
             # Imports name everything that the file uses, and explain none of it.
             is_header = self._value(candidate, "file_head") and not candidate.chunk.symbol
             is_aside = is_header or (is_source and self._value(candidate, "inline_test"))
-            score = self._worth(candidate) / best + (candidate.chance / likeliest) ** 0.5
+            score = self._worth(candidate) / best + (candidate.probability / likeliest) ** 0.5
             at_the_line = self._value(candidate, "named_line") == 1
             return at_the_line, score / (2 if is_aside else 1)
 

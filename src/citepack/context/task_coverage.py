@@ -50,7 +50,7 @@ class TaskCoverage(Struct, frozen=True):
 
 def ground(ranking: Ranking) -> TaskCoverage:
     query, task = ranking.query, ranking.query.task
-    top_hit = next(iter(ranking.chances), None)
+    top_hit = next(iter(ranking.probabilities), None)
     words = (task.is_report and _telling_words(query, task.parts.title)) or _telling_words(
         query, task.text
     )
@@ -68,7 +68,7 @@ def ground(ranking: Ranking) -> TaskCoverage:
             absent.append(word)
     share = held / max(1, len(words))
     innermost = [frame.path for frame in query.frames[:1] if frame.certainty == 1]
-    named = top_hit in ranking.favoured or top_hit in innermost
+    named = top_hit in ranking.boosts or top_hit in innermost
     return TaskCoverage(top_hit, named, words, absent, share, missing_paths(query), task.is_report)
 
 

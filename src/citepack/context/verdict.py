@@ -54,7 +54,7 @@ class Retrieval(Struct, frozen=True):
 
 def confidence_signals(ranking: Ranking) -> dict[str, float]:
     """What the chance of a needed file in the top three is fitted on."""
-    top = list(islice(ranking.chances.values(), 3))
+    top = list(islice(ranking.probabilities.values(), 3))
     return {"base": 1.0, "top_three": -math.log(max(0.01, 1 - sum(top))), "top_one": sum(top[:1])}
 
 
@@ -89,7 +89,7 @@ def _about_a_path(ranking: Ranking, grounding: TaskCoverage) -> Retrieval | None
     if top_hit in ranking.scope and not grounding.words:
         if not query.named_files:
             return Retrieval("needs_review", "low", top_hit, [_WHICH_FEATURE], _ONLY_A_PLACE)
-        likely = _listed(path for path in islice(ranking.chances, 3) if path in ranking.scope)
+        likely = _listed(path for path in islice(ranking.probabilities, 3) if path in ranking.scope)
         question = f"Which file is meant: {likely} or another?"
         reason = "The task could mean several files, and names no feature or error."
         return _unclear(top_hit, reason, question, _WHICH_FEATURE)
@@ -121,10 +121,10 @@ def _without_a_place(ranking: Ranking, grounding: TaskCoverage) -> Retrieval | N
 
 def _by_chance(ranking: Ranking, grounding: TaskCoverage) -> Retrieval:
     task, top_hit = ranking.query.task, grounding.top_hit
-    chance = logistic(blend(ranking.weights.confidence, confidence_signals(ranking)))
+    probability = logistic(blend(ranking.weights.confidence, confidence_signals(ranking)))
     # The chance compares files with each other. It can't tell that even the best fits badly.
     is_specific = not _is_one_plain_word(ranking, grounding)
-    if chance >= HIGH and grounding.supported and grounding.words and is_specific:
+    if probability >= HIGH and grounding.supported and grounding.words and is_specific:
         return Retrieval("ready", "high", top_hit, [], "The evidence points to a few files.")
     questions = []
     if grounding.absent:
@@ -132,12 +132,12 @@ def _by_chance(ranking: Ranking, grounding: TaskCoverage) -> Retrieval:
         questions.append(f"Nothing here mentions {lacking}. Is that new, or called something else?")
     if not (grounding.words and is_specific):
         questions.append(_WHICH_FEATURE)
-    elif len(ranking.chances) > 1:
-        first, second = map(code, islice(ranking.chances, 2))
+    elif len(ranking.probabilities) > 1:
+        first, second = map(code, islice(ranking.probabilities, 2))
         questions.append(f"Is this about {first}, {second} or another file?")
     if not (task.messages or task.frames or re.search(_NO_FAILURE, task.text.lower())):
         questions.append(_WHICH_ERROR)
-    plausible = chance >= _MEDIUM and (grounding.supported or grounding.held >= 0.5)
+    plausible = probability >= _MEDIUM and (grounding.supported or grounding.held >= 0.5)
     reason = (
         "Several files could be the place."
         if grounding.supported

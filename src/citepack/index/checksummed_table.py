@@ -88,9 +88,9 @@ class ChecksummedTable(Generic[Key, Value]):
         return ((key, decode_checked(value, self._kind)) for key, value in rows)
 
     def __setitem__(self, key: Key, value: Value) -> None:
-        self.put_sealed([(key, encode_checked(value))])
+        self.put_encoded([(key, encode_checked(value))])
 
-    def put_sealed(self, rows: Iterable[tuple[Key, bytes]]) -> None:
+    def put_encoded(self, rows: Iterable[tuple[Key, bytes]]) -> None:
         self._connection.executemany(f"INSERT OR REPLACE INTO {self.table} VALUES (?, ?)", rows)
 
     def delete(self, keys: Iterable[Key]) -> None:

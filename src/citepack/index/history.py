@@ -48,7 +48,7 @@ def update_history(tables: Tables, root: Path, head: str | None) -> None:
 
     live = [documents[sha] for sha in shas if sha in documents]
     tables.commits.delete(set(before.documents).difference(live))
-    tables.commits.put_sealed(rows)
+    tables.commits.put_encoded(rows)
     tables.commit_terms.add(segment.finish())
     tables.commit_terms.compact(set(live))
     tables.known_commits[SINGLE_ROW] = KnownCommits(documents, document)

@@ -143,7 +143,9 @@ class TermIndex:
     def _store(self, documents: list[int], buckets: Iterable[tuple[int, bytes]]) -> None:
         summaries, rows = self._segments[SINGLE_ROW], dict(buckets)
         number = max(summaries, default=0) + 1
-        self._buckets.put_sealed((number << _BUCKET_BITS | bucket, rows[bucket]) for bucket in rows)
+        self._buckets.put_encoded(
+            (number << _BUCKET_BITS | bucket, rows[bucket]) for bucket in rows
+        )
         filled = sum(1 << bucket for bucket in rows).to_bytes(_BUCKETS // 8, "little")
         size = sum(map(len, rows.values()))
         summaries[number] = _SegmentSummary(Raw(msgpack.encode(documents)), size, filled)

@@ -88,7 +88,7 @@ def _store(
         elif result.entry:
             files[result.entry.path] = result.entry
             for shelf, row in zip(tables.by_document, result.rows or (), strict=False):
-                shelf.put_sealed([(result.entry.document, row)])
+                shelf.put_encoded([(result.entry.document, row)])
     if output.segment:
         tables.file_terms.add(output.segment)
 
@@ -138,7 +138,7 @@ def _replace_edges(
     """Each indexed file gets a row in both tables. Those in `known` have theirs already."""
     touched = [path for path in stale.keys() | fresh.keys() if stale.get(path) != fresh.get(path)]
     tables.resolved.delete(path for path in touched if path not in fresh)
-    tables.resolved.put_sealed(
+    tables.resolved.put_encoded(
         (path, encode_checked(fresh[path])) for path in touched if path in fresh
     )
     lost, gained = _by_target(stale, touched), _by_target(fresh, touched)

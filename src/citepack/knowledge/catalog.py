@@ -65,19 +65,19 @@ class NoteCatalog:
         self._number = 0
         self._tables: CatalogTables | None = None
         self._summary = CatalogSummary()
-        self.memo = ResultCache(lambda key: self._read(lambda tables: tables.answers.get(key)))
+        self.cache = ResultCache(lambda key: self._read(lambda tables: tables.answers.get(key)))
 
     def close(self) -> None:
         if self._tables is None:
             return
         connection = self._tables.connection
-        if self.memo.learnt:
+        if self.cache.new_results:
             # Losing these costs only time, so a busy or full disk is no error.
             with suppress(sqlite3.DatabaseError):
                 connection.execute("ROLLBACK")
                 connection.execute("BEGIN IMMEDIATE")
-                self._tables.answers.put_sealed(
-                    (k, encode_checked(a)) for k, a in self.memo.learnt.items()
+                self._tables.answers.put_encoded(
+                    (k, encode_checked(a)) for k, a in self.cache.new_results.items()
                 )
                 connection.execute("COMMIT")
         connection.close()
@@ -198,7 +198,7 @@ class NoteCatalog:
             self._summary = tables.read_summary()
         if self._facts_state and self._summary.signatures and are_all_watched(self._root):
             signature = self._summary.signatures[-1]
-            self.memo.learnt[_FACTS_STATE] = CachedResult(self._facts_state, signature)
+            self.cache.new_results[_FACTS_STATE] = CachedResult(self._facts_state, signature)
         return tables
 
     def _is_current_by_git(self, tables: CatalogTables, summary: CatalogSummary) -> bool:

@@ -45,7 +45,7 @@ class KnowledgeBase:
             NoteCatalog(self.root, state() / "notes", folders, never_read, git) if folders else None
         )
         self.tree = SourceFiles(
-            location, never_read, self.catalog.memo if self.catalog else ResultCache()
+            location, never_read, self.catalog.cache if self.catalog else ResultCache()
         )
 
     def __enter__(self) -> Self:
@@ -125,7 +125,7 @@ class KnowledgeBase:
             diagnostics=[p for p in self.problems if (p.path or "").endswith(f"{name}.md")],
         )
 
-    def standing(self, concept: Concept) -> PageFreshness:
+    def freshness_of(self, concept: Concept) -> PageFreshness:
         record = None if concept.origin == "packaged" else self.records.of(concept)
         standing = judge_concept(concept, self.tree, record)
         if standing.doubts == [UNCONFIRMED] and (

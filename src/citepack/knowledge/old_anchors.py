@@ -36,7 +36,7 @@ def with_scopes(tree: SourceFiles, anchors: Sequence[Anchor]) -> list[Anchor]:
 
     def complete(anchor: Anchor) -> Anchor:
         key = f"scope {sha256_hex(msgspec.msgpack.encode(anchor))[:32]}"
-        answer = tree.memo.answer(key)
+        answer = tree.cache.answer(key)
         if answer and answer.value:
             return msgspec.json.decode(str(answer.value), type=Anchor)
         # A search that failed is repeated only once there is other history to search.
@@ -44,12 +44,12 @@ def with_scopes(tree: SourceFiles, anchors: Sequence[Anchor]) -> list[Anchor]:
             return anchor
         document = version(anchor.path, anchor.file_sha256)
         if not (document and _holds(document, anchor)):
-            tree.memo.learnt[key] = CachedResult(history_state(), "")
+            tree.cache.new_results[key] = CachedResult(history_state(), "")
             return anchor
         found = anchor_in(document, anchor.start_line, anchor.end_line, anchor.file_sha256)
         # Which files held an equal definition back then is unknown, so that proves no move.
         found = replace(found, lookalikes=anchor.lookalikes, definition_sha256="")
-        tree.memo.learnt[key] = CachedResult("", msgspec.json.encode(found).decode())
+        tree.cache.new_results[key] = CachedResult("", msgspec.json.encode(found).decode())
         return found
 
     return [a if a.scope or _is_unchanged(tree, a) else complete(a) for a in anchors]

@@ -16,7 +16,7 @@ from citepack.core.identity import sha256_hex, stable_id
 from citepack.knowledge.concept import Concept
 from citepack.knowledge.corrections import Correction, wording_digest
 from citepack.knowledge.json_files import JsonFormat, json_bytes
-from citepack.knowledge.search import rests_on
+from citepack.knowledge.search import depends_on
 from citepack.knowledge.shared_coverage import Hashes, SharedCoverage, read_json_file
 from citepack.knowledge.source_files import SourceFiles
 
@@ -116,7 +116,7 @@ class PageRecords:
         """The same words keep their confirmation. The same files only keep the page watched."""
         wording, closest = wording_digest(concept), dict[str, str]()
         for record in self._orphans:
-            shared = {path: sha for path, sha in record.files.items() if rests_on(concept, path)}
+            shared = {path: sha for path, sha in record.files.items() if depends_on(concept, path)}
             if shared and record.wording == wording:
                 return record
             closest = max(closest, shared, key=len)

@@ -34,11 +34,11 @@ def new_name(key: str, confirmed: Mapping[str, str], tree: SourceFiles) -> str |
 def _successor(path: str, digest: str | None, tree: SourceFiles) -> str | None:
     """Looking reads many files, so the answer is kept until any of them changes."""
     key, proof = f"renamed {digest} {path}", tree.signature
-    if (answer := tree.memo.answer(key)) and answer.proof == proof:
+    if (answer := tree.cache.answer(key)) and answer.proof == proof:
         return str(answer.value) or None
     found = _renamed_in_git(path, tree) or (_only_copy(path, digest, tree) if digest else None)
     if proof:
-        tree.memo.learnt[key] = CachedResult(proof, found or "")
+        tree.cache.new_results[key] = CachedResult(proof, found or "")
     return found
 
 

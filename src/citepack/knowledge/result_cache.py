@@ -36,21 +36,23 @@ class CachedResult(Struct, frozen=True, array_like=True, gc=False):
 
 
 class ResultCache:
-    """Reads through `recall`. Whoever owns that store writes `learnt` to it."""
+    """Reads through `read_stored`. Whoever owns that store writes `new_results` to it."""
 
-    def __init__(self, recall: Callable[[str], CachedResult | None] = lambda _key: None) -> None:
-        self._recall = recall
-        self.learnt: dict[str, CachedResult] = {}
+    def __init__(
+        self, read_stored: Callable[[str], CachedResult | None] = lambda _key: None
+    ) -> None:
+        self._read_stored = read_stored
+        self.new_results: dict[str, CachedResult] = {}
 
     def answer(self, key: str) -> CachedResult | None:
-        return self.learnt.get(key) or self._recall(key)
+        return self.new_results.get(key) or self._read_stored(key)
 
     def digest(self, path: str, stamp: int) -> str | None:
         answer = self.answer(f"digest {path}")
         return str(answer.value) if answer and answer.proof == str(stamp) else None
 
     def keep_digest(self, path: str, stamp: int, digest: str) -> None:
-        self.learnt[f"digest {path}"] = CachedResult(str(stamp), digest)
+        self.new_results[f"digest {path}"] = CachedResult(str(stamp), digest)
 
     def place(self, key: str, proof: str | None) -> SpanLocation | None:
         answer = self.answer(key)

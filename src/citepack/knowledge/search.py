@@ -132,7 +132,7 @@ def covers(concept: Concept, path: str) -> bool:
     )
 
 
-def rests_on(concept: Concept, path: str) -> bool:
+def depends_on(concept: Concept, path: str) -> bool:
     patterns = [pattern for pattern in concept.stale_when if not globs.validation_error(pattern)]
     return covers(concept, path) or globs.matches(path, patterns)
 

@@ -20,7 +20,7 @@ from citepack.repo.read import MISSING, UnreadableError, read_bytes
 COVERAGE_FILE = ".citepack/coverage.json"
 _MAX_BYTES = 64 * 1024 * 1024
 _MOST_MERGES = 50
-_MEMO_KEY = "coverage in merges"
+_CACHE_KEY = "coverage in merges"
 
 Hashes = dict[str, str]
 """Digests by path."""
@@ -75,10 +75,10 @@ class SharedCoverage:
             return {}
         with suppress(GitError):  # as before the first commit
             heads = self._git("rev-list", "--no-walk", "--ignore-missing", "HEAD", "MERGE_HEAD")
-            proof, answer = " ".join(heads), tree.memo.answer(_MEMO_KEY)
+            proof, answer = " ".join(heads), tree.cache.answer(_CACHE_KEY)
             if not answer or answer.proof != proof:
                 found = msgspec.json.encode(self._entries_in_merges(heads)).decode()
-                answer = tree.memo.learnt[_MEMO_KEY] = CachedResult(proof, found)
+                answer = tree.cache.new_results[_CACHE_KEY] = CachedResult(proof, found)
             return msgspec.json.decode(str(answer.value), type=dict[str, Hashes])
         return {}
 

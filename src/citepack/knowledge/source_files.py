@@ -35,17 +35,17 @@ class SourceFiles:
         self,
         location: Location,
         never_read: Sequence[str] = (),
-        memo: ResultCache | None = None,
+        cache: ResultCache | None = None,
         planned: Contents | None = None,
     ) -> None:
         self.location = location
         self.never_read = never_read
-        self.memo = memo or ResultCache()
+        self.cache = cache or ResultCache()
         self.planned = {nfc(path): data for path, data in (planned or {}).items()}
         self._digests: dict[str, str] = {}
 
     def after(self, planned: Contents) -> "SourceFiles":
-        return SourceFiles(self.location, self.never_read, self.memo, planned)
+        return SourceFiles(self.location, self.never_read, self.cache, planned)
 
     def on_disk(self, path: str) -> str:
         if path.isascii() or os.path.lexists(f"{self.location.root}/{path}"):
@@ -101,11 +101,11 @@ class SourceFiles:
             return self._hash(path)
         started = time.time_ns()
         (stamp,) = stamps(root, [spelt])
-        if known := self.memo.digest(path, stamp):
+        if known := self.cache.digest(path, stamp):
             return known
         digest = self._hash(path)
         if not is_too_new(root, spelt, started):
-            self.memo.keep_digest(path, stamp, digest)
+            self.cache.keep_digest(path, stamp, digest)
         return digest
 
     def _hash(self, path: str) -> str:

@@ -99,12 +99,12 @@ def _in_own_file(
         if digest == anchor.file_sha256:
             return SpanLocation("fresh", *cited), document
         key = _key("here", anchor)
-        if (place := tree.memo.place(key, digest)) is None:
+        if (place := tree.cache.place(key, digest)) is None:
             if document.path != anchor.path:
                 document = SourceVersion(anchor.path, tree.lines(anchor.path))
             place = anchoring.find_in(anchor, document)
             if tree.is_unchanged(anchor.path):
-                tree.memo.learnt[key] = CachedResult(digest, place)
+                tree.cache.new_results[key] = CachedResult(digest, place)
     except UnreadableError as error:
         if error.reason in (MISSING, "a folder"):
             return anchoring.gone(anchor, _NO_FILE), document
@@ -120,7 +120,7 @@ def _in_other_files(
         key = _key("elsewhere", anchor)
         if len(anchor.lookalikes) >= _MOST_LOOKALIKES:  # too common to be told from its copies
             found[index] = places[index]
-        elif place := _still_there(tree, key) or tree.memo.place(key, tree.signature):
+        elif place := _still_there(tree, key) or tree.cache.place(key, tree.signature):
             found[index] = place
     lost = {index: anchor for index, anchor in lost.items() if index not in found}
     if not lost:
@@ -142,19 +142,19 @@ def _in_other_files(
         else:
             proof = tree.signature
         if proof and not tree.planned:
-            tree.memo.learnt[_key("elsewhere", anchor)] = CachedResult(proof, place)
+            tree.cache.new_results[_key("elsewhere", anchor)] = CachedResult(proof, place)
     return found
 
 
 def _still_there(tree: SourceFiles, key: str) -> SpanLocation | None:
     """Where the span was last found unchanged, if that file is still as it was."""
-    answer = tree.memo.answer(key)
+    answer = tree.cache.answer(key)
     if not (
         answer and isinstance(answer.value, SpanLocation) and answer.value.freshness == "fresh"
     ):
         return None
     try:
-        return tree.memo.place(key, tree.digest(answer.value.path))
+        return tree.cache.place(key, tree.digest(answer.value.path))
     except UnreadableError:
         return None
 

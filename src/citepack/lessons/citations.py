@@ -186,7 +186,7 @@ class LessonSources:
 
     def _of_concept(self, target: str) -> LessonExcerpt:
         concept = self._library.concept(target)
-        standing = self._library.standing(concept)
+        standing = self._library.freshness_of(concept)
         freshness, reason = standing.freshness, some_of(standing.doubts)
         recorded = self.baseline.concepts.get(target)
         if freshness in ("fresh", "unknown") and concept.origin != "packaged":

@@ -79,7 +79,7 @@ def with_notes(
     shown += room.take([n for n in concepts if n.related_to], max(unneeded, room.left // 4))
     digest = _digest([pages[note.reference] for note in shown if not note.is_warning], room.left)
     room.left -= len(digest) + 1 if digest else 0
-    problems = notes.library.problems_with([*pages])[:_MOST_PROBLEMS]
+    problems = notes.knowledge.problems_with([*pages])[:_MOST_PROBLEMS]
     unreadable = [Omission(found.path or BUNDLES_VARIABLE, _UNREADABLE) for found in problems]
     return structs.replace(
         pack,

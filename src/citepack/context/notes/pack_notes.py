@@ -33,13 +33,13 @@ class PackNotes:
         self._notes = notes
         self._query = query
         self._files = query.snapshot.files
-        self._on_disk = notes.library.tree.on_disk
+        self._on_disk = notes.knowledge.tree.on_disk
 
-    def favoured_files(self) -> dict[str, RankBoost]:
+    def boosted_files(self) -> dict[str, RankBoost]:
         offers: list[tuple[str, RankBoost]] = []
         for rank, found in enumerate(self._notes.concepts):
-            favour = RankBoost(_bonus(found) / (1 + rank / 2), f"key file of {_naming(found)}")
-            offers += ((path, favour) for path in self._live_files(found))
+            boost = RankBoost(_bonus(found) / (1 + rank / 2), f"key file of {_naming(found)}")
+            offers += ((path, boost) for path in self._live_files(found))
         offers += ((span.path, RankBoost(_OTHER_NOTE, why)) for span, why in self._fact_lines())
         return dict(sorted(offers, key=lambda offer: offer[1].bonus))
 
@@ -74,8 +74,8 @@ class PackNotes:
         """The code's own, which only a fresh page that the task names can raise to `ready`."""
         unaided = ranking.unaided()
         alone = judge(unaided)
-        top = next(iter(ranking.chances), None)
-        if top is None or top not in ranking.favoured:
+        top = next(iter(ranking.probabilities), None)
+        if top is None or top not in ranking.boosts:
             return self._asking_of_a_page(alone)
         unvouchable = missing_paths(ranking.query) or ranking.query.task.guesses
         if unvouchable or (top == alone.top_hit and alone.actionability == "ready"):
@@ -86,7 +86,7 @@ class PackNotes:
                 return Retrieval("ready", "high", top, [], reason)
         if top == alone.top_hit and top in ranking.asked:
             return alone
-        if alone.actionability != "needs_clarification" and top in islice(unaided.chances, 3):
+        if alone.actionability != "needs_clarification" and top in islice(unaided.probabilities, 3):
             return structs.replace(alone, top_hit=top)  # the note only reordered the leaders
         question = f"Is this about {code(top)}?"
         return Retrieval("needs_review", "medium", top, [question], self._why_unsure(nfc(top)))

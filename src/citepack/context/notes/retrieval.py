@@ -58,24 +58,26 @@ class Notes:
     """Freshness is judged only for what is found."""
 
     def __init__(
-        self, library: KnowledgeBase, records: Database, task: str, *, packaged: bool
+        self, knowledge: KnowledgeBase, records: Database, task: str, *, packaged: bool
     ) -> None:
-        self.library = library
+        self.knowledge = knowledge
         self._records = records
         self._question = WordQuery(task)
-        self.concepts = [FoundConcept(h, library.standing(h.concept)) for h in self._hits(packaged)]
+        self.concepts = [
+            FoundConcept(h, knowledge.freshness_of(h.concept)) for h in self._hits(packaged)
+        ]
         self.facts = self._view(self._facts_by_words())
         """Those that the task's own words find."""
 
     def _hits(self, packaged: bool) -> list[ConceptHit]:
-        catalog = self.library.catalog
+        catalog = self.knowledge.catalog
         hits = _leaders(find_concepts(catalog, self._question)) if catalog else []
         related = related_concepts(catalog, hits) if catalog else []
-        shipped = _leaders(self.library.packaged_hits(self._question, 12)) if packaged else []
+        shipped = _leaders(self.knowledge.packaged_hits(self._question, 12)) if packaged else []
         return [*hits, *related, *shipped[:_MOST_PACKAGED]]
 
     def _facts_by_words(self) -> list[Fact]:
-        catalog, question = self.library.catalog, self._question
+        catalog, question = self.knowledge.catalog, self._question
         candidates = catalog.best_facts(question.search_terms, 2 * _MOST_FACTS) if catalog else []
         found = [
             (fact, match.score)
@@ -90,8 +92,8 @@ class Notes:
         return self._question.is_about(texts[0], terms_of(texts))
 
     def _view(self, facts: Sequence[Fact]) -> list[FactView]:
-        judged = self.library.judge(facts) if facts else []
-        return [view_fact(self.library.tree, one) for one in judged]
+        judged = self.knowledge.judge(facts) if facts else []
+        return [view_fact(self.knowledge.tree, one) for one in judged]
 
     def facts_for(self, paths: Sequence[str], listed_files: Container[str]) -> list[FactView]:
         """`facts`, then those about these files that are nearest the task."""
@@ -103,7 +105,7 @@ class Notes:
             )
 
         taken = {fact.id for fact in self.facts}
-        near = [f for f in self.library.facts_near(paths, listed_files) if f.id not in taken]
+        near = [f for f in self.knowledge.facts_near(paths, listed_files) if f.id not in taken]
         views = self._view(sorted(near, key=distance)[: _MOST_FACTS - len(taken)])
         return [*self.facts, *(v for v in views if any(s.path in paths for s in v.sources))]
 
@@ -114,7 +116,7 @@ class Notes:
             for draft in reversed(read_drafts(self._records, "pending", _RECORDS_SEARCHED))
             if any(anchor.path in paths for anchor in draft.sources) or self._is_about([draft.text])
         ]
-        views = view_drafts(self.library.tree, found[: 2 * _MOST_RECORDS])
+        views = view_drafts(self.knowledge.tree, found[: 2 * _MOST_RECORDS])
         return [view for view in views if view.freshness == "fresh"][:_MOST_RECORDS]
 
     def events_for(self, paths: Container[str]) -> list[EventNote]:
@@ -133,7 +135,7 @@ class Notes:
     def uncovered(self, paths: Iterable[str]) -> list[str]:
         covering = {path: search_keys.covering_keys(nfc(path)) for path in paths}
         every = {key for own in covering.values() for key in own}
-        used = self.library.catalog.keys_in_use(every) if self.library.catalog else set()
+        used = self.knowledge.catalog.keys_in_use(every) if self.knowledge.catalog else set()
         return [path for path, own in covering.items() if used.isdisjoint(own)]
 
 

@@ -9,18 +9,18 @@ from citepack.index.languages.registry import language_of
 def size(shortlist: Shortlist) -> SignalScores:
     files = shortlist.query.snapshot.files
     return SignalScores(
-        {path: math.log1p(files[path].body_terms) / 10 for path in shortlist.chances}
+        {path: math.log1p(files[path].body_terms) / 10 for path in shortlist.probabilities}
     )
 
 
 def package_front(shortlist: Shortlist) -> SignalScores:
     """Such a file names everything in its package, and often does little itself."""
     fronts = ("/__init__.py", "/mod.rs", "/lib.rs")
-    return SignalScores({path: 1.0 for path in shortlist.chances if path.endswith(fronts)})
+    return SignalScores({path: 1.0 for path in shortlist.probabilities if path.endswith(fronts)})
 
 
 def not_parsed(shortlist: Shortlist) -> SignalScores:
-    languages = {path: language_of(path) for path in shortlist.chances}
+    languages = {path: language_of(path) for path in shortlist.probabilities}
     return SignalScores(
         {path: 1.0 for path, found in languages.items() if not (found and found.grammar)}
     )
@@ -28,5 +28,7 @@ def not_parsed(shortlist: Shortlist) -> SignalScores:
 
 def many_imports(shortlist: Shortlist) -> SignalScores:
     imports = shortlist.query.snapshot.imports
-    counts = {path: len({edge.line for edge in imports(path).edges}) for path in shortlist.chances}
+    counts = {
+        path: len({edge.line for edge in imports(path).edges}) for path in shortlist.probabilities
+    }
     return SignalScores({path: math.log1p(count) / 3 for path, count in counts.items()})

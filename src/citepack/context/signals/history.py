@@ -68,7 +68,7 @@ def named_commit(query: Query) -> SignalScores:
 
 def churn(shortlist: Shortlist) -> SignalScores:
     changes = shortlist.query.snapshot.history().changes
-    counts = {path: changes[path][0] for path in shortlist.chances if path in changes}
+    counts = {path: changes[path][0] for path in shortlist.probabilities if path in changes}
     values = {path: math.log1p(count) for path, count in counts.items()}
     return SignalScores(against_best(shortlist.query, values))
 
@@ -79,7 +79,7 @@ def recently_changed(shortlist: Shortlist) -> SignalScores:
     return SignalScores(
         {
             path: 1 - math.log(10 + history.changes[path][1]) / span
-            for path in shortlist.chances
+            for path in shortlist.probabilities
             if path in history.changes
         }
     )

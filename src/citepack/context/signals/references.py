@@ -72,7 +72,9 @@ def _namesakes(paths: Iterable[str]) -> Callable[[str], Scores]:
 
 
 def _sources(shortlist: Shortlist) -> list[str]:
-    return [p for p in shortlist.chances if shortlist.query.snapshot.files[p].kind == "source"]
+    return [
+        p for p in shortlist.probabilities if shortlist.query.snapshot.files[p].kind == "source"
+    ]
 
 
 def imported_by_matching_test(query: Query) -> SignalScores:
@@ -112,7 +114,7 @@ def described_by_matching_page(shortlist: Shortlist) -> SignalScores:
 
 
 def _leaders(shortlist: Shortlist) -> Scores:
-    return {path: shortlist.chances[path] for path in best(shortlist.chances, _VOTERS)}
+    return {path: shortlist.probabilities[path] for path in best(shortlist.probabilities, _VOTERS)}
 
 
 def imported_by_leader(shortlist: Shortlist) -> SignalScores:
@@ -135,13 +137,13 @@ def imports_leader(shortlist: Shortlist) -> SignalScores:
 
 def beside_leader(shortlist: Shortlist) -> SignalScores:
     in_folder: Scores = {}
-    for path, chance in shortlist.chances.items():
+    for path, probability in shortlist.probabilities.items():
         folder = path.rpartition("/")[0]
-        in_folder[folder] = in_folder.get(folder, 0.0) + chance
+        in_folder[folder] = in_folder.get(folder, 0.0) + probability
     return SignalScores(
         {
-            path: math.sqrt(max(0.0, in_folder[path.rpartition("/")[0]] - chance))
-            for path, chance in shortlist.chances.items()
+            path: math.sqrt(max(0.0, in_folder[path.rpartition("/")[0]] - probability))
+            for path, probability in shortlist.probabilities.items()
         },
         lambda _: "in a folder with other matches",
     )

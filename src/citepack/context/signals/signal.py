@@ -23,7 +23,7 @@ class Shortlist(Struct, frozen=True):
 
     query: Query
     chunks: ChunkMatcher
-    chances: Scores
+    probabilities: Scores
     """By the broad signals alone."""
 
 

@@ -62,7 +62,7 @@ def file_name(shortlist: Shortlist) -> SignalScores:
     def worth(words: list[int]) -> float:
         return sum(weights[t] * rarity[t] for t in words if t in weights) / max(1, len(words))
 
-    names = {path: shortlist.chunks.ids_of(module_name(path)) for path in shortlist.chances}
+    names = {path: shortlist.chunks.ids_of(module_name(path)) for path in shortlist.probabilities}
     values = {path: max(worth(words[:1]), worth(words[1:])) for path, words in names.items()}
     return SignalScores(
         against_best(shortlist.query, values), lambda path: f"is named {code(module_name(path))}"
@@ -72,7 +72,8 @@ def file_name(shortlist: Shortlist) -> SignalScores:
 def foreign_folder(shortlist: Shortlist) -> SignalScores:
     """Of `backends/mysql/` and `backends/base/`, a task that never says MySQL means the second."""
     folders = {
-        path: set(shortlist.chunks.ids_of(path.rpartition("/")[0])) for path in shortlist.chances
+        path: set(shortlist.chunks.ids_of(path.rpartition("/")[0]))
+        for path in shortlist.probabilities
     }
     sharing = Counter(term for words in folders.values() for term in words)
     task_terms = shortlist.query.task.terms.keys()
@@ -89,7 +90,7 @@ def best_name(shortlist: Shortlist) -> SignalScores:
     query, weights = shortlist.query, shortlist.query.task.prose_terms
     rarity = query.fields[Field.NAME_WORDS].rarity
     closest: dict[str, tuple[float, str]] = {}
-    for path in shortlist.chances:
+    for path in shortlist.probabilities:
         chunks, scores = query.snapshot.chunks(path).chunks, shortlist.chunks[path].text
         for number in heapq.nlargest(_NAMES_TO_TRY, range(len(chunks)), key=scores.__getitem__):
             words = set(shortlist.chunks.ids_of(chunks[number].symbol))
@@ -116,18 +117,20 @@ def _best_chunk(shortlist: Shortlist, scores: dict[str, list[float]]) -> SignalS
 
 
 def best_chunk(shortlist: Shortlist) -> SignalScores:
-    return _best_chunk(shortlist, {path: shortlist.chunks[path].text for path in shortlist.chances})
+    return _best_chunk(
+        shortlist, {path: shortlist.chunks[path].text for path in shortlist.probabilities}
+    )
 
 
 def best_chunk_for_title(shortlist: Shortlist) -> SignalScores:
     return _best_chunk(
-        shortlist, {path: shortlist.chunks[path].title for path in shortlist.chances}
+        shortlist, {path: shortlist.chunks[path].title for path in shortlist.probabilities}
     )
 
 
 def _holders(shortlist: Shortlist, window: bytes) -> list[str]:
     snapshot = shortlist.query.snapshot
-    return [path for path in shortlist.chances if window in snapshot.chunks(path).terms]
+    return [path for path in shortlist.probabilities if window in snapshot.chunks(path).terms]
 
 
 def error_text(shortlist: Shortlist) -> SignalScores:
@@ -152,7 +155,9 @@ def title_phrases(shortlist: Shortlist) -> SignalScores:
     for window in phrase(shortlist.query.task.parts.title, 2).windows:
         holders = _holders(shortlist, window)
         for path in holders:
-            values[path] = values.get(path, 0) + math.log(1 + len(shortlist.chances) / len(holders))
+            values[path] = values.get(path, 0) + math.log(
+                1 + len(shortlist.probabilities) / len(holders)
+            )
     return SignalScores(
         against_best(shortlist.query, values), lambda _: "shares phrases with the task"
     )

@@ -8,7 +8,7 @@ from msgspec import Struct, field, structs
 
 from citepack.assistant import instructions
 from citepack.assistant.control import Control
-from citepack.assistant.conversation import Model, scrubbed_fit
+from citepack.assistant.conversation import Model, redact_and_fit
 from citepack.assistant.fast_path.locate import FastChange, find_change
 from citepack.assistant.fast_path.request import Removal, read_removal
 from citepack.assistant.messages import Prompt, Turn
@@ -87,7 +87,7 @@ def ask(project: Project, request: AskRequest) -> AskResult:
         result = asking.answer(run)
         if result.proposal:
             record_proposal(project, run, result.proposal.id)
-        run.update(status=result.status, answer=run.scrub(result.answer))
+        run.update(status=result.status, answer=run.redact(result.answer))
     run.enter("preview_ready")
     task = run.task
     return structs.replace(
@@ -117,7 +117,7 @@ class _Asking:
             self._project,
             run.task.request,
             self._settings.prompt if self._provider or request.dry_run else None,
-            [Turn(turn.role, run.scrub(turn.content)) for turn in request.turns],
+            [Turn(turn.role, run.redact(turn.content)) for turn in request.turns],
             [file.path for file in pending.files if file.before_sha256] if pending else (),
         )
         if pending or request.evidence:
@@ -170,11 +170,11 @@ class _Asking:
             answer=outcome.reply.answer.strip() or outcome.reply.summary,
             pack=found,
             proposal=outcome.proposal,
-            wiki=advice and structs.replace(advice, reason=run.scrub(advice.reason)),
+            wiki=advice and structs.replace(advice, reason=run.redact(advice.reason)),
         )
 
     def _unsent_prompt(self, run: TaskRun, found: Pack) -> Prompt:
-        fitted = scrubbed_fit(run, self._material(found), self._settings.prompt)
+        fitted = redact_and_fit(run, self._material(found), self._settings.prompt)
         run.update(sizes=fitted.sizes)
         run.enter("prompt_ready", sizes=fitted.sizes, pack=found)
         return fitted.prompt

@@ -105,7 +105,7 @@ def expanded(
         if error.code not in ("output_cut", "model_refused"):
             raise
         return found
-    terms = run.scrub(" ".join(term[:60] for term in reply.terms[:_MOST_TERMS])) if reply else ""
+    terms = run.redact(" ".join(term[:60] for term in reply.terms[:_MOST_TERMS])) if reply else ""
     if not terms.strip():
         return found
     run.notice(f"Also searching for: {terms}")

@@ -73,7 +73,7 @@ def propose_edits(
     confirms: Sequence[PageConfirmation] = (),
 ) -> ProposalView:
     run.check_cancelled()
-    summary = run.scrub(summary.strip()) or run.task.request.strip().partition("\n")[0][:200]
+    summary = run.redact(summary.strip()) or run.task.request.strip().partition("\n")[0][:200]
     form = ProposalForm([*edits], summary, run.task.pack_id, (*evidence,))
     request = ProposeRequest(json.encode(form).decode())
     return submit(project, request, current_boundary(project), bases=seen, confirms=confirms)

@@ -93,6 +93,6 @@ def _keep(project: Project, run: TaskRun, path: str, data: bytes | None) -> None
     is_public = are_public_versions(path, data)
     is_withheld = withheld(path, project.settings.sources.never_read, public=is_public)
     if data is not None and not is_withheld and (decoded := decode(data)):
-        text = run.scrub(redact(unify_newlines(decoded.text), path))
+        text = run.redact(redact(unify_newlines(decoded.text), path))
         kept = CheckpointText(text[:_TEXT_CHARS], len(text) > _TEXT_CHARS)
         run.store.save_text(run.task.id, sha256_hex(data), kept)

@@ -82,12 +82,12 @@ def call_model(project: Project, request: ModelCallRequest) -> ModelCallResult:
         tools = project_tools(project, run, provider, {}) if request.with_project_tools else []
         value = Model(run, provider).converse(
             material,
-            lambda text: _judge(request, run.scrub(text)),
+            lambda text: _judge(request, run.redact(text)),
             purpose=request.kind,
             toolbox=toolbox(project, run, provider, tools),
             pack=found,
         )
-        run.update(answer=value if schema is None else run.scrub(json.encode(value).decode()))
+        run.update(answer=value if schema is None else run.redact(json.encode(value).decode()))
     run.enter("preview_ready")
     return ModelCallResult(run.task.id, run.task.answer, value, provider.model, run.task.usage)
 

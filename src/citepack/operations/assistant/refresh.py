@@ -146,7 +146,7 @@ def _chosen(project: Project, ids: Sequence[str]) -> list[_Stale]:
         for concept in (concept for concept in named if concept.origin != "project"):
             raise InputError("read_only_bundle", f"{concept.reference} isn't this project's page.")
         ours = (c for c in library.concepts() if c.origin == "project" and c.status != "deprecated")
-        standings = ((concept, library.standing(concept)) for concept in named or ours)
+        standings = ((concept, library.freshness_of(concept)) for concept in named or ours)
         return [
             _Stale(
                 concept,
@@ -215,7 +215,7 @@ def _by_model(
             raise
         why = " ".join([error.message, *(finding.message for finding in error.diagnostics[:3])])
         return stale.report("failed", why), None
-    report = stale.report("updated" if reply.edits else "still_true", run.scrub(reply.summary))
+    report = stale.report("updated" if reply.edits else "still_true", run.redact(reply.summary))
     return report, Write(path=path, content=text, base_sha256=sha256)
 
 

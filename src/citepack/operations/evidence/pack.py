@@ -54,7 +54,7 @@ def pack(project: Project, request: PackRequest) -> Pack:
     with project.snapshot() as snapshot, ExitStack() as stack:
         query = _query(project, snapshot, task)
         notes = gather_notes(project, task, query, stack)
-        favoured = notes.favoured_files() if notes else None
+        favoured = notes.boosted_files() if notes else None
         ranking = Ranking(query, shipped_weights(), favoured, wiki_folders(project))
         ranking = with_meaning(project, ranking, notes)
         citer = Citer(snapshot, project.settings.sources.canonical)
@@ -139,4 +139,4 @@ def with_meaning(project: Project, ranking: Ranking, notes: "PackNotes | None" =
     encoder = load_encoder(model_folder(model, project.notify))
     vectors = vectors_of(english, encoder, project.state_dir / "meaning.cache", project.notify)
     task = with_guesses(query.task, guess(korean, english, vectors, encoder))
-    return Ranking(Query(query.snapshot, task), ranking.weights, ranking.favoured, ranking.excluded)
+    return Ranking(Query(query.snapshot, task), ranking.weights, ranking.boosts, ranking.excluded)

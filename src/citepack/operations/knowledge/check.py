@@ -61,7 +61,7 @@ def check_notes(project: Project, request: CheckNotes) -> CheckReport:
     with open_knowledge_base(project) as library:
         tree, found = library.tree, [*library.problems, *library.lint()]
         concepts = [concept for concept in library.concepts() if concept.status != "deprecated"]
-        standings = [library.standing(concept) for concept in concepts]
+        standings = [library.freshness_of(concept) for concept in concepts]
         for concept, standing in zip(concepts, standings, strict=True):
             found += findings.about_concept(concept, standing)
         facts = judge_facts(tree, [fact for fact in library.facts() if not fact.retired])

@@ -252,7 +252,7 @@ def _confirmable(library: KnowledgeBase) -> list[Concept]:
 def _summary(
     library: KnowledgeBase, concept: Concept, reasons: Sequence[str] = ()
 ) -> ConceptSummary:
-    standing = library.standing(concept)
+    standing = library.freshness_of(concept)
     computed = {
         "freshness": standing.freshness,
         "doubts": standing.doubts,

@@ -50,7 +50,7 @@ def page_changes(project: Project, request: ShowConcept) -> PageChanges:
         concept, causes = library.concept(request.id), []
         record = library.records.of(concept)
         recorded = record.files if record else None
-        doubts = library.standing(concept).doubts
+        doubts = library.freshness_of(concept).doubts
         renames = renames_in(doubts)
         before = {followed(path, renames): (path, sha) for path, sha in (recorded or {}).items()}
         for number, doubt in enumerate(doubts):

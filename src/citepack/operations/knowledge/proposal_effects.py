@@ -11,7 +11,7 @@ from citepack.knowledge.fact_status import judge_facts
 from citepack.knowledge.findings import quoted, some_of
 from citepack.knowledge.knowledge_base import KnowledgeBase
 from citepack.knowledge.lint import Linter
-from citepack.knowledge.search import rests_on
+from citepack.knowledge.search import depends_on
 from citepack.knowledge.source_files import Contents, SourceFiles
 from citepack.operations.open_knowledge import open_knowledge_base
 from citepack.operations.project import Project
@@ -48,10 +48,10 @@ def _outdated_concepts(
     library: KnowledgeBase, after: SourceFiles, pages: list[ParsedPage]
 ) -> Iterator[Diagnostic]:
     for concept in (page.concept for page in pages if page.concept):
-        touched = sorted(path for path in after.planned if rests_on(concept, path))
+        touched = sorted(path for path in after.planned if depends_on(concept, path))
         if not touched or concept.status == "deprecated":
             continue
-        now = library.standing(concept)
+        now = library.freshness_of(concept)
         then = judge_concept(concept, after, library.records.of(concept))
         if doubts := [doubt for doubt in then.doubts if doubt not in now.doubts]:
             message = f"The page {concept.reference} will be {then.freshness}: {some_of(doubts)}."

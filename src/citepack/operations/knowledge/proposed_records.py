@@ -19,7 +19,7 @@ from citepack.knowledge.coverage import (
 from citepack.knowledge.findings import some_of
 from citepack.knowledge.knowledge_base import KnowledgeBase
 from citepack.knowledge.page_records import PageRecord, new_record, withdrawn
-from citepack.knowledge.search import rests_on
+from citepack.knowledge.search import depends_on
 from citepack.knowledge.shared_coverage import Hashes
 from citepack.knowledge.source_files import Contents, SourceFiles
 from citepack.operations.knowledge.page_confirmations import (
@@ -164,7 +164,7 @@ def _carried_record(
     files = {followed(path, adopted): digest for path, digest in record.files.items()}
     # A file that the page gives up is forgotten only while it is unchanged.
     unchanged = current_hashes(old, after)[0].items() & files.items() if old else set()
-    given_up = {path for path, _ in unchanged if not rests_on(new, path)}
+    given_up = {path for path, _ in unchanged if not depends_on(new, path)}
     kept = {path: digest for path, digest in files.items() if path not in given_up}
     return structs.replace(record, page=new.reference, files=kept)
 
