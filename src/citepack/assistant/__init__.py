@@ -1,1 +1,1 @@
-"""A model as a worker: providers, prompts, the tool loop and task records."""
+"""Runs tasks with a language model: providers, prompts, the tool loop and task records."""

@@ -1,4 +1,4 @@
-"""How a caller watches a task, answers its questions, stops it and adds to it."""
+"""The callbacks and tools with which a caller observes, approves and cancels a task."""
 
 from collections.abc import Callable, Sequence
 from threading import Event
@@ -33,7 +33,7 @@ class TaskEvent(Struct, frozen=True):
     message: str = ""
     pack: Pack | None = None
     sizes: PromptSizes | None = None
-    """These two come with `prompt_ready`."""
+    """`pack` and `sizes` come with `prompt_ready`."""
     call: CallRecord | None = None
 
 
@@ -52,7 +52,7 @@ class ApprovalDecision(Struct, frozen=True):
 
 
 class AssistantTool(Struct, frozen=True):
-    """`run` returns text for the model. A `CitepackError` from it becomes the call's error."""
+    """A tool for the model. `run` returns text; a `CitepackError` becomes the call's error."""
 
     spec: ToolSpec
     run: Callable[[JsonObject], str]
@@ -63,7 +63,7 @@ class AssistantTool(Struct, frozen=True):
 
 
 class Control(Struct, frozen=True):
-    """Callbacks are called on the thread that runs the task."""
+    """A caller's hooks into a task. Callbacks run on the task's thread."""
 
     listener: Callable[[TaskEvent], None] | None = None
     approver: Callable[[ApprovalRequest], ApprovalDecision | None] | None = None

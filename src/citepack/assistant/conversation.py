@@ -1,4 +1,4 @@
-"""The loop: fit the prompt, ask the model, run its tools, and send back what can't be used."""
+"""The model loop: fit the prompt, ask, run tool calls, and ask again after an invalid reply."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from functools import cached_property
@@ -14,7 +14,6 @@ from citepack.assistant.messages import (
     Message,
     Prompt,
     Reply,
-    ToolCall,
     ToolSpec,
     estimate_tokens,
 )
@@ -54,20 +53,20 @@ class Model:
 
     def converse(
         self,
-        material: PromptInputs,
+        inputs: PromptInputs,
         judge: Callable[[str], Judged[Value]],
         *,
         purpose: str,
         toolbox: Toolbox | None = None,
         pack: Pack | None = None,
     ) -> Value:
-        """The first reply that `judge` accepts, or else the last that it made something of."""
+        """Return the first reply that `judge` accepts, or else the last partly usable one."""
         run = self._run
         exchange: list[Message] = []
         best: Value | None = None
         corrections = 0
         for steps_left in reversed(range(self._settings.max_steps)):
-            message = self._step(material, toolbox, exchange, purpose, pack)
+            message = self._step(inputs, toolbox, exchange, purpose, pack)
             if message.calls and toolbox and steps_left:
                 exchange += [message, *_outcomes(toolbox, message, is_last=steps_left == 1)]
                 continue
@@ -98,13 +97,13 @@ class Model:
             hint="Narrow the request, or raise `max_steps` under [assistant].",
         )
 
-    def aside(self, material: PromptInputs, purpose: str) -> str:
-        """One call with no tools and no second try, which announces no stage."""
-        return self._send(self._fit(material, (), ()).prompt, purpose).content
+    def aside(self, inputs: PromptInputs, purpose: str) -> str:
+        """Make one call with no tools, no correction and no stage event."""
+        return self._send(self._fit(inputs, (), ()).prompt, purpose).content
 
     def _step(
         self,
-        material: PromptInputs,
+        inputs: PromptInputs,
         toolbox: Toolbox | None,
         exchange: Sequence[Message],
         purpose: str,
@@ -112,7 +111,7 @@ class Model:
     ) -> Message:
         run = self._run
         tools = toolbox.specs if toolbox and self._takes_tools and self._abilities.tools else []
-        fitted = self._fit(material, tools, exchange)
+        fitted = self._fit(inputs, tools, exchange)
         if run.task.sizes is None:
             run.update(sizes=fitted.sizes)
             if fitted.cut:
@@ -126,17 +125,17 @@ class Model:
                 raise
         run.notice("This model takes no tools, so it is asked without them.")
         self._takes_tools = False
-        return self._step(material, toolbox, exchange, purpose, pack)
+        return self._step(inputs, toolbox, exchange, purpose, pack)
 
     def _fit(
-        self, material: PromptInputs, tools: Sequence[ToolSpec], exchange: Sequence[Message]
+        self, inputs: PromptInputs, tools: Sequence[ToolSpec], exchange: Sequence[Message]
     ) -> FittedPrompt:
         limits, window = self._settings.prompt, self._abilities.prompt_tokens
-        if material.may_pass_total and limits.total == PromptSettings().total:
-            given = len(code_section(material.given, MAX_BUDGET))
+        if inputs.may_pass_total and limits.total == PromptSettings().total:
+            given = len(code_section(inputs.given, MAX_BUDGET))
             limits = structs.replace(limits, total=limits.total + given)
         while True:
-            fitted = redact_and_fit(self._run, material, limits, tools, exchange)
+            fitted = redact_and_fit(self._run, inputs, limits, tools, exchange)
             tokens = estimate_tokens(fitted.prompt)
             if window is None or tokens <= window:
                 return fitted
@@ -147,8 +146,8 @@ class Model:
         self._check_cost(prompt)
         step = TaskStep(next(self._steps), purpose, prompt)
         run.store.save_step(run.task.id, step)
-        reply = self._patiently(lambda: self._chat.reply(prompt))
-        run.store.save_step(run.task.id, structs.replace(step, reply=_scrubbed(run, reply.message)))
+        reply = self._with_retries(lambda: self._chat.reply(prompt))
+        run.store.save_step(run.task.id, structs.replace(step, reply=_redacted(run, reply.message)))
         self._count(prompt, reply)
         if reply.ending == "refusal":
             said = f": {reply.message.content[:300].rstrip('.')}" if reply.message.content else ""
@@ -161,7 +160,7 @@ class Model:
             )
         return reply.message
 
-    def _patiently(self, start: Callable[[], Awaitable[Value]]) -> Value:
+    def _with_retries(self, start: Callable[[], Awaitable[Value]]) -> Value:
         settings = self._settings
         for attempt in count():
             try:
@@ -192,7 +191,7 @@ class Model:
             )
 
     def _count(self, prompt: Prompt, reply: Reply) -> None:
-        """A server that reports no usage must not slip under the cap."""
+        """Record usage, estimated if the server reports none, so that the cost cap still works."""
         taken = reply.input_tokens or estimate_tokens(prompt)
         given = reply.output_tokens or estimate_tokens(Prompt([reply.message]))
         before, cost = self._run.task.usage, estimate_cost(self.provider, taken, given)
@@ -215,29 +214,25 @@ class Model:
 
     @cached_property
     def _abilities(self) -> Abilities:
-        return self._patiently(self._chat.abilities)
+        return self._with_retries(self._chat.abilities)
 
 
 def redact_and_fit(
     run: TaskRun,
-    material: PromptInputs,
+    inputs: PromptInputs,
     limits: PromptSettings,
     tools: Sequence[ToolSpec] = (),
     exchange: Sequence[Message] = (),
 ) -> FittedPrompt:
-    """Scrubbed before it is fitted, so that no cut splits a secret and the sizes are exact."""
-    exchange = [_scrubbed(run, message) for message in exchange]
-    return fit(material.scrubbed(run.redact), limits, tools, exchange)
+    """Redact, then fit, so that no cut splits a secret and the sizes are exact."""
+    exchange = [_redacted(run, message) for message in exchange]
+    return fit(inputs.redacted(run.redact), limits, tools, exchange)
 
 
-def _scrubbed(run: TaskRun, message: Message) -> Message:
-    def call_of(call: ToolCall) -> ToolCall:
-        return structs.replace(call, arguments=run.redact(call.arguments))
-
+def _redacted(run: TaskRun, message: Message) -> Message:
+    calls = [structs.replace(call, arguments=run.redact(call.arguments)) for call in message.calls]
     answers = message.answers and structs.replace(message.answers, arguments="")
-    return Message(
-        message.role, run.redact(message.content), (*map(call_of, message.calls),), answers
-    )
+    return Message(message.role, run.redact(message.content), tuple(calls), answers)
 
 
 def _outcomes(toolbox: Toolbox, message: Message, *, is_last: bool) -> list[Message]:
@@ -246,7 +241,8 @@ def _outcomes(toolbox: Toolbox, message: Message, *, is_last: bool) -> list[Mess
         toolbox.call(call) or "(no output)" if number < _MOST_CALLS_A_STEP else too_many
         for number, call in enumerate(message.calls)
     ]
-    outputs[-1] += _LAST_STEP * is_last
+    if is_last:
+        outputs[-1] += _LAST_STEP
     return [
         Message("tool", output, answers=call)
         for output, call in zip(outputs, message.calls, strict=True)
@@ -254,18 +250,9 @@ def _outcomes(toolbox: Toolbox, message: Message, *, is_last: bool) -> list[Mess
 
 
 def _correction(faults: Sequence[Diagnostic]) -> str:
-    lines = [
-        f"- {fault.code}"
-        + "".join(
-            f" {word} {part}" for word, part in (("in", fault.path), ("line", fault.line)) if part
-        )
-        + f": {fault.message}"
-        for fault in faults[:_MOST_FAULTS_SHOWN]
-    ]
-    return "\n".join(
-        [
-            "That reply can't be used, and nothing was changed:",
-            *lines,
-            "Send the whole reply again, corrected.",
-        ]
-    )
+    lines = ["That reply can't be used, and nothing was changed:"]
+    for fault in faults[:_MOST_FAULTS_SHOWN]:
+        path = f" in {fault.path}" if fault.path else ""
+        line = f" line {fault.line}" if fault.line else ""
+        lines.append(f"- {fault.code}{path}{line}: {fault.message}")
+    return "\n".join([*lines, "Send the whole reply again, corrected."])

@@ -1,4 +1,4 @@
-"""The ways in which a task can stop short."""
+"""The errors that end a model's task early."""
 
 from citepack.core.errors import CitepackError
 

@@ -1,4 +1,4 @@
-"""What a model is told. None of this is ever shortened."""
+"""The system instructions for each kind of task. They are never shortened."""
 
 from collections.abc import Iterable
 
@@ -68,14 +68,14 @@ def rules(*parts: str, schema: JsonObject | None = None) -> str:
 
 
 def for_request(request: str, is_general: bool) -> tuple[str, JsonObject]:
-    """The instructions and the schema. Offered edits, a small model makes some for any question."""
+    """Pick instructions and schema. A question gets no edits, or a small model invents some."""
     if is_general and request.rstrip().endswith("?"):
         return QUESTION, schema_of(AnswerReply)
     return CHANGE, _change_schema()
 
 
 def _change_schema() -> JsonObject:
-    """The hashes are ours to supply, and a model that is held to the schema must say something."""
+    """Build the reply's schema, without hashes (we supply them) and with a required answer."""
     schema = schema_of(ChangeReply)
     for edit in schema["properties"]["edits"]["items"]["anyOf"]:
         fields = edit["properties"]

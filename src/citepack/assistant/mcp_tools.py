@@ -36,7 +36,7 @@ _FAILURES = (MCPError, OSError, ExceptionGroup, RuntimeError, ValueError, httpx2
 def mcp_tools(
     run: TaskRun, servers: Mapping[str, McpServerSettings], settings: AssistantSettings
 ) -> Iterator[AssistantTool]:
-    """A server that won't start is reported and left out. All stop when the task ends."""
+    """Start the servers for this task and yield their tools. One that fails is reported."""
     room = settings.prompt.total * _PROMPT_SHARE
     taken: set[str] = set()
     for name, server in servers.items():
@@ -72,7 +72,7 @@ def _name(server: str, tool: str, taken: set[str]) -> str:
 
 
 def _start(run: TaskRun, server: McpServerSettings) -> tuple[Client, list[types.Tool]]:
-    """One task holds the session open, since it must be closed by the task that opened it."""
+    """Connect in a single async task, since a session must be closed by the task that opened it."""
     run.redact.learn_named(server.env)
     token = checked_key(os.environ.get(server.token_env or "", "").strip())
     run.redact.learn([token])

@@ -1,4 +1,4 @@
-"""What goes to a model and comes back, in no provider's dialect."""
+"""Provider-independent types for prompts, messages, tool calls and replies."""
 
 from collections.abc import Sequence
 from typing import Any, Literal, Protocol
@@ -82,7 +82,7 @@ def tool_chars(tools: Sequence[ToolSpec]) -> int:
 
 
 def estimate_tokens(prompt: Prompt) -> int:
-    """On the high side for code. A Hangul or Han character can take a token and a half."""
+    """Estimate tokens, erring high for code. A Hangul or Han character can take 1.5."""
     wide = sum(
         len(message.content) - len(message.content.encode("ascii", "ignore"))
         for message in prompt.messages

@@ -1,4 +1,4 @@
-"""Editing a wiki page. What an edit doesn't name can't change, and no link may go."""
+"""Applies a model's edits to a wiki page, refusing those that lose links or most of its text."""
 
 import io
 import re
@@ -26,7 +26,7 @@ def front_matter_of(page: str) -> str:
 
 
 def with_new_names(page: str, renamed: Mapping[str, str]) -> str:
-    """Wherever the page spells out an old path: in its front matter, its text or a link."""
+    """Replace renamed paths throughout a page: in its front matter, its text and its links."""
     if not renamed:
         return page
     paths = (
@@ -38,7 +38,7 @@ def with_new_names(page: str, renamed: Mapping[str, str]) -> str:
 
 
 def edit_page(page: str, edits: Sequence[PageEdit], gone: Sequence[str]) -> Judged[str]:
-    """The new text, stamped. Only links to the files in `gone` may be dropped."""
+    """Apply the edits and update `generated`. Only links to files in `gone` may be dropped."""
     text, faults = page, []
     for edit in edits:
         count = text.count(edit.old) if edit.old else 0
@@ -49,11 +49,11 @@ def edit_page(page: str, edits: Sequence[PageEdit], gone: Sequence[str]) -> Judg
             faults.append(fault("no_unique_match", message))
     if faults:
         return Judged(None, faults)
-    faults = _losses(page, text, gone)
+    faults = _lost_content(page, text, gone)
     return Judged(None, faults) if faults else Judged(stamped(text))
 
 
-def _losses(before: str, after: str, gone: Sequence[str]) -> list[Diagnostic]:
+def _lost_content(before: str, after: str, gone: Sequence[str]) -> list[Diagnostic]:
     lost = sorted(_links(before) - _links(after))
     faults = [
         fault("lost_link", f"Keep the link to {link}.")
@@ -72,7 +72,7 @@ def _links(text: str) -> set[str]:
 
 
 def stamped(page: str) -> str:
-    """Only the stamp's own lines are written again, so all others stay as they were typed."""
+    """Update the page's `generated` field, leaving all other lines as they were typed."""
     try:
         front = read_front_matter(page)
     except YamlError:
@@ -95,7 +95,7 @@ def stamped(page: str) -> str:
 
 
 def _new_stamp(old: str) -> str:
-    """In the old one's style, with whatever other keys that has."""
+    """Write a new `generated` field, keeping the old one's style and its other keys."""
     yaml, written = YAML(), io.StringIO()
     try:
         values = yaml.load(old)

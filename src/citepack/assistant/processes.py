@@ -24,7 +24,7 @@ def run_process(
     variables: Mapping[str, str],
     seconds: float,
 ) -> str:
-    """Its output. A string goes to the shell. Failing or timing out raises, output and all."""
+    """Return a command's output. A string runs in a shell. A failure or a timeout raises."""
     process = subprocess.Popen(
         command,
         shell=isinstance(command, str),
@@ -41,18 +41,20 @@ def run_process(
     Thread(target=lambda: ended.set_result(process.wait()), daemon=True).start()
     try:
         run.wait_until([ended], seconds)
-        failure = ("command_failed", f"The command exited with {ended.result()}.")
-        succeeded = ended.result() == 0
+        status = ended.result()
     except TimeoutError:
-        failure = ("command_timeout", f"The command was stopped after {seconds:g} seconds.")
-        succeeded = False
+        status = None
     finally:
         if sys.platform != "win32" or process.poll() is None:  # Windows soon reuses an ended id
             kill_group(process.pid)
         wait([ended, output.done], _DRAIN_SECONDS)
-    if succeeded:
-        return f"The command exited with 0.\n{output.text()}"
-    raise CitepackError(failure[0], f"{failure[1]}\n{output.text()}")
+    if status is None:
+        message = f"The command was stopped after {seconds:g} seconds.\n{output.text()}"
+        raise CitepackError("command_timeout", message)
+    message = f"The command exited with {status}.\n{output.text()}"
+    if status:
+        raise CitepackError("command_failed", message)
+    return message
 
 
 class _Output:

@@ -53,20 +53,22 @@ class PromptInputs(Struct, frozen=True, kw_only=True):
     diff_title: str = ""
     turns: Sequence[Turn] = ()
 
-    def scrubbed(self, scrub: Redactor) -> "PromptInputs":
+    def redacted(self, redactor: Redactor) -> "PromptInputs":
         def page(old: WikiPage) -> WikiPage:
-            sections = [Section(scrub(s.heading), [*map(scrub, s.pieces)]) for s in old.sections]
-            return WikiPage(scrub(old.header), sections)
+            sections = [
+                Section(redactor(s.heading), [*map(redactor, s.pieces)]) for s in old.sections
+            ]
+            return WikiPage(redactor(old.header), sections)
 
         return structs.replace(
             self,
-            rules=scrub(self.rules),
-            request=scrub(self.request),
-            given=[structs.replace(e, text=scrub(e.text, e.path)) for e in self.given],
-            evidence=[structs.replace(e, text=scrub(e.text, e.path)) for e in self.evidence],
-            wiki=Wiki([*map(page, self.wiki.pages)], [*map(scrub, self.wiki.notes)]),
-            diff=scrub(self.diff),
-            turns=[Turn(turn.role, scrub(turn.content)) for turn in self.turns],
+            rules=redactor(self.rules),
+            request=redactor(self.request),
+            given=[structs.replace(e, text=redactor(e.text, e.path)) for e in self.given],
+            evidence=[structs.replace(e, text=redactor(e.text, e.path)) for e in self.evidence],
+            wiki=Wiki([*map(page, self.wiki.pages)], [*map(redactor, self.wiki.notes)]),
+            diff=redactor(self.diff),
+            turns=[Turn(turn.role, redactor(turn.content)) for turn in self.turns],
         )
 
 
@@ -78,27 +80,27 @@ class FittedPrompt(Struct, frozen=True):
 
 
 def fit(
-    material: PromptInputs,
+    inputs: PromptInputs,
     limits: PromptSettings,
     tools: Sequence[ToolSpec] = (),
     exchange: Sequence[Message] = (),
 ) -> FittedPrompt:
-    """`exchange` is what followed the request: tool calls, their output, and corrections.
+    """Build a prompt within `limits`. `exchange` is the tool calls and corrections so far.
 
-    What gives way, in order: the diff, old turns, old tool output, then code and wiki together.
+    What is cut first, in order: the diff, old turns, old tool output, then code and wiki together.
     """
-    fixed = len(material.rules) + tool_chars(tools)
+    fixed = len(inputs.rules) + tool_chars(tools)
     room = limits.total - fixed
-    excerpts = [*material.given, *material.evidence]
-    for_code = limits.code + len(code_section(material.given, limits.total))
+    excerpts = [*inputs.given, *inputs.evidence]
+    for_code = limits.code + len(code_section(inputs.given, limits.total))
     code = code_section(excerpts, for_code)
-    wiki = wiki_section(material.wiki, limits.wiki)
+    wiki = wiki_section(inputs.wiki, limits.wiki)
     wanted = len(code) + len(wiki)
     kept_for_evidence = min(wanted, max(_LEAST_EVIDENCE, room // 4))
 
     frame = len(_request(""))
     share = max(_LEAST_REQUEST, (room - kept_for_evidence) // (2 if exchange else 1) - frame)
-    request = _request(head_and_tail(material.request, share))
+    request = _request(head_and_tail(inputs.request, share))
     room -= len(request)
     exchange = _shortened(exchange, room - wanted, room - kept_for_evidence)
     room -= message_chars(exchange)
@@ -112,18 +114,18 @@ def fit(
     if wanted > room:
         # In proportion, except that a short one isn't crowded out by a long one.
         least, most = min(len(wiki), room // 3), room - min(len(code), room // 2)
-        wiki = wiki_section(material.wiki, min(max(room * len(wiki) // wanted, least), most))
+        wiki = wiki_section(inputs.wiki, min(max(room * len(wiki) // wanted, least), most))
         code = code_section(excerpts, min(for_code, room - len(wiki)))
         room = 0
     else:
         room -= wanted
-    turns = _recent(material.turns[-limits.turns :] if limits.turns else (), room, material.diff)
+    turns = _recent(inputs.turns[-limits.turns :] if limits.turns else (), room, inputs.diff)
     room -= message_chars(turns)
-    diff = quoted(material.diff_title, material.diff, min(room, limits.pending_diff), "diff")
+    diff = quoted(inputs.diff_title, inputs.diff, min(room, limits.pending_diff), "diff")
 
     opening = Message("user", f"{wiki}{code}{diff}{request}")
-    messages = [Message("system", material.rules), *turns, opening, *exchange]
-    prompt = Prompt(messages, [*tools], material.schema)
+    messages = [Message("system", inputs.rules), *turns, opening, *exchange]
+    prompt = Prompt(messages, [*tools], inputs.schema)
     sections = {
         "rules": fixed,
         "wiki": len(wiki),
@@ -133,24 +135,25 @@ def fit(
         "request": len(request),
         "tool_output": message_chars(exchange),
     }
-    cut = [excerpt.path for excerpt in material.given if render_excerpt(excerpt) not in code]
-    cut += ["the request"] * (len(material.request) > share)
-    return FittedPrompt(prompt, _sizes(material, sections, limits.total), cut)
+    cut = [excerpt.path for excerpt in inputs.given if render_excerpt(excerpt) not in code]
+    if len(inputs.request) > share:
+        cut.append("the request")
+    return FittedPrompt(prompt, _sizes(inputs, sections, limits.total), cut)
 
 
 def _request(text: str) -> str:
     return f"# The user's request\n\n{text}"
 
 
-def _sizes(material: PromptInputs, sections: dict[str, int], limit: int) -> PromptSizes:
+def _sizes(inputs: PromptInputs, sections: dict[str, int], limit: int) -> PromptSizes:
     unlimited = 2**40
-    wiki = len(wiki_section(material.wiki, unlimited))
+    wiki = len(wiki_section(inputs.wiki, unlimited))
     raw = sections | {
         "wiki": wiki,
-        "code": len(code_section([*material.given, *material.evidence], unlimited)),
-        "pending_diff": len(quoted(material.diff_title, material.diff, unlimited, "diff")),
-        "turns": sum(len(turn.content) for turn in material.turns),
-        "request": len(_request(material.request)),
+        "code": len(code_section([*inputs.given, *inputs.evidence], unlimited)),
+        "pending_diff": len(quoted(inputs.diff_title, inputs.diff, unlimited, "diff")),
+        "turns": sum(len(turn.content) for turn in inputs.turns),
+        "request": len(_request(inputs.request)),
     }
     return PromptSizes(
         okf_raw_chars=wiki,
@@ -164,7 +167,7 @@ def _sizes(material: PromptInputs, sections: dict[str, int], limit: int) -> Prom
 
 
 def _recent(turns: Sequence[Turn], room: int, diff: str) -> list[Message]:
-    """The newest that fit. One long turn is cut, so that it doesn't crowd out the rest."""
+    """Keep the newest turns that fit, cutting a long one so that it doesn't crowd out the rest."""
     most = max(_LEAST_TURN, room // (3 if diff else 2))
     kept: list[Message] = []
     for turn in reversed([turn for turn in turns if turn.content.strip()]):
@@ -176,7 +179,7 @@ def _recent(turns: Sequence[Turn], room: int, diff: str) -> list[Message]:
 
 
 def _shortened(exchange: Sequence[Message], wished: int, most: int) -> list[Message]:
-    """Old output goes to reach `wished`. The newest is cut only to reach `most`."""
+    """Drop old output to reach `wished` characters. The newest is cut only to reach `most`."""
     messages = list(exchange)
     latest = max((n for n, m in enumerate(messages) if m.role == "assistant"), default=0)
     for number, message in enumerate(messages[:latest]):

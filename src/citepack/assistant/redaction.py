@@ -43,7 +43,7 @@ class Redactor:
         self._known = sorted(found, key=len, reverse=True)
 
     def learn_named(self, values: Mapping[str, str]) -> None:
-        """A value such as `postgres` or a path is also ordinary text, which must stay."""
+        """Remember the values of secret-like names, except ordinary text such as `postgres`."""
         self.learn(
             value
             for name, value in values.items()

@@ -1,4 +1,4 @@
-"""The shapes in which a model replies, and finding one in what it wrote."""
+"""The schemas of a model's replies, and parsing a reply from its text."""
 
 import json
 import re
@@ -16,7 +16,7 @@ Shape = TypeVar("Shape")
 
 
 class Judged(Struct, Generic[Shape], frozen=True):
-    """What a reply came to. With `faults` it goes back; `value` is then the best there is."""
+    """A checked reply. With `faults` the model is asked again; `value` is the best so far."""
 
     value: Shape | None
     faults: Sequence[Diagnostic] = ()
@@ -67,7 +67,7 @@ def without_thoughts(text: str) -> str:
 
 
 def read_reply(text: str, shape: type[Shape]) -> Judged[Shape]:
-    """Words or a fence around the JSON are passed over. Broken JSON is never repaired."""
+    """Parse a reply's JSON, ignoring text or a fence around it. Broken JSON is never repaired."""
     text = without_thoughts(text)
     start = re.search(r'(?m)^[ \t]*(?=\{|\[\s*["{\]])|(?=\{\s*")', text)
     try:
@@ -83,7 +83,7 @@ def read_reply(text: str, shape: type[Shape]) -> Judged[Shape]:
 
 
 def _without_nulls(value: object, shape: object) -> object:
-    """Models write null for a field that they mean to leave out."""
+    """Drop null optional fields, which models write when they mean to leave one out."""
     if not (isinstance(value, dict) and isinstance(shape, type) and issubclass(shape, Struct)):
         return value
     optional = {field.encode_name for field in msgspec.structs.fields(shape) if not field.required}

@@ -1,4 +1,4 @@
-"""One task while it runs: its record, its events, and waiting that a cancellation cuts short."""
+"""A running task: its record, its events, and waits that can be cancelled."""
 
 import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
@@ -18,7 +18,7 @@ from citepack.assistant.task_store import TaskStore
 from citepack.core.errors import CitepackError, from_os_error
 from citepack.core.identity import now
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # anyio comes with the `ai` extra
     from anyio.from_thread import BlockingPortal
 
 Value = TypeVar("Value")
@@ -37,7 +37,7 @@ class TaskRun:
 
     @contextmanager
     def recorded(self, closing_fields: Callable[[], dict[str, Any]]) -> Iterator[None]:
-        """However the block ends, the record says so, and an error names its task and stage."""
+        """Record how the block ends, and add the task and stage to any error."""
         with self.store.running(self.task.id), self._watching_for_cancel():
             self.update()
             try:
@@ -127,7 +127,7 @@ class TaskRun:
             future.cancel()
 
     def wait_until(self, futures: Sequence[Future[Any]], seconds: float) -> None:
-        """Until one of them is done. Raises `TimeoutError` after `seconds`."""
+        """Wait until one future is done. Raises `TimeoutError` after `seconds`."""
         deadline = time.monotonic() + seconds
         while not wait(futures, POLL_SECONDS, FIRST_COMPLETED).done:
             self.check_cancelled()

@@ -1,4 +1,4 @@
-"""The parts of a prompt that can be shortened. Each says when it was."""
+"""Renders a prompt's code, wiki and diff within a size limit, marking whatever is cut."""
 
 from collections.abc import Sequence
 
@@ -29,7 +29,7 @@ class Wiki(Struct, frozen=True):
 
 
 def head_and_tail(text: str, most: int) -> str:
-    """A log has its cause at one end or the other, so the middle goes."""
+    """Shorten text by cutting its middle, since a log has its cause at one end or the other."""
     if len(text) <= most:
         return text
     gap = f"\n[... cut from {len(text):,} characters ...]\n"
@@ -89,7 +89,8 @@ def wiki_section(wiki: Wiki, most: int) -> str:
     for line in wiki.notes:
         if len(notes) + len(line) + 2 <= for_notes:
             notes += f"{line}\n"
-    notes += "\n" * bool(notes)
+    if notes:
+        notes += "\n"
 
     spare = room - len(notes) - headers
     # The short pages go first, and leave what they don't need to the long ones.

@@ -1,4 +1,4 @@
-"""Keeping tasks, and telling from any process whether one still runs."""
+"""Stores task records, and tells from any process whether a task is still running."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -38,20 +38,20 @@ class TaskStore:
 
     def get(self, id: str) -> Task:
         for task in self._read(Task, "tasks WHERE id = ?", well_formed(id)):
-            return self._as_it_stands(task)
+            return self._with_current_status(task)
         raise NotFoundError(
             "no_such_task", f"There is no task {id}.", hint="See `citepack task list`."
         )
 
     def newest(self, most: int) -> list[Task]:
         found = self._read(Task, "tasks ORDER BY rowid DESC LIMIT ?", most)
-        return [self._as_it_stands(task) for task in found]
+        return [self._with_current_status(task) for task in found]
 
     def newest_here(self, most: int) -> list[Task]:
         """This work tree's own, then those of removed work trees."""
         order = f"ORDER BY {IN_THIS_TREE} DESC, rowid DESC"
         found = self._read(Task, f"tasks WHERE {IN_NO_OTHER_TREE} {order} LIMIT ?", most)
-        return [self._as_it_stands(task) for task in found]
+        return [self._with_current_status(task) for task in found]
 
     def steps(self, id: str) -> list[TaskStep]:
         return self._read(TaskStep, "task_prompts WHERE task = ? ORDER BY step", id)
@@ -64,23 +64,23 @@ class TaskStore:
             return {sha256: json.decode(body, type=CheckpointText) for sha256, body in rows}
 
     def delete_old(self, connection: sqlite3.Connection, cutoff: str) -> int:
-        """Tasks made by `cutoff` that no longer run, with their prompts and texts.
+        """Delete the ended tasks made by `cutoff`, with their prompts and texts.
 
-        Another work tree's stay for as long as it does, and a handoff's for as long as that.
+        Tasks are kept while their handoff, or the other work tree that they belong to, exists.
         """
         rows = connection.execute(
             f"SELECT id FROM tasks WHERE created_at <= ? AND {IN_NO_OTHER_TREE} AND id NOT IN "
             "(SELECT coalesce(json_extract(body, '$.task'), '') FROM handoffs)",
             (cutoff,),
         )
-        old = [row for row in rows.fetchall() if not self._is_held(row[0])]
+        old = [row for row in rows.fetchall() if not self._is_locked(row[0])]
         for table, key in (("tasks", "id"), ("task_prompts", "task"), ("task_texts", "task")):
             connection.executemany(f"DELETE FROM {table} WHERE {key} = ?", old)
         return len(old)
 
     @contextmanager
     def running(self, id: str) -> Iterator[None]:
-        """The kernel frees the lock however the process ends."""
+        """Hold the task's lock file, which the kernel frees however the process ends."""
         self._folder.mkdir(exist_ok=True)
         try:
             with FileLock(self._marker(id, "lock")):
@@ -94,8 +94,8 @@ class TaskStore:
     def is_asked_to_stop(self, id: str) -> bool:
         return self._marker(id, "cancel").exists()
 
-    def _as_it_stands(self, task: Task) -> Task:
-        if task.status != "running" or self._is_held(task.id):
+    def _with_current_status(self, task: Task) -> Task:
+        if task.status != "running" or self._is_locked(task.id):
             return task
         # It may have ended properly since it was read.
         task = next(iter(self._read(Task, "tasks WHERE id = ?", task.id)), task)
@@ -110,7 +110,7 @@ class TaskStore:
         ]
         return structs.replace(task, status="interrupted", calls=calls)
 
-    def _is_held(self, id: str) -> bool:
+    def _is_locked(self, id: str) -> bool:
         lock = self._marker(id, "lock")
         try:
             if lock.exists():

@@ -38,7 +38,7 @@ class Toolbox:
         self._identity = identity
 
     def call(self, call: ToolCall) -> str:
-        """What the model is told. Ids are ours, since a model's may repeat."""
+        """Run and record a call, and return its output. We assign the id: a model's may repeat."""
         run, started = self._run, time.monotonic()
         run.check_cancelled()
         record = CallRecord(
@@ -48,7 +48,7 @@ class Toolbox:
         run.emit("tool_start", call=record)
         ending: dict[str, Any] = {"status": "error", "error": "interrupted"}
         try:
-            ending = {"status": "result", "output": self._carry_out(call, record.id)}
+            ending = {"status": "result", "output": self._execute(call, record.id)}
         except (CitepackError, OSError) as failure:
             error = from_os_error(failure) if isinstance(failure, OSError) else failure
             output = " ".join(filter(None, [error.message, error.hint]))
@@ -56,7 +56,7 @@ class Toolbox:
             if isinstance(error, StoppedError):
                 raise
         finally:
-            # Scrubbed before it is cut, or half of a secret could get through.
+            # Redacted before it is cut, or half of a secret could get through.
             ending["output"] = head_and_tail(
                 run.redact(ending.get("output", "")), self._output_chars
             )
@@ -65,7 +65,7 @@ class Toolbox:
             run.emit("tool_error" if record.error else "tool_result", call=record)
         return f"Error ({record.error}): {record.output}" if record.error else record.output
 
-    def _carry_out(self, call: ToolCall, id: str) -> str:
+    def _execute(self, call: ToolCall, id: str) -> str:
         tool = self._tools.get(call.name)
         if tool is None:
             raise InputError(

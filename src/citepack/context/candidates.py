@@ -1,4 +1,4 @@
-"""The chunks of the best files, each with its chance of being what the task needs."""
+"""Ranks the chunks of the best files by the probability that the task needs them."""
 
 import math
 from functools import cached_property
@@ -13,9 +13,9 @@ from citepack.context.signals.signal import listed
 from citepack.index.languages.outline import Chunk
 
 _MOST_FILES = 10
-_LEAST_FILE_CHANCE = 0.004
-# A signal, the value from which it is worth telling, and the words for it.
-_TELLING = (
+_LEAST_FILE_PROBABILITY = 0.004
+# A signal, the value from which it is given as a reason, and that reason.
+_REASONS = (
     ("named_line", 1.0, "at a line that the task names"),
     ("stack_frame", 0.1, "in the stack trace"),
     ("named", 0.2, "named in the task"),
@@ -23,8 +23,8 @@ _TELLING = (
     ("quoted_code", 0.5, "holds code that the task quotes"),
 )
 HEADER = "the file's imports and header"
-_TELLING_IN_A_REPORT = (
-    *_TELLING,
+_REPORT_REASONS = (
+    *_REASONS,
     ("used_by_match", 0.5, "used by a definition that matches"),
     ("file_head", 1.0, HEADER),
 )
@@ -45,7 +45,7 @@ class ChunkRanking:
         self.by_file = {
             path: self.of_file(path, probability)
             for path, probability in islice(ranking.probabilities.items(), most_files)
-            if probability >= _LEAST_FILE_CHANCE
+            if probability >= _LEAST_FILE_PROBABILITY
             or path in ranking.boosts
             or most_files > _MOST_FILES
         }
@@ -72,8 +72,8 @@ class ChunkRanking:
         ]
 
     @cached_property
-    def telling(self) -> dict[int, float]:
-        """The weights of the terms that can tell one chunk from another. A path's can't."""
+    def distinctive(self) -> dict[int, float]:
+        """The weights of the terms that can tell chunks apart, which excludes a path's."""
         matcher, query = self.ranking.chunks, self.ranking.query
         if query.task.has_body:
             return matcher.weights
@@ -94,14 +94,14 @@ class ChunkRanking:
     def matched_words(self, candidate: Candidate) -> list[str]:
         matcher = self.ranking.chunks
         terms = matcher.strongest(matcher[candidate.path].counts[candidate.number])
-        return self.ranking.query.spell(term for term in terms if term in self.telling)
+        return self.ranking.query.spell(term for term in terms if term in self.distinctive)
 
     def reasons(self, candidate: Candidate) -> list[str]:
         values = self.values(candidate.path)
         has_body = self.ranking.query.task.has_body
         reasons = [
             words
-            for name, least, words in (_TELLING_IN_A_REPORT if has_body else _TELLING)
+            for name, least, words in (_REPORT_REASONS if has_body else _REASONS)
             if values[name][candidate.number] >= least
             and (has_body or name != "named" or self.is_named(candidate))
         ]

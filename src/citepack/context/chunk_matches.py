@@ -4,7 +4,7 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 
 from msgspec import Struct
 
@@ -60,7 +60,7 @@ class ChunkMatcher:
         ids = as_ids(stored.terms)
         weights, title_weights = self.weights, self.title_weights
         matches = FileMatches([], [], [])
-        for start, end in zip(stored.offsets, stored.offsets[1:], strict=False):
+        for start, end in pairwise(stored.offsets):
             counts: dict[int, int] = {}
             for term in filter(weights.__contains__, ids[start:end]):
                 counts[term] = counts.get(term, 0) + 1

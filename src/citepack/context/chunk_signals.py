@@ -1,20 +1,21 @@
-"""Which chunks of a file a change is likely to touch.
+"""Signals that score which chunks of a file a change is likely to touch.
 
 Each signal gives one value for each of the file's chunks. Its name is its key in `weights.json`.
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 
-from citepack.context.chunk_matches import ChunkMatcher, Phrase, phrase
+from citepack.context.chunk_matches import ChunkMatcher, phrase
 from citepack.context.query import NamedFile, Query
 
 Values = list[float]
 
 
 class ChunkContext:
-    """One file's chunks, beside the task."""
+    """The input of a chunk signal: one file's chunks and the task."""
 
     def __init__(self, query: Query, matcher: ChunkMatcher, path: str) -> None:
         self.query = query
@@ -54,10 +55,6 @@ def _against_top(scores: Values) -> Values:
     return [score / top for score in scores]
 
 
-def _windows(phrases: Iterable[Phrase]) -> list[bytes]:
-    return [window for found in phrases for window in found.windows]
-
-
 def text(view: ChunkContext) -> Values:
     return view.text
 
@@ -67,11 +64,8 @@ def title(view: ChunkContext) -> Values:
 
 
 def distinctive_text(view: ChunkContext) -> Values:
-    """Words that are all over the file say nothing about where in it to look."""
-    spread: dict[int, int] = {}
-    for counts in view.matches.counts:
-        for term in counts:
-            spread[term] = spread.get(term, 0) + 1
+    """Score matching words, discounting those that occur all over the file."""
+    spread = Counter(term for counts in view.matches.counts for term in counts)
     worth = {t: view.matcher.weights[t] / math.sqrt(chunks) for t, chunks in spread.items()}
     return _against_top([sum(map(worth.__getitem__, counts)) for counts in view.matches.counts])
 
@@ -131,7 +125,7 @@ def stack_frame(view: ChunkContext) -> Values:
 
 
 def named_line(view: ChunkContext) -> Values:
-    """The task may come from another version of the file, so a near miss counts too."""
+    """Score nearness to a named line. The task may quote another version, so a near miss counts."""
     places = _here(view, view.query.named_files + view.query.frames)
     lines = [found.place.line for found in places if found.place.line][:8]
     return [
@@ -144,7 +138,7 @@ def named_line(view: ChunkContext) -> Values:
 
 
 def error_text(view: ChunkContext) -> Values:
-    return view.holding(_windows(view.matcher.messages))
+    return view.holding(window for message in view.matcher.messages for window in message.windows)
 
 
 def quoted_code(view: ChunkContext) -> Values:
@@ -169,7 +163,7 @@ def owner_matches(view: ChunkContext) -> Values:
 
 
 def used_by_match(view: ChunkContext) -> Values:
-    """The chunk that matches is often the front door to a helper that is at fault."""
+    """Score the definitions that the best matches use, since the fault is often in a helper."""
     used = {number: set(view.matcher.terms_of(view.path, number)) for number in view.leaders}
     return [
         max(
@@ -186,7 +180,7 @@ def used_by_match(view: ChunkContext) -> Values:
 
 
 def file_head(view: ChunkContext) -> Values:
-    """The imports, which many changes add to."""
+    """Mark the chunk with the imports, which many changes add to."""
     unnamed = [not chunk.symbol for chunk in view.chunks]
     end = unnamed.index(False) if False in unnamed else 1
     return [float(number == end - 1) for number in range(len(unnamed))]

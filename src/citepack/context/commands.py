@@ -1,4 +1,4 @@
-"""The project's build and test commands, each cited to the manifest line that it rests on."""
+"""Finds the project's build, test and lint commands, each cited to its line in a manifest."""
 
 import posixpath
 import shlex
@@ -68,7 +68,7 @@ def _folders(near: Sequence[str]) -> list[str]:
 
 
 def _projects(paths: Collection[str], near: Sequence[str]) -> Iterator[str]:
-    """A .NET project file has no fixed name, but is usually named after its folder."""
+    """Find .NET project files. They have no fixed name, but usually take their folder's."""
     for folder in _folders(near):
         if (path := f"{folder}/{folder.rpartition('/')[2]}.csproj") in paths:
             yield path

@@ -46,7 +46,7 @@ def source_id(path: str) -> str:
 
 
 def source_of_chunk(chunk_id: str) -> str:
-    """A chunk's id starts with its file's, so finding a chunk needs no table of them all."""
+    """Return a chunk's file id. It starts the chunk's id, so no table of all chunks is needed."""
     return f"src_{chunk_id.removeprefix('chk_')[:_SOURCE_DIGITS]}"
 
 
@@ -65,7 +65,7 @@ class Citer:
         return self._lines[path]
 
     def chunk_id(self, path: str, number: int) -> str:
-        """Made from what the chunk is and how it begins, never from where it is."""
+        """Derive a chunk's id from its symbol and opening lines, so that it survives a move."""
         if path not in self._keys:
             self._keys[path] = self._chunk_keys(path)
         symbol, opening, repeat = self._keys[path][number] if self._keys[path] else ("", "", 0)
@@ -98,14 +98,11 @@ class Citer:
         ]
         number = inside[0] if inside else 0
         symbols = list(dict.fromkeys(chunks[n].symbol for n in inside if chunks[n].symbol))
-        first = (
-            self.extent(path, number)[0] if inside and chunks[number].symbol else span.start_line
-        )
-        last = (
-            self.extent(path, inside[-1])[1]
-            if inside and chunks[inside[-1]].symbol
-            else span.end_line
-        )
+        first, last = span.start_line, span.end_line
+        if inside and chunks[number].symbol:
+            first = self.extent(path, number)[0]
+        if inside and chunks[inside[-1]].symbol:
+            last = self.extent(path, inside[-1])[1]
         return Evidence(
             source_id(path),
             self.chunk_id(path, number),

@@ -1,4 +1,4 @@
-"""Filling a number of characters with the excerpts most worth reading."""
+"""Chooses the excerpts that fill a pack's character budget."""
 
 from collections.abc import Iterable
 
@@ -10,7 +10,7 @@ from citepack.core.types import Span
 
 SIGNATURE = "signature"
 _HEADER_CHARS = 190  # roughly; what is spent is measured
-_LEAST_CHANCE = 0.0015
+_LEAST_PROBABILITY = 0.0015
 _WHOLE_DEFINITION_SHARE = 0.2
 _WORTH_A_WINDOW = 0.03
 
@@ -63,7 +63,7 @@ class Excerpts:
         most: int | None = None,
         line: int | None = None,
     ) -> None:
-        """The whole definition if it fits; else its signature, and the chunk or a window of it."""
+        """Add the whole definition if it fits; else its signature and the chunk, or part of it."""
         path, chunk = candidate.path, candidate.chunk
         reasons = reasons or self._chunks.reasons(candidate) or ["in a file that ranks high"]
         span = Span(path, chunk.start_line, chunk.end_line)
@@ -107,12 +107,14 @@ class Excerpts:
                 self.add(Span(path, found.signature_start, found.signature_end), [SIGNATURE])
 
     def fill(self, candidates: Iterable[Candidate]) -> None:
-        """By chance for each character, which makes the most of the room."""
-        likely = [candidate for candidate in candidates if candidate.probability >= _LEAST_CHANCE]
+        """Add candidates in order of probability per character, to make the most of the room."""
+        likely = [
+            candidate for candidate in candidates if candidate.probability >= _LEAST_PROBABILITY
+        ]
         for candidate in sorted(likely, key=lambda c: -c.probability / (c.size + _HEADER_CHARS)):
             if self._has_room_for(candidate):
                 reasons = self._chunks.reasons(candidate)
-                # A chunk with nothing to say for itself is padding, unless its file was asked for.
+                # A chunk with no reason to show it is padding, unless its file was asked for.
                 if reasons or self._chunks.ranking.is_named(candidate.path):
                     self.add_chunk(candidate, reasons)
 
@@ -124,9 +126,7 @@ class Excerpts:
                 self.add_chunk(candidate, reasons)
 
     def _has_room_for(self, candidate: Candidate) -> bool:
-        fits = candidate.size < self.room or candidate.probability >= _WORTH_A_WINDOW
-        return fits and self.room > _HEADER_CHARS and not self._shows(candidate)
-
-    def _shows(self, candidate: Candidate) -> bool:
         path, chunk = candidate.path, candidate.chunk
-        return self.covers(path, chunk.start_line) and self.covers(path, chunk.end_line)
+        fits = candidate.size < self.room or candidate.probability >= _WORTH_A_WINDOW
+        is_shown = self.covers(path, chunk.start_line) and self.covers(path, chunk.end_line)
+        return fits and self.room > _HEADER_CHARS and not is_shown

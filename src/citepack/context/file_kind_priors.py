@@ -1,4 +1,4 @@
-"""How far each kind of file is held back, given what the task asks for.
+"""Score penalties for each kind of file (tests, docs...), given what the task asks for.
 
 These are set by judgement and checked on short queries. They can't be fitted: in the fitting
 tasks only source files count as answers.
@@ -9,7 +9,7 @@ import re
 from citepack.context.task.parsing import ParsedTask
 from citepack.index.kinds import Kind
 
-_HELD_BACK: dict[Kind, float] = {
+_PENALTIES: dict[Kind, float] = {
     "source": 0.0,
     "config": 2.0,
     "example": 4.0,
@@ -38,10 +38,10 @@ def kind_penalties(task: ParsedTask) -> dict[Kind, float]:
     title = task.parts.title.lower()
     # A report's title mentions tests or docs in passing; a short request means it.
     is_report = task.is_report
-    held_back = {kind: amount * (2 if is_report else 1) for kind, amount in _HELD_BACK.items()}
+    penalties = {kind: amount * (2 if is_report else 1) for kind, amount in _PENALTIES.items()}
     if not is_report and re.search(_HOW_TO, title):
-        held_back["docs"] = 0.0
+        penalties["docs"] = 0.0
     for kind, words in _ASKS_FOR.items():
         if re.search(words, title):
-            held_back[kind] = held_back[kind] / 2 if is_report else -2.0
-    return held_back
+            penalties[kind] = penalties[kind] / 2 if is_report else -2.0
+    return penalties

@@ -1,4 +1,4 @@
-"""The commands that each kind of manifest supports."""
+"""Reads build, test and lint commands from each kind of manifest, such as a Makefile."""
 
 import re
 from collections.abc import Callable, Collection, Iterator
@@ -59,7 +59,7 @@ class BuildManifest(Struct, frozen=True):
         return f"{'../' * up or './'}{name}" if name else otherwise
 
     def is_toml(self) -> bool:
-        import tomllib
+        import tomllib  # slow to load, and few packs get here
 
         try:
             tomllib.loads(self.text)

@@ -1,4 +1,4 @@
-"""Putting a pack together."""
+"""Builds a pack from a ranking: verdict, files, commands, notes and excerpts."""
 
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -22,7 +22,7 @@ from citepack.core.identity import now, stable_id
 from citepack.core.types import Omission, Span
 from citepack.policy.boundary import Boundary
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # a project without notes never loads them
     from citepack.context.notes.pack_notes import PackNotes
 
 _MOST_FILES = 20
@@ -68,7 +68,7 @@ def build_pack(
             ranked[:3],
         ),
         unindexed_live_files=ranked,
-        omitted=_set_aside(ranking),
+        omitted=_skipped_files(ranking),
         role=summarise_role(boundary),
     )
     if notes:
@@ -85,11 +85,11 @@ def build_pack(
         if excerpts.room > floor + 1 and span.end_line <= len(citer.lines(span.path)):
             excerpts.add(span, [reason], int(excerpts.room - floor))
     _add_matches(excerpts, citer, chunks)
-    return _finished(pack, excerpts.chosen)
+    return _with_evidence(pack, excerpts.chosen)
 
 
 def _add_role_documents(excerpts: Excerpts, citer: Citer, paths: list[str]) -> None:
-    """Every document's opening comes before any document's rest."""
+    """Add the role's documents, the opening of each before the rest of any."""
     floor = excerpts.room * (1 - _ROLE_SHARE)
     chunks = [
         (number, order, Span(path, chunk.start_line, chunk.end_line))
@@ -103,7 +103,7 @@ def _add_role_documents(excerpts: Excerpts, citer: Citer, paths: list[str]) -> N
 
 
 def _add_matches(excerpts: Excerpts, citer: Citer, chunks: ChunkRanking) -> None:
-    """What was asked for and the best match; a step along the graph; then whatever pays most."""
+    """Add excerpts by priority: named files, the best match, its test and caller, the rest."""
     if not any(chunks.by_file.values()):
         return
     share = int(excerpts.room * _NEIGHBOUR_SHARE)
@@ -117,18 +117,18 @@ def _add_matches(excerpts: Excerpts, citer: Citer, chunks: ChunkRanking) -> None
         _add_neighbours(excerpts, citer, chunks, next(iter(leaders.values())), share)
         excerpts.fill(candidate for found in chunks.by_file.values() for candidate in found)
         return
-    focus = ShortQuerySelection(chunks)
-    _add_leaders(excerpts, chunks, focus.leaders, focus.rivals())
-    _add_neighbours(excerpts, citer, chunks, next(iter(focus.leaders.values())), share)
-    if not focus.asks_for_a_change():
-        excerpts.add_in_order(focus.matches())
-    if header := focus.header():
+    selection = ShortQuerySelection(chunks)
+    _add_leaders(excerpts, chunks, selection.leaders, selection.rivals())
+    _add_neighbours(excerpts, citer, chunks, next(iter(selection.leaders.values())), share)
+    if not selection.asks_for_a_change():
+        excerpts.add_in_order(selection.matches())
+    if header := selection.header():
         excerpts.add_in_order([header], [HEADER])
-    if focus.asks_for_a_change():
-        excerpts.add_in_order(focus.matches()[:_BEST_MATCHES])
-        excerpts.fill(focus.likely_edits())
-    excerpts.add_in_order(focus.uses())
-    excerpts.add_in_order(focus.rest_of_named_files(), ["in a file that the task names"])
+    if selection.asks_for_a_change():
+        excerpts.add_in_order(selection.matches()[:_BEST_MATCHES])
+        excerpts.fill(selection.likely_edits())
+    excerpts.add_in_order(selection.uses())
+    excerpts.add_in_order(selection.rest_of_named_files(), ["in a file that the task names"])
 
 
 def _add_leaders(
@@ -156,7 +156,7 @@ def _add_neighbours(
             )
 
 
-def _set_aside(ranking: Ranking) -> list[Omission]:
+def _skipped_files(ranking: Ranking) -> list[Omission]:
     """The files that weren't searched: those that the task names, then a few for each reason."""
     unread = named_but_unread(ranking.query)
     named: list[Omission] = []
@@ -171,11 +171,11 @@ def _set_aside(ranking: Ranking) -> list[Omission]:
 
 
 def _goes_with(evidence: Evidence, lead: Evidence) -> bool:
-    """A signature is read before the lines that it heads."""
+    """Whether this is the leading excerpt or its signature, which is shown before it."""
     return evidence is lead or (evidence.symbol == lead.symbol and evidence.reasons == [SIGNATURE])
 
 
-def _finished(pack: Pack, chosen: list[Evidence]) -> Pack:
+def _with_evidence(pack: Pack, chosen: list[Evidence]) -> Pack:
     ranks = {file.path: rank for rank, file in enumerate(pack.files)}
     for evidence in chosen:
         ranks.setdefault(evidence.path, len(ranks))

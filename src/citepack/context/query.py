@@ -1,10 +1,10 @@
-"""A task meeting the index: the look-ups that several signals share, each made once."""
+"""Looks a task up in the index, once for all the signals that share each result."""
 
 import heapq
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from msgspec import Struct
 
@@ -118,7 +118,7 @@ class Query:
 
     @cached_property
     def prose_scores(self) -> Scores:
-        """Words that fill commit messages, such as "fix" and "allow", count for less here."""
+        """Scores for the task's prose, discounting words common in commits, such as "fix"."""
         rarity = self.commits.rarity
         return self.score(Field.BODY, {t: w * rarity[t] for t, w in self.task.prose_terms.items()})
 
@@ -127,10 +127,8 @@ class Query:
         if kind not in self._best_of_kind:
             files, titled = self.snapshot.files, self.title_scores
             scores = {path: s for path, s in self.text_scores.items() if files[path].kind == kind}
-            top, top_title = (
-                max(scores.values(), default=0),
-                2 * max(titled.values(), default=0) or 1,
-            )
+            top = max(scores.values(), default=0)
+            top_title = 2 * max(titled.values(), default=0) or 1
             blend = {path: s / top + titled.get(path, 0) / top_title for path, s in scores.items()}
             voters = best(blend, _BEST_OF_KIND)
             self._best_of_kind[kind] = {p: (blend[p] / blend[voters[0]]) ** 6 for p in voters}
@@ -168,10 +166,7 @@ class Query:
         """The task's names that the repository defines."""
         wanted: dict[str, MentionedName] = {}
         for name in self.task.names:
-            for symbol in (
-                *map(".".join, zip(name.parts, name.parts[1:], strict=False)),
-                *name.parts,
-            ):
+            for symbol in (*map(".".join, pairwise(name.parts)), *name.parts):
                 wanted.setdefault(symbol, name)
         found = self.snapshot.tables.file_terms.lookup(set(map(term_id, wanted)), [Field.NAMES])
         return [

@@ -84,14 +84,14 @@ _FIRST = 8.0  # a lead in score that the other signals hardly ever make up
 
 
 class RankBoost(Struct, frozen=True):
-    """A head start that something other than the signals gives a file."""
+    """A bonus to a file's score that doesn't come from a signal."""
 
     bonus: float
     reason: str
 
 
 class Ranking:
-    """Files in the `excluded` folders, which end in `/`, rank only when the task names them."""
+    """Files ranked for a task. Those in `excluded` folders (ending in `/`) rank only if named."""
 
     def __init__(
         self,
@@ -108,22 +108,20 @@ class Ranking:
         scope = {path: RankBoost(_FIRST / 2, reason) for path, reason in scope_of(query).items()}
         scope |= _changed_by_cited_commits(query)
         self.scope = {path: scope[path] for path in scope if not path.startswith(excluded)}
-        """Files that the task points towards, without singling any out."""
+        """Boosts for groups of files that the task points to, such as a folder."""
         self.signal_scores = read_broadly(query)
         shortlist = choose_shortlist(
             query, self.signal_scores, weights.shortlist, self.scope | self.boosts, excluded
         )
         self.chunks = shortlist.chunks
-        self.signal_scores |= read_closely(shortlist)
+        self.signal_scores |= {signal.__name__: signal(shortlist) for signal in CLOSE}
         self.scope |= _sources_of_the_error(query, self.signal_scores[error_text.__name__])
         self.probabilities = self._order(shortlist.probabilities)
         """Best first: how likely each file is to be the one that the task needs."""
 
     def _order(self, paths: Iterable[str]) -> Scores:
-        head_starts = _head_starts(self.query, paths, self.scope | self.boosts)
-        scores = {
-            path: sum(self._shares(path).values()) + head_starts[path] for path in head_starts
-        }
+        priors = _prior_scores(self.query, paths, self.scope | self.boosts)
+        scores = {path: sum(self._shares(path).values()) + priors[path] for path in priors}
         probabilities = softmax(scores)
         return {path: probabilities[path] for path in best(scores, len(scores))}
 
@@ -132,7 +130,7 @@ class Ranking:
         return path in self.asked and self.asked[path].reason == NAMED
 
     def unaided(self) -> "Ranking":
-        """This ranking without the favours that its caller gave."""
+        """Return this ranking without the caller's boosts."""
         alone = copy.copy(self)
         alone.boosts = self.asked
         found = [self.signal_scores[signal.__name__].values for signal in BROAD]
@@ -150,7 +148,7 @@ class Ranking:
         }
 
     def reasons(self, path: str) -> list[str]:
-        """The words of the signals that did most for this file, one of each sort."""
+        """Explain a file's rank by its strongest signals, one of each sort."""
         boost = self.boosts.get(path) or self.scope.get(path)
         reasons = [boost.reason] if boost else []
         shares = self._shares(path)
@@ -164,7 +162,7 @@ class Ranking:
 
 
 def _asked_for(query: Query) -> dict[str, RankBoost]:
-    """What a request names outright comes first. A report names much in passing."""
+    """Boost what a request names outright. A report names much in passing, so it boosts less."""
     task, files = query.task, query.snapshot.files
     asked: dict[str, RankBoost] = {}
     for symbol in query.symbols if not task.is_report else ():
@@ -184,7 +182,7 @@ def _asked_for(query: Query) -> dict[str, RankBoost]:
 
 
 def _changed_by_cited_commits(query: Query) -> dict[str, RankBoost]:
-    """A request that gives a hash is about that commit. A report may only state its version."""
+    """Boost a cited commit's files, except in a report, whose hash may only state its version."""
     if query.task.is_report:
         return {}
     return {
@@ -196,7 +194,7 @@ def _changed_by_cited_commits(query: Query) -> dict[str, RankBoost]:
 
 
 def _sources_of_the_error(query: Query, errors: SignalScores) -> dict[str, RankBoost]:
-    """Who pastes a message alone wants the code that gives it, before any page that quotes it."""
+    """Boost the code that prints a pasted error message above any page that quotes it."""
     if query.task.is_report or query.frames or errors.why is None:
         return {}
     return {
@@ -206,9 +204,9 @@ def _sources_of_the_error(query: Query, errors: SignalScores) -> dict[str, RankB
     }
 
 
-def _head_starts(query: Query, paths: Iterable[str], boosts: Mapping[str, RankBoost]) -> Scores:
-    files, held_back = query.snapshot.files, kind_penalties(query.task)
-    starts = {path: -held_back[files[path].kind] for path in paths}
+def _prior_scores(query: Query, paths: Iterable[str], boosts: Mapping[str, RankBoost]) -> Scores:
+    files, penalties = query.snapshot.files, kind_penalties(query.task)
+    starts = {path: -penalties[files[path].kind] for path in paths}
     for path in boosts.keys() & starts.keys():
         starts[path] += boosts[path].bonus
     return starts
@@ -216,10 +214,6 @@ def _head_starts(query: Query, paths: Iterable[str], boosts: Mapping[str, RankBo
 
 def read_broadly(query: Query) -> Readings:
     return {signal.__name__: signal(query) for signal in BROAD}
-
-
-def read_closely(shortlist: Shortlist) -> Readings:
-    return {signal.__name__: signal(shortlist) for signal in CLOSE}
 
 
 def choose_shortlist(
@@ -237,7 +231,7 @@ def choose_shortlist(
     if excluded:
         totals = {p: t for p, t in totals.items() if p in boosts or not p.startswith(excluded)}
     scores = {
-        path: totals[path] + start for path, start in _head_starts(query, totals, boosts).items()
+        path: totals[path] + start for path, start in _prior_scores(query, totals, boosts).items()
     }
     probabilities = softmax({path: scores[path] for path in best(scores, _SHORTLIST)})
     return Shortlist(query, ChunkMatcher(query), probabilities)

@@ -1,4 +1,4 @@
-"""Comparing an excerpt with the tree as it is now."""
+"""Checks whether a pack's excerpt is unchanged, moved, changed or gone."""
 
 from collections.abc import Callable, Sequence
 from typing import Literal
@@ -143,7 +143,7 @@ class Rechecker:
 
 
 def _bare_anchor(evidence: Evidence, document: SourceVersion) -> Anchor:
-    """All that an excerpt knows of its place by itself: its lines, and a definition's name."""
+    """Make an anchor from the excerpt alone: its lines, and a definition's name."""
     symbol = evidence.symbol if document.definitions and not evidence.more_symbols else None
     whole = symbol if symbol and not evidence.partial else ""
     return Anchor(
@@ -162,7 +162,7 @@ def _bare_anchor(evidence: Evidence, document: SourceVersion) -> Anchor:
 
 
 def _successor(citer: Citer, evidence: Evidence) -> Span | None:
-    """What stands in the excerpt's place: its definition, or the chunk with most of its lines."""
+    """Find what replaced the excerpt: its definition, or the chunk with most of its lines."""
     lines, old = citer.lines(evidence.path), set(evidence.text.split("\n")) - {""}
     chunks = citer.snapshot.chunks(evidence.path).chunks
     shared = {

@@ -43,7 +43,7 @@ class _Line(Struct, frozen=True):
     section: int
     text: str
     urgency: int = 0
-    """0 always appears; the higher, the sooner it gives way."""
+    """0 always appears; the higher, the sooner it is dropped."""
 
 
 def render(pack: Pack) -> str:
@@ -58,7 +58,7 @@ def render(pack: Pack) -> str:
 
 
 def _less_unlikely_files(pack: Pack) -> Pack:
-    """The ranking's long tail is noise to a reader. The JSON keeps it."""
+    """Drop the ranking's long tail, which is noise to a reader. The JSON keeps it."""
     shown = {evidence.path for evidence in pack.evidence}
     likely = (
         rank

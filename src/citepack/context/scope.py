@@ -1,4 +1,4 @@
-"""The part of the project that a request confines itself to, short of naming one file."""
+"""Finds the folder or group of files that a request points to without naming one file."""
 
 from citepack.context.query import Query
 from citepack.context.task.mentions import SourceLocation

@@ -1,7 +1,7 @@
 """Which chunks answer a request of one line, and in what order.
 
-The chances of chunks are fitted on reports, where the aim is to cover every place that a fix
-touches. Who asks a question, pastes an error or names a line wants only the chunks that bear on it.
+Chunks' probabilities are fitted on reports, where the aim is to cover every place that a fix
+touches. A question, a pasted error or a named line needs only the chunks that are relevant to it.
 """
 
 import math
@@ -15,7 +15,7 @@ from citepack.index.languages.registry import language_of
 
 _OF_THE_FILES_BEST = 0.6
 _OF_THE_BEST = 0.4
-_RIVAL_CHANCE = 0.15  # of the top file's
+_RIVAL_PROBABILITY = 0.15  # of the top file's
 _MOST_RIVALS = 3
 _FILES_FOR_USES = 10
 _REPEAT_DISCOUNT = 0.7  # so that one file doesn't take the whole budget
@@ -31,16 +31,16 @@ class ShortQuerySelection:
         spellings = chunks.ranking.query.task.spellings
         self._weights = {
             term: weight
-            for term, weight in chunks.telling.items()
+            for term, weight in chunks.distinctive.items()
             if spellings[term].lower() not in VAGUE
         }
         ordered = {path: self._ordered(found) for path, found in chunks.by_file.items() if found}
         self.leaders = {path: found[0] for path, found in ordered.items()}
         """Each file's best chunk."""
-        best = max(map(self._worth, self.leaders.values()), default=0.0)
+        best = max(map(self._term_weight, self.leaders.values()), default=0.0)
         if any(self._value(leader, "named_line") == 1 for leader in self.leaders.values()):
             best = math.inf  # the line says where; the words only say what
-        self._matches = {path: self._bearing(found, best) for path, found in ordered.items()}
+        self._matches = {path: self._relevant(found, best) for path, found in ordered.items()}
 
     def asks_for_a_change(self) -> bool:
         """Whether the request is for a change whose place it leaves open."""
@@ -51,14 +51,14 @@ class ShortQuerySelection:
         return any(self._matches.values()) and not (is_placed or is_question)
 
     def likely_edits(self) -> list[Candidate]:
-        """A fix often touches code that shares few words with the request."""
+        """Return the probable chunks: a fix often touches code with few of the request's words."""
         found = (c for of_file in self._chunks.by_file.values() for c in of_file)
         return [candidate for candidate in found if candidate.probability >= _LIKELY_EDIT]
 
     def rivals(self) -> list[str]:
         """The files that are nearly as likely as the first, and so deserve an excerpt."""
         probabilities = self._ranking.probabilities
-        least = _RIVAL_CHANCE * max(probabilities.values(), default=0.0)
+        least = _RIVAL_PROBABILITY * max(probabilities.values(), default=0.0)
         likely = (
             path for path, found in self._matches.items() if found and probabilities[path] >= least
         )
@@ -95,7 +95,7 @@ class ShortQuerySelection:
         return None
 
     def rest_of_named_files(self) -> list[Candidate]:
-        """A file named with no line is asked for whole."""
+        """Return every chunk of the files that are named without a line."""
         at_a_line = {named.path for named in self._ranking.query.named_files if named.place.line}
         return [
             candidate
@@ -105,7 +105,7 @@ class ShortQuerySelection:
         ]
 
     def _ordered(self, candidates: list[Candidate]) -> list[Candidate]:
-        best = max(map(self._worth, candidates)) or 1
+        best = max(map(self._term_weight, candidates)) or 1
         likeliest = max(candidate.probability for candidate in candidates) or 1
         is_source = self._ranking.query.snapshot.files[candidates[0].path].kind == "source"
 
@@ -113,18 +113,18 @@ class ShortQuerySelection:
             # Imports name everything that the file uses, and explain none of it.
             is_header = self._value(candidate, "file_head") and not candidate.chunk.symbol
             is_aside = is_header or (is_source and self._value(candidate, "inline_test"))
-            score = self._worth(candidate) / best + (candidate.probability / likeliest) ** 0.5
+            score = self._term_weight(candidate) / best + (candidate.probability / likeliest) ** 0.5
             at_the_line = self._value(candidate, "named_line") == 1
             return at_the_line, score / (2 if is_aside else 1)
 
         return sorted(candidates, key=merit, reverse=True)
 
-    def _bearing(self, ordered: list[Candidate], best: float) -> list[Candidate]:
-        least = max(_OF_THE_FILES_BEST * max(map(self._worth, ordered)), _OF_THE_BEST * best)
+    def _relevant(self, ordered: list[Candidate], best: float) -> list[Candidate]:
+        least = max(_OF_THE_FILES_BEST * max(map(self._term_weight, ordered)), _OF_THE_BEST * best)
         return [
             candidate
             for candidate in ordered
-            if self._is_pointed_at(candidate) or 0 < self._worth(candidate) >= least
+            if self._is_pointed_at(candidate) or 0 < self._term_weight(candidate) >= least
         ]
 
     def _is_pointed_at(self, candidate: Candidate) -> bool:
@@ -135,8 +135,8 @@ class ShortQuerySelection:
             or self._chunks.is_named(candidate)
         )
 
-    def _worth(self, candidate: Candidate) -> float:
-        """How much of the request a chunk holds; a rare word counts for more."""
+    def _term_weight(self, candidate: Candidate) -> float:
+        """Sum the weights of the request's terms in a chunk; a rare word counts for more."""
         held = self._ranking.chunks[candidate.path].counts[candidate.number]
         return sum(self._weights.get(term, 0.0) for term in held)
 

@@ -1,4 +1,4 @@
-"""How much of a task the repository, and its best file, can account for."""
+"""Measures how many of a task's words the repository and its best file contain."""
 
 import re
 
@@ -29,9 +29,9 @@ class TaskCoverage(Struct, frozen=True):
     words: list[str]
     """The task's words that could tell one place from another; of a report, its title's."""
     absent: list[str]
-    """Those that no file holds."""
+    """The words that no file contains."""
     held: float
-    """The share of them that the top hit holds."""
+    """The share of the words that the top hit contains."""
     missing_paths: list[str]
     is_report: bool
 
@@ -42,18 +42,17 @@ class TaskCoverage(Struct, frozen=True):
 
     @property
     def supported(self) -> bool:
-        """A report has its body to go on too, so its title needs to match less."""
+        """Whether the top hit matches enough. A report has a body too, so its title needs less."""
         if self.is_report:
             return self.named or (self.held > 1 / 3 and 2 * len(self.absent) < len(self.words))
         return self.named or (self.held >= 0.6 and 4 * len(self.absent) < len(self.words))
 
 
-def ground(ranking: Ranking) -> TaskCoverage:
+def measure_coverage(ranking: Ranking) -> TaskCoverage:
     query, task = ranking.query, ranking.query.task
     top_hit = next(iter(ranking.probabilities), None)
-    words = (task.is_report and _telling_words(query, task.parts.title)) or _telling_words(
-        query, task.text
-    )
+    in_title = _distinctive_words(query, task.parts.title) if task.is_report else []
+    words = in_title or _distinctive_words(query, task.text)
     documents = query.snapshot.contents.documents
     top = query.snapshot.files[top_hit].document if top_hit else None
     absent, held = [], 0
@@ -82,7 +81,7 @@ def says_it_exists(task: ParsedTask) -> bool:
 
 
 def named_but_unread(query: Query) -> list[Omission]:
-    """The files that the task names, and that are set aside."""
+    """Return the files that the task names but the index skipped."""
     words = {
         word.strip("`'\",;:()").rstrip(".").rpartition("/")[2] for word in query.task.text.split()
     }
@@ -104,14 +103,14 @@ def missing_paths(query: Query) -> list[str]:
 
 
 def _is_meant_as_a_file(path: str) -> bool:
-    """`Node.js` is a product, and `response.json` as likely a method."""
+    """Whether a word names a file: `Node.js` is a product, and `response.json` may be a method."""
     language = language_of(path)
     if language is None or path.startswith("/"):
         return False
     return "/" in path or not (path.endswith(".json") or re.fullmatch(r"[A-Z][a-z]+\.js", path))
 
 
-def _telling_words(query: Query, text: str) -> list[str]:
+def _distinctive_words(query: Query, text: str) -> list[str]:
     task = query.task
     for place in task.paths[:_MOST_WORDS]:
         if language_of(place.path):
@@ -121,5 +120,5 @@ def _telling_words(query: Query, text: str) -> list[str]:
     filler = (FILLER - OF_LINKS.intersection(map(str.lower, task.spellings.values()))) | VAGUE
     words = (word.decode() for word in dict.fromkeys(split_words(text)))
     hashes = query.cited_commits.values()
-    telling = (word for word in words if word.lower() not in filler and word not in hashes)
-    return [word for word in telling if not word.isdigit() and word_terms(word)][:_MOST_WORDS]
+    distinctive = (word for word in words if word.lower() not in filler and word not in hashes)
+    return [word for word in distinctive if not word.isdigit() and word_terms(word)][:_MOST_WORDS]

@@ -12,7 +12,7 @@ from citepack.context.ranking import Ranking
 from citepack.context.task_coverage import (
     TaskCoverage,
     asks_to_create,
-    ground,
+    measure_coverage,
     named_but_unread,
     says_it_exists,
 )
@@ -23,7 +23,7 @@ Actionability = Literal["ready", "needs_review", "needs_clarification"]
 Confidence = Literal["high", "medium", "low"]
 
 HIGH = 0.87
-"""The fitted chance of a needed file in the top three, from which confidence is `high`."""
+"""The fitted probability of a needed file in the top three, from which confidence is `high`."""
 _MEDIUM = 0.55
 _GENERAL = (
     r"^(?:how (?:do|can|would|should) (?:i|you|one)|how to|what(?: is|'s| are| does)|explain"
@@ -53,31 +53,31 @@ class Retrieval(Struct, frozen=True):
 
 
 def confidence_signals(ranking: Ranking) -> dict[str, float]:
-    """What the chance of a needed file in the top three is fitted on."""
+    """Return the features that predict whether a needed file is in the top three."""
     top = list(islice(ranking.probabilities.values(), 3))
     return {"base": 1.0, "top_three": -math.log(max(0.01, 1 - sum(top))), "top_one": sum(top[:1])}
 
 
 def judge(ranking: Ranking) -> Retrieval:
-    grounding = ground(ranking)
+    coverage = measure_coverage(ranking)
     return (
-        _about_a_path(ranking, grounding)
-        or _without_a_place(ranking, grounding)
-        or _by_chance(ranking, grounding)
+        _about_a_path(ranking, coverage)
+        or _without_a_place(ranking, coverage)
+        or _by_probability(ranking, coverage)
     )
 
 
-def _about_a_path(ranking: Ranking, grounding: TaskCoverage) -> Retrieval | None:
+def _about_a_path(ranking: Ranking, coverage: TaskCoverage) -> Retrieval | None:
     """The verdict for a task whose path is new, unread, or that of more than one file."""
-    query, task, top_hit = ranking.query, ranking.query.task, grounding.top_hit
-    if grounding.missing_paths and asks_to_create(task):
-        reason = f"The task names a new file, {code(grounding.missing_paths[0])}."
+    query, task, top_hit = ranking.query, ranking.query.task, coverage.top_hit
+    if coverage.missing_paths and asks_to_create(task):
+        reason = f"The task names a new file, {code(coverage.missing_paths[0])}."
         return Retrieval("ready", "medium", top_hit, [], reason)
-    if grounding.named:
+    if coverage.named:
         return None
-    if grounding.missing_paths:
-        question = f"There is no {code(grounding.missing_paths[0])}. Is it new, or which is meant?"
-        if grounding.words and not says_it_exists(task):
+    if coverage.missing_paths:
+        question = f"There is no {code(coverage.missing_paths[0])}. Is it new, or which is meant?"
+        if coverage.words and not says_it_exists(task):
             reason = "The task seems to describe a new file."
             return Retrieval("needs_review", "medium", top_hit, [question], reason)
         return _unclear(top_hit, "The task names a file that isn't here.", question)
@@ -86,7 +86,7 @@ def _about_a_path(ranking: Ranking, grounding: TaskCoverage) -> Retrieval | None
     if unread := [found for found in named_but_unread(query) if found.path in task.text]:
         reason = f"The task names {code(unread[0].path)}, which is not read ({unread[0].reason})."
         return Retrieval("needs_review", "low", top_hit, [], reason)
-    if top_hit in ranking.scope and not grounding.words:
+    if top_hit in ranking.scope and not coverage.words:
         if not query.named_files:
             return Retrieval("needs_review", "low", top_hit, [_WHICH_FEATURE], _ONLY_A_PLACE)
         likely = _listed(path for path in islice(ranking.probabilities, 3) if path in ranking.scope)
@@ -96,10 +96,10 @@ def _about_a_path(ranking: Ranking, grounding: TaskCoverage) -> Retrieval | None
     return None
 
 
-def _without_a_place(ranking: Ranking, grounding: TaskCoverage) -> Retrieval | None:
+def _without_a_place(ranking: Ranking, coverage: TaskCoverage) -> Retrieval | None:
     """The verdict for a task that isn't about any file that is here."""
-    task, top_hit = ranking.query.task, grounding.top_hit
-    if not (grounding.words or grounding.named):
+    task, top_hit = ranking.query.task, coverage.top_hit
+    if not (coverage.words or coverage.named):
         reason = "The task names no feature, error or file."
         return _unclear(None, reason, _WHICH_FEATURE, _WHICH_ERROR, _WHICH_FILE)
     if task.guesses:
@@ -108,55 +108,54 @@ def _without_a_place(ranking: Ranking, grounding: TaskCoverage) -> Retrieval | N
         return Retrieval(
             "needs_review", "low", top_hit, [question], f"{reason}: {_listed(task.guesses)}."
         )
-    if not (task.is_report or grounding.named) and _is_general(task.text, grounding.supported):
+    if not (task.is_report or coverage.named) and _is_general(task.text, coverage.supported):
         reason = "This reads as a general coding question; the files shown may not bear on it."
         return Retrieval("needs_review", "low", top_hit, [], reason, general=True)
-    if grounding.foreign:
-        lacking = _listed(grounding.absent) or "the task's words"
+    if coverage.foreign:
+        lacking = _listed(coverage.absent) or "the task's words"
         question = f"Nothing here mentions {lacking}. What does the code call that feature?"
         reason = "The repository lacks the task's words."
         return _unclear(top_hit, reason, question, _WHICH_ERROR, _WHICH_FILE)
     return None
 
 
-def _by_chance(ranking: Ranking, grounding: TaskCoverage) -> Retrieval:
-    task, top_hit = ranking.query.task, grounding.top_hit
+def _by_probability(ranking: Ranking, coverage: TaskCoverage) -> Retrieval:
+    task, top_hit = ranking.query.task, coverage.top_hit
     probability = logistic(blend(ranking.weights.confidence, confidence_signals(ranking)))
-    # The chance compares files with each other. It can't tell that even the best fits badly.
-    is_specific = not _is_one_plain_word(ranking, grounding)
-    if probability >= HIGH and grounding.supported and grounding.words and is_specific:
+    # The probability compares files with each other. It can't tell that even the best fits badly.
+    is_specific = not _is_one_plain_word(ranking, coverage)
+    if probability >= HIGH and coverage.supported and coverage.words and is_specific:
         return Retrieval("ready", "high", top_hit, [], "The evidence points to a few files.")
     questions = []
-    if grounding.absent:
-        lacking = _listed(grounding.absent[:3])
+    if coverage.absent:
+        lacking = _listed(coverage.absent[:3])
         questions.append(f"Nothing here mentions {lacking}. Is that new, or called something else?")
-    if not (grounding.words and is_specific):
+    if not (coverage.words and is_specific):
         questions.append(_WHICH_FEATURE)
     elif len(ranking.probabilities) > 1:
         first, second = map(code, islice(ranking.probabilities, 2))
         questions.append(f"Is this about {first}, {second} or another file?")
     if not (task.messages or task.frames or re.search(_NO_FAILURE, task.text.lower())):
         questions.append(_WHICH_ERROR)
-    plausible = probability >= _MEDIUM and (grounding.supported or grounding.held >= 0.5)
-    reason = (
-        "Several files could be the place."
-        if grounding.supported
-        else "No file matches the whole task."
-    )
-    if not grounding.words:
+    plausible = probability >= _MEDIUM and (coverage.supported or coverage.held >= 0.5)
+    if not coverage.words:
         reason = _ONLY_A_PLACE
     elif not is_specific:
         reason = "One plain word is little to go on."
+    elif coverage.supported:
+        reason = "Several files could be the place."
+    else:
+        reason = "No file matches the whole task."
     return Retrieval("needs_review", "medium" if plausible else "low", top_hit, questions, reason)
 
 
-def _is_one_plain_word(ranking: Ranking, grounding: TaskCoverage) -> bool:
-    """Not so a name written as code, nor a word in a script where one can be a whole phrase."""
+def _is_one_plain_word(ranking: Ranking, coverage: TaskCoverage) -> bool:
+    """Whether the task is one non-code ASCII word. In other scripts, one may be a phrase."""
     task = ranking.query.task
-    if task.is_report or grounding.named or grounding.top_hit in ranking.scope:
+    if task.is_report or coverage.named or coverage.top_hit in ranking.scope:
         return False
     is_code = any(name.as_code for name in task.names)
-    return len(grounding.words) == 1 and grounding.words[0].isascii() and not is_code
+    return len(coverage.words) == 1 and coverage.words[0].isascii() and not is_code
 
 
 def _unclear(top_hit: str | None, reason: str, *questions: str) -> Retrieval:
@@ -168,7 +167,7 @@ def _listed(words: Iterable[str]) -> str:
 
 
 def _is_general(text: str, is_supported: bool) -> bool:
-    """Any large repository holds "reverse" and "list", so naming a language settles it."""
+    """Whether this is a general question. One that names a language is, even if files match."""
     text = text.strip().lower()
     if is_supported and not re.search(_IN_A_LANGUAGE, text):
         return False

@@ -1,1 +1,1 @@
-"""What the repository holds: chunks, search, the graph and history."""
+"""The repository's index: chunks, search terms, the code graph and commit history."""

@@ -27,7 +27,7 @@ class AnalysisJob(Struct, frozen=True, array_like=True):
 
 
 class Analysed(Struct, frozen=True, array_like=True):
-    """A file's entry and, when its content is new, its rows, already sealed."""
+    """A file's entry and, when its content is new, its rows, already encoded."""
 
     entry: FileEntry | None = None
     skipped: SkippedEntry | None = None
@@ -93,14 +93,8 @@ class Analyser:
             source.encoding,
         )
         chunks = FileChunks(parsed.chunks, [len(text) for text in texts], offsets, body)
-        return Analysed(
-            entry,
-            rows=(
-                encode_checked(chunks),
-                encode_checked(parsed.definitions),
-                encode_checked(parsed.imports),
-            ),
-        )
+        definitions, imports = encode_checked(parsed.definitions), encode_checked(parsed.imports)
+        return Analysed(entry, rows=(encode_checked(chunks), definitions, imports))
 
 
 def _without_extension(path: str) -> str:

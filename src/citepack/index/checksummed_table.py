@@ -1,6 +1,6 @@
-"""Typed values in SQLite tables, each sealed with a checksum so that damage never goes unseen.
+"""Typed values in SQLite tables, each stored with a checksum so that damage is detected.
 
-Damage can also take a whole row away. So whatever may be asked for has a row, if an empty one.
+Damage can also remove a whole row. To detect that, every valid key has a row, even if it is empty.
 """
 
 import sqlite3
@@ -31,11 +31,11 @@ def _decoder(kind: Any) -> msgpack.Decoder[Any]:
     return msgpack.Decoder(kind)
 
 
-def decode_checked(sealed: object, kind: type[Value]) -> Value:
-    if not isinstance(sealed, bytes):
+def decode_checked(encoded: object, kind: type[Value]) -> Value:
+    if not isinstance(encoded, bytes):
         raise DamagedIndexError
-    body = memoryview(sealed)[4:]
-    if zlib.crc32(body).to_bytes(4) != sealed[:4]:
+    body = memoryview(encoded)[4:]
+    if zlib.crc32(body).to_bytes(4) != encoded[:4]:
         raise DamagedIndexError
     try:
         value: Value = _decoder(kind).decode(body)  # type: ignore[arg-type]

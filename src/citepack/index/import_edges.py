@@ -1,4 +1,4 @@
-"""What the index keeps of the graph: each file's imports, resolved."""
+"""The types of a file's resolved imports, as the index stores them."""
 
 from typing import Literal
 

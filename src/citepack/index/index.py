@@ -34,7 +34,7 @@ class Index:
         """Bring the index up to date, and give a consistent view of it.
 
         `RestartError` means that the index was damaged, or that a file changed while in use. By
-        then the cause is dealt with, so the next snapshot will do.
+        then the cause is dealt with, so the next snapshot will work.
         """
         git_listing = GitListing(self._location)
         number = self._storage.current()
@@ -50,7 +50,7 @@ class Index:
             git_listing.cancel()
 
     def _open(self, tables: Tables, git_listing: GitListing, never_read: Sequence[str]) -> Snapshot:
-        """Leaves a read transaction open."""
+        """Update the index and return a snapshot, leaving a read transaction open."""
         location = self._location
         tables.connection.execute("BEGIN")
         contents = self._load(tables)
@@ -76,7 +76,7 @@ class Index:
     def _update(
         self, tables: Tables, contents: IndexContents, plan: UpdatePlan, head: str | None
     ) -> None:
-        from citepack.index.update import update
+        from citepack.index.update import update  # loads the parsers; a warm pack needs none
 
         if not contents.version:
             tables.create()

@@ -1,4 +1,4 @@
-"""What part a file plays in its project, and which files aren't worth indexing."""
+"""Classifies files as source, test, docs and so on, and decides which aren't worth indexing."""
 
 import re
 from typing import Literal
@@ -38,7 +38,7 @@ _GENERATED_MARK = re.compile(r"(?i)@generated\b|generated\b[^\n]{0,100}\bdo not 
 _LOCK_FILES = frozenset(
     {"package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "packages.lock.json", "go.sum"}
 )
-_SET_ASIDE_ENDINGS = {
+_SKIPPED_ENDINGS = {
     **dict.fromkeys(["lock", "lockb", "lockfile"], "lock file"),
     "map": "source map",
     "svg": "image",
@@ -70,7 +70,7 @@ def kind_of(path: str, text: str = "") -> Kind:
 
 
 def is_named_as_test(path: str) -> bool:
-    """As against a fixture or a helper that only lives among tests."""
+    """Whether a file is named as a test, unlike a fixture or a helper among the tests."""
     name = path.rpartition("/")[2]
     return name != "conftest.py" and _TEST_NAME.search(name) is not None
 
@@ -81,10 +81,10 @@ def skip_reason_by_name(path: str) -> str | None:
         return "lock file"
     if name.endswith((".min.js", ".min.css", ".min.mjs")):
         return "minified"
-    return _SET_ASIDE_ENDINGS.get(name.rpartition(".")[2]) if "." in name else None
+    return _SKIPPED_ENDINGS.get(name.rpartition(".")[2]) if "." in name else None
 
 
 def is_minified(path: str, text: str) -> bool:
-    """Prose may put a paragraph on each line, and notebooks an image; code does neither."""
+    """Whether lines are too long for code. Prose and notebooks may have such lines."""
     long_lines = len(text) > _MINIFIED_LINE * (text.count("\n") + 8)
     return long_lines and not path.endswith((".ipynb", ".txt")) and not _DOCS_NAME.search(path)

@@ -31,7 +31,7 @@ class UpdatePlan(Struct, frozen=True):
     skip: list[SkippedEntry]
     """Paths whose name rules them out."""
     forget: set[str]
-    """Paths whose entries no longer hold."""
+    """Paths whose entries are out of date."""
     rules: str
     history: str
 

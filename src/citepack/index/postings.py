@@ -61,8 +61,8 @@ class SegmentBuilder:
         for field, terms in self._fields.items():
             for term, postings in terms.items():
                 buckets[term % _BUCKETS][term << _FIELD_BITS | field] = postings
-        sealed = {number: encode_checked(buckets[number]) for number in sorted(buckets)}
-        return Segment(sorted(self._documents), sealed)
+        encoded = {number: encode_checked(buckets[number]) for number in sorted(buckets)}
+        return Segment(sorted(self._documents), encoded)
 
 
 class TermIndex:

@@ -157,11 +157,11 @@ class Snapshot:
             self._sources[path] = source
         return self._sources[path]
 
-    def _row(self, shelf: ChecksummedTable[Key, Value], key: Key) -> Value:
+    def _row(self, table: ChecksummedTable[Key, Value], key: Key) -> Value:
         try:
-            value: Value = self._rows[shelf.table, key]
+            value: Value = self._rows[table.table, key]
         except KeyError:
-            value = self._rows[shelf.table, key] = shelf[key]
+            value = self._rows[table.table, key] = table[key]
         return value
 
     def chunks(self, path: str) -> FileChunks:

@@ -72,7 +72,7 @@ class Storage:
 
 
 def execute_with_retry(connection: sqlite3.Connection, statement: str) -> None:
-    """Wait for a lock in short steps: SQLite's own wait is deaf to Ctrl-C, and not always used."""
+    """Retry while locked, since SQLite's own wait ignores Ctrl-C and isn't always used."""
     deadline = time.monotonic() + _WAIT_SECONDS
     while time.monotonic() < deadline:
         try:

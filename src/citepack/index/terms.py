@@ -36,7 +36,7 @@ _NOT_TERMS = frozenset(
 
 
 class _Stemming(threading.local):
-    """A stemmer has state, so threads can't share one."""
+    """One stemmer for each thread, since a stemmer has state."""
 
     def __init__(self) -> None:
         self.stems: Callable[[list[str]], list[str]] = Stemmer.Stemmer("english", 0).stemWords
@@ -72,7 +72,7 @@ def terms(text: str) -> list[str]:
 
 
 def term_id(term: str) -> int:
-    """Terms are stored as checksums, so the index needs no dictionary and holds no prose."""
+    """Hash a term. Storing checksums means the index needs no dictionary and contains no prose."""
     return zlib.crc32(term.encode("utf-8", "replace"))
 
 
@@ -117,10 +117,6 @@ def _unicode_terms(word: str) -> list[str]:
         elif letters.isascii():
             found += word_terms(letters)
         elif 1 < len(letters) <= _LONGEST_WORD:
-            parts = letters.casefold().split("_")
-            found += [term for part in parts for term in _plain_terms(part)]
+            for part in letters.casefold().split("_"):
+                found += word_terms(part) if part.isascii() else [part]
     return found
-
-
-def _plain_terms(part: str) -> list[str]:
-    return word_terms(part) if part.isascii() else [part]

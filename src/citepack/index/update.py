@@ -1,4 +1,4 @@
-"""Carrying out a plan, inside the caller's transaction."""
+"""Applies an update plan to the index, inside the caller's transaction."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -63,15 +63,15 @@ def update(
 
     live = {entry.document for entry in files.values()}
     dead = [entry.document for entry in catalog.files if entry.document not in live]
-    for shelf in tables.by_document:
-        shelf.delete(dead)
+    for table in tables.by_document:
+        table.delete(dead)
     tables.file_terms.compact(live)
     tables.catalog[SINGLE_ROW] = updated
     return updated
 
 
 def _update_history(tables: Tables, root: Path, head: str | None, key: str) -> str:
-    """Returns the key of what is now stored. A pack without history beats no pack."""
+    """Store the history and return its key. If git fails, store none, so packs still work."""
     with suppress(GitError):
         update_history(tables, root, head)
         return key
@@ -87,8 +87,8 @@ def _store(
             skipped.append(result.skipped)
         elif result.entry:
             files[result.entry.path] = result.entry
-            for shelf, row in zip(tables.by_document, result.rows or (), strict=False):
-                shelf.put_encoded([(result.entry.document, row)])
+            for table, row in zip(tables.by_document, result.rows or (), strict=False):
+                table.put_encoded([(result.entry.document, row)])
     if output.segment:
         tables.file_terms.add(output.segment)
 

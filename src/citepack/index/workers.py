@@ -40,7 +40,8 @@ def analysing(root: Path, jobs: list[AnalysisJob]) -> Iterator[Iterator[Analysed
     sizes = {job.path: _size(root, job.path) for job in jobs}
     count = min(_cores(), _MOST_WORKERS, sum(sizes.values()) // _WORTH_WORKERS_BYTES)
     if count < 2:
-        yield _analyse_here(root, jobs, sizes)
+        analyser = Analyser(root)
+        yield (_answer(analyser, request) for request in _WorkQueues(jobs, sizes, 1).requests(0))
         return
     pool = _Pool(root, jobs, sizes, count)
     try:
@@ -60,8 +61,8 @@ def _size(root: Path, path: str) -> int:
         return _FILE_OVERHEAD_BYTES
 
 
-class _Shares:
-    """Each worker has a run of neighbouring files, and helps the others once that is done.
+class _WorkQueues:
+    """Gives each worker a run of neighbouring files, and others' files once that is done.
 
     Neighbours have most of their words in common, and a worker takes each word apart only once.
     """
@@ -104,19 +105,12 @@ def _answer(analyser: Analyser, request: list[AnalysisJob]) -> AnalysedBatch:
     return AnalysedBatch([], analyser.finish_segment())
 
 
-def _analyse_here(
-    root: Path, jobs: list[AnalysisJob], sizes: dict[str, int]
-) -> Iterator[AnalysedBatch]:
-    analyser = Analyser(root)
-    return (_answer(analyser, request) for request in _Shares(jobs, sizes, 1).requests(0))
-
-
 class _Pool:
     def __init__(
         self, root: Path, jobs: list[AnalysisJob], sizes: dict[str, int], count: int
     ) -> None:
         self._outputs: queue.SimpleQueue[AnalysedBatch | CitepackError | None] = queue.SimpleQueue()
-        shares = _Shares(jobs, sizes, count)
+        shares = _WorkQueues(jobs, sizes, count)
         # The workers find modules where we do, and never in the project that they read.
         path = os.pathsep.join(folder for folder in sys.path if folder)
         self._processes = [

@@ -1,4 +1,4 @@
-"""Tying a citation to a span of one file, and finding that span again after the file has changed.
+"""Anchors a citation to a span of one file, and finds that span again after the file changes.
 
 Finding the same text is not enough. It must have the same scope: equal text in another function,
 under another key or inside a comment is not what was cited. A function can also grow below its
@@ -21,7 +21,7 @@ CHANGED = "the cited lines changed"
 _SKETCH_LINES = 12
 _RENAMED = 0.5
 _DISTINCTIVE_CHARS = 60
-_IN_DOUBT = "nothing records what held the cited lines, and git lacks that version of the file"
+_UNKNOWN_SCOPE = "nothing records what held the cited lines, and git lacks that version of the file"
 _NOT_LIVE = {"comment": "in a comment", "string": "in a string", "disabled": "disabled"}
 
 
@@ -50,7 +50,7 @@ def anchor_in(document: SourceVersion, start: int, end: int, digest: str) -> Anc
         is_block=not closes and _is_block(document, start, end),
         before=before,
         after=after,
-        twins=_twins(document, (start, end), document.copies(lines, sha256)),
+        twins=_occurrence(document, (start, end), document.copies(lines, sha256)),
         lines=lines,
     )
 
@@ -68,7 +68,7 @@ def _is_block(document: SourceVersion, start: int, end: int) -> bool:
     return has_body and document.block(start, end) == (start, end)
 
 
-def _twins(document: SourceVersion, span: Range, copies: list[Range]) -> Occurrence | None:
+def _occurrence(document: SourceVersion, span: Range, copies: list[Range]) -> Occurrence | None:
     if len(copies) < 2:
         return None
     scope = document.scope_key(*span)
@@ -81,15 +81,15 @@ def _twins(document: SourceVersion, span: Range, copies: list[Range]) -> Occurre
     return Occurrence(len(rivals), position, "neighbours" if is_alone else "order")
 
 
-def kinship(anchor: Anchor, document: SourceVersion) -> float:
-    """The share of the anchor's own file that `document` seems to hold."""
+def similarity(anchor: Anchor, document: SourceVersion) -> float:
+    """Estimate the share of the anchor's original file that `document` contains."""
     sketch = [int(checksum, 16) for checksum in re.findall("[0-9a-f]{8}", anchor.file_sketch)]
     return len(document.checksums.intersection(sketch)) / len(sketch) if sketch else 0.0
 
 
 def is_successor(anchor: Anchor, document: SourceVersion) -> bool:
     """Whether `document` could be the anchor's own file under another name."""
-    return kinship(anchor, document) >= _RENAMED
+    return similarity(anchor, document) >= _RENAMED
 
 
 def find_in(anchor: Anchor, document: SourceVersion) -> SpanLocation:
@@ -97,22 +97,24 @@ def find_in(anchor: Anchor, document: SourceVersion) -> SpanLocation:
     cited = (document.path, anchor.start_line, anchor.end_line)
     if document.is_too_repetitive(anchor.lines):
         return SpanLocation("unknown", *cited, "the file repeats the cited lines too often")
-    homes = document.ranges_of(anchor.symbol)
+    owners = document.ranges_of(anchor.symbol)
     copies = document.copies(anchor.lines, anchor.sha256)
     in_scope = [copy for copy in copies if _is_in_scope(anchor, document, copy)]
     if document.stalls_parser:
         return SpanLocation("unknown", *cited, "the file takes too long to parse")
     if copy := _own_copy(anchor, document, in_scope):
         return _judge_copy(anchor, document, copy)
-    changed = changed_range(anchor, document, homes)
-    displaced = _displaced(anchor, document, [c for c in copies if c not in in_scope], homes)
+    changed = changed_range(anchor, document, owners)
+    displaced = _copy_in_other_scope(
+        anchor, document, [c for c in copies if c not in in_scope], owners
+    )
     if displaced and (not changed or _lies_in(displaced, [changed])):
         place = _out_of_scope(anchor, document, displaced)
     elif changed:
         place = SpanLocation("stale", document.path, *changed, CHANGED, document.label(*changed))
     else:
         return gone(anchor, "the cited lines are gone")
-    return replace(place, is_owner_gone=bool(anchor.symbol) and len(homes) <= anchor.overloads)
+    return replace(place, is_owner_gone=bool(anchor.symbol) and len(owners) <= anchor.overloads)
 
 
 def find_moved(anchor: Anchor, document: SourceVersion) -> SpanLocation | None:
@@ -179,15 +181,15 @@ def _own_copy(anchor: Anchor, document: SourceVersion, copies: list[Range]) -> R
 
 
 def _judge_copy(anchor: Anchor, document: SourceVersion, copy: Range) -> SpanLocation:
-    if grown := _outgrown(anchor, document, copy):
+    if grown := _grown_range(anchor, document, copy):
         return SpanLocation("stale", document.path, *grown, "the cited block has grown")
-    if anchor.scope is None and _is_in_doubt(anchor, document, copy):
-        return SpanLocation("unknown", document.path, *copy, _IN_DOUBT)
+    if anchor.scope is None and _is_scope_unverifiable(anchor, document, copy):
+        return SpanLocation("unknown", document.path, *copy, _UNKNOWN_SCOPE)
     return SpanLocation("fresh", document.path, *copy, symbol=document.label(*copy))
 
 
-def _is_in_doubt(anchor: Anchor, document: SourceVersion, copy: Range) -> bool:
-    """For an anchor without a scope: whether today's scopes are more than it can vouch for.
+def _is_scope_unverifiable(anchor: Anchor, document: SourceVersion, copy: Range) -> bool:
+    """Whether an anchor without a scope knows too little to verify today's scopes.
 
     It knows its definition's name, its own lines, and the line on either side.
     """
@@ -206,23 +208,23 @@ def _is_in_doubt(anchor: Anchor, document: SourceVersion, copy: Range) -> bool:
     )
 
 
-def _displaced(
-    anchor: Anchor, document: SourceVersion, copies: list[Range], homes: list[Range]
+def _copy_in_other_scope(
+    anchor: Anchor, document: SourceVersion, copies: list[Range], owners: list[Range]
 ) -> Range | None:
-    """The copy in another scope that is probably the cited text. An old twin is none."""
+    """Find the cited text in another scope. A copy that existed when it was cited doesn't count."""
     if len(copies) < (anchor.twins.count if anchor.twins else 1):
         return None
 
     def evidence(copy: Range) -> tuple[bool, bool, int]:
         is_inert = document.state(*copy) != "code"
-        return _lies_in(copy, homes), is_inert, same_neighbours(anchor, document, copy)
+        return _lies_in(copy, owners), is_inert, same_neighbours(anchor, document, copy)
 
     best = max(copies, key=evidence)
     return best if any(evidence(best)) or not anchor.twins else None
 
 
-def _lies_in(span: Range, homes: list[Range]) -> bool:
-    return any(start <= span[0] and span[1] <= end for start, end in homes)
+def _lies_in(span: Range, owners: list[Range]) -> bool:
+    return any(start <= span[0] and span[1] <= end for start, end in owners)
 
 
 def _out_of_scope(anchor: Anchor, document: SourceVersion, copy: Range) -> SpanLocation:
@@ -238,7 +240,7 @@ def _out_of_scope(anchor: Anchor, document: SourceVersion, copy: Range) -> SpanL
     return SpanLocation("stale", document.path, *copy, reason, label)
 
 
-def _outgrown(anchor: Anchor, document: SourceVersion, copy: Range) -> Range | None:
+def _grown_range(anchor: Anchor, document: SourceVersion, copy: Range) -> Range | None:
     """The span's range with the lines that its block or definitions have gained, if they have."""
     if anchor.is_block and (block := document.block(*copy)) != copy:
         return block

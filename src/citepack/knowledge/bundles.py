@@ -1,4 +1,4 @@
-"""Which bundles a project has, and the files in them."""
+"""Finds a project's wiki bundles and lists the files in them."""
 
 import os
 import posixpath
@@ -62,7 +62,7 @@ def project_bundles(root: Path, listed: Sequence[str]) -> tuple[list[Bundle], li
 
 
 def _unusable(root: Path, name: str) -> str | None:
-    """A cloned repository must not be able to point us at the user's other files."""
+    """Say why a bundle is refused. A cloned repository must not point at the user's other files."""
     folder = root / name
     if "\0" in name or name == ".":
         return "a bundle is a folder of its own"
@@ -94,7 +94,7 @@ def packaged_bundles() -> list[Bundle]:
 
 
 def is_page(bundle: Bundle, name: str) -> bool:
-    """Old release notes would be found before today's behaviour, so the guide has none."""
+    """Whether a file is a page. The guide's changelog isn't: it would outrank current docs."""
     if bundle.name == GUIDE and name.lower().startswith("changelog"):
         return False
     return name.lower().endswith(".md") and "/." not in f"/{name}"

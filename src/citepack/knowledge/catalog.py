@@ -11,12 +11,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from citepack.core.identity import sha256_hex, stable_id
-from citepack.index.checksummed_table import DamagedIndexError, encode_checked
+from citepack.index.checksummed_table import SINGLE_ROW, DamagedIndexError, encode_checked
 from citepack.index.storage import Storage, execute_with_retry, is_busy
 from citepack.index.terms import term_id
 from citepack.knowledge.bundles import FACTS_FOLDER, Bundle, is_page, walk
 from citepack.knowledge.catalog_tables import (
-    SINGLE_ROW,
     CatalogSummary,
     CatalogTables,
     Match,
@@ -25,6 +24,7 @@ from citepack.knowledge.catalog_tables import (
     Scan,
     reader_fingerprint,
 )
+from citepack.knowledge.catalog_update import Update
 from citepack.knowledge.concept import Concept, ParsedPage
 from citepack.knowledge.fact import Fact
 from citepack.knowledge.result_cache import CachedResult, ResultCache
@@ -43,7 +43,7 @@ def note_folders(root: Path, bundles: Sequence[Bundle]) -> list[NoteFolder]:
 
 
 class NoteCatalog:
-    """One consistent view, until `close`. A damaged cache is rebuilt without a word.
+    """A consistent view of the cache, until `close`. A damaged cache is rebuilt silently.
 
     Given `git`, it doesn't scan the facts' files while git says that none of them has changed.
     """
@@ -97,7 +97,7 @@ class NoteCatalog:
         return sorted(facts, key=lambda fact: (fact.history[0].at, fact.id))
 
     def concepts_by_key(self, keys: Collection[str], most: int | None = None) -> list[Concept]:
-        """Keys are stored as checksums, so the caller checks what it gets."""
+        """Look up pages by key. Keys are checksums, so the caller must check for collisions."""
 
         def read(tables: CatalogTables) -> list[Concept]:
             documents = self._with_keys(tables, keys, self._summary.concepts)
@@ -106,7 +106,7 @@ class NoteCatalog:
         return self._read(read)
 
     def facts_by_key(self, keys: Collection[str]) -> list[Fact]:
-        """Retired facts have no keys."""
+        """Look up facts by key. Retired facts have no keys."""
 
         def read(tables: CatalogTables) -> list[Fact]:
             documents = self._with_keys(tables, keys, self._summary.facts)
@@ -133,7 +133,7 @@ class NoteCatalog:
         return self._read(read)
 
     def keys_in_use(self, keys: Collection[str]) -> set[str]:
-        """Those that some concept has."""
+        """Return the keys that at least one page has."""
 
         def read(tables: CatalogTables) -> set[str]:
             found = tables.terms.lookup(set(map(term_id, keys)), [NoteField.KEY])[NoteField.KEY]
@@ -167,7 +167,7 @@ class NoteCatalog:
         self._tables = None
 
     def _open(self, *, in_memory: bool) -> CatalogTables:
-        """Leaves a read transaction open."""
+        """Open and update the catalog, leaving a read transaction open."""
         if in_memory:
             connection = sqlite3.connect(":memory:", isolation_level=None)
         else:
@@ -181,8 +181,6 @@ class NoteCatalog:
             return tables
         scan = _scan(self._folders)
         if (summary.setup, summary.signatures) != (setup, scan.signatures):
-            from citepack.knowledge.catalog_update import Update
-
             connection.execute("ROLLBACK")
             execute_with_retry(connection, "BEGIN IMMEDIATE")
             if (latest := tables.read_summary()) != summary:  # another process got there first
@@ -253,7 +251,7 @@ def _best(
 
 
 def state_of_facts(root: Path, git: GitState) -> str | None:
-    """Changes when any fact that git watches does. None when that can't be promised."""
+    """Return a hash that changes with any fact that git watches, or None if none is reliable."""
     started = time.time_ns()
     dirty = [path for path in git.dirty if path.startswith(f"{FACTS_FOLDER}/")]
     numbers = stamps(root, dirty)
@@ -263,7 +261,7 @@ def state_of_facts(root: Path, git: GitState) -> str | None:
 
 
 def are_all_watched(root: Path) -> bool:
-    """Not so when a fact is ignored, assumed unchanged, or in a repository of its own."""
+    """Whether git sees every fact: none is ignored, assumed unchanged or in a nested repository."""
     listing = ("ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard", "--")
     try:
         records = split_paths(run_git(root, *listing, FACTS_FOLDER))

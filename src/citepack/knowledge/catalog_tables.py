@@ -1,4 +1,4 @@
-"""What the catalog stores."""
+"""The tables and row types of the note catalog."""
 
 import os
 import sqlite3
@@ -11,15 +11,13 @@ from msgspec import Struct, msgpack
 
 from citepack.core.errors import Diagnostic
 from citepack.core.identity import sha256_hex
-from citepack.index.checksummed_table import ChecksummedTable, DamagedIndexError
+from citepack.index.checksummed_table import SINGLE_ROW, ChecksummedTable, DamagedIndexError
 from citepack.index.postings import TermIndex
 from citepack.index.storage import build_fingerprint
 from citepack.knowledge.bundles import Bundle
 from citepack.knowledge.concept import ParsedPage
 from citepack.knowledge.fact import Fact
 from citepack.knowledge.result_cache import CachedResult
-
-SINGLE_ROW = 0
 
 
 class NoteField(IntEnum):
@@ -62,7 +60,7 @@ class Match(Struct, frozen=True):
     score: float
     """The sum, over the terms that the note holds, of weight times rarity."""
     weights: dict[str, int]
-    """Of those terms."""
+    """The weight of each matching term."""
 
 
 class Scan(Struct, frozen=True):
@@ -91,10 +89,9 @@ class CatalogTables:
         self.terms = TermIndex(connection, "terms")
 
     def create(self) -> None:
-        for table in (self.summary, self.entries, self.pages, self.facts, self.cited):
-            table.create()
-        self.answers.create()
-        self.terms.create()
+        for table in vars(self).values():
+            if isinstance(table, ChecksummedTable | TermIndex):
+                table.create()
 
     def read_summary(self) -> CatalogSummary:
         if not self.connection.execute("SELECT 1 FROM sqlite_master LIMIT 1").fetchone():
@@ -107,7 +104,7 @@ class CatalogTables:
 
 @cache
 def reader_fingerprint() -> str:
-    """Changes with the code that reads notes, so that no upgrade trusts an older cache."""
+    """Checksum the code that reads notes, so that an upgrade never uses an older cache."""
     folder = Path(__file__).parent
     checksum = zlib.crc32((folder.parent / "core/yaml_nodes.py").read_bytes())
     for name in sorted(name for name in os.listdir(folder) if name.endswith(".py")):

@@ -7,12 +7,12 @@ from pathlib import Path
 from citepack.core.errors import Diagnostic
 from citepack.core.identity import sha256_hex
 from citepack.core.text import well_formed
+from citepack.index.checksummed_table import SINGLE_ROW
 from citepack.index.postings import SegmentBuilder
 from citepack.index.terms import Vocabulary, as_ids, term_id
 from citepack.knowledge import search_keys
 from citepack.knowledge.bundles import FACTS_FOLDER, Bundle
 from citepack.knowledge.catalog_tables import (
-    SINGLE_ROW,
     CatalogEntry,
     CatalogSummary,
     CatalogTables,
@@ -68,11 +68,11 @@ class Update:
         self._tables.terms.compact(live)
         self._tables.entries[SINGLE_ROW] = entries
         self._update_cited(live)
-        is_settled = all(entry.stamp != UNSURE for entry in entries.values())
+        all_stamps_sure = all(entry.stamp != UNSURE for entry in entries.values())
         return CatalogSummary(
             build,
             setup,
-            scan.signatures if is_settled else [],
+            scan.signatures if all_stamps_sure else [],
             {document: name for document, name in self._concepts.items() if document in live},
             {document: name for document, name in self._facts.items() if document in live},
             [entry.problem for entry in entries.values() if entry.problem],
@@ -104,10 +104,10 @@ class Update:
             return CatalogEntry(stamp, sha256, old.document, old.problem)
         document, self._next = self._next, self._next + 1
         if bundle:
-            return CatalogEntry(
-                stamp, sha256, document, self._add_page(document, bundle, name, data)
-            )
-        return CatalogEntry(stamp, sha256, document, self._add_fact(document, path, data))
+            error_found = self._add_page(document, bundle, name, data)
+        else:
+            error_found = self._add_fact(document, path, data)
+        return CatalogEntry(stamp, sha256, document, error_found)
 
     def _bytes(self, folder: NoteFolder, name: str, path: str) -> bytes:
         if well_formed(name) != name:
@@ -119,7 +119,7 @@ class Update:
         return read_bytes(self._root, path)
 
     def _add_page(self, document: int, bundle: Bundle, name: str, data: bytes) -> Diagnostic | None:
-        from citepack.knowledge.page import read_page
+        from citepack.knowledge.page import read_page  # loads YAML and Markdown parsers
 
         page = read_page(bundle, name, data)
         if not page.is_readable:

@@ -1,4 +1,4 @@
-"""Finding what stands in the place of a cited span whose text has changed."""
+"""Finds the lines that replaced a cited span whose text has changed."""
 
 import re
 from collections import Counter
@@ -24,15 +24,15 @@ def edited_in_place(anchor: Anchor, document: SourceVersion) -> bool:
     gaps = (gap for gap in _gaps(anchor, document) if gap[0] <= gap[1])
     scope = anchor.scope
     texts = (document.text(*g) for g in gaps if not scope or scope.matches(document.scope_key(*g)))
-    return any(cited not in text and _likeness(cited, text) >= _ALIKE for text in texts)
+    return any(cited not in text and _similarity(cited, text) >= _ALIKE for text in texts)
 
 
-def changed_range(anchor: Anchor, document: SourceVersion, homes: list[Range]) -> Range | None:
-    """`homes` are the definitions, keys or sections that have the name of the anchor's own."""
+def changed_range(anchor: Anchor, document: SourceVersion, owners: list[Range]) -> Range | None:
+    """Find the edited span. `owners` are the definitions, keys or sections of the anchor's name."""
     cited = "\n".join(anchor.lines)
 
     def score(span: Range) -> tuple[float, int]:
-        return _likeness(cited, document.text(*span)), -abs(span[0] - anchor.start_line)
+        return _similarity(cited, document.text(*span)), -abs(span[0] - anchor.start_line)
 
     if anchor.symbol and anchor.symbol == anchor.closes:
         candidates = document.named(anchor.symbol) or _renamed(anchor, document)
@@ -41,28 +41,28 @@ def changed_range(anchor: Anchor, document: SourceVersion, homes: list[Range]) -
     twins = document.copies(anchor.lines, anchor.sha256)
     keys = [
         home
-        for home in homes
+        for home in owners
         if home not in twins and any(scope.kind == "key" for scope in document.scopes.at(home[0]))
     ]
     if keys and (anchor.is_block or all(start == end for start, end in keys)):
         return max(keys, key=score)  # the whole key was cited
     gaps = list(_gaps(anchor, document))
     filled = [gap for gap in gaps if gap[0] <= gap[1]]
-    if homes:
-        filled = [g for g in filled if any(g[0] <= end and start <= g[1] for start, end in homes)]
+    if owners:
+        filled = [g for g in filled if any(g[0] <= end and start <= g[1] for start, end in owners)]
     best = max((gap for gap in filled if gap not in twins), key=score, default=None)
-    is_fenced = len(gaps) == 1 and (homes or None not in (anchor.before, anchor.after))
+    is_fenced = len(gaps) == 1 and (owners or None not in (anchor.before, anchor.after))
     if best and (score(best)[0] >= _ALIKE or is_fenced):
         return best
-    if any(start > end for start, end in gaps) or (anchor.symbol and not homes):
+    if any(start > end for start, end in gaps) or (anchor.symbol and not owners):
         return None
-    windows = (window for window in _windows(anchor, document, homes) if window not in twins)
+    windows = (window for window in _windows(anchor, document, owners) if window not in twins)
     best = max(windows, key=score, default=None)
     return best if best and score(best)[0] >= _ALIKE else None
 
 
 def _renamed(anchor: Anchor, document: SourceVersion) -> list[Definition]:
-    """A deleted function's sibling may look like it, but doesn't have both its neighbours."""
+    """Find the definition under a new name. A similar sibling wouldn't have both its neighbours."""
     cited = "\n".join(anchor.lines)
     return [
         d
@@ -71,12 +71,12 @@ def _renamed(anchor: Anchor, document: SourceVersion) -> list[Definition]:
             same_neighbours(anchor, document, (start, d.end_line)) == 2
             for start in (d.start_line, d.signature_start)
         )
-        and _likeness(cited, document.text(d.start_line, d.end_line)) >= _ALIKE
+        and _similarity(cited, document.text(d.start_line, d.end_line)) >= _ALIKE
     ]
 
 
 def _gaps(anchor: Anchor, document: SourceVersion) -> Iterator[Range]:
-    """What lies between lines that read as the span's old neighbours."""
+    """Yield the ranges between lines that equal the span's old neighbours."""
 
     def positions(neighbour: str | None, edge: int) -> list[int]:
         if neighbour is None:
@@ -92,7 +92,7 @@ def _gaps(anchor: Anchor, document: SourceVersion) -> Iterator[Range]:
                 yield document.trimmed(top + 1, bottom - 1)
 
 
-def _windows(anchor: Anchor, document: SourceVersion, homes: list[Range]) -> list[Range]:
+def _windows(anchor: Anchor, document: SourceVersion, owners: list[Range]) -> list[Range]:
     """Runs of the span's length that line up with one of its lines or neighbours."""
     size = len(anchor.lines)
     offsets = {line.strip()[:NEIGHBOUR_CHARS]: n for n, line in enumerate(anchor.lines)}
@@ -106,16 +106,16 @@ def _windows(anchor: Anchor, document: SourceVersion, homes: list[Range]) -> lis
         (max(start, 1), min(start + size - 1, len(document.lines)))
         for start, _ in votes.most_common(_MOST_GAPS)
     ]
-    if not homes:
+    if not owners:
         return windows
     return [
         (max(start, first), min(end, last))
-        for first, last in homes
+        for first, last in owners
         for start, end in [*windows, (first, last)]
     ]
 
 
-def _likeness(one: str, other: str) -> float:
+def _similarity(one: str, other: str) -> float:
     """The share of their words that two texts have in common."""
     ours, theirs = (Counter(re.findall(r"\w+", text)) for text in (one, other))
     return 2 * (ours & theirs).total() / (ours.total() + theirs.total() or 1)

@@ -1,4 +1,4 @@
-"""One page of an Open Knowledge Format bundle, once it has been read."""
+"""The types of a parsed wiki page (a concept) in the Open Knowledge Format."""
 
 from collections.abc import Iterable
 from typing import Any, Literal
@@ -76,7 +76,7 @@ class Concept(Struct, frozen=True, kw_only=True):
 
     @property
     def reference(self) -> str:
-        """What names this page among those of every bundle."""
+        """The page's name, unique across all bundles."""
         return self.id if self.origin == "project" else f"{self.bundle}:{self.id}"
 
 

@@ -1,4 +1,4 @@
-"""Noticing that a page has lost the corrections that it was confirmed with.
+"""Detects that a page has lost the corrections that it was confirmed with.
 
 A page may be edited after it is confirmed. But a merge or a revert can bring back its old wording
 while the code and the page's record stay new, and that wording was never true of this code.

@@ -1,4 +1,4 @@
-"""Which files a page rests on, and how the page stands against its record today."""
+"""Works out which files a page depends on, and whether they changed since it was confirmed."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,7 +11,9 @@ from citepack.core.text import well_formed
 from citepack.core.types import Freshness
 from citepack.knowledge.concept import Concept
 from citepack.knowledge.corrections import is_undone
+from citepack.knowledge.dates import has_come
 from citepack.knowledge.page_records import PageRecord
+from citepack.knowledge.renames import new_name
 from citepack.knowledge.shared_coverage import Hashes
 from citepack.knowledge.source_files import SourceFiles
 from citepack.repo.git import GitError
@@ -63,7 +65,7 @@ def _expand(key: str, tree: SourceFiles) -> Iterator[str]:
 
 
 def current_hashes(concept: Concept, tree: SourceFiles) -> tuple[Hashes, list[StaleReason]]:
-    """The digests of all that the page rests on, and the key files that exist but can't be read."""
+    """Hash the files that the page depends on, and list the key files that can't be read."""
     paths = named_files(concept, tree)
     for pattern in concept.stale_when:
         if not globs.has_wildcard(pattern) and (
@@ -86,10 +88,6 @@ def current_hashes(concept: Concept, tree: SourceFiles) -> tuple[Hashes, list[St
 def gone_files(concept: Concept, tree: SourceFiles, record: PageRecord | None) -> list[StaleReason]:
     """The key files that aren't there, each with its new name if that can be told."""
     gone = [key for key in concept.key_files if not tree.exists(key)]
-    if not gone:
-        return []
-    from citepack.knowledge.renames import new_name
-
     confirmed = record.files if record else {}
     names = {key: new_name(key, confirmed, tree) for key in gone[:_MOST_FOLLOWED]}
     return [
@@ -105,7 +103,7 @@ def renames_in(doubts: Iterable[StaleReason]) -> dict[str, str]:
 
 
 def followed(path: str, renames: Mapping[str, str]) -> str:
-    """A path of a page's, under the name that it or its folder has today."""
+    """Apply file and folder renames to a path."""
     for old, new in renames.items():
         if path == old or (old.endswith("/") and path.startswith(old)):
             return new + path.removeprefix(old)
@@ -126,9 +124,8 @@ def judge_concept(concept: Concept, tree: SourceFiles, record: PageRecord | None
         renames = renames_in(gone)
         hashes, unreadable = current_hashes(following(concept, renames), tree)
     except GitError as error:
-        return PageFreshness(
-            "stale" if expired else "unknown", [*expired, StaleReason(error.message)]
-        )
+        reasons = [*expired, StaleReason(error.message)]
+        return PageFreshness("stale" if expired else "unknown", reasons)
     doubts = list(gone)
     if record:
         excused = {doubt.path for doubt in (*gone, *unreadable)}
@@ -152,7 +149,7 @@ def judge_concept(concept: Concept, tree: SourceFiles, record: PageRecord | None
     if concept.is_tied:
         is_confirmed = record is not None and record.confirmed
         return PageFreshness("fresh") if is_confirmed else PageFreshness("unknown", [UNCONFIRMED])
-    if concept.stale_after:  # with no files, there is only its own word for how long it holds
+    if concept.stale_after:  # with no files, only its own date says how long it is valid
         return PageFreshness("fresh")
     return PageFreshness("unknown", [StaleReason("it names no files to check it against")])
 
@@ -167,28 +164,20 @@ def _differences(recorded: Hashes, hashes: Hashes) -> Iterator[StaleReason]:
             yield StaleReason("changed", path)
 
 
-def _dates(concept: Concept) -> dict[str, tuple[str, bool | None]]:
-    """By key: the date as written, and whether it has come."""
+def _dates(concept: Concept) -> list[tuple[str, str]]:
     written = {"stale_after": concept.stale_after, "review_by": concept.review_by}
-    if not any(written.values()):
-        return {}
-    from citepack.knowledge.dates import has_come
-
-    return {key: (date, has_come(date)) for key, date in written.items() if date}
+    return [(key, date) for key, date in written.items() if date]
 
 
 def _expired(concept: Concept) -> Iterator[StaleReason]:
     if (concept.validation_state or "").lower() in _FAILED_VALIDATION:
         yield StaleReason(f"its validation_state is {concept.validation_state}")
-    for key, (date, has_come) in _dates(concept).items():
-        if has_come:
+    for key, date in _dates(concept):
+        if has_come(date):
             yield StaleReason(f"its {key} date, {date}, has come")
 
 
-def _misdated(concept: Concept) -> list[StaleReason]:
-    dates = _dates(concept).items()
-    return [
-        StaleReason(f"its {key}, {date}, is no ISO date")
-        for key, (date, come) in dates
-        if come is None
-    ]
+def _misdated(concept: Concept) -> Iterator[StaleReason]:
+    for key, date in _dates(concept):
+        if has_come(date) is None:
+            yield StaleReason(f"its {key}, {date}, is no ISO date")

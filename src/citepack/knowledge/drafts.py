@@ -57,7 +57,7 @@ def read_drafts(records: Database, state: ReviewState | None, most: int = -1) ->
 
 
 def _redacted(draft: Draft) -> Draft:
-    """By today's rules, since an earlier release may have hidden less."""
+    """Redact again with today's rules, since an earlier release may have hidden less."""
     return msgspec.structs.replace(
         draft,
         text=redact(draft.text),
@@ -67,7 +67,7 @@ def _redacted(draft: Draft) -> Draft:
 
 
 def judge_drafts(tree: SourceFiles, drafts: Sequence[Draft]) -> list[JudgedFact]:
-    """A draft follows its sources as a fact does. It takes no part in conflicts."""
+    """Check drafts' sources as those of facts are checked. Drafts never conflict."""
 
     def as_fact(draft: Draft) -> Fact:
         step = FactStep("added", draft.author, draft.created_at, sources=draft.sources)

@@ -89,7 +89,7 @@ def read_events(
     since: str = "",
     path: str | None = None,
 ) -> list[Event]:
-    """The newest first. `path` is a file, or a folder that holds one of the event's files."""
+    """Return events, newest first. `path` is one of the event's files, or a folder above one."""
     if not records.exists():
         return []
     with records.read() as connection:
@@ -107,7 +107,7 @@ def read_events(
 
 
 def _redacted(event: Event) -> Event:
-    """By today's rules, since an earlier release may have hidden less."""
+    """Redact again with today's rules, since an earlier release may have hidden less."""
     task = event.links.task and redact(event.links.task)
     return msgspec.structs.replace(
         event,

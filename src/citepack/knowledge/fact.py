@@ -1,4 +1,4 @@
-"""A fact's file: its text, and every citation that it has rested on."""
+"""The format of a fact's file: its text, and the history of its citations."""
 
 from typing import Annotated, Any, Literal
 
@@ -30,7 +30,7 @@ class Occurrence(Struct, frozen=True):
 
 
 class ScopeKey(Struct, frozen=True, omit_defaults=True):
-    """Identifies what holds a span. These are hashes, since a key or a header may hold a secret."""
+    """Identifies the scopes around a span. Hashed, since a key or a header may contain a secret."""
 
     names: str
     """Of the names of the scopes around the span, comments and strings included."""
@@ -41,7 +41,7 @@ class ScopeKey(Struct, frozen=True, omit_defaults=True):
     state: LineState = "code"
 
     def matches(self, other: "ScopeKey") -> bool:
-        """A signature may change, as long as no namesake could be taken for its scope."""
+        """Whether the scopes are the same. A signature may change unless there are overloads."""
         ours, theirs = (dict(enumerate(key.signatures.split())) for key in (self, other))
         return self.names == other.names and all(
             ours.get(index) == theirs.get(index) for index in (*self.ambiguous, *other.ambiguous)
@@ -120,7 +120,7 @@ def encode_fact(fact: Fact) -> bytes:
 
 
 def with_step(data: bytes, step: FactStep) -> bytes:
-    """A readable fact's file with one more step, and with any keys that we don't know."""
+    """Append a step to a valid fact's file, keeping any unknown keys."""
     document: dict[str, Any] = msgspec.json.decode(text_or_empty(data))
     document["history"].append(step)
     return json_bytes(document).replace(b"\n", b"\r\n" if b"\r\n" in data else b"\n")

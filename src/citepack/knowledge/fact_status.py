@@ -1,7 +1,8 @@
-"""How facts stand against today's code."""
+"""Checks facts against today's code: fresh, stale, missing, unknown or conflicted."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from difflib import unified_diff
 
 from msgspec import Struct, structs
 
@@ -33,12 +34,14 @@ class JudgedFact(Struct, frozen=True):
 
 
 def judge_facts(tree: SourceFiles, facts: Sequence[Fact]) -> list[JudgedFact]:
-    """In the same order. Conflicts are found only among the facts given."""
-    judged = _against(tree, [(fact, fact.citations[0]) for fact in facts], far=False)
+    """Check each fact, keeping their order. Conflicts are found only among the facts given."""
+    judged = _judge_citations(tree, [(fact, fact.citations[0]) for fact in facts], far=False)
     # Code that was reverted, or another branch's, may be a version that was checked earlier.
     doubtful = [index for index, one in enumerate(judged) if one.freshness != "fresh"]
     versions = [(index, anchors) for index in doubtful for anchors in facts[index].citations]
-    again = _against(tree, [(facts[index], anchors) for index, anchors in versions], far=True)
+    again = _judge_citations(
+        tree, [(facts[index], anchors) for index, anchors in versions], far=True
+    )
     for (index, anchors), one in zip(versions, again, strict=True):
         is_latest = anchors is facts[index].citations[0]
         if is_latest or (one.freshness == "fresh" and judged[index].freshness != "fresh"):
@@ -46,7 +49,7 @@ def judge_facts(tree: SourceFiles, facts: Sequence[Fact]) -> list[JudgedFact]:
     return _with_conflicts(judged)
 
 
-def _against(
+def _judge_citations(
     tree: SourceFiles, cited: Sequence[tuple[Fact, list[Anchor]]], *, far: bool
 ) -> list[JudgedFact]:
     places = iter(follow(tree, [anchor for _, anchors in cited for anchor in anchors], far=far))
@@ -59,7 +62,7 @@ def _against(
 
 
 def _with_conflicts(judged: list[JudgedFact]) -> list[JudgedFact]:
-    """Only facts that still hold can disagree: a stale one is already marked."""
+    """Mark fresh facts that share a key and disagree. A stale one is already marked."""
     by_key: defaultdict[str, list[int]] = defaultdict(list)
     for index, one in enumerate(judged):
         if one.fact.key and one.freshness == "fresh" and not one.fact.retired:
@@ -107,16 +110,12 @@ def view_fact(tree: SourceFiles, judged: JudgedFact, *, with_change: bool = True
 
 
 def _change(tree: SourceFiles, anchor: Anchor, place: SpanLocation) -> str | None:
-    from difflib import unified_diff
-
     try:
         lines = SourceVersion(place.path, tree.lines(place.path)).redacted
     except UnreadableError:
         return None
     old = redact("\n".join(anchor.lines), anchor.path).split("\n")
-    diff: Iterable[str] = unified_diff(
-        old, lines[place.start_line - 1 : place.end_line], n=2, lineterm=""
-    )
+    diff = unified_diff(old, lines[place.start_line - 1 : place.end_line], n=2, lineterm="")
     body = ["@@" if line.startswith("@@") else line for line in list(diff)[3:]]
     if not body and place.reason != CHANGED:
         return None

@@ -50,7 +50,7 @@ _CODES: dict[str, tuple[Kind, Rule]] = {
 }
 RULES = {code: rule for code, (_, rule) in _CODES.items()}
 
-_FAULTS = {
+_LINT_SUMMARIES = {
     "bad_bundle": "A named bundle can't be read.",
     "bad_coverage": "The record of a confirmed page can't be read.",
     "bad_fact": "A fact's file can't be read.",
@@ -80,7 +80,7 @@ _FAULTS = {
     "legacy_timestamp": "A page has both timestamp and generated.",
 }
 _CORRECT = "Correct the file as the message says; `citepack check` confirms it."
-ALL_RULES = {code: Rule(summary, _CORRECT) for code, summary in _FAULTS.items()} | RULES
+ALL_RULES = {code: Rule(summary, _CORRECT) for code, summary in _LINT_SUMMARIES.items()} | RULES
 """With the faults in a note's own text, whose messages already say what to do."""
 
 
@@ -121,12 +121,12 @@ def about_fact(judged: JudgedFact) -> Iterator[Diagnostic]:
             )
 
 
-def about_concept(concept: Concept, standing: PageFreshness) -> Iterator[Diagnostic]:
-    if standing.freshness == "fresh" or (standing.freshness == "unknown" and not concept.is_tied):
+def about_concept(concept: Concept, status: PageFreshness) -> Iterator[Diagnostic]:
+    if status.freshness == "fresh" or (status.freshness == "unknown" and not concept.is_tied):
         return
-    message = f"{concept.reference} is {standing.freshness}: {some_of(standing.doubts)}."
+    message = f"{concept.reference} is {status.freshness}: {some_of(status.doubts)}."
     line = concept.key_lines.get("key_files", 1)
-    yield Diagnostic(f"{standing.freshness}_concept", "error", message, concept.path, line)
+    yield Diagnostic(f"{status.freshness}_concept", "error", message, concept.path, line)
 
 
 def about_draft(draft: Draft, judged: JudgedFact) -> Diagnostic:

@@ -1,4 +1,4 @@
-"""The JSON files that a team commits. Each has a version, and may have been through a merge."""
+"""Reads and writes the committed JSON files, reporting newer versions and merge markers."""
 
 import re
 from typing import Generic, TypeVar
@@ -40,5 +40,5 @@ class JsonFormat(Struct, Generic[Content], frozen=True):
 
 
 def json_bytes(value: object) -> bytes:
-    """With a line for each value, so that branches seldom conflict."""
+    """Encode JSON with a line for each value, so that branches seldom conflict."""
     return msgspec.json.format(msgspec.json.encode(value), indent=2) + b"\n"

@@ -1,4 +1,4 @@
-"""Everything that a project has written down, open for the length of one call."""
+"""The entry point to a project's wiki pages and facts, open for the length of one call."""
 
 from collections.abc import Callable, Container, Sequence
 from functools import cached_property
@@ -16,6 +16,7 @@ from citepack.knowledge.concept import Concept, ParsedPage
 from citepack.knowledge.coverage import UNCONFIRMED, PageFreshness, StaleReason, judge_concept
 from citepack.knowledge.fact import Fact
 from citepack.knowledge.fact_status import JudgedFact, judge_facts
+from citepack.knowledge.lint import Linter
 from citepack.knowledge.page_records import PageRecords
 from citepack.knowledge.result_cache import ResultCache
 from citepack.knowledge.search import ConceptHit, find_concepts
@@ -27,7 +28,7 @@ from citepack.repo.location import Location
 
 
 class KnowledgeBase:
-    """`state` gives the folder for caches, and is called only when there is something to cache."""
+    """A project's notes. `state` gives the cache folder, and is called only when it is needed."""
 
     def __init__(
         self,
@@ -81,8 +82,6 @@ class KnowledgeBase:
         return self.catalog.pages() if self.catalog else []
 
     def lint(self) -> list[Diagnostic]:
-        from citepack.knowledge.lint import Linter
-
         linter = Linter(self.tree, self.bundles, self.pages)
         return [found for page in self.pages for found in linter.check(page)]
 
@@ -90,11 +89,11 @@ class KnowledgeBase:
         return self.catalog if self.catalog and concept.origin != "packaged" else self.packaged
 
     def packaged_hits(self, question: WordQuery, most: int) -> list[ConceptHit]:
-        """Without those that the project holds itself, as citepack's own repository does."""
+        """Search the packaged pages, less any that the project has too, as citepack's does."""
         hits = find_concepts(self.packaged, question, most)
-        return [hit for hit in hits if not self._holds(hit.concept)]
+        return [hit for hit in hits if not self._has_own_copy(hit.concept)]
 
-    def _holds(self, packaged: Concept) -> bool:
+    def _has_own_copy(self, packaged: Concept) -> bool:
         same_name = f"is project path {packaged.id}"
         own = self.catalog.concepts_by_key([same_name]) if self.catalog else []
         return any(concept.title == packaged.title for concept in own)
@@ -105,7 +104,7 @@ class KnowledgeBase:
         return sorted(found, key=lambda concept: concept.origin != "project")
 
     def concept(self, typed: str) -> Concept:
-        """By its id, `BUNDLE:ID`, its file's path, or the last part of its id."""
+        """Find a page by its id, `BUNDLE:ID`, its file's path, or the last part of its id."""
         name = nfc(well_formed(typed)).replace("\\", "/").removeprefix("./").removesuffix(".md")
         for packaged in (False, True):
             concepts = self.concepts(packaged=packaged)
@@ -127,15 +126,15 @@ class KnowledgeBase:
 
     def freshness_of(self, concept: Concept) -> PageFreshness:
         record = None if concept.origin == "packaged" else self.records.of(concept)
-        standing = judge_concept(concept, self.tree, record)
-        if standing.doubts == [UNCONFIRMED] and (
+        status = judge_concept(concept, self.tree, record)
+        if status.doubts == [UNCONFIRMED] and (
             unread := self.records.problems([concept.reference])
         ):
             return PageFreshness("unknown", [StaleReason("can't be read", unread[-1].path)])
-        return standing
+        return status
 
     def is_confirmed(self, concept: Concept) -> bool:
-        """Whether a person ever vouched for the page, even if its code has changed since."""
+        """Whether a person ever confirmed the page, even if its code has changed since."""
         record = self.records.of(concept)
         return record is not None and record.confirmed
 
@@ -143,7 +142,7 @@ class KnowledgeBase:
         return self.catalog.facts() if self.catalog else []
 
     def judge(self, facts: Sequence[Fact]) -> list[JudgedFact]:
-        """Some facts, each weighed against all the others of its key."""
+        """Check these facts, including for conflicts with all other facts of the same key."""
         wanted = {search_keys.fact_key(fact.key) for fact in facts if fact.key}
         rivals = self.catalog.facts_by_key(wanted) if self.catalog and wanted else []
         given = {fact.id for fact in facts}

@@ -9,13 +9,13 @@ from citepack.core import globs
 from citepack.core.errors import Diagnostic
 from citepack.knowledge import search_keys
 from citepack.knowledge.bundles import Bundle
-from citepack.knowledge.concept import Concept, Link, ParsedPage
+from citepack.knowledge.concept import Concept, ParsedPage
 from citepack.knowledge.source_files import SourceFiles
 from citepack.repo.credentials import is_credential
 
 
 class Linter:
-    """`pages` are all those that a link may lead to."""
+    """Checks pages' links and key files. `pages` are all those that a link may lead to."""
 
     def __init__(
         self, tree: SourceFiles, bundles: Sequence[Bundle], pages: Sequence[ParsedPage]
@@ -27,7 +27,7 @@ class Linter:
         }
 
     def check(self, page: ParsedPage) -> list[Diagnostic]:
-        """The specification allows broken links, so only the project's own pages hear of them."""
+        """Lint a page. The specification allows broken links, so only our own pages report them."""
         found = list(page.findings)
         bundle = self._bundles[page.bundle]
         if bundle.origin == "project":
@@ -38,44 +38,40 @@ class Linter:
 
     def _broken_links(self, bundle: Bundle, page: ParsedPage) -> Iterator[Diagnostic]:
         for link in page.concept.links if page.concept else page.links:
-            if search_keys.link_name(bundle.name, link) not in self._names and not self._is_file(
-                bundle, link
-            ):
+            is_page = search_keys.link_name(bundle.name, link) in self._names
+            path = posixpath.normpath(f"{bundle.prefix}{link.target}")
+            if not (is_page or (link.kind == "path" and self._tree.exists(path))):
                 shown = f"[[{link.target}]]" if link.kind == "wiki" else link.target
                 message = f"The link to {shown} leads nowhere."
                 yield Diagnostic("broken_link", "warning", message, page.path, link.line)
 
-    def _is_file(self, bundle: Bundle, link: Link) -> bool:
-        path = posixpath.normpath(f"{bundle.prefix}{link.target}")
-        return link.kind == "path" and self._tree.exists(path)
-
     def _files(self, concept: Concept) -> Iterator[Diagnostic]:
         line = concept.key_lines.get("key_files", 1)
         for path in concept.key_files:
-            if not is_credential(path) and (flaw := self._flaw(path)):
-                message = f"key_files names {path}, {flaw}."
+            if not is_credential(path) and (problem := self._key_file_error(path)):
+                message = f"key_files names {path}, {problem}."
                 yield Diagnostic("bad_key_file", "error", message, concept.path, line)
         line = concept.key_lines.get("stale_when", 1)
         for pattern in concept.stale_when:
-            if flaw := globs.validation_error(pattern):
-                message = f"stale_when holds {pattern}, which is wrong: {flaw}."
+            if problem := globs.validation_error(pattern):
+                message = f"stale_when holds {pattern}, which is wrong: {problem}."
                 yield Diagnostic("bad_stale_when", "error", message, concept.path, line)
             elif not self._tree.exists(globs.fixed_prefix(globs.alternatives(pattern)[0])):
                 message = f"stale_when holds {pattern}, and nothing is there."
                 yield Diagnostic("bad_stale_when", "warning", message, concept.path, line)
 
-    def _flaw(self, path: str) -> str | None:
+    def _key_file_error(self, path: str) -> str | None:
         if path.startswith("../"):
             return "which is outside the project"
         if not self._tree.exists(path.rstrip("/")):
-            return f"which doesn't exist{self._likely_slip(path)}"
+            return f"which doesn't exist{self._likely_mistake(path)}"
         if os.path.islink(self._tree.location.root / path):
             return "which is a symbolic link"
         if self._tree.is_file(path.rstrip("/")):
             return "which is a file, so it takes no `/`" if path.endswith("/") else None
         return None if path.endswith("/") else "which is a folder, so it must end in `/`"
 
-    def _likely_slip(self, path: str) -> str:
+    def _likely_mistake(self, path: str) -> str:
         if globs.has_wildcard(path):
             return "; patterns go in stale_when"
         if self._tree.is_file(re.split("[:#]", path)[0]):
@@ -84,7 +80,7 @@ class Linter:
 
 
 def _self_links(concept: Concept) -> Iterator[Diagnostic]:
-    """A link to a heading of the same page claims no relationship, and isn't counted."""
+    """Report a page that links only to itself. Links to its own headings aren't counted."""
     own = search_keys.names_of(concept)
     if concept.links and all(
         search_keys.link_name(concept.bundle, link) in own for link in concept.links

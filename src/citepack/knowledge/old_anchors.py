@@ -43,10 +43,11 @@ def with_scopes(tree: SourceFiles, anchors: Sequence[Anchor]) -> list[Anchor]:
         if answer and answer.proof == history_state():
             return anchor
         document = version(anchor.path, anchor.file_sha256)
-        if not (document and _holds(document, anchor)):
+        span = (anchor.start_line, anchor.end_line)
+        if not (document and span in document.copies(anchor.lines, anchor.sha256)):
             tree.cache.new_results[key] = CachedResult(history_state(), "")
             return anchor
-        found = anchor_in(document, anchor.start_line, anchor.end_line, anchor.file_sha256)
+        found = anchor_in(document, *span, anchor.file_sha256)
         # Which files held an equal definition back then is unknown, so that proves no move.
         found = replace(found, lookalikes=anchor.lookalikes, definition_sha256="")
         tree.cache.new_results[key] = CachedResult("", msgspec.json.encode(found).decode())
@@ -59,10 +60,6 @@ def _is_unchanged(tree: SourceFiles, anchor: Anchor) -> bool:
     with suppress(UnreadableError):
         return tree.digest(anchor.path) == anchor.file_sha256
     return False
-
-
-def _holds(document: SourceVersion, anchor: Anchor) -> bool:
-    return (anchor.start_line, anchor.end_line) in document.copies(anchor.lines, anchor.sha256)
 
 
 def find_version(tree: SourceFiles, path: str, sha256: str) -> SourceVersion | None:

@@ -21,7 +21,7 @@ from citepack.repo.redaction import redact
 
 
 def read_page(bundle: Bundle, name: str, data: bytes) -> ParsedPage:
-    """`name` is the file's path in the bundle. A bad page gives findings, never an exception."""
+    """Parse the page at `name` in the bundle. A bad page gives findings, never an exception."""
     path, name = bundle.shown_path(name), nfc(name)
 
     def unreadable(code: str, message: str, line: int = 1) -> ParsedPage:
@@ -98,7 +98,7 @@ def _concept(
 
 
 def _entries(value: Any, separators: str = ",，、\n") -> list[str]:
-    """A list, or one string with separators. Sentences hold commas, so theirs is a line end."""
+    """Read a list, or split one string. Lists of sentences split only at line ends, not commas."""
     items = value if isinstance(value, list) else re.split(f"[{separators}]", as_text(value))
     return list(dict.fromkeys(filter(None, (" ".join(as_text(item).split()) for item in items))))
 
@@ -107,7 +107,9 @@ def _paths(value: Any) -> list[str]:
     items = value if isinstance(value, list) else re.split("[,\n]", as_text(value))
     typed = (as_text(item).replace("\\", "/") for item in items)
     cleaned = (
-        posixpath.normpath(path).lstrip("/") + "/" * path.endswith("/") for path in typed if path
+        posixpath.normpath(path).lstrip("/") + ("/" if path.endswith("/") else "")
+        for path in typed
+        if path
     )
     return list(dict.fromkeys(cleaned))
 
@@ -121,7 +123,7 @@ def _trust(verified: Any) -> Trust:
 
 
 def _sources(values: dict[str, Any], body: Body) -> list[str]:
-    """Version 0.1 lists them in the body, under `# Citations`."""
+    """Read a page's sources. Version 0.1 lists them in the body, under `# Citations`."""
     if sources := values.get("sources"):
         listed = sources if isinstance(sources, list) else [sources]
         return _entries([s.get("resource") if isinstance(s, dict) else s for s in listed])

@@ -1,9 +1,8 @@
-"""A page's Markdown body: its links, and the places at which it may be shortened."""
+"""Parses a page's Markdown body into links, and sections that can be shortened."""
 
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cache
 from itertools import pairwise
 from urllib.parse import unquote
 
@@ -16,6 +15,7 @@ from citepack.knowledge.concept import Link, Section
 
 MOST_PARSED = 256 * 1024
 """Markdown can be slow to parse. What follows so many characters is kept as one piece."""
+_PARSER = MarkdownIt("commonmark").enable("table")
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
 _WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n]{1,200})(?:[|#][^\[\]\n]{0,200})?\]\]")
 # Code spans and links come first, so that a full stop inside one ends no sentence.
@@ -34,14 +34,9 @@ class Body(Struct, frozen=True):
     links: list[Link]
 
 
-@cache
-def _parser() -> MarkdownIt:
-    return MarkdownIt("commonmark").enable("table")
-
-
 def read_body(text: str, name: str, first_line: int) -> Body:
     """`name` is the file's path in its bundle, and `first_line` the line that `text` starts on."""
-    tokens = _parser().parse(text[:MOST_PARSED])
+    tokens = _PARSER.parse(text[:MOST_PARSED])
     headings = [
         BodyHeading(int(token.tag[1]), following.content, first_line + token.map[0])
         for token, following in pairwise(tokens)
@@ -52,7 +47,7 @@ def read_body(text: str, name: str, first_line: int) -> Body:
 
 
 def _sections(text: str, tokens: list[Token]) -> list[Section]:
-    """Joined again, they are `text` without its leading blank lines."""
+    """Split `text` into sections, which join to `text` without its leading blank lines."""
     kinds: dict[int, str] = {}
     for token in tokens:
         is_row = token.type == "tr_open" and token.level == 2

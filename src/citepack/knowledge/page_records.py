@@ -31,7 +31,7 @@ class PageRecord(Struct, frozen=True, kw_only=True, omit_defaults=True):
     checksum: str = ""
     """Of the rest. Two confirmations of one page differ in this line, so git can't blend them."""
     confirmed: bool
-    """False when nobody vouched for the page. It can then go stale, but never be fresh."""
+    """False when nobody confirmed the page. It can then go stale, but never be fresh."""
     wording: str = ""
     """The digest of the page's words, by which it is known under another name."""
     correction: Correction | None = None
@@ -42,7 +42,7 @@ _FILE = JsonFormat(PageRecord, FORMAT, "bad_coverage", "Take either side, or con
 
 
 def record_path(reference: str) -> str:
-    """Opaque, since a page's own name may be one that git ignores or that marks a credential."""
+    """Name a record by hash, since git may ignore a page's own name or it may mark a credential."""
     return f"{RECORDS_FOLDER}/{stable_id('page', reference, length=16)}.json"
 
 
@@ -90,7 +90,7 @@ class PageRecords:
         return None if files is None else new_record(concept, files, confirmed=False)
 
     def stored(self, reference: str) -> PageRecord | Diagnostic | None:
-        """What is kept under this very name, or why it can't be read."""
+        """Return the record stored under exactly this name, or why it can't be read."""
         found = self._read(record_path(reference))
         if found is None and reference in self._shared.pages:
             files = self._shared.pages[reference]
@@ -113,7 +113,7 @@ class PageRecords:
         return self._read_so_far[path]
 
     def _under_former_name(self, concept: Concept) -> PageRecord | None:
-        """The same words keep their confirmation. The same files only keep the page watched."""
+        """Find a renamed page's record. It stays confirmed only if the wording is the same."""
         wording, closest = wording_digest(concept), dict[str, str]()
         for record in self._orphans:
             shared = {path: sha for path, sha in record.files.items() if depends_on(concept, path)}

@@ -39,21 +39,18 @@ _Finding = tuple[str, str, str]
 
 
 def check_concept(concept: Concept, front: FrontMatter) -> list[Diagnostic]:
-    """A foreign page need only conform to the specification; the project's own must do more."""
-
-    def report(findings: Iterator[_Finding], severity: Literal["error", "warning"]) -> None:
-        for code, key, message in findings:
-            line = front.key_lines.get(key, 1)
-            found.append(Diagnostic(code, severity, message, concept.path, line))
+    """Lint a page. A foreign one need only meet the specification; our own must do more."""
 
     found: list[Diagnostic] = []
     if not concept.type:
         found.append(Diagnostic("missing_type", "error", "The page has no type.", concept.path, 1))
     if concept.origin != "project":
         return found
-    for rule in (_identity, _provenance, _lifecycle, _secrets, _stuffing):
-        report(rule(concept), "error")
-    report(_advice(concept), "warning")
+    for rule in (_identity, _provenance, _lifecycle, _secrets, _stuffing, _advice):
+        severity: Literal["error", "warning"] = "warning" if rule is _advice else "error"
+        for code, key, message in rule(concept):
+            line = front.key_lines.get(key, 1)
+            found.append(Diagnostic(code, severity, message, concept.path, line))
     for comment in front.comments:
         if comment.key in _LONGEST or not comment.text.startswith("# "):
             message = f"An unquoted `#` cuts {comment.key} before `{comment.text}`. Add quotes."
@@ -96,7 +93,7 @@ def _identity(concept: Concept) -> Iterator[_Finding]:
 
 def _provenance(concept: Concept) -> Iterator[_Finding]:
     if not isinstance(concept.metadata.get("generated"), dict):
-        legacy = ", in place of timestamp" * ("timestamp" in concept.metadata)
+        legacy = ", in place of timestamp" if "timestamp" in concept.metadata else ""
         key = "timestamp" if legacy else "generated"
         example = 'generated: {by: "human:NAME", at: 2026-03-01T09:00:00Z}'
         message = f"The page needs generated.by and generated.at{legacy}, as `{example}`."

@@ -1,4 +1,4 @@
-"""Where a page's key file or folder has gone."""
+"""Finds the new name of a page's key file or folder after a rename."""
 
 import posixpath
 from collections import Counter
@@ -32,7 +32,7 @@ def new_name(key: str, confirmed: Mapping[str, str], tree: SourceFiles) -> str |
 
 
 def _successor(path: str, digest: str | None, tree: SourceFiles) -> str | None:
-    """Looking reads many files, so the answer is kept until any of them changes."""
+    """Find a file's new name. That reads many files, so it is cached until any of them changes."""
     key, proof = f"renamed {digest} {path}", tree.signature
     if (answer := tree.cache.answer(key)) and answer.proof == proof:
         return str(answer.value) or None
@@ -43,7 +43,7 @@ def _successor(path: str, digest: str | None, tree: SourceFiles) -> str | None:
 
 
 def _only_copy(path: str, digest: str, tree: SourceFiles) -> str | None:
-    """This needs no history, but finds a file only while its text is the same."""
+    """Find the one file with this digest. That needs no history, but misses an edited file."""
 
     def is_copy(other: str) -> bool:
         with suppress(UnreadableError):
@@ -58,7 +58,7 @@ def _only_copy(path: str, digest: str, tree: SourceFiles) -> str | None:
 
 
 def _renamed_in_git(path: str, tree: SourceFiles) -> str | None:
-    """git knows a file that was edited as it moved, once that is staged or committed."""
+    """Ask git, which also follows a file edited as it moved, once that is staged or committed."""
     root = tree.location.root
 
     def renames(*command: str) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Answers that are slow to work out, each kept with what proves that it still holds."""
+"""Caches slow results, each with the stamp or hash of its inputs."""
 
 from collections.abc import Callable
 
@@ -8,7 +8,7 @@ from citepack.core.types import Freshness, Span
 
 
 class SpanLocation(Struct, frozen=True, array_like=True, gc=False):
-    """Where a cited span is today, and how it stands."""
+    """Where a cited span is today, and its freshness."""
 
     freshness: Freshness
     path: str
@@ -16,7 +16,7 @@ class SpanLocation(Struct, frozen=True, array_like=True, gc=False):
     end_line: int
     reason: str = ""
     symbol: str | None = None
-    """What holds it there. None when its anchor's `symbol` stands."""
+    """The definition that encloses it there. None when that is its anchor's `symbol`."""
     is_owner_gone: bool = False
     """Whether the definition that held it may have left the file, although it seems `stale`."""
 
@@ -36,7 +36,7 @@ class CachedResult(Struct, frozen=True, array_like=True, gc=False):
 
 
 class ResultCache:
-    """Reads through `read_stored`. Whoever owns that store writes `new_results` to it."""
+    """A read-through cache. The owner of the store saves `new_results` to it."""
 
     def __init__(
         self, read_stored: Callable[[str], CachedResult | None] = lambda _key: None

@@ -1,4 +1,4 @@
-"""The text of a fact, an event or a draft, made safe to keep."""
+"""Normalizes, redacts and limits the text of a fact, an event or a draft."""
 
 from citepack.core.errors import InputError, LimitError
 from citepack.core.text import nfc, unify_newlines, well_formed
@@ -23,7 +23,7 @@ def note_text(text: str, noun: str) -> str:
 
 
 def plain_key(key: str | None) -> str | None:
-    """Keys that look the same must be, or facts that disagree would pass unseen."""
+    """Normalize a key, so that conflicts between facts with look-alike keys aren't missed."""
     return " ".join(redact(nfc(well_formed(key))).split()) or None if key else None
 
 

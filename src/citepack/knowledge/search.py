@@ -28,7 +28,7 @@ class ConceptHit(Struct, frozen=True):
     is_mentioned: bool = False
     """The task says one of its paths, examples, symbols or names."""
     is_named: bool = False
-    """And that is more than one ordinary word in a longer task."""
+    """It is mentioned, and by more than one ordinary word of a longer task."""
     negated_by: str | None = None
     related_to: str | None = None
 
@@ -38,11 +38,11 @@ def find_concepts(
 ) -> list[ConceptHit]:
     """The best first."""
     candidates = catalog.best_concepts(question.search_terms, max(most, _CANDIDATES))
-    hits = [_weigh(concept, match, question) for concept, match in candidates]
+    hits = [_score_hit(concept, match, question) for concept, match in candidates]
     return sorted(hits, key=lambda hit: (-hit.score, hit.concept.reference))[:most]
 
 
-def _weigh(concept: Concept, match: Match, question: WordQuery) -> ConceptHit:
+def _score_hit(concept: Concept, match: Match, question: WordQuery) -> ConceptHit:
     in_head = question.matched({term for term, weight in match.weights.items() if weight > 1})
     matched = question.matched(match.weights)
     weights = set(match.weights.values())
@@ -68,7 +68,7 @@ def _weigh(concept: Concept, match: Match, question: WordQuery) -> ConceptHit:
 
 
 def _phrases(concept: Concept, question: WordQuery) -> Iterator[tuple[str, bool]]:
-    """Whole entries that the task says, each with whether that could hardly be chance."""
+    """Yield the page's entries that the task quotes, each with whether the match is decisive."""
     for path in filter(question.names_path, concept.key_files):
         yield f"key file {path}", True
     for example in concept.query_examples:
@@ -100,19 +100,16 @@ def related_concepts(catalog: NoteCatalog, hits: Sequence[ConceptHit]) -> list[C
 def _neighbours(catalog: NoteCatalog, concept: Concept) -> Iterator[tuple[Concept, str]]:
     name = concept.reference
     for link in concept.links[:50]:
-        for other in catalog.concepts_by_key(
-            [f"is {search_keys.link_name(concept.bundle, link)}"], 3
-        ):
+        key = f"is {search_keys.link_name(concept.bundle, link)}"
+        for other in catalog.concepts_by_key([key], 3):
             if links_to(concept, other):
                 yield other, f"linked from {name}"
-    for other in catalog.concepts_by_key(
-        [f"links {n}" for n in search_keys.names_of(concept)], _CANDIDATES
-    ):
+    link_keys = [f"links {own}" for own in search_keys.names_of(concept)]
+    for other in catalog.concepts_by_key(link_keys, _CANDIDATES):
         if links_to(other, concept):
             yield other, f"links to {name}"
-    for other in catalog.concepts_by_key(
-        [*map(search_keys.file_key, concept.key_files)], _CANDIDATES
-    ):
+    file_keys = [search_keys.file_key(path) for path in concept.key_files]
+    for other in catalog.concepts_by_key(file_keys, _CANDIDATES):
         if shared := shared_files(concept, other):
             yield other, f"shares {shared[0]} with {name}"
 

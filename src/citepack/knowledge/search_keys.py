@@ -1,4 +1,4 @@
-"""What a note is found by: its search fields, and the exact keys that tie it to others."""
+"""The search fields of a note, and the exact keys that link it to files and other notes."""
 
 from citepack.knowledge.concept import Concept, Link
 from citepack.knowledge.fact import Fact
@@ -50,7 +50,7 @@ def fact_key(key: str) -> str:
 
 
 def names_of(concept: Concept) -> set[str]:
-    """What a link to this page can come to, as `link_name` puts it."""
+    """Return every `link_name` that leads to this page."""
     names = (concept.id, concept.id.rpartition("/")[2], concept.title, *concept.aliases)
     return {
         f"{concept.bundle} path {concept.id}",

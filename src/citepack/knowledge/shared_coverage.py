@@ -64,12 +64,12 @@ class SharedCoverage:
         return self._file if isinstance(self._file, Diagnostic) else None
 
     def lost_in_a_merge(self, reference: str) -> Hashes | None:
-        """A page's entry on a side of a merge that wasn't taken when the file conflicted."""
+        """Find a page's entry on the side of a conflicted merge that was discarded."""
         return self._merged.get(reference)
 
     @cached_property
     def _merged(self) -> dict[str, Hashes]:
-        """Walking the history is slow, so the answer is kept until the next commit or merge."""
+        """The entries in recent merges, cached until the next commit or merge: history is slow."""
         tree = self._tree
         if self._file is None or not tree.location.git_dir:
             return {}

@@ -1,4 +1,4 @@
-"""The project's files as notes see them: the same text whatever the line ends or the encoding."""
+"""Reads and hashes the project's files for notes, ignoring line ends and encodings."""
 
 import os
 import time
@@ -70,7 +70,7 @@ class SourceFiles:
         return self.is_file(path) or self.is_folder(path)
 
     def absent(self, paths: Iterable[str]) -> list[str]:
-        """Those of many paths that have nothing there."""
+        """Return the paths that don't exist, quickly even for many."""
         prefix = f"{self.location.root}/"
         unseen = (path for path in paths if "\0" in path or not os.access(prefix + path, os.F_OK))
         return [path for path in unseen if not self.is_file(path)]
@@ -79,7 +79,7 @@ class SourceFiles:
         return ".." not in path.split("/") and kind(f"{self.location.root}/{self.on_disk(path)}")
 
     def lines(self, path: str) -> list[str]:
-        """Not redacted, so for comparing only."""
+        """Read a file's lines. They aren't redacted, so use them only for comparing."""
         decoded = decode(self._bytes(path))
         if decoded is None:
             raise UnreadableError(path, "binary")
@@ -150,7 +150,7 @@ class SourceFiles:
 
     @cached_property
     def signature(self) -> str | None:
-        """Changes when any file does. None when that can't be promised."""
+        """A hash that changes when any file does, or None when it wouldn't be reliable."""
         started = time.time_ns()
         listed = self._stamps
         if self.planned or any(is_too_new(self.location.root, path, started) for path in listed):

@@ -1,22 +1,20 @@
-"""One version of a file, with the questions that anchoring asks of it."""
+"""One version of a file: its lines, definitions and scopes, as anchoring needs them."""
 
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from citepack.core.identity import sha256_hex
 from citepack.core.text import split_lines
 from citepack.index.languages.outline import Definition, ParseLimitError
+from citepack.index.languages.parsing import outline
 from citepack.index.languages.registry import DATA_FORMATS, language_of
+from citepack.index.languages.scopes.lookup import FileScopes
 from citepack.index.languages.scopes.model import LineState
 from citepack.knowledge.fact import ScopeKey
 from citepack.repo.redaction import REDACTED, redact
-
-if TYPE_CHECKING:
-    from citepack.index.languages.scopes.lookup import FileScopes
 
 NEIGHBOUR_CHARS = 120
 _MOST_LINES_COMPARED = 1_000_000
@@ -39,8 +37,6 @@ class SourceVersion:
 
     @cached_property
     def definitions(self) -> list[Definition]:
-        from citepack.index.languages.parsing import outline
-
         try:
             return outline(self.path, "\n".join(self.lines) + "\n").definitions
         except ParseLimitError:
@@ -48,9 +44,7 @@ class SourceVersion:
             return []
 
     @cached_property
-    def scopes(self) -> "FileScopes":
-        from citepack.index.languages.scopes.lookup import FileScopes
-
+    def scopes(self) -> FileScopes:
         definitions = self.definitions
         with suppress(ParseLimitError):
             if not self.stalls_parser:
@@ -59,13 +53,13 @@ class SourceVersion:
         return FileScopes("", self.lines, [])
 
     def scope_key(self, start: int, end: int) -> ScopeKey:
-        """Identify what holds a span. Its own text settles all that lies between its ends."""
+        """Identify what holds a span. Between its ends, its own text decides."""
         chains = [self.scopes.at(line) for line in self.live_ends(start, end)]
         signatures, ambiguous = [], []
         for index, scope in enumerate(dict.fromkeys(chains[0] + chains[1])):
             rank = self.scopes.rank(scope)
             signatures.append(_hash([scope.signature, f"{rank.position} of {rank.equals}"])[:8])
-            # Two loops or comments in a row are no namesakes. Equal lines in them are twins.
+            # Two loops or comments in a row aren't overloads. Equal lines in them are copies.
             if rank.namesakes > 1 and (scope.signature or scope.kind in _NAMED_KINDS):
                 ambiguous.append(index)
         names = (f"{scope.kind} {scope.name}" for chain in chains for scope in chain)
@@ -142,7 +136,7 @@ class SourceVersion:
         ]
 
     def is_too_repetitive(self, lines: Sequence[str]) -> bool:
-        """Whether these lines could stand in too many places to compare them all, as in data."""
+        """Whether these lines could occur in too many places to compare them all, as in data."""
         return self._rarest(lines)[0] * len(lines) > _MOST_LINES_COMPARED
 
     def _rarest(self, lines: Sequence[str]) -> tuple[int, int | None]:

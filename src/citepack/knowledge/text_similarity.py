@@ -5,7 +5,7 @@ Terms alone would mislead: an identifier, or a Korean word with its particle, is
 
 import re
 from collections.abc import Container, Iterable
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import groupby
 
 from msgspec import Struct
@@ -14,12 +14,13 @@ from citepack.core.text import nfc
 from citepack.index.terms import is_cjk, split_words, word_terms
 
 _MOST_WORDS = 400
-_FILLER = """
+_FILLER_WORDS = """
     about add after all also any are as at bug but by can change code could do does for from
     get has have how if in into its make me my need new no not on or our please should so some
     than them then there they update use want was we what when where which who why will with
     would you fix 수정 추가 변경 어떻게 어디 해줘 방법 코드 관련
 """
+_FILLER = frozenset(_FILLER_WORDS.split())
 
 
 class Word(Struct, frozen=True):
@@ -53,21 +54,16 @@ def _split(token: str) -> tuple[Word, ...]:
     return tuple(words)
 
 
-@cache
-def _filler() -> frozenset[str]:
-    return frozenset(_FILLER.split())
-
-
 def words_of(text: str, *, with_filler: bool = False) -> list[Word]:
     """The distinct words that say what the text is about; all of them, if there are no such."""
     tokens = dict.fromkeys(re.findall(r"[^\s!-/:-@\[-^`{-~]+", nfc(text)))
     every = list({word.terms: word for token in tokens for word in _split(token)}.values())
-    telling = [
+    significant = [
         word
         for word in every
-        if len(word.text) > 1 and (with_filler or word.text.lower() not in _filler())
+        if len(word.text) > 1 and (with_filler or word.text.lower() not in _FILLER)
     ]
-    return (telling or every)[:_MOST_WORDS]
+    return (significant or every)[:_MOST_WORDS]
 
 
 def share_found(words: list[Word], present: Container[str]) -> float:
@@ -97,7 +93,7 @@ class WordQuery:
         return sum(word.found_in(present) > 0.6 for word in self.words)
 
     def is_about(self, note: str, present: Container[str]) -> bool:
-        """Whether a short note with those terms has most of the task, or the task most of it."""
+        """Whether a short note matches most of the task, or the task most of the note."""
         matched = self.matched(present)
         return self.is_mostly(matched) or (matched >= 3 and matched >= 0.6 * len(words_of(note)))
 
@@ -114,7 +110,7 @@ class WordQuery:
         return self._has(path, r"\w.-") or ("." in name and self._has(name, r"\w./-"))
 
     def names_symbol(self, symbol: str) -> bool:
-        """A symbol that is also a plain word, such as `run`, counts only when marked as code."""
+        """Whether the task names a symbol. A plain word, such as `run`, must be marked as code."""
         symbol = symbol.removesuffix("()")
         for name in filter(None, (symbol, symbol.rpartition(".")[2])):
             if re.fullmatch("[A-Za-z][a-z]*", name):

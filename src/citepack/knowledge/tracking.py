@@ -3,6 +3,7 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
 from msgspec import msgpack, structs
 
@@ -37,7 +38,9 @@ def anchor_spans(tree: SourceFiles, spans: Sequence[Span]) -> list[Anchor]:
             anchoring.anchor_in(documents[path], span.start_line, span.end_line, tree.digest(path))
         )
     lookalikes: defaultdict[int, list[str]] = defaultdict(list)
-    for index, document in _sightings(tree, dict(enumerate(anchors)), _of_a_kind(tree, anchors)):
+    for index, document in _candidate_files(
+        tree, dict(enumerate(anchors)), _similarly_named(tree, anchors)
+    ):
         paths, anchor = lookalikes[index], anchors[index]
         if len(paths) < _MOST_LOOKALIKES and _resembles(anchor, document):
             paths.append(document.path)
@@ -55,7 +58,7 @@ def _refuse_bad_span(tree: SourceFiles, span: Span, document: SourceVersion) -> 
     if document.is_too_repetitive(document.redacted[span.start_line - 1 : span.end_line]):
         raise LimitError("span_too_common", f"The file repeats {span} too often to follow it.")
     if document.path.startswith(NOTE_FOLDERS):
-        raise InputError("bad_source", f"{span.path} is a note. Cite the code that it rests on.")
+        raise InputError("bad_source", f"{span.path} is a note. Cite the code that it describes.")
     if document.path not in tree.files:
         raise InputError(
             "bad_source",
@@ -92,7 +95,7 @@ def _key(kind: str, anchor: Anchor) -> str:
 def _in_own_file(
     tree: SourceFiles, anchor: Anchor, document: SourceVersion
 ) -> tuple[SpanLocation, SourceVersion]:
-    """Takes and returns the last file that was read, which the next anchor may share."""
+    """Look in the anchor's own file. Takes and returns the last file read, for the next anchor."""
     cited = (anchor.path, anchor.start_line, anchor.end_line)
     try:
         digest = tree.digest(anchor.path)
@@ -120,20 +123,20 @@ def _in_other_files(
         key = _key("elsewhere", anchor)
         if len(anchor.lookalikes) >= _MOST_LOOKALIKES:  # too common to be told from its copies
             found[index] = places[index]
-        elif place := _still_there(tree, key) or tree.cache.place(key, tree.signature):
+        elif place := _cached_location(tree, key) or tree.cache.place(key, tree.signature):
             found[index] = place
     lost = {index: anchor for index, anchor in lost.items() if index not in found}
     if not lost:
         return found
 
-    alike = _of_a_kind(tree, lost.values())
-    homeless = {index for index in lost if places[index].reason == _NO_FILE}
-    sighted = _best_sightings(tree, lost, homeless, alike)
-    unseen = {index: lost[index] for index in homeless if index not in sighted}
+    alike = _similarly_named(tree, lost.values())
+    fileless = {index for index in lost if places[index].reason == _NO_FILE}
+    matched = _best_matches(tree, lost, fileless, alike)
+    unseen = {index: lost[index] for index in fileless if index not in matched}
     others = sorted(set(tree.files).difference(alike))
-    sighted |= _best_sightings(tree, unseen, homeless, others, renames_only=True)
+    matched |= _best_matches(tree, unseen, fileless, others, renames_only=True)
     for index, anchor in lost.items():
-        place = sighted.get(index, places[index])
+        place = matched.get(index, places[index])
         if place.freshness != "fresh" and places[index].freshness == "stale":
             place = places[index]
         found[index] = place
@@ -146,51 +149,47 @@ def _in_other_files(
     return found
 
 
-def _still_there(tree: SourceFiles, key: str) -> SpanLocation | None:
+def _cached_location(tree: SourceFiles, key: str) -> SpanLocation | None:
     """Where the span was last found unchanged, if that file is still as it was."""
     answer = tree.cache.answer(key)
-    if not (
-        answer and isinstance(answer.value, SpanLocation) and answer.value.freshness == "fresh"
-    ):
-        return None
-    try:
-        return tree.cache.place(key, tree.digest(answer.value.path))
-    except UnreadableError:
-        return None
+    if answer and isinstance(answer.value, SpanLocation) and answer.value.freshness == "fresh":
+        with suppress(UnreadableError):
+            return tree.cache.place(key, tree.digest(answer.value.path))
+    return None
 
 
-def _best_sightings(
+def _best_matches(
     tree: SourceFiles,
     lost: dict[int, Anchor],
-    homeless: set[int],
+    fileless: set[int],
     paths: Sequence[str],
     *,
     renames_only: bool = False,
 ) -> dict[int, SpanLocation]:
-    """The file's own successor speaks first, so that a copy can't hide a change made there."""
+    """Pick each anchor's best match. Its renamed file wins, so a copy can't hide a change there."""
     best: dict[int, tuple[tuple[float, ...], SpanLocation]] = {}
-    for index, document in _sightings(tree, lost, paths):
+    for index, document in _candidate_files(tree, lost, paths):
         anchor, path = lost[index], document.path
         if path in anchor.lookalikes:
             continue
-        kinship = anchoring.kinship(anchor, document) if index in homeless else 0.0
+        similarity = anchoring.similarity(anchor, document) if index in fileless else 0.0
         place = None
-        if index in homeless and tree.digest(path) == anchor.file_sha256:
+        if index in fileless and tree.digest(path) == anchor.file_sha256:
             place = SpanLocation("fresh", path, anchor.start_line, anchor.end_line)
-        elif index in homeless and anchoring.is_successor(anchor, document):
+        elif index in fileless and anchoring.is_successor(anchor, document):
             place = anchoring.find_in(anchor, document)
         elif not renames_only and all(map(tree.is_file, anchor.lookalikes)):
-            place, kinship = anchoring.find_moved(anchor, document), 0.0
+            place, similarity = anchoring.find_moved(anchor, document), 0.0
         if place and place.freshness != "missing":
             same_tail = len(posixpath.commonprefix([path[::-1], anchor.path[::-1]]))
-            is_fresh = place.freshness == "fresh" and not kinship
-            rank = (tree.digest(path) == anchor.file_sha256, kinship, is_fresh, same_tail)
+            is_fresh = place.freshness == "fresh" and not similarity
+            rank = (tree.digest(path) == anchor.file_sha256, similarity, is_fresh, same_tail)
             if index not in best or rank > best[index][0]:
                 best[index] = rank, place
     return {index: place for index, (_, place) in best.items()}
 
 
-def _of_a_kind(tree: SourceFiles, anchors: Iterable[Anchor]) -> list[str]:
+def _similarly_named(tree: SourceFiles, anchors: Iterable[Anchor]) -> list[str]:
     """The files that share an extension, or the rest of their name, with one that is cited."""
 
     def parts(path: str) -> tuple[str, str]:
@@ -206,10 +205,10 @@ def _probes(anchor: Anchor) -> list[str]:
     return [line for line in (*own, anchor.before, anchor.after) if line]
 
 
-def _sightings(
+def _candidate_files(
     tree: SourceFiles, anchors: dict[int, Anchor], paths: Sequence[str]
 ) -> Iterator[tuple[int, SourceVersion]]:
-    """Reads each file once, however many anchors there are."""
+    """Yield each anchor with the files that may contain it, reading each file only once."""
     wanted: defaultdict[str, set[int]] = defaultdict(set)
     for index, anchor in anchors.items():
         for line in _probes(anchor):
@@ -226,16 +225,16 @@ def _sightings(
 
 
 def perhaps_moved_to(tree: SourceFiles, facts: Sequence[Fact], paths: Sequence[str]) -> list[Fact]:
-    """Those of `facts` that are worth following, for a caller who cares only about `paths`."""
+    """Return the facts whose cited lines may have moved into one of `paths`."""
     cited = [(fact, anchor) for fact in facts for anchor in fact.citations[0]]
     anchors = {index: anchor for index, (_, anchor) in enumerate(cited)}
     return [
         cited[index][0]
-        for index, document in _sightings(tree, anchors, paths)
+        for index, document in _candidate_files(tree, anchors, paths)
         if document.path not in anchors[index].lookalikes and _resembles(anchors[index], document)
     ]
 
 
 def _resembles(anchor: Anchor, document: SourceVersion) -> bool:
-    is_kin = anchoring.is_successor(anchor, document)
-    return is_kin or anchoring.find_moved(anchor, document) is not None
+    is_renamed = anchoring.is_successor(anchor, document)
+    return is_renamed or anchoring.find_moved(anchor, document) is not None

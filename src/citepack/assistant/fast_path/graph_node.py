@@ -28,13 +28,13 @@ def parse(text: str) -> ast.Module | None:
 
 
 def defines_node(text: str, name: str) -> bool:
-    """A file that doesn't parse might."""
+    """Whether the file adds this node. One that doesn't parse is assumed to."""
     tree = parse(text)
     return tree is None or any(_node_name(call) == name for call in _calls(tree, "add_node"))
 
 
 def remove_node(text: str, name: str) -> WithoutNode | None:
-    """None unless every use of the name is accounted for."""
+    """Remove the node and its edges. None unless every use of its name is accounted for."""
     tree = parse(text)
     nodes = [call for call in _calls(tree, "add_node") if _node_name(call) == name] if tree else []
     if tree is None or len(nodes) != 1:
@@ -43,13 +43,13 @@ def remove_node(text: str, name: str) -> WithoutNode | None:
     if any(pair is None for pair in ends.values()) or _may_route_anywhere(tree):
         return None
     edges = {call: pair for call, pair in ends.items() if pair and name in pair}
-    doomed = {*nodes, *edges}
-    scopes = {(_scope(tree, call), ast.dump(_graph_of(call))) for call in doomed}
-    if len(scopes) > 1 or any(_is_kept_as_a_value(tree, call) for call in doomed):
+    removed = {*nodes, *edges}
+    scopes = {(_scope(tree, call), ast.dump(_graph_of(call))) for call in removed}
+    if len(scopes) > 1 or any(_is_kept_as_a_value(tree, call) for call in removed):
         return None
-    result = _cut(text, tree, doomed)
+    result = _cut(text, tree, removed)
     after = parse(result)
-    if after is None or ast.dump(after) != ast.dump(_Without(doomed).visit(tree)):
+    if after is None or ast.dump(after) != ast.dump(_Without(removed).visit(tree)):
         return None
     if any(isinstance(node, ast.Constant) and node.value == name for node in ast.walk(after)):
         return None
@@ -90,7 +90,7 @@ def _node_name(call: ast.Call) -> str | None:
 
 
 def _ends(call: ast.Call) -> tuple[str, str] | None:
-    """None for an edge that could touch any node, as one with a variable could."""
+    """Return an edge's two nodes, or None if they aren't literals and could be any."""
     values = [*call.args, *(keyword.value for keyword in call.keywords)]
     source, target = map(_literal, values[:2]) if len(values) >= 2 else (None, None)
     return None if source is None or target is None else (source, target)
@@ -115,7 +115,7 @@ def _scope(tree: ast.Module, call: ast.Call) -> int:
 
 
 def _is_kept_as_a_value(tree: ast.Module, call: ast.Call) -> bool:
-    """`x = g.add_node(...)` may keep the node itself. In a chain, each call returns the graph."""
+    """Whether the result is used, as in `x = g.add_node(...)`. A chain only passes on the graph."""
     is_chained = isinstance(_receiver(call), ast.Call) and _receiver(call) is not _graph_of(call)
     return not is_chained and not any(
         (isinstance(node, ast.Expr) and node.value is call)
@@ -128,15 +128,15 @@ def _goes_on(method: str) -> bool:
     return method.startswith(("add_", "set_")) or method in ("build", "compile")
 
 
-def _is_emptied(statement: ast.Expr, doomed: set[ast.Call]) -> bool:
+def _is_emptied(statement: ast.Expr, removed: set[ast.Call]) -> bool:
     value = statement.value
-    while isinstance(value, ast.Call) and value in doomed:
+    while isinstance(value, ast.Call) and value in removed:
         value = _receiver(value)
     return value is not statement.value and not isinstance(value, ast.Call)
 
 
-def _cut(text: str, tree: ast.Module, doomed: set[ast.Call]) -> str:
-    """Whole lines for a statement, and `.add_edge(...)` alone for a link in a chain."""
+def _cut(text: str, tree: ast.Module, removed: set[ast.Call]) -> str:
+    """Delete the calls: whole lines for a statement, `.add_edge(...)` alone in a chain."""
     data = text.encode()
     starts = [0, *accumulate(len(line) + 1 for line in data.split(b"\n"))]
 
@@ -146,9 +146,9 @@ def _cut(text: str, tree: ast.Module, doomed: set[ast.Call]) -> str:
     spans = [
         (starts[node.lineno - 1], starts[node.end_lineno or node.lineno])
         for node in ast.walk(tree)
-        if isinstance(node, ast.Expr) and _is_emptied(node, doomed)
+        if isinstance(node, ast.Expr) and _is_emptied(node, removed)
     ]
-    for call in doomed:
+    for call in removed:
         start, end = end_of(_receiver(call)), end_of(call)
         before = re.match(rb"(?:[ \t]*(?:#[^\n]*)?\n)+", data[start:end])
         after = re.match(rb"[ \t]*(?:#[^\n]*)?\n", data[end:])
@@ -165,8 +165,8 @@ def _cut(text: str, tree: ast.Module, doomed: set[ast.Call]) -> str:
 class _Without(ast.NodeTransformer):
     """The tree that the cut text must parse to."""
 
-    def __init__(self, doomed: set[ast.Call]) -> None:
-        self._doomed = doomed
+    def __init__(self, removed: set[ast.Call]) -> None:
+        self._doomed = removed
 
     def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
         return None if _is_emptied(node, self._doomed) else self.generic_visit(node)

@@ -1,4 +1,4 @@
-"""From a removal that was asked for to the one edit that makes it, if there is just one."""
+"""Finds the edit that removes a function or a graph node, if there is exactly one."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -29,7 +29,7 @@ class FastChange(Struct, frozen=True):
 def find_change(
     removal: Removal, snapshot: Snapshot, exact_text: Callable[[str], str]
 ) -> FastChange | None:
-    """`exact_text` reads a file unredacted, since the file is written back whole."""
+    """Find the edit. `exact_text` reads a file unredacted, since it is written back whole."""
     name = removal.name
     naming = [path for path in snapshot.mentioning(name) if names(snapshot.read(path).text, name)]
     meant = _meant(removal.path, naming, snapshot)
@@ -65,7 +65,7 @@ def _extends_graph(snapshot: Snapshot, path: str, name: str) -> bool:
 
 
 def _gap(without: WithoutNode, in_korean: bool) -> str:
-    """No edge is invented to bridge it, so say what was left unconnected."""
+    """Say which nodes the removal disconnects, since no edge is added between them."""
     if not (without.sources and without.targets):
         return ""
     sources, targets = (", ".join(map(code, ends)) for ends in (without.sources, without.targets))
@@ -93,7 +93,7 @@ def names(text: str, name: str) -> bool:
 
 
 def remove_function(path: str, text: str, name: str) -> str | None:
-    """None unless the function has its lines to itself, and the rest of the file never names it."""
+    """Remove a function. None unless it has its lines to itself and the file never uses it."""
     before = _definitions(path, text)
     found = [definition for definition in before if definition.name == name]
     if len(found) != 1 or found[0].kind != "function" or re.fullmatch(_CALLED_BY_CONVENTION, name):

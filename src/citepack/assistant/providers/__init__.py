@@ -1,1 +1,1 @@
-"""Which model is asked, and how each kind is reached."""
+"""Selects a model provider and connects to it."""

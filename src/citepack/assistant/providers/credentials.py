@@ -66,13 +66,13 @@ def load(provider: Provider) -> Credential | None:
     except (keyring.errors.KeyringError, msgspec.DecodeError) as error:
         raise InputError(
             "keyring_unusable",
-            "The system's keyring holds the credential, and didn't give it up.",
+            "The system's keyring has the credential, but it couldn't be read.",
             hint=f"Unlock the keyring, or run `citepack login {provider.name}` again.",
         ) from error
 
 
 def save(provider: Provider, credential: Credential) -> Place:
-    """Call it, and `forget`, under `locked`."""
+    """Store a credential. Call this, and `forget`, under `locked`."""
     file, account = _read(), _account(provider)
     in_keyring = bool(credential.secret) and _to_keyring(account, credential)
     file.accounts[account] = None if in_keyring else credential
@@ -92,7 +92,7 @@ def forget(provider: Provider) -> None:
 
 @contextmanager
 def locked() -> Iterator[None]:
-    """A refresh token works once, so two processes must not both spend it."""
+    """Lock the credentials: a refresh token works once, so two processes must not both use it."""
     credentials_path().parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     try:
         with FileLock(credentials_path().with_suffix(".lock"), timeout=_LOCK_WAIT_SECONDS):
@@ -106,7 +106,7 @@ def _write(file: _File) -> None:
 
 
 def _account(provider: Provider) -> str:
-    """With the URL in it, a key goes only to the server that it was given for."""
+    """Name the account with its URL, so that a key goes only to the server that it is for."""
     return f"{provider.name} {provider.url}"
 
 

@@ -1,4 +1,4 @@
-"""From a chosen provider to something that can be asked."""
+"""Creates the chat client for a provider, with its credential. Clients need the `ai` extra."""
 
 import re
 
@@ -16,10 +16,10 @@ def require_ai() -> None:
     require_extra("ai")
 
 
-def connect(provider: Provider, scrub: Redactor) -> Chat:
+def connect(provider: Provider, redactor: Redactor) -> Chat:
     require_ai()
     key = _key(provider)
-    scrub.learn([key])
+    redactor.learn([key])
     if provider.name == "ollama":
         from citepack.assistant.providers.ollama import OllamaChat
 
@@ -30,7 +30,7 @@ def connect(provider: Provider, scrub: Redactor) -> Chat:
 
 
 def checked_key(key: str) -> str:
-    """An HTTP library would quote a key that can't go in a header in its error."""
+    """Reject a key that can't go in a header, before an HTTP library quotes it in an error."""
     if not re.fullmatch(r"[!-~]*", key):
         raise InputError("bad_key", "The key holds a space or a character that no key has.")
     return key

@@ -37,9 +37,9 @@ def http_failure(
         return TransientError("provider_failed", message, hint="Try again.", metadata=metadata)
     code, hint = "provider_rejected", ""
     if status in (401, 403):
-        code, hint = "provider_unauthorized", _how_to_get_in(provider, status)
+        code, hint = "provider_unauthorized", _login_hint(provider, status)
     elif status == 404:
-        code, hint = "no_such_model", _where_to_look(provider)
+        code, hint = "no_such_model", _not_found_hint(provider)
     elif re.search(_NO_TOOLS, said):
         code, hint = "tools_unsupported", "Set `tools = false` under [assistant]."
     elif status == 413 or re.search(r"(?i)context|too long", said):
@@ -47,8 +47,8 @@ def http_failure(
     return ProviderError(code, f"{start}.", hint=hint, metadata=metadata)
 
 
-def _how_to_get_in(provider: Provider, status: int) -> str:
-    """A plain `login` keeps the stored key, and a key in the environment outranks that."""
+def _login_hint(provider: Provider, status: int) -> str:
+    """Say how to change the key. Plain `login` keeps a stored one, and the environment's wins."""
     if provider.name == "chatgpt" and status == 403:
         return "Signing in again won't help: the account's plan or region doesn't allow this."
     if provider.name == "chatgpt":
@@ -58,7 +58,7 @@ def _how_to_get_in(provider: Provider, status: int) -> str:
     return f"Give it a key with `citepack login {provider.name} --with-key`."
 
 
-def _where_to_look(provider: Provider) -> str:
+def _not_found_hint(provider: Provider) -> str:
     check = f"Check the model {provider.model} and {provider.url}."
     if provider.name == "ollama":
         return f"{check} `ollama pull {provider.model}` fetches it."
@@ -68,7 +68,7 @@ def _where_to_look(provider: Provider) -> str:
 
 
 def unreachable(provider: Provider) -> TransientError:
-    start = " `ollama serve` starts it." * (provider.name == "ollama")
+    start = " `ollama serve` starts it." if provider.name == "ollama" else ""
     return TransientError(
         "provider_unreachable",
         f"{provider.label} can't be reached at {provider.url}.",
@@ -102,7 +102,7 @@ def explanation(body: object) -> str:
 
 
 def _seconds(retry_after: str | None) -> float | None:
-    """The header holds either seconds or a date."""
+    """Parse a Retry-After header, which is either seconds or a date."""
     if retry_after and re.fullmatch(r"\d{1,9}(\.\d+)?", retry_after):
         return float(retry_after)
     with suppress(ValueError, OverflowError):

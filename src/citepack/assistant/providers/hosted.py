@@ -26,6 +26,10 @@ from citepack.assistant.providers import failures
 from citepack.assistant.providers.http import http_client
 from citepack.assistant.providers.selection import Provider
 
+_ENDINGS: dict[str | None, Literal["token_limit", "refusal"]] = {
+    "length": "token_limit",
+    "content_filter": "refusal",
+}
 _NO_KEY = "none"  # given nothing, the SDK would send OPENAI_API_KEY to this other server
 
 
@@ -37,7 +41,7 @@ class HostedChat:
         self._client.event_hooks = {"response": [self._note_answer]}
         self._model = _model(provider, key or _NO_KEY, self._client)
         self._originals: dict[Message, parts.ModelResponse] = {}
-        """A reasoning model wants its signed thoughts back with the calls that they led to."""
+        """Kept because a model needs its signed reasoning sent back with its tool calls."""
 
     async def abilities(self) -> Abilities:
         return Abilities()
@@ -103,10 +107,6 @@ class HostedChat:
         return history
 
     def _read(self, response: parts.ModelResponse) -> Reply:
-        endings: dict[str | None, Literal["token_limit", "refusal"]] = {
-            "length": "token_limit",
-            "content_filter": "refusal",
-        }
         if response.finish_reason == "error":
             raise failures.http_failure(self._provider, 200, response.provider_details, None)
         if response.finish_reason is None and response.state != "complete":
@@ -118,7 +118,7 @@ class HostedChat:
         ]
         message = Message("assistant", str(refusal or response.text or ""), (*calls,))
         self._originals[message] = response
-        ending = endings.get(response.finish_reason) or "complete"
+        ending = _ENDINGS.get(response.finish_reason) or "complete"
         return Reply(message, ending, response.usage.input_tokens, response.usage.output_tokens)
 
     def _explain(self, error: Exception) -> ProviderError:
@@ -133,7 +133,7 @@ class HostedChat:
 
 
 def _model(provider: Provider, key: str, http: httpx2.AsyncClient) -> Model:
-    """The SDKs' own retries are off: ours can be cancelled, and are reported."""
+    """Import one SDK and build its model, with retries off: ours are cancellable and reported."""
     if provider.name == "claude":
         from anthropic import AsyncAnthropic
         from pydantic_ai.models.anthropic import AnthropicModel
@@ -159,7 +159,7 @@ def _model(provider: Provider, key: str, http: httpx2.AsyncClient) -> Model:
 
 
 def _namespace(tools: Sequence[ToolSpec]) -> JsonObject:
-    """A ChatGPT plan takes functions only in a group, and pydantic-ai sends them loose."""
+    """Group the tools in a namespace, which a ChatGPT plan requires and pydantic-ai omits."""
     functions = [{"type": "function", "strict": False, **structs.asdict(tool)} for tool in tools]
     description = "Tools for the user's software project."
     return {"type": "namespace", "name": "project", "description": description, "tools": functions}

@@ -6,6 +6,6 @@ from citepack.assistant.providers.selection import is_loopback
 
 
 def http_client(url: str, token: str = "") -> httpx2.AsyncClient:
-    """It has no time-out of its own: the task's covers a whole reply, however it trickles in."""
+    """Make a client with no timeout: the task's own covers a whole reply, however slow."""
     headers = {"Authorization": f"Bearer {token}"} if token else {}
     return httpx2.AsyncClient(headers=headers, timeout=None, trust_env=not is_loopback(url))

@@ -139,7 +139,8 @@ class OllamaChat:
                     raise failures.http_failure(provider, response.status_code, said, retry_after)
                 yield response
         except httpx2.HTTPError as error:
-            raise (failures.cut_stream if answered else failures.unreachable)(provider) from error
+            failure = failures.cut_stream if answered else failures.unreachable
+            raise failure(provider) from error
         except msgspec.DecodeError as error:
             raise failures.not_understood(provider) from error
 

@@ -1,4 +1,4 @@
-"""What a call is likely to have cost."""
+"""Estimates the cost of a model call."""
 
 from citepack.assistant.providers.selection import Provider
 
@@ -13,7 +13,7 @@ def estimate_cost(provider: Provider, input_tokens: int, output_tokens: int) -> 
         return (input_tokens * (prices[0] or 0) + output_tokens * (prices[1] or 0)) / 1_000_000
     if provider.name in _NOT_BILLED_BY_TOKEN:
         return 0.0
-    from genai_prices import Usage, calc_price
+    from genai_prices import Usage, calc_price  # in the `ai` extra
 
     usage = Usage(input_tokens=input_tokens, output_tokens=output_tokens)
     try:

@@ -1,4 +1,4 @@
-"""Which provider the user chose. A repository has no say in it, and no key alone picks one."""
+"""Reads the user's choice of provider. Neither a repository nor a key alone can choose one."""
 
 import os
 import re
@@ -59,7 +59,7 @@ def assistant_settings() -> AssistantSettings:
 
 
 def switched(settings: AssistantSettings, name: str) -> AssistantSettings:
-    """Another provider inherits no URL or key: one's key must never reach the other's server."""
+    """Switch provider, dropping the URL and key: one's key must never reach another's server."""
     name = name.strip().lower().replace("anthropic", "claude")
     if name not in NAMES:
         raise InputError(
@@ -97,7 +97,7 @@ def provider_of(settings: AssistantSettings) -> Provider | None:
 
 
 def _ollama_host() -> str:
-    """`OLLAMA_HOST` may lack a scheme or a port, and may be the address that a server binds."""
+    """Make a URL of `OLLAMA_HOST`, which may lack a scheme or a port, or be a bind address."""
     host = os.environ.get("OLLAMA_HOST", "").strip().rstrip("/")
     host = re.sub(r"^(\w+://)?(?:0\.0\.0\.0)?(?=:\d|$)", r"\g<1>127.0.0.1", host)
     if "://" in host:
@@ -106,7 +106,7 @@ def _ollama_host() -> str:
 
 
 def is_loopback(url: str) -> bool:
-    """What is meant for this machine must not go through a proxy that the environment names."""
+    """Whether a URL is on this machine, and so must bypass the environment's proxy."""
     host = urlsplit(url).hostname or ""
     return host in ("localhost", "::1") or re.fullmatch(r"127(\.\d+){3}", host) is not None
 

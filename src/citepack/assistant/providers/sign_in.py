@@ -51,7 +51,7 @@ class _Claims(Struct):
 
 
 def sign_in(provider: Provider, show_url: Callable[[str], None]) -> Credential:
-    """Returns once the browser has come back."""
+    """Run the browser sign-in, blocking until its redirect arrives."""
     known = credentials.load(provider) or Credential("")
     host_id = known.host_id or uuid.uuid4().urn
     state, nonce, verifier = (secrets.token_urlsafe(32) for _ in range(3))
@@ -92,7 +92,7 @@ def sign_in(provider: Provider, show_url: Callable[[str], None]) -> Credential:
 
 
 def access_token(provider: Provider) -> str:
-    """Renewed first if it is about to expire. Empty when nobody has signed in."""
+    """Return the token, renewed first if it is about to expire. Empty if nobody signed in."""
     with credentials.locked():
         held = credentials.load(provider)
         if not (held and held.secret):
@@ -157,7 +157,7 @@ def _exchange(provider: Provider, **form: str) -> _Tokens:
 
 
 def _checked_claims(provider: Provider, token: str, client_id: str, nonce: str) -> _Claims:
-    """It came straight from the issuer, so TLS stands in for its signature (OpenID 3.1.3.7)."""
+    """Check the claims. TLS to the issuer stands in for the signature (OpenID 3.1.3.7)."""
     try:
         payload = base64.urlsafe_b64decode(token.split(".")[1] + "==")
         claims = msgspec.json.decode(payload, type=_Claims)
@@ -217,4 +217,4 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(b"You can close this tab and return to the terminal.\n")
 
     def log_message(self, format: str, *args: object) -> None:
-        """The default would print the code."""
+        """Log nothing, since the default would print the authorization code."""

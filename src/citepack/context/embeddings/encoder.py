@@ -44,11 +44,11 @@ def unit(vectors: Vectors) -> Vectors:
 def load_encoder(folder: Path) -> "Encoder":
     """Loading takes a second, so a process keeps the model until its files change."""
     stats = ((folder / name).stat() for name in FILES)
-    return _kept(folder, " ".join(f"{stat.st_size}:{stat.st_mtime_ns}" for stat in stats))
+    return _load_cached(folder, " ".join(f"{stat.st_size}:{stat.st_mtime_ns}" for stat in stats))
 
 
 @lru_cache(maxsize=1)
-def _kept(folder: Path, stamp: str) -> "Encoder":
+def _load_cached(folder: Path, stamp: str) -> "Encoder":
     try:
         encoder = Encoder(folder, stamp)
         encoder.encode(["word"])  # fails if the three files don't belong together

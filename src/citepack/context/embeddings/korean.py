@@ -18,7 +18,7 @@ _MOST_WORDS = 40
 
 
 def foreign_words(query: Query) -> list[str]:
-    """None when the source is itself written in the task's Korean, as comments often are."""
+    """Return the Korean words to translate: none if the source (its comments, say) has half."""
     parts = query.task.parts
     words = [
         word
@@ -36,5 +36,5 @@ def _in_source(query: Query, word: str) -> bool:
 
 
 def stems(word: str) -> list[str]:
-    """Particles and endings follow the stem, so some start of the word is the stem."""
+    """Return a word's prefixes. One is its stem, since particles and endings follow that."""
     return [word[:length] for length in range(2, min(len(word), 8) + 1)]

@@ -19,7 +19,7 @@ def unusable(model: object, why: str) -> InputError:
 
 
 def model_folder(model: str, notify: Callable[[str], None]) -> Path:
-    """Only an absolute path is a folder: a relative one would let a repository supply the model."""
+    """Locate a model. Only an absolute path is a folder, so that a repository can't supply one."""
     folder = Path(os.path.expanduser(model))
     if not folder.is_absolute():
         return _from_hub(model, notify)
@@ -29,7 +29,8 @@ def model_folder(model: str, notify: Callable[[str], None]) -> Path:
 
 
 def _from_hub(model: str, notify: Callable[[str], None]) -> Path:
-    """Once the files are here, the hub is never asked again."""
+    """Download the model's files, unless they are cached; then the hub isn't contacted."""
+    # Slow to load, and a local folder needs none of it.
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     try:

@@ -1,4 +1,4 @@
-"""Reading each Korean word as the nearest word in the repository's own names.
+"""Translates each Korean word to the nearest English word in the repository's own names.
 
 The guesses become terms of the task, so every signal, reason and excerpt works on them as usual.
 """
@@ -22,7 +22,7 @@ class Guess(Struct, frozen=True):
 
 
 def guess(korean: list[str], english: list[str], vectors: Vectors, encoder: Encoder) -> list[Guess]:
-    """The surest first. `vectors` are those of `english`."""
+    """Translate the Korean words, the surest first. `vectors` are those of `english`."""
     # Words that the model hardly knows crowd together, and would be everything's nearest.
     # Taking out what each language's words have in common leaves what they mean.
     spelt = list(dict.fromkeys([*FUNCTION_WORDS, *(s for word in korean for s in stems(word))]))
@@ -40,7 +40,7 @@ def guess(korean: list[str], english: list[str], vectors: Vectors, encoder: Enco
 
 
 def with_guesses(task: ParsedTask, guesses: list[Guess]) -> ParsedTask:
-    """A guess counts by how sure it is, and never replaces a word that the task has."""
+    """Add guesses to the task's terms, weighted by similarity. They never replace its own terms."""
     weights, spellings = {}, {}
     for found in guesses:
         term = term_id(word_terms(found.english)[0])

@@ -23,7 +23,7 @@ _WORTH_A_NOTICE = 500  # words, which take about a second
 
 
 class _Stored(Struct, frozen=True):
-    """A vector depends on its word alone, so an edit costs only the words that it brings."""
+    """The cached vectors. Each depends on its word alone, so an edit costs only its new words."""
 
     format: int
     model: str
@@ -50,7 +50,9 @@ def vectors_of(
             notify(f"Learning the meaning of {len(new):,} words in the code's names, once.")
         known.update(zip(new, map(bytes, encoder.encode(new).astype("<f2")), strict=True))
     if new or len(known) > len(words):
-        _write(cache, _Stored(_FORMAT, encoder.identity, {word: known[word] for word in words}))
+        stored = _Stored(_FORMAT, encoder.identity, {word: known[word] for word in words})
+        with suppress(OSError):  # a cache that can't be kept costs only time
+            replace_file(cache, encode_checked(stored), sync=False)
     packed = np.frombuffer(b"".join(known[word] for word in words), "<f2")
     return packed.reshape(len(words), encoder.width).astype(np.float32)
 
@@ -61,8 +63,3 @@ def _read(cache: Path, model: str) -> dict[str, bytes]:
     except (OSError, DamagedIndexError):
         return {}
     return stored.vectors if (stored.format, stored.model) == (_FORMAT, model) else {}
-
-
-def _write(cache: Path, stored: _Stored) -> None:
-    with suppress(OSError):  # a cache that can't be kept costs only time
-        replace_file(cache, encode_checked(stored), sync=False)

@@ -132,7 +132,7 @@ def _extra(note: ConceptNote, fuller: ConceptNote) -> int:
 
 
 def _digest(concepts: Sequence[Concept], room: int) -> str | None:
-    """How the pages that are shown hang together."""
+    """Summarize the links and shared files among the pages that are shown."""
     if len(concepts) < 2:
         return None
     ties = []

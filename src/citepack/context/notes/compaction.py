@@ -32,7 +32,7 @@ def compact(sections: Sequence[Section], most: int) -> str | None:
 
 
 def _opening(pieces: Sequence[str], most: int) -> str:
-    """The first pieces. One that could never fit, such as a long listing, is passed over."""
+    """Keep the first pieces that fit. One that never could, such as a long listing, is skipped."""
     kept, room = "", most - _CUT_COST
     for piece in pieces:
         if len(kept) + len(piece) <= room:

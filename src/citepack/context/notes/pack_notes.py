@@ -1,4 +1,4 @@
-"""The seam between notes and a pack: which files and lines they bring, and what verdict."""
+"""Applies notes to a pack: boosts their files, adds their cited lines and adjusts the verdict."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -38,7 +38,7 @@ class PackNotes:
     def boosted_files(self) -> dict[str, RankBoost]:
         offers: list[tuple[str, RankBoost]] = []
         for rank, found in enumerate(self._notes.concepts):
-            boost = RankBoost(_bonus(found) / (1 + rank / 2), f"key file of {_naming(found)}")
+            boost = RankBoost(_bonus(found) / (1 + rank / 2), f"key file of {_page_label(found)}")
             offers += ((path, boost) for path in self._live_files(found))
         offers += ((span.path, RankBoost(_OTHER_NOTE, why)) for span, why in self._fact_lines())
         return dict(sorted(offers, key=lambda offer: offer[1].bonus))
@@ -49,10 +49,10 @@ class PackNotes:
         for found in self._notes.concepts:
             spans = self._definitions(found) if found.hit.is_mentioned else ()
             for span in islice(spans, _MOST_DEFINITIONS_A_CONCEPT):
-                yield span, f"described by {_naming(found)}"
+                yield span, f"described by {_page_label(found)}"
 
     def _definitions(self, found: FoundConcept) -> Iterator[Span]:
-        """Its symbols; then, where the task's words choose nothing, what the page's words do."""
+        """Yield the page's symbols, then its closest function in each file with no other match."""
         concept, unexplained = found.hit.concept, []
         symbols = {symbol.removesuffix("()") for symbol in concept.symbols}
         for path in self._live_files(found):
@@ -71,18 +71,20 @@ class PackNotes:
                 yield Span(path, best.start_line, best.end_line)
 
     def verdict(self, ranking: Ranking) -> Retrieval:
-        """The code's own, which only a fresh page that the task names can raise to `ready`."""
+        """Judge by the code alone. Only a fresh page that the task names can make it `ready`."""
         unaided = ranking.unaided()
         alone = judge(unaided)
         top = next(iter(ranking.probabilities), None)
         if top is None or top not in ranking.boosts:
-            return self._asking_of_a_page(alone)
-        unvouchable = missing_paths(ranking.query) or ranking.query.task.guesses
-        if unvouchable or (top == alone.top_hit and alone.actionability == "ready"):
+            return self._verdict_for_page_only(alone)
+        is_doubtful = missing_paths(ranking.query) or ranking.query.task.guesses
+        if is_doubtful or (top == alone.top_hit and alone.actionability == "ready"):
             return structs.replace(alone, top_hit=top)
         for found in self._notes.concepts:
-            if found.vouches and covers(found.hit.concept, nfc(top)):
-                reason = f"The task matches {_naming(found)}, which was checked against this code."
+            if found.supports_ready and covers(found.hit.concept, nfc(top)):
+                reason = (
+                    f"The task matches {_page_label(found)}, which was checked against this code."
+                )
                 return Retrieval("ready", "high", top, [], reason)
         if top == alone.top_hit and top in ranking.asked:
             return alone
@@ -91,14 +93,14 @@ class PackNotes:
         question = f"Is this about {code(top)}?"
         return Retrieval("needs_review", "medium", top, [question], self._why_unsure(nfc(top)))
 
-    def _asking_of_a_page(self, alone: Retrieval) -> Retrieval:
-        """The code may lack the task's words, but nobody should be told that the project does."""
+    def _verdict_for_page_only(self, alone: Retrieval) -> Retrieval:
+        """Reword "the repository lacks the task's words" when a wiki page does have them."""
         named = (f for f in self._notes.concepts if f.hit.is_named and not f.hit.negated_by)
         if alone.actionability != "needs_clarification" or not (found := next(named, None)):
             return alone
         return structs.replace(
             alone,
-            reason=f"The task matches {_naming(found)}, but that leads to no code.",
+            reason=f"The task matches {_page_label(found)}, but that leads to no code.",
             suggested_questions=["Which file, function or class is involved, if any?"],
         )
 
@@ -106,15 +108,15 @@ class PackNotes:
         for found in self._notes.concepts:
             if not (found.leads_to_code and covers(found.hit.concept, top)):
                 continue
-            if UNCONFIRMED in found.standing.doubts:
+            if UNCONFIRMED in found.status.doubts:
                 return (
-                    f"The files come from {_naming(found)}, which nobody has checked against "
+                    f"The files come from {_page_label(found)}, which nobody has checked against "
                     "the code with `citepack knowledge confirm`."
                 )
             if found.hit.concept.status == "draft":
-                return f"The files come from {_naming(found)}, which has `status: draft`."
-            return f"The files come from {_naming(found)}, which can't vouch for them."
-        return "A note points to these files, but can't vouch for them."
+                return f"The files come from {_page_label(found)}, which has `status: draft`."
+            return f"The files come from {_page_label(found)}, which isn't enough to confirm them."
+        return "A note points to these files, but isn't enough to confirm them."
 
     def added_to(self, pack: Pack, most: int) -> Pack:
         """`pack` with its notes, in at most `most` more characters."""
@@ -130,7 +132,7 @@ class PackNotes:
         return with_notes(pack, self._notes, facts, leading, most)
 
     def _live_files(self, found: FoundConcept) -> list[str]:
-        """Those named one by one, then the sources in its folders that are nearest the task."""
+        """List a page's key files, then the sources in its folders that best match the task."""
         files = self._files
         keys = [self._on_disk(key) for key in found.key_files if found.leads_to_code]
         folders = tuple(f"{key.rstrip('/')}/" for key in keys if key not in files)
@@ -153,10 +155,11 @@ class PackNotes:
 
 
 def _bonus(found: FoundConcept) -> float:
-    if not found.hit.is_mentioned or found.standing.is_outdated:
+    if not found.hit.is_mentioned or found.status.is_outdated:
         return _OTHER_NOTE
     return _NAMED_CONCEPT if found.hit.is_named else _NAMED_CONCEPT / 2
 
 
-def _naming(found: FoundConcept) -> str:
-    return f"the {'stale ' * found.standing.is_outdated}page {code(found.hit.concept.reference)}"
+def _page_label(found: FoundConcept) -> str:
+    page = "stale page" if found.status.is_outdated else "page"
+    return f"the {page} {code(found.hit.concept.reference)}"

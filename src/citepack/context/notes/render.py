@@ -20,7 +20,7 @@ _quoted = lru_cache(maxsize=1024)(code)  # fitting a pack words each note severa
 
 
 def note_lines(pack: Pack) -> Iterator[tuple[str, str]]:
-    """Each with its section's heading."""
+    """Yield each note's Markdown with its section's heading."""
     if pack.concept_digest:
         yield CONCEPTS, pack.concept_digest
     for notes in (pack.concepts, pack.facts, pack.drafts, pack.events):
@@ -50,7 +50,7 @@ def _places(sources: Sequence[CitedSpan]) -> str:
 
 
 def _concept(note: ConceptNote) -> str:
-    standing = {
+    status = {
         "trust": note.trust,
         "status": note.status if note.status != "stable" else None,
         "confidence": note.confidence,
@@ -58,7 +58,7 @@ def _concept(note: ConceptNote) -> str:
         "stale after": note.stale_after,
         "review by": note.review_by,
     }
-    marks = ", ".join(f"{name} {code(value)}" for name, value in standing.items() if value)
+    marks = ", ".join(f"{name} {code(value)}" for name, value in status.items() if value)
     doubts = f" ({listed(note.doubts[:_MOST_DOUBTS])})" if note.doubts else ""
     lines = [
         f"\n### {note.context_header}",
@@ -75,7 +75,8 @@ def _concept(note: ConceptNote) -> str:
 
 
 def _stale_concept(note: ConceptNote) -> str:
-    more = f" and {len(note.doubts) - _MOST_DOUBTS} more" * (len(note.doubts) > _MOST_DOUBTS)
+    rest = len(note.doubts) - _MOST_DOUBTS
+    more = f" and {rest} more" if rest > 0 else ""
     return (
         f"- The page {code(note.path)} is {note.freshness}: "
         f"{listed(note.doubts[:_MOST_DOUBTS])}{more}. "

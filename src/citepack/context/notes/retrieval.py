@@ -1,4 +1,4 @@
-"""The notes that bear on a task: first by its words, then by the files that it ranks."""
+"""Finds the notes relevant to a task: first by its words, then by the files that it ranks."""
 
 from collections.abc import Container, Iterable, Sequence
 
@@ -33,29 +33,29 @@ _EVENT_CHARS = 300
 
 class FoundConcept(Struct, frozen=True):
     hit: ConceptHit
-    standing: PageFreshness
+    status: PageFreshness
 
     @property
     def key_files(self) -> list[str]:
-        """Under the names that they have today."""
-        return following(self.hit.concept, renames_in(self.standing.doubts)).key_files
+        """The page's key files, with renames applied."""
+        return following(self.hit.concept, renames_in(self.status.doubts)).key_files
 
     @property
     def leads_to_code(self) -> bool:
-        """Even a stale page knows where to look. One meant for other tasks doesn't."""
+        """Whether to boost its files: yes even if stale, but not if meant for other tasks."""
         hit = self.hit
         is_current = hit.concept.origin != "packaged" and hit.concept.status != "deprecated"
         return is_current and not (hit.negated_by or hit.related_to)
 
     @property
-    def vouches(self) -> bool:
+    def supports_ready(self) -> bool:
         """Whether it may count towards `ready`."""
-        is_sound = self.standing.freshness == "fresh" and self.hit.concept.status == "stable"
+        is_sound = self.status.freshness == "fresh" and self.hit.concept.status == "stable"
         return self.leads_to_code and self.hit.is_named and is_sound
 
 
 class Notes:
-    """Freshness is judged only for what is found."""
+    """The notes found for one task. Only these are checked for freshness."""
 
     def __init__(
         self, knowledge: KnowledgeBase, records: Database, task: str, *, packaged: bool
@@ -100,9 +100,8 @@ class Notes:
 
         def distance(fact: Fact) -> tuple[int, int]:
             ranks = (paths.index(a.path) for a in fact.citations[0] if a.path in paths)
-            return -self._question.matched(terms_of(search_keys.fact_texts(fact))), min(
-                ranks, default=0
-            )
+            matched = self._question.matched(terms_of(search_keys.fact_texts(fact)))
+            return -matched, min(ranks, default=0)
 
         taken = {fact.id for fact in self.facts}
         near = [f for f in self.knowledge.facts_near(paths, listed_files) if f.id not in taken]
@@ -110,7 +109,7 @@ class Notes:
         return [*self.facts, *(v for v in views if any(s.path in paths for s in v.sources))]
 
     def drafts_for(self, paths: Container[str]) -> list[DraftView]:
-        """The newest first. An unreviewed note on changed code isn't worth even a warning."""
+        """Return relevant fresh drafts, newest first. A stale draft isn't worth even a warning."""
         found = [
             draft
             for draft in reversed(read_drafts(self._records, "pending", _RECORDS_SEARCHED))
@@ -123,7 +122,7 @@ class Notes:
         found = []
         for event in read_events(self._records, limit=_RECORDS_SEARCHED):
             shared = [path for path in event.paths if path in paths]
-            text = event.text[:_EVENT_CHARS] + "..." * (len(event.text) > _EVENT_CHARS)
+            text = event.text[:_EVENT_CHARS] + ("..." if len(event.text) > _EVENT_CHARS else "")
             if shared or self._is_about([text, (event.links.task or "")[:_EVENT_CHARS]]):
                 found.append(
                     EventNote(event.id, event.at, event.kind, text, [*(shared or event.paths)][:3])
@@ -148,7 +147,7 @@ def _leaders(hits: Sequence[ConceptHit]) -> list[ConceptHit]:
 
 
 def concept_note(found: FoundConcept) -> ConceptNote:
-    """Without its body."""
+    """Build a page's entry in the pack, without its body."""
     hit, concept = found.hit, found.hit.concept
     return ConceptNote(
         id=concept.id,
@@ -159,8 +158,8 @@ def concept_note(found: FoundConcept) -> ConceptNote:
         description=concept.description,
         path=concept.path,
         sha256=concept.sha256,
-        freshness=found.standing.freshness,
-        doubts=[str(doubt) for doubt in found.standing.doubts[:20]],
+        freshness=found.status.freshness,
+        doubts=[str(doubt) for doubt in found.status.doubts[:20]],
         authority="draft" if concept.status == "draft" else "derived",
         trust=concept.trust,
         status=concept.status,

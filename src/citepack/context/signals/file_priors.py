@@ -14,7 +14,7 @@ def size(shortlist: Shortlist) -> SignalScores:
 
 
 def package_front(shortlist: Shortlist) -> SignalScores:
-    """Such a file names everything in its package, and often does little itself."""
+    """Mark a package's entry file, which names everything in it and often does little itself."""
     fronts = ("/__init__.py", "/mod.rs", "/lib.rs")
     return SignalScores({path: 1.0 for path in shortlist.probabilities if path.endswith(fronts)})
 

@@ -21,7 +21,7 @@ def changed_by(commit: Commit) -> str:
 def _votes(
     query: Query, voters: dict[int, float], combine: Callable[[float, float], float]
 ) -> SignalScores:
-    """`voters` are commits, the strongest first. One that changed many files says less of each."""
+    """Score the files of these commits (strongest first). A wide commit counts for less."""
     snapshot = query.snapshot
     votes: Scores = {}
     first: dict[str, Commit] = {}

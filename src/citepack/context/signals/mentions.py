@@ -11,7 +11,7 @@ NAMED = "named in the task"
 
 
 def _defines(query: Query, counts: Callable[[NamedSymbol], bool]) -> SignalScores:
-    """A name that many files define says little about any of them."""
+    """Score the files that define the task's names. A name that many define counts for less."""
     files = query.snapshot.files
     shares: defaultdict[str, Scores] = defaultdict(dict)
     for named in filter(counts, query.symbols):
@@ -35,7 +35,7 @@ def defines_member(query: Query) -> SignalScores:
 
 
 def surest_symbol(query: Query) -> SignalScores:
-    """One name can settle it, however many others the task drops; a plain word counts too."""
+    """Score each file by the single best name that it defines, even if that is a plain word."""
     files = query.snapshot.files
     surest: dict[str, tuple[float, str]] = {}
     for named in query.symbols:
@@ -84,7 +84,7 @@ def stack_frame(query: Query) -> SignalScores:
     for frame in query.frames:
         if frame.path not in values:
             values[frame.path] = frame.certainty / (1 + depth)
-            depth += frame.certainty * (files[frame.path].kind == "source")
+            depth += frame.certainty if files[frame.path].kind == "source" else 0
 
     def why(path: str) -> str:
         function = next(frame.place.function for frame in query.frames if frame.path == path)

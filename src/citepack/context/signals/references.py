@@ -1,8 +1,9 @@
-"""Signals from other files that match, and point on to this one."""
+"""Signals from matching tests, pages and files that import or describe a file."""
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from functools import partial
 
 from citepack.context.query import Query, Scores, best
 from citepack.context.signals.signal import Shortlist, SignalScores
@@ -16,18 +17,18 @@ _VOTERS = 6
 _COMMITS_A_VOTER = 25
 
 
-def _poll(
+def _tally_votes(
     query: Query, voters: Scores, ballot: Callable[[str], Scores], words: str
 ) -> SignalScores:
     votes: Scores = {}
-    loudest: dict[str, tuple[float, str]] = {}
+    strongest: dict[str, tuple[float, str]] = {}
     for voter, weight in voters.items():
         for path, share in ballot(voter).items():
             if path in query.snapshot.files and path != voter:
                 votes[path] = votes.get(path, 0) + weight * share
-                loudest[path] = max(loudest.get(path, (0.0, "")), (weight * share, voter))
+                strongest[path] = max(strongest.get(path, (0.0, "")), (weight * share, voter))
     values = {path: min(1.0, math.sqrt(vote)) for path, vote in votes.items()}
-    return SignalScores(values, lambda path: words.format(code(loudest[path][1])))
+    return SignalScores(values, lambda path: words.format(code(strongest[path][1])))
 
 
 def subject_of(path: str) -> str:
@@ -38,7 +39,7 @@ def subject_of(path: str) -> str:
 
 
 def _imported(snapshot: Snapshot, path: str) -> Scores:
-    """What every test imports is not what this one is about."""
+    """Score a file's imports, discounting those that many other files import too."""
     targets = dict.fromkeys(edge.target for edge in snapshot.imports(path).edges)
     return {target: 1 / len(snapshot.importers(target)) for target in targets}
 
@@ -59,10 +60,11 @@ def _changed_with(snapshot: Snapshot, path: str) -> Scores:
     return shares
 
 
-def _namesakes(paths: Iterable[str]) -> Callable[[str], Scores]:
+def _namesakes(shortlist: Shortlist) -> Callable[[str], Scores]:
     subjects: dict[str, list[str]] = {}
-    for path in paths:
-        subjects.setdefault(subject_of(path), []).append(path)
+    for path in shortlist.probabilities:
+        if shortlist.query.snapshot.files[path].kind == "source":
+            subjects.setdefault(subject_of(path), []).append(path)
 
     def ballot(voter: str) -> Scores:
         found = subjects.get(subject_of(voter), [])
@@ -71,46 +73,32 @@ def _namesakes(paths: Iterable[str]) -> Callable[[str], Scores]:
     return ballot
 
 
-def _sources(shortlist: Shortlist) -> list[str]:
-    return [
-        p for p in shortlist.probabilities if shortlist.query.snapshot.files[p].kind == "source"
-    ]
-
-
 def imported_by_matching_test(query: Query) -> SignalScores:
-    voters = query.best_of_kind("test")
-    return _poll(
-        query,
-        voters,
-        lambda test: _imported(query.snapshot, test),
-        "imported by {}, a test that matches",
+    ballot = partial(_imported, query.snapshot)
+    return _tally_votes(
+        query, query.best_of_kind("test"), ballot, "imported by {}, a test that matches"
     )
 
 
 def changed_with_matching_test(query: Query) -> SignalScores:
-    voters = query.best_of_kind("test")
-    return _poll(
-        query,
-        voters,
-        lambda test: _changed_with(query.snapshot, test),
-        "often changed with {}, a test that matches",
-    )
+    voters, ballot = query.best_of_kind("test"), partial(_changed_with, query.snapshot)
+    return _tally_votes(query, voters, ballot, "often changed with {}, a test that matches")
 
 
 def named_like_matching_test(shortlist: Shortlist) -> SignalScores:
     voters = shortlist.query.best_of_kind("test")
-    return _poll(
-        shortlist.query, voters, _namesakes(_sources(shortlist)), "tested by {}, which matches"
+    return _tally_votes(
+        shortlist.query, voters, _namesakes(shortlist), "tested by {}, which matches"
     )
 
 
 def described_by_matching_page(shortlist: Shortlist) -> SignalScores:
-    query, namesakes = shortlist.query, _namesakes(_sources(shortlist))
+    query, namesakes = shortlist.query, _namesakes(shortlist)
 
     def ballot(page: str) -> Scores:
         return _imported(query.snapshot, page) | namesakes(page)
 
-    return _poll(query, query.best_of_kind("docs"), ballot, "described in {}, which matches")
+    return _tally_votes(query, query.best_of_kind("docs"), ballot, "described in {}, which matches")
 
 
 def _leaders(shortlist: Shortlist) -> Scores:
@@ -118,13 +106,8 @@ def _leaders(shortlist: Shortlist) -> Scores:
 
 
 def imported_by_leader(shortlist: Shortlist) -> SignalScores:
-    snapshot = shortlist.query.snapshot
-    return _poll(
-        shortlist.query,
-        _leaders(shortlist),
-        lambda path: _imported(snapshot, path),
-        "imported by {}",
-    )
+    ballot = partial(_imported, shortlist.query.snapshot)
+    return _tally_votes(shortlist.query, _leaders(shortlist), ballot, "imported by {}")
 
 
 def imports_leader(shortlist: Shortlist) -> SignalScores:
@@ -132,7 +115,7 @@ def imports_leader(shortlist: Shortlist) -> SignalScores:
         importers = shortlist.query.snapshot.importers(path)
         return dict.fromkeys(importers, 1 / max(1, len(importers)))
 
-    return _poll(shortlist.query, _leaders(shortlist), ballot, "imports {}")
+    return _tally_votes(shortlist.query, _leaders(shortlist), ballot, "imports {}")
 
 
 def beside_leader(shortlist: Shortlist) -> SignalScores:

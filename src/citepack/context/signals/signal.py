@@ -1,4 +1,4 @@
-"""What a signal is, and what it is given."""
+"""The types and helpers that all ranking signals share."""
 
 from collections.abc import Callable, Iterable
 
@@ -24,7 +24,7 @@ class Shortlist(Struct, frozen=True):
     query: Query
     chunks: ChunkMatcher
     probabilities: Scores
-    """By the broad signals alone."""
+    """Each file's probability, by the broad signals alone."""
 
 
 BroadSignal = Callable[[Query], SignalScores]
@@ -32,7 +32,7 @@ CloseSignal = Callable[[Shortlist], SignalScores]
 
 
 def against_best(query: Query, scores: Scores) -> Scores:
-    """Scores as a share of the best source file's, so a page that far outdoes it can still win."""
+    """Scale scores by the best source file's, so that a page that far exceeds it can still win."""
     files = query.snapshot.files
     top = max((score for path, score in scores.items() if files[path].kind == "source"), default=0)
     top = max(top, max(scores.values(), default=0) / _MOST_ABOVE_SOURCE)

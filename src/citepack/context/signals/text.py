@@ -70,7 +70,7 @@ def file_name(shortlist: Shortlist) -> SignalScores:
 
 
 def foreign_folder(shortlist: Shortlist) -> SignalScores:
-    """Of `backends/mysql/` and `backends/base/`, a task that never says MySQL means the second."""
+    """Score folder words that the task lacks: with no "MySQL", `backends/base/` beats `mysql/`."""
     folders = {
         path: set(shortlist.chunks.ids_of(path.rpartition("/")[0]))
         for path in shortlist.probabilities
@@ -134,7 +134,7 @@ def _holders(shortlist: Shortlist, window: bytes) -> list[str]:
 
 
 def error_text(shortlist: Shortlist) -> SignalScores:
-    """A message is filled in with values, so it counts by the runs of its words that survive."""
+    """Score the files that contain runs of a quoted message's words, since its values vary."""
     values: Scores = {}
     quoted: dict[str, str] = {}
     for message in shortlist.chunks.messages:

@@ -1,4 +1,4 @@
-"""The files and folders that a request names, as far as it takes the project to tell."""
+"""Finds the paths in a request that can only be recognized from the project's file list."""
 
 import posixpath
 import re
@@ -35,7 +35,7 @@ def read_task(text: str, snapshot: Snapshot, here: str = ".") -> ParsedTask:
 
 
 def _from_the_root(task: ParsedTask, snapshot: Snapshot, here: str) -> str:
-    """As elsewhere, a path counts from the root if it can; `./` and `../` say otherwise."""
+    """Rewrite paths typed in `here` as paths from the root, unless they already are."""
     text = task.text
     for written in dict.fromkeys(place.path for place in task.paths):
         path = posixpath.normpath(posixpath.join(here, written))
@@ -46,7 +46,7 @@ def _from_the_root(task: ParsedTask, snapshot: Snapshot, here: str) -> str:
 
 
 def _spaced(text: str, paths: Iterable[str]) -> Iterator[SourceLocation]:
-    """A space ends a path, unless the project has a path with that space in it."""
+    """Find the project's paths that contain a space, which would otherwise end a path."""
     text = text.replace("\\", "/")
     for path in (nfc(path) for path in paths if " " in path):
         while " " in path and path not in text:

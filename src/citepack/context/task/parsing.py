@@ -1,4 +1,4 @@
-"""A task, taken apart into what the ranker can look for."""
+"""Parses a task into weighted terms, names, paths, stack frames and messages."""
 
 import math
 import re
@@ -112,14 +112,14 @@ def _count(text: str, spellings: dict[int, str], filler: frozenset[str] = FILLER
 
 
 def _spelling(word: str, term: str) -> str:
-    """Of `bulk_create`, a file that holds only `create` must not be said to mention it all."""
+    """Return the part of `word` that gave `term`, so `create` isn't shown as `bulk_create`."""
     if not word.isascii():
         return term if is_cjk(term) and not word.startswith(term) else word
     return next((part for part in identifier_parts(word) if word_terms(part) == [term]), word)
 
 
 def _without_links(text: str) -> str:
-    """Of a link only the end can be about the subject, as in `.../fields/#choices`."""
+    """Keep only each URL's end, which alone can be about the subject: `.../fields/#choices`."""
     return re.sub(r"https?://[^\s)>]*/", " ", text)
 
 

@@ -1,4 +1,4 @@
-"""Telling a task's own words from the code, output and form text pasted around them."""
+"""Splits a task into its title, prose and pasted code, dropping issue-form boilerplate."""
 
 import re
 
@@ -24,7 +24,7 @@ class Segments(Struct, frozen=True):
 
 
 def split_parts(text: str) -> Segments:
-    """A form's headings, comments and version lists say nothing of the problem, and are dropped."""
+    """Split a task, dropping a form's irrelevant headings, comments and version lists."""
     text = _without_comments(text).strip()
     if text.startswith(_TRACEBACK):  # its last line says what went wrong
         frames, _, last = text.rpartition("\n")
@@ -47,7 +47,7 @@ def split_parts(text: str) -> Segments:
 
 
 def _without_comments(text: str) -> str:
-    """A comment on a line of its own is a form's advice; one inside a line may be the subject."""
+    """Drop a form's HTML comments, which start a line. One inside a line may be the subject."""
     kept, *commented = text.split("\n<!--")
     return kept + "".join(
         piece.partition("-->")[2] if "-->" in piece else piece for piece in commented

@@ -14,15 +14,15 @@ from citepack.index.import_edges import Confidence, ImportEdge
 
 _PACKAGED = ("go", "java")
 _MAX_NAMESAKES = 5
-_UNTELLING = ("test", "tests", "spec", "index", "init", "mod", "lib", "main", "src", "_")
+_GENERIC_WORDS = ("test", "tests", "spec", "index", "init", "mod", "lib", "main", "src", "_")
 
 
 def name_words(path: str) -> frozenset[str]:
     """The words of a file's name, or of its folder's when the name is `index.ts` or the like."""
     for name in (name_of(path).rpartition(".")[0], name_of(folder_of(path))):
         words = set(map(str.lower, re.findall(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])|\w", name)))
-        if telling := words.difference(_UNTELLING):
-            return frozenset(word.removesuffix("s") for word in telling)
+        if distinctive := words.difference(_GENERIC_WORDS):
+            return frozenset(word.removesuffix("s") for word in distinctive)
     return frozenset()
 
 
@@ -44,7 +44,7 @@ class Dependent(Struct, frozen=True):
 
 
 class Dependents:
-    """`gone` are deleted files, whose importers the index no longer knows."""
+    """Finds a file's dependents. `gone` are deleted files, whose importers aren't indexed."""
 
     def __init__(self, graph: CodeGraph, gone: Collection[str]) -> None:
         self._graph = graph
@@ -65,7 +65,7 @@ class Dependents:
             )
 
     def implicit(self, path: str, *, changed: bool) -> Iterator[Dependent]:
-        """`changed` says that the file may have lost names, which others would still be using."""
+        """Yield dependents that need no import. A `changed` file may have lost names they use."""
         if family_of(path) in _PACKAGED:
             yield from map(Dependent, self._in_package(path, changed=changed))
         is_fixtures = name_of(path) == "conftest.py"
@@ -141,7 +141,7 @@ class Dependents:
         return tests
 
     def _former_package(self, path: str) -> str:
-        """A Java file's folder spells its package, after the folder that holds the sources."""
+        """Infer a deleted Java file's package from its folder, below the source root."""
         if family_of(path) != "java":
             return ""
         dotted = "." + folder_of(path).replace("/", ".")

@@ -90,7 +90,7 @@ def as_graphify(graph: CodeGraph, paths: Sequence[str]) -> GraphifyGraph:
 
 
 def _ids(nodes: list[Node]) -> dict[Node, str]:
-    """Ids survive edits elsewhere; overloads are told apart by their order."""
+    """Assign ids that survive edits elsewhere. Overloads are told apart by their order."""
     seen: Counter[tuple[str, str]] = Counter()
     ids = {}
     for node in nodes:

@@ -50,7 +50,7 @@ class _Reached(Struct, frozen=True):
 
 
 def affected_by(graph: CodeGraph, changed: Collection[str]) -> list[Affected]:
-    """`changed` may hold deleted files. They aren't in the answer themselves."""
+    """List what depends on `changed`, which may include deleted files and is itself left out."""
     sources = graph.sources
     reached = _spread(graph, changed)
     affected = [
@@ -150,7 +150,7 @@ def _kind(graph: CodeGraph, path: str) -> Literal["module", "page", "test"]:
 
 
 def _nearness(one: Affected) -> tuple[int, bool, bool, int, str]:
-    """A test named after the changed file comes first, however long its chain."""
+    """Sort by distance, except that a test named after the changed file comes first."""
     origin = one.via[-1].target
     theirs = name_words(origin)
     namesake = one.kind == "test" and bool(theirs) and theirs <= name_words(one.path)

@@ -120,7 +120,7 @@ def read_graphify(text: str, sources: GraphSources) -> tuple[StoredHints, int]:
 
 
 def _name(label: str, path: str, sources: GraphSources) -> str:
-    """Only a name that the file defines is kept: a label may hold any text, even a secret."""
+    """Keep a label only if the file defines that name: it could be any text, even a secret."""
     name = label.removesuffix("()").rpartition(".")[2]
     return name if any(node.name == name for node in sources.nodes(path)) else ""
 
@@ -131,13 +131,13 @@ def _line(location: str | int | None) -> int:
 
 
 def _crosses(link: _GraphifyLink, source: HintLocation, target: HintLocation) -> bool:
-    """A call guessed by name across languages is a coincidence."""
+    """Whether this is a call guessed by name across languages, which is a coincidence."""
     guessed_call = link.relation == "calls" and link.confidence != "EXTRACTED"
     return guessed_call and family_of(source.path) != family_of(target.path)
 
 
 def save_hints(state_dir: Path, stored: StoredHints | None) -> None:
-    """None forgets them."""
+    """Store the hints, or delete them if `stored` is None."""
     if stored is None:
         (state_dir / _FILE).unlink(missing_ok=True)
     else:
@@ -201,7 +201,7 @@ class Hints:
         return edges
 
     def _node(self, place: HintLocation) -> Node | None:
-        """The definition may have moved since, or be gone."""
+        """Find the hint's definition today. It may have moved since, or be gone."""
         if not place.name:
             return Node(place.path)
         namesakes = (node for node in self._sources.nodes(place.path) if node.name == place.name)

@@ -7,6 +7,6 @@ from citepack.index.languages.registry import language_of
 
 @lru_cache(maxsize=65_536)
 def family_of(path: str) -> str:
-    """Empty for a file that isn't code."""
+    """Return a file's language family, or an empty string if it isn't code."""
     language = language_of(path)
     return language.family if language and language.is_code else ""

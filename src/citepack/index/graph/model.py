@@ -46,7 +46,7 @@ class Edge(Struct, frozen=True):
     line: int
     confidence: Confidence
     why: str = ""
-    """What the edge rests on, where the relation doesn't say it all."""
+    """The evidence for the edge, where the relation doesn't say it all."""
     hint: Freshness | None = None
     """Set on an edge that another tool found."""
     rivals: int = 0

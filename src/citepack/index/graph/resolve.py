@@ -22,7 +22,7 @@ def has_resolver(path: str) -> bool:
 
 
 class ImportResolver:
-    """Answers from the list of files, their declared packages and the manifests alone.
+    """Resolves imports from the list of files, their declared packages and the manifests alone.
 
     So an edit to a source file changes no other file's edges, unless it changes its package.
     """

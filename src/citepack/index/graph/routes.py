@@ -46,7 +46,7 @@ class RouteString(Struct, frozen=True):
 
 
 def route(written: str, line: int, *, served: bool) -> RouteString | None:
-    """None for a string too plain to tell one service from another."""
+    """Parse a route. None for a string too plain to tell one service from another."""
     text = re.sub(r"^https?://[^/]*|(?<!\()[?#].*", "", written)
     segments = [
         "*" if re.search(_PARAMETER, segment) else segment for segment in text.split("/") if segment

@@ -60,7 +60,7 @@ def read_contract(path: str, text: str) -> Contract | None:
 
 
 def _spellings(kind: str, written: str) -> tuple[str, ...]:
-    """A single word, such as `Order`, is everywhere and so is left out."""
+    """List a name's spellings in generated code. One word, such as `Order`, is too common."""
     if kind == "service":
         return tuple(written + suffix for suffix in _GENERATED_FOR_SERVICE)
     words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+", written)]
@@ -113,7 +113,7 @@ class Services:
         return self._routes[path]
 
     def _served_with(self, word: str) -> list[tuple[str, RouteString]]:
-        """A test's own little server is no service."""
+        """Find the served routes with this word, ignoring servers in tests."""
         if word not in self._served:
             self._served[word] = [
                 (path, one)
@@ -151,7 +151,7 @@ class Services:
                     yield Edge(source, server, "contract", line, "guessed", why)
 
     def _names_in(self, path: str) -> dict[str, tuple[str, ContractName]]:
-        """One name alone is a coincidence, unless the file also speaks of clients or of RPC."""
+        """Find a file's contract names. One alone counts only if it mentions clients or RPC."""
         if path not in self._used:
             self._used[path] = {}
             words = self._sources.words(path) if self._names and family_of(path) else set()

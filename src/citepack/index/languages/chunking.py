@@ -1,4 +1,4 @@
-"""From a file's lines and what it defines to chunks."""
+"""Splits a file into chunks along its definitions."""
 
 import re
 from bisect import bisect_left, bisect_right

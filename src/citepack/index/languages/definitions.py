@@ -122,7 +122,7 @@ class _Walk:
         return start
 
     def _enter(self, span: NamedRange, prefix: str, scope: str, depth: int) -> list[NamedRange]:
-        """Record a definition and look inside it. A nameless one gives way to what it holds."""
+        """Record a definition and look inside it. A nameless one is replaced by its contents."""
         is_named = bool(span.name)
         is_callable = span.kind in _CALLABLE
         if is_named:

@@ -18,6 +18,7 @@ def outline(path: str, text: str) -> Outline:
     """What the file defines and imports, and its chunks. May raise `ParseLimitError`."""
     language = language_of(path)
     if language and language.grammar:
+        # Imported here, as in `calls`, so that tree-sitter loads only for code.
         from citepack.index.languages.definitions import outline_code
 
         return outline_code(grammar_of(language, text), text)

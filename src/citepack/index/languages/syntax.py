@@ -107,9 +107,9 @@ class ParsedSource:
         self.root = self.parse()
         self.has_error = self.root.has_error
         if grammar.mend and self.has_error:
-            mended = grammar.mend(self._parsed)
-            if mended != self._parsed:
-                self._parsed, self.roots = mended, []
+            repaired = grammar.mend(self._parsed)
+            if repaired != self._parsed:
+                self._parsed, self.roots = repaired, []
                 self.root = self.parse()
 
     def parse(self, part: Range | None = None) -> Node:

@@ -33,10 +33,10 @@ def _grammar_faults(language: Language, text: str) -> list[SyntaxFault]:
     waiting = [ParsedSource(grammar_of(language, text), text).root]
     while waiting:
         node = waiting.pop()
-        flawed = [child for child in node.children if child.has_error or child.is_missing]
-        waiting += flawed
+        with_errors = [child for child in node.children if child.has_error or child.is_missing]
+        waiting += with_errors
         if node.is_missing:
             faults.append(SyntaxFault(first_line(node), f"`{node.type}` may be missing"))
-        elif node.is_error or (node.has_error and not flawed):
+        elif node.is_error or (node.has_error and not with_errors):
             faults.append(SyntaxFault(first_line(node), "This may be a syntax error"))
     return sorted(faults)

@@ -1,1 +1,1 @@
-"""From an import as written to the file that it means: one module for each language."""
+"""Resolves an import to the file that it means, with one module for each language."""

@@ -8,7 +8,7 @@ from citepack.index.languages.outline import Import
 
 
 def is_visible(target: str, path: str) -> bool:
-    """Tests share their packages with the code under test, which can't see them."""
+    """Whether `path` can see `target`: main code can't see the tests that share its package."""
     return "/src/test/" not in f"/{target}" or "/src/main/" not in f"/{path}"
 
 

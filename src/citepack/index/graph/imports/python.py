@@ -74,15 +74,15 @@ class Imports:
         for above in upwards(folder):
             if not above or not self._is_package(above) or above in self._project_roots:
                 own = (above, *(child(above, name) for name in _SOURCE_FOLDERS))
-                roots |= {root: "resolved" for root in own if self._holds(root, top)}
-        declared = [root for root in self._project_roots if self._holds(root, top)]
+                roots |= {root: "resolved" for root in own if self._can_import(root, top)}
+        declared = [root for root in self._project_roots if self._can_import(root, top)]
         for others in (declared, self._top_packages.get(top, [])):
             sure = others is declared and len(declared) == 1
             for root in sorted(others, key=lambda other: (-shared_depth(other, folder), other)):
                 roots.setdefault(root, "resolved" if sure else "guessed")
         return list(roots.items())
 
-    def _holds(self, root: str, top: str) -> bool:
+    def _can_import(self, root: str, top: str) -> bool:
         return child(root, top) in self._importable
 
     @cached_property

@@ -15,7 +15,7 @@ _KNOWN_BY_NAME = r"(?:[tj]sconfig.*|package)\.json|(?:Cargo|pyproject)\.toml|pnp
 
 class Resolver(Protocol):
     def find(self, path: str, wanted: Import) -> list[ImportEdge] | None:
-        """No edges for someone else's module; None for one of ours that is missing."""
+        """Resolve an import: no edges if it is third-party, None if it is ours but missing."""
 
 
 def is_manifest(path: str) -> bool:
@@ -136,7 +136,7 @@ class FileTree:
         return (self._read(path) or "") if path in self.files and is_manifest(path) else ""
 
     def table(self, path: str) -> ManifestTable:
-        """A manifest that doesn't parse counts as empty: it may be in the middle of an edit."""
+        """Parse a manifest. A broken one counts as empty: it may be in the middle of an edit."""
         if path not in self._tables:
             try:
                 self._tables[path] = ManifestTable(
@@ -158,6 +158,7 @@ class FileTree:
 
 
 def _parse(path: str, text: str) -> object:
+    """Parse a manifest. Each parser is imported on first use, as most updates need none."""
     if path.endswith(".toml"):
         import tomllib
 

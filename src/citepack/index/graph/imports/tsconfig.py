@@ -32,10 +32,10 @@ class Config(Struct, frozen=True):
     references: list[str] = []
 
     def covers(self, path: str) -> bool:
-        return _any_holds(self.include, path) and not _any_holds(self.exclude, path)
+        return _any_matches(self.include, path) and not _any_matches(self.exclude, path)
 
 
-def _any_holds(patterns: Iterable[str], path: str) -> bool:
+def _any_matches(patterns: Iterable[str], path: str) -> bool:
     return any(
         globs.matches(path, (pattern, f"{pattern}/"))
         if "*" in pattern

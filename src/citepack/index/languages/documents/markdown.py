@@ -1,4 +1,4 @@
-"""Markdown and MDX. A full parser would take several times as long as the rest of indexing."""
+"""Outlines Markdown and MDX by hand: a full parser takes several times the rest of indexing."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -66,7 +66,7 @@ def line_kinds(text: str, lines: Sequence[str]) -> list[LineKind]:
 
 
 def headings(prose: Sequence[str | None]) -> Iterator[Heading]:
-    """`prose` is the lines, with None for those of any other kind."""
+    """Yield the headings. `prose` is the lines, with None for those of any other kind."""
     above = ""
     for number, line in enumerate(prose, 1):
         if not line:

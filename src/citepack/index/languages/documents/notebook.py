@@ -22,7 +22,7 @@ _KIND = '"cell_type"'
 
 
 def outline(text: str) -> Outline | None:
-    """None when the text holds no cells at all."""
+    """Make a chunk of each cell's source. None when the text has no cells."""
     if '"cells"' not in text:
         return None
     chunker = Chunker(text)

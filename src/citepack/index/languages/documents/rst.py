@@ -1,4 +1,4 @@
-"""reStructuredText."""
+"""Outlines reStructuredText: its sections and links."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -28,7 +28,7 @@ def outline(text: str) -> Outline:
 
 
 def headings(text: str, lines: Sequence[str]) -> Iterator[Heading]:
-    """A style of adornment gets its level from the order in which the styles first appear."""
+    """Yield the headings. Each adornment style's level is its order of first appearance."""
     levels: dict[tuple[str, bool], int] = {}
     taken = 0
     for line, match in numbered(text, _ADORNMENT.finditer(text)):
@@ -49,7 +49,7 @@ def headings(text: str, lines: Sequence[str]) -> Iterator[Heading]:
 
 
 def _with_labels(lines: Sequence[str], start: int, taken: int) -> int:
-    """A label such as `.. _install:` belongs to the section below it."""
+    """Move a section's start up over its labels, such as `.. _install:`."""
     for line in range(start - 1, taken, -1):
         text = lines[line - 1].rstrip()
         if text.startswith(".. _") and text.endswith(":"):

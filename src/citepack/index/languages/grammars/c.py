@@ -1,4 +1,4 @@
-"""C and C++."""
+"""Tree-sitter rules for definitions and calls in C and C++."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""C#."""
+"""Tree-sitter rules for definitions and calls in C#."""
 
 from collections.abc import Iterator
 

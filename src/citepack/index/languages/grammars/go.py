@@ -1,4 +1,4 @@
-"""Go."""
+"""Tree-sitter rules for definitions, calls and imports in Go."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Java."""
+"""Tree-sitter rules for definitions, calls and imports in Java."""
 
 from collections.abc import Iterator
 

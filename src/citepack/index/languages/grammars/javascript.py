@@ -1,4 +1,4 @@
-"""JavaScript, TypeScript and TSX."""
+"""Tree-sitter rules for definitions and calls in JavaScript, TypeScript and TSX."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The ways in which JavaScript and TypeScript ask for a module."""
+"""Finds the imports, re-exports and `require` calls in JavaScript and TypeScript."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Kotlin."""
+"""Tree-sitter rules for definitions, calls and imports in Kotlin."""
 
 from collections.abc import Iterator
 

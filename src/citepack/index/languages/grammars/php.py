@@ -1,4 +1,4 @@
-"""PHP."""
+"""Tree-sitter rules for definitions and calls in PHP."""
 
 from tree_sitter import Node
 

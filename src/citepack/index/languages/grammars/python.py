@@ -1,4 +1,4 @@
-"""Python."""
+"""Tree-sitter rules for definitions, calls and imports in Python."""
 
 import re
 from collections.abc import Iterator
@@ -67,7 +67,7 @@ def _type_alias(source: ParsedSource, node: Node) -> NamedRange:
 
 def _without_open_brackets(data: bytes) -> bytes:
     """Blank each statement whose bracket never closes; it would swallow all that follows."""
-    mended = bytearray(data)
+    repaired = bytearray(data)
     depth = opened = 0
     for token in re.finditer(_BRACKET_TOKENS, data):
         if token["open"]:
@@ -77,9 +77,9 @@ def _without_open_brackets(data: bytes) -> bytes:
             depth = max(0, depth - 1)
         elif token["definition"] and depth:
             start = data.rfind(b"\n", 0, opened) + 1
-            mended[start : token.start()] = blank(data[start : token.start()])
+            repaired[start : token.start()] = blank(data[start : token.start()])
             depth = 0
-    return bytes(mended)
+    return bytes(repaired)
 
 
 def _imports(source: ParsedSource, _definitions: list[Definition]) -> Iterator[Import]:

@@ -24,7 +24,7 @@ _FUNCTION = re.compile(
 
 
 def without_short_bodies(text: str) -> str:
-    """The same definitions and imports on the same lines."""
+    """Empty the short function bodies, keeping definitions and imports on the same lines."""
     pieces: list[str] = []
     copied = 0
     for match in _FUNCTION.finditer(text):

@@ -1,4 +1,4 @@
-"""Ruby."""
+"""Tree-sitter rules for definitions and calls in Ruby."""
 
 from tree_sitter import Node
 

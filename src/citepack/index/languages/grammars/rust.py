@@ -1,4 +1,4 @@
-"""Rust."""
+"""Tree-sitter rules for definitions, calls and imports in Rust."""
 
 import re
 from collections.abc import Iterator

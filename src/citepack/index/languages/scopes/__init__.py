@@ -1,1 +1,1 @@
-"""What holds a line: definitions, keys, sections and blocks. Start at `lookup.FileScopes`."""
+"""Finds the definitions, keys, sections and blocks around a line. Start at `lookup.FileScopes`."""

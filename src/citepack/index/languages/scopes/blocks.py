@@ -139,6 +139,6 @@ def paired_blocks(lines: Sequence[str], pair: Pairing, skipped: set[int]) -> Ite
 
 
 def _is_include_guard(lines: Sequence[str], start: int) -> bool:
-    """Such a block is named after its file, and says nothing about the lines in it."""
+    """Whether this is an include guard, whose name says nothing about the lines in it."""
     condition, below = lines[start - 1].split(), lines[start].split()
     return condition[0] == "#ifndef" and below == ["#define", *condition[1:2]]

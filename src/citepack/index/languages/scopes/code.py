@@ -78,7 +78,7 @@ def _definition(language: Language, lines: Sequence[str], found: Definition) -> 
 
 
 def _without_groups(found: list[Scope], definitions: Sequence[Definition]) -> Iterator[Scope]:
-    """Blocks that hold definitions, as two of `impl Cart` do, needn't be told apart by content."""
+    """Drop Go's groups, and the signatures of blocks with definitions, such as `impl Cart`."""
     starts = sorted(definition.signature_start for definition in definitions)
     for block in found:
         if block.name not in _GO_GROUPS:

@@ -25,7 +25,7 @@ _NAMING_KEYS = "name id key title label env environment profile host repo path u
 
 
 def data_scopes(language: str, lines: Sequence[str]) -> list[Scope] | None:
-    """None for a file that doesn't parse, such as a template, or that is too large to."""
+    """Find a data file's scopes. None if it doesn't parse, as a template, or is too large."""
     grammar = Grammar(f"tree_sitter_{language}:language", {}, {}, frozenset())
     text = "\n".join(lines) + "\n"
     if language == "yaml" and not (len(lines) < _MAX_YAML_LINES and _is_shallow_yaml(text)):
@@ -90,7 +90,7 @@ class _Walk:
         self.scopes = list(_comments(source))
 
     def documents(self, stream: Node) -> None:
-        """A Kubernetes object is known by its kind and name, any other document by its strings."""
+        """Add YAML documents: a Kubernetes object by its kind and name, others by their strings."""
         for document in _children(stream):
             body = _unwrap(document)
             values = dict(self._pairs(body))
@@ -147,7 +147,7 @@ class _Walk:
             self.value(child, depth + 1)
 
     def _item(self, node: Node, position: int) -> Scope:
-        """Positions shift, so an item is known by its name, or else by the strings that it has."""
+        """Identify a list's item by its name, or else by its strings, since positions shift."""
         body, (start, end) = _unwrap(node), self._range(node)
         values = dict(self._pairs(body))
         name = self._naming_pair(values) or " ".join(sorted(self._strings(body, 1)))

@@ -1,4 +1,4 @@
-"""Answers "what holds this line?" for a file of any kind."""
+"""Finds the scopes that enclose a line, in a file of any kind."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence

@@ -10,7 +10,7 @@ LineState = Literal["code", "comment", "string", "disabled"]
 
 
 class Scope(Struct, frozen=True, gc=False):
-    """Its texts come from the file as it is, so redact them before they are shown or stored."""
+    """A named range of lines. Its texts are raw, so redact them before showing or storing them."""
 
     kind: Kind
     name: str

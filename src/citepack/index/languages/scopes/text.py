@@ -12,7 +12,7 @@ from citepack.index.languages.scopes.model import Scope, squeeze
 
 
 def _between(opens: str, closes: str) -> str:
-    """What is never closed runs to the end, so that no opener is scanned from twice."""
+    """Match a delimited block. An unclosed one runs to the end, so nothing is scanned twice."""
     return rf"{opens}(?s:.*?)(?:{closes}|\Z)"
 
 
@@ -175,7 +175,7 @@ def _sections(headings: Iterable[Heading], line_count: int) -> Iterator[Scope]:
 
 
 def _yaml_documents(lines: Sequence[str]) -> Iterator[Scope]:
-    """For a stream that doesn't parse, such as a template."""
+    """Split a YAML stream that doesn't parse, such as a template, at its `---` lines."""
     starts = [number for number, line in enumerate(lines, 1) if line.startswith("---")]
     for start, following in pairwise([1, *starts, len(lines) + 1]):
         signature = blocks.content_hash(lines, start, following - 1)
