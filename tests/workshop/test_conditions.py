@@ -224,7 +224,7 @@ async def crash_the_page(context):
 def test_a_crash_is_no_pass_and_the_browser_can_be_opened_again(project, url):
     request = CheckRequest((NO_ERRORS, visible("#title")))
     work.open_browser(project, OpenBrowser(url))
-    chromium = work.work_browser(project).chromium
+    chromium = work._SESSIONS[project.root].chromium
     chromium.run(crash_the_page(chromium.browser.contexts[0]))
     assert failure(check_conditions, project, request).code == "browser_crashed"
     assert work.open_browser(project, OpenBrowser(url)).open

@@ -42,7 +42,7 @@ def test_typed_text_stays_a_string():
 def test_a_recording_stops_at_100_actions_and_says_so():
     recording = Recording("http://localhost/")
     for number in range(130):
-        recording.hear({"kind": "click", "target": {"css": f"#b{number}"}})
+        recording.receive({"kind": "click", "target": {"css": f"#b{number}"}})
     draft = draft_of(recording)
     assert (draft.actions, draft.text.count(".click()")) == (100, 100)
     assert "limit of 100 actions" in draft.text
@@ -50,11 +50,11 @@ def test_a_recording_stops_at_100_actions_and_says_so():
 
 def test_a_password_is_kept_out_wherever_it_turns_up():
     recording = Recording("http://mina:basic-word@localhost/")
-    recording.hear({"kind": "fill", "target": {"css": "#name"}, "value": f"oops {PASSWORD}"})
-    recording.hear({"kind": "fill", "target": {"css": "#pw"}, "value": PASSWORD, "secret": True})
+    recording.receive({"kind": "fill", "target": {"css": "#name"}, "value": f"oops {PASSWORD}"})
+    recording.receive({"kind": "fill", "target": {"css": "#pw"}, "value": PASSWORD, "secret": True})
     echo = {"css": "form > button", "role": "button", "name": f"Use {PASSWORD}"}
-    recording.hear({"kind": "click", "target": echo})
-    recording.hear({"kind": "fill", "target": {"css": "#pw"}, "value": "", "secret": True})
+    recording.receive({"kind": "click", "target": echo})
+    recording.receive({"kind": "fill", "target": {"css": "#pw"}, "value": "", "secret": True})
     recording.stop("http://localhost/in?pw=tr0ub4dor+%263")
     for language in ("javascript", "python"):
         text = draft_of(recording, language).text
@@ -63,7 +63,9 @@ def test_a_password_is_kept_out_wherever_it_turns_up():
 
 def test_a_password_that_is_an_ordinary_word_spoils_no_selector_or_path():
     recording = Recording("http://localhost/admin")
-    recording.hear({"kind": "fill", "target": {"css": "#admin"}, "value": "admin", "secret": True})
+    recording.receive(
+        {"kind": "fill", "target": {"css": "#admin"}, "value": "admin", "secret": True}
+    )
     text = draft_of(recording).text
     assert 'page.locator("#admin").fill(secret("TEST_SECRET_1"))' in text
     assert 'toHaveURL("http://localhost/admin")' in text
@@ -71,7 +73,7 @@ def test_a_password_that_is_an_ordinary_word_spoils_no_selector_or_path():
 
 def test_a_python_draft_names_the_secret_that_is_not_set():
     recording = Recording("http://localhost/")
-    recording.hear({"kind": "fill", "target": {"css": "#pw"}, "value": PASSWORD, "secret": True})
+    recording.receive({"kind": "fill", "target": {"css": "#pw"}, "value": PASSWORD, "secret": True})
     exec(draft_of(recording, "python").text, module := {})
     with pytest.raises(AssertionError, match="Set TEST_SECRET_1 in the environment"):
         module["secret"]("TEST_SECRET_1")

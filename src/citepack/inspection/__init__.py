@@ -1,1 +1,1 @@
-"""Judging a defect model: evaluation, saved failures, a regression gate and A/B runs."""
+"""Tests defect-detection models: evaluation, saved failures, a regression gate and A/B runs."""

@@ -1,6 +1,7 @@
-"""Two models' predictions on the same input, side by side."""
+"""Compares two models' predictions on the same input."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from msgspec import Struct
 
@@ -65,17 +66,13 @@ def read_payload(source: InputText) -> Payload:
     limits.at_most(limits.MAX_IDS, len(rows), source.name, "ids", "too_many_ids")
     reader = Reader(source.name, predicted=False)
     for number, row in enumerate(rows, 1):
-        known = isinstance(row, dict) and "id" in row
-        if (
-            known
-            and isinstance(row, dict)
-            and (name := reader.word(row["id"], "id", f"Row {number}"))
-        ):
+        has_id = isinstance(row, dict) and "id" in row
+        if has_id and (name := reader.word(row["id"], "id", f"Row {number}")):
             reader.add(ImageRecord(name), f"row {number}")
     return Payload(body, tuple(reader.finish().by_id))
 
 
-def _payload_rows(document: object) -> Sequence[object]:
+def _payload_rows(document: object) -> Sequence[Any]:
     match document:
         case list() as rows:
             return rows
@@ -113,7 +110,7 @@ def local_only(destination: Destination) -> Destination:
 def ask(
     destination: Destination, payload: Payload, truth: ImageRecords | None, watch: Watch
 ) -> ModelAnswer:
-    """A failure is part of the answer, so that the other side is still shown."""
+    """Call one endpoint. A failure is returned in the answer, so the other side is still shown."""
     try:
         if watch.cancelled:
             raise CancelledError
@@ -160,26 +157,28 @@ def compare(
 def _side(
     answer: ModelAnswer, truth: ImageRecords | None, thresholds: Thresholds, positive: str | None
 ) -> ModelSide:
-    said = answer.predictions
-    evaluation = evaluate(truth, said, thresholds, positive) if said else None
+    output = answer.predictions
+    evaluation = evaluate(truth, output, thresholds, positive) if output else None
     return ModelSide(answer.model, answer.seconds, evaluation, answer.error)
 
 
 def _gaps(
-    side: str, said: ImageRecords, names: Sequence[str], sent: Sequence[str]
+    side: str, output: ImageRecords, names: Sequence[str], sent: Sequence[str]
 ) -> list[Diagnostic]:
     gaps = []
-    if missing := [name for name in names if name not in said.by_id and (name in sent or not sent)]:
+    if missing := [
+        name for name in names if name not in output.by_id and (name in sent or not sent)
+    ]:
         message = f"{side} has no prediction for {listed(missing)}."
         gaps.append(Diagnostic("missing_prediction", "warning", message))
-    if sent and (unknown := [name for name in said.by_id if name not in sent]):
+    if sent and (unknown := [name for name in output.by_id if name not in sent]):
         message = f"{side} answered for ids that weren't sent: {listed(unknown)}."
         gaps.append(Diagnostic("unknown_id", "warning", message))
     return gaps
 
 
 def _agree(a: ImageRecord | None, b: ImageRecord | None, thresholds: Thresholds) -> bool:
-    """They agree when the thresholds lead both to the same call, or to boxes that pair up."""
+    """Whether both give the same label, or matching boxes, at these thresholds."""
     if a is None or b is None:
         return False
     if a.objects is None or b.objects is None:

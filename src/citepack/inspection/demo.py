@@ -70,7 +70,7 @@ def _difference(pixels: Pixels) -> Pixels:
 
 
 def _spots(mask: NDArray[np.bool_]) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
-    """The rows and columns of each connected patch."""
+    """Yield the rows and columns of each connected region."""
     left = {(row, column) for row, column in np.argwhere(mask).tolist()}
     for start in sorted(left):
         if start not in left:
@@ -87,5 +87,5 @@ def _spots(mask: NDArray[np.bool_]) -> Iterator[tuple[NDArray[np.intp], NDArray[
 
 
 def _shape(filled: float) -> str:
-    """A line fills little of its box, a disc about three quarters, and a block all of it."""
+    """Label a spot by how much of its box it fills: a line little, a disc 3/4, a block all."""
     return "scratch" if filled < 0.45 else "particle" if filled < 0.9 else "pattern"

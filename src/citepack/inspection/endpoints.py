@@ -1,4 +1,4 @@
-"""Where a model is served. Only the user names it: by URL, as JSON, or in their own settings."""
+"""Parses and validates model endpoints, which come only from the user: URL, JSON or settings."""
 
 import ipaddress
 import os
@@ -21,7 +21,7 @@ _CAMEL_CASE = {"tokenEnv": "token_env", "imageField": "image_field"}
 
 
 def user_endpoint(name: str) -> Endpoint:
-    """An endpoint from the user's settings. A repository's file may name one, and no more."""
+    """Look up an endpoint in the user's settings. A repository may name one, not define it."""
     endpoints = load_user_settings().inspection.endpoints
     if name not in endpoints:
         raise NotFoundError(
@@ -80,7 +80,10 @@ class Destination:
         return ModelInfo("endpoint", name, self.shown, self.endpoint.token_env or None)
 
     def token(self) -> str | None:
-        """No message repeats the variable's name: it may be the token, pasted by mistake."""
+        """Read the token.
+
+        The "not set" error omits the variable's name, which may be a pasted token.
+        """
         if not (name := self.endpoint.token_env):
             return None
         named = re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII)

@@ -1,4 +1,4 @@
-"""Counting a model's hits and mistakes against the truth."""
+"""Counts a model's true positives, false positives and false negatives against the truth."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -69,7 +69,9 @@ def evaluate(
     task = common_task(truth, predictions)
     if task == "classification":
         truth, predictions = spelt_alike(truth, predictions)
-    admitted = Counter(label for label, score in _calls(predictions) if thresholds.admits(score))
+    admitted = Counter(
+        label for label, score in _labels_and_scores(predictions) if thresholds.admits(score)
+    )
     summary = Evaluation(task, thresholds, len(predictions.by_id), dict(sorted(admitted.items())))
     if truth is None:
         return replace(summary, diagnostics=predictions.warnings)
@@ -84,8 +86,8 @@ def evaluate(
     else:
         chosen = _positive(positive, _labels(truth) | _labels(predictions))
         summary = _classification(summary, truth, predictions, chosen)
-    doubts = (*truth.warnings, *predictions.warnings, *_doubts(summary, truth, predictions))
-    return replace(summary, diagnostics=doubts)
+    warnings = (*truth.warnings, *predictions.warnings, *_warnings(summary, truth, predictions))
+    return replace(summary, diagnostics=warnings)
 
 
 def common_task(first: ImageRecords | None, second: ImageRecords) -> Task:
@@ -102,7 +104,7 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(map(repr, names[:_MOST_LISTED])) + more
 
 
-def _calls(records: ImageRecords) -> Iterator[tuple[str, float | None]]:
+def _labels_and_scores(records: ImageRecords) -> Iterator[tuple[str, float | None]]:
     for record in records.by_id.values():
         if record.label is not None:
             yield record.label, record.score
@@ -111,7 +113,7 @@ def _calls(records: ImageRecords) -> Iterator[tuple[str, float | None]]:
 
 
 def _labels(records: ImageRecords) -> set[str]:
-    return {label for label, _ in _calls(records)}
+    return {label for label, _ in _labels_and_scores(records)}
 
 
 def _detection(summary: Evaluation, truth: ImageRecords, predictions: ImageRecords) -> Evaluation:
@@ -136,12 +138,13 @@ def _classification(
     per_id = []
     true_negatives = same_label = 0
     for name, record in truth.by_id.items():
-        said = predictions.by_id.get(name, ImageRecord(name))
+        output = predictions.by_id.get(name, ImageRecord(name))
         real = record.label == positive
-        called = said.label == positive and summary.thresholds.admits(said.score)
-        per_id.append(Tally(name, int(real and called), int(called > real), int(real > called)))
-        true_negatives += said.label is not None and not real and not called
-        same_label += said.label == record.label
+        called = output.label == positive and summary.thresholds.admits(output.score)
+        tp, fp, fn = real and called, called and not real, real and not called
+        per_id.append(Tally(name, int(tp), int(fp), int(fn)))
+        true_negatives += output.label is not None and not real and not called
+        same_label += output.label == record.label
     summary = _totalled(summary, per_id)
     return replace(
         summary,
@@ -181,43 +184,43 @@ def _positive(asked: str | None, labels: set[str]) -> str:
             if usual in spelling:
                 return spelling[usual]
         raise InputError("no_positive", "It isn't clear which label means a defect.", hint=hint)
-    # A lot may be clean, with one label throughout. Among several, an absent one is a slip.
+    # A lot may be clean, with one label throughout. Among several, an absent one is a typo.
     if label_key(asked) not in spelling and len(labels) > 1:
         raise InputError("no_positive", f"No record has the label {asked!r}.", hint=hint)
     return spelling.get(label_key(asked), asked)
 
 
-def _doubts(
+def _warnings(
     summary: Evaluation, truth: ImageRecords, predictions: ImageRecords
 ) -> Iterator[Diagnostic]:
-    """Whatever suggests that the counts don't mean what the user expects."""
+    """Yield warnings about input that makes the counts misleading."""
 
-    def doubt(code: str, message: str) -> Diagnostic:
+    def warning(code: str, message: str) -> Diagnostic:
         return Diagnostic(code, "warning", message, predictions.name)
 
     if missing := summary.missing_predictions:
         message = (
             f"{pluralize(len(missing), 'id')} of the truth had no prediction: {listed(missing)}."
         )
-        yield doubt("missing_prediction", f"{message} Their defects count as missed.")
+        yield warning("missing_prediction", f"{message} Their defects count as missed.")
     if unknown := summary.unknown_ids:
         message = f"The truth lacks {pluralize(len(unknown), 'predicted id')}: {listed(unknown)}."
-        yield doubt("unknown_id", f"{message} They are in no count.")
+        yield warning("unknown_id", f"{message} They are in no count.")
     for first, second in _look_alikes([*missing, *unknown])[:1]:
         message = f"The ids {first!r} and {second!r} look alike. Did a spreadsheet change one?"
-        yield doubt("similar_ids", message)
-    real, said = _labels(truth), _labels(predictions)
-    for first, second in _look_alikes(sorted(real | said))[:_MOST_LISTED]:
-        yield doubt("similar_labels", f"{first!r} and {second!r} count as different labels.")
-    if strange := sorted(said - real - {summary.positive}):
-        yield doubt("unknown_label", f"The truth never uses the label {listed(strange)}.")
+        yield warning("similar_ids", message)
+    real, output = _labels(truth), _labels(predictions)
+    for first, second in _look_alikes(sorted(real | output))[:_MOST_LISTED]:
+        yield warning("similar_labels", f"{first!r} and {second!r} count as different labels.")
+    if strange := sorted(output - real - {summary.positive}):
+        yield warning("unknown_label", f"The truth never uses the label {listed(strange)}.")
     if summary.positive and len(negatives := sorted(real - {summary.positive})) > 1:
         message = f"These labels of the truth all count as negative: {listed(negatives)}."
-        yield doubt("several_negatives", message)
-    if summary.positive and summary.positive not in real | said:
-        yield doubt("no_positive", f"No record has the positive label {summary.positive!r}.")
-    if said and all(score is None for _, score in _calls(predictions)):
-        yield doubt("no_scores", "There are no scores, so the score threshold had no effect.")
+        yield warning("several_negatives", message)
+    if summary.positive and summary.positive not in real | output:
+        yield warning("no_positive", f"No record has the positive label {summary.positive!r}.")
+    if output and all(score is None for _, score in _labels_and_scores(predictions)):
+        yield warning("no_scores", "There are no scores, so the score threshold had no effect.")
 
 
 def _look_alikes(names: Iterable[str]) -> list[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""The words and figures that the terminal and the studio both show."""
+"""Formats the text and figures that the terminal and the studio both show."""
 
 from collections.abc import Sequence
 
@@ -28,7 +28,7 @@ _MOST_OBJECTS = 3
 
 
 def percent(share: float | None) -> str:
-    """Only a perfect share is shown as 100%."""
+    """Format a share as a percentage, never rounding up to 100%."""
     if share is None:
         return "n/a"
     return f"{share if share == 1 else min(share, 0.999):.1%}".replace(".0%", "%")
@@ -82,7 +82,7 @@ def tally_rows(tallies: Sequence[Tally]) -> list[tuple[str, str, str, str]]:
 
 
 def side_by_side(result: ModelComparison) -> list[tuple[str, str, str]]:
-    """A row for the time appears only when one was measured."""
+    """Return a row for each measure of A and B. The time appears only if it was measured."""
     figures: list[dict[str, str]] = []
     for side in (result.a, result.b):
         figures.append(dict(measures(side.evaluation)) if side.evaluation else {})
@@ -108,8 +108,9 @@ def _record_text(record: ImageRecord | None) -> str:
     if record.objects is None:
         return f"{record.label}" + ("" if record.score is None else f" {record.score:g}")
     named = [f"{one.label} {one.score:.2f} {box_text(one)}" for one in record.objects]
-    more = len(named) - _MOST_OBJECTS
-    return "; ".join(named[:_MOST_OBJECTS] + [f"{more} more"] * (more > 0)) or "nothing"
+    if len(named) > _MOST_OBJECTS:
+        named[_MOST_OBJECTS:] = [f"{len(named) - _MOST_OBJECTS} more"]
+    return "; ".join(named) or "nothing"
 
 
 def comparison_diagnostics(result: ModelComparison) -> list[Diagnostic]:
@@ -123,4 +124,4 @@ def comparison_diagnostics(result: ModelComparison) -> list[Diagnostic]:
 
 def comparison_notes(result: ModelComparison) -> list[str]:
     unjudged = any(side.evaluation and side.evaluation.tp is None for side in (result.a, result.b))
-    return [*[NO_TRUTH] * unjudged, result.note]
+    return [NO_TRUTH, result.note] if unjudged else [result.note]

@@ -1,4 +1,4 @@
-"""The verdict on a new model, from its answers on a regression set."""
+"""Decides whether a new model passes the regression gate, from its predictions on a set."""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal
@@ -89,8 +89,9 @@ def judge(
     remaining = sum(min(old.fp, new.fp) + min(old.fn, new.fn) for old, new in done)
     fixed, worse = before.fp + before.fn - remaining, after.fp + after.fn - remaining
     reasons = tuple(_reasons(cases, after, allowed, cancelled))
+    demo = " with a demo detector" if model.kind == "demo" else ""
     summary = (
-        f"{'Failed' if reasons else 'Passed'}{' with a demo detector' * (model.kind == 'demo')}: "
+        f"{'Failed' if reasons else 'Passed'}{demo}: "
         f"{len(done)} of {pluralize(len(cases), 'chosen case')} completed; "
         f"{pluralize(fixed, 'error')} fixed, {remaining} remaining, {worse} worse."
     )

@@ -1,4 +1,4 @@
-"""Checking a PNG's size and checksums before any pixel of it is decoded."""
+"""Validates, decodes and encodes PNGs. Size and checksums are checked before decoding."""
 
 import io
 
@@ -17,7 +17,7 @@ _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
 
 def png_size(data: bytes, name: str) -> tuple[int, int]:
-    """The width and height of a whole, still PNG that is within the limits."""
+    """Return the width and height, after checking that the PNG is intact, still and in limits."""
     at_most(MAX_PNG_BYTES, len(data), name, "bytes", "image_too_large")
     if not data.startswith(_SIGNATURE):
         raise InputError("not_png", f"{name} is not a PNG image.")

@@ -32,5 +32,5 @@ def at_most(limit: int, count: int, subject: str, unit: str, code: str) -> None:
 
 
 def over(name: str, limit: int, code: str) -> LimitError:
-    """For a file that was read only as far as its limit."""
+    """Build the error for a file that was read only up to its limit, so its size is unknown."""
     return LimitError(code, f"{name} is over the limit of {limit / MIB:g} MiB.")

@@ -1,4 +1,4 @@
-"""A lot: dies on a wafer map, each with its PNG, its truth and what a model said."""
+"""Loads and exports a lot: dies on a wafer map, each with its PNG, truth and predictions."""
 
 import math
 import re
@@ -66,7 +66,7 @@ class Lot(Struct, frozen=True):
 
 
 def load_dies(images: Sequence[Upload]) -> list[Die]:
-    """Dies from the user's PNGs. A name such as `x3_y7.png` gives its place on the map."""
+    """Make dies from the user's PNGs. A name such as `x3_y7.png` gives its place on the map."""
     if not images:
         raise InputError("no_images", "There are no PNG files to inspect.")
     limits.at_most(limits.MAX_IDS, len(images), "The lot", "images", "lot_too_large")
@@ -93,7 +93,7 @@ def _places(names: Sequence[str]) -> list[tuple[int, int]]:
 
 
 def for_dies(records: ImageRecords, dies: Sequence[Die]) -> ImageRecords:
-    """`records` under the dies' ids, with a warning for each side that the other lacks."""
+    """Key `records` by the dies' ids, warning of records and images that have no match."""
     if records.task == "classification":
         message = f"{records.name} holds classification records, and a lot needs `objects`."
         raise InputError("mixed_tasks", message)
@@ -123,7 +123,7 @@ def check_count(objects: Defects, name: str) -> None:
 
 
 def check_inside(truth: Defects, name: str, width: int, height: int) -> None:
-    """Truth that leaves its image was drawn on another one, or is [x1, y1, x2, y2]."""
+    """Reject a box outside its image: it belongs to another, or is [x1, y1, x2, y2]."""
     for number, defect in enumerate(truth, 1):
         x, y, across, down = defect.box
         if min(x, y) < -1 or x + across > width + 1 or y + down > height + 1:
@@ -136,11 +136,11 @@ def check_inside(truth: Defects, name: str, width: int, height: int) -> None:
 
 
 def lot_files(lot: Lot) -> Iterator[tuple[str, bytes]]:
-    """A lot as plain files: what `evaluate` reads, and what a model is given."""
+    """Yield a lot as plain files: its PNGs, and the JSON that `evaluate` reads."""
     for die in lot.dies:
         yield f"{die.id}.png", die.png
     truth = [ImageRecord(d.id, objects=d.truth) for d in lot.dies if d.truth is not None]
-    said = [ImageRecord(d.id, objects=d.predicted) for d in lot.dies if d.predicted is not None]
+    output = [ImageRecord(d.id, objects=d.predicted) for d in lot.dies if d.predicted is not None]
     if truth:
         yield "truth.json", encode_stored(truth)
-    yield "predictions.json", encode_stored({"model": lot.model, "predictions": said})
+    yield "predictions.json", encode_stored({"model": lot.model, "predictions": output})

@@ -1,4 +1,4 @@
-"""Pairing predicted boxes with true ones, by the rule of the COCO evaluation."""
+"""Matches predicted boxes to true ones, by the COCO evaluation's rule."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ _ALMOST_ONE = 1 - 1e-10  # rounding keeps equal boxes from an IoU of exactly 1
 
 
 class Matching(Struct, frozen=True):
-    """Positions in the two lists. A prediction in none of these was too weak, or in a crowd."""
+    """Indexes into the two lists. An unlisted prediction scored too low, or is in a crowd."""
 
     pairs: tuple[tuple[int, int], ...]
     """Each is a prediction and its truth."""
@@ -32,7 +32,7 @@ class Matching(Struct, frozen=True):
 
 
 def match(truth: Sequence[Defect], predicted: Sequence[Defect], thresholds: Thresholds) -> Matching:
-    """Best score first, each prediction takes the free truth of its label that it overlaps most."""
+    """Match each prediction, best score first, to the same-label free truth that it overlaps most."""
     order = [index for index, found in enumerate(predicted) if thresholds.admits(found.score)]
     order.sort(key=lambda index: -(predicted[index].score or 0))
     choices = _choices(truth, [predicted[index] for index in order], thresholds.iou)
@@ -49,7 +49,7 @@ def match(truth: Sequence[Defect], predicted: Sequence[Defect], thresholds: Thre
 
 
 def _choices(truth: Sequence[Defect], predicted: Sequence[Defect], iou: float) -> list[list[int]]:
-    """For each prediction, the truths that it could match: most overlap first, then the latest."""
+    """List each prediction's candidate truths: most overlap first, the later one on a tie."""
     choices: list[list[int]] = [[] for _ in predicted]
     if not truth or not predicted:
         return choices
@@ -66,7 +66,7 @@ def _choices(truth: Sequence[Defect], predicted: Sequence[Defect], iou: float) -
 def _overlaps(
     truth: Sequence[Defect], predicted: Sequence[Defect]
 ) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.float64]]:
-    """The IoU of each pair that touches. With a crowd it is the share of the prediction inside."""
+    """Compute the IoU of each overlapping pair. For a crowd, use the prediction's share inside."""
     px, py, pw, ph = np.array([found.box for found in predicted], dtype=np.float64).T
     tx, ty, tw, th = np.array([real.box for real in truth], dtype=np.float64).T
     widths = np.minimum.outer(px + pw, tx + tw) - np.maximum.outer(px, tx)

@@ -1,4 +1,4 @@
-"""What a lot and the gate need from a model, and running one over a row of images."""
+"""Defines the detector interface, and runs a detector over a series of images."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -10,7 +10,7 @@ from citepack.core.errors import CitepackError
 from citepack.inspection.records import Defects
 
 Status = Literal["completed", "failed", "cancelled", "not_run"]
-_SILENCES_BEFORE_STOPPING = 3
+_MAX_UNANSWERED = 3
 
 
 class ModelInfo(Struct, frozen=True, forbid_unknown_fields=True):
@@ -33,7 +33,7 @@ class ModelError(CitepackError):
 
 
 class NoAnswerError(ModelError):
-    """It couldn't be reached, or ran out of time."""
+    """A model couldn't be reached, or timed out."""
 
 
 class CancelledError(ModelError):
@@ -46,10 +46,8 @@ class Watch:
 
     def __init__(self, on_progress: Callable[[int, int], None] | None = None) -> None:
         self.stop = threading.Event()
+        self.cancel = self.stop.set
         self.report = on_progress or (lambda _done, _total: None)
-
-    def cancel(self) -> None:
-        self.stop.set()
 
     @property
     def cancelled(self) -> bool:
@@ -65,25 +63,25 @@ class ModelAttempt(Struct, frozen=True):
 def run_model(
     model: Detector, images: Sequence[tuple[str, bytes]], watch: Watch
 ) -> list[ModelAttempt]:
-    """One attempt for each named PNG, whatever happens to the ones before it."""
+    """Return one attempt for each named PNG, including those that failed or weren't run."""
     attempts: list[ModelAttempt] = []
-    silences = 0
+    unanswered = 0
     for name, png in images:
         if watch.cancelled:
             attempts.append(ModelAttempt("not_run", error="The run was cancelled."))
             continue
-        if silences == _SILENCES_BEFORE_STOPPING:
-            reason = f"The model hadn't answered {silences} times in a row."
+        if unanswered == _MAX_UNANSWERED:
+            reason = f"The model hadn't answered {unanswered} times in a row."
             attempts.append(ModelAttempt("not_run", error=reason))
             continue
         watch.report(len(attempts), len(images))
         try:
             attempts.append(ModelAttempt("completed", model.detect(name, png)))
-            silences = 0
+            unanswered = 0
         except CancelledError as error:
             attempts.append(ModelAttempt("cancelled", error=error.message))
         except CitepackError as error:
             attempts.append(ModelAttempt("failed", error=error.message))
-            silences = silences + 1 if isinstance(error, NoAnswerError) else 0
+            unanswered = unanswered + 1 if isinstance(error, NoAnswerError) else 0
     watch.report(len(images), len(images))
     return attempts

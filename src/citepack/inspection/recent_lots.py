@@ -1,4 +1,4 @@
-"""Which of the shared inspection lots a work tree made, so that no other drops them."""
+"""Tracks which shared lots a work tree made, so that other work trees don't delete them."""
 
 import re
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ _FILE = "lots.cache"
 
 
 def read_recent_lots(state_dir: Path) -> list[str]:
-    """Their ids, the latest first."""
+    """Return the lots' ids, newest first."""
     try:
         return re.findall(r"lot_[0-9a-f]{12}", (state_dir / _FILE).read_text("utf-8", "replace"))
     except FileNotFoundError:

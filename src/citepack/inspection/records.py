@@ -1,4 +1,4 @@
-"""What a model says about an image, and what is true of it."""
+"""Types for truth and predictions: defects, image records and thresholds."""
 
 from typing import Literal
 

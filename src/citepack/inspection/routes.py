@@ -1,4 +1,4 @@
-"""Model inspection.
+"""Model inspection's HTTP routes.
 
 The token stands for the person who started the server, so a call that sends images is their
 confirmation. Each such call has a preview that says where they would go.
@@ -10,7 +10,7 @@ from citepack.server.routing import Route, get, post
 
 def routes() -> list[Route]:
     require_extra("inspection")
-    from citepack.inspection.operations import gate, lots, scoring, sets
+    from citepack.inspection.operations import gate, lots, scoring, sets  # needs the extra
 
     previewed = {"confirmed": None, "watch": None}
     confirmed = {"confirmed": "studio", "watch": None}

@@ -1,4 +1,4 @@
-"""A detector behind MLflow's `/invocations`: what we send it, and what it must answer."""
+"""Calls a detector behind MLflow's `/invocations`, and validates its reply."""
 
 import base64
 
@@ -34,7 +34,7 @@ class ServedDetector:
 
 
 def request_body(endpoint: Endpoint, name: str, png: bytes) -> bytes:
-    """The id and the image, and nothing else about the case."""
+    """Encode the request with the id and the image, and nothing else about the case."""
     row = {"id": name, endpoint.image_field: base64.b64encode(png).decode()}
     shapes = {
         "dataframe_records": [row],
@@ -64,7 +64,7 @@ def _objects(text: str, name: str) -> Defects:
 
 
 def choose_detector(model: Endpoint | str, watch: Watch) -> Detector:
-    """From an endpoint, or from what the user typed: a demo's name, a URL, JSON or a name."""
+    """Make a detector from an endpoint, or from a demo's name, a URL, JSON or a saved name."""
     if isinstance(model, str) and model in DEMOS:
         return DEMOS[model]
     return ServedDetector(parse_endpoint(model), watch)

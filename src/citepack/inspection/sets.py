@@ -1,4 +1,4 @@
-"""Regression sets: chosen failures, kept in one file that shows when it has been altered."""
+"""Builds and validates regression sets: saved failures in one file with a fingerprint."""
 
 import codecs
 import json
@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from citepack.core.errors import InputError, NotFoundError
-from citepack.core.identity import now, sha256_hex
+from citepack.core.identity import sha256_hex
 from citepack.inspection import limits
 from citepack.inspection.images import png_size
 from citepack.inspection.lots import Die, Lot, check_count, check_inside
@@ -22,7 +22,7 @@ from citepack.inspection.versioned_json import decode_stored, encode_stored
 
 
 class TruthReview(Struct, frozen=True, forbid_unknown_fields=True):
-    """Someone's word that they checked edited truth. It is a record, not a proof."""
+    """Who said that they checked edited truth, and when. It is a record, not a proof."""
 
     by: str | None
     at: str
@@ -86,12 +86,8 @@ def with_truth(case: RegressionCase, edited: Defects, review: TruthReview | None
     return replace(case, truth=edited, review=review)
 
 
-def reviewed_now(by: str | None) -> TruthReview:
-    return TruthReview(by, now())
-
-
 def with_cases(saved: RegressionSet, cases: Sequence[RegressionCase]) -> RegressionSet:
-    """`saved` holding exactly `cases`, each of which must be a failure at its thresholds."""
+    """Return the set with exactly `cases`, each of which must be a failure at its thresholds."""
     for case in cases:
         matching = case.matching(saved.thresholds)
         if not matching.fp and not matching.fn:
@@ -127,14 +123,14 @@ def open_set(data: bytes, name: str) -> RegressionSet:
 
 
 def _fingerprint(saved: RegressionSet) -> str:
-    """Of the content and not the layout, so that git or a formatter may rewrite line ends."""
+    """Hash the content, not the layout, so that git or a formatter may rewrite line ends."""
     cuts = Thresholds(float(saved.thresholds.iou), float(saved.thresholds.score))
     content = msgspec.to_builtins(replace(saved, fingerprint="", thresholds=cuts))
     return sha256_hex(json.dumps(content, sort_keys=True, separators=(",", ":")).encode())
 
 
 def _check(saved: RegressionSet, name: str) -> None:
-    """Anyone can compute a fingerprint, so one that matches vouches for nothing else."""
+    """Validate a set's contents. Anyone can compute a fingerprint, so a match isn't enough."""
     limits.at_most(limits.MAX_CASES, len(saved.cases), name, "cases", "set_too_large")
     limits.at_most(limits.MAX_SET_PNG_BYTES, saved.png_bytes, name, "bytes of PNG", "set_too_large")
     reader = Reader(name, predicted=True)

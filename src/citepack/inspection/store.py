@@ -1,10 +1,12 @@
-"""The local folder of lots, sets and gate results, one file each."""
+"""Stores lots, sets and gate results in the local state, one file each."""
 
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal
+
+from filelock import FileLock, Timeout
 
 from citepack.core.errors import ConflictError, InputError, NotFoundError
 from citepack.core.files import replace_file
@@ -22,7 +24,7 @@ _MADE_BY = {"lot": "simulate", "set": "cases add", "result": "regress"}
 
 
 class InspectionStore:
-    """All work trees share the files. Each notes, in its own folder, which lots it made."""
+    """Files that all work trees share. Each tree records which lots it made."""
 
     def __init__(self, shared_dir: Path, state_dir: Path) -> None:
         self._folder = shared_dir / "inspection"
@@ -35,7 +37,7 @@ class InspectionStore:
         return self._folder / f"{kind}-{name}.json"
 
     def names(self, kind: Kind) -> list[str]:
-        """The last written first."""
+        """List the saved names of a kind, most recently written first."""
         written = {}
         for path in self._folder.glob(f"{kind}-*.json"):
             with suppress(FileNotFoundError):
@@ -43,7 +45,7 @@ class InspectionStore:
         return sorted(written, key=written.__getitem__, reverse=True)
 
     def find(self, kind: Kind, name: str | None) -> Path:
-        """With no name, the latest."""
+        """Return the path for a name, or the latest one when there is no name."""
         name = name or next(iter(self.names(kind)), None)
         if name and (path := self.path(kind, name)).is_file():
             return path
@@ -57,12 +59,12 @@ class InspectionStore:
         )
 
     def lot(self, name: str | None) -> Lot:
-        """With no name, this work tree's latest, or else any work tree's."""
+        """Load a lot. With no name, load this work tree's latest, or else any work tree's."""
         path = self.find("lot", name or next(iter(self._own_lots()), None))
         return decode_stored(path.read_bytes(), Lot, str(path), "lot")
 
     def save_lot(self, lot: Lot) -> None:
-        """Lots are working material, and large: each work tree keeps only its latest."""
+        """Save a lot. Lots are large and temporary, so each work tree keeps only its latest ten."""
         replace_file(self.path("lot", lot.id), encode_stored(lot))
         with self.locked():
             own = list(dict.fromkeys([lot.id, *self._own_lots()]))
@@ -79,9 +81,7 @@ class InspectionStore:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Held while a set, or the list of lots, is read, changed and written back."""
-        from filelock import FileLock, Timeout
-
+        """Lock the store while a set, or the list of lots, is read, changed and written back."""
         self._folder.mkdir(exist_ok=True)
         try:
             with FileLock(self._folder / "lock", timeout=_LOCK_WAIT_SECONDS):

@@ -1,4 +1,4 @@
-"""A made-up wafer: patterned dies with defects whose places are known."""
+"""Generates a synthetic wafer: patterned dies with defects at known positions."""
 
 import math
 from collections.abc import Callable
@@ -21,11 +21,11 @@ _STAINED_SHARE = 0.12
 _QUARTERS = ((32, 32), (96, 32), (32, 96), (96, 96))
 
 Mark = tuple[Pixels, float]
-"""How much of each pixel a flaw covers, and the change in brightness where it covers all."""
+"""How much of each pixel a defect covers, and the change in brightness at full cover."""
 
 
 def wafer_places(across: int) -> list[tuple[int, int, float]]:
-    """Each die's column, row and distance from the middle, where the edge is at 1."""
+    """List each die's column, row and distance from the centre, where the edge is at 1."""
     if not 1 <= across <= WIDEST_WAFER:
         raise InputError("bad_wafer", f"A wafer is 1 to {WIDEST_WAFER} dies across.")
     middle = (across - 1) / 2
@@ -55,18 +55,18 @@ def _draw_die(random: RandomState, chance: float) -> tuple[Pixels, tuple[Defect,
     y, x = np.indices((DIE_SIDE, DIE_SIDE)) % CELL_SIDE
     metal = ((x >= 2) & (x < 8)) | ((x >= 11) & (x < 14) & (y >= 6) & (y < 10))
     pixels = np.where(metal, _METAL, _FIELD) + random.normal(0, 3)
-    # Each flaw has a quarter to itself, so no two overlap.
+    # Each defect has a quarter to itself, so no two overlap.
     places = [_QUARTERS[index] for index in random.permutation(4)]
     count = 1 + random.binomial(2, 0.2) if random.rand() < chance else 0
     truth = []
     for centre in places[:count]:
-        label = str(random.choice(list(_FLAWS), p=(0.5, 0.25, 0.25)))
-        cover, change = _FLAWS[label](random, *(centre + random.uniform(-9, 9, 2)))
+        label = str(random.choice(list(_DEFECTS), p=(0.5, 0.25, 0.25)))
+        cover, change = _DEFECTS[label](random, *(centre + random.uniform(-9, 9, 2)))
         pixels += (
             cover * change * (random.uniform(0.3, 0.45) if random.rand() < _FAINT_SHARE else 1)
         )
         truth.append(Defect(label, _bounds(cover)))
-    if random.rand() < _STAINED_SHARE:  # harmless, but it tempts a detector
+    if random.rand() < _STAINED_SHARE:  # harmless, but a detector may flag it
         spread = _distance(*(places[3] + random.uniform(-6, 6, 2))) / random.uniform(7, 10)
         pixels -= random.uniform(34, 44) * np.exp(-(spread**2) / 2)
     pixels += random.normal(0, 2.5, pixels.shape)
@@ -93,7 +93,7 @@ def _scratch(random: RandomState, x: float, y: float) -> Mark:
 
 
 def _pattern_fault(random: RandomState, x: float, y: float) -> Mark:
-    """A break in a line, or a bridge to the next one."""
+    """Draw a break in a line, or a bridge to the next one."""
     cover = np.zeros((DIE_SIDE, DIE_SIDE), np.float32)
     left, top = int(x) // CELL_SIDE * CELL_SIDE, int(y) // CELL_SIDE * CELL_SIDE
     if random.rand() < 0.5:
@@ -103,7 +103,7 @@ def _pattern_fault(random: RandomState, x: float, y: float) -> Mark:
     return cover, _METAL - _FIELD
 
 
-_FLAWS: dict[str, Callable[[RandomState, float, float], Mark]] = {
+_DEFECTS: dict[str, Callable[[RandomState, float, float], Mark]] = {
     "particle": _particle,
     "scratch": _scratch,
     "pattern": _pattern_fault,

@@ -1,4 +1,4 @@
-"""One POST to a model, bounded in time and size. No redirect is followed and no proxy used."""
+"""Sends one POST to a model, with time and size limits, and no redirects or proxy."""
 
 import asyncio
 import json
@@ -19,7 +19,7 @@ from citepack.inspection.limits import MAX_REPLY_BYTES
 from citepack.inspection.models import CancelledError, ModelError, NoAnswerError, Watch
 from citepack.repo.redaction import redact
 
-_LOOK_EVERY = 0.05  # seconds
+_POLL_SECONDS = 0.05
 _SHORTEST_SECRET = 8  # replacing a shorter token in a good reply would corrupt the reply
 _LOCAL_PATH = re.compile(r"(?<![\w:/])(?:[A-Za-z]:\\|/)[^\s'\"/\\]+[/\\][^\s'\"]+")
 
@@ -31,13 +31,13 @@ class EndpointReply(Struct, frozen=True):
 
 
 def post(destination: Destination, body: bytes, watch: Watch) -> EndpointReply:
-    """The deadline is kept from outside, since httpx's time-outs restart with each byte."""
+    """Send the request, enforcing the deadline here: httpx's time-outs restart with each byte."""
     exchange = _Exchange(destination, body)
     threading.Thread(target=asyncio.run, args=[exchange.run()], daemon=True).start()
     limit = destination.endpoint.timeout
     deadline = time.monotonic() + limit
     try:
-        while not wait([exchange.result], _LOOK_EVERY).done:
+        while not wait([exchange.result], _POLL_SECONDS).done:
             if watch.cancelled:
                 raise CancelledError
             if time.monotonic() > deadline:
@@ -58,11 +58,11 @@ class _Exchange:
         """Cancelling it closes the connection."""
 
     async def run(self) -> None:
-        sending = asyncio.create_task(self._send())
-        either: list[asyncio.Future[Any]] = [sending, asyncio.wrap_future(self.result)]
+        request_task = asyncio.create_task(self._send())
+        either: list[asyncio.Future[Any]] = [request_task, asyncio.wrap_future(self.result)]
         await asyncio.wait(either, return_when=FIRST_COMPLETED)
         if self.result.set_running_or_notify_cancel():
-            self.result.set_result(sending)
+            self.result.set_result(request_task)
 
     async def _send(self) -> EndpointReply:
         to = self._to
@@ -98,7 +98,7 @@ class _Exchange:
                 raise ModelError("cut_off", f"{reply} was cut off, or is not HTTP.") from error
             raise ModelError("bad_reply", f"{reply} is not HTTP.") from error
         if response.status_code != 200:
-            cause = self._scrubbed(_cause(data.decode(errors="replace")))
+            cause = self._redacted(_cause(data.decode(errors="replace")))
             message = f"{to.shown} answered {response.status_code}. {cause}"
             raise ModelError("model_error", message.strip())
         try:
@@ -110,7 +110,7 @@ class _Exchange:
         return EndpointReply(text, seconds)
 
     async def _trace(self, event: str, _details: object) -> None:
-        """The clock starts here, so that loading the library doesn't count as the model's time."""
+        """Start the clock on connecting, so that loading the library isn't counted as model time."""
         if event == "connection.connect_tcp.started":
             self._started = time.perf_counter()
 
@@ -135,15 +135,15 @@ class _Exchange:
                 text = text.replace(spelling, "<redacted>")
         return text
 
-    def _scrubbed(self, text: str) -> str:
-        """An error is saved as evidence: without the token, or the server's own paths."""
+    def _redacted(self, text: str) -> str:
+        """Remove the token and the server's paths from an error, which is saved as evidence."""
         text = " ".join(redact(well_formed(self._without_token(text))[:4000]).split())
         text = _LOCAL_PATH.sub("<path>", text)
         return text if len(text) <= 300 else f"{text[:299]}…"
 
 
 def _first_cause(error: BaseException) -> str:
-    """The system's words, which httpx wraps in "All connection attempts failed"."""
+    """Return the OS's message, which httpx hides behind "All connection attempts failed"."""
     while cause := error.__cause__ or error.__context__:
         error = cause.exceptions[0] if isinstance(cause, ExceptionGroup) else cause
     if isinstance(error, ConnectionError) and error.errno:
@@ -152,7 +152,10 @@ def _first_cause(error: BaseException) -> str:
 
 
 def _cause(body: str) -> str:
-    """What a model raised ends an older MLflow's trace. Other causes may follow the whole input."""
+    """Extract the cause from an error reply.
+
+    It ends an older MLflow's trace, or may follow the whole input.
+    """
     try:
         error = json.loads(body)
     except (ValueError, RecursionError):

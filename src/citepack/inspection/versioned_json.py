@@ -1,4 +1,4 @@
-"""Opening our own JSON files, each of which carries its format's version."""
+"""Encodes and decodes inspection's own JSON files, which carry a format version."""
 
 from typing import TypeVar
 

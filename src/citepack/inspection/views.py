@@ -1,4 +1,4 @@
-"""Lots and sets as they are reported: counts and boxes, without the images."""
+"""Summarizes lots and sets for display: counts and boxes, without the images."""
 
 from typing import Literal
 
@@ -67,12 +67,9 @@ class SetView(Struct, frozen=True):
 
 def lot_view(lot: Lot) -> LotView:
     judged = [die for die in lot.dies if die.truth is not None and die.predicted is not None]
-    truth = ImageRecords(
-        "truth", "detection", {d.id: ImageRecord(d.id, objects=d.truth) for d in judged}
-    )
-    said = ImageRecords(
-        "model", "detection", {d.id: ImageRecord(d.id, objects=d.predicted) for d in judged}
-    )
+    truth = {die.id: ImageRecord(die.id, objects=die.truth) for die in judged}
+    output = {die.id: ImageRecord(die.id, objects=die.predicted) for die in judged}
+    records = ImageRecords("truth", "detection", truth), ImageRecords("model", "detection", output)
     return LotView(
         lot.id,
         lot.created_at,
@@ -80,7 +77,7 @@ def lot_view(lot: Lot) -> LotView:
         lot.model,
         lot.thresholds,
         sum(die.predicted is not None for die in lot.dies),
-        evaluate(truth, said, lot.thresholds) if judged else None,
+        evaluate(*records, lot.thresholds) if judged else None,
         tuple(_die_view(die, lot.thresholds) for die in lot.dies),
         lot.diagnostics,
     )

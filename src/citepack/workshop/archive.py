@@ -1,4 +1,4 @@
-"""An evidence ZIP's manifest of hashes: writing it, and holding the members to it."""
+"""Writes an evidence ZIP with a manifest of hashes, and verifies a ZIP against its manifest."""
 
 import zipfile
 import zlib
@@ -39,7 +39,7 @@ class Verification(Struct, frozen=True):
 
 
 def write_archive(members: Mapping[str, bytes]) -> tuple[bytes, str]:
-    """The ZIP and its fingerprint."""
+    """Return the ZIP's bytes and its fingerprint."""
     hashes = {name: sha256_hex(data) for name, data in members.items()}
     manifest = pretty(ArchiveManifest(1, hashes)).encode()
     with zipfile.ZipFile(output := BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
@@ -61,7 +61,7 @@ def verify_archive(data: bytes, fingerprint: str | None = None) -> Verification:
         archive = zipfile.ZipFile(BytesIO(data))
         files = [member for member in archive.infolist() if not member.is_dir()]
         if sum(member.file_size for member in files) > _MAX_UNPACKED_BYTES:
-            raise LimitError("report_too_large", "This unpacks to more than any report does.")
+            raise LimitError("report_too_large", "This ZIP unpacks to over the limit of 256 MiB.")
         # zipfile doesn't bound what the other methods unpack to.
         if any(member.compress_type not in _METHODS for member in files):
             raise InputError("not_a_report", "This ZIP is compressed in a way that no report is.")

@@ -1,4 +1,4 @@
-"""A browser session: one profile, its newest page, its errors and its recording."""
+"""Drives one browser profile: opens pages, checks them, logs errors and records actions."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -29,12 +29,12 @@ _SAVE_AFTER_SECONDS = 0.3
 
 
 class BrowserSession:
-    """Any thread may call it. `keep_errors` is given the new errors now and then."""
+    """A thread-safe browser session. It passes new errors to `keep_errors` in batches."""
 
     def __init__(
         self,
         settings: WorkshopSettings,
-        scrub: Callable[[str], str],
+        redact_text: Callable[[str], str],
         keep_errors: Callable[[list[BrowserError]], object],
         *,
         window: bool = False,
@@ -42,16 +42,16 @@ class BrowserSession:
     ) -> None:
         self.window = window
         self.recording: Recording | None = None
-        self._scrub = scrub
+        self._redact = redact_text
         self._seconds = settings.page_timeout
         self._keep_errors = keep_errors
-        self._log = ErrorLog(self.scrub, lambda: self.url, self._save_soon)
+        self._log = ErrorLog(self.redact_text, lambda: self.url, self._save_soon)
         self._saving: asyncio.TimerHandle | None = None
         self._pages: list[Page] = []
         self._dialog: Dialog | None = None
-        self._asked = asyncio.Event()
-        self._loss: CitepackError | None = None
-        self._left: Page | None = None
+        self._dialog_opened = asyncio.Event()
+        self._page_error: CitepackError | None = None
+        self._leaving: Page | None = None
         self._has_recorder = False
         self.chromium = Chromium(settings, window=window)
         try:
@@ -82,9 +82,9 @@ class BrowserSession:
     def url(self) -> str:
         return next((page.url for page in self._pages[-1:]), "")
 
-    def scrub(self, text: str) -> str:
+    def redact_text(self, text: str) -> str:
         text = without_secret_parameters(text)
-        return self._scrub(self.recording.without_secrets(text) if self.recording else text)
+        return self._redact(self.recording.without_secrets(text) if self.recording else text)
 
     def visit(self, url: str) -> None:
         self.chromium.run(self._visit(web_address(url)))
@@ -101,7 +101,7 @@ class BrowserSession:
         return self._on_page(work, wait)
 
     def picture(self) -> bytes:
-        """Without animations, which would make two pictures of one page differ."""
+        """Take a screenshot with animations ended, since they make screenshots of a page differ."""
 
         async def work(page: Page) -> bytes:
             self._require_document(page)
@@ -114,17 +114,19 @@ class BrowserSession:
     def frame(self) -> Frame:
         jpeg = None
         if not self._dialog:
-            jpeg = self._on_page(lambda page: self._until_asked(page_checks.try_screenshot(page)))
-        return Frame(jpeg, self.scrub(self._dialog.message) if self._dialog else None)
+            jpeg = self._on_page(
+                lambda page: self._until_dialog(page_checks.viewport_screenshot(page))
+            )
+        return Frame(jpeg, self.redact_text(self._dialog.message) if self._dialog else None)
 
-    def perform(self, gesture: InputEvent) -> None:
-        if gesture.kind in ("accept", "dismiss"):
-            self.chromium.run(self._answer(gesture.kind == "accept", gesture.text))
+    def perform(self, event: InputEvent) -> None:
+        if event.kind in ("accept", "dismiss"):
+            self.chromium.run(self._answer(event.kind == "accept", event.text))
         elif not self._dialog:
-            self._on_page(lambda page: self._until_asked(gesture.perform(page)))
+            self._on_page(lambda page: self._until_dialog(event.perform(page)))
 
     def saved_state(self) -> StorageState:
-        return self.chromium.run(self._guarded(self._context.storage_state()))
+        return self.chromium.run(self._with_time_limit(self._context.storage_state()))
 
     def start_recording(self) -> None:
         async def work(page: Page) -> None:
@@ -177,38 +179,40 @@ class BrowserSession:
         if self._dialog:
             await self._answer(False, "")
         if not self._pages:
-            await self._guarded(self._context.new_page())
-        self._loss, page = None, self._pages[-1]
+            await self._with_time_limit(self._context.new_page())
+        self._page_error, page = None, self._pages[-1]
         # When it fails, Playwright goes on naming the last page for a moment.
-        self._left = page
-        await self._guarded(self._until_asked(page.goto(url, timeout=0)), doing=self.scrub(url))
-        self._left = None
+        self._leaving = page
+        await self._with_time_limit(
+            self._until_dialog(page.goto(url, timeout=0)), doing=self.redact_text(url)
+        )
+        self._leaving = None
         if self.recording:
             self.recording.add(Action("goto", value=url))
-        with suppress(Error):  # a page that polls never falls quiet
+        with suppress(Error):  # a page that polls is never idle
             await page.wait_for_load_state("networkidle", timeout=_QUIET_SECONDS * 1000)
 
     def _on_page(self, work: Callable[[Page], Awaitable[Value]], wait: float = 0) -> Value:
         async def guarded() -> Value:
             if not self.has_page:
-                raise self._why_gone()
+                raise self._no_page_error()
             if self._dialog:
-                asked = (
-                    f"The page is waiting for an answer to “{self.scrub(self._dialog.message)}”."
-                )
+                asked = f"The page is waiting for an answer to “{self.redact_text(self._dialog.message)}”."
                 if not self.window:  # a window's dialog is answered there, and we aren't told
                     raise CitepackError("dialog_open", asked)
                 self._dialog = None
-            return await self._guarded(work(self._pages[-1]), wait)
+            return await self._with_time_limit(work(self._pages[-1]), wait)
 
         return self.chromium.run(guarded())
 
-    async def _guarded(self, work: Awaitable[Value], wait: float = 0, doing: str = "") -> Value:
-        """A page that hangs is closed, which ends its process and keeps the profile."""
+    async def _with_time_limit(
+        self, work: Awaitable[Value], wait: float = 0, doing: str = ""
+    ) -> Value:
+        """Await `work` with a time limit. A page that hangs is closed, which keeps the profile."""
         try:
             return await asyncio.wait_for(work, self._seconds + wait)
         except TimeoutError:
-            self._loss = CitepackError(
+            self._page_error = CitepackError(
                 "page_hung",
                 f"{doing or 'The page'} didn't answer within {self._seconds:g} seconds.",
                 hint="If it is only slow, raise `page_timeout` under [workshop].",
@@ -216,24 +220,27 @@ class BrowserSession:
             if self._pages and not self.window:
                 with suppress(Error, TimeoutError):
                     await asyncio.wait_for(self._pages.pop().close(), self._seconds)
-            raise self._loss from None
+            raise self._page_error from None
         except Error as error:
-            await asyncio.sleep(0.05)  # the news of a crash comes just after its first error
+            await asyncio.sleep(0.05)  # the crash event comes just after its first error
             if not self.has_page or "crashed" in error.message:
-                raise self._why_gone() from error
+                raise self._no_page_error() from error
             if doing:
                 raise CitepackError(
                     "page_unreachable",
                     f"{doing} can't be opened: {cause_of(error).partition(' at http')[0]}.",
                     hint="Is its server running?",
                 ) from error
-            message = f"The browser failed: {self.scrub(cause_of(error))}."
+            message = f"The browser failed: {self.redact_text(cause_of(error))}."
             raise CitepackError("browser_failed", message) from error
 
-    async def _until_asked(self, work: Awaitable[Value]) -> Value | None:
-        """A dialog blocks the page until a person answers it, which is no hang."""
-        self._asked.clear()
-        doing, asked = asyncio.ensure_future(work), asyncio.ensure_future(self._asked.wait())
+    async def _until_dialog(self, work: Awaitable[Value]) -> Value | None:
+        """Await `work`, or return None if a dialog opens. A page blocked on a dialog isn't hung."""
+        self._dialog_opened.clear()
+        doing, asked = (
+            asyncio.ensure_future(work),
+            asyncio.ensure_future(self._dialog_opened.wait()),
+        )
         try:
             await asyncio.wait([doing, asked], return_when=asyncio.FIRST_COMPLETED)
             return doing.result() if doing.done() else None
@@ -241,14 +248,16 @@ class BrowserSession:
             doing.cancel()
             asked.cancel()
 
-    def _why_gone(self) -> CitepackError:
+    def _no_page_error(self) -> CitepackError:
         if not self.is_alive:
             return CitepackError("browser_crashed", "The browser has crashed or was closed.")
-        return self._loss or InputError("no_page", "No page is open.", hint="Open a URL first.")
+        return self._page_error or InputError(
+            "no_page", "No page is open.", hint="Open a URL first."
+        )
 
     def _require_document(self, page: Page) -> None:
-        """A blank page and Chromium's own error page have no errors, and prove nothing."""
-        if page is self._left or not page.url.startswith("http"):
+        """Reject a blank page and Chromium's error page, which would pass `noErrors`."""
+        if page is self._leaving or not page.url.startswith("http"):
             raise InputError("no_page", "The browser shows no web page.", hint="Open a URL first.")
 
     def _opened(self, page: Page) -> None:
@@ -258,14 +267,14 @@ class BrowserSession:
         page.on("framenavigated", self._navigated)
 
     def _navigated(self, frame: PageFrame) -> None:
-        if self._left and frame is self._left.main_frame:
-            self._left = None
+        if self._leaving and frame is self._leaving.main_frame:
+            self._leaving = None
 
     def _closed(self, page: Page) -> None:
         self._pages = [other for other in self._pages if other is not page]
 
     async def _crashed(self, page: Page) -> None:
-        self._loss = CitepackError("browser_crashed", "The page crashed in the browser.")
+        self._page_error = CitepackError("browser_crashed", "The page crashed in the browser.")
         self._closed(page)
         with suppress(Error):
             await page.close()
@@ -273,24 +282,24 @@ class BrowserSession:
     async def _ask(self, dialog: Dialog) -> None:
         self._dialog = dialog
         if self.recording and dialog.type != "beforeunload":
-            self.recording.met_dialog()
+            self.recording.note_dialog("accept")
         if not self.window and dialog.type in ("alert", "beforeunload"):
             await self._answer(True, "")  # there is nothing to decide
         else:
-            self._asked.set()
+            self._dialog_opened.set()
 
     async def _answer(self, accepted: bool, words: str) -> None:
         dialog, self._dialog = self._dialog, None
         if dialog:
             if self.recording and not accepted:
-                self.recording.dismissed_dialog()
+                self.recording.note_dialog("dismiss")
             with suppress(Error):
                 await (dialog.accept(words or None) if accepted else dialog.dismiss())
 
     def _recorded(self, source: dict[str, Any], message: object) -> None:
         if self.recording:
             elsewhere = source["frame"] is not self._recorded_page.main_frame
-            self.recording.hear(message, elsewhere=elsewhere)
+            self.recording.receive(message, elsewhere=elsewhere)
 
     def _save_soon(self) -> None:
         if self._saving is None:

@@ -1,4 +1,4 @@
-"""Finding the user's Chromium, which needs none of the workshop's libraries."""
+"""Finds the user's Chromium. This doesn't need the `workshop` extra."""
 
 import os
 import shutil

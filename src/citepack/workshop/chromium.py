@@ -1,4 +1,4 @@
-"""Running the user's Chromium on a thread of its own."""
+"""Runs the user's Chromium through Playwright, on a thread of its own."""
 
 import asyncio
 import os
@@ -27,7 +27,7 @@ def has_screen() -> bool:
 
 
 def cause_of(error: Error) -> str:
-    """Playwright's first line, without the name of its method."""
+    """Return the first line of a Playwright error, without the method's name."""
     first = error.message.partition("\n")[0]
     method, _, rest = first.partition(": ")
     return (rest if rest and " " not in method else first).rstrip(".")

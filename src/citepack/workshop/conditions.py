@@ -1,4 +1,4 @@
-"""Completion conditions: their JSON form, and whether what was seen on a page meets one."""
+"""Parses completion conditions, and decides whether a page's observed state meets them."""
 
 import re
 from collections.abc import Sequence
@@ -89,7 +89,7 @@ class Check(Record, frozen=True):
     tree: TreeState | None
     """The project's files at the time. Nothing proves that the server was running them."""
     proposals: list[str]
-    """Applied proposals whose files stood exactly as they were written."""
+    """Applied proposals whose files were unchanged since the apply."""
     scope: str = SCOPE
 
     @property
@@ -107,7 +107,7 @@ def read_conditions(text: str, source: str = "The list of conditions") -> list[C
 
 
 def checked(conditions: Sequence[Condition]) -> list[Condition]:
-    """A field that its kind would ignore is refused: it would seem to have been checked."""
+    """Validate conditions. A field that its kind ignores is an error: it would seem checked."""
     require_count(len(conditions), MAX_CONDITIONS, "conditions")
     for number, condition in enumerate(conditions, 1):
         for name, given in (("selector", condition.selector), ("value", condition.value)):
@@ -127,7 +127,7 @@ def checked(conditions: Sequence[Condition]) -> list[Condition]:
 
 
 def web_address(typed: str) -> str:
-    """`localhost:3000` is taken as a person means it."""
+    """Validate an http or https URL, adding `http://` to forms such as `localhost:3000`."""
     url = typed.strip()
     if re.match(r"(?:localhost|[\d.]+|\[[\d:]+\]|[\w.-]+(?=:\d))(?::\d+)?(?:[/?#]|$)", url):
         url = f"http://{url}"
@@ -143,7 +143,7 @@ def web_address(typed: str) -> str:
 
 
 def expected_url(value: str, current: str) -> str:
-    """`value` may be a path on the page's own origin."""
+    """Resolve `value`, which may be a path on the current page's origin, to a full URL."""
     value = value.strip()
     if value.startswith("/"):
         scheme, host, *_ = urlsplit(current)
@@ -182,7 +182,8 @@ def _judge_element(condition: Condition, seen: ElementState) -> tuple[bool, str]
     text = _plain(seen.text)
     found = text.find(_plain(condition.value or ""))
     start = max(0, found - _SHOWN_CHARS // 3)
-    return found >= 0, "…" * bool(start) + _cut(text[start:]) or "The element shows no text."
+    shown = f"…{_cut(text[start:])}" if start else _cut(text)
+    return found >= 0, shown or "The element shows no text."
 
 
 def _plain(text: str) -> str:
@@ -190,7 +191,7 @@ def _plain(text: str) -> str:
 
 
 def _cut(text: str) -> str:
-    return text[:_SHOWN_CHARS] + "…" * (len(text) > _SHOWN_CHARS)
+    return f"{text[:_SHOWN_CHARS]}…" if len(text) > _SHOWN_CHARS else text
 
 
 def _comparable(url: str) -> tuple[object, ...]:

@@ -1,4 +1,4 @@
-"""Collecting what goes wrong in a browser."""
+"""Collects a browser's console errors, exceptions and failed requests."""
 
 from collections import deque
 from collections.abc import Callable
@@ -15,11 +15,14 @@ class ErrorLog:
     """The last errors of every page and frame."""
 
     def __init__(
-        self, scrub: Callable[[str], str], page_url: Callable[[], str], changed: Callable[[], None]
+        self,
+        redact_text: Callable[[str], str],
+        page_url: Callable[[], str],
+        changed: Callable[[], None],
     ) -> None:
         self.errors: deque[BrowserError] = deque(maxlen=MAX_ERRORS)
         self.unsaved: deque[BrowserError] = deque(maxlen=MAX_ERRORS)
-        self._scrub, self._page_url, self._changed = scrub, page_url, changed
+        self._redact, self._page_url, self._changed = redact_text, page_url, changed
 
     def listen_to(self, context: BrowserContext) -> None:
         context.on("console", self._console)
@@ -42,7 +45,7 @@ class ErrorLog:
         self._add("page_exception", text, "\n".join(frames))
 
     def _failed(self, request: Request) -> None:
-        if request.failure != "net::ERR_ABORTED":  # the page itself gave it up, as when leaving
+        if request.failure != "net::ERR_ABORTED":  # the page cancelled it, as when navigating
             self._add("failed_request", f"{request.method} {request.url}: {request.failure}")
 
     def _response(self, response: Response) -> None:
@@ -52,7 +55,7 @@ class ErrorLog:
 
     def _add(self, kind: ErrorKind, text: str, place: str = "") -> None:
         text, page, place = (
-            self._scrub(words[: 4 * _LONGEST])[:_LONGEST]
+            self._redact(words[: 4 * _LONGEST])[:_LONGEST]
             for words in (text, self._page_url(), place)
         )
         error = BrowserError(new_id("error"), now(), kind, text, page, place)

@@ -30,14 +30,17 @@ def _call(job: dict[str, str], name: str) -> Any:
     exec(compile(base64.b64decode(job["source"]), job["path"], "exec"), module.__dict__)
     answer = getattr(module, name)(job["request"], job["output"])
     if inspect.iscoroutine(answer):
-        import asyncio
+        import asyncio  # slow to load, and few evaluators need it
 
         return asyncio.run(answer)
     return answer
 
 
 def _read(answer: Any) -> dict[str, Any]:
-    """Only True passes. A string or a number that happens to be truthy is a mistake."""
+    """Convert an evaluator's result to a verdict.
+
+    Only True passes; other truthy values are errors.
+    """
     if isinstance(answer, Mapping):
         passed, score, reason = map(answer.get, _FIELDS)
     elif hasattr(answer, "passed"):

@@ -1,4 +1,4 @@
-"""A project's evaluators: listed without importing them, and run in processes of their own."""
+"""Lists a project's evaluators without importing them, and runs each in its own process."""
 
 import ast
 import subprocess
@@ -12,7 +12,7 @@ from threading import Event
 from typing import Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from citepack.core.errors import InputError
 from citepack.core.text import well_formed
@@ -40,13 +40,13 @@ class EvaluatorVerdict(Struct, frozen=True):
 class EvaluatorJob(Struct, frozen=True):
     path: str
     source: bytes
-    """The very bytes that were approved. The file isn't read again."""
+    """The approved bytes. The file isn't read again."""
     request: str
     output: str
 
 
 def find_evaluators(source: bytes, path: str) -> list[Evaluator]:
-    """The public names that may be called with a request and an output."""
+    """List the public names that may be callable with a request and an output."""
     try:
         with warnings.catch_warnings(action="ignore"):
             module = ast.parse(source, path)
@@ -83,10 +83,10 @@ def evaluate(
     job: EvaluatorJob,
     python: str,
     root: Path,
-    scrub: Callable[[str], str],
+    redact_text: Callable[[str], str],
     cancel: Event,
 ) -> list[EvaluatorVerdict]:
-    """All at once. Whatever an evaluator started ends with it."""
+    """Run the evaluators in parallel. Any processes that they start are killed afterwards."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name, ExitStack() as stack:
         folder, script = Path(name), str(Path(__file__).with_name("evaluator_main.py"))
         (folder / "job").write_bytes(msgspec.json.encode(job))
@@ -111,12 +111,8 @@ def evaluate(
                 else:
                     continue
                 del running[evaluator]
-                reason = scrub(found.reason)[:_LONGEST_REASON]
-                verdicts.append(
-                    EvaluatorVerdict(
-                        evaluator, found.status, found.score, reason, round(seconds, 2)
-                    )
-                )
+                reason = redact_text(found.reason)[:_LONGEST_REASON]
+                verdicts.append(structs.replace(found, reason=reason, seconds=round(seconds, 2)))
     return _for_display(verdicts, evaluation)
 
 

@@ -1,4 +1,4 @@
-"""Failures that look alike, grouped, with what usually causes such a thing."""
+"""Groups similar tool failures and browser errors, and suggests their usual causes."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -25,7 +25,7 @@ _LONGEST = 4_000
 _QUOTED_CHARS = 1_200
 _NOT_FAILURES = ("declined", "cancelled", "interrupted")
 _VARYING = r"\?[^\s:]*|\b[0-9a-f]{8}[0-9a-f-]*\b|(?<!HTTP )(?<!\d)\d+"
-_TELLING_LINE = r"(?im)^.*(?:error|exception|failed|fatal|panic|not found|denied).*$"
+_ERROR_LINE = r"(?im)^.*(?:error|exception|failed|fatal|panic|not found|denied).*$"
 _CAUSES = (
     (r"HTTP 40[13]", "The request has no valid login, or the account lacks the right."),
     (r"HTTP 404", "The path is misspelt, its route isn't registered, or the file wasn't built."),
@@ -61,8 +61,8 @@ class Failure(Struct, frozen=True):
     record: str
     at: str
     place: str = ""
-    likeness: str = ""
-    """What it shares with others of its group."""
+    group_key: str = ""
+    """The grouping key: its text without numbers and ids."""
 
 
 class FailureSource(Struct, frozen=True):
@@ -78,7 +78,7 @@ class FailureGroup(Struct, frozen=True):
     kind: Kind
     count: int
     text: str
-    """The latest one, as it was."""
+    """The latest failure's text."""
     place: str
     records: list[str]
     last_at: str
@@ -88,30 +88,30 @@ class FailureGroup(Struct, frozen=True):
 
 
 def from_browser(error: BrowserError) -> Failure:
-    likeness = re.sub(_VARYING, "#", error.text.partition("\n")[0])
+    group_key = re.sub(_VARYING, "#", error.text.partition("\n")[0])
     # A script that doesn't parse has no stack, and then its page is the only lead.
     place = error.place or (error.page if error.kind == "page_exception" else "")
-    return Failure(error.kind, error.text, error.id, error.created_at, place, likeness)
+    return Failure(error.kind, error.text, error.id, error.created_at, place, group_key)
 
 
 def from_task(task: Task) -> Iterator[Failure]:
     for call in reversed(task.calls):
         if call.status == "error" and call.error not in _NOT_FAILURES:
-            telling = re.findall(_TELLING_LINE, call.output[-_LONGEST:]) or [call.output[:200]]
-            likeness = f"{call.tool} {call.error} {re.sub(_VARYING, '#', telling[-1])}"
+            error_lines = re.findall(_ERROR_LINE, call.output[-_LONGEST:]) or [call.output[:200]]
+            group_key = f"{call.tool} {call.error} {re.sub(_VARYING, '#', error_lines[-1])}"
             text = call.output
             if len(text) > _LONGEST:
                 text = f"{text[: _LONGEST // 4]}\n[... cut ...]\n{text[-3 * _LONGEST // 4 :]}"
             place = f"{call.tool} {call.arguments[:300]}"
             yield Failure(
-                "tool_failure", text, f"{task.id}/{call.id}", call.started_at, place, likeness
+                "tool_failure", text, f"{task.id}/{call.id}", call.started_at, place, group_key
             )
 
 
 def grouped(newest_first: Iterable[Failure]) -> list[FailureGroup]:
     alike: dict[str, list[Failure]] = {}
     for failure in newest_first:
-        alike.setdefault(stable_id("failure", failure.kind, failure.likeness), []).append(failure)
+        alike.setdefault(stable_id("failure", failure.kind, failure.group_key), []).append(failure)
     groups = [_group(id, members) for id, members in alike.items()]
     return sorted(groups, key=lambda group: (get_args(Kind).index(group.kind), -group.count))
 
@@ -126,18 +126,18 @@ def _group(id: str, members: list[Failure]) -> FailureGroup:
 
 
 def query_for(group: FailureGroup) -> str:
-    """A server's address says nothing of the source; the path after it does."""
+    """Build a pack query from a failure. A URL's host is dropped: only its path hints at source."""
     words = re.sub(r"https?://[^/\s]+", "", f"{group.text}\n{group.place}")
     return re.sub(r"\?[^\s:]*|: HTTP \d+.*|net::\w+|(?<=[ (\n])/(?=\S+\.\w+(?::\d|$))", "", words)
 
 
 def closeness(group: FailureGroup, source: FailureSource) -> tuple[bool, int]:
-    """Whether it holds the line that the failure names first, and how many of its words."""
+    """Rank a source: whether it contains the line that the failure names, then shared words."""
     name = re.escape(source.path.rpartition("/")[2])
     named = re.search(rf'\b{name}(?:\?[^\s:]*)?(?::|", line )(\d+)', f"{group.text}\n{group.place}")
     words = set(re.findall(r"\w{3,}", query_for(group)))
-    holds = named is not None and source.start_line <= int(named[1]) <= source.end_line
-    return holds, sum(word in source.text for word in words)
+    has_line = named is not None and source.start_line <= int(named[1]) <= source.end_line
+    return has_line, sum(word in source.text for word in words)
 
 
 def follow_up(groups: Sequence[FailureGroup]) -> str:

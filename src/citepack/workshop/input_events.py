@@ -1,4 +1,4 @@
-"""What a person does to the picture of the work browser, and the picture itself."""
+"""Types for the work browser's live view: a frame to show, and an input event to forward."""
 
 from typing import TYPE_CHECKING, Literal
 

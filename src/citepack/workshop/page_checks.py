@@ -1,4 +1,4 @@
-"""Judging conditions on a page, and taking its picture."""
+"""Checks conditions on a Playwright page, and takes screenshots of it."""
 
 import asyncio
 import json
@@ -24,8 +24,8 @@ _TALLEST = 8_000
 _WIDEST = 4_000
 _PAUSE_SECONDS = 0.1
 _FIRST_TRY_MILLISECONDS = 2_000.0
-# "Visible" as Playwright's own assertions mean it, so that a draft agrees with a check.
-_LOOK = """(elements, wantsText) => {
+# "Visible" as Playwright's own assertions mean it, so that an exported test agrees with a check.
+_READ_ELEMENT = """(elements, wantsText) => {
   if (elements.length !== 1) return { count: elements.length };
   const [element] = elements, style = getComputedStyle(element);
   const range = document.createRange();
@@ -43,36 +43,38 @@ _LOOK = """(elements, wantsText) => {
 async def check_page(
     page: Page, conditions: Sequence[Condition], errors: Sequence[BrowserError], wait: float
 ) -> list[ConditionResult]:
-    """All are judged together, again and again, until they hold at once or `wait` runs out."""
+    """Poll the page until all conditions pass at the same time, or `wait` runs out."""
     deadline = time.monotonic() + wait
     while True:
-        sightings = await asyncio.gather(*(_sight(page, one) for one in conditions))
+        states = await asyncio.gather(*(_element_state(page, one) for one in conditions))
         results = [
             judge(condition, seen or ElementState(0), page.url, errors)
-            for condition, seen in zip(conditions, sightings, strict=True)
+            for condition, seen in zip(conditions, states, strict=True)
         ]
-        # Waiting mends neither an error nor a selector.
+        # Waiting fixes neither a browser error nor an invalid selector.
         open_to_change = any(
             not result.passed and result.kind != "noErrors" and not (seen and seen.fault)
-            for result, seen in zip(results, sightings, strict=True)
+            for result, seen in zip(results, states, strict=True)
         )
-        if None not in sightings and (not open_to_change or time.monotonic() >= deadline):
+        if None not in states and (not open_to_change or time.monotonic() >= deadline):
             return results
         await asyncio.sleep(_PAUSE_SECONDS)
 
 
 async def take_screenshot(page: Page) -> bytes:
     clip: FloatRect = {"x": 0, "y": 0, "width": _WIDEST, "height": _TALLEST}
-    return await _retaken(partial(page.screenshot, full_page=True, clip=clip))
+    return await _retry_screenshot(partial(page.screenshot, full_page=True, clip=clip))
 
 
-async def try_screenshot(page: Page) -> bytes:
-    """The viewport as a JPEG, with the caret in it."""
-    return await _retaken(partial(page.screenshot, type="jpeg", quality=80, caret="initial"))
+async def viewport_screenshot(page: Page) -> bytes:
+    """Capture the viewport as a JPEG, with the caret visible."""
+    return await _retry_screenshot(
+        partial(page.screenshot, type="jpeg", quality=80, caret="initial")
+    )
 
 
-async def _retaken(screenshot: Callable[..., Awaitable[bytes]]) -> bytes:
-    """Chromium never answers for one that a navigation overtook, though the page is well.
+async def _retry_screenshot(screenshot: Callable[..., Awaitable[bytes]]) -> bytes:
+    """Retry a screenshot, since Chromium never answers one that a navigation interrupted.
 
     Only Playwright's own time-out frees its queue of screenshots. The caller's limit ends this.
     """
@@ -88,12 +90,14 @@ async def _retaken(screenshot: Callable[..., Awaitable[bytes]]) -> bytes:
             await asyncio.sleep(_PAUSE_SECONDS)
 
 
-async def _sight(page: Page, condition: Condition) -> ElementState | None:
-    """None while the page is between two documents."""
+async def _element_state(page: Page, condition: Condition) -> ElementState | None:
+    """Read the state of a condition's element. Return None while the page is navigating."""
     if condition.selector is None:
         return ElementState(0)
     try:
-        seen = await page.locator(condition.selector).evaluate_all(_LOOK, condition.kind == "text")
+        seen = await page.locator(condition.selector).evaluate_all(
+            _READ_ELEMENT, condition.kind == "text"
+        )
     except Error as error:
         if "context was destroyed" in error.message:
             return None

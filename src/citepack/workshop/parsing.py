@@ -1,4 +1,4 @@
-"""Reading the JSON and the names that people type."""
+"""Parses and validates the JSON, names and counts that users give the workshop."""
 
 import re
 from typing import TypeVar
@@ -34,7 +34,7 @@ def pretty(value: object) -> str:
 
 
 def checked_name(name: str, noun: str) -> str:
-    """Names become file names."""
+    """Validate a name that will be used as a file name."""
     if not re.fullmatch(_NAME, name):
         raise InputError(
             "bad_name",

@@ -1,4 +1,4 @@
-"""How two pictures differ. That says nothing of which is right."""
+"""Compares two screenshots pixel by pixel. The result doesn't say which is right."""
 
 from io import BytesIO
 
@@ -36,8 +36,8 @@ class PixelDifference(Struct, frozen=True):
 
 
 def difference(first: bytes, second: bytes) -> PixelDifference:
-    """Exact. A pixel that only one picture has differs."""
-    from PIL import Image, ImageChops
+    """Compare two PNGs exactly. A pixel that only one of them has counts as different."""
+    from PIL import Image, ImageChops  # needs the extra
 
     one, other = (Image.open(BytesIO(png)).convert("RGB") for png in (first, second))
     whole = max(one.width, other.width), max(one.height, other.height)
@@ -47,7 +47,7 @@ def difference(first: bytes, second: bytes) -> PixelDifference:
     for picture in (one, other):
         mask.paste(255, (0, 0, *picture.size))
     total = mask.histogram()[255]
-    mask.paste(largest.point(lambda level: 255 * bool(level)))
+    mask.paste(largest.point(lambda level: 255 if level else 0))
     shown = Image.new("RGB", whole, "white")
     shown.paste(one.convert("L").point(lambda level: 191 + level // 4))
     shown.paste((220, 30, 60), mask=mask)

@@ -1,4 +1,4 @@
-"""Child processes that end with their parent, however it ends."""
+"""Starts child processes that exit with their parent, however it ends."""
 
 import subprocess
 from collections.abc import Sequence
@@ -10,8 +10,8 @@ from citepack.core.processes import kill_group
 
 def start_child(
     python: str, target: str, arguments: Sequence[str], folder: Path, output: IO[bytes]
-) -> "subprocess.Popen[bytes]":
-    """Run a module, or a script by its path. `exit_with_parent.py` does the rest."""
+) -> subprocess.Popen[bytes]:
+    """Run a module, or a script by its path, under `exit_with_parent.py`."""
     return subprocess.Popen(
         [python, "-B", str(Path(__file__).with_name("exit_with_parent.py")), target, *arguments],
         cwd=folder,
@@ -22,8 +22,8 @@ def start_child(
     )
 
 
-def stop(process: "subprocess.Popen[bytes]") -> None:
-    """With all that it started."""
+def stop(process: subprocess.Popen[bytes]) -> None:
+    """Kill a child and every process that it started."""
     kill_group(process.pid)
     process.kill()
     process.communicate()

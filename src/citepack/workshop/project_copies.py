@@ -1,4 +1,4 @@
-"""Copies of a project for two implementations, and what has changed in one."""
+"""Copies a project for a comparison, and finds what has changed in a copy."""
 
 import os
 import shutil
@@ -6,6 +6,7 @@ import stat
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from posixpath import basename, dirname
 from typing import Literal
 
 from msgspec import Struct
@@ -52,7 +53,7 @@ class Comparison(Record, frozen=True):
     not_copied: list[Omission]
     pixels: Pixels | None = None
     executable: tuple[str, ...] = ()
-    """Those of `base` that were."""
+    """The paths in `base` that were executable."""
 
     def root(self, side: SideName) -> Path:
         return Path(self.folder, side)
@@ -67,7 +68,7 @@ class Change(Struct, frozen=True):
 
     def described(self, digits: int, arrow: str) -> str:
         before, after = self.before_sha256 or "new", self.after_sha256 or "gone"
-        content = f"{before[:digits]} {arrow} {after[:digits]}" * (before != after)
+        content = f"{before[:digits]} {arrow} {after[:digits]}" if before != after else ""
         mode = {None: "", True: "now executable", False: "no longer executable"}[self.executable]
         return ", ".join(filter(None, [content, mode]))
 
@@ -93,12 +94,12 @@ def read_contents(
     location: Location, never_read: Sequence[str], limits: WorkshopSettings
 ) -> CopyContents:
     listed = GitListing(location).finish().paths
-    projects = {"", *(path.rpartition("/")[0] for path in listed if _name(path) in _MANIFESTS)}
+    projects = {"", *(dirname(path) for path in listed if basename(path) in _MANIFESTS)}
     files: dict[str, bytes] = {}
     left_out: dict[str, str] = {}
     size = 0
     for path in listed:
-        if why := _why_not(location.root, path, projects, never_read):
+        if why := _skip_reason(location.root, path, projects, never_read):
             left_out[why.path] = why.reason
             continue
         try:
@@ -117,7 +118,7 @@ def read_contents(
                 hint="Raise `copy_files` and `copy_mib` under [workshop] in your config.toml.",
             )
     for path in _ignored(location):
-        why = _why_not(location.root, path, projects, never_read) or Omission(
+        why = _skip_reason(location.root, path, projects, never_read) or Omission(
             path, "ignored by git"
         )
         left_out[why.path] = why.reason
@@ -127,7 +128,7 @@ def read_contents(
 
 
 def write_copy(source: Path, contents: CopyContents, root: Path) -> None:
-    """A repository of its own, so that its records and approvals are its own too."""
+    """Write the copy as a new git repository, so that it has its own records and approvals."""
     root.mkdir(parents=True)
     for path, data in contents.files.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)
@@ -153,7 +154,7 @@ def hashes(contents: CopyContents) -> dict[str, str]:
 
 
 def changes(comparison: Comparison, contents: CopyContents) -> list[Change]:
-    """A file that has grown too large, or become a link, is left out rather than deleted."""
+    """List changed files. One that became too large, or a link, is skipped rather than deleted."""
     base, current = comparison.base, hashes(contents)
     unread, executable = {one.path for one in contents.left_out}, set(contents.executable)
     flipped = executable.symmetric_difference(comparison.executable) & current.keys()
@@ -167,7 +168,7 @@ def changes(comparison: Comparison, contents: CopyContents) -> list[Change]:
 
 
 def edits_for(comparison: Comparison, contents: CopyContents) -> Iterator[Edit]:
-    """What gives the original a copy's changes, byte for byte."""
+    """Yield the edits that give the original project a copy's changes, byte for byte."""
     files = {well_formed(path): data for path, data in contents.files.items()}
     for change in changes(comparison, contents):
         path = change.path
@@ -183,7 +184,7 @@ def _is_executable(file: Path) -> bool:
     return file.exists() and bool(file.stat().st_mode & stat.S_IXUSR)
 
 
-def _why_not(
+def _skip_reason(
     root: Path, path: str, projects: set[str], never_read: Sequence[str]
 ) -> Omission | None:
     folders = path.split("/")[:-1]
@@ -203,7 +204,3 @@ def _ignored(location: Location) -> list[str]:
         return []
     options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
     return split_paths(run_git(location.root, "ls-files", *options))
-
-
-def _name(path: str) -> str:
-    return path.rpartition("/")[2]

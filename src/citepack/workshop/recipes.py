@@ -1,4 +1,4 @@
-"""A recipe: ordered blocks, as `.citepack/recipes/NAME.json` holds them."""
+"""Defines and validates a recipe: the ordered blocks in `.citepack/recipes/NAME.json`."""
 
 from typing import Literal
 

@@ -1,4 +1,4 @@
-// Tells citepack what the person does, with the steadiest selector that finds each element.
+// Reports the user's actions to citepack, with the most stable selector for each element.
 (() => {
   if (window.citepackRecorder) return;
   window.citepackRecorder = true;
@@ -124,7 +124,7 @@
     tell("press", element === document.body ? null : element, { value });
   });
 
-  // The page scrolls by itself too, and will again.
+  // Only the user's scrolling is recorded: the page's own happens again on replay.
   let scrollingUntil = 0;
   for (const name of ["wheel", "touchmove"]) on(name, () => { scrollingUntil = Date.now() + 2000; });
   on("pointerdown", () => { scrollingUntil = Infinity; });

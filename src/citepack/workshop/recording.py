@@ -1,4 +1,4 @@
-"""What a person did in the work browser. Passwords are held only to keep them out of the rest."""
+"""Records the user's actions in the work browser. Passwords are kept only to redact them."""
 
 import json
 import re
@@ -82,15 +82,15 @@ class Recording:
         self.skipped: Counter[str] = Counter()
         self._secrets: list[tuple[Target | None, str]] = earlier._secrets if earlier else []
 
-    def hear(self, message: object, *, elsewhere: bool = False) -> None:
-        """From the page, which may send anything."""
+    def receive(self, message: object, *, elsewhere: bool = False) -> None:
+        """Validate and record a message from the page, which may send anything."""
         try:
             words = well_formed(json.dumps(message, ensure_ascii=False))
             action = msgspec.json.decode(words, type=Action)
         except (TypeError, msgspec.DecodeError):
             return
         if action.secret:
-            self._learn(action)
+            self._remember_secret(action)
             action = structs.replace(action, value="")
         needs_target = action.kind not in ("press", "scroll", "skipped")
         if action.kind == "goto" or (needs_target and not action.target) or not self.is_on:
@@ -114,17 +114,11 @@ class Recording:
         else:
             self.is_full = True
 
-    def met_dialog(self) -> None:
-        self._answer("accept")
-
-    def dismissed_dialog(self) -> None:
-        self._answer("dismiss")
-
     def stop(self, url: str) -> None:
         self.is_on, self.end_url = False, url
 
     def without_secrets(self, text: str) -> str:
-        """A URL's path is left alone: `/admin` says nothing, even if that is the password."""
+        """Redact typed passwords, but not in a URL's path, where `/admin` gives nothing away."""
         secrets = sorted({secret for _, secret in self._secrets if secret}, key=len, reverse=True)
         path = re.match(r"(?:https?://[^?#\s]*)?", text)
         kept = text[: path.end()] if path else ""
@@ -139,21 +133,21 @@ class Recording:
                     rest = rest.replace(spelling, REDACTED)
         return kept + rest
 
-    def _learn(self, action: Action) -> None:
-        """Each key brings a longer value. One that is cleared or retyped is still a secret."""
+    def _remember_secret(self, action: Action) -> None:
+        """Remember a secret. Each keystroke extends it; a cleared or retyped one stays a secret."""
         if self._secrets:
             target, last = self._secrets[-1]
             if target == action.target and (action.value.startswith(last) or len(last) < 8):
                 self._secrets.pop()
         self._secrets = [*self._secrets[-MAX_ACTIONS:], (action.target, action.value)]
 
-    def _answer(self, answer: Literal["accept", "dismiss"]) -> None:
+    def note_dialog(self, answer: Literal["accept", "dismiss"]) -> None:
         if self.actions and self.is_on and not self.is_full:
             self.actions[-1] = structs.replace(self.actions[-1], dialog=answer)
 
 
 def without_secret_parameters(text: str) -> str:
-    """A form that is sent by GET puts its password into the URL."""
+    """Redact secret query parameters: a GET form puts its password in the URL."""
     return re.sub(_SECRET_PARAMETER, rf"\g<1>{REDACTED}", text)
 
 

@@ -1,4 +1,4 @@
-"""Saving and forgetting the workshop's local records."""
+"""Saves, prunes and deletes the workshop's local records."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from citepack.store.tables import Row, Table
 
 
 def keep_last(records: Database, table: Table[Row], rows: Sequence[Row], most: int) -> list[Row]:
-    """Save `rows`. Returns this work tree's older ones that made room for them."""
+    """Save `rows`, prune this work tree's records to `most`, and return the pruned ones."""
     kept = f"SELECT rowid FROM {table.name} WHERE {IN_THIS_TREE} ORDER BY rowid DESC LIMIT {most}"
     older = f"WHERE {IN_THIS_TREE} AND rowid NOT IN ({kept})"
     with records.write() as connection:
@@ -25,7 +25,7 @@ def save(records: Database, table: Table[Row], row: Row) -> Row:
 
 
 def forget(records: Database, table: Table[Row], id: str | None = None) -> int:
-    """One row, or all that this work tree lists."""
+    """Delete one row, or all that this work tree lists."""
     with records.write() as connection:
         statement = f"DELETE FROM {table.name} WHERE id = ?1 OR (?1 IS NULL AND ({table.listed}))"
         return connection.execute(statement, (id,)).rowcount

@@ -1,4 +1,4 @@
-"""What an evidence ZIP says: `report.json`, and the same as a page."""
+"""Defines an evidence ZIP's `report.json`, and renders it as an HTML page."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
@@ -56,7 +56,7 @@ class TaskReport(Struct, frozen=True, kw_only=True):
     before: TreeState | None
     after: TreeState | None
     checks: list[str]
-    """Those that ran while this task's proposal stood in the files as it was applied."""
+    """The checks that ran while this task's proposal was applied and unchanged."""
 
 
 class ReportedVersion(Struct, frozen=True):
@@ -168,7 +168,9 @@ def _task(task: TaskReport) -> Iterator[str]:
 
 
 def _version(version: ReportedVersion | None) -> str:
-    return "none" if version is None else version.member + " (cut)" * version.cut
+    if version is None:
+        return "none"
+    return f"{version.member} (cut)" if version.cut else version.member
 
 
 def _tag(name: str, words: object) -> str:

@@ -1,4 +1,4 @@
-"""The workshop. It shares the studio's work browser and watchers.
+"""The workshop's HTTP routes. They share the studio's work browser and watchers.
 
 No route names a file outside the project, and a model's tools that need an approval aren't offered.
 """
@@ -6,6 +6,7 @@ No route names a file outside the project, and a model's tools that need an appr
 from msgspec import structs
 from starlette.responses import Response
 
+from citepack.core.extras import require_extra
 from citepack.operations.operation import client_fields
 from citepack.server.routing import Route, RouteCall, get, post
 from citepack.workshop.operations import (
@@ -23,7 +24,7 @@ from citepack.workshop.operations.reports import ReportRequest, create_report
 
 
 def routes() -> list[Route]:
-    browser.require_workshop()
+    require_extra("workshop")
     return [
         post("/api/workshop/browser/open", browser.open_browser, state=None),
         post("/api/workshop/browser/close", browser.close_browser),

@@ -1,4 +1,4 @@
-"""One run of a recipe, and each try at each of its steps."""
+"""The records of a recipe's run and of each attempt at a step."""
 
 from typing import Literal
 
@@ -34,7 +34,7 @@ class Attempt(Struct, frozen=True, kw_only=True):
     verdicts: list[EvaluatorVerdict] = []
 
     @property
-    def clears(self) -> bool:
+    def succeeded(self) -> bool:
         """Whether the next step may follow."""
         evaluated = all(verdict.status == "passed" for verdict in self.verdicts)
         return self.outcome in ("finished", "passed") and evaluated
@@ -57,9 +57,9 @@ class Run(Record, frozen=True):
         return next((one for one in reversed(self.attempts) if one.step == step), None)
 
     def after(self, attempt: Attempt) -> "Run":
-        step = self.step + attempt.clears
+        step = self.step + 1 if attempt.succeeded else self.step
         state: Literal["waiting", "blocked", "finished"] = "blocked"
-        if attempt.clears:
+        if attempt.succeeded:
             state = "finished" if step > len(self.recipe.blocks) else "waiting"
         attempts = (*self.attempts, attempt)
         return Run(self.id, self.created_at, self.name, self.recipe, state, step, attempts)

@@ -1,4 +1,4 @@
-"""A picture for each condition, cut from the page's so that all show the same moment."""
+"""Crops each condition's element from one screenshot, so all crops show the same moment."""
 
 from collections.abc import Iterator, Sequence
 from io import BytesIO
@@ -8,12 +8,12 @@ from citepack.workshop.conditions import ConditionResult
 _MARGIN = 24
 _LARGEST = (640, 400)
 _OUTLINE = 3
-_COLOURS = {True: (20, 140, 70), False: (220, 30, 60)}
+_GREEN, _RED = (20, 140, 70), (220, 30, 60)
 
 
 def crop_screenshots(png: bytes, results: Sequence[ConditionResult]) -> Iterator[bytes | None]:
-    """Each element, outlined by its result. None where no element of the picture is meant."""
-    from PIL import Image, ImageDraw
+    """Yield each element, outlined by its result, or None if the screenshot lacks it."""
+    from PIL import Image, ImageDraw  # needs the extra
 
     page = Image.open(BytesIO(png))  # decoded at the first cut, if there is one
     for result in results:
@@ -27,6 +27,7 @@ def crop_screenshots(png: bytes, results: Sequence[ConditionResult]) -> Iterator
         cut = page.crop((left, top, right, bottom)).convert("RGB")
         x, y = x - left - _OUTLINE, y - top - _OUTLINE
         frame = (x, y, x + width + 2 * _OUTLINE - 1, y + height + 2 * _OUTLINE - 1)
-        ImageDraw.Draw(cut).rectangle(frame, outline=_COLOURS[result.passed], width=_OUTLINE)
+        colour = _GREEN if result.passed else _RED
+        ImageDraw.Draw(cut).rectangle(frame, outline=colour, width=_OUTLINE)
         cut.save(output := BytesIO(), "PNG", compress_level=1)
         yield output.getvalue()

@@ -1,4 +1,4 @@
-"""The workshop's pictures, as files in the local state."""
+"""Stores the workshop's screenshots as PNG files in the local state."""
 
 from contextlib import suppress
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""A recording as a test for `@playwright/test` or for pytest-playwright."""
+"""Exports a recording as a test for `@playwright/test` or pytest-playwright."""
 
 import json
 import re
@@ -95,16 +95,18 @@ _DIALECTS = {
 }
 
 
-def safe_actions(recording: Recording, scrub: Callable[[str], str]) -> list[Action]:
-    """Whatever holds a secret, wherever it was typed, becomes a secret itself."""
+def safe_actions(recording: Recording, redact_text: Callable[[str], str]) -> list[Action]:
+    """Return the actions with every value that contains a secret blanked and marked secret."""
 
     def safe(action: Action) -> Action:
         if action.kind == "goto":
             action = structs.replace(action, value=without_login(action.value))
         target = action.target
-        if target and scrub(target.name) != target.name:
+        if target and redact_text(target.name) != target.name:
             target = Target(target.css)
-        secret = action.secret or (action.kind != "press" and scrub(action.value) != action.value)
+        secret = action.secret or (
+            action.kind != "press" and redact_text(action.value) != action.value
+        )
         value = "" if secret else action.value
         return structs.replace(action, target=target, secret=secret, value=value)
 
@@ -115,13 +117,13 @@ def write_test(
     recording: Recording,
     conditions: Sequence[Condition],
     language: Language,
-    scrub: Callable[[str], str],
+    redact_text: Callable[[str], str],
 ) -> ExportedTest:
-    writer = _Writer(language, scrub)
+    writer = _Writer(language, redact_text)
     dialect, notes = writer.dialect, _notes(recording, conditions)
     watches = any(condition.kind == "noErrors" for condition in conditions)
     lines = [*dialect.collect_errors] if watches else []
-    for action in safe_actions(recording, scrub):
+    for action in safe_actions(recording, redact_text):
         lines += writer.action(action)
     if not recording.is_full and not any(condition.kind == "url" for condition in conditions):
         conditions = [Condition("url", value=recording.end_url), *conditions]
@@ -129,8 +131,8 @@ def write_test(
         lines += writer.assertion(condition, recording.end_url)
     if writer.variables:
         notes.append(f"Secrets were left out. Set {', '.join(writer.variables)} to run it.")
-    modules = ["os"] * bool(writer.variables) + ["re"] * writer.uses_patterns
-    imports = "".join(f"import {module}\n" for module in modules) + "\n" * bool(modules)
+    modules = (["os"] if writer.variables else []) + (["re"] if writer.uses_patterns else [])
+    imports = "".join(f"import {module}\n" for module in modules) + ("\n" if modules else "")
     remarks = ["A draft recorded with citepack. Read it before you run it.", *notes]
     parts = [
         *(f"{dialect.comment.format(remark)}\n" for remark in remarks),
@@ -157,7 +159,7 @@ def _notes(recording: Recording, conditions: Sequence[Condition]) -> list[str]:
 
 
 def _string(text: str) -> str:
-    """A literal that both languages read alike. Only the printable is left unescaped."""
+    """Quote text as a literal that is valid in both languages, escaping unprintable characters."""
     escaped = (
         json.dumps(char, ensure_ascii=not char.isprintable() and char <= "\uffff")[1:-1]
         for char in text
@@ -166,12 +168,12 @@ def _string(text: str) -> str:
 
 
 class _Writer:
-    def __init__(self, language: Language, scrub: Callable[[str], str]) -> None:
+    def __init__(self, language: Language, redact_text: Callable[[str], str]) -> None:
         self.dialect = _DIALECTS[language]
         self.variables: list[str] = []
         self.uses_patterns = False
         self._await = "await " if language == "javascript" else ""
-        self._scrub = scrub
+        self._redact = redact_text
 
     def action(self, action: Action) -> list[str]:
         found = self._locator(action.target) if action.target else "page"
@@ -181,7 +183,8 @@ class _Writer:
         elif action.kind == "select":
             line = self._call(found, "selectOption", f"[{', '.join(map(_string, action.options))}]")
         elif action.kind in ("goto", "fill", "press"):
-            found += ".keyboard" * (action.kind == "press" and not action.target)
+            if action.kind == "press" and not action.target:
+                found += ".keyboard"
             argument = self._secret() if action.secret else _string(action.value)
             line = self._call(found, action.kind, argument)
         else:
@@ -193,7 +196,7 @@ class _Writer:
             return [self.dialect.no_errors]
         value = condition.value or ""
         if condition.kind == "url":
-            wanted = self._scrub(without_login(expected_url(value, url)))
+            wanted = self._redact(without_login(expected_url(value, url)))
             if REDACTED not in wanted:
                 return [self._call("expect(page)", "toHaveURL", _string(wanted))]
             self.uses_patterns = True
@@ -202,7 +205,7 @@ class _Writer:
         found = self._locator(Target(condition.selector or ""))
         lines = [self._call(f"expect({found})", "toBeVisible")]
         if condition.kind == "text":
-            shown = _string(value) if self._scrub(value) == value else self._secret()
+            shown = _string(value) if self._redact(value) == value else self._secret()
             lines.append(self.dialect.shows.format(found, shown))
         return lines
 

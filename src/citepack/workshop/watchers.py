@@ -1,4 +1,4 @@
-"""Watchers. An event makes a suggestion, and nothing more."""
+"""Defines watchers, and detects their events. An event only produces a suggestion."""
 
 import os
 import re
@@ -53,7 +53,7 @@ SUGGESTIONS = Table("suggestions", Suggestion, "citepack watch suggestions")
 
 def checked(watchers: Sequence[Watcher]) -> list[Watcher]:
     if len(watchers) > MAX_WATCHERS:
-        raise LimitError("over_limit", f"A project has up to {MAX_WATCHERS} watchers.")
+        raise LimitError("over_limit", f"Too many watchers: a project has up to {MAX_WATCHERS}.")
     names = [checked_name(watcher.name, "watcher") for watcher in watchers]
     for watcher in watchers:
         require_count(len(watcher.request.strip()), _LONGEST_REQUEST, "characters of request")
@@ -75,13 +75,13 @@ def _checked_target(watcher: Watcher) -> str:
         if not re.fullmatch(r"mcp_[A-Za-z0-9_-]+", target):
             hint = "It is mcp_SERVER_TOOL, as `citepack task show` lists it."
             raise InputError("bad_tool", f"{target!r} is not an MCP tool's exact name.", hint=hint)
-    elif flaw := globs.validation_error(target):
-        raise InputError("bad_path", f"{target!r} can't be watched: {flaw}.")
+    elif problem := globs.validation_error(target):
+        raise InputError("bad_path", f"{target!r} can't be watched: {problem}.")
     return target
 
 
 class WatchState:
-    """Remembers how things stood. Nothing that came before it counts, but for a time gone by."""
+    """Detects events between polls. Earlier events are ignored, except a time that has passed."""
 
     def __init__(
         self, watchers: Sequence[Watcher], location: Location, tasks: Callable[[], list[Task]]
@@ -89,25 +89,27 @@ class WatchState:
         self.watchers = watchers
         self._location = location
         self._tasks = tasks if any(one.on == "tool" for one in watchers) else list
-        self._stamps = self._file_stamps()
+        self._stats = self._file_stats()
         self._calls = {id for id, _ in self._completed()}
-        self._rung: set[str] = set()
+        self._fired: set[str] = set()
 
     def events(self) -> Iterator[tuple[Watcher, str]]:
-        before, self._stamps = self._stamps, self._file_stamps()
+        before, self._stats = self._stats, self._file_stats()
         calls = [(id, tool) for id, tool in self._completed() if id not in self._calls]
         self._calls.update(id for id, _ in calls)
         for watcher in self.watchers:
             if watcher.on == "file":
-                old, new = before[watcher.name], self._stamps[watcher.name]
+                old, new = before[watcher.name], self._stats[watcher.name]
                 if paths := sorted({path for path, _ in old.items() ^ new.items()}):
-                    more = f" and {pluralize(len(paths) - 1, 'other file')}" * (len(paths) > 1)
+                    more = (
+                        f" and {pluralize(len(paths) - 1, 'other file')}" if len(paths) > 1 else ""
+                    )
                     yield watcher, f"{well_formed(paths[0])}{more} changed."
             elif watcher.on == "tool":
                 finished = (id for id, tool in calls if tool == watcher.target)
                 yield from ((watcher, f"{watcher.target} completed ({id}).") for id in finished)
-            elif watcher.name not in self._rung and _has_come(watcher.target):
-                self._rung.add(watcher.name)
+            elif watcher.name not in self._fired and _is_past(watcher.target):
+                self._fired.add(watcher.name)
                 yield watcher, f"The time {watcher.target} has come."
 
     def _completed(self) -> list[tuple[str, str]]:
@@ -118,22 +120,22 @@ class WatchState:
             if call.status == "result"
         ]
 
-    def _file_stamps(self) -> dict[str, dict[str, tuple[int, ...]]]:
+    def _file_stats(self) -> dict[str, dict[str, tuple[int, ...]]]:
         root, listed = self._location.root, None
-        stamps: dict[str, dict[str, tuple[int, ...]]] = {}
+        stats: dict[str, dict[str, tuple[int, ...]]] = {}
         for watcher in (one for one in self.watchers if one.on == "file"):
             paths = [watcher.target]
             is_many = globs.has_wildcard(watcher.target) or (root / watcher.target).is_dir()
             if is_many and not (root / watcher.target).is_file():
                 listed = listed or GitListing(self._location).finish().paths
                 paths = [path for path in listed if globs.matches(path, [watcher.target])]
-            stamps[watcher.name] = {}
+            stats[watcher.name] = {}
             for path in paths:
                 with suppress(OSError):
                     seen = os.lstat(root / path)
-                    stamps[watcher.name][path] = (seen.st_size, seen.st_mtime_ns, seen.st_ctime_ns)
-        return stamps
+                    stats[watcher.name][path] = (seen.st_size, seen.st_mtime_ns, seen.st_ctime_ns)
+        return stats
 
 
-def _has_come(moment: str) -> bool:
+def _is_past(moment: str) -> bool:
     return datetime.fromisoformat(moment).timestamp() <= time.time()

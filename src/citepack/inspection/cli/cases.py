@@ -1,4 +1,4 @@
-"""`citepack inspect cases`."""
+"""`citepack inspect cases`: save, edit, export and import regression sets."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""`citepack inspect evaluate`, `simulate`, `regress`, `results` and `compare`."""
+"""The `citepack inspect` commands that evaluate, simulate, regress, list results and compare."""
 
 import click
 from msgspec.structs import replace
@@ -13,11 +13,6 @@ from citepack.inspection.lots import lot_files
 from citepack.inspection.operations import gate, lots, scoring
 from citepack.inspection.operations.gate import GateRequest, ListResults, ResultRequest
 from citepack.inspection.operations.lots import InspectLot, LotRequest
-from citepack.inspection.operations.scoring import (
-    CompareEndpoints,
-    CompareImported,
-    EvaluateRequest,
-)
 from citepack.inspection.records import Thresholds
 from citepack.inspection.versioned_json import encode_stored
 
@@ -37,7 +32,9 @@ def evaluate(
     Exits 1 when the two files don't cover the same ids.
     """
     thresholds = Thresholds(iou, score)
-    request = EvaluateRequest(source(predictions), optional_source(truth), thresholds, positive)
+    request = scoring.EvaluateRequest(
+        source(predictions), optional_source(truth), thresholds, positive
+    )
     result = scoring.evaluate(current_project(), request)
     emit(result, views.evaluation_text)
     exit_if(not result.ids_agree)
@@ -127,9 +124,9 @@ def regress(
     path = output_path(output, force) if output else None
     project = current_project()
     request = GateRequest(name, inputs.chosen_model(endpoint, overrides), max_fp, max_fn)
-    sending = gate.preview_gate(project, request)
+    preview = gate.preview_gate(project, request)
     request = replace(
-        request, fingerprint=sending.fingerprint, confirmed=inputs.consent(sending, yes)
+        request, fingerprint=preview.fingerprint, confirmed=inputs.consent(preview, yes)
     )
     with inputs.watching() as watch:
         result = gate.run_gate(project, replace(request, watch=watch))
@@ -179,9 +176,11 @@ def compare(
     if payload is None:
         if any("://" in side for side in (a, b)):
             raise click.UsageError("To call endpoints, give the JSON to send with --payload.")
-        result = scoring.compare_imported(project, CompareImported(source(a), source(b), *judging))
+        result = scoring.compare_imported(
+            project, scoring.CompareImported(source(a), source(b), *judging)
+        )
     else:
-        request = CompareEndpoints(a, b, source(payload), *judging)
+        request = scoring.CompareEndpoints(a, b, source(payload), *judging)
         confirmed = inputs.consent(scoring.preview_comparison(project, request), yes)
         with inputs.watching() as watch:
             request = replace(request, confirmed=confirmed, watch=watch)

@@ -1,4 +1,4 @@
-"""Options, files and consent that the subcommands share."""
+"""Options, file readers and the consent prompt that the `inspect` subcommands share."""
 
 import signal
 import sys
@@ -86,7 +86,7 @@ def upload(path: Path, limit: int, code: str) -> Upload:
 
 
 def images_in(folder: str) -> tuple[Upload, ...]:
-    """Not hidden files, such as the `._x.png` that macOS leaves beside each image."""
+    """Read a folder's PNGs, skipping hidden files such as macOS's `._x.png`."""
     paths = sorted(
         path
         for path in Path(folder).iterdir()
@@ -99,18 +99,18 @@ def images_in(folder: str) -> tuple[Upload, ...]:
     return tuple(images)
 
 
-def consent(sending: UploadPreview, yes: bool) -> Channel | None:
-    """The destination is shown even with --yes, so that a CI log has it."""
-    if not sending.leaves:
+def consent(preview: UploadPreview, yes: bool) -> Channel | None:
+    """Ask before sending. The destination is printed even with --yes, for the CI log."""
+    if not preview.leaves:
         return None
     if yes:
-        click.echo(one_line(sending.words), err=True)
-    return confirm(yes, lambda: one_line(sending.words), "Send?")
+        click.echo(one_line(preview.words), err=True)
+    return confirm(yes, lambda: one_line(preview.words), "Send?")
 
 
 @contextmanager
 def watching() -> Iterator[Watch]:
-    """Ctrl-C, or a CI job's cancellation, ends the run in good order and keeps its result."""
+    """Show progress. Ctrl+C or SIGTERM stops the run cleanly, so its result is kept."""
 
     def show(done: int, total: int) -> None:
         if sys.stderr.isatty():

@@ -12,7 +12,7 @@ class _NeedsExtra(Group):
 
     def load_command(self, name: str) -> click.Command:
         require_extra("inspection")
-        from citepack.inspection.cli import cases, commands
+        from citepack.inspection.cli import cases, commands  # needs the extra
 
         found: click.Command = cases.cases if name == "cases" else getattr(commands, name)
         return found

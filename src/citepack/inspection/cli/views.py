@@ -1,4 +1,4 @@
-"""Inspection's results, worded for a terminal."""
+"""Formats inspection results for a terminal."""
 
 from collections.abc import Sequence
 
@@ -34,18 +34,16 @@ def columns(rows: Sequence[Sequence[str]], most: int | None = None) -> list[str]
         )
         for row in cells
     ]
-    left_out = len(rows) - len(cells)
-    return [
-        *map(str.rstrip, lines),
-        *[f"... and {left_out:,} more; --json has all."] * (left_out > 0),
-    ]
+    if left_out := len(rows) - len(cells):
+        lines.append(f"... and {left_out:,} more; --json has all.")
+    return [*map(str.rstrip, lines)]
 
 
 def _blocks(*blocks: Sequence[str]) -> str:
     return "\n\n".join("\n".join(map(one_line, block)) for block in blocks if block)
 
 
-def _under(heading: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
+def _table(heading: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
     return columns([heading, *rows], _MOST_ROWS + 1) if rows else []
 
 
@@ -53,9 +51,9 @@ def evaluation_text(result: Evaluation) -> str:
     return _blocks(
         [formatting.headline(result)],
         columns(formatting.measures(result)),
-        _under(("Label", "TP", "FP", "FN"), formatting.tally_rows(result.labels)),
-        _under(("Mistaken id", "TP", "FP", "FN"), formatting.tally_rows(result.mistakes)),
-        [formatting.NO_TRUTH] * (result.tp is None),
+        _table(("Label", "TP", "FP", "FN"), formatting.tally_rows(result.labels)),
+        _table(("Mistaken id", "TP", "FP", "FN"), formatting.tally_rows(result.mistakes)),
+        [formatting.NO_TRUTH] if result.tp is None else [],
         [describe(found) for found in result.diagnostics],
     )
 
@@ -70,18 +68,18 @@ def lot_text(lot: LotView) -> str:
     ]
     failures = [(die.id, formatting.errors_text(die.errors)) for die in lot.dies if die.is_failure]
     unanswered = [(die.id, die.error or "") for die in lot.dies if die.predicted is None]
+    advice = "Keep the failures with `citepack inspect cases add SET --all-failures`."
     found = (*lot.diagnostics, *(lot.evaluation.diagnostics if lot.evaluation else ()))
     return _blocks(
         [f"{lot.id}: {formatting.lot_headline(lot)}", f"Model: {lot.model.name}"],
         wafer,
         ["   ".join(legend)],
         columns(formatting.measures(lot.evaluation)) if lot.evaluation else [],
-        [formatting.NO_TRUTH] * all(die.truth is None for die in lot.dies),
-        _under(("Failure", ""), failures),
-        _under(("No prediction", ""), unanswered),
+        [formatting.NO_TRUTH] if all(die.truth is None for die in lot.dies) else [],
+        _table(("Failure", ""), failures),
+        _table(("No prediction", ""), unanswered),
         [describe(one) for one in found],
-        ["Keep the failures with `citepack inspect cases add SET --all-failures`."]
-        * bool(failures),
+        [advice] if failures else [],
     )
 
 
@@ -137,10 +135,10 @@ def comparison_text(result: ModelComparison) -> str:
     sides = {"A": result.a, "B": result.b}
     return _blocks(
         [f"{name}: {formatting.model_text(side.model)}" for name, side in sides.items()],
-        _under(("", "A", "B"), formatting.side_by_side(result)),
+        _table(("", "A", "B"), formatting.side_by_side(result)),
         [f"{name} failed: {side.error}" for name, side in sides.items() if side.error],
-        [formatting.agreement(result)] * (result.agreeing is not None),
-        _under(("Id", "A", "B"), formatting.difference_rows(result)),
+        [formatting.agreement(result)] if result.agreeing is not None else [],
+        _table(("Id", "A", "B"), formatting.difference_rows(result)),
         [describe(found) for found in formatting.comparison_diagnostics(result)],
         formatting.comparison_notes(result),
     )

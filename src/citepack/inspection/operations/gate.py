@@ -1,4 +1,4 @@
-"""The regression gate: a saved set against a new model, with the result kept as evidence."""
+"""Runs the regression gate on a saved set, and saves and lists its results."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -51,7 +51,7 @@ def preview_gate(project: Project, request: GateRequest) -> UploadPreview:
     """Check the set and the endpoint, and say how many cases would go where."""
     Errors(request.max_fp, request.max_fn)
     saved = open_set(project, SetRequest(request.set))
-    return _sending(saved, choose_detector(request.endpoint, Watch()).info)
+    return _upload_preview(saved, choose_detector(request.endpoint, Watch()).info)
 
 
 @operation(Effect.WRITES, needs_yes=when_sending(preview_gate))
@@ -72,25 +72,25 @@ def run_gate(project: Project, request: GateRequest) -> GateResult:
 
 @operation(Effect.READS)
 def show_result(project: Project, request: ResultRequest) -> GateResult:
-    """A saved result of the gate."""
+    """Show a saved result of the gate."""
     return open_store(project).result(request.id)
 
 
 @operation(Effect.READS)
 def list_results(project: Project, request: ListResults) -> ResultList:
-    """The gate's latest results, newest first."""
+    """List the gate's latest results, newest first."""
     if request.limit < 1:
         raise InputError("bad_limit", "The limit must be at least 1.")
-    shelf, results = open_store(project), []
-    for name in shelf.names("result")[: request.limit]:
+    store, results = open_store(project), []
+    for name in store.names("result")[: request.limit]:
         try:
-            results.append(shelf.result(name))
+            results.append(store.result(name))
         except InputError as error:
             project.notify(error.message)
     return ResultList(results)
 
 
-def _sending(saved: RegressionSet, model: ModelInfo) -> UploadPreview:
+def _upload_preview(saved: RegressionSet, model: ModelInfo) -> UploadPreview:
     count = len(saved.cases)
     what = f"the PNGs of {pluralize(count, 'case')}, without truth or baseline,"
     return UploadPreview((model,), count, what, saved.fingerprint)

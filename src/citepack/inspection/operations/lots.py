@@ -1,4 +1,4 @@
-"""Inspecting a lot: a synthetic wafer, or the user's own images."""
+"""Runs a model over a lot: a synthetic wafer, or the user's own images."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -45,8 +45,8 @@ class LotRequest(Struct, frozen=True):
 def preview_lot(project: Project, request: InspectLot) -> UploadPreview:
     """Check a lot's inputs, and say where its images would go."""
     if request.images is None:
-        return _sending(request, len(wafer_places(request.across)))
-    return _sending(request, len(_own_dies(request, request.images)[0]))
+        return _upload_preview(request, len(wafer_places(request.across)))
+    return _upload_preview(request, len(_own_dies(request, request.images)[0]))
 
 
 @operation(Effect.WRITES, needs_yes=when_sending(preview_lot))
@@ -59,7 +59,7 @@ def inspect_lot(project: Project, request: InspectLot) -> LotView:
         raise InputError("no_images", "Truth and predictions go with your own images.")
     else:
         dies = make_wafer(request.seed, request.across, request.defect_rate)
-    sending = _sending(request, len(dies))
+    preview = _upload_preview(request, len(dies))
     if not request.predictions:
         watch = request.watch or Watch()
         images = [(die.id, die.png) for die in dies]
@@ -69,7 +69,7 @@ def inspect_lot(project: Project, request: InspectLot) -> LotView:
             for die, attempt in zip(dies, attempts, strict=True)
         ]
     seed = request.seed if request.images is None else None
-    (model,) = sending.models
+    (model,) = preview.models
     lot = Lot(new_id("lot"), now(), seed, model, request.thresholds, tuple(dies), tuple(warnings))
     open_store(project).save_lot(lot)
     return lot_view(lot)
@@ -77,11 +77,11 @@ def inspect_lot(project: Project, request: InspectLot) -> LotView:
 
 @operation(Effect.READS)
 def open_lot(project: Project, request: LotRequest) -> Lot:
-    """A kept lot, with its images."""
+    """Load a saved lot, with its images."""
     return open_store(project).lot(request.id)
 
 
-def _sending(request: InspectLot, count: int) -> UploadPreview:
+def _upload_preview(request: InspectLot, count: int) -> UploadPreview:
     if request.predictions:
         model = ModelInfo("imported", request.predictions.name)
     else:
@@ -103,16 +103,16 @@ def _own_dies(
         for die in dies:
             check_inside(die.truth or (), die.id, die.width, die.height)
     if request.predictions:
-        said = read_predictions(request.predictions, truth)
+        output = read_predictions(request.predictions, truth)
         # Predictions that took the truth's COCO ids find their images as the truth does.
-        said = for_dies(replace(said, file_names=truth.file_names) if truth else said, dies)
-        warnings += said.warnings
-        absent = f"{said.name} has no record for it."
+        output = for_dies(replace(output, file_names=truth.file_names) if truth else output, dies)
+        warnings += output.warnings
+        absent = f"{output.name} has no record for it."
         dies = [
             replace(
                 die,
-                predicted=objects_of(said, die.id),
-                error=None if die.id in said.by_id else absent,
+                predicted=objects_of(output, die.id),
+                error=None if die.id in output.by_id else absent,
             )
             for die in dies
         ]

@@ -1,4 +1,4 @@
-"""The regression gate as a step of a workshop recipe."""
+"""Runs the regression gate as a step of a workshop recipe."""
 
 from msgspec import json, structs
 
@@ -11,9 +11,9 @@ from citepack.operations.recipe_gate import GateOutcome, PreparedGate
 def prepare_gate(
     project: Project, set_name: str, endpoint: str, max_fp: int, max_fn: int
 ) -> PreparedGate:
-    """Preview a run. It is bound to the set as it was previewed."""
+    """Preview a gate run. The run is refused if the set changes after the preview."""
     require_extra("inspection")
-    from citepack.inspection.endpoints import user_endpoint
+    from citepack.inspection.endpoints import user_endpoint  # needs the extra
     from citepack.inspection.operations.gate import GateRequest, preview_gate, run_gate
 
     request = GateRequest(set_name, user_endpoint(endpoint), max_fp, max_fn)

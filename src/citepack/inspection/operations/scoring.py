@@ -1,4 +1,4 @@
-"""Evaluating predictions, and comparing two models."""
+"""Evaluates predictions, and compares two models."""
 
 from collections.abc import Callable
 from typing import Any
@@ -53,11 +53,11 @@ class UploadPreview(Struct, frozen=True):
     count: int
     what: str
     fingerprint: str | None = None
-    """Of the set, to hold the gate to the one that was shown."""
+    """The set's fingerprint, so that the gate runs only on the set that was shown."""
 
     @property
     def leaves(self) -> bool:
-        """A demo detector runs here, and needs no consent."""
+        """Whether any data leaves citepack. A demo detector runs locally and needs no consent."""
         return any(model.destination for model in self.models)
 
     @property
@@ -107,7 +107,7 @@ def compare_imported(project: Project, request: CompareImported) -> ModelCompari
 def preview_comparison(project: Project, request: CompareEndpoints) -> UploadPreview:
     """Check an A/B run's inputs, and say where its payload would go."""
     _limited_truth(request.truth)
-    return _sending(comparison.read_payload(request.payload), _destinations(request))
+    return _upload_preview(comparison.read_payload(request.payload), _destinations(request))
 
 
 @operation(Effect.WRITES, needs_yes=when_sending(preview_comparison))
@@ -128,7 +128,7 @@ def _destinations(request: CompareEndpoints) -> list[Destination]:
     return [comparison.local_only(Destination(parse_endpoint(side))) for side in sides]
 
 
-def _sending(payload: comparison.Payload, destinations: list[Destination]) -> UploadPreview:
+def _upload_preview(payload: comparison.Payload, destinations: list[Destination]) -> UploadPreview:
     ids = f"{pluralize(len(payload.ids), 'id')}, " if payload.ids else ""
     what = f"the payload ({ids}{pluralize(len(payload.body), 'byte')})"
     return UploadPreview(tuple(to.info for to in destinations), len(payload.ids), what)

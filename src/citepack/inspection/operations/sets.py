@@ -1,4 +1,4 @@
-"""Keeping failures in regression sets. A set is named, or is a file that the user points to."""
+"""Creates and edits regression sets. A set is given by its name or by its file's path."""
 
 import os
 from pathlib import Path
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from citepack.changes.transaction import FileWrite
 from citepack.core.errors import CitepackError, InputError, NotFoundError, RefusedError
 from citepack.core.files import replace_file
-from citepack.core.identity import sha256_hex
+from citepack.core.identity import now, sha256_hex
 from citepack.core.text import nfc, well_formed
 from citepack.inspection import sets
 from citepack.inspection.limits import MAX_SET_BYTES
@@ -78,13 +78,13 @@ class SetList(Struct, frozen=True):
 
 class _SetFile:
     def __init__(self, project: Project, reference: str) -> None:
-        self._project, self._shelf = project, open_store(project)
+        self._project, self._store = project, open_store(project)
         self._reference = nfc(reference.strip())
         self._is_file = reference.lower().endswith(".json") or Path(reference).name != reference
         if self._is_file:
             self.path = Path(os.path.realpath(project.location.cwd / reference))
         else:
-            self.path = self._shelf.path("set", self._reference)
+            self.path = self._store.path("set", self._reference)
         self._digest: str | None = None
 
     @property
@@ -93,7 +93,7 @@ class _SetFile:
 
     def read(self) -> RegressionSet:
         if not self._is_file:
-            self._shelf.find("set", self._reference)
+            self._store.find("set", self._reference)
         elif not self.path.is_file():
             raise NotFoundError("no_such_set", f"{self._reference} is not a file.")
         with self.path.open("rb") as file:
@@ -123,20 +123,20 @@ class _SetFile:
 
 @operation(Effect.READS)
 def open_set(project: Project, request: SetRequest) -> RegressionSet:
-    """A set with its images, once its fingerprint and limits are checked."""
+    """Load a set with its images, checking its fingerprint and limits."""
     return _SetFile(project, request.set).read()
 
 
 @operation(Effect.READS)
 def show_set(project: Project, request: SetRequest) -> SetView:
-    """A set's cases, once its fingerprint and limits are checked."""
+    """List a set's cases, checking its fingerprint and limits."""
     file = _SetFile(project, request.set)
     return file.view(file.read())
 
 
 @operation(Effect.READS)
 def list_sets(project: Project, request: ListSets) -> SetList:
-    """The saved sets, the last changed first."""
+    """List the saved sets, most recently changed first."""
     entries = []
     for name in open_store(project).names("set"):
         try:
@@ -149,10 +149,10 @@ def list_sets(project: Project, request: ListSets) -> SetList:
 @operation(Effect.PROPOSES)
 def add_cases(project: Project, request: AddCases) -> SetView:
     """Save failures of a lot, all or none. The first case of a set fixes its thresholds."""
-    shelf, file = open_store(project), _SetFile(project, request.set)
-    lot = shelf.lot(request.lot)
+    store, file = open_store(project), _SetFile(project, request.set)
+    lot = store.lot(request.lot)
     edited = read_edited_truth(request.truth) if request.truth else None
-    with shelf.locked():
+    with store.locked():
         saved = file.read() if file.path.exists() else None
         if saved is None or not saved.cases:
             saved = RegressionSet(name=file.name, thresholds=lot.thresholds, cases=())
@@ -195,12 +195,12 @@ def remove_cases(project: Project, request: RemoveCases) -> SetView:
 @operation(Effect.PROPOSES)
 def import_set(project: Project, request: ImportSet) -> SetView:
     """Check a set's file, and keep a copy under a name."""
-    saved, shelf = sets.open_set(request.file.data, request.file.name), open_store(project)
+    saved, store = sets.open_set(request.file.data, request.file.name), open_store(project)
     name = nfc((request.name or saved.name).strip())
-    path = shelf.path("set", name)  # the name comes from the file, so it is never taken as a path
+    path = store.path("set", name)  # the name comes from the file, so it is never taken as a path
     saved = sets.with_cases(replace(saved, name=name), saved.cases)
     data = sets.encode_set(saved)
-    with shelf.locked():
+    with store.locked():
         if path.exists() and path.read_bytes() != data:
             message = f"Another set is already named {name!r}."
             raise InputError("set_exists", message, hint="Import it under a new name.")
@@ -209,7 +209,7 @@ def import_set(project: Project, request: ImportSet) -> SetView:
 
 
 def _review(project: Project, reviewed: bool) -> TruthReview | None:
-    return sets.reviewed_now(author(project)) if reviewed else None
+    return TruthReview(author(project), now()) if reviewed else None
 
 
 def _chosen(lot: Lot, request: AddCases) -> list[Die]:

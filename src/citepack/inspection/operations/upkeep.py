@@ -9,7 +9,7 @@ from citepack.operations.setup.gc import Cutoff, Garbage
 
 
 def find_old_files(project: Project, _records: sqlite3.Connection, cutoff: Cutoff) -> Garbage:
-    """Old lots and gate results. Another work tree's latest lots stay: it drops them itself."""
+    """Find old lots and gate results. Other work trees prune their own recent lots."""
     others = [folder for folder in project.shared.all_folders() if folder != project.state_dir]
     kept = {f"lot-{id}" for folder in others for id in read_recent_lots(folder)}
 

@@ -1,4 +1,4 @@
-"""Inspection: find a detector's mistakes, keep them, and hold the next model to them."""
+"""The studio's Inspection page, with tabs for lots, the regression gate and comparisons."""
 
 from citepack.core.extras import require_extra
 from citepack.studio.components import box, link
@@ -9,7 +9,7 @@ _TABS = {"lot": "Lot", "gate": "Regression gate", "compare": "Evaluate and compa
 
 async def build(visit: Visit) -> None:
     require_extra("inspection")
-    from citepack.inspection.pages import compare, gate, lot
+    from citepack.inspection.pages import compare, gate, lot  # needs the extra
 
     chosen = visit.query.get("tab", "")
     chosen = chosen if chosen in _TABS else "lot"
@@ -25,7 +25,7 @@ PAGE = Page(
     "/inspection",
     "Inspection",
     "center_focus_strong",
-    "Find a detector's mistakes, keep them, and hold the next model to them.",
+    "Find a detector's mistakes, keep them, and test the next model on them.",
     build,
     order=110,
 )

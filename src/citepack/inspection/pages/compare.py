@@ -1,9 +1,8 @@
-"""The third tab: evaluating predictions, and A/B between two models."""
+"""The "Evaluate and compare" tab: evaluate predictions, or compare two models."""
 
 from collections.abc import Sequence
 
 from msgspec.structs import replace
-from nicegui import ui
 
 from citepack.core.user_settings import Endpoint
 from citepack.inspection import formatting
@@ -12,7 +11,6 @@ from citepack.inspection.evaluation import Evaluation
 from citepack.inspection.operations import scoring
 from citepack.inspection.pages import components, forms
 from citepack.inspection.records import InputText, Thresholds
-from citepack.inspection.versioned_json import encode_stored
 from citepack.studio.components import box, button, diagnostics, field, notice, panel, table, text
 from citepack.studio.dialogs import filling
 from citepack.studio.page import Visit
@@ -80,8 +78,8 @@ class _CompareTab:
         a, b = (side.value() for side in self._endpoints)
         payload = self._payload.required()
         request = scoring.CompareEndpoints(a, b, payload, truth, thresholds, positive)
-        sending = await self._visit.run(scoring.preview_comparison, request)
-        if await forms.agreed(sending, "Send the payload to both models?"):
+        preview = await self._visit.run(scoring.preview_comparison, request)
+        if await forms.agreed(preview, "Send the payload to both models?"):
             with forms.watched(self._progress) as watch:
                 request = replace(request, confirmed="studio", watch=watch)
                 result = await self._visit.run(
@@ -92,13 +90,6 @@ class _CompareTab:
 
 async def draw(visit: Visit) -> None:
     _CompareTab(visit)
-
-
-def _download(result: object, name: str) -> None:
-    def download() -> None:
-        ui.download.content(encode_stored(result), name, "application/json")
-
-    button("Download", download, icon_name="download")
 
 
 def _rows(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
@@ -112,7 +103,7 @@ def _rows(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
 def _draw_evaluation(result: Evaluation) -> None:
     with panel("Evaluation", formatting.headline(result)) as actions:
         with actions:
-            _download(result, "evaluation.json")
+            forms.download_button("Download", result, "evaluation.json")
         components.evaluation_figures(result)
         if result.tp is None:
             notice(formatting.NO_TRUTH)
@@ -127,7 +118,7 @@ def _draw_comparison(result: ModelComparison) -> None:
         "Comparison", "" if result.agreeing is None else formatting.agreement(result)
     ) as actions:
         with actions:
-            _download(result, "comparison.json")
+            forms.download_button("Download", result, "comparison.json")
         sides = {"A": result.a, "B": result.b}
         with box("cluster"):
             for name, side in sides.items():

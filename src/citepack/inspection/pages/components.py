@@ -1,4 +1,4 @@
-"""A die with its boxes, and other pieces that more than one tab draws."""
+"""UI components that the inspection tabs share, such as a die with its boxes."""
 
 import base64
 import json
@@ -27,16 +27,18 @@ Marked = list[tuple[str, Defect]]
 
 
 def marks(truth: Defects | None, predicted: Defects | None, thresholds: Thresholds) -> Marked:
-    """Each box, with what became of it."""
+    """Pair each box with its outcome: a key of `_MARKS`."""
     if predicted is None:
         return [("truth", real) for real in truth or ()]
     if truth is None:
         return [("unjudged" if thresholds.admits(p.score) else "ignored", p) for p in predicted]
     matching = match(truth, predicted, thresholds)
-    fates = {index: "hit" for index, _ in matching.pairs} | dict.fromkeys(matching.extra, "extra")
+    outcomes = {index: "hit" for index, _ in matching.pairs} | dict.fromkeys(
+        matching.extra, "extra"
+    )
     return [
         *(("missed" if at in matching.missed else "truth", real) for at, real in enumerate(truth)),
-        *((fates.get(index, "ignored"), said) for index, said in enumerate(predicted)),
+        *((outcomes.get(index, "ignored"), output) for index, output in enumerate(predicted)),
     ]
 
 
@@ -59,7 +61,7 @@ def die_image(png: bytes, name: str, marked: Marked, *, captions: bool = False) 
 
 
 def _corner(kind: str, defect: Defect, width: int, height: int) -> str:
-    """Truth is captioned below its box and a prediction above, unless the image ends there."""
+    """Place a caption: below a truth box and above a prediction, unless the image ends there."""
     x, y, across, down = defect.box
     below = y < 0.08 * height or (kind == "missed" and y + down < 0.92 * height)
     return ("below" if below else "above") + (" leftward" if x + across / 2 > width / 2 else "")
@@ -91,7 +93,8 @@ def model_badge(model: ModelInfo) -> None:
     if model.kind == "demo":
         badge(model.name, "warn")
     else:
-        badge(("imported: " * (model.kind == "imported")) + formatting.model_text(model), "accent")
+        prefix = "imported: " if model.kind == "imported" else ""
+        badge(prefix + formatting.model_text(model), "accent")
 
 
 def evaluation_figures(result: Evaluation) -> None:
@@ -102,7 +105,7 @@ def evaluation_figures(result: Evaluation) -> None:
 
 
 class TruthEditor:
-    """The tick is for the text as it stands, so editing takes it away."""
+    """Edits an image's truth as JSON. Any edit clears the "Reviewed" checkbox."""
 
     def __init__(self, truth: Defects | None) -> None:
         lines = [

@@ -1,4 +1,4 @@
-"""Inputs that the tabs share, and running a model with consent, progress and a way to stop."""
+"""Form controls that the inspection tabs share, with consent, progress and cancellation."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -17,6 +17,7 @@ from citepack.inspection.lots import Upload
 from citepack.inspection.models import Watch
 from citepack.inspection.operations.scoring import UploadPreview
 from citepack.inspection.records import InputText, Thresholds
+from citepack.inspection.versioned_json import encode_stored
 from citepack.studio.components import (
     Action,
     box,
@@ -67,7 +68,7 @@ class ThresholdFields:
 
 
 class ModelFields:
-    """A demo, an endpoint from the user's settings, or one that is typed in."""
+    """Fields to choose a model: a demo, an endpoint from the settings, or a typed URL."""
 
     def __init__(self, label: str, start: str) -> None:
         options = {name: demo.info.name for name, demo in DEMOS.items()}
@@ -129,7 +130,7 @@ class FileButton:
 
 
 class Attachment:
-    """Files that wait for a run, named beside the button that chose them."""
+    """A file button that keeps the chosen files, and shows their names."""
 
     def __init__(self, label: str, accept: str, limit: int, *, multiple: bool = False) -> None:
         with box("cluster"):
@@ -150,10 +151,9 @@ class Attachment:
         return InputText(name, decoded.text)
 
     def _show(self) -> None:
-        self.chosen.clear()
         self.chosen.set_visibility(bool(self.files))
-        if self.files:
-            with self.chosen:
+        with self.chosen.clear():
+            if self.files:
                 many = len(self.files) > 1
                 text(pluralize(len(self.files), "file") if many else self.files[0].name, "mono")
                 button("Clear", self._clear, kind="quiet")
@@ -185,8 +185,15 @@ class TextOrFile:
         raise InputError("no_records", f"{self._label} is empty: paste it, or choose a file.")
 
 
-async def agreed(sending: UploadPreview, title: str, yes: str = "Send") -> bool:
-    return not sending.leaves or await confirm(title, sending.words, yes)
+def download_button(label: str, result: object, name: str) -> None:
+    def download() -> None:
+        ui.download.content(encode_stored(result), name, "application/json")
+
+    button(label, download, icon_name="download")
+
+
+async def agreed(preview: UploadPreview, title: str, yes: str = "Send") -> bool:
+    return not preview.leaves or await confirm(title, preview.words, yes)
 
 
 @contextmanager
@@ -199,8 +206,7 @@ def watched(place: ui.element) -> Iterator[Watch]:
         if counts:
             done, total = counts[-1]
             status.text = f"{done} of {total} images"
-            bar.clear()
-            with bar:
+            with bar.clear():
                 meter("Progress", [(done, "accent")], total)
 
     with place, box("cluster inspection-progress") as row:
@@ -217,7 +223,7 @@ def watched(place: ui.element) -> Iterator[Watch]:
 
 
 def switch(options: Mapping[str, str], start: str) -> tuple[ui.toggle, Callable[[str], ui.element]]:
-    """A row of alternatives, and a maker of containers that show for one of them."""
+    """Return a toggle, and a function that makes a container shown for one of its options."""
     toggle = ui.toggle(dict(options), value=start).props("no-caps unelevated dense")
     toggle.classes("inspection-switch")
 

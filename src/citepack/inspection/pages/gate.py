@@ -1,4 +1,4 @@
-"""The second tab: a regression set, and running a new model against it."""
+"""The "Regression gate" tab: view a set, and run a new model against it."""
 
 from functools import partial
 
@@ -14,7 +14,6 @@ from citepack.inspection.operations import gate as gates
 from citepack.inspection.operations import sets
 from citepack.inspection.pages import components, forms
 from citepack.inspection.sets import RegressionCase, RegressionSet, encode_set
-from citepack.inspection.versioned_json import encode_stored
 from citepack.studio.components import (
     Tone,
     badge,
@@ -54,7 +53,7 @@ class _GateTab:
         self._body = box("stack")
 
     async def show(self, name: str | None) -> None:
-        """A link can name only a set that is kept here, never a path."""
+        """Show the set of that name. A link can name only a saved set, never a path."""
         names = [one.name for one in (await self._visit.run(sets.list_sets, sets.ListSets())).sets]
         self._chooser.clear()
         async with filling(self._body):
@@ -91,10 +90,10 @@ class _GateTab:
             request = gates.GateRequest(
                 self._name, model.value(), max_fp.whole(), max_fn.whole(), saved.fingerprint
             )
-            sending = await self._visit.run(gates.preview_gate, request)
-            if not await forms.agreed(sending, "Send the set to this model?"):
+            preview = await self._visit.run(gates.preview_gate, request)
+            if not await forms.agreed(preview, "Send the set to this model?"):
                 return
-            self._result.clear()  # an old verdict must not stand beside a new run
+            self._result.clear()  # don't show an old verdict during a new run
             with forms.watched(progress) as watch:
                 request = replace(request, confirmed="studio", watch=watch)
                 result = await self._visit.run(gates.run_gate, request, cancel=watch.stop)
@@ -111,8 +110,7 @@ class _GateTab:
             progress = box("stack")
 
     def _show_result(self, result: GateResult) -> None:
-        self._result.clear()
-        with self._result:
+        with self._result.clear():
             draw_result(result, self._saved)
         ui.run_javascript(f'getHtmlElement({self._result.id})?.scrollIntoView({{block: "start"}})')
 
@@ -125,7 +123,8 @@ class _GateTab:
                 for result in own:
                     with box("item spread"):
                         with box("cluster"):
-                            badge(*(("passed", "good") if result.passed else ("failed", "bad")))
+                            tone: Tone = "good" if result.passed else "bad"
+                            badge("passed" if result.passed else "failed", tone)
                             text(formatting.model_text(result.model))
                             moment(result.created_at)
                         button("Show", partial(self._show_result, result), kind="quiet")
@@ -190,16 +189,13 @@ class _GateTab:
 
 
 def draw_result(result: GateResult, saved: RegressionSet) -> None:
-    """One result of the gate, with each case before and after."""
-
-    def download() -> None:
-        ui.download.content(encode_stored(result), f"{result.id}.json", "application/json")
+    """Draw one gate result, with each case before and after."""
 
     with panel("Verdict", result.id) as actions:
         with actions:
             moment(result.created_at)
             components.model_badge(result.model)
-            button("Download the evidence", download, icon_name="download")
+            forms.download_button("Download the evidence", result, f"{result.id}.json")
         same_set = result.fingerprint == saved.fingerprint
         if not same_set:
             notice("This result is stale: the set has changed since. Run the gate again.", "warn")
@@ -242,7 +238,7 @@ def _card(result: CaseResult, saved: RegressionSet | None) -> None:
             for side, errors in (("Baseline", result.baseline), ("Now", result.errors)):
                 with box("stack tight"):
                     if saved and case:
-                        said = case.baseline if side == "Baseline" else result.predicted
-                        marked = components.marks(case.truth, said, saved.thresholds)
+                        output = case.baseline if side == "Baseline" else result.predicted
+                        marked = components.marks(case.truth, output, saved.thresholds)
                         components.die_image(case.png, case.id, marked)
                     text(f"{side}: {formatting.errors_text(errors)}", "muted small")

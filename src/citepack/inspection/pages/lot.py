@@ -1,17 +1,12 @@
-"""The first tab: choosing a lot and a model, and running one over the other."""
+"""The "Lot" tab: choose a lot and a model, and run the model on it."""
 
 from msgspec.structs import replace
 
 from citepack.core.errors import NotFoundError
 from citepack.inspection import limits
 from citepack.inspection.lots import Lot
-from citepack.inspection.operations.lots import (
-    InspectLot,
-    LotRequest,
-    inspect_lot,
-    open_lot,
-    preview_lot,
-)
+from citepack.inspection.operations import lots
+from citepack.inspection.operations.lots import InspectLot, LotRequest
 from citepack.inspection.pages import forms
 from citepack.inspection.pages.wafer import WaferView
 from citepack.studio.components import box, button, empty_state, panel
@@ -51,10 +46,12 @@ class _LotForm:
 async def draw(visit: Visit) -> None:
     async def run() -> None:
         request = form.request()
-        if await forms.agreed(await visit.run(preview_lot, request), "Send the lot to this model?"):
+        if await forms.agreed(
+            await visit.run(lots.preview_lot, request), "Send the lot to this model?"
+        ):
             with forms.watched(progress) as watch:
                 request = replace(request, confirmed="studio", watch=watch)
-                done = await visit.run(inspect_lot, request, cancel=watch.stop)
+                done = await visit.run(lots.inspect_lot, request, cancel=watch.stop)
             await show(done.id)
 
     async def show(name: str | None) -> Lot | None:
@@ -62,7 +59,7 @@ async def draw(visit: Visit) -> None:
             return None
         async with filling(results):
             try:
-                lot = await visit.run(open_lot, LotRequest(name))
+                lot = await visit.run(lots.open_lot, LotRequest(name))
             except NotFoundError:
                 advice = "Inspect a synthetic wafer with the demo detector, or load your own PNGs."
                 empty_state("blur_circular", "No lot yet", advice)

@@ -1,4 +1,4 @@
-"""An inspected lot: its map, one die up close, and the failures to keep."""
+"""Shows an inspected lot: its wafer map, the selected die and the failures to save."""
 
 from collections import Counter
 from functools import partial
@@ -42,7 +42,7 @@ class WaferView:
         self._summary()
         with box("grid inspection-pair"):
             self._map()
-            self._close_up = box("stack")
+            self._detail = box("stack")
         self._failures(failures)
         self._choose((failures or self._view.dies)[0])
 
@@ -91,8 +91,8 @@ class WaferView:
                 del cell.props["aria-current"]
         marked = components.marks(die.truth, die.predicted, self._lot.thresholds)
         image = self._lot.die(die.id)
-        self._close_up.clear()
-        with self._close_up, panel(die.id, f"{image.width} × {image.height} pixels") as actions:
+        self._detail.clear()
+        with self._detail, panel(die.id, f"{image.width} × {image.height} pixels") as actions:
             with actions:
                 badge(formatting.VERDICTS[die.verdict], _TONES.get(die.verdict, "neutral"))
             components.die_image(image.png, die.id, marked, captions=True)
@@ -150,7 +150,7 @@ class WaferView:
             with box("bare", tag="button", type="button", aria_label=f"Show {die.id}") as opener:
                 marked = components.marks(die.truth, die.predicted, self._lot.thresholds)
                 components.die_image(self._lot.die(die.id).png, die.id, marked)
-            reveal = f'getHtmlElement({self._close_up.id}).scrollIntoView({{block: "nearest"}})'
+            reveal = f'getHtmlElement({self._detail.id}).scrollIntoView({{block: "nearest"}})'
             opener.on(
                 "click", partial(self._choose, die), js_handler=f"() => {{ emit(); {reveal} }}"
             )
@@ -159,8 +159,7 @@ class WaferView:
 
 
 def _report(place: ui.element, saved: SetView) -> None:
-    place.clear()
     cases = pluralize(len(saved.cases), "case")
     words = f"The set {saved.name!r} now has {cases}, at {saved.thresholds}."
-    with place, notice(words, "good", " ".join(saved.notes)):
+    with place.clear(), notice(words, "good", " ".join(saved.notes)):
         link("Run the gate", "/inspection", tab="gate", set=saved.name)

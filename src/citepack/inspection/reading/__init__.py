@@ -1,1 +1,1 @@
-"""Truth and predictions, from the files that people and tools write."""
+"""Reads truth and predictions from JSON, COCO JSON and CSV files."""

@@ -1,4 +1,4 @@
-"""COCO JSON: a data set (`images`, `annotations`, `categories`) or a list of results."""
+"""Reads COCO JSON: a data set (`images`, `annotations`, `categories`) or a list of results."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
@@ -64,7 +64,7 @@ def _sparse(
     truth: ImageRecords | None,
     categories: dict[str, str],
 ) -> ImageRecords:
-    """Results have no way to say "nothing here": an image that they leave out has no detection."""
+    """Build records from COCO results, in which an omitted image means no detections."""
     for name in dict.fromkeys([*(truth.by_id if truth else ()), *found]):
         reader.add(ImageRecord(name, objects=tuple(found.get(name, ()))), name)
     return replace(reader.finish(), categories=categories)
@@ -116,9 +116,9 @@ def _in_bulk(
 ) -> dict[str, list[Defect]]:
     found: dict[str, list[Defect]] = {}
     if predicted:
-        for said in convert(rows, list[_PlainResult]):
-            defect = Defect(categories[str(said.category_id)], said.bbox, said.score)
-            found.setdefault(str(said.image_id), []).append(defect)
+        for output in convert(rows, list[_PlainResult]):
+            defect = Defect(categories[str(output.category_id)], output.bbox, output.score)
+            found.setdefault(str(output.image_id), []).append(defect)
     else:
         for real in convert(rows, list[_PlainTruth]):
             defect = Defect(categories[str(real.category_id)], real.bbox, None, real.iscrowd == 1)

@@ -1,4 +1,4 @@
-"""Class labels are often typed by hand: `Defect`, `defect.` and `ｄｅｆｅｃｔ` mean one class."""
+"""Unifies the spellings of class labels, such as `Defect`, `defect.` and `ｄｅｆｅｃｔ`."""
 
 import unicodedata
 from collections import Counter
@@ -16,7 +16,7 @@ def label_key(label: str) -> str:
 def spelt_alike(
     truth: ImageRecords | None, predictions: ImageRecords
 ) -> tuple[ImageRecords | None, ImageRecords]:
-    """Both, with each class in its commonest spelling, and a warning for each other one."""
+    """Give each class its commonest spelling in both, with a warning for each other spelling."""
     records = (*(truth.by_id.values() if truth else ()), *predictions.by_id.values())
     uses = Counter(record.label for record in records if record.label)
     usual: dict[str, str] = {}

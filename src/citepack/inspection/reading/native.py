@@ -1,4 +1,4 @@
-"""Our own JSON form: records with an `id`, and a `label` or `objects`."""
+"""Reads citepack's own JSON form: records with an `id`, and a `label` or `objects`."""
 
 from collections.abc import Sequence
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""Telling a file's form, and reading it."""
+"""Detects a truth or prediction file's format, reads it, and aligns its ids."""
 
 import re
 from collections import Counter
@@ -26,7 +26,7 @@ def read_truth(source: InputText) -> ImageRecords:
 
 
 def read_predictions(source: InputText, truth: ImageRecords | None = None) -> ImageRecords:
-    """With the ids and, for COCO, the category names of `truth`."""
+    """Read predictions, using the ids and COCO category names of `truth`."""
     predictions = _read(source, truth, predicted=True)
     if truth is None:
         return predictions
@@ -34,7 +34,7 @@ def read_predictions(source: InputText, truth: ImageRecords | None = None) -> Im
 
 
 def read_edited_truth(source: InputText) -> Defects:
-    """The objects of one image: a list of them, or a record that holds the list."""
+    """Read one image's objects, from a list or from a record with `objects`."""
     document = read_json(source.text, source.name)
     if isinstance(document, dict) and "objects" in document:
         document = document["objects"]
@@ -65,7 +65,7 @@ def _read(source: InputText, truth: ImageRecords | None, *, predicted: bool) -> 
 
 
 def rows_of(document: object, name: str, predicted: bool) -> Sequence[object]:
-    """The records in a list, in an envelope such as MLflow's, or standing alone."""
+    """Extract the records from a list, an envelope such as MLflow's, or a single record."""
     envelopes = ("predictions",) if predicted else ("truth", "predictions")
     if isinstance(document, dict):
         document = next((document[key] for key in envelopes if key in document), document)
@@ -78,7 +78,7 @@ def rows_of(document: object, name: str, predicted: bool) -> Sequence[object]:
 
 
 def renamed(records: ImageRecords, targets: Mapping[str, str | None]) -> ImageRecords:
-    """`records` under the ids of `targets`, which maps each to its file's name where known.
+    """Key `records` by the ids of `targets`, which maps each to its file name where known.
 
     Two COCO files may number the same images differently, so a file name outranks an id.
     """
@@ -103,7 +103,7 @@ def renamed(records: ImageRecords, targets: Mapping[str, str | None]) -> ImageRe
 
 
 def _spellings(file_name: str) -> list[str]:
-    """An image goes by its path, its name, or its name without the suffix."""
+    """List the names that may refer to an image: its path, file name and stem."""
     path = PurePosixPath(file_name.replace("\\", "/"))
     if path.suffix.lower() not in (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp"):
         return [file_name]

@@ -1,4 +1,4 @@
-"""Classification records from CSV, as spreadsheets save it."""
+"""Reads classification records from CSV, as spreadsheets save it."""
 
 import csv
 import io
@@ -52,7 +52,7 @@ def read_table(reader: Reader, text: str) -> None:
 
 
 def _rows(text: str, delimiter: str, *, strict: bool = False) -> Iterator[Row]:
-    """The rows that hold anything, each with its first line and without empty cells at its end."""
+    """Yield each non-empty row with its line number, without trailing empty cells."""
     if strict:  # padding after a closing quote is harmless, and the strict parser refuses it
         text = re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', text, flags=re.MULTILINE)
     rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
@@ -67,7 +67,7 @@ def _rows(text: str, delimiter: str, *, strict: bool = False) -> Iterator[Row]:
 
 
 def _cell(text: str) -> str:
-    """Spreadsheets keep a cell such as 007 as text by writing ="007" or '007."""
+    """Unwrap ="007" and '007, which spreadsheets write to keep a cell as text."""
     text = tidy(text)
     guarded = re.fullmatch(r"""="(.*)"|'([-+=@\d][^']*)""", text)
     return (guarded[1] or guarded[2] or "") if guarded else text
@@ -78,7 +78,7 @@ def _key(name: str) -> str:
 
 
 def _find_header(reader: Reader, text: str) -> _Header:
-    """The delimiter is the one that reveals a header, which may stand below a title."""
+    """Find the header row, which may follow a title, by trying each delimiter."""
     labels = _PREDICTED_LABELS if reader.predicted else _TRUE_LABELS
     for delimiter in _DELIMITERS:
         try:
@@ -142,7 +142,7 @@ def _label(cell: str) -> str:
 
 
 def _number(cell: str, *, percent: bool) -> float | str | None:
-    """A score is at most 1, so a comma in it can only be the decimal mark."""
+    """Parse a score. It is at most 1, so a comma can only be the decimal mark."""
     match = _NUMBER.fullmatch(unicodedata.normalize("NFKC", cell))
     if not match:
         return cell or None

@@ -1,8 +1,7 @@
-"""Checking ids, labels, scores and boxes, so that every mistake in a file is named at once."""
+"""Validates ids, labels, scores and boxes, and reports all of a file's errors at once."""
 
 import json
 import re
-from collections.abc import Iterable
 from typing import Annotated
 
 from msgspec import Meta
@@ -17,7 +16,7 @@ _FARTHEST = 1e9
 _NUMBERS = (int, float)
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
 
-# Flawless values, which msgspec checks in bulk. Whatever it refuses goes to `Reader` to be named.
+# Valid values, which msgspec checks in bulk. `Reader` reports the cause of any that it rejects.
 _Place = Annotated[float, Meta(ge=-_FARTHEST, le=_FARTHEST)]
 _Size = Annotated[float, Meta(gt=0, le=_FARTHEST)]
 PlainBox = tuple[_Place, _Place, _Size, _Size]
@@ -25,7 +24,7 @@ PlainScore = Annotated[float, Meta(ge=0, le=1)]
 
 
 def tidy(text: str) -> str:
-    """A name without what the eye can't see: outer spaces, and how its accents are composed."""
+    """Normalize a name: strip outer spaces and zero-width characters, and apply NFC."""
     return (text if text.isascii() else _INVISIBLE.sub("", nfc(well_formed(text)))).strip()
 
 
@@ -34,7 +33,7 @@ def is_plain(name: str) -> bool:
 
 
 def shown(value: object) -> str:
-    """A value as its file spells it, cut short."""
+    """Format a value as short JSON for an error message."""
     if isinstance(value, list) and any(isinstance(item, list | dict) for item in value):
         return "a nested list"
     text = "an object" if isinstance(value, dict) else json.dumps(value, ensure_ascii=False)
@@ -63,7 +62,7 @@ class Reader:
         self._warnings.append(Diagnostic(code, "warning", message, self.name, self.line))
 
     def word(self, value: object, field: str, where: str) -> str | None:
-        """An id or a label. Whole numbers stand for their digits."""
+        """Validate an id or a label. A whole number is converted to text."""
         if type(value) is str and (text := tidy(value)):
             if len(text) <= _LONGEST_NAME:
                 return text
@@ -114,7 +113,7 @@ class Reader:
 
     def finish(self) -> ImageRecords:
         self.line = None
-        task = self._task(self._records.values())
+        task = self._task()
         if self._errors:
             first, more = self._errors[0], self._error_count - 1
             place = f"{self.name}:{first.line}" if first.line else self.name
@@ -126,11 +125,12 @@ class Reader:
             )
         return ImageRecords(self.name, task, self._records, tuple(self._warnings))
 
-    def _task(self, records: Iterable[ImageRecord]) -> Task | None:
-        example = {record.objects is None: record.id for record in records}
-        if len(example) == 2:
-            message = f"{example[False]!r} has `objects` and {example[True]!r} has none."
+    def _task(self) -> Task | None:
+        ids: dict[Task, str] = {
+            "classification" if record.objects is None else "detection": record.id
+            for record in self._records.values()
+        }
+        if len(ids) == 2:
+            message = f"{ids['detection']!r} has `objects` and {ids['classification']!r} has none."
             self.error("mixed_tasks", f'{message} Write "objects": [] for a clean image.')
-        if not example:
-            return None
-        return "classification" if True in example else "detection"
+        return next(iter(ids), None)

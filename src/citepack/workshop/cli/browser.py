@@ -1,9 +1,8 @@
-"""`citepack browser`."""
+"""`citepack browser`: check a page, record a test, save a login or a baseline."""
 
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
 
 import click
 
@@ -15,11 +14,16 @@ from citepack.cli.prompts import confirm, yes_option
 from citepack.core.text import one_line, pluralize
 from citepack.operations.project import Project
 from citepack.workshop.cli.views import check_lines, conditions_in, state_option
+from citepack.workshop.operations import browser as work
+from citepack.workshop.operations.checks import (
+    CheckList,
+    CheckRequest,
+    check_conditions,
+    list_checks,
+)
 from citepack.workshop.operations.common_types import EmptyRequest
-
-if TYPE_CHECKING:
-    from citepack.workshop.operations.browser import BrowserErrors
-    from citepack.workshop.operations.checks import CheckList
+from citepack.workshop.operations.pixels import SaveBaseline, save_baseline
+from citepack.workshop.recording import CONSENT
 
 
 @click.group("browser", cls=Group)
@@ -41,8 +45,6 @@ def check(url: str, file: str, state: str | None, wait: float) -> None:
      {"kind": "url", "value": "/checkout"},
      {"kind": "noErrors"}]
     """
-    from citepack.workshop.operations.checks import CheckRequest, check_conditions
-
     found = check_conditions(current_project(), CheckRequest(conditions_in(file), url, state, wait))
     emit(found, lambda found: "\n".join(check_lines(found)))
     exit_if(not found.passed)
@@ -69,9 +71,6 @@ def record(
 
     Close the window, or press Ctrl+C here, to finish. The draft is never run.
     """
-    from citepack.workshop.operations import browser as work
-    from citepack.workshop.recording import CONSENT
-
     project, conditions = current_project(), conditions_in(file) if file else ()
     path = output_path(output, force) if output else None
     channel = confirm(yes, lambda: CONSENT, "Record?")
@@ -95,12 +94,10 @@ def record(
 @force_option
 def login(url: str, file: str, force: bool) -> None:
     """Log in by hand in a window, and save the browser's state for --state."""
-    from citepack.workshop.operations.browser import SaveState, save_browser_state
-
     project, path = current_project(), output_path(file, force)
     with _window(project, url, None):
         _until_done(project, "Log in, then close the window or press Ctrl+C here.")
-        saved = save_browser_state(project, SaveState(str(path)))
+        saved = work.save_browser_state(project, work.SaveState(str(path)))
     emit(saved, lambda saved: f"Saved {saved.path}. It holds your login: keep it out of git.")
 
 
@@ -109,9 +106,7 @@ def login(url: str, file: str, force: bool) -> None:
 @click.argument("url")
 @state_option
 def baseline(name: str, url: str, state: str | None) -> None:
-    """Keep a page's picture, for `compare pixels baseline:NAME URL`."""
-    from citepack.workshop.operations.pixels import SaveBaseline, save_baseline
-
+    """Save a page's screenshot, for `compare pixels baseline:NAME URL`."""
     saved = save_baseline(current_project(), SaveBaseline(name, url, state))
     emit(saved, lambda saved: f"Saved baseline:{saved.name} as {saved.picture}")
 
@@ -119,8 +114,6 @@ def baseline(name: str, url: str, state: str | None) -> None:
 @command.command()
 def checks() -> None:
     """List the checks that were made, newest first."""
-    from citepack.workshop.operations.checks import list_checks
-
     emit(list_checks(current_project(), EmptyRequest()), _checks)
 
 
@@ -128,8 +121,6 @@ def checks() -> None:
 @click.option("--clear", is_flag=True, help="Forget them.")
 def errors(clear: bool) -> None:
     """List the last 100 browser errors, newest first."""
-    from citepack.workshop.operations import browser as work
-
     if clear:
         cleared = work.clear_browser_errors(current_project(), EmptyRequest())
         emit(cleared, lambda cleared: f"Cleared {pluralize(cleared.removed, 'error')}.")
@@ -139,29 +130,25 @@ def errors(clear: bool) -> None:
 
 @contextmanager
 def _window(project: Project, url: str, state: str | None) -> Iterator[None]:
-    from citepack.workshop.operations.browser import OpenBrowser, close_browser, open_browser
-
     try:
-        open_browser(project, OpenBrowser(url, window=True, state=state))
+        work.open_browser(project, work.OpenBrowser(url, window=True, state=state))
         yield
     finally:
-        close_browser(project, EmptyRequest())
+        work.close_browser(project, EmptyRequest())
 
 
 def _until_done(project: Project, words: str) -> None:
-    from citepack.workshop.operations.browser import browser_status
-
     with suppress(KeyboardInterrupt):
         click.echo(words, err=True)
-        while (status := browser_status(project, EmptyRequest())).open and not status.full:
+        while (status := work.browser_status(project, EmptyRequest())).open and not status.full:
             time.sleep(0.2)
 
 
-def _checks(result: "CheckList") -> str:
+def _checks(result: CheckList) -> str:
     rows = (f"{one.id}  {one.created_at}  {one.summary}  {one.url}" for one in result.checks)
     return "\n".join(map(one_line, rows)) or "No checks."
 
 
-def _errors(result: "BrowserErrors") -> str:
+def _errors(result: work.BrowserErrors) -> str:
     rows = (f"{one.id}  {one.kind}  {one.text}" for one in result.errors)
     return "\n".join(map(one_line, rows)) or "No browser errors."

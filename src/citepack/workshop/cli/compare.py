@@ -1,7 +1,7 @@
-"""`citepack compare`."""
+"""`citepack compare`: try two requests, each in its own copy of the project."""
 
 import shlex
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import click
 
@@ -21,10 +21,10 @@ from citepack.workshop.cli.views import (
     pixels_text,
     state_option,
 )
+from citepack.workshop.operations import compare
 from citepack.workshop.operations.common_types import EmptyRequest
-
-if TYPE_CHECKING:
-    from citepack.workshop.operations.compare import ComparisonSide, ComparisonView, Taken
+from citepack.workshop.operations.pixels import ComparePixels, compare_pixels
+from citepack.workshop.report import cost_text
 
 SideName = Literal["a", "b"]
 _SIDE = click.Choice(["a", "b"], case_sensitive=False)
@@ -41,11 +41,9 @@ def command() -> None:
 @click.argument("b", metavar="REQUEST_B")
 @click.option("--no-run", is_flag=True, help="Only make the copies.")
 def start(a: str, b: str, no_run: bool) -> None:
-    """Make two copies, and put one request to the model in each."""
-    from citepack.workshop.operations.compare import StartComparison, start_comparison
-
+    """Make two copies, and send one request to the model in each."""
     project = current_project()
-    id = start_comparison(project, StartComparison(a, b)).id
+    id = compare.start_comparison(project, compare.StartComparison(a, b)).id
     _run(project, id, () if no_run else ("a", "b"))
 
 
@@ -53,24 +51,21 @@ def start(a: str, b: str, no_run: bool) -> None:
 @click.argument("id")
 @click.argument("side", type=_SIDE)
 def run(id: str, side: SideName) -> None:
-    """Put one side's request to the model."""
-    from citepack.workshop.operations.compare import side_project
-
+    """Send one side's request to the model."""
     project = current_project()
-    side_project(project, id, side)
+    compare.side_project(project, id, side)
     _run(project, id, (side,))
 
 
 @command.command("list")
 def list_() -> None:
     """List the comparisons."""
-    from citepack.workshop.operations.compare import list_comparisons
 
-    def row(view: "ComparisonView") -> str:
+    def row(view: compare.ComparisonView) -> str:
         sides = (f"{side.name.upper()}: {side.request[:40]} ({side.status})" for side in view.sides)
         return one_line("  ".join([view.id, *sides]))
 
-    found = list_comparisons(current_project(), EmptyRequest())
+    found = compare.list_comparisons(current_project(), EmptyRequest())
     emit(found, lambda found: "\n".join(map(row, found.comparisons)) or "No comparisons.")
 
 
@@ -89,9 +84,9 @@ def show(id: str) -> None:
 @state_option
 def check(id: str, side: SideName, url: str, file: str, state: str | None) -> None:
     """Check conditions on the URL at which you serve one side."""
-    from citepack.workshop.operations.compare import CheckSide, check_side
-
-    found = check_side(current_project(), CheckSide(id, side, url, conditions_in(file), state))
+    found = compare.check_side(
+        current_project(), compare.CheckSide(id, side, url, conditions_in(file), state)
+    )
     emit(found, lambda found: "\n".join(check_lines(found)))
     exit_if(not found.passed)
 
@@ -103,11 +98,10 @@ def check(id: str, side: SideName, url: str, file: str, state: str | None) -> No
 @state_option
 def pixels(first: str, second: str, id: str | None, state: str | None) -> None:
     """Compare two URLs, or baseline:NAME, pixel by pixel. Exits 1 when they differ."""
-    from citepack.workshop.operations.compare import SidePixels, compare_side_pixels
-    from citepack.workshop.operations.pixels import ComparePixels, compare_pixels
-
     if id:
-        found = compare_side_pixels(current_project(), SidePixels(id, first, second, state))
+        found = compare.compare_side_pixels(
+            current_project(), compare.SidePixels(id, first, second, state)
+        )
     else:
         found = compare_pixels(current_project(), ComparePixels(first, second, state))
     emit(found, pixels_text)
@@ -119,9 +113,7 @@ def pixels(first: str, second: str, id: str | None, state: str | None) -> None:
 @click.argument("side", type=_SIDE)
 def take(id: str, side: SideName) -> None:
     """Turn one side's changes into an ordinary proposal."""
-    from citepack.workshop.operations.compare import SideRequest, take_side
-
-    taken = take_side(current_project(), SideRequest(id, side))
+    taken = compare.take_side(current_project(), compare.SideRequest(id, side))
     emit(taken, _taken, colour_diff)
     exit_if(taken.proposal.status != "ready")
 
@@ -131,8 +123,6 @@ def take(id: str, side: SideName) -> None:
 @yes_option
 def remove(id: str, yes: bool) -> None:
     """Delete both copies, with whatever was done in them."""
-    from citepack.workshop.operations import compare
-
     project, which = current_project(), compare.ComparisonId(id)
     channel = confirm(yes, lambda: _view(compare.show_comparison(project, which)), "Delete both?")
     gone = compare.remove_comparison(project, compare.RemoveComparison(id, channel))
@@ -140,9 +130,7 @@ def remove(id: str, yes: bool) -> None:
 
 
 def _run(project: Project, id: str, sides: tuple[SideName, ...]) -> None:
-    """One side's failure is its status, and doesn't stop the other."""
-    from citepack.workshop.operations import compare
-
+    """Run `sides`, then print the comparison. One side's failure doesn't stop the other."""
     failed = False
     for side in sides:
         project.notify(f"Side {side.upper()}")
@@ -155,24 +143,25 @@ def _run(project: Project, id: str, sides: tuple[SideName, ...]) -> None:
     exit_if(failed)
 
 
-def _view(view: "ComparisonView") -> str:
+def _view(view: compare.ComparisonView) -> str:
     skipped = [one_line(f"  {one.path}  ({one.reason})") for one in view.not_copied]
-    more = [f"  ... and {len(skipped) - _FEW:,} more; --json lists them"] * (len(skipped) > _FEW)
+    if len(skipped) > _FEW:
+        skipped[_FEW:] = [f"  ... and {len(skipped) - _FEW:,} more; --json lists them"]
     return paragraphs(
         [view.id],
         *map(_side, view.sides),
         [pixels_text(view.pixels) if view.pixels else "The pixels haven't been compared."],
-        ["Not copied:", *skipped[:_FEW], *more] if skipped else [],
+        ["Not copied:", *skipped] if skipped else [],
     )
 
 
-def _side(side: "ComparisonSide") -> list[str]:
-    from citepack.workshop.report import cost_text
-
+def _side(side: compare.ComparisonSide) -> list[str]:
     there = f"citepack -C {shlex.quote(side.path)}"
     conditions = "not checked"
     if side.check:
-        conditions = side.check.summary + " Its files changed since." * (not side.check_is_current)
+        conditions = side.check.summary
+        if not side.check_is_current:
+            conditions += " Its files changed since."
     changes = (f"  {one.path}  {one.described(10, '->')}" for one in side.changes)
     lines = [
         f"Copy:       {side.path}",
@@ -188,6 +177,6 @@ def _side(side: "ComparisonSide") -> list[str]:
     return [title, *indented("\n".join(map(one_line, lines)))]
 
 
-def _taken(taken: "Taken") -> str:
+def _taken(taken: compare.Taken) -> str:
     left = [one_line(f"Left out: {one.path} ({one.reason})") for one in taken.left_out]
     return paragraphs([proposal_text(taken.proposal)], left)

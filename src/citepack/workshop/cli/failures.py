@@ -1,6 +1,4 @@
-"""`citepack failures`."""
-
-from typing import TYPE_CHECKING
+"""`citepack failures`: list failed tools and browser errors in groups."""
 
 import click
 
@@ -9,10 +7,8 @@ from citepack.cli.output import emit
 from citepack.cli.views.changes import paragraphs
 from citepack.core.text import one_line, pluralize
 from citepack.workshop.cli.views import indented
-
-if TYPE_CHECKING:
-    from citepack.workshop.failures import FailureGroup
-    from citepack.workshop.operations.impact_and_failures import Failures
+from citepack.workshop.failures import TITLES, FailureGroup
+from citepack.workshop.operations.impact_and_failures import Failures, FindFailures, find_failures
 
 _LINES = 12
 _RECORDS = 5
@@ -24,22 +20,18 @@ _RECORDS = 5
 @click.option("--draft", is_flag=True, help="Print a follow-up request. It isn't sent.")
 def command(groups: tuple[str, ...], task: str | None, draft: bool) -> None:
     """Group failed tools and browser errors, with candidate causes."""
-    from citepack.workshop.operations.impact_and_failures import FindFailures, find_failures
-
     found = find_failures(current_project(), FindFailures(groups, task))
     emit(found, lambda found: found.draft if draft else _render(found))
 
 
-def _render(found: "Failures") -> str:
+def _render(found: Failures) -> str:
     return paragraphs(*map(_group, found.groups), [found.caution]) if found.groups else "None."
 
 
-def _group(group: "FailureGroup") -> list[str]:
-    from citepack.workshop.failures import TITLES
-
+def _group(group: FailureGroup) -> list[str]:
     lines = f"{group.text}\n{group.place}".strip().split("\n")
-    quoted = ["..."] * (len(lines) > _LINES) + lines[-_LINES:]
-    more = f" and {group.count - _RECORDS:,} more" * (group.count > _RECORDS)
+    quoted = ["...", *lines[-_LINES:]] if len(lines) > _LINES else lines
+    more = f" and {group.count - _RECORDS:,} more" if group.count > _RECORDS else ""
     facts = [
         f"Records: {', '.join(group.records[:_RECORDS])}{more}",
         *(f"Candidate cause: {cause}" for cause in group.causes),

@@ -1,7 +1,6 @@
-"""`citepack recipe`."""
+"""`citepack recipe`: save recipes and run them one step at a time."""
 
 import re
-from typing import TYPE_CHECKING
 
 import click
 
@@ -13,15 +12,42 @@ from citepack.cli.views.changes import proposal_text
 from citepack.cli.views.tasks import terminal_control
 from citepack.core.errors import RefusedError
 from citepack.core.text import one_line, pluralize, printable
+from citepack.operations.changes.apply import ApplyRequest, apply
+from citepack.operations.changes.proposals import ReviewRequest, review
 from citepack.operations.project import Project
 from citepack.workshop.cli.views import check_lines, indented, read_form, state_option
 from citepack.workshop.operations.common_types import EmptyRequest
-
-if TYPE_CHECKING:
-    from citepack.workshop.operations.evaluators import EvaluationFile
-    from citepack.workshop.operations.recipes import RecipeList
-    from citepack.workshop.operations.runs import RunList
-    from citepack.workshop.runs import Attempt, Run
+from citepack.workshop.operations.evaluators import (
+    ApproveEvaluators,
+    EvaluationFile,
+    FindEvaluators,
+    approve_evaluators,
+    list_evaluators,
+)
+from citepack.workshop.operations.recipes import (
+    FromTask,
+    RecipeList,
+    RecipeName,
+    SaveRecipe,
+    list_recipes,
+    recipe_from_task,
+    remove_recipe,
+    save_recipe,
+    show_recipe,
+)
+from citepack.workshop.operations.runs import (
+    RunId,
+    RunList,
+    StepRequest,
+    list_runs,
+    preview_step,
+    run_step,
+    show_run,
+    start_run,
+)
+from citepack.workshop.parsing import pretty
+from citepack.workshop.recipes import kind_of, read_recipe
+from citepack.workshop.runs import Attempt, Run
 
 url_option = click.option("--url", help="The page on which to check conditions.")
 
@@ -34,19 +60,13 @@ def command() -> None:
 @command.command("list")
 def list_() -> None:
     """List the project's recipes."""
-    from citepack.workshop.operations.recipes import list_recipes
-
     emit(list_recipes(current_project(), EmptyRequest()), _recipes)
 
 
 @command.command()
 @click.argument("name", metavar="NAME|RUN_ID")
 def show(name: str) -> None:
-    """Print a recipe's definition, or how a run stands."""
-    from citepack.workshop.operations.recipes import RecipeName, show_recipe
-    from citepack.workshop.operations.runs import RunId, show_run
-    from citepack.workshop.parsing import pretty
-
+    """Print a recipe's definition, or a run's progress."""
     project = current_project()
     if re.fullmatch("run_[0-9a-f]{12}", name):
         emit(show_run(project, RunId(name)), _whole_run)
@@ -60,9 +80,6 @@ def show(name: str) -> None:
 @click.option("--force", is_flag=True, help="Replace a recipe of that name.")
 def save(name: str, file: str, force: bool) -> None:
     """Check a definition, and save it in the project."""
-    from citepack.workshop.operations.recipes import SaveRecipe, save_recipe
-    from citepack.workshop.recipes import read_recipe
-
     request = SaveRecipe(name, read_recipe(*read_form(file)), force=force)
     saved = save_recipe(current_project(), request)
     emit(saved, lambda saved: f"Saved {saved.path}.")
@@ -72,8 +89,6 @@ def save(name: str, file: str, force: bool) -> None:
 @click.argument("name")
 def remove(name: str) -> None:
     """Delete a recipe."""
-    from citepack.workshop.operations.recipes import RecipeName, remove_recipe
-
     emit(remove_recipe(current_project(), RecipeName(name)), lambda gone: f"Removed {gone.name}.")
 
 
@@ -81,9 +96,6 @@ def remove(name: str) -> None:
 @click.argument("task", metavar="TASK_ID")
 def from_task(task: str) -> None:
     """Print a finished task as a candidate, to edit and then save."""
-    from citepack.workshop.operations.recipes import FromTask, recipe_from_task
-    from citepack.workshop.parsing import pretty
-
     emit(recipe_from_task(current_project(), FromTask(task)), pretty)
 
 
@@ -92,8 +104,6 @@ def from_task(task: str) -> None:
 @click.option("--approve", is_flag=True, help="Allow the file's present text to run.")
 def evaluators(path: str, approve: bool) -> None:
     """List a file's evaluators without importing it."""
-    from citepack.workshop.operations.evaluators import FindEvaluators, list_evaluators
-
     project = current_project()
     if approve:
         _approve(project, list_evaluators(project, FindEvaluators(path)))
@@ -109,9 +119,6 @@ def run(name: str, url: str | None, state: str | None) -> None:
 
     With nobody to ask it only starts, and `recipe step` takes it from there.
     """
-    from citepack.workshop.operations.recipes import RecipeName
-    from citepack.workshop.operations.runs import start_run
-
     project = current_project()
     current = start_run(project, RecipeName(name))
     click.echo(f"Started {current.id}.", err=True)
@@ -123,7 +130,7 @@ def run(name: str, url: str | None, state: str | None) -> None:
                 raise
             break
         click.echo(printable("\n".join([*_attempt(current.attempts[-1]), ""])), err=True)
-    emit(current, _standing)
+    emit(current, _progress)
     exit_if(current.state == "blocked")
 
 
@@ -135,28 +142,22 @@ def run(name: str, url: str | None, state: str | None) -> None:
 @yes_option
 def step(id: str, url: str | None, state: str | None, dry_run: bool, yes: bool) -> None:
     """Approve and do one step, or try a failed one again. Exits 1 when it blocks the next."""
-    from citepack.workshop.operations.runs import StepRequest, preview_step
-
     project = current_project()
     if dry_run:
         shown = preview_step(project, StepRequest(id, url=url, state=state))
         return emit(shown, lambda shown: "\n".join([shown.title, *shown.lines]))
     done = _step(project, id, url, state, yes=yes)
-    emit(done, lambda done: "\n".join([*_attempt(done.attempts[-1]), "", _standing(done)]))
+    emit(done, lambda done: "\n".join([*_attempt(done.attempts[-1]), "", _progress(done)]))
     return exit_if(done.state == "blocked")
 
 
 @command.command()
 def runs() -> None:
     """List the runs, newest first."""
-    from citepack.workshop.operations.runs import list_runs
-
     emit(list_runs(current_project(), EmptyRequest()), _runs)
 
 
-def _step(project: Project, id: str, url: str | None, state: str | None, *, yes: bool) -> "Run":
-    from citepack.workshop.operations.runs import StepRequest, preview_step, run_step
-
+def _step(project: Project, id: str, url: str | None, state: str | None, *, yes: bool) -> Run:
     shown = preview_step(project, StepRequest(id, url=url, state=state))
     in_person = can_ask() and not yes
     for proposal in shown.unapplied:
@@ -170,9 +171,6 @@ def _step(project: Project, id: str, url: str | None, state: str | None, *, yes:
 
 
 def _offer(project: Project, proposal: str) -> bool:
-    from citepack.operations.changes.apply import ApplyRequest, apply
-    from citepack.operations.changes.proposals import ReviewRequest, review
-
     view = review(project, ReviewRequest(proposal))
     if view.needs_approval or not ask(proposal_text(view, next_step=False), "Apply it first?"):
         return False
@@ -180,16 +178,14 @@ def _offer(project: Project, proposal: str) -> bool:
     return True
 
 
-def _approve(project: Project, file: "EvaluationFile") -> None:
-    from citepack.workshop.operations.evaluators import ApproveEvaluators, approve_evaluators
-
+def _approve(project: Project, file: EvaluationFile) -> None:
     question = f"Allow {file.path}, and whatever it imports, to run with your rights?"
     # With nobody to ask, giving --approve is the act of approving.
     channel = confirm(False, lambda: file.text, question) or "flag"
     approve_evaluators(project, ApproveEvaluators(file.path, file.sha256, channel))
 
 
-def _attempt(attempt: "Attempt") -> list[str]:
+def _attempt(attempt: Attempt) -> list[str]:
     lines = [one_line(f"Step {attempt.step} {attempt.outcome}: {attempt.summary}")]
     lines += [one_line(f"  {note}") for note in attempt.notes]
     if attempt.check:
@@ -204,28 +200,27 @@ def _attempt(attempt: "Attempt") -> list[str]:
     return lines
 
 
-def _standing(run: "Run") -> str:
+def _progress(run: Run) -> str:
     if run.state == "finished":
         return f"{run.id} has finished all its steps."
     place = "is blocked at" if run.state == "blocked" else "waits for"
     return f"{run.id} {place} step {run.step}. To go on: citepack recipe step {run.id}"
 
 
-def _whole_run(run: "Run") -> str:
-    return "\n".join([*(line for one in run.attempts for line in _attempt(one)), _standing(run)])
+def _whole_run(run: Run) -> str:
+    return "\n".join([*(line for one in run.attempts for line in _attempt(one)), _progress(run)])
 
 
-def _runs(result: "RunList") -> str:
+def _runs(result: RunList) -> str:
     rows = (
-        f"{run.id}  {run.name}  {run.state}" + f" at step {run.step}" * (run.state != "finished")
+        f"{run.id}  {run.name}  {run.state}"
+        + ("" if run.state == "finished" else f" at step {run.step}")
         for run in result.runs
     )
     return "\n".join(rows) or "No runs."
 
 
-def _recipes(result: "RecipeList") -> str:
-    from citepack.workshop.recipes import kind_of
-
+def _recipes(result: RecipeList) -> str:
     rows = (
         f"{one.name}  {' > '.join(map(kind_of, one.recipe.blocks)) if one.recipe else one.problem}"
         for one in result.recipes
@@ -233,7 +228,7 @@ def _recipes(result: "RecipeList") -> str:
     return "\n".join(map(one_line, rows)) or "No recipes."
 
 
-def _evaluators(file: "EvaluationFile") -> str:
+def _evaluators(file: EvaluationFile) -> str:
     rows = [f"{one.name}  (line {one.line})  {one.description}".rstrip() for one in file.evaluators]
     state = "approved" if file.approved else "not approved; --approve allows it to run"
     closing = f"{pluralize(len(rows), 'evaluator')} in {file.path}. This text is {state}."

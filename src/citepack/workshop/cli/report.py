@@ -1,18 +1,22 @@
-"""`citepack report`."""
-
-from typing import TYPE_CHECKING
+"""`citepack report`: create or verify an evidence ZIP, or list a task's impact."""
 
 import click
 from msgspec import Struct
 
+from citepack.cli.commands import impact as of_paths
 from citepack.cli.groups import Group
 from citepack.cli.options import current_project
 from citepack.cli.output import emit, exit_if
 from citepack.cli.output_files import force_option, output_path
 from citepack.core.text import one_line, pluralize, well_formed
-
-if TYPE_CHECKING:
-    from citepack.workshop.archive import Verification
+from citepack.workshop.archive import MAX_ZIP_BYTES, Verification
+from citepack.workshop.operations.impact_and_failures import TaskImpact, task_paths
+from citepack.workshop.operations.reports import (
+    ReportRequest,
+    VerifyReport,
+    create_report,
+    verify_report,
+)
 
 
 class WrittenReport(Struct, frozen=True):
@@ -51,8 +55,6 @@ def create(
     force: bool,
 ) -> None:
     """Write the evidence of 1 to 10 tasks to a ZIP. Nothing is uploaded."""
-    from citepack.workshop.operations.reports import ReportRequest, create_report
-
     path = output_path(output, force)
     made = create_report(current_project(), ReportRequest(tasks, captures, baselines, checkpoints))
     size = path.write_bytes(made.data)
@@ -66,10 +68,7 @@ def create(
 @click.argument("file", metavar="ZIP|-")
 @click.option("--fingerprint", metavar="SHA256", help="The one that `create` printed.")
 def verify(file: str, fingerprint: str | None) -> None:
-    """Hold each member to the manifest's hashes. Exits 1 when one differs."""
-    from citepack.workshop.archive import MAX_ZIP_BYTES
-    from citepack.workshop.operations.reports import VerifyReport, verify_report
-
+    """Check each member against the manifest's hashes. Exits 1 when one differs."""
     with click.open_file(file, "rb") as stream:
         data = stream.read(MAX_ZIP_BYTES + 1)
     found = verify_report(current_project(), VerifyReport(data, fingerprint))
@@ -81,9 +80,6 @@ def verify(file: str, fingerprint: str | None) -> None:
 @click.argument("task", metavar="TASK_ID")
 def impact(task: str) -> None:
     """List what a task's changes may affect, and the tests to run."""
-    from citepack.cli.commands import impact as of_paths
-    from citepack.workshop.operations.impact_and_failures import TaskImpact, task_paths
-
     project = current_project()
     found = task_paths(project, TaskImpact(task))
     for note in found.notes:
@@ -101,7 +97,7 @@ def _written(written: WrittenReport) -> str:
     return "\n".join(map(one_line, lines))
 
 
-def _verified(found: "Verification") -> str:
+def _verified(found: Verification) -> str:
     faults = [one_line(f"{fault.problem}: {fault.member}") for fault in found.faults]
     intact = f"All {pluralize(found.members, 'member')} match the manifest."
     return "\n".join([*(faults or [intact]), f"Fingerprint: {found.fingerprint}"])

@@ -1,15 +1,13 @@
-"""What the workshop's commands share: options, files, and results worded for a person."""
-
-from typing import TYPE_CHECKING
+"""Options, input readers and text formatting that the workshop's commands share."""
 
 import click
 
 from citepack.cli.options import read_input
 from citepack.core.text import one_line
-
-if TYPE_CHECKING:
-    from citepack.workshop.conditions import Check, Condition
-    from citepack.workshop.pixels import Pixels
+from citepack.workshop.conditions import Check, Condition, read_conditions
+from citepack.workshop.parsing import MAX_FORM_BYTES
+from citepack.workshop.pixels import Pixels
+from citepack.workshop.report import tree_text
 
 state_option = click.option(
     "--state", metavar="FILE", help="Start logged in, from the file that `browser login` saved."
@@ -17,25 +15,19 @@ state_option = click.option(
 
 
 def read_form(name: str) -> tuple[str, str]:
-    """A file's text, and what to call it."""
-    from citepack.workshop.parsing import MAX_FORM_BYTES
-
+    """Return a file's text, and its name for error messages."""
     return read_input(name, MAX_FORM_BYTES), "Standard input" if name == "-" else name
 
 
-def conditions_in(name: str) -> tuple["Condition", ...]:
-    from citepack.workshop.conditions import read_conditions
-
+def conditions_in(name: str) -> tuple[Condition, ...]:
     return tuple(read_conditions(*read_form(name)))
 
 
-def indented(text: str, depth: int = 2) -> list[str]:
-    return [" " * depth + line for line in text.split("\n")] if text else []
+def indented(text: str) -> list[str]:
+    return [f"  {line}" for line in text.split("\n")] if text else []
 
 
-def check_lines(check: "Check") -> list[str]:
-    from citepack.workshop.report import tree_text
-
+def check_lines(check: Check) -> list[str]:
     lines = []
     for result in check.results:
         lines.append(one_line(f"{'passed' if result.passed else 'FAILED'}  {result.condition}"))
@@ -52,5 +44,5 @@ def check_lines(check: "Check") -> list[str]:
     ]
 
 
-def pixels_text(pixels: "Pixels") -> str:
+def pixels_text(pixels: Pixels) -> str:
     return f"{pixels.summary}\nDifference image: {pixels.difference}"

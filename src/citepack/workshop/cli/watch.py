@@ -1,8 +1,7 @@
-"""`citepack watch`."""
+"""`citepack watch`: define watchers, run them and list their suggestions."""
 
 import time
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 import click
 
@@ -11,11 +10,9 @@ from citepack.cli.options import current_project
 from citepack.cli.output import emit
 from citepack.core.text import one_line, pluralize, printable
 from citepack.workshop.cli.views import indented
+from citepack.workshop.operations import watchers as watching
 from citepack.workshop.operations.common_types import EmptyRequest
-
-if TYPE_CHECKING:
-    from citepack.workshop.operations.watchers import Watching
-    from citepack.workshop.watchers import Suggestion, Trigger, Watcher
+from citepack.workshop.watchers import Suggestion, Trigger, Watcher
 
 
 @click.group("watch", cls=Group)
@@ -31,22 +28,17 @@ def command() -> None:
 @click.option("--tool", metavar="NAME", help="An exact name, as mcp_tracker_create_issue.")
 def add(name: str, request: str, file: str | None, at: str | None, tool: str | None) -> None:
     """Define a watcher that suggests REQUEST."""
-    from citepack.workshop.operations.watchers import add_watcher
-    from citepack.workshop.watchers import Watcher
-
     targets: dict[Trigger, str | None] = {"file": file, "time": at, "tool": tool}
     given = [Watcher(name, on, one, request) for on, one in targets.items() if one is not None]
     if len(given) != 1:
         raise click.UsageError("Give exactly one of --file, --at and --tool.")
-    emit(add_watcher(current_project(), given[0]), _watcher)
+    emit(watching.add_watcher(current_project(), given[0]), _watcher)
 
 
 @command.command("list")
 def list_() -> None:
     """List the watchers."""
-    from citepack.workshop.operations.watchers import show_watching
-
-    found = show_watching(current_project(), EmptyRequest())
+    found = watching.show_watching(current_project(), EmptyRequest())
     emit(found, lambda found: "\n".join(map(_watcher, found.watchers)) or "No watchers.")
 
 
@@ -54,21 +46,22 @@ def list_() -> None:
 @click.argument("name")
 def remove(name: str) -> None:
     """Delete a watcher."""
-    from citepack.workshop.operations.watchers import WatcherName, remove_watcher
-
-    emit(remove_watcher(current_project(), WatcherName(name)), lambda gone: f"Removed {gone.name}.")
+    emit(
+        watching.remove_watcher(current_project(), watching.WatcherName(name)),
+        lambda gone: f"Removed {gone.name}.",
+    )
 
 
 @command.command()
 def start() -> None:
     """Watch until Ctrl+C. Suggestions are shown and kept; none is sent."""
-    from citepack.workshop.operations import watchers as watching
-
     project = current_project()
     told = watching.SwitchOn(lambda made: click.echo(printable(_suggestion(made)), err=True))
     on = watching.switch_on(project, told).on
     with suppress(KeyboardInterrupt):
-        click.echo(f"Watching with {pluralize(len(on), 'watcher')}. Ctrl+C stops.", err=True)
+        click.echo(
+            f"watching.Watching with {pluralize(len(on), 'watcher')}. Ctrl+C stops.", err=True
+        )
         while True:
             time.sleep(60)
     found = watching.switch_off(project, EmptyRequest())
@@ -78,30 +71,28 @@ def start() -> None:
 @command.command()
 def suggestions() -> None:
     """List the last 50 suggestions, newest first."""
-    from citepack.workshop.operations.watchers import show_watching
-
-    emit(show_watching(current_project(), EmptyRequest()), _suggestions)
+    emit(watching.show_watching(current_project(), EmptyRequest()), _suggestions)
 
 
 @command.command()
 @click.argument("id", metavar="ID|all")
 def dismiss(id: str) -> None:
     """Drop a suggestion."""
-    from citepack.workshop.operations.watchers import Dismiss, dismiss_suggestion
-
-    gone = dismiss_suggestion(current_project(), Dismiss(None if id == "all" else id))
+    gone = watching.dismiss_suggestion(
+        current_project(), watching.Dismiss(None if id == "all" else id)
+    )
     emit(gone, lambda gone: f"Dismissed {pluralize(gone.removed, 'suggestion')}.")
 
 
-def _watcher(watcher: "Watcher") -> str:
+def _watcher(watcher: Watcher) -> str:
     return one_line(f"{watcher.name}  on {watcher.on} {watcher.target}: {watcher.request}")
 
 
-def _suggestion(made: "Suggestion") -> str:
+def _suggestion(made: Suggestion) -> str:
     return "\n".join(
         [one_line(f"{made.id}  {made.watcher}: {made.cause}"), *indented(made.request)]
     )
 
 
-def _suggestions(found: "Watching") -> str:
+def _suggestions(found: watching.Watching) -> str:
     return "\n".join(map(_suggestion, found.suggestions)) or "No suggestions."

@@ -1,4 +1,4 @@
-"""What each kind of block says before it is approved, and does afterwards."""
+"""Plans each kind of recipe block: the preview to approve, and the function that runs it."""
 
 from collections.abc import Callable
 
@@ -26,29 +26,22 @@ from citepack.workshop.recipes import MAX_FILE_BYTES, MAX_TOTAL_BYTES
 from citepack.workshop.runs import Attempt, Run
 
 
-class CheckTarget(Struct, frozen=True):
-    """Where conditions are checked, when the user says so."""
-
-    url: str | None = None
-    state: str | None = None
-
-
 class BlockPlan(Struct, frozen=True):
     lines: list[str]
     """All that will be done. The approval is bound to these words."""
     request: str
-    """What its evaluators are told was asked."""
+    """The request that is passed to its evaluators."""
     perform: Callable[[Control, Channel], Attempt]
 
 
-def plan(project: Project, run: Run, place: CheckTarget) -> BlockPlan:
+def plan(project: Project, run: Run, url: str | None, state: str | None) -> BlockPlan:
     match block := run.block:
         case recipes.ReadBlock():
-            return _reading(project, block)
+            return _plan_read(project, block)
         case recipes.AnalyseBlock() | recipes.GenerateBlock():
-            return _asking(project, run, block)
+            return _plan_model_call(project, run, block)
         case recipes.VerifyBlock():
-            return _verifying(project, block, place)
+            return _plan_verify(project, block, url or block.url, state)
         case recipes.ReviewBlock():
             outputs = [done.output for step in range(run.step) if (done := run.latest(step))]
             attempt = Attempt(
@@ -65,7 +58,7 @@ def unapplied(project: Project, run: Run) -> list[str]:
 
 
 def _files(project: Project, block: recipes.ReadBlock) -> list[Evidence]:
-    """As they are now, so that a later step never works from an older text."""
+    """Read the block's files afresh, so that a later step never works from older text."""
     paths = [*dict.fromkeys(map(project.location.relative, block.paths))]
     texts = [project.read(path).text for path in paths]
     size = sum(len(read_bytes(project.root, path, MAX_FILE_BYTES)) for path in paths)
@@ -79,7 +72,7 @@ def _cited(file: Evidence) -> str:
     return f"  {file.path} ({pluralize(file.end_line, 'line')}, sha256 {file.sha256[:12]})"
 
 
-def _reading(project: Project, block: recipes.ReadBlock) -> BlockPlan:
+def _plan_read(project: Project, block: recipes.ReadBlock) -> BlockPlan:
     files = _files(project, block)
     attempt = Attempt(
         outcome="finished",
@@ -90,7 +83,7 @@ def _reading(project: Project, block: recipes.ReadBlock) -> BlockPlan:
     return BlockPlan(lines, "\n".join(block.paths), lambda _control, _channel: attempt)
 
 
-def _asking(
+def _plan_model_call(
     project: Project, run: Run, block: recipes.AnalyseBlock | recipes.GenerateBlock
 ) -> BlockPlan:
     provider = require_provider(provider_of(assistant_settings()))
@@ -146,9 +139,11 @@ def _asking(
     return BlockPlan(lines, block.request, generate if generates else analyse)
 
 
-def _verifying(project: Project, block: recipes.VerifyBlock, place: CheckTarget) -> BlockPlan:
-    url, lines = place.url or block.url, []
-    in_work_browser = has_work_page(project) and not place.state
+def _plan_verify(
+    project: Project, block: recipes.VerifyBlock, url: str | None, state: str | None
+) -> BlockPlan:
+    lines = []
+    in_work_browser = has_work_page(project) and not state
     if block.conditions:
         if not url and not in_work_browser:
             hint = "Open the work browser, give the block a `url`, or pass --url."
@@ -166,7 +161,7 @@ def _verifying(project: Project, block: recipes.VerifyBlock, place: CheckTarget)
                 with using_work_browser(project) as session:
                     session.visit(url)
             fresh = None if in_work_browser else url
-            check = check_conditions(project, CheckRequest(block.conditions, fresh, place.state))
+            check = check_conditions(project, CheckRequest(block.conditions, fresh, state))
         if gate:
             result = gate.run(channel)
         judged = [one for one in (check, result) if one]

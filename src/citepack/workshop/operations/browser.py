@@ -1,4 +1,4 @@
-"""The work browser: one for each project in this process, which a person controls."""
+"""Opens and controls the work browser. This process has one for each project."""
 
 import atexit
 import os
@@ -52,7 +52,7 @@ class BrowserStatus(Struct, frozen=True):
     window: bool = False
     recording: bool = False
     actions: list[str] | None = None
-    """What the last recording holds, in words."""
+    """A description of each action in the last recording."""
     full: bool = False
 
 
@@ -73,15 +73,11 @@ class BrowserErrors(Struct, frozen=True):
     errors: list[BrowserError]
 
 
-def require_workshop() -> None:
-    require_extra("workshop")
-
-
 def new_session(
     project: Project, *, window: bool = False, state: str | None = None
 ) -> "BrowserSession":
-    require_workshop()
-    from citepack.workshop.browser import BrowserSession
+    require_extra("workshop")
+    from citepack.workshop.browser import BrowserSession  # needs the extra
 
     return BrowserSession(
         load_user_settings().workshop,
@@ -92,14 +88,10 @@ def new_session(
     )
 
 
-def work_browser(project: Project) -> "BrowserSession | None":
-    return _SESSIONS.get(project.root)
-
-
 @contextmanager
 def using_work_browser(project: Project) -> Iterator["BrowserSession"]:
-    """What is left of a browser that has crashed is stopped. Its recording stays."""
-    session = work_browser(project)
+    """Yield the open work browser. If it crashes, clean it up but keep its recording."""
+    session = _SESSIONS.get(project.root)
     if session is None:
         raise InputError("no_work_browser", "The work browser isn't open.", hint="Open a URL.")
     try:
@@ -111,13 +103,13 @@ def using_work_browser(project: Project) -> Iterator["BrowserSession"]:
 
 
 def has_work_page(project: Project) -> bool:
-    session = work_browser(project)
+    session = _SESSIONS.get(project.root)
     return session is not None and session.has_page
 
 
 @contextmanager
 def showing(project: Project, url: str | None, state: str | None) -> Iterator["BrowserSession"]:
-    """A fresh browser at `url`; with none, the work browser as it is."""
+    """Yield a fresh browser at `url`, or the work browser as it is when there is no URL."""
     address = None if url is None else conditions.web_address(url)
     with new_session(project, state=state) if address else using_work_browser(project) as session:
         if address:
@@ -130,7 +122,7 @@ def open_browser(project: Project, request: OpenBrowser) -> BrowserStatus:
     """Show a URL in the work browser, starting it if need be."""
     url = conditions.web_address(request.url)
     with _OPENING:
-        session = work_browser(project)
+        session = _SESSIONS.get(project.root)
         if session and session.is_alive:
             session.visit(url)
             return _status(project)
@@ -154,13 +146,13 @@ def close_browser(project: Project, request: EmptyRequest) -> BrowserStatus:
 
 @operation(Effect.READS)
 def browser_status(project: Project, request: EmptyRequest) -> BrowserStatus:
-    """Whether the work browser is open, where, and what it has recorded."""
+    """Show whether the work browser is open, its URL, and what it has recorded."""
     return _status(project)
 
 
 @operation(Effect.READS)
 def browser_frame(project: Project, request: EmptyRequest) -> Frame:
-    """What the work browser shows now."""
+    """Take a screenshot of the work browser for the live view."""
     with using_work_browser(project) as session:
         return session.frame()
 
@@ -194,7 +186,7 @@ def export_draft(project: Project, request: ExportDraft) -> ExportedTest:
         if session.recording is None:
             raise InputError("no_recording", "Nothing has been recorded.")
         session.stop_recording()
-        return write_test(session.recording, asserted, request.language, session.scrub)
+        return write_test(session.recording, asserted, request.language, session.redact_text)
 
 
 @operation(Effect.PROPOSES, person_only="browser login")
@@ -210,8 +202,8 @@ def save_browser_state(project: Project, request: SaveState) -> SaveState:
 
 @operation(Effect.READS)
 def list_browser_errors(project: Project, request: EmptyRequest) -> BrowserErrors:
-    """The last 100 errors of the project's browsers, newest first."""
-    if session := work_browser(project):
+    """List the last 100 errors of the project's browsers, newest first."""
+    if session := _SESSIONS.get(project.root):
         session.save_errors()
     return redact_result(BrowserErrors(BROWSER_ERRORS.all(project.records)), redact)
 
@@ -219,22 +211,22 @@ def list_browser_errors(project: Project, request: EmptyRequest) -> BrowserError
 @operation(Effect.PROPOSES)
 def clear_browser_errors(project: Project, request: EmptyRequest) -> Cleared:
     """Forget the errors, so that `noErrors` judges only what happens next."""
-    if session := work_browser(project):
+    if session := _SESSIONS.get(project.root):
         session.clear_errors()
     return Cleared(forget(project.records, BROWSER_ERRORS))
 
 
 def _status(project: Project) -> BrowserStatus:
-    session = work_browser(project)
+    session = _SESSIONS.get(project.root)
     if session is None:
         return BrowserStatus()
     recording = session.recording
     return BrowserStatus(
         session.has_page,
-        session.scrub(session.url),
+        session.redact_text(session.url),
         session.window,
         bool(recording and recording.is_on),
-        [*map(str, safe_actions(recording, session.scrub)[1:])] if recording else None,
+        [*map(str, safe_actions(recording, session.redact_text)[1:])] if recording else None,
         bool(recording and recording.is_full),
     )
 

@@ -1,4 +1,4 @@
-"""Checking completion conditions on a real page, and keeping what was seen."""
+"""Checks completion conditions on a real page, and saves the results and screenshots."""
 
 from concurrent.futures import ThreadPoolExecutor
 from typing import Literal
@@ -43,25 +43,25 @@ class CheckList(Struct, frozen=True):
 
 @operation(Effect.PROPOSES)
 def check_conditions(project: Project, request: CheckRequest) -> Check:
-    """Judge up to 12 conditions on a real page, and keep what was seen."""
+    """Check up to 12 conditions on a real page, and save the results."""
     wanted = conditions.checked(request.conditions)
     if not 0 <= request.wait <= _LONGEST_WAIT:
         raise InputError("bad_wait", f"The wait must be from 0 to {_LONGEST_WAIT} seconds.")
     with showing(project, request.url, request.state) as session, ThreadPoolExecutor(1) as pool:
-        standing = pool.submit(_standing, project)
+        project_state = pool.submit(_project_state, project)
         results, png = session.check(wanted, request.wait)
-        scrub, url = session.scrub, session.url
-    id, album = new_id("check"), ScreenshotStore(project.shared_dir, "captures")
-    whole = album.keep(id, png)
+        redact_text, url = session.redact_text, session.url
+    id, screenshots = new_id("check"), ScreenshotStore(project.shared_dir, "captures")
+    whole = screenshots.keep(id, png)
     results = [
         structs.replace(
             result,
-            observed=scrub(result.observed),
+            observed=redact_text(result.observed),
             selector=result.selector and redact(result.selector),
-            value=result.value and scrub(result.value),
-            screenshot=album.keep(f"{id}-{number}", close_up) if close_up else whole,
+            value=result.value and redact_text(result.value),
+            screenshot=screenshots.keep(f"{id}-{number}", crop) if crop else whole,
         )
-        for number, (result, close_up) in enumerate(
+        for number, (result, crop) in enumerate(
             zip(results, crop_screenshots(png, results), strict=True), 1
         )
     ]
@@ -69,19 +69,23 @@ def check_conditions(project: Project, request: CheckRequest) -> Check:
     if request.url:
         browser = "saved state" if request.state else "fresh page"
     passed = all(result.passed for result in results)
-    check = Check(id, now(), scrub(url), passed, results, whole, browser, *standing.result())
+    check = Check(
+        id, now(), redact_text(url), passed, results, whole, browser, *project_state.result()
+    )
     for old in keep_last(project.records, CHECKS, [check], MAX_CHECKS):
-        album.forget(old.id)
+        screenshots.forget(old.id)
     return check
 
 
 @operation(Effect.READS)
 def list_checks(project: Project, request: EmptyRequest) -> CheckList:
-    """The last 200 checks, newest first."""
+    """List the last 200 checks, newest first."""
     return redact_result(CheckList(CHECKS.all(project.records)), redact)
 
 
-def _standing(project: Project) -> tuple[TreeState | None, list[str]]:
+def _project_state(project: Project) -> tuple[TreeState | None, list[str]]:
+    """Return the tree's state, and the recently applied proposals that are still unchanged."""
+
     def on_disk(path: str) -> str | None:
         try:
             return sha256_hex(read_bytes(project.root, path))

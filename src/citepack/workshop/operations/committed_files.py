@@ -1,4 +1,4 @@
-"""The committed files that define recipes and watchers."""
+"""Reads and validates the committed files that define recipes and watchers."""
 
 from citepack.core.errors import InputError, RefusedError
 from citepack.core.text import decode
@@ -23,7 +23,7 @@ def stored_text(data: bytes) -> str:
 
 
 def shareable(text: str, noun: str) -> bytes:
-    """For a file that will be committed."""
+    """Encode text that will be committed, refusing it if it has a secret or is too large."""
     if redact(text) != text:
         raise RefusedError("holds_secret", f"The {noun} seems to hold a secret, and wasn't saved.")
     if len(data := text.encode()) > MAX_FORM_BYTES:

@@ -1,4 +1,4 @@
-"""The request and the result that operations of several parts have in common."""
+"""Request and result types that several workshop operations share."""
 
 from msgspec import Struct
 

@@ -1,4 +1,4 @@
-"""Two implementations, each in a copy of the project. Nothing merges by itself."""
+"""Compares two implementations, each in a copy of the project. Nothing is merged automatically."""
 
 import shutil
 from pathlib import Path
@@ -83,7 +83,7 @@ class ComparisonSide(Struct, frozen=True):
     answer: str = ""
     cost: float | None = 0.0
     proposal: str | None = None
-    """Its latest, if that hasn't been applied in the copy."""
+    """Its latest proposal, unless that has been applied in the copy."""
     changes: list[Change] = []
     check: Check | None = None
     check_is_current: bool = False
@@ -116,7 +116,7 @@ def start_comparison(project: Project, request: StartComparison) -> ComparisonVi
     if len(COMPARISONS.all(project.records)) >= limits.comparisons:
         raise LimitError(
             "too_many_comparisons",
-            f"A project keeps up to {limits.comparisons} comparisons.",
+            f"Too many comparisons: a project keeps up to {limits.comparisons}.",
             hint="Remove one with `citepack compare remove ID`.",
         )
     contents = project_copies.read_contents(
@@ -146,19 +146,19 @@ def start_comparison(project: Project, request: StartComparison) -> ComparisonVi
 
 @operation(Effect.READS)
 def list_comparisons(project: Project, request: EmptyRequest) -> ComparisonList:
-    """The comparisons, newest first."""
+    """List the comparisons, newest first."""
     return ComparisonList([_view(project, one) for one in COMPARISONS.all(project.records)])
 
 
 @operation(Effect.READS)
 def show_comparison(project: Project, request: ComparisonId) -> ComparisonView:
-    """Each side's status, changed hashes, cost and conditions."""
+    """Show each side's status, changed hashes, cost and conditions."""
     return _view(project, COMPARISONS.get(project.records, request.id))
 
 
 @operation(Effect.PROPOSES)
 def run_side(project: Project, request: SideRequest) -> AskResult:
-    """Put a side's request to the model, in its copy. That ends in a proposal there."""
+    """Send a side's request to the model. The proposal is made in that side's copy."""
     words = COMPARISONS.get(project.records, request.id).requests[SIDES.index(request.side)]
     copy = side_project(project, request.id, request.side)
     return ask(copy, AskRequest(words, control=request.control or Control()))
@@ -212,7 +212,7 @@ def remove_comparison(project: Project, request: RemoveComparison) -> Comparison
 
 
 def side_project(project: Project, id: str, side: SideName) -> Project:
-    """The copy, in the same role."""
+    """Open one side's copy as a project, with the current role."""
     root = COMPARISONS.get(project.records, id).root(side)
     if not (root / ".git").is_dir():
         raise NotFoundError("copy_missing", f"The copy at {root} is gone.")

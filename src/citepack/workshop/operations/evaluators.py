@@ -1,4 +1,6 @@
-"""Listing a project's evaluators, and approving their text."""
+"""Lists a project's evaluators, and approves an evaluation file's text to run."""
+
+from importlib.util import decode_source
 
 from msgspec import Struct
 
@@ -32,13 +34,13 @@ class EvaluationFile(Struct, frozen=True):
 class ApproveEvaluators(Struct, frozen=True):
     path: str
     sha256: str
-    """Of the text that was shown."""
+    """The hash of the text that was shown."""
     confirmed: Channel | None = None
 
 
 @operation(Effect.READS)
 def list_evaluators(project: Project, request: FindEvaluators) -> EvaluationFile:
-    """The evaluators that a file names. It is parsed, never imported."""
+    """List the evaluators that a file defines. It is parsed, never imported."""
     return named_evaluators(project, request.path, ())[0]
 
 
@@ -57,7 +59,7 @@ def approve_evaluators(project: Project, request: ApproveEvaluators) -> Approval
 def named_evaluators(
     project: Project, typed: str, names: tuple[str, ...]
 ) -> tuple[EvaluationFile, bytes]:
-    """The file and its bytes, once each of `names` has been found in it."""
+    """Return the evaluation file and its bytes, after checking that it defines `names`."""
     path = project.location.relative(typed)
     if reason := withheld(path, project.settings.sources.never_read):
         raise UnreadableError(path, reason)
@@ -71,16 +73,11 @@ def named_evaluators(
             hint=f"It has {', '.join(known) or 'none'}. Each takes a request and an output.",
         )
     approved = any(_subject(sha256) in each.commands for each in APPROVALS.all(project.records))
-    return EvaluationFile(path, sha256, _as_python_reads(data), found, approved), data
-
-
-def _as_python_reads(data: bytes) -> str:
-    """A `coding` line can make bytes mean something else to Python than to an editor."""
-    from importlib.util import decode_source
-
-    return well_formed(unify_newlines(decode_source(data)))
+    # A `coding` line can make bytes mean something else to Python than to an editor.
+    text = well_formed(unify_newlines(decode_source(data)))
+    return EvaluationFile(path, sha256, text, found, approved), data
 
 
 def _subject(sha256: str) -> str:
-    """Approved commands share this list, and to a shell this is a comment."""
+    """Format the approval as a shell comment, since it is stored among approved commands."""
     return f"# evaluators sha256:{sha256}"

@@ -1,4 +1,4 @@
-"""What a task may affect, and what has been going wrong."""
+"""Finds what a task's changes may affect, and groups recent failures."""
 
 from functools import partial
 
@@ -46,7 +46,7 @@ class Failures(Struct, frozen=True):
 
 @operation(Effect.READS)
 def task_impact(project: Project, request: TaskImpact) -> Impact:
-    """`impact` for the files that a task changed or proposed to."""
+    """Run `impact` on the files that a task changed or proposed to change."""
     touched = task_paths(project, request)
     found = impact(project, ImpactRequest(touched.paths))
     return structs.replace(found, notes=[*touched.notes, *found.notes])
@@ -54,7 +54,7 @@ def task_impact(project: Project, request: TaskImpact) -> Impact:
 
 @operation(Effect.READS)
 def task_paths(project: Project, request: TaskImpact) -> TaskPaths:
-    """Those of a task's files on which something can depend."""
+    """List the files that a task touched, except new ones that don't exist yet."""
     task = TaskStore(project.records).get(request.task)
     touched = {checkpoint.path: checkpoint for checkpoint in task.checkpoints}
     paths = [p for p, one in touched.items() if one.before_sha256 or (project.root / p).exists()]
@@ -67,7 +67,7 @@ def task_paths(project: Project, request: TaskImpact) -> TaskPaths:
 
 @operation(Effect.READS)
 def find_failures(project: Project, request: FindFailures) -> Failures:
-    """Failed tools and browser errors in groups, with candidate causes and sources."""
+    """Group failed tools and browser errors, with candidate causes and sources."""
     store = TaskStore(project.records)
     tasks = [store.get(request.task)] if request.task else store.newest_here(_RECENT_TASKS)
     errors = [] if request.task else list_browser_errors(project, EmptyRequest()).errors

@@ -1,15 +1,16 @@
-"""Baselines, and how two pages' pixels differ. That says nothing of any condition."""
+"""Saves baseline screenshots and compares two pages' pixels. No condition is checked."""
 
 from msgspec import Struct
 
 from citepack.core.errors import NotFoundError
+from citepack.core.extras import require_extra
 from citepack.core.identity import new_id, now
 from citepack.core.text import well_formed
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.repo.redaction import redact
 from citepack.workshop import conditions
-from citepack.workshop.operations.browser import new_session, require_workshop, showing
+from citepack.workshop.operations.browser import new_session, showing
 from citepack.workshop.operations.common_types import EmptyRequest
 from citepack.workshop.parsing import checked_name
 from citepack.workshop.pixels import Pixels, difference
@@ -43,7 +44,7 @@ class ComparePixels(Struct, frozen=True):
 
 @operation(Effect.PROPOSES)
 def save_baseline(project: Project, request: SaveBaseline) -> PixelBaseline:
-    """Keep a page's picture under a name, to compare later ones with."""
+    """Save a page's screenshot under a name, to compare later ones with."""
     name = checked_name(request.name, "baseline")
     with showing(project, request.url, request.state) as session:
         return PixelBaseline(name, _baselines(project).keep(name, session.picture()))
@@ -51,7 +52,7 @@ def save_baseline(project: Project, request: SaveBaseline) -> PixelBaseline:
 
 @operation(Effect.READS)
 def list_baselines(project: Project, request: EmptyRequest) -> Baselines:
-    """The saved baselines, by name."""
+    """List the saved baselines by name."""
     pictures = _baselines(project).paths()
     return Baselines([PixelBaseline(path.stem, well_formed(str(path))) for path in pictures])
 
@@ -59,7 +60,7 @@ def list_baselines(project: Project, request: EmptyRequest) -> Baselines:
 @operation(Effect.PROPOSES)
 def compare_pixels(project: Project, request: ComparePixels) -> Pixels:
     """Count the pixels in which two pages differ, and draw them."""
-    require_workshop()
+    require_extra("workshop")
     sides = (request.first, request.second)
     pngs = {side: _baseline(project, side) for side in sides if side.startswith(BASELINE)}
     urls = [conditions.web_address(side) for side in sides if side not in pngs]
@@ -71,10 +72,10 @@ def compare_pixels(project: Project, request: ComparePixels) -> Pixels:
                 taken.append(session.picture())
     first, second = (pngs.get(side) or taken.pop(0) for side in sides)
     found, id = difference(first, second), new_id("pixels")
-    album = ScreenshotStore(project.shared_dir, "differences")
-    album.keep_newest(3 * _KEPT_DIFFERENCES)
+    screenshots = ScreenshotStore(project.shared_dir, "differences")
+    screenshots.keep_newest(3 * _KEPT_DIFFERENCES)
     one, other, drawn = (
-        album.keep(f"{id}-{name}", png)
+        screenshots.keep(f"{id}-{name}", png)
         for name, png in (("first", first), ("second", second), ("difference", found.png))
     )
     return Pixels(

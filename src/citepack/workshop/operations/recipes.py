@@ -1,4 +1,4 @@
-"""Keeping recipes in the project."""
+"""Lists, saves and deletes the project's recipe files."""
 
 from msgspec import Struct
 
@@ -51,7 +51,7 @@ class FromTask(Struct, frozen=True):
 
 @operation(Effect.READS)
 def list_recipes(project: Project, request: EmptyRequest) -> RecipeList:
-    """The project's recipes, those that can't be read among them."""
+    """List the project's recipes, including those that can't be read."""
     found = []
     for file in sorted((project.root / RECIPES_FOLDER).glob("*.json")):
         name = well_formed(file.stem)
@@ -66,13 +66,13 @@ def list_recipes(project: Project, request: EmptyRequest) -> RecipeList:
 
 @operation(Effect.READS)
 def show_recipe(project: Project, request: RecipeName) -> SavedRecipe:
-    """One recipe."""
+    """Show one recipe's definition."""
     return _load(project, request.name)
 
 
 @operation(Effect.PROPOSES)
 def save_recipe(project: Project, request: SaveRecipe) -> SavedRecipe:
-    """Write a recipe's definition into the project. It holds no approval and no result."""
+    """Write a recipe's definition into the project, without approvals or results."""
     path, recipe = recipe_path(request.name), recipes.checked(request.recipe)
     for block in recipe.blocks:
         if block.evaluators:
@@ -98,7 +98,7 @@ def remove_recipe(project: Project, request: RecipeName) -> RecipeName:
 
 @operation(Effect.READS)
 def recipe_from_task(project: Project, request: FromTask) -> Recipe:
-    """A finished task's request and a review, to edit. Nothing else of the task carries over."""
+    """Draft a recipe from a finished task: its request, then a review, and nothing else."""
     task = TaskStore(project.records).get(request.task)
     if task.status != "finished":
         status = task.status.replace("_", " ")

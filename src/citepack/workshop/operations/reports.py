@@ -1,4 +1,4 @@
-"""Gathering an evidence ZIP, and verifying one. Nothing is uploaded."""
+"""Creates and verifies evidence ZIPs. Nothing is uploaded."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -64,46 +64,46 @@ class VerifyReport(Struct, frozen=True):
 
 @operation(Effect.READS)
 def create_report(project: Project, request: ReportRequest) -> Archive:
-    """A ZIP of what 1 to 10 tasks did, and of the conditions checked since the first began."""
+    """Build a ZIP of what 1 to 10 tasks did, and of the checks made since the first began."""
     ids = [*dict.fromkeys(request.tasks)]
     require_count(len(ids), MAX_TASKS, "tasks")
     tasks = [TaskStore(project.records).get(id) for id in ids]
-    gathering = _Gathering(project)
+    builder = _ReportBuilder(project)
     began = min(task.created_at for task in tasks)
-    since = [check for check in _checks_beside(project, ids) if check.created_at >= began]
+    since = [check for check in _relevant_checks(project, ids) if check.created_at >= began]
     proposals = {task.proposal for task in tasks}
     since.sort(key=lambda check: proposals.isdisjoint(check.proposals))
-    checks = gathering.first(since, _MOST_CHECKS, "check")
-    pictured = gathering.first(checks, _MOST_CAPTURES, "capture") if request.with_captures else []
+    checks = builder.first(since, _MOST_CHECKS, "check")
+    pictured = builder.first(checks, _MOST_CAPTURES, "capture") if request.with_captures else []
     report = Report(
         created_at=now(),
         project=project.root.name,
         tree=tree_state(project),
         tasks=[_task_report(project, task, checks) for task in tasks],
         cost=total_cost(task.usage for task in tasks),
-        checks=[gathering.check(check, check in pictured) for check in checks],
-        baselines=gathering.baselines() if request.with_baselines else [],
-        checkpoints=gathering.checkpoints(tasks) if request.with_checkpoints else [],
-        omitted=gathering.omitted,
+        checks=[builder.check(check, check in pictured) for check in checks],
+        baselines=builder.baselines() if request.with_baselines else [],
+        checkpoints=builder.checkpoints(tasks) if request.with_checkpoints else [],
+        omitted=builder.omitted,
     )
     # Records were redacted when they were made, but a value may have become a secret since.
-    report = redact_result(report, gathering.scrub)
+    report = redact_result(report, builder.redact_text)
     members = {
         "report.json": pretty(report).encode(),
         "report.html": report_page(report).encode(),
-        **gathering.members,
+        **builder.members,
     }
     return Archive(*write_archive(members), [*members, MANIFEST], report.omitted)
 
 
 @operation(Effect.READS)
 def verify_report(project: Project, request: VerifyReport) -> Verification:
-    """Whether each member of an evidence ZIP is as its manifest says."""
+    """Check each member of an evidence ZIP against its manifest."""
     return verify_archive(request.data, request.fingerprint)
 
 
-def _checks_beside(project: Project, tasks: Sequence[str]) -> list[Check]:
-    """Those made here or where the tasks ran. Other work trees' checks were of other code."""
+def _relevant_checks(project: Project, tasks: Sequence[str]) -> list[Check]:
+    """List checks from this work tree or the tasks' own. Other trees have other code."""
     trees = f"SELECT tree FROM tasks WHERE id IN ({', '.join('?' for _ in tasks)})"
     return CHECKS.in_every_tree(
         project.records, f"WHERE {IN_THIS_TREE} OR tree IN ({trees})", *tasks
@@ -144,10 +144,10 @@ def _task_report(project: Project, task: Task, checks: Sequence[Check]) -> TaskR
     )
 
 
-class _Gathering:
+class _ReportBuilder:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self.scrub = Redactor(project.root)
+        self.redact_text = Redactor(project.root)
         self.members: dict[str, bytes] = {}
         self.omitted: list[str] = []
 
@@ -184,7 +184,7 @@ class _Gathering:
             for name, sha256 in (("before", one.before_sha256), ("after", one.after_sha256)):
                 kept = None if withheld(one.path, never_read) else texts[id].get(sha256 or "")
                 if kept:
-                    data = (self.scrub(kept.text) + _CUT_MARK * kept.cut).encode()
+                    data = (self.redact_text(kept.text) + (_CUT_MARK if kept.cut else "")).encode()
                     member = self._add(f"checkpoints/{number:02}-{name}.txt", data)
                 elif sha256:
                     self.omitted.append(f"The text of {one.path} {name} {id}: none may be shown.")

@@ -1,4 +1,4 @@
-"""Running a recipe, one approved step at a time."""
+"""Runs a recipe, one approved step at a time."""
 
 import os
 import sys
@@ -20,7 +20,7 @@ from citepack.operations.project import Project
 from citepack.operations.redact_result import redact_result
 from citepack.repo.redaction import redact
 from citepack.workshop.evaluators import EvaluatorJob, evaluate
-from citepack.workshop.operations.blocks import BlockPlan, CheckTarget, plan, unapplied
+from citepack.workshop.operations.blocks import BlockPlan, plan, unapplied
 from citepack.workshop.operations.committed_files import stored_text
 from citepack.workshop.operations.common_types import EmptyRequest
 from citepack.workshop.operations.evaluators import EvaluationFile, named_evaluators
@@ -40,9 +40,9 @@ class RunList(Struct, frozen=True):
 
 class StepRequest(Struct, frozen=True):
     id: str
-    """The run's."""
+    """The run's id."""
     ticket: str = ""
-    """The preview's. It holds for one try at one step, as it was shown."""
+    """From the preview. It is valid for one attempt at the step as it was shown."""
     url: str | None = None
     state: str | None = None
     confirmed: Channel | None = None
@@ -56,7 +56,7 @@ class StepPreview(Struct, frozen=True):
     title: str
     lines: list[str]
     unapplied: list[str]
-    """The run's proposals that the project's files don't hold."""
+    """The run's proposals that haven't been applied."""
     evaluation: EvaluationFile | None
     ticket: str
 
@@ -66,32 +66,31 @@ def start_run(project: Project, request: RecipeName) -> Run:
     """Begin a run. No step happens until it is approved."""
     text = stored_text(recipe_bytes(project, request.name))
     run = Run(new_id("run"), now(), request.name, read_recipe(text, recipe_path(request.name)))
-    keep_last(project.records, RUNS, [run], MAX_RUNS)
-    return run
+    return _keep(project, run)
 
 
 @operation(Effect.READS)
 def list_runs(project: Project, request: EmptyRequest) -> RunList:
-    """The last 100 runs, newest first."""
+    """List the last 100 runs, newest first."""
     return redact_result(RunList(RUNS.all(project.records)), redact)
 
 
 @operation(Effect.READS)
 def show_run(project: Project, request: RunId) -> Run:
-    """One run, with every try at every step."""
+    """Show one run, with every attempt at every step."""
     return redact_result(RUNS.get(project.records, request.id), redact)
 
 
 @operation(Effect.READS)
 def preview_step(project: Project, request: StepRequest) -> StepPreview:
-    """What the next step would do. After a failure, that is the same step again."""
+    """Show what the next step would do. After a failure, that is the same step again."""
     return _prepare(project, RUNS.get(project.records, request.id), request)[0]
 
 
 @operation(Effect.WRITES, needs_yes=always(), person_only="recipe step")
 def run_step(project: Project, request: StepRequest) -> Run:
     """Do the step that was previewed, then its evaluators."""
-    with _alone(project, RUNS.get(project.records, request.id)):
+    with _step_lock(project, RUNS.get(project.records, request.id)):
         run = RUNS.get(project.records, request.id)
         preview, planned, source = _prepare(project, run, request)
         if (file := preview.evaluation) and not file.approved:
@@ -111,14 +110,16 @@ def run_step(project: Project, request: StepRequest) -> Run:
         # Saved first, so that the approval is spent even if this process dies.
         _keep(project, run.after(structs.replace(begun, step=run.step, approval=approval)))
         notes: list[str] = []
-        control = _noting(request.control or Control(), notes)
+        control = _collecting_notices(request.control or Control(), notes)
         try:
             attempt = planned.perform(control, approval.channel)
-            if file and run.block.evaluators and attempt.clears:
+            if file and run.block.evaluators and attempt.succeeded:
                 job = EvaluatorJob(file.path, source, planned.request, attempt.output)
                 python = os.path.expanduser(load_user_settings().workshop.python) or sys.executable
-                scrub, cancel = Redactor(project.root), control.cancel
-                verdicts = evaluate(run.block.evaluators, job, python, project.root, scrub, cancel)
+                redact_text, cancel = Redactor(project.root), control.cancel
+                verdicts = evaluate(
+                    run.block.evaluators, job, python, project.root, redact_text, cancel
+                )
                 attempt = structs.replace(attempt, verdicts=verdicts)
         except CitepackError as error:
             task = error.metadata.get("task")
@@ -133,7 +134,7 @@ def _prepare(
 ) -> tuple[StepPreview, BlockPlan, bytes]:
     if run.state == "finished":
         raise InputError("run_finished", f"{run.id} has no step left.", hint="Start a new run.")
-    planned = plan(project, run, CheckTarget(request.url, request.state))
+    planned = plan(project, run, request.url, request.state)
     lines, file, source = [*planned.lines], None, b""
     if wanted := run.block.evaluators:
         file, source = named_evaluators(project, run.recipe.evaluation_file, wanted.names)
@@ -150,7 +151,7 @@ def _prepare(
     return preview, planned, source
 
 
-def _noting(control: Control, notes: list[str]) -> Control:
+def _collecting_notices(control: Control, notes: list[str]) -> Control:
     def listen(event: TaskEvent) -> None:
         if event.name == "notice":
             notes.append(event.message)
@@ -166,13 +167,10 @@ def _keep(project: Project, run: Run) -> Run:
 
 
 @contextmanager
-def _alone(project: Project, run: Run) -> Iterator[None]:
-    lock = FileLock(project.shared_dir / "workshop" / "locks" / run.id, timeout=0)
+def _step_lock(project: Project, run: Run) -> Iterator[None]:
     try:
-        lock.acquire()
+        lock = FileLock(project.shared_dir / "workshop" / "locks" / run.id, timeout=0).acquire()
     except Timeout:
         raise ConflictError("step_running", f"A step of {run.id} is running.") from None
-    try:
+    with lock:
         yield
-    finally:
-        lock.release()

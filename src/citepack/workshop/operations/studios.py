@@ -1,4 +1,4 @@
-"""A studio for each copy of a comparison. It ends with this process; the copy stays."""
+"""Starts a studio for each copy of a comparison. The studios end with this process."""
 
 import re
 import subprocess
@@ -11,7 +11,7 @@ from citepack.operations.project import Project
 from citepack.workshop.processes import start_child, stop
 
 _START_SECONDS = 90
-_STUDIOS: dict[tuple[str, str], tuple["subprocess.Popen[bytes]", str]] = {}
+_STUDIOS: dict[tuple[str, str], tuple[subprocess.Popen[bytes], str]] = {}
 _STARTING = Lock()
 
 
@@ -30,7 +30,7 @@ def stop_studios(comparison: str) -> None:
             stop(_STUDIOS.pop(key)[0])
 
 
-def _start(copy: Project) -> tuple["subprocess.Popen[bytes]", str]:
+def _start(copy: Project) -> tuple[subprocess.Popen[bytes], str]:
     arguments = ["studio", "--no-open", *(["--role", copy.role] if copy.role else [])]
     path = copy.state_dir / "studio.log"
     with open(path, "wb") as log:

@@ -29,7 +29,7 @@ def _chromium() -> str:
 
 
 def remove_old_records(project: Project, records: sqlite3.Connection, cutoff: Cutoff) -> Garbage:
-    """Those of removed work trees. One that exists drops its oldest as it adds new ones."""
+    """Delete old records of removed work trees. Existing trees prune their own."""
     before = (cutoff.timestamp,)
     checks = [
         id for (id,) in records.execute(f"SELECT id FROM checks WHERE {_LEFT_BEHIND}", before)

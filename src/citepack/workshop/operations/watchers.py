@@ -1,4 +1,4 @@
-"""Defining watchers, and watching for as long as this process is told to."""
+"""Defines watchers, and polls them on a thread until switched off."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -57,22 +57,22 @@ class Watching(Struct, frozen=True):
 
 
 class _Watch:
-    def __init__(self, project: Project, lookout: WatchState, request: SwitchOn) -> None:
-        self.watchers = [*lookout.watchers]
+    def __init__(self, project: Project, watch_state: WatchState, request: SwitchOn) -> None:
+        self.watchers = [*watch_state.watchers]
         self._stopping = Event()
-        self._thread = Thread(target=self._run, args=[project, lookout, request], daemon=True)
+        self._thread = Thread(target=self._run, args=[project, watch_state, request], daemon=True)
         self._thread.start()
 
     def stop(self) -> None:
         self._stopping.set()
         self._thread.join()
 
-    def _run(self, project: Project, lookout: WatchState, request: SwitchOn) -> None:
+    def _run(self, project: Project, watch_state: WatchState, request: SwitchOn) -> None:
         while not self._stopping.wait(INTERVAL_SECONDS):
             try:
                 made = [
                     Suggestion(new_id("suggestion"), now(), one.name, cause, redact(one.request))
-                    for one, cause in lookout.events()
+                    for one, cause in watch_state.events()
                     if one in self.watchers
                 ]
                 if made:
@@ -80,7 +80,7 @@ class _Watch:
                 for suggestion in made:
                     request.listener(suggestion)
             except CitepackError as error:
-                project.notify(f"The watchers missed a turn: {error.message}")
+                project.notify(f"The watchers skipped one poll: {error.message}")
 
 
 _WATCHES: dict[Path, _Watch] = {}
@@ -89,7 +89,7 @@ _SWITCHING = Lock()
 
 @operation(Effect.READS)
 def show_watching(project: Project, request: EmptyRequest) -> Watching:
-    """The watchers, which of them are on, and the last 50 suggestions."""
+    """List the watchers, which of them are on, and the last 50 suggestions."""
     defined, _ = _read(project)
     watch = _WATCHES.get(project.root)
     on = [one.name for one in defined if watch and one in watch.watchers]
@@ -131,10 +131,10 @@ def switch_on(project: Project, request: SwitchOn) -> Watching:
     if not defined:
         raise InputError("no_watchers", "There are no watchers.", hint="See `citepack watch add`.")
     store = TaskStore(project.records)
-    lookout = WatchState(defined, project.location, lambda: store.newest_here(_RECENT_TASKS))
+    watch_state = WatchState(defined, project.location, lambda: store.newest_here(_RECENT_TASKS))
     with _SWITCHING:
         _stop(project)
-        _WATCHES[project.root] = _Watch(project, lookout, request)
+        _WATCHES[project.root] = _Watch(project, watch_state, request)
     return show_watching(project, EmptyRequest())
 
 

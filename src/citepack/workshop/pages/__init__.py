@@ -1,4 +1,4 @@
-"""Workshop: evidence that a change works."""
+"""The studio's Workshop page, with a tab for each part."""
 
 from importlib import import_module
 

@@ -1,4 +1,4 @@
-"""The work browser: controlling it, recording a test in it, and checking conditions on it."""
+"""The Browser tab: control the work browser, record a test and check conditions."""
 
 import asyncio
 from collections.abc import Callable
@@ -98,7 +98,10 @@ class _BrowserPage:
         if errors != self._errors:
             self._errors = errors
             with self._error_list.clear():
-                listing(errors, _error, 5) if errors else text("None.", "muted")
+                if errors:
+                    listing(errors, _error, 5)
+                else:
+                    text("None.", "muted")
         if status.open and not status.window and not self._is_opening:
             await self._live.refresh()
 
@@ -172,7 +175,7 @@ class _BrowserPage:
             await self._visit.run(work.start_recording, work.StartRecording("studio"))
 
     async def _export(self, language: Language) -> None:
-        await self._live.settled()
+        await self._live.flush_input()
         wanted = work.ExportDraft(self._conditions(optional=True), language)
         draft = await self._visit.run(work.export_draft, wanted)
         with dialog(draft.file_name, wide=True) as window:
@@ -186,7 +189,7 @@ class _BrowserPage:
 
     async def _check(self) -> None:
         async with filling(self._results):
-            await self._live.settled()
+            await self._live.flush_input()
             check_view(await self._visit.run(check_conditions, CheckRequest(self._conditions())))
 
 
@@ -197,7 +200,7 @@ def _error(error: BrowserError) -> None:
 
 
 class LiveView:
-    """The work browser's picture, through which a person controls it."""
+    """Shows the work browser's screen, and forwards the user's input to it."""
 
     def __init__(self, visit: Visit, failed: Callable[[CitepackError], None]) -> None:
         self._visit, self._failed = visit, failed
@@ -212,7 +215,7 @@ class LiveView:
             advice = "Click, type and scroll in the picture. Shift+Esc takes the keyboard back."
             text(advice, "muted small")
         for name in _EVENTS:
-            area.on(name, self._heard, js_handler="event => citepackGesture(event, emit)")
+            area.on(name, self._on_input, js_handler="event => citepackGesture(event, emit)")
 
     async def refresh(self) -> None:
         try:
@@ -228,8 +231,8 @@ class LiveView:
         self._shown = frame
         return None
 
-    async def settled(self) -> None:
-        """Once every gesture so far has reached the page."""
+    async def flush_input(self) -> None:
+        """Wait until every input event so far has reached the page."""
         async with self._in_order:
             pass
 
@@ -240,16 +243,16 @@ class LiveView:
                 button("OK", lambda: self._perform(InputEvent("accept")), kind="primary")
                 button("Dismiss", lambda: self._perform(InputEvent("dismiss")))
 
-    async def _heard(self, event: GenericEventArguments) -> None:
+    async def _on_input(self, event: GenericEventArguments) -> None:
         await self._perform(msgspec.convert(event.args, InputEvent))
 
-    async def _perform(self, gesture: InputEvent) -> None:
+    async def _perform(self, event: InputEvent) -> None:
         async with self._in_order:
             try:
-                await self._visit.run(perform_gesture, gesture)
+                await self._visit.run(perform_gesture, event)
             except CitepackError as error:
                 self._fail(error)
 
     def _fail(self, error: CitepackError) -> None:
-        if error.code in ("page_hung", "browser_crashed"):  # the rest pass, as while it navigates
+        if error.code in ("page_hung", "browser_crashed"):  # others are temporary
             self._failed(error)

@@ -1,4 +1,4 @@
-"""Two implementations, side by side."""
+"""The Compare tab: start two implementations and view them side by side."""
 
 from collections.abc import Awaitable
 from functools import partial
@@ -50,7 +50,7 @@ from citepack.workshop.report import cost_text
 
 async def build(visit: Visit) -> None:
     if "id" in visit.query:
-        return await _Comparing(visit, visit.query["id"]).build()
+        return await _ComparisonPage(visit, visit.query["id"]).build()
 
     async def start() -> None:
         wanted = compare.StartComparison(first.value or "", second.value or "")
@@ -101,7 +101,7 @@ def _run(visit: Visit, id: str, side: SideName) -> None:
     visit.keep(Jobs).start(f"{id}/{side}", work)
 
 
-class _Comparing:
+class _ComparisonPage:
     def __init__(self, visit: Visit, id: str) -> None:
         self._visit, self._id, self._jobs = visit, id, visit.keep(Jobs)
         self._studios: dict[SideName, str] = {}

@@ -1,4 +1,4 @@
-"""What several parts of the workshop draw."""
+"""UI components that the workshop's tabs share."""
 
 from base64 import b64encode
 from collections.abc import Callable, Mapping, Sequence
@@ -42,9 +42,8 @@ _EXAMPLE = """\
 class FormState:
     """What was typed last, so that it outlives a change of page."""
 
-    def __init__(self) -> None:
-        self.url = ""
-        self.conditions = ""
+    url = ""
+    conditions = ""
 
 
 def go(part: str, **query: str) -> None:
@@ -130,7 +129,7 @@ def passed_badge(passed: bool) -> None:
 
 
 def status_badge(status: str) -> None:
-    """`finished` is never green: that is kept for what has passed."""
+    """Draw a status. Green is only for `passed`, never for `finished`."""
     tones: dict[str, Tone] = {"passed": "good", "running": "warn"}
     tones |= dict.fromkeys(["failed", "error", "timed_out", "blocked", "missing"], "bad")
     badge(status.replace("_", " "), tones.get(status, "neutral"))
@@ -167,7 +166,7 @@ def pixels_view(pixels: Pixels) -> None:
 
 
 async def offer_apply(project: Project, proposal: str, where: str) -> bool:
-    """`project` may be a copy, whose approvals are its own."""
+    """Show a proposal's diff and apply it if confirmed. `project` may be a comparison's copy."""
     view = await to_thread.run_sync(preview_apply, project, ApplyRequest(proposal))
     words = f"This writes to {where}."
     if not await confirm("Apply?", words, "Apply", details=lambda: diff_view(view.diff), wide=True):

@@ -1,4 +1,4 @@
-"""Failures in groups, each with what might cause it."""
+"""The Failures tab: groups of failures, each with its candidate causes."""
 
 from functools import partial
 

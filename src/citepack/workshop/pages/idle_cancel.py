@@ -1,4 +1,4 @@
-"""In a comparison's copy, work that a page started is cancelled once no tab is open."""
+"""Cancels a studio's running work once no tab is open, in a comparison's copy only."""
 
 import asyncio
 import time

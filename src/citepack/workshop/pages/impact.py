@@ -1,4 +1,4 @@
-"""What typed paths, or a task's changes, may affect."""
+"""The Impact tab: what the given paths, or a task's changes, may affect."""
 
 from collections.abc import Awaitable
 from functools import partial
@@ -54,7 +54,7 @@ def _impact(visit: Visit, found: Impact) -> None:
         with box("figures"):
             figure(f"{len(found.changed):,}", "changed")
             for kind, members in kinds.items():
-                figure(f"{len(members):,}", kind + "s" * (len(members) != 1))
+                figure(f"{len(members):,}", kind if len(members) == 1 else f"{kind}s")
         notice(" ".join(found.notes))
         if found.unresolved:
             with folded(f"Couldn't resolve {pluralize(len(found.unresolved), 'import')}"):
@@ -78,4 +78,4 @@ def _affected(visit: Visit, one: Affected) -> None:
         for step in one.via:
             with box("cluster muted small"):
                 source_link(visit, step.path, step.line)
-                text(f"{step.relation} → {step.target}" + f" ({step.why})" * bool(step.why))
+                text(f"{step.relation} → {step.target}" + (f" ({step.why})" if step.why else ""))

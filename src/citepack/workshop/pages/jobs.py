@@ -1,4 +1,4 @@
-"""Work that outlives a reload, waits for approvals, and is cancelled once nobody is watching."""
+"""Background jobs that survive a reload, wait for approvals, and stop when no tab shows them."""
 
 import asyncio
 import time

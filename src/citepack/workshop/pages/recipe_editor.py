@@ -1,4 +1,4 @@
-"""Editing a recipe's blocks."""
+"""The form that edits a recipe's blocks."""
 
 from collections.abc import Callable
 from functools import partial
@@ -76,7 +76,7 @@ class RecipeEditor:
         self._renumber()
 
     def _move(self, card: "_Card", by: int | None) -> None:
-        """With None, off the canvas."""
+        """Move a card by `by` places, or remove it when `by` is None."""
         place = self._cards.index(card)
         self._cards.remove(card)
         if by is None:

@@ -1,4 +1,4 @@
-"""A recipe's run: what each step gave, and the one that waits for an approval."""
+"""Shows a recipe's run: each step's result, and the step that awaits approval."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -64,7 +64,10 @@ class RunView:
                             _attempt(attempt)
                         if step == run.step:
                             card.props["aria-current"] = "step"
-                            job_view(job, self._redraw) if job else await self._next(run)
+                            if job:
+                                job_view(job, self._redraw)
+                            else:
+                                await self._next(run)
             with actions:
                 status_badge("running" if job else run.state)
 

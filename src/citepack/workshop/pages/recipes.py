@@ -1,4 +1,4 @@
-"""Recipes: the list beside the canvas, or beside a run."""
+"""The Recipes tab: lists recipes and runs beside the editor or the selected run."""
 
 from nicegui import ui
 

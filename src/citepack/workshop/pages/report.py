@@ -1,4 +1,4 @@
-"""Making an evidence ZIP, and verifying one."""
+"""The Report tab: download an evidence ZIP, or verify one."""
 
 from nicegui import ui
 from nicegui.events import UploadEventArguments

@@ -1,4 +1,4 @@
-"""Watchers, and what they suggest."""
+"""The Watchers tab: define watchers, switch them on and list their suggestions."""
 
 from functools import partial
 from typing import Any

@@ -1,4 +1,4 @@
-// Turns what a person does over the work browser's picture into gestures for the browser itself.
+// Forwards clicks, keys and scrolling on the work browser's live view to the browser itself.
 window.citepackGesture = (event, emit) => {
   const area = event.currentTarget, bounds = area.getBoundingClientRect();
   const scale = Number(area.dataset.width) / bounds.width;
