@@ -91,7 +91,7 @@ def test_a_model_does_not_replace_the_learners_note(learner):
 
 def test_a_models_change_to_the_learners_code_waits(learner):
     def settle(id, accept):
-        editing.settle_change(learner.project, editing.SettleChange(id, accept))
+        editing.resolve_suggestion(learner.project, editing.ResolveSuggestion(id, accept))
 
     mine, theirs = learner.add("a = 1"), learner.add("b = 1", by="model")
     assert not learner.edit(theirs, "b = 2", by="model").is_pending

@@ -32,7 +32,7 @@ class Matching(Struct, frozen=True):
 
 
 def match(truth: Sequence[Defect], predicted: Sequence[Defect], thresholds: Thresholds) -> Matching:
-    """Match each prediction, best score first, to the same-label free truth that it overlaps most."""
+    """Match each prediction, best score first, to the free truth of its label with most IoU."""
     order = [index for index, found in enumerate(predicted) if thresholds.admits(found.score)]
     order.sort(key=lambda index: -(predicted[index].score or 0))
     choices = _choices(truth, [predicted[index] for index in order], thresholds.iou)

@@ -110,7 +110,7 @@ class _Exchange:
         return EndpointReply(text, seconds)
 
     async def _trace(self, event: str, _details: object) -> None:
-        """Start the clock on connecting, so that loading the library isn't counted as model time."""
+        """Start the clock on connecting, so that loading the library isn't timed."""
         if event == "connection.connect_tcp.started":
             self._started = time.perf_counter()
 

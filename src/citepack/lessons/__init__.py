@@ -1,1 +1,1 @@
-"""Runnable, checked lessons, and the paths that lead through them."""
+"""Runnable lessons with checked exercises, and learning paths through them."""

@@ -1,6 +1,6 @@
-"""Every lesson in reach: citepack's, the project's and those of other folders.
+"""Finds the available lessons: citepack's, the project's and those in other folders.
 
-Only a summary of each is held, cached by the file's stamp, so that planning reads no YAML.
+Only a summary of each is kept, cached by the file's stat data, so that planning reads no YAML.
 """
 
 import os
@@ -17,6 +17,7 @@ from citepack.core.files import replace_file
 from citepack.core.text import nfc, well_formed
 from citepack.core.version import __version__
 from citepack.index.terms import terms
+from citepack.lessons.curriculum.parsing import read_lesson
 from citepack.lessons.model import Lesson, LessonMeta, Origin
 from citepack.repo.read import UnreadableError, read_bytes
 from citepack.repo.stat_cache import UNSURE, is_too_new, stamps
@@ -51,9 +52,9 @@ class LessonSummary(Struct, frozen=True, array_like=True):
     meta: LessonMeta
     direction: str
     subject_terms: str
-    """Of its title, tags and outcomes, joined with spaces."""
+    """The search terms of its title, tags and outcomes, joined with spaces."""
     detail_terms: str
-    """Of its introduction and its sections' headings."""
+    """The search terms of its introduction and its sections' headings."""
 
 
 class LessonEntry(Struct, frozen=True):
@@ -65,7 +66,7 @@ class LessonEntry(Struct, frozen=True):
         return self.summary.meta
 
 
-class _Known(Struct, frozen=True, array_like=True):
+class _CachedFile(Struct, frozen=True, array_like=True):
     stamp: int
     summary: LessonSummary | None
     problems: list[Diagnostic]
@@ -73,7 +74,7 @@ class _Known(Struct, frozen=True, array_like=True):
 
 class _Cache(Struct, frozen=True):
     version: str
-    files: dict[bytes, _Known]
+    files: dict[bytes, _CachedFile]
 
 
 def places_in(origin: Origin, root: Path, under: str = "") -> Iterator[LessonLocation]:
@@ -88,7 +89,7 @@ def places_in(origin: Origin, root: Path, under: str = "") -> Iterator[LessonLoc
 
 
 def place_of(file: Path, project_root: Path) -> LessonLocation:
-    """For a file that the user named."""
+    """Return the location of a lesson file that the user named."""
     file = Path(os.path.realpath(file))
     if file.is_relative_to(project_root / LESSONS_FOLDER):
         return LessonLocation(
@@ -98,7 +99,7 @@ def place_of(file: Path, project_root: Path) -> LessonLocation:
 
 
 class LessonCatalog:
-    """Of two lessons with one id, the project's wins, then a folder's, then citepack's."""
+    """Lessons by id. On a clash, the project's wins, then a folder's, then citepack's."""
 
     def __init__(self, project_root: Path, folders: Sequence[Path], cache: Path) -> None:
         self.problems: list[Diagnostic] = []
@@ -125,7 +126,7 @@ class LessonCatalog:
             )
 
     def find(self, typed: str) -> LessonEntry:
-        """By `CATEGORY/ID`, or by its id alone."""
+        """Find a lesson by `CATEGORY/ID`, or by its id alone."""
         name = nfc(well_formed(typed)).strip()
         if name in self.entries:
             return self.entries[name]
@@ -143,9 +144,9 @@ class LessonCatalog:
         )
 
 
-def _summaries(places: Sequence[LessonLocation], cache: Path) -> list[_Known]:
+def _summaries(places: Sequence[LessonLocation], cache: Path) -> list[_CachedFile]:
     cached = _load(cache)
-    found: dict[bytes, _Known] = {}
+    found: dict[bytes, _CachedFile] = {}
     keys = [os.fsencode(f"{place.origin} {place.root}/{place.relative}") for place in places]
     started = time.time_ns()
     for key, place in zip(keys, places, strict=True):
@@ -160,11 +161,13 @@ def _summaries(places: Sequence[LessonLocation], cache: Path) -> list[_Known]:
     if any(cached.get(key) is not known for key, known in found.items()):
         # Other folders' lessons are kept for the next call that names them.
         kept = {k: v for k, v in cached.items() if os.path.exists(k.partition(b" ")[2])}
-        _save(cache, kept | found)
+        data = msgspec.msgpack.encode(_Cache(_CACHE_VERSION, kept | found))
+        with suppress(OSError):  # only a cache
+            replace_file(cache, data, sync=False)
     return [found[key] for key in keys]
 
 
-def _load(cache: Path) -> dict[bytes, _Known]:
+def _load(cache: Path) -> dict[bytes, _CachedFile]:
     try:
         stored = msgspec.msgpack.decode(cache.read_bytes(), type=_Cache)
     except (OSError, msgspec.DecodeError):
@@ -172,21 +175,14 @@ def _load(cache: Path) -> dict[bytes, _Known]:
     return stored.files if stored.version == _CACHE_VERSION else {}
 
 
-def _save(cache: Path, files: dict[bytes, _Known]) -> None:
-    with suppress(OSError):  # only a cache
-        replace_file(cache, msgspec.msgpack.encode(_Cache(_CACHE_VERSION, files)), sync=False)
-
-
-def _read(place: LessonLocation, stamp: int) -> _Known:
-    from citepack.lessons.curriculum.parsing import read_lesson
-
+def _read(place: LessonLocation, stamp: int) -> _CachedFile:
     try:
-        reading = read_lesson(place.shown, place.read())
+        parsed = read_lesson(place.shown, place.read())
     except UnreadableError as error:
-        return _Known(stamp, None, [unreadable(place.shown, error)])
-    if not (reading.lesson and reading.lesson.cells):
-        return _Known(stamp, None, reading.diagnostics)
-    return _Known(stamp, summarise(reading.lesson), [])
+        return _CachedFile(stamp, None, [unreadable(place.shown, error)])
+    if not (parsed.lesson and parsed.lesson.cells):
+        return _CachedFile(stamp, None, parsed.diagnostics)
+    return _CachedFile(stamp, summarise(parsed.lesson), [])
 
 
 def unreadable(path: str, error: UnreadableError) -> Diagnostic:

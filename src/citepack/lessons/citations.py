@@ -1,7 +1,7 @@
-"""Lessons about this repository: the live excerpt of what they cite, and whether it has changed.
+"""Gets current excerpts of the code and pages that a lesson cites, and checks their freshness.
 
-What a citation meant is kept beside the lesson by `learn confirm`. Until then, it is what those
-lines held in the commit that added the citation.
+`learn confirm` saves a baseline of the cited text beside the lesson. Until then, the baseline is
+that text in the commit that added the citation.
 """
 
 from collections.abc import Iterator, Sequence
@@ -54,13 +54,13 @@ def baseline_path(lesson_path: str) -> str:
 
 
 def take_baseline(
-    library: KnowledgeBase, cells: Sequence[Cell], old: CitationBaseline | None
+    knowledge: KnowledgeBase, cells: Sequence[Cell], old: CitationBaseline | None
 ) -> bytes:
-    """Today's version of all that is cited. A span that has moved or changed is followed."""
+    """Encode the current version of all that is cited, tracking spans that moved or changed."""
     citations = [cell.citation for cell in cells if cell.citation]
     targets = list(dict.fromkeys(one.target for one in citations if one.kind == "span"))
     known = {t: old.spans[t] for t in targets if old and t in old.spans}
-    places = dict(zip(known, follow(library.tree, list(known.values())), strict=True))
+    places = dict(zip(known, follow(knowledge.tree, list(known.values())), strict=True))
     for target, place in places.items():
         if place.freshness in ("missing", "unknown"):
             hint = "Cite other lines, or add --as-written if those numbers are right today."
@@ -68,8 +68,8 @@ def take_baseline(
     spans = [places[t].span if t in places else _parse(t) for t in targets]
     baseline = CitationBaseline(
         FORMAT,
-        dict(zip(targets, anchor_spans(library.tree, spans), strict=True)),
-        {c.target: _page_digest(library, c.target) for c in citations if c.kind == "concept"},
+        dict(zip(targets, anchor_spans(knowledge.tree, spans), strict=True)),
+        {c.target: _page_digest(knowledge, c.target) for c in citations if c.kind == "concept"},
     )
     return msgspec.json.format(msgspec.json.encode(baseline), indent=2) + b"\n"
 
@@ -78,18 +78,20 @@ def _parse(target: str) -> Span:
     return Span.parse(nfc(target).replace("\\", "/").removeprefix("./"))
 
 
-def _page_digest(library: KnowledgeBase, target: str) -> str:
-    concept = library.concept(target)
+def _page_digest(knowledge: KnowledgeBase, target: str) -> str:
+    concept = knowledge.concept(target)
     return (
-        library.tree.digest(concept.path) if library.tree.is_file(concept.path) else concept.sha256
+        knowledge.tree.digest(concept.path)
+        if knowledge.tree.is_file(concept.path)
+        else concept.sha256
     )
 
 
 class LessonSources:
     """What one lesson cites. `path` is None for a lesson that isn't one of the project's."""
 
-    def __init__(self, library: KnowledgeBase, path: str | None, cells: Sequence[Cell]) -> None:
-        self._library = library
+    def __init__(self, knowledge: KnowledgeBase, path: str | None, cells: Sequence[Cell]) -> None:
+        self._knowledge = knowledge
         self._path = path
         self._cells = [cell for cell in cells if cell.citation]
         self.problem: Diagnostic | None = None
@@ -101,7 +103,7 @@ class LessonSources:
 
     def _read(self, path: str) -> None:
         try:
-            self.stored = read_bytes(self._library.root, path, _MOST_BYTES)
+            self.stored = read_bytes(self._knowledge.root, path, _MOST_BYTES)
             decoded = decode(self.stored)
             document = msgspec.json.decode(decoded.text if decoded else "")
             require_readable(document, FORMAT, "The file")
@@ -124,11 +126,11 @@ class LessonSources:
             return
         for citation in lacking:
             try:
-                self._recall(lesson, citation)
+                self._read_from_history(lesson, citation)
             except (GitError, InputError):
                 continue
 
-    def _recall(self, lesson: str, citation: LessonCitation) -> None:
+    def _read_from_history(self, lesson: str, citation: LessonCitation) -> None:
         target = citation.target
         if target not in self._git("cat-file", "blob", f"HEAD:{lesson}"):
             return
@@ -136,7 +138,7 @@ class LessonSources:
         search = ("log", "--follow", "--format=%H", f"-S{target}", "--", lesson)
         *_, commit = ["HEAD", *self._git(*search).split()]
         if citation.kind == "concept":
-            page = self._git("cat-file", "blob", f"{commit}:{self._library.concept(target).path}")
+            page = self._git("cat-file", "blob", f"{commit}:{self._knowledge.concept(target).path}")
             self.baseline.concepts[target] = sha256_hex(page.encode())
             return
         span = _parse(target)
@@ -149,12 +151,12 @@ class LessonSources:
             )
 
     def _git(self, *arguments: str) -> str:
-        return text_or_empty(run_git(self._library.root, *arguments))
+        return text_or_empty(run_git(self._knowledge.root, *arguments))
 
     def excerpts(self) -> dict[str, LessonExcerpt]:
-        """By cell."""
+        """Return each citation's current excerpt, by cell id."""
         spans = self.baseline.spans
-        places = dict(zip(spans, follow(self._library.tree, list(spans.values())), strict=True))
+        places = dict(zip(spans, follow(self._knowledge.tree, list(spans.values())), strict=True))
         found = {}
         for cell, citation in ((c, c.citation) for c in self._cells if c.citation):
             try:
@@ -172,7 +174,7 @@ class LessonSources:
         if place and place.freshness in ("missing", "unknown"):
             return LessonExcerpt(target, place.freshness, place.reason)
         span = place.span if place else _parse(target)
-        lines = SourceVersion(span.path, self._library.tree.lines(span.path)).redacted
+        lines = SourceVersion(span.path, self._knowledge.tree.lines(span.path)).redacted
         if span.end_line > len(lines):
             return LessonExcerpt(target, "missing", f"{span.path} ends at line {len(lines)}")
         text = "\n".join(lines[span.start_line - 1 : span.end_line][:MAX_SPAN_LINES])
@@ -185,14 +187,14 @@ class LessonSources:
         )
 
     def _of_concept(self, target: str) -> LessonExcerpt:
-        concept = self._library.concept(target)
-        standing = self._library.freshness_of(concept)
-        freshness, reason = standing.freshness, some_of(standing.doubts)
+        concept = self._knowledge.concept(target)
+        page = self._knowledge.freshness_of(concept)
+        freshness, reason = page.freshness, some_of(page.doubts)
         recorded = self.baseline.concepts.get(target)
         if freshness in ("fresh", "unknown") and concept.origin != "packaged":
             if recorded is None:
                 freshness, reason = "unknown", reason or _UNCONFIRMED
-            elif recorded != _page_digest(self._library, target):
+            elif recorded != _page_digest(self._knowledge, target):
                 freshness, reason = "stale", "the page has changed"
         return LessonExcerpt(target, freshness, reason, None, concept.title, concept.body)
 

@@ -1,4 +1,4 @@
-"""A lesson as a Jupyter notebook."""
+"""Exports a lesson as a Jupyter notebook."""
 
 import re
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 def to_ipynb(
     notebook: Notebook, excerpts: dict[str, LessonExcerpt], *, with_solutions: bool
 ) -> str:
-    """Hints and answers are folded away. Checks don't run outside citepack."""
+    """Return the notebook's JSON, with hints and answers collapsed. Checks aren't exported."""
     intro = intro_markdown(notebook.meta, notebook.intro)
     if packages := notebook.meta.packages:
         intro += f"\n\nPackages: {', '.join(packages)}"

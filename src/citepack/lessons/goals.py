@@ -1,4 +1,4 @@
-"""Reading a goal such as "pandas in three days" or "pandas 3일 과정", with no model."""
+"""Parses a goal such as "pandas in three days" or "pandas 3일 과정", with no model."""
 
 import re
 from typing import Literal
@@ -92,13 +92,13 @@ class Goal(Struct, frozen=True):
     clauses: list[list[Topic]]
     days: int | None
     minutes: int | None
-    """In all."""
+    """The total time allowed."""
     level: Level | None
 
 
 def read_goal(typed: str) -> Goal:
     if len(typed) > _MOST_CHARS:
-        raise LimitError("goal_too_long", f"A goal can have up to {_MOST_CHARS:,} characters.")
+        raise LimitError("goal_too_long", f"The goal is over {_MOST_CHARS:,} characters.")
     text = " ".join(nfc(well_formed(typed)).split())
     if not text:
         raise InputError("empty_goal", "Say what you want to learn.", hint="Try: pandas in 3 days")
@@ -108,10 +108,13 @@ def read_goal(typed: str) -> Goal:
     levels = {word: name for name, words in _LEVELS.items() for word in words.split()}
     for clause in re.split(_CLAUSE_BREAKS, rest):
         words = [
-            *map(_bare, re.findall(r"[가-힣]+|[^\W가-힣](?:[^\W가-힣]|['+#]|\.(?=\w))*", clause))
+            *map(
+                _without_particle,
+                re.findall(r"[가-힣]+|[^\W가-힣](?:[^\W가-힣]|['+#]|\.(?=\w))*", clause),
+            )
         ]
         level = next((levels[word] for word in words if word in levels), level)
-        if topics := [_topic(word) for word in words if word not in levels and _tells(word)]:
+        if topics := [_topic(word) for word in words if word not in levels and _is_topic(word)]:
             clauses.append(topics)
     return Goal(text, clauses, days, minutes, level)
 
@@ -134,13 +137,13 @@ def _without_time(text: str) -> tuple[str, int | None, int | None]:
     return re.sub(_SPAN, " ", text), days, minutes
 
 
-def _bare(word: str) -> str:
-    """Without a Korean particle. A short noun may itself end like one, as 경로 does."""
+def _without_particle(word: str) -> str:
+    """Strip a Korean particle, except from a short noun that only ends like one, such as 경로."""
     stem = re.sub(_PARTICLES, "", word)
     return stem if len(stem) != 1 else word
 
 
-def _tells(word: str) -> bool:
+def _is_topic(word: str) -> bool:
     is_filler = word in _FILLER.split()
     return bool(word) and not (is_filler or word[0].isdigit() or re.match(_KOREAN_VERBS, word))
 

@@ -1,4 +1,4 @@
-"""Which domains and lessons a goal's words lead to. A domain is a category of lessons."""
+"""Matches a goal's words to lessons and domains. A domain is a category of lessons."""
 
 import re
 from collections import defaultdict
@@ -22,7 +22,7 @@ class LessonHit(Struct, frozen=True):
 
 
 def position(entry: LessonEntry) -> tuple[str, float, list[str]]:
-    """Where a lesson comes in its domain: by `order`, then by file name with numbers as numbers."""
+    """Sort key for a lesson in its domain: `order`, then the file name in natural order."""
     name = [part.zfill(9) for part in re.split(r"(\d+)", entry.place.relative)]
     order = entry.meta.order
     return entry.meta.category, float("inf") if order is None else order, name
@@ -41,23 +41,23 @@ class Matcher:
         ]
 
     def named_domains(self, topic: Topic) -> list[str]:
-        """`python` names `python-basics`, unless a domain is called just that."""
+        """List the domains a topic names: `python` names `python-basics`, if none is `python`."""
         words = _words(topic)
         found = [name for name, present in self._names.items() if _is_in(words, present)]
         return [name for name in found if name.casefold() in topic.spellings] or found
 
     def hits(self, topics: Sequence[Topic]) -> list[LessonHit]:
-        """The lessons that have any of the words, best first."""
+        """List the lessons that match any of the words, best first."""
         wanted = [(topic.word, _words(topic)) for topic in topics]
         hits = []
         for entry, (subject, detail) in zip(self.entries, self._terms, strict=True):
             domain = self._names[entry.meta.category]
-            weights = {
-                word: 1.0
-                if _is_in(forms, subject) or _is_in(forms, domain)
-                else _DETAIL * _is_in(forms, detail)
-                for word, forms in wanted
-            }
+            weights = dict.fromkeys((word for word, _ in wanted), 0.0)
+            for word, forms in wanted:
+                if _is_in(forms, subject) or _is_in(forms, domain):
+                    weights[word] = 1.0
+                elif _is_in(forms, detail):
+                    weights[word] = _DETAIL
             if words := tuple(word for word, weight in weights.items() if weight):
                 hits.append(LessonHit(entry, round(sum(weights.values()) / len(weights), 3), words))
         return sorted(hits, key=lambda hit: -hit.score)

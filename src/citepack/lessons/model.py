@@ -1,4 +1,4 @@
-"""A lesson, and the cells that it expands into."""
+"""The data types of a lesson, its cells, and the learner's work on them."""
 
 from typing import Literal
 
@@ -18,7 +18,7 @@ MAX_CELLS = 2_000
 
 
 class Value(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """Stored with only the fields that were set."""
+    """A base for immutable structs that are stored without their default fields."""
 
 
 class TestCase(Value, frozen=True):
@@ -122,7 +122,7 @@ class Work(Value, frozen=True):
     """From 0 to 1: how little help the first pass took."""
     is_self_checked: bool = False
     failures: int = 0
-    """In a row."""
+    """The number of consecutive failures."""
     hints_shown: int = 0
     saw_answer: bool = False
     suggestion: CellSuggestion | None = None
@@ -206,7 +206,7 @@ class Lesson(Value, frozen=True):
 class Package(Struct, frozen=True):
     requirement: str
     version: str | None
-    """What is installed, whether or not it will do."""
+    """The installed version, whether or not it meets the requirement."""
     is_missing: bool
 
 

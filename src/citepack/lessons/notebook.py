@@ -1,4 +1,4 @@
-"""A notebook: a lesson's cells with the learner's work on them, or cells of the learner's own."""
+"""Edits a notebook: a lesson's cells with the learner's work, or the learner's own cells."""
 
 from collections.abc import Sequence
 from itertools import count
@@ -31,9 +31,9 @@ class Notebook(Struct, kw_only=True):
     place: LessonLocation | None = None
     """None for the scratch notebook, and for a lesson that has no file yet."""
     sha256: str = ""
-    """Of the YAML that was last expanded."""
+    """The hash of the YAML that was last expanded."""
     proposal: str | None = None
-    """The one that would save a new lesson in the project."""
+    """The proposal that would save a new lesson in the project."""
     revision: int = 0
 
     def cell(self, id: str) -> Cell:
@@ -59,11 +59,13 @@ class Notebook(Struct, kw_only=True):
         cell = self.cell(id)
         return self.put(cell, work=structs.replace(cell.work, **changes))
 
-    def follow(self, lesson: Lesson, *, author: Author, is_trusted: bool) -> None:
-        """Take on a new version of the lesson. No code of the learner's is lost."""
+    def update_from(self, lesson: Lesson, *, author: Author, is_trusted: bool) -> None:
+        """Update to a new version of the lesson, keeping all of the learner's code."""
         old = {cell.id: cell for cell in self.cells}
         cells = [
-            _carried(structs.replace(cell, author=author, is_approved=is_trusted), old.get(cell.id))
+            _carry_over(
+                structs.replace(cell, author=author, is_approved=is_trusted), old.get(cell.id)
+            )
             for cell in lesson.cells
         ]
         ids, position = [cell.id for cell in cells], 0
@@ -77,9 +79,9 @@ class Notebook(Struct, kw_only=True):
         self.meta, self.intro, self.cells = lesson.meta, lesson.intro, cells
 
     def insert(self, cells: Sequence[Cell], after: str | None, author: Author) -> list[Cell]:
-        """At the end when `after` is None. Each cell is given an id."""
+        """Insert cells with new ids after the cell `after`, or at the end when it is None."""
         if len(self.cells) + len(cells) > MAX_CELLS:
-            raise LimitError("too_many_cells", f"A notebook can have {MAX_CELLS:,} cells.")
+            raise LimitError("too_many_cells", f"The notebook would exceed {MAX_CELLS:,} cells.")
         index = len(self.cells) if after is None else self._index(after) + 1
         taken = {cell.id for cell in self.cells}
         # A lesson's own ids have no underscore, so a later version of it can't take one of these.
@@ -99,7 +101,10 @@ class Notebook(Struct, kw_only=True):
         return made
 
     def edit(self, id: str, content: str, author: Author) -> Cell:
-        """A model's change to an exercise, or to the learner's own code, is only suggested."""
+        """Change a cell.
+
+        A model's change to an exercise, or to the learner's code, is only suggested.
+        """
         cell = self.cell(id)
         if cell.kind in ("quiz", "prediction", "source"):
             raise InputError("fixed_cell", f"{id} is a {cell.kind} cell, which can't be edited.")
@@ -124,10 +129,10 @@ class Notebook(Struct, kw_only=True):
         return self.cell(cell.id)
 
     def delete(self, id: str, author: Author) -> Cell | None:
-        """Returns the cell when its deletion is only suggested."""
+        """Delete a cell, or return it when its deletion is only suggested."""
         cell = self.cell(id)
         if cell.kind in ("exercise", "quiz") and not cell.is_added:
-            message = f"{id} is one of the lesson's tasks, and deleting it wouldn't do it."
+            message = f"{id} is one of the lesson's tasks, so it can't be deleted."
             raise InputError("fixed_cell", message, hint="Edit the lesson's YAML to remove it.")
         if author == "model" and (cell.author == "learner" or cell.is_edited):
             return self.note(id, suggestion=CellSuggestion(source=None))
@@ -136,8 +141,8 @@ class Notebook(Struct, kw_only=True):
         del self.cells[self._index(id)]
         return None
 
-    def settle(self, id: str, *, accept: bool) -> None:
-        """A model's answer to an exercise counts as having seen the answer."""
+    def resolve_suggestion(self, id: str, *, accept: bool) -> None:
+        """Accept or discard a suggestion. Accepting one counts as having seen the answer."""
         suggestion = self.cell(id).work.suggestion
         if suggestion is None:
             raise NotFoundError("no_suggestion", f"No change to {id} is waiting.")
@@ -151,7 +156,7 @@ class Notebook(Struct, kw_only=True):
 
 def cell_text(typed: str) -> str:
     if len(typed) > _MOST_CHARS:
-        raise LimitError("cell_too_long", f"A cell can hold {_MOST_CHARS:,} characters.")
+        raise LimitError("cell_too_long", f"The cell is over {_MOST_CHARS:,} characters.")
     return unify_newlines(well_formed(typed))
 
 
@@ -159,8 +164,8 @@ def _is_learners(cell: Cell) -> bool:
     return cell.kind == "exercise" or cell.author == "learner" or cell.is_edited
 
 
-def _carried(new: Cell, old: Cell | None) -> Cell:
-    """A pass holds only for the task that was passed, and an approval for the code shown."""
+def _carry_over(new: Cell, old: Cell | None) -> Cell:
+    """Carry work over to a cell's new version. A changed task loses its pass and its approval."""
     if old is None:
         return new
     if not (old.is_edited and new.is_runnable):

@@ -1,4 +1,4 @@
-"""The outline of an onboarding path: a lesson for each wiki page, citing it and its code."""
+"""Generates an onboarding path: a lesson for each wiki page, citing the page and its code."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -29,7 +29,7 @@ class Outlined(Struct, frozen=True):
 
 
 def outline_path(tree: SourceFiles, concepts: Sequence[Concept]) -> list[Outlined]:
-    """The broad pages come first, and a page is a prerequisite of the later ones that it links."""
+    """Outline a lesson per page, broad pages first. Earlier linked pages are prerequisites."""
 
     def rank(concept: Concept) -> tuple[int, int, str]:
         kind = concept.type.lower()
@@ -55,7 +55,7 @@ def outline_path(tree: SourceFiles, concepts: Sequence[Concept]) -> list[Outline
                 "prerequisites": [*map(_outcome, linked)],
             },
             "intro": {"direction": concept.description},
-            "sections": [_overview(concept), *_tours(concept, own, others)],
+            "sections": [_overview(concept), *_code_sections(concept, own, others)],
         }
         text = yaml.safe_dump(document, sort_keys=False, allow_unicode=True, width=100)
         path = f"{LESSONS_FOLDER}/{CATEGORY}/{name}.yaml"
@@ -91,10 +91,10 @@ def _is_worth_reading(found: Definition) -> bool:
     return "." not in found.name and found.name[:1] != "_" and found.end_line > found.start_line
 
 
-def _tours(
+def _code_sections(
     concept: Concept, documents: Sequence[SourceVersion], elsewhere: Sequence[str]
 ) -> Iterator[dict[str, Any]]:
-    """The definitions that the page names, or else the first public ones."""
+    """Yield sections on the definitions that the page names, or else the first public ones."""
     wanted = [symbol.removesuffix("()") for symbol in concept.symbols]
     found = [(document.path, one) for document in documents for one in document.definitions]
     named = [(path, one) for name in wanted for path, one in found if one.name == name]

@@ -1,4 +1,4 @@
-"""Composing existing lessons into a path, and naming what they leave out."""
+"""Orders existing lessons into a path to a goal, and reports what no lesson covers."""
 
 import re
 from collections import defaultdict
@@ -39,7 +39,7 @@ class LearningPlan(Struct, frozen=True):
     domains: list[str]
     days: int | None
     minutes: int
-    """Of the lessons still to do."""
+    """The total for the lessons still to do."""
     steps: list[PlanStep]
     gaps: list[Gap]
     notes: list[str]
@@ -55,8 +55,8 @@ class LessonSelection(Struct):
 
 def choose(goal: Goal, matcher: Matcher) -> LessonSelection:
     choice = LessonSelection()
-    clauses = goal.clauses or [[Topic("python", ("python",))]] * (goal.level == "beginner")
-    for clause in clauses:
+    default = [[Topic("python", ("python",))]] if goal.level == "beginner" else []
+    for clause in goal.clauses or default:
         named = {topic: matcher.named_domains(topic) for topic in clause}
         domains = list(dict.fromkeys(name for names in named.values() for name in names))
         topics = [topic for topic in clause if not named[topic]]
@@ -81,7 +81,7 @@ def choose(goal: Goal, matcher: Matcher) -> LessonSelection:
 def _best(
     hits: list[LessonHit], topics: list[Topic], domains: list[str]
 ) -> tuple[list[LessonHit], bool]:
-    """The lessons of one domain that teach all the topics between them, and whether any do."""
+    """Pick lessons of one domain that together cover the topics, and say whether any do."""
     by_domain: defaultdict[str, list[LessonHit]] = defaultdict(list)
     for hit in sorted(hits, key=lambda hit: hit.entry.meta.category not in domains):
         by_domain[hit.entry.meta.category].append(hit)
@@ -139,7 +139,7 @@ def _notes(goal: Goal, matcher: Matcher, todo: int, minutes: int, found: bool) -
 
 
 def _spread(minutes: Sequence[int], days: int) -> list[int]:
-    """A day for each lesson, in order, with about the same time on each and none left empty."""
+    """Assign the lessons to days in order, with about equal time on each day and none empty."""
     days, total, spent = min(days, len(minutes)), sum(minutes), 0
     assigned: list[int] = []
     for index, length in enumerate(minutes):
@@ -151,7 +151,7 @@ def _spread(minutes: Sequence[int], days: int) -> list[int]:
 
 
 class _Ordering:
-    """A prerequisite names an outcome, a lesson, or a whole domain."""
+    """Sorts lessons after their prerequisites, which name an outcome, a lesson or a domain."""
 
     def __init__(
         self, entries: Sequence[LessonEntry], choice: LessonSelection, done: Container[str]

@@ -1,4 +1,4 @@
-"""A small repository for the lessons on citepack itself, so that they never touch the learner's."""
+"""Creates a small practice repository, so that lessons on citepack never touch the learner's."""
 
 import json
 import os
@@ -47,7 +47,7 @@ def test_subject():
 
 
 class Shop:
-    """Each one is a new git repository in a temporary folder."""
+    """A new git repository in a temporary folder."""
 
     def __init__(self) -> None:
         self._folder = tempfile.TemporaryDirectory(
@@ -75,7 +75,7 @@ class Shop:
     def show(self, *arguments: str, stdin: object = None) -> None:
         """Run `citepack ARGUMENTS`, and print what a terminal would show."""
         done = self._run([*arguments], stdin)
-        status = f"(exit status {done.returncode})\n" * bool(done.returncode)
+        status = f"(exit status {done.returncode})\n" if done.returncode else ""
         sys.stdout.write(done.stdout + done.stderr + status)
 
     def read(self, path: str) -> str:

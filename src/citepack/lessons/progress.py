@@ -1,4 +1,4 @@
-"""What counts as done, and as mastered. Only checks decide it."""
+"""Computes a lesson's progress, mastery and achievements from the results of its checks."""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal
@@ -71,7 +71,7 @@ def progress_of(meta: LessonMeta, cells: Sequence[Cell]) -> Progress:
 
 
 def after_attempt(cell: Cell, verdict: ExerciseVerdict) -> Work:
-    """Trying code costs nothing; a wrong choice does, or guessing would always pay."""
+    """Score an attempt. Failed code costs no credit; a wrong choice does, to deter guessing."""
     work = structs.replace(cell.work, verdict=verdict)
     if work.has_passed or verdict.outcome == "self_check":
         return structs.replace(work, failures=0)
@@ -90,6 +90,6 @@ def achievements(before: Progress, after: Progress, at: str) -> Iterator[Achieve
             yield Achievement(at, after.lesson, "repeated_failure", text, cell)
     if after.state in ("completed", "mastered") and before.state not in ("completed", "mastered"):
         yield Achievement(at, after.lesson, "completed", f"Completed “{after.title}”.")
-    if after.state == "mastered" != before.state:
+    if after.state == "mastered" and before.state != "mastered":
         subject = ", ".join(after.outcomes) or after.title
         yield Achievement(at, after.lesson, "mastery", f"Mastered {subject} ({after.mastery:.0%}).")

@@ -1,4 +1,4 @@
-"""The learner's notebooks, progress and approvals, in the local records."""
+"""Stores the learner's notebooks, progress and approvals in the local records."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -36,7 +36,7 @@ class LessonRecords:
             return [value for (value,) in connection.execute(query, values)]
 
     def opened(self) -> list[str]:
-        """The latest first."""
+        """List the notebooks' ids, most recently opened first."""
         return self._rows("SELECT id FROM lesson_notebooks ORDER BY opened DESC")
 
     def revision(self, id: str) -> int:
@@ -47,7 +47,7 @@ class LessonRecords:
 
     @contextmanager
     def changing(self, id: str, *, opening: bool = False) -> Iterator[Notebook]:
-        """Saved when the block ends, with what the change achieved. Opening makes it current."""
+        """Yield a notebook, then save it with any new achievements. `opening` makes it current."""
         with self._database.write() as connection:
             rows = connection.execute("SELECT body FROM lesson_notebooks WHERE id = ?", (id,))
             bodies = [body for (body,) in rows]
@@ -70,7 +70,7 @@ class LessonRecords:
                 _add(connection, achievement)
 
     def progress(self) -> list[Progress]:
-        """The lesson that was opened last comes first."""
+        """List each lesson's progress, most recently opened first."""
         query = "SELECT progress FROM lesson_notebooks WHERE id != ? ORDER BY opened DESC"
         return [msgspec.json.decode(row, type=Progress) for row in self._rows(query, SCRATCH)]
 

@@ -1,4 +1,4 @@
-"""Lessons. No client names a folder, and the author of a cell written here is the learner."""
+"""The lessons' HTTP routes. No client can name a folder, and written cells are the learner's."""
 
 from citepack.lessons.operations import (
     authoring,
@@ -14,7 +14,7 @@ from citepack.server.routing import Route, get, post
 
 
 def routes() -> list[Route]:
-    """Those that need the extra say so when they are called."""
+    """List the routes. Those that need the extra report that when they are called."""
     return [
         get("/api/curriculum/learning-spec", catalog.show_spec),
         get("/api/curriculum/list", catalog.list_lessons, folders=()),

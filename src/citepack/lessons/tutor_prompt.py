@@ -1,4 +1,4 @@
-"""The rules that citepack teaches by, for a model that is to teach in the same way."""
+"""Builds the tutor's instructions: teaching rules, steps and an example lesson."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""A notebook as it is shown. Answers stay out of it until the learner has asked for them."""
+"""Builds a notebook's view for display. Answers are hidden until the learner asks for them."""
 
 from typing import Literal
 
@@ -123,7 +123,7 @@ def view_notebook(notebook: Notebook, excerpts: dict[str, LessonExcerpt]) -> Not
 
 
 def without_pictures(cell: CellView) -> CellView:
-    """For a model, to which a table is its plain text and an image only costs room."""
+    """Drop images and table cells for a model, which reads their plain text instead."""
     if cell.run is None:
         return cell
     outputs = tuple(structs.replace(one, image="", table=()) for one in cell.run.outputs)
@@ -131,29 +131,25 @@ def without_pictures(cell: CellView) -> CellView:
 
 
 def intro_markdown(meta: LessonMeta, intro: Intro) -> str:
-    def listed(marker: str, items: list[str]) -> str:
-        return "\n".join(f"{marker} {item}" for item in items)
-
     steps, runtime = (
-        [f"**{step.label}**" + f": {step.detail}" * bool(step.detail) for step in group]
+        [f"**{step.label}**" + (f": {step.detail}" if step.detail else "") for step in group]
         for group in (intro.steps, intro.runtime)
     )
-    benefits = listed("-", [*intro.benefits])
     parts = [
         f"# {meta.title}",
         intro.direction,
-        benefits,
+        "\n".join(f"- {benefit}" for benefit in intro.benefits),
         "\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1)),
-        listed("*", runtime),
+        "\n".join(f"* {step}" for step in runtime),
     ]
     return "\n\n".join(filter(None, parts))
 
 
 def cell_markdown(cell: CellView) -> str:
-    """All of a cell but its code and its results."""
+    """Render a cell as Markdown, without its code and results."""
     parts = [cell.text]
     if card := cell.card:
-        lead = [f"*{card.subtitle}*" * bool(card.subtitle)]
+        lead = [f"*{card.subtitle}*"] if card.subtitle else []
         lead += (
             f"**{name}:** {text}" for name, text in (("Goal", card.goal), ("Why", card.why)) if text
         )

@@ -197,7 +197,8 @@ class BrowserSession:
             if not self.has_page:
                 raise self._no_page_error()
             if self._dialog:
-                asked = f"The page is waiting for an answer to “{self.redact_text(self._dialog.message)}”."
+                question = self.redact_text(self._dialog.message)
+                asked = f"The page is waiting for an answer to “{question}”."
                 if not self.window:  # a window's dialog is answered there, and we aren't told
                     raise CitepackError("dialog_open", asked)
                 self._dialog = None

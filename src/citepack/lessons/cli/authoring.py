@@ -1,17 +1,27 @@
-"""`citepack learn validate`, `export`, `outline` and `confirm`: for those who write lessons."""
+"""The `citepack learn` commands for authors: `validate`, `export`, `outline`, `confirm`."""
 
 import sys
 
 import click
 
 from citepack.cli.options import current_project, read_input
-from citepack.cli.output import emit, exit_if
+from citepack.cli.output import colour_diff, emit, exit_if
 from citepack.cli.output_files import force_option, output_path
 from citepack.cli.prompts import yes_option
+from citepack.cli.views.changes import proposal_text
 from citepack.core import limits
 from citepack.core.text import pluralize
 from citepack.lessons.cli import views
+from citepack.lessons.cli.interactive import approval_of
 from citepack.lessons.operations import catalog
+from citepack.lessons.operations.authoring import (
+    ConfirmLesson,
+    OutlineOnboarding,
+    confirm_lesson,
+    outline_onboarding,
+)
+from citepack.lessons.operations.notebooks import ExportLesson, export_lesson
+from citepack.lessons.operations.self_test import TryLessons, preview_self_test, try_lessons
 
 from_option = click.option(
     "--from", "folders", multiple=True, metavar="DIR", help="Also use DIR's lessons."
@@ -26,9 +36,6 @@ def validate(files: tuple[str, ...], runs: bool, yes: bool) -> None:
     """Check that lesson FILES (or folders) load. With none, the project's lessons."""
     project = current_project()
     if runs:
-        from citepack.lessons.cli.interactive import approval_of
-        from citepack.lessons.operations.self_test import TryLessons, preview_self_test, try_lessons
-
         code = preview_self_test(project, TryLessons(files))
         report = try_lessons(project, TryLessons(files, approval_of(code, yes), code.digest))
     elif files == ("-",):
@@ -56,8 +63,6 @@ def export(
     folders: tuple[str, ...],
 ) -> None:
     """Export LESSON (an id or a file) as a Jupyter notebook."""
-    from citepack.lessons.operations.notebooks import ExportLesson, export_lesson
-
     exported = export_lesson(current_project(), ExportLesson(lesson, solutions, work, folders))
     if output in (None, "-"):
         sys.stdout.buffer.write(exported.ipynb.encode())
@@ -70,10 +75,6 @@ def export(
 @click.argument("concepts", nargs=-1)
 def outline(concepts: tuple[str, ...]) -> None:
     """Propose an onboarding path, with a lesson for each wiki page (or for CONCEPTS)."""
-    from citepack.cli.output import colour_diff
-    from citepack.cli.views.changes import proposal_text
-    from citepack.lessons.operations.authoring import OutlineOnboarding, outline_onboarding
-
     made = outline_onboarding(current_project(), OutlineOnboarding(concepts))
     emit(made, lambda made: proposal_text(made.proposal), colour_diff)
     exit_if(made.proposal.status != "ready")
@@ -84,8 +85,6 @@ def outline(concepts: tuple[str, ...]) -> None:
 @click.option("--as-written", is_flag=True, help="Take its line numbers as they stand today.")
 def confirm(lesson: str, as_written: bool) -> None:
     """Record that LESSON was checked against the code and pages that it cites."""
-    from citepack.lessons.operations.authoring import ConfirmLesson, confirm_lesson
-
     done = confirm_lesson(current_project(), ConfirmLesson(lesson, as_written))
     emit(
         done, lambda done: f"{done.lesson}: {pluralize(done.citations, 'citation')} in {done.path}."

@@ -1,4 +1,4 @@
-"""Working through a lesson at a terminal, and asking there before anything is run or installed."""
+"""Runs a lesson interactively at a terminal, asking before any run or install."""
 
 import re
 
@@ -45,7 +45,7 @@ class InteractiveLesson:
         self._lesson = lesson
 
     def go(self) -> None:
-        """From the first section that has something left to do."""
+        """Run the lesson, from the first section that has something left to do."""
         lesson, id = self._lesson, self._lesson.id
         _say(intro_markdown(lesson.meta, lesson.intro))
         install_approved(self._project, packages.CheckPackages(notebook=id), yes=False)
@@ -60,7 +60,7 @@ class InteractiveLesson:
         _say(views.progress_line(view.progress))
 
     def _step(self, cell: CellView) -> bool:
-        """False when the learner quits."""
+        """Work through one cell. Return False when the learner quits."""
         if cell.kind == "code":
             self._run(cell)
         elif cell.kind == "prediction" and cell.state == "new":

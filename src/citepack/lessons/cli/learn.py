@@ -1,4 +1,4 @@
-"""`citepack learn`."""
+"""`citepack learn`: list, plan, start and work through lessons."""
 
 import sys
 
@@ -8,13 +8,18 @@ from citepack.cli.groups import Group
 from citepack.cli.options import current_project, read_input, read_words, wants_json
 from citepack.cli.output import describe, emit, exit_if
 from citepack.cli.prompts import can_ask, yes_option
+from citepack.cli.views.tasks import terminal_control
 from citepack.core import limits
 from citepack.core.errors import InputError
 from citepack.core.text import one_line
 from citepack.lessons.cli import authoring, views
 from citepack.lessons.cli.authoring import from_option
+from citepack.lessons.cli.interactive import InteractiveLesson, install_approved, run_approved
 from citepack.lessons.model import MAX_TIMEOUT
-from citepack.lessons.operations import catalog
+from citepack.lessons.operations import catalog, learning, notebooks, runs
+from citepack.lessons.operations.editing import ResolveSuggestion, resolve_suggestion
+from citepack.lessons.operations.packages import CheckPackages, PackageReport, check_packages
+from citepack.lessons.operations.tutor import TutorRequest, earlier_turns, tutor
 
 _in = click.option("--lesson", metavar="ID", help="By default, the one that was started last.")
 
@@ -56,11 +61,8 @@ def plan(goal: tuple[str, ...], folders: tuple[str, ...]) -> None:
 @from_option
 def start(lesson: str | None, only_print: bool, folders: tuple[str, ...]) -> None:
     """Open LESSON (an id or a file), or go on with the last one. On a terminal, work through it."""
-    from citepack.lessons.cli.interactive import InteractiveLesson
-    from citepack.lessons.operations.notebooks import StartLesson, start_lesson
-
     project = current_project()
-    started = start_lesson(project, StartLesson(lesson, folders))
+    started = notebooks.start_lesson(project, notebooks.StartLesson(lesson, folders))
     if not (lesson or started.lesson.cells):
         hint = "`citepack learn list` shows the lessons, and `learn plan GOAL` picks some."
         raise InputError("not_started", "No lesson has been started yet.", hint=hint)
@@ -76,7 +78,7 @@ def start(lesson: str | None, only_print: bool, folders: tuple[str, ...]) -> Non
 @click.argument("cell")
 @click.argument("file", required=False)
 @click.option("--predict", metavar="TEXT", help="What you expect a prediction's code to show.")
-@click.option("--reactive", is_flag=True, help="Then run the cells that rest on this one.")
+@click.option("--reactive", is_flag=True, help="Then run the cells that depend on this one.")
 @click.option(
     "--timeout",
     type=click.IntRange(1, MAX_TIMEOUT),
@@ -95,16 +97,14 @@ def run(
     yes: bool,
 ) -> None:
     """Run and check CELL, with the code in FILE (or -) if one is given."""
-    from citepack.lessons.cli.interactive import run_approved
-    from citepack.lessons.operations.runs import Ran, RunCell
 
-    def render(ran: Ran) -> str:
-        others = [f"Also ran: {', '.join(one.id for one in ran.others)}"] * bool(ran.others)
+    def render(ran: runs.Ran) -> str:
+        others = [f"Also ran: {', '.join(one.id for one in ran.others)}"] if ran.others else []
         parts = [*others, views.result_text(ran.cell), views.progress_line(ran.progress)]
         return "\n".join(filter(None, parts))
 
     source = None if file is None else read_input(file, limits.MAX_FILE_BYTES).rstrip()
-    request = RunCell(cell, source, predict, reactive, timeout, notebook=lesson)
+    request = runs.RunCell(cell, source, predict, reactive, timeout, notebook=lesson)
     ran = run_approved(current_project(), request, yes)
     emit(ran, render)
     has_failed = ran.cell.verdict is not None and ran.cell.verdict.outcome == "failed"
@@ -116,10 +116,10 @@ def run(
 @_in
 def hint(cell: str, lesson: str | None) -> None:
     """Show an exercise's next hint: the concept, then the structure, then the answer."""
-    from citepack.lessons.operations.learning import show_hint
-    from citepack.lessons.operations.notebooks import InCell
-
-    emit(show_hint(current_project(), InCell(cell, notebook=lesson)), views.hints_text)
+    emit(
+        learning.show_hint(current_project(), notebooks.InCell(cell, notebook=lesson)),
+        views.hints_text,
+    )
 
 
 @command.command()
@@ -128,8 +128,6 @@ def hint(cell: str, lesson: str | None) -> None:
 @_in
 def answer(cell: str, choice: int | None, lesson: str | None) -> None:
     """Answer a quiz with CHOICE's number. With none, mark a self-check as looked over."""
-    from citepack.lessons.operations import learning
-
     project = current_project()
     if choice is None:
         marked = learning.mark_self_check(project, learning.MarkSelfCheck(cell, notebook=lesson))
@@ -145,13 +143,10 @@ def answer(cell: str, choice: int | None, lesson: str | None) -> None:
 @click.option("--continue", "-c", "go_on", is_flag=True, help="Follow up what you last asked.")
 def ask(task: tuple[str, ...], go_on: bool) -> None:
     """Ask the tutor, which needs a model. Its code runs only after you approve it."""
-    from citepack.cli.views.tasks import terminal_control
-    from citepack.lessons.operations.tutor import TutorRequest, earlier_turns, tutor
-
     project = current_project()
     turns = earlier_turns(project) if go_on else ()
-    taught = tutor(project, TutorRequest(read_words(task), turns, terminal_control()))
-    emit(taught, views.taught_text)
+    result = tutor(project, TutorRequest(read_words(task), turns, terminal_control()))
+    emit(result, views.tutor_text)
 
 
 @command.command()
@@ -160,23 +155,22 @@ def ask(task: tuple[str, ...], go_on: bool) -> None:
 @_in
 def accept(cell: str, discard: bool, lesson: str | None) -> None:
     """Accept the change that a model suggested to CELL. `learn start --print` shows it."""
-    from citepack.lessons.operations.editing import SettleChange, settle_change
-
-    written = settle_change(current_project(), SettleChange(cell, not discard, notebook=lesson))
+    written = resolve_suggestion(
+        current_project(), ResolveSuggestion(cell, not discard, notebook=lesson)
+    )
     emit(written, lambda _: f"{'Discarded' if discard else 'Accepted'} the change to {cell}.")
 
 
 @command.command()
 def progress() -> None:
     """Show how far each started lesson has come."""
-    from citepack.lessons.operations.learning import ProgressReport, ShowProgress, show_progress
 
-    def render(report: ProgressReport) -> str:
+    def render(report: learning.ProgressReport) -> str:
         lines = [*map(views.progress_line, report.lessons)] or ["No lesson has been started yet."]
         latest = [one_line(f"{one.at[:10]} {one.text}") for one in report.achievements[:5]]
         return "\n".join([*lines, *([""] if latest else []), *latest])
 
-    emit(show_progress(current_project(), ShowProgress()), render)
+    emit(learning.show_progress(current_project(), learning.ShowProgress()), render)
 
 
 @command.command()
@@ -186,8 +180,6 @@ def progress() -> None:
 @yes_option
 def packages(names: tuple[str, ...], install: bool, lesson: str | None, yes: bool) -> None:
     """Check the lessons' environment for NAMES, or for what the current lesson needs."""
-    from citepack.lessons.cli.interactive import install_approved
-    from citepack.lessons.operations.packages import CheckPackages, PackageReport, check_packages
 
     def render(report: PackageReport) -> str:
         lines = [

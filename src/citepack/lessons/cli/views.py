@@ -1,19 +1,16 @@
-"""Plans, lessons and results, worded for a terminal."""
+"""Formats plans, lessons and results for a terminal."""
 
 from itertools import groupby
 from textwrap import indent
-from typing import TYPE_CHECKING
 
 from citepack.cli.output import describe
 from citepack.core.markdown import fenced
 from citepack.core.text import one_line, pluralize
 from citepack.lessons.operations.catalog import LessonList, Validation
+from citepack.lessons.operations.tutor import TutorResult
 from citepack.lessons.planning import LearningPlan
 from citepack.lessons.progress import DONE, Progress
 from citepack.lessons.views import CellView, NotebookView, cell_markdown, intro_markdown
-
-if TYPE_CHECKING:
-    from citepack.lessons.operations.tutor import TutorResult
 
 _VERDICTS = {"passed": "Passed.", "failed": "Not yet.", "self_check": "Self-check."}
 
@@ -32,16 +29,16 @@ def plan_text(plan: LearningPlan) -> str:
     return "\n".join([*lines, *([""] if lines and remarks else []), *map(one_line, remarks)])
 
 
-def taught_text(taught: "TutorResult") -> str:
-    """What the tools did comes before what the model said."""
-    activity = taught.activity
+def tutor_text(result: TutorResult) -> str:
+    """Format the tutor's result: what the tools did, then what the model said."""
+    activity = result.activity
     facts = [f"{name}: {', '.join(ids)}" for name, ids in activity.cells.items() if ids]
     if facts:
         facts.append(f"See them with: citepack learn start {activity.notebook}")
     if activity.proposal:
         facts.append(f"To keep the lesson in the project: citepack apply {activity.proposal}")
     plan = plan_text(activity.plan) if activity.plan and not activity.made else ""
-    return "\n\n".join(filter(None, ["\n".join(map(one_line, facts)), plan, taught.answer]))
+    return "\n\n".join(filter(None, ["\n".join(map(one_line, facts)), plan, result.answer]))
 
 
 def list_text(found: LessonList) -> str:
@@ -76,7 +73,7 @@ def cell_text(cell: CellView) -> str:
         parts.append(f"The model suggests {wish} (`citepack learn accept {cell.id} [--discard]`).")
         parts.append(fenced(source, "python") if source else "")
     if cell.kind not in ("card", "text", "source"):
-        state = [cell.stage or "", cell.state.replace("_", "-") * (cell.state != "new")]
+        state = [cell.stage or "", "" if cell.state == "new" else cell.state.replace("_", "-")]
         parts.insert(0, f"[{', '.join(filter(None, [cell.id, *state]))}]")
     return "\n\n".join(filter(None, parts))
 
@@ -113,10 +110,13 @@ def hints_text(cell: CellView) -> str:
 
 
 def progress_line(progress: Progress) -> str:
-    parts = [f"{progress.passed} of {progress.graded} passed"] * bool(progress.graded)
-    parts += [f"{progress.self_checked} of {progress.self_checks} self-checked"] * bool(
-        progress.self_checks
-    )
-    parts += [f"mastery {progress.mastery:.0%}"] * bool(progress.passed)
-    parts += [f"stuck on {', '.join(progress.struggling)}"] * bool(progress.struggling)
-    return one_line(f"{progress.lesson}: {', '.join([progress.state, *parts])}")
+    parts: list[str] = [progress.state]
+    if progress.graded:
+        parts.append(f"{progress.passed} of {progress.graded} passed")
+    if progress.self_checks:
+        parts.append(f"{progress.self_checked} of {progress.self_checks} self-checked")
+    if progress.passed:
+        parts.append(f"mastery {progress.mastery:.0%}")
+    if progress.struggling:
+        parts.append(f"stuck on {', '.join(progress.struggling)}")
+    return one_line(f"{progress.lesson}: {', '.join(parts)}")

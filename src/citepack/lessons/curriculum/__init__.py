@@ -1,1 +1,1 @@
-"""Reading curriculum YAML, the source of truth for every lesson."""
+"""Parses curriculum YAML, the source of every lesson."""

@@ -1,4 +1,4 @@
-"""The older form, `sections[].blocks[]`, as cells."""
+"""Converts the older lesson form, `sections[].blocks[]`, to cells."""
 
 from collections.abc import Callable, Iterator
 
@@ -12,29 +12,29 @@ _DECORATION = frozenset({"type", "id", "emoji", "icon", "style", "accent", "colo
 _PROSE_KEYS = ("subtitle", "description", "content", "text")
 
 
-def read_blocks(prefix: str, blocks: YamlNode, remarks: LessonDiagnostics) -> Iterator[Cell]:
+def read_blocks(prefix: str, blocks: YamlNode, report: LessonDiagnostics) -> Iterator[Cell]:
     for number, block in enumerate(blocks.items, 1):
-        yield from _cells(f"{prefix}{number}", block, remarks)
+        yield from _cells(f"{prefix}{number}", block, report)
 
 
-def _cells(id: str, block: YamlNode, remarks: LessonDiagnostics) -> Iterator[Cell]:
+def _cells(id: str, block: YamlNode, report: LessonDiagnostics) -> Iterator[Cell]:
     kind = block.get("type").text or "text"
     if kind == "exercise":
-        yield read_exercise(id, block, YamlNode(None), remarks)
+        yield read_exercise(id, block, YamlNode(None), report)
     elif kind == "quiz":
-        yield read_quiz(id, block, remarks)
+        yield read_quiz(id, block, report)
     elif kind in ("predict", "prediction"):
         yield read_prediction(id, block)
     elif kind == "code" and block.get("language").text.lower() in ("", "python", "py"):
         code, text = block.get("content", "code").code, _heading(block, "subtitle", "description")
         yield Cell(id=id, kind="code", text=text, source=code, original=code, line=block.line)
     else:
-        if text := _markdown(kind, block, remarks):
+        if text := _markdown(kind, block, report):
             yield Cell(id=id, kind="text", text=text, line=block.line)
-        yield from read_blocks(f"{id}-", block.get("blocks"), remarks)
+        yield from read_blocks(f"{id}-", block.get("blocks"), report)
 
 
-def _markdown(kind: str, block: YamlNode, remarks: LessonDiagnostics) -> str:
+def _markdown(kind: str, block: YamlNode, report: LessonDiagnostics) -> str:
     if not block.fields:
         return block.text
     if kind == "code":
@@ -45,7 +45,7 @@ def _markdown(kind: str, block: YamlNode, remarks: LessonDiagnostics) -> str:
         return "\n".join(f"> {line}" for line in text.split("\n"))
     if kind in _BODIES:
         return _joined(text, _BODIES[kind](block))
-    remarks.warn("unknown_block", f"A block of type `{kind}` can't be shown in full.", block.line)
+    report.warn("unknown_block", f"A block of type `{kind}` can't be shown in full.", block.line)
     return _joined(text, f"*A block of type “{kind}” can't be shown here.*", _link(block))
 
 
@@ -64,7 +64,7 @@ def _link(node: YamlNode) -> str:
 
 
 def _item(node: YamlNode) -> str:
-    """An item with any keys reads as its first value in bold, then the others."""
+    """Format a list item as its first value in bold, then its other values."""
     values = [
         _link(node) if key == "url" else " ".join(value.text.split())
         for key, value in node.fields.items()

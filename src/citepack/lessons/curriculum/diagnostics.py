@@ -1,6 +1,7 @@
-"""What a lesson's author is told about parts that can't be shown or checked."""
+"""Collects warnings about the parts of a lesson that can't be shown or checked."""
 
 from collections.abc import Collection
+from difflib import get_close_matches
 
 from citepack.core.errors import Diagnostic
 from citepack.core.yaml_nodes import YamlNode
@@ -21,12 +22,10 @@ class LessonDiagnostics:
             )
         return node
 
-    def unshown(self, node: YamlNode, known: Collection[str]) -> None:
-        """Warn of unknown keys that hold something. A flag has nothing to show."""
+    def warn_unknown_keys(self, node: YamlNode, known: Collection[str]) -> None:
+        """Warn of unknown keys that have content. Boolean flags are ignored."""
         for key, value in node.fields.items():
             if key not in known and value and value.value not in ("true", "false"):
-                from difflib import get_close_matches
-
                 close = get_close_matches(key, known, 1, 0.75)
                 guess = f" Did you mean `{close[0]}`?" if close else ""
                 self.warn(

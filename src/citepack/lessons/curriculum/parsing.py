@@ -1,4 +1,4 @@
-"""From a curriculum's bytes to a lesson."""
+"""Parses a curriculum YAML file into a lesson."""
 
 import re
 from collections.abc import Iterator
@@ -77,21 +77,21 @@ def read_lesson(path: str, data: bytes) -> ParsedLesson:
         newer = NewerFormatError("The lesson", version, FORMAT).diagnostic(path)
         return failure(newer.code, newer.message, root.get("format").line)
 
-    remarks = LessonDiagnostics(path)
+    report = LessonDiagnostics(path)
     for key, line in document.repeated_keys:
-        remarks.warn("passed_over", f"`{key}` is repeated; the last wins.", line)
+        report.warn("passed_over", f"`{key}` is repeated; the last wins.", line)
     for later in document.later_documents[:1]:
-        remarks.warn("passed_over", "Only the first document is read.", later.line)
-    remarks.unshown(root, ("format", "meta", "intro", "sections"))
-    cells = tuple(islice(_sections(root.get("sections"), remarks), MAX_CELLS + 1))
+        report.warn("passed_over", "Only the first document is read.", later.line)
+    report.warn_unknown_keys(root, ("format", "meta", "intro", "sections"))
+    cells = tuple(islice(_sections(root.get("sections"), report), MAX_CELLS + 1))
     if len(cells) > MAX_CELLS:
-        message = f"A lesson can have {MAX_CELLS:,} cells. Divide it."
+        message = f"The lesson is over the limit of {MAX_CELLS:,} cells. Divide it."
         return failure("bad_lesson", message, cells[-1].line or 1)
     if not cells:
-        remarks.warn("no_sections", "The lesson has no sections.", root.line)
-    meta = _meta(remarks.mapping(root.get("meta"), "meta"), path, cells)
-    lesson = Lesson(meta=meta, intro=_intro(root.get("intro"), remarks), cells=cells)
-    return ParsedLesson(lesson, sorted(remarks.found, key=lambda found: found.line or 0))
+        report.warn("no_sections", "The lesson has no sections.", root.line)
+    meta = _meta(report.mapping(root.get("meta"), "meta"), path, cells)
+    lesson = Lesson(meta=meta, intro=_intro(root.get("intro"), report), cells=cells)
+    return ParsedLesson(lesson, sorted(report.found, key=lambda found: found.line or 0))
 
 
 def _number(node: YamlNode) -> float | None:
@@ -100,7 +100,7 @@ def _number(node: YamlNode) -> float | None:
 
 
 def _names(node: YamlNode) -> tuple[str, ...]:
-    """A list, or one line with commas. The comma in `pandas>=2,<4` parts nothing."""
+    """Read a list, or a comma-separated line. The comma in `pandas>=2,<4` doesn't separate."""
     if isinstance(node.value, str):
         return tuple(filter(None, re.split(r"\s*,\s*(?![\s<>=!~])", node.text)))
     return node.texts
@@ -128,7 +128,7 @@ def _meta(node: YamlNode, path: str, cells: tuple[Cell, ...]) -> LessonMeta:
     )
 
 
-def _intro(node: YamlNode, remarks: LessonDiagnostics) -> Intro:
+def _intro(node: YamlNode, report: LessonDiagnostics) -> Intro:
     def steps(key: str) -> tuple[IntroStep, ...]:
         return tuple(
             IntroStep(
@@ -137,7 +137,7 @@ def _intro(node: YamlNode, remarks: LessonDiagnostics) -> Intro:
             for step in node.get("diagram").get(key).items
         )
 
-    remarks.unshown(node, _INTRO_KEYS)
+    report.warn_unknown_keys(node, _INTRO_KEYS)
     paragraphs = dict.fromkeys(node.get(key).text for key in ("direction", "goal", "description"))
     return Intro(
         direction="\n\n".join(filter(None, paragraphs)) if node.fields else node.text,
@@ -147,13 +147,13 @@ def _intro(node: YamlNode, remarks: LessonDiagnostics) -> Intro:
     )
 
 
-def _sections(node: YamlNode, remarks: LessonDiagnostics) -> Iterator[Cell]:
+def _sections(node: YamlNode, report: LessonDiagnostics) -> Iterator[Cell]:
     known, taken = _SECTION_KEYS.split(), set[str]()
     named = [("", section) for section in node.items]
     if node.fields and node.fields.keys().isdisjoint(known):  # sections keyed by their ids
         named = list(node.fields.items())
     for number, (key, section) in enumerate(named, 1):
-        remarks.unshown(section, known)
+        report.warn_unknown_keys(section, known)
         title = section.get("title", "name").text
         id = stem = slug(section.get("id").text or key or title) or f"section-{number}"
         while id in taken:
@@ -168,31 +168,31 @@ def _sections(node: YamlNode, remarks: LessonDiagnostics) -> Iterator[Cell]:
         )
         text = (section.get("explanation") if section.fields else section).text
         yield Cell(id=id, kind="card", text=text, card=card, line=section.line)
-        yield from _section_cells(id, section, remarks)
+        yield from _section_cells(id, section, report)
 
 
-def _section_cells(id: str, section: YamlNode, remarks: LessonDiagnostics) -> Iterator[Cell]:
+def _section_cells(id: str, section: YamlNode, report: LessonDiagnostics) -> Iterator[Cell]:
     def each(key: str, name: str) -> Iterator[tuple[str, YamlNode]]:
         for number, node in enumerate(section.get(key).items, 1):
             yield f"{id}.{name}{number if number > 1 else ''}", node
 
     for cell_id, node in each("cites", "source"):
         yield Cell(id=cell_id, kind="source", citation=_citation(node), line=node.line)
-    yield from read_blocks(f"{id}.block", section.get("blocks"), remarks)
+    yield from read_blocks(f"{id}.block", section.get("blocks"), report)
     if snippet := section.get("snippet"):
         code = (snippet.get("code", "content") or snippet).code
         yield Cell(id=f"{id}.example", kind="code", source=code, original=code, line=snippet.line)
     yield from (read_prediction(*one) for one in each("predict", "predict"))
     check = section.get("check")
-    yield from (read_exercise(*one, check, remarks) for one in each("exercise", "exercise"))
+    yield from (read_exercise(*one, check, report) for one in each("exercise", "exercise"))
     if check and not section.get("exercise"):
-        yield _lone_check(f"{id}.check", check, snippet.code, remarks)
-    yield from (read_quiz(*one, remarks) for one in each("quiz", "quiz"))
+        yield _lone_check(f"{id}.check", check, snippet.code, report)
+    yield from (read_quiz(*one, report) for one in each("quiz", "quiz"))
 
 
-def _lone_check(id: str, node: YamlNode, example: str, remarks: LessonDiagnostics) -> Cell:
-    """With no exercise, prose is a question to oneself, and a real check is made on the example."""
-    check = read_check(node, remarks)
+def _lone_check(id: str, node: YamlNode, example: str, report: LessonDiagnostics) -> Cell:
+    """Convert a check with no exercise: prose to a self-check, others to a check of the example."""
+    check = read_check(node, report)
     if check.kind == "self":
         return Cell(id=id, kind="quiz", text="\n\n".join(check.prose), line=node.line)
     exercise = Exercise(stage="modify" if example else "write", check=check)

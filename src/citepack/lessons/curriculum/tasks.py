@@ -1,4 +1,4 @@
-"""Exercises, their checks, quizzes and predictions."""
+"""Parses a lesson's exercises, checks, quizzes and predictions."""
 
 import ast
 import re
@@ -13,15 +13,15 @@ _CONSTANTS = {"true": "True", "false": "False"}
 _STAGES: dict[str, Stage] = {"fill": "fill", "modify": "modify", "write": "write"}
 
 
-def read_exercise(id: str, node: YamlNode, check: YamlNode, remarks: LessonDiagnostics) -> Cell:
-    """`check` is the section's. One inside the exercise wins, unless it is only prose."""
-    remarks.unshown(node, (*_EXERCISE_KEYS, "type", "title", "id"))
+def read_exercise(id: str, node: YamlNode, check: YamlNode, report: LessonDiagnostics) -> Cell:
+    """Parse an exercise. Its own check overrides the section's `check`, unless only prose."""
+    report.warn_unknown_keys(node, (*_EXERCISE_KEYS, "type", "title", "id"))
     own = node.get("check")
     check = own if own.get("type") or not check else check
     starter, solution = node.get("starterCode").code, node.get("solution").code
     exercise = Exercise(
         stage=_STAGES.get(node.get("stage").text) or _stage(starter),
-        check=read_check(check, remarks),
+        check=read_check(check, report),
         hints=_hints(node.get("hints", "hint"), solution),
         solution=solution,
     )
@@ -45,7 +45,7 @@ def _stage(starter: str) -> Stage:
 
 
 def _hints(node: YamlNode, solution: str) -> tuple[Hint, ...]:
-    """However many were written, they become concept, structure and answer."""
+    """Map any number of hints to three levels: concept, structure and answer."""
     if node.get("concept", "structure", "answer"):
         concept, structure, answer = (node.get(k).text for k in ("concept", "structure", "answer"))
     else:
@@ -60,20 +60,18 @@ def _hints(node: YamlNode, solution: str) -> tuple[Hint, ...]:
     return tuple(hint for hint in hints if hint.text or hint.code)
 
 
-def read_check(node: YamlNode, remarks: LessonDiagnostics) -> ExerciseCheck:
-    prose = tuple(filter(None, (node.get(key).text for key in _PROSE_KEYS))) or _bare_prose(node)
+def read_check(node: YamlNode, report: LessonDiagnostics) -> ExerciseCheck:
+    prose = tuple(filter(None, (node.get(key).text for key in _PROSE_KEYS)))
+    if not (prose or node.fields):
+        prose = node.texts
     kind = node.get("type").text
     if not kind and not node.get("kind"):
         return ExerciseCheck(kind="self", prose=prose)
     try:
         return _typed_check(kind, node, prose)
     except ValueError as lack:
-        remarks.warn("self_check", f"{lack} It is shown as a self-check.", node.line)
+        report.warn("self_check", f"{lack} It is shown as a self-check.", node.line)
         return ExerciseCheck(kind="self", prose=prose)
-
-
-def _bare_prose(node: YamlNode) -> tuple[str, ...]:
-    return () if node.fields else node.texts
 
 
 def _typed_check(kind: str, node: YamlNode, prose: tuple[str, ...]) -> ExerciseCheck:
@@ -125,7 +123,7 @@ def _case(node: YamlNode) -> TestCase:
 
 
 def _expected(node: YamlNode) -> str:
-    """A value as Python would spell it, whether it was written that way or as YAML."""
+    """Return an expected value as Python source, whether written as Python or as YAML."""
     return node.text if node.is_quoted and node.text else _literal(node)
 
 
@@ -141,7 +139,7 @@ def _literal(node: YamlNode) -> str:
     return node.value if is_python else _CONSTANTS.get(node.value, repr(node.value))
 
 
-def read_quiz(id: str, node: YamlNode, remarks: LessonDiagnostics) -> Cell:
+def read_quiz(id: str, node: YamlNode, report: LessonDiagnostics) -> Cell:
     answer, index = node.get("answer"), node.get("answerIndex", "correctIndex").text
     choices = tuple(
         QuizChoice(
@@ -156,7 +154,7 @@ def read_quiz(id: str, node: YamlNode, remarks: LessonDiagnostics) -> Cell:
         explanation = "\n\n".join(filter(None, [answer.text, explanation]))
         if choices:
             message = "No choice is the `answer` or is marked `correct`, so this is a self-check."
-            remarks.warn("self_check", message, node.line)
+            report.warn("self_check", message, node.line)
     question = (node.get("question", "prompt", "title") if node.fields else node).text
     return Cell(
         id=id, kind="quiz", text=question, choices=choices, explanation=explanation, line=node.line

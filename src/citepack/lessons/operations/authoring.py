@@ -1,4 +1,4 @@
-"""Writing lessons: new YAML for a gap, an outline from the wiki, and confirming citations."""
+"""Writes lessons: new YAML for a gap, an outline from the wiki, and citation baselines."""
 
 import re
 
@@ -61,7 +61,7 @@ class ConfirmLesson(Struct, frozen=True):
     lesson: str
     """An id or a file."""
     as_written: bool = False
-    """Take each span's line numbers as they stand, rather than follow what they once meant."""
+    """Use each span's line numbers as written, instead of tracking moved lines."""
 
 
 class Confirmed(Struct, frozen=True):
@@ -76,17 +76,17 @@ def write_curriculum(project: Project, request: WriteCurriculum) -> NewLesson:
     text = unify_newlines(well_formed(request.yaml)).rstrip("\n") + "\n"
     if fenced := re.fullmatch(r"\s*```\w*\n(.*\n)```\s*", text, re.DOTALL):  # as models write it
         text = fenced[1]
-    reading = read_lesson("The YAML", text.encode())
-    lesson = reading.required()
+    parsed = read_lesson("The YAML", text.encode())
+    lesson = parsed.required()
     if not lesson.cells:
-        raise InputError("bad_lesson", "The YAML has no sections.", diagnostics=reading.diagnostics)
+        raise InputError("bad_lesson", "The YAML has no sections.", diagnostics=parsed.diagnostics)
     _require_gap(project, request.goal, lesson)
     load(project, lesson, text.encode(), None)
     name = "/".join(slug(part) or "lesson" for part in lesson.meta.id.split("/"))
-    diagnostics, proposal = reading.diagnostics, None
+    diagnostics, proposal = parsed.diagnostics, None
     try:
-        with open_knowledge_base(project) as library:
-            edits = _files(library, f"{LESSONS_FOLDER}/{name}.yaml", text)
+        with open_knowledge_base(project) as knowledge:
+            edits = _files(knowledge, f"{LESSONS_FOLDER}/{name}.yaml", text)
         proposal = _propose(project, edits, f"Add the lesson “{lesson.meta.title}”")
     except (InputError, RefusedError) as error:
         diagnostics.append(
@@ -119,11 +119,11 @@ def _require_gap(project: Project, goal: str, lesson: Lesson) -> None:
         )
 
 
-def _files(library: KnowledgeBase, path: str, text: str) -> list[JsonEdit]:
+def _files(knowledge: KnowledgeBase, path: str, text: str) -> list[JsonEdit]:
     edits: list[JsonEdit] = [Create(path=path, content=text)]
     cells = read_lesson(path, text.encode()).required().cells
     if any(cell.citation for cell in cells):
-        baseline = take_baseline(library, cells, None).decode()
+        baseline = take_baseline(knowledge, cells, None).decode()
         edits.append(Create(path=baseline_path(path), content=baseline))
     return edits
 
@@ -138,19 +138,19 @@ def _propose(project: Project, edits: list[JsonEdit], summary: str) -> ProposalV
 def outline_onboarding(project: Project, request: OutlineOnboarding) -> OnboardingOutline:
     """Propose an onboarding path: a lesson for each wiki page, citing the page and its code."""
     existing = open_catalog(project).entries
-    with open_knowledge_base(project) as library:
+    with open_knowledge_base(project) as knowledge:
         every = [
-            c for c in library.concepts() if c.origin == "project" and c.status != "deprecated"
+            c for c in knowledge.concepts() if c.origin == "project" and c.status != "deprecated"
         ]
-        concepts = [*{c.reference: c for c in map(library.concept, request.concepts)}.values()]
+        concepts = [*{c.reference: c for c in map(knowledge.concept, request.concepts)}.values()]
         new = [
-            one for one in outline_path(library.tree, concepts or every) if one.id not in existing
+            one for one in outline_path(knowledge.tree, concepts or every) if one.id not in existing
         ]
         if not new:
             why = "Each has its lesson already." if concepts or every else "The wiki has no pages."
             hint = "`citepack knowledge new FILE...` drafts a page."
             raise NotFoundError("nothing_to_outline", f"No page needs a lesson. {why}", hint=hint)
-        edits = [edit for one in new for edit in _files(library, one.path, one.yaml)]
+        edits = [edit for one in new for edit in _files(knowledge, one.path, one.yaml)]
     summary = f"Outline {pluralize(len(new), 'onboarding lesson')} from the wiki"
     return OnboardingOutline([one.id for one in new], _propose(project, edits, summary))
 
@@ -166,12 +166,12 @@ def confirm_lesson(project: Project, request: ConfirmLesson) -> Confirmed:
         raise InputError(
             "no_source", f"{lesson.meta.id} cites nothing.", hint="Give a section `cites`."
         )
-    with open_knowledge_base(project) as library:
-        sources = LessonSources(library, place.relative, lesson.cells)
+    with open_knowledge_base(project) as knowledge:
+        sources = LessonSources(knowledge, place.relative, lesson.cells)
         if sources.problem and sources.problem.code == "newer_format":
             raise InputError("newer_format", sources.problem.message)
         data = take_baseline(
-            library, lesson.cells, None if request.as_written else sources.baseline
+            knowledge, lesson.cells, None if request.as_written else sources.baseline
         )
     path, stored = baseline_path(place.relative), sources.stored
     if data != stored:

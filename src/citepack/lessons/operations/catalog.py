@@ -1,4 +1,4 @@
-"""Finding lessons, planning a path through them, and validating their files."""
+"""Lists and searches lessons, plans a path through them, and validates their files."""
 
 import os
 from collections import Counter
@@ -20,6 +20,7 @@ from citepack.lessons.catalog import (
     places_in,
     unreadable,
 )
+from citepack.lessons.curriculum.parsing import read_lesson
 from citepack.lessons.goals import Level, Topic, read_goal
 from citepack.lessons.matching import Matcher
 from citepack.lessons.model import Origin
@@ -119,7 +120,7 @@ def open_catalog(project: Project, folders: Folders = ()) -> LessonCatalog:
 
 
 def place_of_lesson(project: Project, typed: str, folders: Folders | None) -> LessonLocation:
-    """`typed` is an id. It may be a file only when `folders` is given, as from the command line."""
+    """Find a lesson by id, or by file if `folders` is given, as on the command line."""
     if folders is not None and typed.lower().endswith(SUFFIXES):
         return place_of(project.location.cwd / typed, project.root)
     return open_catalog(project, folders or ()).find(typed).place
@@ -127,14 +128,14 @@ def place_of_lesson(project: Project, typed: str, folders: Folders | None) -> Le
 
 @operation(Effect.READS)
 def list_lessons(project: Project, request: ListLessons) -> LessonList:
-    """Every lesson in reach, by domain, with how far the learner has come."""
+    """List all available lessons by domain, with the learner's progress."""
     catalog = open_catalog(project, request.folders)
     return LessonList(_rows(project, Matcher(catalog.entries.values()).entries), catalog.problems)
 
 
 @operation(Effect.READS)
 def search_lessons(project: Project, request: SearchLessons) -> LessonList:
-    """The lessons whose titles, tags, outcomes or sections have a query's words, best first."""
+    """Find lessons by the words of their titles, tags, outcomes or sections, best first."""
     catalog = open_catalog(project, request.folders)
     goal = read_goal(request.query)
     topics = [topic for clause in goal.clauses for topic in clause]
@@ -177,7 +178,7 @@ def compose_plan(project: Project, request: GoalRequest) -> planning.LearningPla
 
 @operation(Effect.READS)
 def show_spec(project: Project, request: ShowSpec) -> tutor_prompt.LearningSpec:
-    """The teaching rules and the form of a lesson, for a model."""
+    """Show the teaching rules and the lesson format, for a model."""
     return tutor_prompt.learning_spec()
 
 
@@ -195,20 +196,18 @@ def validate_lessons(project: Project, request: ValidateLessons) -> Validation:
 
 @operation(Effect.READS)
 def validate_text(project: Project, request: ValidateText) -> Validation:
-    """The same for a lesson that isn't in a file."""
+    """Validate a lesson that is given as text. No code runs."""
     report = _report(request.name, request.text.encode())
     return Validation([report], report.lesson is not None)
 
 
 def _report(path: str, data: bytes) -> FileReport:
-    from citepack.lessons.curriculum.parsing import read_lesson
-
-    reading = read_lesson(path, data)
-    return FileReport(path, reading.lesson.meta.id if reading.lesson else None, reading.diagnostics)
+    parsed = read_lesson(path, data)
+    return FileReport(path, parsed.lesson.meta.id if parsed.lesson else None, parsed.diagnostics)
 
 
 def named_places(project: Project, paths: tuple[str, ...]) -> list[tuple[str, LessonLocation]]:
-    """Each lesson file, with its path as the user would spell it."""
+    """List the lesson files under `paths`, each with its path as the user would write it."""
     found = (
         [] if paths else [(p.shown, p) for p in places_in("project", project.root, LESSONS_FOLDER)]
     )

@@ -1,4 +1,4 @@
-"""The code that a learner is asked to approve, and the record of their yes."""
+"""Builds the code preview that a learner must approve, and records the approval."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from citepack.operations.project import Project
 
 
 class Unapproved(Struct, frozen=True):
-    """Code that the learner neither wrote nor approved. Both are empty when there is none."""
+    """Code that the learner neither wrote nor approved. All fields are empty if there is none."""
 
     code: str = ""
     digest: str = ""
@@ -21,7 +21,7 @@ class Unapproved(Struct, frozen=True):
 
 
 def code_to_approve(cells: Sequence[Cell], origin: str) -> Unapproved:
-    """With the code of their checks, which a learner otherwise never sees."""
+    """Collect the cells' code, including that of their checks, which is otherwise hidden."""
     parts = []
     for cell in cells:
         parts.append(f"# --- {cell.id}\n{cell.source}")

@@ -1,4 +1,4 @@
-"""Inserting, changing and deleting cells. Nothing runs."""
+"""Inserts, changes and deletes a notebook's cells. No code runs."""
 
 from typing import Annotated, Literal
 
@@ -7,8 +7,7 @@ from msgspec import Meta, Struct
 from citepack.core.errors import InputError
 from citepack.lessons.model import Author, Cell
 from citepack.lessons.notebook import cell_text
-from citepack.lessons.operations.notebooks import InCell, InNotebook, notebook_id
-from citepack.lessons.records import LessonRecords
+from citepack.lessons.operations.notebooks import InCell, InNotebook, changing_notebook
 from citepack.lessons.views import CellView, view_cell
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
@@ -30,7 +29,7 @@ class WrittenCells(Struct, frozen=True):
     """The change is only suggested, and waits for the learner."""
 
 
-class SettleChange(InCell, frozen=True):
+class ResolveSuggestion(InCell, frozen=True):
     accept: bool
 
 
@@ -45,9 +44,7 @@ def write_cell(project: Project, request: WriteCell) -> WrittenCells:
         return insert_cells(project, request.notebook, [cell], request.cell, request.by)
     if request.cell is None:
         raise InputError("bad_usage", f"Name the cell to {request.action}.")
-    with LessonRecords(project.records).changing(
-        notebook_id(project, request.notebook)
-    ) as notebook:
+    with changing_notebook(project, request.notebook) as notebook:
         if request.action == "update":
             changed: Cell | None = notebook.edit(request.cell, content, request.by)
         else:
@@ -59,17 +56,15 @@ def write_cell(project: Project, request: WriteCell) -> WrittenCells:
 def insert_cells(
     project: Project, typed: str | None, cells: list[Cell], after: str | None, by: Author
 ) -> WrittenCells:
-    with LessonRecords(project.records).changing(notebook_id(project, typed)) as notebook:
+    with changing_notebook(project, typed) as notebook:
         return WrittenCells(notebook.meta.id, [*map(view_cell, notebook.insert(cells, after, by))])
 
 
 @operation(Effect.PROPOSES)
-def settle_change(project: Project, request: SettleChange) -> WrittenCells:
+def resolve_suggestion(project: Project, request: ResolveSuggestion) -> WrittenCells:
     """Accept or discard the change that a model suggested to a cell."""
-    with LessonRecords(project.records).changing(
-        notebook_id(project, request.notebook)
-    ) as notebook:
-        notebook.settle(request.cell, accept=request.accept)
+    with changing_notebook(project, request.notebook) as notebook:
+        notebook.resolve_suggestion(request.cell, accept=request.accept)
     return WrittenCells(
         notebook.meta.id, [view_cell(c) for c in notebook.cells if c.id == request.cell]
     )

@@ -1,4 +1,4 @@
-"""A notebook's kernel: looking into it, interrupting it and restarting it."""
+"""Interrupts and restarts a notebook's kernel, and lists its variables."""
 
 from typing import TYPE_CHECKING
 
@@ -16,7 +16,7 @@ from citepack.repo.location import project_key
 if TYPE_CHECKING:
     from citepack.lessons.running.session import KernelSession
 
-_SECONDS_TO_LOOK = 10
+_PROBE_SECONDS = 10
 
 
 class VariableList(Struct, frozen=True):
@@ -29,22 +29,18 @@ class KernelReport(Struct, frozen=True):
 
 
 def session_of(project: Project, notebook: Notebook) -> "KernelSession":
-    require_lessons()
+    require_lessons()  # the imports below need the extra
     from citepack.lessons.running.environment import lessons_home
     from citepack.lessons.running.session import sessions
 
-    own = (
-        lessons_home()
-        / "work"
-        / stable_id("lesson", project_key(project.location), notebook.meta.id)
-    )
-    folder = project.root if notebook.meta.runs_in_project else own
+    name = stable_id("lesson", project_key(project.location), notebook.meta.id)
+    folder = project.root if notebook.meta.runs_in_project else lessons_home() / "work" / name
     return sessions().of(project.state_dir, notebook.meta.id, folder)
 
 
 def stop_kernels() -> None:
-    """For a server that is about to end without running its exit handlers."""
-    from citepack.lessons.running.session import sessions
+    """Stop all kernels, for a server that exits without running its exit handlers."""
+    from citepack.lessons.running.session import sessions  # needs the extra
 
     sessions().close()
 
@@ -71,7 +67,7 @@ def restart_kernel(project: Project, request: InNotebook) -> KernelReport:
 
 @operation(Effect.READS)
 def get_variables(project: Project, request: InNotebook) -> VariableList:
-    """The names in the notebook's kernel, with their types and short previews."""
+    """List the variables in the notebook's kernel, with their types and short previews."""
     session = session_of(project, open_notebook(project, request.notebook))
-    with session.held():
-        return VariableList(session.variables(_SECONDS_TO_LOOK))
+    with session.exclusive():
+        return VariableList(session.variables(_PROBE_SECONDS))

@@ -1,4 +1,4 @@
-"""Hints, quizzes and self-checks, and the learner's progress."""
+"""Shows hints, grades quizzes, and records self-checks and the learner's progress."""
 
 from msgspec import Struct, structs
 
@@ -6,7 +6,12 @@ from citepack.core.errors import InputError, NotFoundError, RefusedError
 from citepack.core.identity import now
 from citepack.core.text import well_formed
 from citepack.lessons.model import ExerciseVerdict
-from citepack.lessons.operations.notebooks import InCell, InNotebook, notebook_id, open_notebook
+from citepack.lessons.operations.notebooks import (
+    InCell,
+    InNotebook,
+    changing_notebook,
+    open_notebook,
+)
 from citepack.lessons.progress import (
     Achievement,
     AchievementKind,
@@ -51,9 +56,7 @@ class ProgressReport(Struct, frozen=True):
 @operation(Effect.PROPOSES)
 def show_hint(project: Project, request: InCell) -> CellView:
     """Reveal an exercise's next hint: the concept, then the structure, then the answer."""
-    with LessonRecords(project.records).changing(
-        notebook_id(project, request.notebook)
-    ) as notebook:
+    with changing_notebook(project, request.notebook) as notebook:
         cell = notebook.cell(request.cell)
         if not (cell.exercise and (hints := cell.exercise.hints[: cell.work.hints_shown + 1])):
             raise NotFoundError("no_hints", f"{cell.id} has no hints.")
@@ -64,9 +67,7 @@ def show_hint(project: Project, request: InCell) -> CellView:
 @operation(Effect.PROPOSES)
 def answer_quiz(project: Project, request: AnswerQuiz) -> CellView:
     """Choose an answer, and learn at once whether it is right."""
-    with LessonRecords(project.records).changing(
-        notebook_id(project, request.notebook)
-    ) as notebook:
+    with changing_notebook(project, request.notebook) as notebook:
         cell = notebook.cell(request.cell)
         if not 1 <= request.choice <= len(cell.choices):
             has = f"choices 1 to {len(cell.choices)}" if cell.choices else "no choices"
@@ -87,9 +88,7 @@ def answer_quiz(project: Project, request: AnswerQuiz) -> CellView:
 @operation(Effect.PROPOSES)
 def mark_self_check(project: Project, request: MarkSelfCheck) -> CellView:
     """Note that the learner judged a self-check themselves. It doesn't count as passed."""
-    with LessonRecords(project.records).changing(
-        notebook_id(project, request.notebook)
-    ) as notebook:
+    with changing_notebook(project, request.notebook) as notebook:
         if not notebook.cell(request.cell).is_self_check:
             raise InputError("not_a_self_check", f"{request.cell} is not a self-check.")
         return view_cell(notebook.note(request.cell, is_self_checked=request.done))
@@ -100,13 +99,13 @@ def track_achievement(project: Project, request: TrackAchievement) -> Progress:
     """Record a remark on the learner's progress. A claim must agree with what the checks found."""
     notebook = open_notebook(project, request.notebook)
     progress = progress_of(notebook.meta, notebook.cells)
-    holds = {
+    is_true = {
         "completed": progress.state in ("completed", "mastered"),
         "mastery": progress.state == "mastered",
         "repeated_failure": bool(progress.struggling),
         "note": True,
     }
-    if not holds[request.kind]:
+    if not is_true[request.kind]:
         raise RefusedError(
             "not_achieved",
             f"The checks don't show that: {progress.passed} of {progress.graded} passed, mastery "
@@ -120,6 +119,6 @@ def track_achievement(project: Project, request: TrackAchievement) -> Progress:
 
 @operation(Effect.READS)
 def show_progress(project: Project, request: ShowProgress) -> ProgressReport:
-    """How far each started lesson has come, and the latest achievements."""
+    """Show the progress of each started lesson, and the latest achievements."""
     records = LessonRecords(project.records)
     return ProgressReport(records.progress(), records.achievements(_MOST_ACHIEVEMENTS))

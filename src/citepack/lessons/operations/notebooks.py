@@ -1,5 +1,6 @@
-"""Opening a lesson as a notebook, reading its cells, and exporting it."""
+"""Opens a lesson as a notebook, reads its cells, and exports it."""
 
+from contextlib import AbstractContextManager
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -75,13 +76,17 @@ def open_notebook(project: Project, typed: str | None) -> Notebook:
     return LessonRecords(project.records).notebook(notebook_id(project, typed))
 
 
+def changing_notebook(project: Project, typed: str | None) -> AbstractContextManager[Notebook]:
+    return LessonRecords(project.records).changing(notebook_id(project, typed))
+
+
 def excerpts_of(project: Project, notebook: Notebook) -> dict[str, LessonExcerpt]:
     if not any(cell.citation for cell in notebook.cells):
         return {}
     place = notebook.place
-    with open_knowledge_base(project) as library:
+    with open_knowledge_base(project) as knowledge:
         path = place.relative if place and place.origin == "project" else None
-        return LessonSources(library, path, notebook.cells).excerpts()
+        return LessonSources(knowledge, path, notebook.cells).excerpts()
 
 
 def load(project: Project, lesson: Lesson, data: bytes, place: LessonLocation | None) -> Notebook:
@@ -91,7 +96,9 @@ def load(project: Project, lesson: Lesson, data: bytes, place: LessonLocation | 
     with LessonRecords(project.records).changing(lesson.meta.id, opening=True) as notebook:
         if notebook.sha256 != sha256_hex(data):
             is_shipped = place is not None and place.origin == "package"
-            notebook.follow(lesson, author="lesson" if place else "model", is_trusted=is_shipped)
+            notebook.update_from(
+                lesson, author="lesson" if place else "model", is_trusted=is_shipped
+            )
         notebook.sha256, notebook.place, notebook.proposal = sha256_hex(data), place, None
     return notebook
 
@@ -99,7 +106,7 @@ def load(project: Project, lesson: Lesson, data: bytes, place: LessonLocation | 
 def _place(
     project: Project, typed: str | None, folders: Folders | None
 ) -> LessonLocation | Notebook:
-    """The lesson's file; or the notebook, for one that has no file."""
+    """Return the lesson's file, or its notebook if it has no file."""
     id = notebook_id(project, typed)
     if id == SCRATCH:
         return LessonRecords(project.records).notebook(id)
@@ -121,29 +128,29 @@ def start_lesson(project: Project, request: StartLesson) -> Started:
         with LessonRecords(project.records).changing(place.meta.id, opening=True) as notebook:
             return Started(view_notebook(notebook, excerpts_of(project, notebook)), [])
     data = place.read()
-    reading = read_lesson(place.shown, data)
-    notebook = load(project, reading.required(), data, place)
-    return Started(view_notebook(notebook, excerpts_of(project, notebook)), reading.diagnostics)
+    parsed = read_lesson(place.shown, data)
+    notebook = load(project, parsed.required(), data, place)
+    return Started(view_notebook(notebook, excerpts_of(project, notebook)), parsed.diagnostics)
 
 
 @operation(Effect.READS)
 def read_cells(project: Project, request: InNotebook) -> NotebookView:
-    """A notebook's cells, with their results and the live excerpts that they cite."""
+    """Show a notebook's cells, with their results and the current excerpts that they cite."""
     notebook = open_notebook(project, request.notebook)
     return view_notebook(notebook, excerpts_of(project, notebook))
 
 
 @operation(Effect.READS)
 def notebook_revision(project: Project, request: InNotebook) -> Revision:
-    """A number that grows with each change, for a page to watch."""
+    """Return a number that grows with each change, for a page to poll."""
     return Revision(LessonRecords(project.records).revision(notebook_id(project, request.notebook)))
 
 
 @operation(Effect.READS)
 def export_lesson(project: Project, request: ExportLesson) -> Exported:
-    """A lesson as a Jupyter notebook."""
+    """Export a lesson as a Jupyter notebook."""
     require_extra("lessons")
-    from citepack.lessons.export import to_ipynb
+    from citepack.lessons.export import to_ipynb  # needs the extra
 
     place = _place(project, request.lesson, request.folders)
     if isinstance(place, Notebook):

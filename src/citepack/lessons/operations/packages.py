@@ -1,4 +1,4 @@
-"""The packages of the lessons' environment. Installing one needs an approval."""
+"""Checks and installs packages in the lessons' environment. Installing needs approval."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -41,7 +41,7 @@ def require_lessons() -> None:
 
 def lessons_environment() -> "Environment":
     require_lessons()
-    from citepack.lessons.running.environment import Environment
+    from citepack.lessons.running.environment import Environment  # needs the extra
 
     return Environment()
 
@@ -58,7 +58,7 @@ def require_packages(wanted: Sequence[str]) -> None:
 
 @operation(Effect.READS)
 def check_packages(project: Project, request: CheckPackages) -> PackageReport:
-    """Which packages the lessons' environment has, and which it lacks. Nothing is installed."""
+    """Check which packages the lessons' environment has and lacks. Nothing is installed."""
     wanted = request.packages or open_notebook(project, request.notebook).meta.packages
     return _report(lessons_environment(), wanted)
 

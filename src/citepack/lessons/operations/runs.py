@@ -1,4 +1,4 @@
-"""Running cells. Code that the learner neither wrote nor approved is refused here."""
+"""Runs cells, refusing code that the learner neither wrote nor approved."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -45,12 +45,12 @@ class Ran(Struct, frozen=True):
     notebook: str
     cell: CellView
     others: list[CellView]
-    """Those that ran because it needs them, or because they need it."""
+    """The dependencies and dependents that also ran."""
     progress: Progress
 
 
 def _targets(notebook: Notebook, request: RunCell) -> list[Cell]:
-    """An exercise or a prediction that hasn't been tried yet is left for the learner."""
+    """List the cells to run. Dependent exercises and predictions not yet tried are skipped."""
     cell = notebook.cell(request.cell)
     if not cell.is_runnable:
         raise InputError("not_runnable", f"{cell.id} is a {cell.kind} cell, which has no code.")
@@ -59,7 +59,7 @@ def _targets(notebook: Notebook, request: RunCell) -> list[Cell]:
 
 
 def _unapproved(notebook: Notebook, targets: Sequence[Cell]) -> list[Cell]:
-    """One cell of a lesson's file brings all of that file's, so the learner is asked once."""
+    """List the cells to approve. All of a lesson file's are included, to ask only once."""
     waiting = [cell for cell in notebook.cells if cell.is_runnable and not cell.is_approved]
     if not waiting:
         return []
@@ -81,7 +81,7 @@ def _with_source(notebook: Notebook, request: RunCell) -> None:
 
 @operation(Effect.READS)
 def preview_run(project: Project, request: RunCell) -> Unapproved:
-    """The code that a person must approve before this run. Nothing runs."""
+    """Show the code that a person must approve before this run. Nothing runs."""
     notebook = open_notebook(project, request.notebook)
     _with_source(notebook, request)
     return _question(notebook, _unapproved(notebook, _targets(notebook, request)))
@@ -144,7 +144,7 @@ def _run(
         wait_for_source()
         notebook = _approve(project, id, request)
     session, touched = session_of(project, notebook), []
-    with session.held():
+    with session.exclusive():
         for target in targets:
             outcomes = session.call(
                 notebook.cells, target.id, request.timeout or notebook.meta.timeout
@@ -163,18 +163,16 @@ def _run(
 
 
 def _keep(notebook: Notebook, outcome: "CellOutcome", request: RunCell) -> None:
-    """The cell may have been edited, or deleted, while it ran."""
+    """Save a run's outcome in its cell, which may have been edited or deleted while it ran."""
     with suppress(NotFoundError):
         cell, run, verdict = notebook.cell(outcome.cell.id), outcome.run, outcome.verdict
         is_theirs, work = cell.id == request.cell and request.by == "learner", cell.work
         if cell.kind == "prediction" and run:
             guess = cell_text(request.prediction or "") if is_theirs else ""
             if not (guess := guess or work.answer):
-                return  # it ran for another cell's sake, and its output would give it away
-            work, verdict = (
-                structs.replace(work, answer=guess),
-                grading.about_prediction(guess, run),
-            )
+                return  # it ran as a dependency, and its output would reveal the answer
+            work = structs.replace(work, answer=guess)
+            verdict = grading.about_prediction(guess, run)
         elif verdict and outcome.is_attempt and (is_theirs or verdict.outcome == "passed"):
             work = after_attempt(cell, verdict)
         elif cell.kind == "exercise" and not verdict and not work.is_outdated:

@@ -1,4 +1,4 @@
-"""Trying lessons out, as their author does before a learner meets them."""
+"""Tests lessons for their author, by running their examples, starters and solutions."""
 
 import tempfile
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ class TryLessons(ValidateLessons, frozen=True):
     """The `digest` of what was shown."""
 
 
-def _loading(
+def _load_lessons(
     project: Project, paths: tuple[str, ...]
 ) -> list[tuple[FileReport, LessonLocation, Lesson | None]]:
     reports = validate_lessons(project, ValidateLessons(paths)).files
@@ -40,7 +40,9 @@ def _loading(
     ]
 
 
-def _foreign_code(loaded: Sequence[tuple[FileReport, LessonLocation, Lesson | None]]) -> Unapproved:
+def _untrusted_code(
+    loaded: Sequence[tuple[FileReport, LessonLocation, Lesson | None]],
+) -> Unapproved:
     foreign = [
         (report.path, lesson)
         for report, place, lesson in loaded
@@ -57,8 +59,8 @@ def _foreign_code(loaded: Sequence[tuple[FileReport, LessonLocation, Lesson | No
 
 @operation(Effect.READS)
 def preview_self_test(project: Project, request: TryLessons) -> Unapproved:
-    """The code that `try_lessons` would run, other than citepack's own."""
-    return _foreign_code(_loading(project, request.paths))
+    """Show the code that `try_lessons` would run, other than citepack's own."""
+    return _untrusted_code(_load_lessons(project, request.paths))
 
 
 def _not_approved() -> RefusedError:
@@ -72,11 +74,11 @@ def _refuse_unconfirmed(project: Project, request: TryLessons) -> RefusedError |
 @operation(Effect.WRITES, needs_yes=_refuse_unconfirmed)
 def try_lessons(project: Project, request: TryLessons) -> Validation:
     """Run lessons: each example must run, each solution pass, and each untouched starter fail."""
-    loaded = _loading(project, request.paths)
+    loaded = _load_lessons(project, request.paths)
     require_packages([name for *_, lesson in loaded if lesson for name in lesson.meta.packages])
-    from citepack.lessons.running.self_test import try_lesson
+    from citepack.lessons.running.self_test import try_lesson  # needs the extra
 
-    if (question := _foreign_code(loaded)).code:
+    if (question := _untrusted_code(loaded)).code:
         if request.shown != question.digest:
             raise _not_approved()
         record_approval(project, given_yes(request.confirmed), question.code)

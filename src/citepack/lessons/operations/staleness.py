@@ -1,4 +1,4 @@
-"""The project's lessons, as `citepack check` sees them. This doesn't need the extra."""
+"""Reports broken and stale project lessons to `citepack check`, without the extra."""
 
 from citepack.core.errors import Diagnostic
 from citepack.knowledge.knowledge_base import KnowledgeBase
@@ -8,17 +8,17 @@ from citepack.lessons.curriculum.parsing import read_lesson
 from citepack.repo.read import UnreadableError
 
 
-def lesson_findings(library: KnowledgeBase) -> list[Diagnostic]:
-    """Files that don't load, and citations that aren't fresh."""
+def lesson_findings(knowledge: KnowledgeBase) -> list[Diagnostic]:
+    """List lesson files that don't load, and citations that aren't fresh."""
     found = []
-    for place in places_in("project", library.root, LESSONS_FOLDER):
+    for place in places_in("project", knowledge.root, LESSONS_FOLDER):
         try:
-            reading = read_lesson(place.shown, place.read())
+            parsed = read_lesson(place.shown, place.read())
         except UnreadableError as error:
             found.append(unreadable(place.shown, error))
             continue
-        if reading.lesson is None:
-            found += reading.diagnostics
+        if parsed.lesson is None:
+            found += parsed.diagnostics
         else:
-            found += LessonSources(library, place.relative, reading.lesson.cells).findings()
+            found += LessonSources(knowledge, place.relative, parsed.lesson.cells).findings()
     return found

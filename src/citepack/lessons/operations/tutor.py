@@ -1,4 +1,4 @@
-"""The assistant as a tutor: the teaching rules, the lesson tools, and what they did."""
+"""Runs the assistant as a tutor with the lesson tools, and tracks what the tools did."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -86,20 +86,20 @@ def tutor(project: Project, request: TutorRequest) -> TutorResult:
     """Let the model teach through the lesson tools. Its code runs only after approval."""
     bridge = _Bridge(project, request)
     current = f"\nThe current notebook is {notebook_id(project, None)}."
-    steering = structs.replace(
+    tutor_control = structs.replace(
         request.control,
         approver=bridge.approve if request.control.approver else None,
         tools=[*map(bridge.adapted, TOOLSET.tools)],
         instructions=TOOLSET.instructions + current,
     )
-    said = call_model(
-        project, ModelCallRequest(request.task, _KIND, turns=request.turns, control=steering)
+    reply = call_model(
+        project, ModelCallRequest(request.task, _KIND, turns=request.turns, control=tutor_control)
     )
-    return TutorResult(said.task_id, request.activity, said.text, said.usage)
+    return TutorResult(reply.task_id, request.activity, reply.text, reply.usage)
 
 
 def earlier_turns(project: Project) -> tuple[Turn, ...]:
-    """What was lately said with the tutor, oldest first. The prompt keeps the last few."""
+    """Return recent turns with the tutor, oldest first. The prompt keeps the last few."""
     return tuple(
         turn
         for task in reversed(TaskStore(project.records).newest(_RECENT_TASKS))
@@ -109,7 +109,7 @@ def earlier_turns(project: Project) -> tuple[Turn, ...]:
 
 
 class _Bridge:
-    """Offers a tool table to the assistant, which makes no call that was declined."""
+    """Adapts the lesson tools for the assistant, which never makes a declined call."""
 
     def __init__(self, project: Project, request: TutorRequest) -> None:
         self._project = project

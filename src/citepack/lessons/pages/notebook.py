@@ -1,4 +1,4 @@
-"""The scratch notebook."""
+"""Declares the studio's scratch notebook page."""
 
 from functools import partial
 

@@ -1,1 +1,1 @@
-"""Running cells in a Jupyter kernel, and judging what they did."""
+"""Runs cells in a Jupyter kernel, and grades the results."""

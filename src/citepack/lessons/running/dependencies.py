@@ -1,4 +1,4 @@
-"""Which cells rest on which, told from the names that they read and write."""
+"""Finds the dependencies between cells, from the names that they read and write."""
 
 import ast
 import re
@@ -22,13 +22,13 @@ Owners = Mapping[str, str]
 
 class Names(Struct, frozen=True):
     reads: frozenset[str] = frozenset()
-    """Before the cell itself gives them a value."""
+    """The names that it reads before assigning them."""
     writes: frozenset[str] = frozenset()
-    """Bound, or changed in place."""
+    """The names that it binds, or changes in place."""
 
 
 class _AsGenerators(ast.NodeTransformer):
-    """Since Python 3.12, symtable counts a comprehension's variables among the cell's own."""
+    """Rewrites comprehensions, whose variables symtable counts as the cell's since 3.12."""
 
     def generic_visit(self, node: ast.AST) -> ast.AST:
         super().generic_visit(node)
@@ -57,7 +57,7 @@ def names_of(source: str) -> Names:
 
 
 def checked_names(cell: Cell) -> Names:
-    """Of the names that a check reads: those from other cells, and those that are the answer."""
+    """Split the names that a check uses: `reads` are other cells', `writes` are the answer."""
     if cell.exercise is None:
         return Names()
     if not (cases := cell.exercise.check.cases):
@@ -92,7 +92,7 @@ def _globals_read(table: symtable.SymbolTable) -> Iterator[str]:
 
 
 def _changed_in_place(node: ast.AST) -> Iterator[str]:
-    """A function's body is left out: defining it changes nothing."""
+    """Yield the names that a statement mutates. Function and class bodies are skipped."""
     target: ast.expr | None = None
     if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Lambda):
         return
@@ -112,16 +112,16 @@ def _changed_in_place(node: ast.AST) -> Iterator[str]:
 
 
 class CellGraph:
-    """A name comes from the nearest cell above that writes it.
+    """The cells' dependencies. A name comes from the nearest cell above that writes it.
 
-    An exercise that isn't solved yet is passed over when another cell provides the name.
+    An exercise that isn't solved yet is skipped when another cell provides the name.
     """
 
     def __init__(self, cells: Sequence[Cell]) -> None:
         self.cells = {cell.id: cell for cell in cells if cell.is_runnable}
         self.providers: dict[str, dict[str, str]] = {}
         self.versions: dict[str, str] = {}
-        """A hash of each cell and of all that it rests on."""
+        """A hash of each cell and of all its dependencies."""
         writers: dict[str, str] = {}
         for id, cell in self.cells.items():
             names = names_of(cell.source)
@@ -130,16 +130,18 @@ class CellGraph:
             self.versions[id] = stable_id(
                 id, cell.source, *map(self.versions.__getitem__, own.values())
             )
-            writers |= {name: id for name in names.writes if _is_sound(cell) or name not in writers}
+            writers |= {
+                name: id for name in names.writes if _is_solved(cell) or name not in writers
+            }
 
     def to_run(self, id: str, owners: Owners) -> list[Cell]:
-        """The cell, after those that must run first for its names to hold what they should."""
+        """List the cell, after the dependencies whose values the kernel lacks or has outdated."""
         chosen = {id}
-        while lacking := self._lacking(chosen, dict(owners)):
+        while lacking := self._stale_providers(chosen, dict(owners)):
             chosen |= lacking
         return [cell for cell in self.cells.values() if cell.id in chosen]
 
-    def _lacking(self, chosen: set[str], owners: dict[str, str]) -> set[str]:
+    def _stale_providers(self, chosen: set[str], owners: dict[str, str]) -> set[str]:
         lacking = set()
         for id in (id for id in self.cells if id in chosen):
             for name, provider in self.providers[id].items():
@@ -149,14 +151,14 @@ class CellGraph:
         return lacking - chosen
 
     def sources_of(self, targets: Sequence[Cell]) -> list[Cell]:
-        """Every cell that running the targets could run, whatever the kernel holds."""
+        """List the targets and all their dependencies, whatever the kernel's state."""
         chosen = {cell.id for cell in targets}
         for id in reversed(self.cells):
             chosen.update(self.providers[id].values() if id in chosen else ())
         return [cell for cell in self.cells.values() if cell.id in chosen]
 
     def dependents(self, id: str) -> list[Cell]:
-        """In the notebook's order."""
+        """List the cells that depend on this one, directly or not, in the notebook's order."""
         affected = {id}
         for other, providers in self.providers.items():
             if not affected.isdisjoint(providers.values()):
@@ -164,7 +166,7 @@ class CellGraph:
         return [cell for cell in self.cells.values() if cell.id in affected - {id}]
 
 
-def _is_sound(cell: Cell) -> bool:
+def _is_solved(cell: Cell) -> bool:
     run, verdict = cell.work.run, cell.work.verdict
     is_solved = run and run.status == "ok" and verdict and verdict.outcome != "failed"
     return cell.kind != "exercise" or bool(is_solved)

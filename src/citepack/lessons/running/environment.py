@@ -1,6 +1,6 @@
-"""The lessons' own Python environment, and installing packages into it with uv.
+"""Creates the lessons' own Python environment, and installs packages into it with uv.
 
-It sees citepack's packages behind its own, so the first lesson needs no download, and nothing is
+It falls back to citepack's packages, so the first lesson needs no download, and nothing is
 ever installed into citepack's environment.
 """
 
@@ -17,6 +17,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 from packaging.requirements import InvalidRequirement, Requirement
+from uv import find_uv_bin
 
 from citepack.core.errors import CitepackError, ConflictError, InputError
 from citepack.core.identity import stable_id
@@ -65,7 +66,7 @@ class Environment:
             marker.write_text(_HOST_PTH, "utf-8")
 
     def variables(self) -> dict[str, str]:
-        """For a process of this environment. A plot must not open a window."""
+        """Return the environment variables for a kernel. A plot must not open a window."""
         dropped = ("CITEPACK_", "MPLBACKEND", "PYTHONHOME", "PYTHONSTARTUP")
         return {
             name: value for name, value in os.environ.items() if not name.startswith(dropped)
@@ -91,8 +92,6 @@ class Environment:
         return Package(text, None, True)
 
     def install(self, requirements: Sequence[str]) -> None:
-        from uv import find_uv_bin
-
         self.prepare()
         names = [str(_requirement(text)) for text in requirements]
         command = [find_uv_bin(), "pip", "install", "--python", str(self.python), "--", *names]
@@ -124,7 +123,7 @@ class Environment:
 
 
 def _requirement(text: str) -> Requirement:
-    """A lesson may come from anywhere, so it can't name a URL, a file or an option."""
+    """Parse a requirement. Lessons are untrusted, so URLs, files and options are refused."""
     try:
         wanted = Requirement(text)
     except InvalidRequirement:

@@ -1,4 +1,4 @@
-"""Telling whether an exercise is done, in words that help when it isn't."""
+"""Grades an exercise's result, and words the feedback for the learner."""
 
 import ast
 import io
@@ -39,21 +39,20 @@ def _tokens(source: str) -> list[tokenize.TokenInfo]:
 
 
 def blank_lines(cell: Cell) -> list[int]:
-    """Underscores in a string are a blank only on a line that is still the starter's."""
+    """List lines with a `___` blank. One in a string counts only on an unchanged starter line."""
+    if cell.exercise is None:
+        return []
     starter = set(cell.original.split("\n"))
+    solution = set(map(str.strip, cell.exercise.solution.split("\n")))
     lines = (
         token.start[0]
-        for token in (_tokens(cell.source) if cell.exercise else ())
+        for token in _tokens(cell.source)
         if token.type != tokenize.COMMENT
         and _BLANK.search(token.string)
         and (token.type == tokenize.NAME or token.line.rstrip("\n") in starter)
-        and (token.type == tokenize.NAME or token.line.strip() not in _solution_lines(cell))
+        and (token.type == tokenize.NAME or token.line.strip() not in solution)
     )
     return list(dict.fromkeys(lines))
-
-
-def _solution_lines(cell: Cell) -> set[str]:
-    return set(map(str.strip, cell.exercise.solution.split("\n"))) if cell.exercise else set()
 
 
 def failed(
@@ -63,7 +62,7 @@ def failed(
 
 
 def about_blanks(lines: list[int]) -> ExerciseVerdict:
-    where = f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}"
+    where = f"{'lines' if len(lines) > 1 else 'line'} {', '.join(map(str, lines))}"
     return failed(f"Replace `___` on {where} with your own code.")
 
 
@@ -76,19 +75,20 @@ def about_failure(run: CellRun) -> ExerciseVerdict:
     return failed(f"{where} raised `{run.error_name}`. {_ADVICE.get(run.error_name, '')}".strip())
 
 
+def _squeezed(text: str) -> str:
+    return "".join(text.split()).replace("'", '"')
+
+
 def about_patterns(source: str, check: ExerciseCheck) -> ExerciseVerdict | None:
-    """A comment doesn't count, and neither does spacing or the kind of quote."""
+    """Check for the required patterns, ignoring comments, spacing and the kind of quote."""
 
-    def squeezed(text: str) -> str:
-        return "".join(text.split()).replace("'", '"')
-
-    code = squeezed("".join(t.string for t in _tokens(source) if t.type != tokenize.COMMENT))
-    lacking = [f"`{pattern}`" for pattern in check.patterns if squeezed(pattern) not in code]
+    code = _squeezed("".join(t.string for t in _tokens(source) if t.type != tokenize.COMMENT))
+    lacking = [f"`{pattern}`" for pattern in check.patterns if _squeezed(pattern) not in code]
     return failed(f"The code must use {' and '.join(lacking)}.") if lacking else None
 
 
 def printed(run: CellRun) -> list[str]:
-    """The ways to read what a cell showed: all of it first."""
+    """List the accepted readings of a cell's output, the complete one first."""
     text = "".join(output.text for output in run.outputs if output.kind == "stdout")
     value = next((output.text for output in run.outputs if output.kind == "value"), None)
     if value is None:
@@ -118,7 +118,7 @@ def about_output(run: CellRun, expected: list[str]) -> ExerciseVerdict | None:
     if expected[0].lower().split() == observed[0].lower().split():
         message = "Nearly: the output differs only in capitals or spacing."
     else:
-        message = f"The output differs{f' from line {line}' * (line > 1)}."
+        message = f"The output differs from line {line}." if line > 1 else "The output differs."
     return failed(message, expected[0], observed[0])
 
 
@@ -153,8 +153,6 @@ def about_prediction(guess: str, run: CellRun) -> ExerciseVerdict:
     if run.status not in ("ok", "error"):
         return failed(run.message)
     truths = [run.error_name, run.message] if run.error_name else printed(run)
-    if "".join(guess.split()).replace('"', "'") in (
-        "".join(truth.split()).replace('"', "'") for truth in truths
-    ):
+    if _squeezed(guess) in map(_squeezed, truths):
         return ExerciseVerdict(outcome="passed", message="Just as you predicted.")
     return failed("Not what you predicted.")

@@ -1,4 +1,4 @@
-"""One Jupyter kernel. It starts when it is first needed, and again after it has died."""
+"""Manages one Jupyter kernel, which starts on first use and again after it dies."""
 
 import os
 import queue
@@ -23,7 +23,7 @@ from citepack.lessons.running.environment import Environment
 from citepack.lessons.running.outputs import Collector
 
 _START_SECONDS = 120
-_SECONDS_TO_OBEY = 5
+_INTERRUPT_SECONDS = 5
 _POLL_SECONDS = 0.05
 _LONGEST_SOCKET_FOLDER = 70
 _OPTIONS = (
@@ -47,7 +47,7 @@ class _OneSpec(KernelSpecManager):
 
 
 class Kernel:
-    """For one thread at a time; any thread may set `interruption`."""
+    """A kernel for one thread at a time. Any thread may set `interruption`."""
 
     def __init__(self, environment: Environment, folder: Path) -> None:
         self.environment = environment
@@ -62,7 +62,7 @@ class Kernel:
         return self._manager is not None and bool(self._manager.is_alive())
 
     def start(self) -> BlockingKernelClient:
-        """The running kernel's client."""
+        """Start the kernel unless it is running, and return its client."""
         if self._client and self.is_alive:
             return self._client
         self.stop()
@@ -121,7 +121,7 @@ class Kernel:
         return self._execute(code, timeout, is_probe=False)[0]
 
     def forget(self, names: Iterable[str]) -> None:
-        """The kernel takes requests in order, so nothing need wait for this one."""
+        """Delete variables. The kernel takes requests in order, so there is no need to wait."""
         code = "".join(f"globals().pop({name!r}, None)\n" for name in sorted(names))
         self.start().execute(code, silent=True, stop_on_error=False)
 
@@ -162,10 +162,8 @@ class Kernel:
             message = _next_message(client)
             if message is None and not self.is_alive:
                 self.stop()
-                return (
-                    "died",
-                    f"The kernel died, as after a crash or a lack of memory. {_RESTARTED}",
-                )
+                cause = "The kernel died, as after a crash or a lack of memory."
+                return "died", f"{cause} {_RESTARTED}"
             if message and message["parent_header"].get("msg_id") == id:
                 if message["content"].get("execution_state") == "idle":
                     _drain(client)
@@ -182,7 +180,7 @@ class Kernel:
                 late = f"The cell was stopped after {pluralize(round(timeout), 'second')}."
                 stopped = ("timeout", late) if is_late else ("interrupted", "You stopped the cell.")
                 self._manager.interrupt_kernel()
-                deadline = time.monotonic() + _SECONDS_TO_OBEY
+                deadline = time.monotonic() + _INTERRUPT_SECONDS
 
 
 def _next_message(client: BlockingKernelClient) -> dict[str, Any] | None:
@@ -194,6 +192,6 @@ def _next_message(client: BlockingKernelClient) -> dict[str, Any] | None:
 
 
 def _drain(client: BlockingKernelClient) -> None:
-    """Replies repeat what the outputs said, and would pile up unread."""
+    """Discard shell replies, which repeat the outputs and would pile up unread."""
     while client.shell_channel.msg_ready():
         client.shell_channel.get_msg(timeout=0)

@@ -1,4 +1,4 @@
-"""A kernel's messages as outputs, within limits. HTML is never kept: a table becomes its cells."""
+"""Converts kernel messages to size-limited cell outputs. Of HTML, only table cells are kept."""
 
 import re
 from html.parser import HTMLParser
@@ -38,7 +38,7 @@ class Collector:
         elif kind == "clear_output":
             self.outputs, self._chars, self._image_chars, self.is_cut = [], 0, 0, False
 
-    def _fitting(self, text: str) -> str:
+    def _truncated(self, text: str) -> str:
         room = MAX_CHARS - self._chars
         self.is_cut |= len(text) > room
         self._chars += min(room, len(text))
@@ -51,7 +51,7 @@ class Collector:
             self.is_cut = True
 
     def _stream(self, is_stderr: bool, text: str) -> None:
-        if not (text := self._fitting(text)):
+        if not (text := self._truncated(text)):
             return
         output = CellOutput(kind="stderr" if is_stderr else "stdout", text=text)
         if self.outputs and self.outputs[-1].kind == output.kind:
@@ -69,7 +69,7 @@ class Collector:
         elif self._image_chars + len(image) > _MAX_IMAGE_CHARS:
             image, self.is_cut = "", True
         self._image_chars += len(image)
-        if (text := self._fitting(str(data.get("text/plain", "")))) or image:
+        if (text := self._truncated(str(data.get("text/plain", "")))) or image:
             self._append(
                 CellOutput(
                     kind="value" if is_value else "display",
@@ -81,7 +81,7 @@ class Collector:
             )
 
     def _error(self, content: dict[str, Any]) -> None:
-        """Kept even when the rest is cut: it says what went wrong."""
+        """Record an error, even when other output was cut."""
         self.error_name = _clean(content["ename"])
         self.error_value = _clean(content["evalue"][:_MAX_CELL_CHARS])
         text = _clean("\n".join(line.rstrip("\n") for line in content["traceback"]))
@@ -92,13 +92,16 @@ class Collector:
 
 
 def _clean(text: str) -> str:
-    """As a terminal would leave it: no colours, and only a progress bar's last state."""
+    """Strip colours, and keep only a progress bar's last state, as a terminal would."""
     text = _ESCAPES.sub("", well_formed(text)).replace("\r\n", "\n")
     return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n"))
 
 
 def _table(html: str) -> tuple[tuple[str, ...], ...]:
-    """Nothing for a table with merged cells, which reads better as its plain text."""
+    """Extract an HTML table's cells.
+
+    One with merged cells is skipped: its plain text is clearer.
+    """
     if "<table" not in html or re.search("(row|col)span", html) or len(html) > 50 * MAX_CHARS:
         return ()
     reader = _TableReader()

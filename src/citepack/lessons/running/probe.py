@@ -13,7 +13,7 @@ _NOT_A_LITERAL = object()
 
 
 def answer(name: str, namespace: dict[str, Any], argument: str) -> None:
-    """`name` is `variables` or `cases`. No limit or formatter touches the result."""
+    """Publish the result of `variables` or `cases` as JSON, bypassing limits and formatters."""
     result = globals()[f"_{name}"](namespace, json.loads(argument))
     shell = namespace["get_ipython"]()
     shell.display_pub.publish({"application/x-citepack": json.dumps(result)})
@@ -38,23 +38,23 @@ def _preview(value: Any, brief: reprlib.Repr) -> str:
 
 
 def _cases(namespace: dict[str, Any], cases: list[dict[str, str]]) -> dict[str, Any] | None:
-    """The first case that fails."""
+    """Run the test cases, and return the first that fails."""
     for index, case in enumerate(cases):
         try:
             value = eval(case["call"], namespace)
             shown = repr(_plain(value))
-            held = not case.get("raises") and _is_expected(value, case.get("expect", ""))
+            passed = not case.get("raises") and _is_expected(value, case.get("expect", ""))
             raised = False
         except Exception as error:  # noqa: BLE001 - the learner's code may raise anything
             shown, raised = f"{type(error).__name__}: {error}", True
-            held = case.get("raises", "") in (kind.__name__ for kind in type(error).__mro__)
-        if not held:
+            passed = case.get("raises", "") in (kind.__name__ for kind in type(error).__mro__)
+        if not passed:
             return {"index": index, "observed": shown[:_MOST_CHARS], "raised": raised}
     return None
 
 
 def _plain(value: Any) -> Any:
-    """NumPy's numbers print as `np.int64(3)`, which no learner should have to match."""
+    """Convert NumPy values to Python's, so that no learner has to match `np.int64(3)`."""
     return value.tolist() if type(value).__module__ == "numpy" else value
 
 

@@ -1,11 +1,11 @@
-"""Trying a lesson out as its author would, to prove that its checks tell right from wrong."""
+"""Runs a lesson's examples, starters and solutions, to test that its checks work."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec import structs
 
-from citepack.core.errors import Diagnostic
+from citepack.core.errors import Diagnostic, Severity
 from citepack.lessons.model import Cell, Lesson, Work
 from citepack.lessons.running.session import CellOutcome, KernelSession
 
@@ -15,26 +15,18 @@ def try_lesson(lesson: Lesson, path: str, folder: Path) -> list[Diagnostic]:
     found = []
     try:
         for index, cell in enumerate(lesson.cells):
-            for code, message in _faults(session, cells, index, lesson.meta.timeout):
-                is_advice = code == "no_solution"
-                found.append(
-                    Diagnostic(
-                        code,
-                        "warning" if is_advice else "error",
-                        f"{cell.id}: {message}",
-                        path,
-                        cell.line,
-                    )
-                )
+            for code, message in _problems(session, cells, index, lesson.meta.timeout):
+                severity: Severity = "warning" if code == "no_solution" else "error"
+                found.append(Diagnostic(code, severity, f"{cell.id}: {message}", path, cell.line))
     finally:
         session.restart()
     return found
 
 
-def _faults(
+def _problems(
     session: KernelSession, cells: list[Cell], index: int, timeout: int
 ) -> Iterator[tuple[str, str]]:
-    """Leaves the solution in the cell's place, for the cells after it."""
+    """Yield one cell's problems. Its solution is left in `cells`, for the cells after it."""
     cell = cells[index]
     if not cell.is_runnable:
         return
@@ -45,7 +37,7 @@ def _faults(
         if not (outcome.run and outcome.run.status in fine):
             yield "example_fails", f"The code fails. {_why(outcome)}"
         return
-    if _has_passed(outcome):
+    if outcome.verdict and outcome.verdict.outcome == "passed":
         yield "starter_passes", "The untouched starter passes its check."
     if not cell.exercise.solution:
         yield "no_solution", "There is no solution to try."
@@ -57,10 +49,6 @@ def _faults(
     )
     if outcome.verdict and outcome.verdict.outcome == "failed":
         yield "solution_fails", f"The solution fails. {_why(outcome)}"
-
-
-def _has_passed(outcome: CellOutcome) -> bool:
-    return outcome.verdict is not None and outcome.verdict.outcome == "passed"
 
 
 def _why(outcome: CellOutcome) -> str:

@@ -1,4 +1,4 @@
-"""A notebook's kernel, and what its names hold. Sessions last as long as the process."""
+"""Runs and grades cells in a notebook's kernel. Sessions last as long as the process."""
 
 import atexit
 from collections.abc import Iterator, Sequence
@@ -28,7 +28,7 @@ class CellOutcome(Struct, frozen=True):
     """None when it wasn't run; the verdict then says why."""
     verdict: ExerciseVerdict | None = None
     is_attempt: bool = False
-    """Whether the learner's answer was put to the test."""
+    """Whether the learner's answer was graded."""
 
 
 class KernelSession:
@@ -38,7 +38,7 @@ class KernelSession:
         self._owners: dict[str, str] = {}
 
     @contextmanager
-    def held(self) -> Iterator[None]:
+    def exclusive(self) -> Iterator[None]:
         if not self.turn.acquire(timeout=_SECONDS_TO_WAIT_FOR_TURN):
             raise ConflictError("kernel_busy", "A cell is running.", hint="Wait, or stop it.")
         try:
@@ -48,7 +48,7 @@ class KernelSession:
             self.turn.release()
 
     def restart(self) -> None:
-        """Stops a running cell first."""
+        """Interrupt any running cell and stop the kernel. It starts again on the next run."""
         self.kernel.interruption.set()
         with self.turn:
             self.kernel.stop()
@@ -65,12 +65,12 @@ class KernelSession:
         if blanks := grading.blank_lines(cell):
             return [CellOutcome(cell, None, grading.about_blanks(blanks))]
         if cell.exercise is None:
-            return self._with_needs(cells, cell, timeout)
+            return self._run_with_dependencies(cells, cell, timeout)
         check = cell.exercise.check
         expected = [check.expected_output]
         if check.kind == "output":
             reference = structs.replace(cell, source=check.expected_code, exercise=None)
-            run = self._with_needs(cells, reference, timeout)[-1].run
+            run = self._run_with_dependencies(cells, reference, timeout)[-1].run
             self._forget(names_of(reference.source).writes)
             if run is None or run.status != "ok":
                 why = run.message if run else "a cell that it needs failed."
@@ -78,9 +78,9 @@ class KernelSession:
                     CellOutcome(cell, None, grading.failed(f"The check's own code failed: {why}"))
                 ]
             expected = grading.printed(run)
-        # What an example or an earlier attempt left behind must not pass for the answer.
+        # Variables left by an example or an earlier attempt must not count as the answer.
         self._forget(checked_names(cell).writes)
-        *before, own = self._with_needs(cells, cell, timeout)
+        *before, own = self._run_with_dependencies(cells, cell, timeout)
         if own.run is None:
             return [*before, own]
         verdict = self._judge(cell, check, own.run, expected, timeout)
@@ -91,7 +91,9 @@ class KernelSession:
             self.kernel.forget(names)
             self._owners = {name: v for name, v in self._owners.items() if name not in names}
 
-    def _with_needs(self, cells: Sequence[Cell], cell: Cell, timeout: float) -> list[CellOutcome]:
+    def _run_with_dependencies(
+        self, cells: Sequence[Cell], cell: Cell, timeout: float
+    ) -> list[CellOutcome]:
         if not self.kernel.is_alive:
             self._owners = {}
         graph = CellGraph([cell if other.id == cell.id else other for other in cells])
@@ -132,7 +134,7 @@ class KernelSessions:
         self._guard = Lock()
 
     def of(self, state: Path, notebook: str, folder: Path) -> KernelSession:
-        """The kernels that were used longest ago are stopped, unless they are at work."""
+        """Return a notebook's session, and stop the least recently used idle kernels."""
         with self._guard:
             session = self._open.pop((state, notebook), None) or KernelSession(folder)
             for other in list(self._open.values())[:-_MOST_IDLE_KERNELS]:

@@ -1,4 +1,4 @@
-"""What the lesson tools add to the operations: short, redacted results, and consent questions."""
+"""Adapts lesson operations for a model: short, redacted results and consent questions."""
 
 from typing import Annotated, TypeVar
 
@@ -50,7 +50,7 @@ class ReadCells(InNotebook, frozen=True):
 
 
 def _for_a_model(result: Result) -> Result:
-    """A cell may print anything, secrets included."""
+    """Redact a result, since a cell may print secrets."""
     return redact_result(result, redact)
 
 
@@ -63,7 +63,7 @@ def _blocks(view: NotebookView) -> list[Block]:
 
 
 def _read(project: Project, request: InNotebook) -> NotebookView:
-    """Naming a lesson that hasn't been started opens it."""
+    """Read a notebook, first starting the named lesson if it hasn't been started."""
     name = notebooks.notebook_id(project, request.notebook)
     if request.notebook and not notebooks.is_started(project, name):
         return notebooks.start_lesson(project, notebooks.StartLesson(name)).lesson
@@ -95,7 +95,7 @@ def write_curriculum(project: Project, request: authoring.WriteCurriculum) -> Ex
 
 
 def trim_variables(result: kernels.VariableList) -> kernels.VariableList:
-    # A value is often known for a secret only by the name that it is assigned to.
+    # A secret is often recognizable only by the name that it is assigned to.
     return kernels.VariableList(
         [
             structs.replace(one, value=redact(f"{one.name} = {one.value}").partition(" = ")[2])

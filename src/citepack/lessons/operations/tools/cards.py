@@ -1,4 +1,4 @@
-"""Single teaching cells, made from a tool's arguments by the reader of a lesson's YAML."""
+"""Tools that add a card, quiz or exercise, by parsing their arguments as lesson YAML."""
 
 from typing import Annotated, Literal
 
@@ -98,12 +98,15 @@ def create_exercises(project: Project, request: CreateExercises) -> WrittenCells
 
 
 def _cells(**section: object) -> list[Cell]:
-    """The section's card comes first. A model can mend its arguments, so a warning is an error."""
+    """Parse one section to cells, its card first.
+
+    A warning is an error, since a model can retry.
+    """
     text = yaml.safe_dump(msgspec.to_builtins({"sections": [section]}), default_style='"')
-    reading = read_lesson("The arguments", text.encode())
-    if reading.diagnostics:
-        raise InputError("bad_usage", f"No cell was made: {reading.diagnostics[0].message}")
-    return [*reading.required().cells]
+    parsed = read_lesson("The arguments", text.encode())
+    if parsed.diagnostics:
+        raise InputError("bad_usage", f"No cell was made: {parsed.diagnostics[0].message}")
+    return [*parsed.required().cells]
 
 
 def _insert(project: Project, request: Placed, cells: list[Cell]) -> WrittenCells:

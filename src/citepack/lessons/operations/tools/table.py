@@ -1,4 +1,4 @@
-"""The lesson tools. No argument gives consent, names an author or reaches a folder."""
+"""Declares the lesson tools. No argument gives consent, sets an author or names a folder."""
 
 from typing import Any
 
@@ -74,7 +74,7 @@ TOOLS: list[Tool[Any, Any]] = [
     Tool(
         "track-achievement",
         learning.track_achievement,
-        "Record completion, mastery, repeated failure or a note. The checks must bear it out.",
+        "Record completion, mastery, repeated failure or a note. The checks must confirm it.",
     ),
     Tool("create-guide", cards.create_guide, "Add one exercise, with hints and a check."),
     Tool(

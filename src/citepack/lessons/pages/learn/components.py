@@ -1,4 +1,4 @@
-"""Drawing a plan, what the tutor did, and the shelf of lessons."""
+"""Draws a plan, the tutor's activity, the learner's progress and the lesson list."""
 
 from itertools import groupby
 
@@ -71,11 +71,11 @@ def show_plan(plan: LearningPlan, *, has_model: bool, with_gaps: bool) -> None:
 
 def _mark(is_done: bool, is_started: bool = False) -> None:
     name = "check_circle" if is_done else "timelapse" if is_started else "radio_button_unchecked"
-    icon(name).classes("lesson-mark" + " done" * is_done + " started" * is_started)
+    icon(name).classes(f"lesson-mark {'done' if is_done else 'started' if is_started else ''}")
 
 
 def show_activity(activity: Activity) -> None:
-    """Only what the tools reported."""
+    """Draw the cells that the tools reported, not those that the model claims."""
     if not (activity.notebook and any(activity.cells.values())):
         return
     page = address(LESSON_PAGE, id=activity.notebook)
@@ -90,14 +90,12 @@ def show_activity(activity: Activity) -> None:
                         for id in ids[:_MOST_CHIPS]:
                             with box(tag="a", href=f"{page}#{id}"):
                                 badge(id, "warn" if ids is activity.pending else "neutral")
-                        text(
-                            f"and {len(ids) - _MOST_CHIPS} more" * (len(ids) > _MOST_CHIPS),
-                            "muted small",
-                        )
+                        more = len(ids) - _MOST_CHIPS
+                        text(f"and {more} more" if more > 0 else "", "muted small")
 
 
-def show_standing(report: ProgressReport) -> None:
-    """Where to go on, and what has been achieved. For a newcomer, how it all works."""
+def show_overview(report: ProgressReport) -> None:
+    """Draw the lesson to continue and recent achievements, or an introduction for a newcomer."""
     if going := next((one for one in report.lessons if one.state not in DONE), None):
         with panel(going.title, f"{going.passed} of {going.graded} passed") as actions:
             with actions:
@@ -121,7 +119,7 @@ def show_standing(report: ProgressReport) -> None:
         text(".", tag="span")
 
 
-def show_shelf(found: LessonList) -> None:
+def show_lessons(found: LessonList) -> None:
     domains = [(name, [*rows]) for name, rows in groupby(found.lessons, lambda row: row.category)]
     # The project's own first, then each domain after those that it builds on.
     domains.sort(key=lambda d: (d[1][0].origin != "project", bool(d[1][0].prerequisites)))

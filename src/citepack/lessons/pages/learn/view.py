@@ -1,4 +1,4 @@
-"""The page: goals and what came of them, and the lessons."""
+"""Builds the Learn page: the conversation about goals, beside the list of lessons."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -11,12 +11,7 @@ from citepack.core.errors import CitepackError
 from citepack.lessons.operations.catalog import GoalRequest, ListLessons, compose_plan, list_lessons
 from citepack.lessons.operations.learning import ProgressReport, ShowProgress, show_progress
 from citepack.lessons.operations.tutor import Activity, TutorRequest, tutor
-from citepack.lessons.pages.learn.components import (
-    show_activity,
-    show_plan,
-    show_shelf,
-    show_standing,
-)
+from citepack.lessons.pages.learn import components
 from citepack.operations.assistant.providers import ShowProvider, provider_status
 from citepack.operations.changes.proposals import ReviewRequest, review
 from citepack.server.errors import UNEXPECTED
@@ -46,7 +41,7 @@ class LearnerQuestion(Exchange):
 
 
 class LearningConversation(Conversation):
-    """With no model, a goal is answered with a plan."""
+    """The learner's questions. With no model, a goal is answered with a plan."""
 
     @property
     def questions(self) -> list[LearnerQuestion]:
@@ -57,7 +52,7 @@ class LearningConversation(Conversation):
             if question.with_model:
                 approver = self.approvals.approver(question.set_question, question.cancel)
                 control = Control(question.record_event, approver, question.cancel)
-                request = TutorRequest(question.task, (*self._said(),), control, question.activity)
+                request = TutorRequest(question.task, (*self._turns(),), control, question.activity)
                 question.answer = (await visit.run(tutor, request, cancel=question.cancel)).answer
             else:
                 question.activity.plan = await visit.run(compose_plan, GoalRequest(question.task))
@@ -68,7 +63,7 @@ class LearningConversation(Conversation):
             question.error = UNEXPECTED if question.is_running else question.error
             question.set_question(None)
 
-    def _said(self) -> Iterator[Turn]:
+    def _turns(self) -> Iterator[Turn]:
         for question in self.questions:
             if question.answer:
                 yield from (Turn("user", question.task), Turn("assistant", question.answer))
@@ -83,7 +78,7 @@ async def build(visit: Visit) -> None:
             visit, f"{provider.model} · {provider.provider}" if provider.ready else "", report
         )
         with box("stack", tag="aside", aria_label="Lessons"):
-            show_shelf(found)
+            components.show_lessons(found)
     await view.refresh()
     ui.timer(_REFRESH_SECONDS, view.refresh, immediate=False)
 
@@ -92,7 +87,7 @@ class _Learn:
     def __init__(self, visit: Visit, model: str, report: ProgressReport) -> None:
         self._visit = visit
         self._has_model = bool(model)
-        self._talk = visit.keep(LearningConversation)
+        self._conversation = visit.keep(LearningConversation)
         self._drawn: dict[LearnerQuestion, tuple[ui.element, int]] = {}
         with box("talk"):
             self._log = box("stack", role="log", aria_label="Conversation")
@@ -106,7 +101,7 @@ class _Learn:
                     )
 
             with self._examples:
-                show_standing(report)
+                components.show_overview(report)
 
     def _composer(self, model: str) -> None:
         def send(*, with_model: bool) -> None:
@@ -122,8 +117,8 @@ class _Learn:
             )
             with box("cluster"):
                 text(model or "No model is needed for this.", "muted small grows")
-                self._clear = button("Clear", self._talk.clear, kind="quiet")
-                self._stop = button("Stop", lambda: self._talk.questions[-1].cancel.set())
+                self._clear = button("Clear", self._conversation.clear, kind="quiet")
+                self._stop = button("Stop", lambda: self._conversation.questions[-1].cancel.set())
                 button(
                     "Plan", partial(send, with_model=False), kind="plain" if model else "primary"
                 )
@@ -131,14 +126,16 @@ class _Learn:
                     button("Ask the tutor", partial(send, with_model=True), kind="primary")
 
     def _send(self, words: str | None, *, with_model: bool) -> None:
-        if (words := (words or "").strip()) and not self._talk.is_running:
-            self._talk.exchanges.append(question := LearnerQuestion(words, with_model=with_model))
+        if (words := (words or "").strip()) and not self._conversation.is_running:
+            self._conversation.exchanges.append(
+                question := LearnerQuestion(words, with_model=with_model)
+            )
             self._entry.value = ""
             self._entry.update()
-            background_tasks.create(self._talk.put(self._visit, question))
+            background_tasks.create(self._conversation.put(self._visit, question))
 
     async def refresh(self) -> None:
-        questions, is_running = self._talk.questions, self._talk.is_running
+        questions, is_running = self._conversation.questions, self._conversation.is_running
         self._stop.set_visibility(is_running and questions[-1].with_model)
         self._clear.set_visibility(bool(questions) and not is_running)
         self._examples.set_visibility(not questions)
@@ -154,20 +151,22 @@ class _Learn:
                 ui.run_javascript("citepack.reveal('.exchange:last-child')")
 
     async def _draw(self, question: LearnerQuestion) -> None:
-        """What was done comes before what was said, and the log of tools is folded away."""
+        """Draw one question: what the tools did, then the answer, then the collapsed tool log."""
         activity = question.activity
         text(question.task, "said")
-        show_activity(activity)
+        components.show_activity(activity)
         if activity.proposal:
             proposal_card(await self._visit.run(review, ReviewRequest(activity.proposal)))
         if activity.plan:
-            show_plan(activity.plan, has_model=self._has_model, with_gaps=not activity.made)
+            components.show_plan(
+                activity.plan, has_model=self._has_model, with_gaps=not activity.made
+            )
         if question.error and question.error.code == "cancelled":
             notice("Stopped.")
         elif question.error:
             error_notice(question.error)
         elif question.question:
-            approval_question(self._talk, question, question.question)
+            approval_question(self._conversation, question, question.question)
         elif question.is_running:
             text("Working…", "working")
         elif question.answer:

@@ -1,14 +1,12 @@
-"""The current lesson."""
+"""Declares the studio's "Current lesson" page."""
 
+from citepack.lessons.operations.packages import require_lessons
+from citepack.lessons.pages.lesson.view import build
 from citepack.studio.page import Page, Visit
 
 
 async def build_notebook(visit: Visit, name: str | None = None) -> None:
-    from citepack.lessons.operations.packages import require_lessons
-
     require_lessons()
-    from citepack.lessons.pages.lesson.view import build
-
     await build(visit, name)
 
 

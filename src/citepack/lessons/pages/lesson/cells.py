@@ -1,4 +1,4 @@
-"""One cell on the page. Its editor is drawn once, so that typing is never disturbed."""
+"""Draws one notebook cell. Its editor is created once, so typing is never disturbed."""
 
 import asyncio
 from difflib import unified_diff
@@ -34,14 +34,14 @@ def label_of(cell: CellView) -> str:
 
 
 class CellPanel:
-    def __init__(self, desk: NotebookController, cell: CellView) -> None:
-        self._desk = desk
+    def __init__(self, controller: NotebookController, cell: CellView) -> None:
+        self._controller = controller
         self.cell = cell
         self._saved = cell.source
         self._editor: ui.codemirror | None = None
         self._guess: ui.input | None = None
-        is_task = cell.kind not in ("card", "text", "source")
-        self.element = box(f"cell cell-is-{cell.kind}" + " cell-framed" * is_task, tag="section")
+        frame = "" if cell.kind in ("card", "text", "source") else " cell-framed"
+        self.element = box(f"cell cell-is-{cell.kind}{frame}", tag="section")
         self.element.props["data-cell"] = cell.id
         with self.element:
             self._head = box("stack cell-head")
@@ -53,12 +53,11 @@ class CellPanel:
             self._foot = box("stack cell-foot", aria_live="polite")
         self._draw()
 
-    @property
-    def _where(self) -> dict[str, str]:
-        return {"cell": self.cell.id, "notebook": self._desk.notebook}
-
     def show(self, cell: CellView) -> None:
-        """Code that changed elsewhere replaces the editor's, unless that has unsaved typing."""
+        """Redraw for new data.
+
+        Code changed elsewhere replaces the editor's, unless that is unsaved.
+        """
         if cell == self.cell:
             return
         if self._editor and cell.source != self.cell.source and self._editor.value == self._saved:
@@ -71,13 +70,17 @@ class CellPanel:
             try:
                 await self._write("update", typed)
             except NotFoundError:  # deleted elsewhere while it was being typed in
-                request = editing.WriteCell("insert", None, typed, notebook=self._desk.notebook)
-                await self._desk.visit.run(editing.write_cell, request)
+                request = editing.WriteCell(
+                    "insert", None, typed, notebook=self._controller.notebook
+                )
+                await self._controller.visit.run(editing.write_cell, request)
             self._saved = typed
 
     async def _write(self, action: Literal["update", "delete"], content: str = "") -> None:
-        request = editing.WriteCell(action, self.cell.id, content, notebook=self._desk.notebook)
-        await self._desk.visit.run(editing.write_cell, request)
+        request = editing.WriteCell(
+            action, self.cell.id, content, notebook=self._controller.notebook
+        )
+        await self._controller.visit.run(editing.write_cell, request)
 
     def _draw_editor(self) -> None:
         keys = dict.fromkeys(("Shift-Enter", "Mod-Enter"), lambda _: self._run_button.press())
@@ -106,14 +109,14 @@ class CellPanel:
     async def _run(self) -> None:
         self._stop.set_visibility(True)
         try:
-            await self._desk.run(self.cell.id, self._guess.value if self._guess else None)
+            await self._controller.run(self.cell.id, self._guess.value if self._guess else None)
         finally:
             self._stop.set_visibility(False)
 
     async def _interrupt(self) -> None:
-        where = notebooks.InNotebook(notebook=self._desk.notebook)
+        where = notebooks.InNotebook(notebook=self._controller.notebook)
         while self._stop.visible:  # the run may not have reached the kernel yet
-            await self._desk.visit.run(kernels.interrupt_kernel, where)
+            await self._controller.visit.run(kernels.interrupt_kernel, where)
             await asyncio.sleep(_STOP_AGAIN_SECONDS)
 
     def _draw(self) -> None:
@@ -123,8 +126,7 @@ class CellPanel:
             (self._extras, self._draw_extras),
             (self._foot, self._draw_foot),
         ):
-            part.clear()
-            with part:
+            with part.clear():
                 draw()
         self._controls.set_visibility(len([*self._controls]) > 1 or bool([*self._extras]))
 
@@ -133,7 +135,7 @@ class CellPanel:
         if cell.card:
             results.show_card(cell.card, cell.text)
         elif cell.excerpt:
-            results.show_source(self._desk.visit, cell.excerpt)
+            results.show_source(self._controller.visit, cell.excerpt)
         else:
             if label := label_of(cell):
                 with box("cluster"):
@@ -156,8 +158,8 @@ class CellPanel:
             badge(*_STATES[cell.state])
 
     def _draw_choice(self, number: int, choice: str) -> None:
-        request = learning.AnswerQuiz(self.cell.id, number, notebook=self._desk.notebook)
-        control = button("", partial(self._desk.do, learning.answer_quiz, request))
+        request = learning.AnswerQuiz(self.cell.id, number, notebook=self._controller.notebook)
+        control = button("", partial(self._controller.do, learning.answer_quiz, request))
         with control.classes("cell-choice"):
             prose(choice)
         verdict = self.cell.verdict
@@ -166,16 +168,17 @@ class CellPanel:
             control.classes("tone-good" if verdict.outcome == "passed" else "tone-warn")
 
     def _draw_extras(self) -> None:
-        cell, desk = self.cell, self._desk
+        cell, controller = self.cell, self._controller
         if cell.next_hint and cell.state != "passed":
             label = "Show the answer" if cell.next_hint == "answer" else f"Hint: {cell.next_hint}"
-            hint = partial(desk.do, learning.show_hint, notebooks.InCell(**self._where))
+            where = notebooks.InCell(cell.id, notebook=controller.notebook)
+            hint = partial(controller.do, learning.show_hint, where)
             button(label, hint, kind="quiet", icon_name="lightbulb")
         if cell.check == "self":
             done = cell.state != "self_checked"
-            mark = learning.MarkSelfCheck(cell.id, done, notebook=desk.notebook)
+            mark = learning.MarkSelfCheck(cell.id, done, notebook=controller.notebook)
             label = "I have checked it myself" if done else "Undo my check"
-            button(label, partial(desk.do, learning.mark_self_check, mark), icon_name="rule")
+            button(label, partial(controller.do, learning.mark_self_check, mark), icon_name="rule")
         if cell.starter is not None:
             button("Start over", self._start_over, kind="quiet", icon_name="undo").classes(
                 "cell-last"
@@ -184,11 +187,11 @@ class CellPanel:
             button("Delete", self._delete, kind="quiet", icon_name="delete").classes("cell-last")
 
     async def _start_over(self) -> None:
-        """Through the editor, whose undo brings the learner's code back."""
+        """Restore the starter through the editor, so that undo brings the learner's code back."""
         if self._editor and self.cell.starter is not None:
             self._editor.value = self.cell.starter
             await self.save()
-            await self._desk.refresh()
+            await self._controller.refresh()
 
     async def _delete(self) -> None:
         has_code = self._editor is not None and self._editor.value.strip()
@@ -196,7 +199,7 @@ class CellPanel:
             "Delete this cell?", "Its code will be lost.", "Delete", danger=True
         ):
             await self._write("delete")
-            await self._desk.refresh()
+            await self._controller.refresh()
 
     def _draw_foot(self) -> None:
         cell = self.cell
@@ -217,10 +220,12 @@ class CellPanel:
         results.show_hints(cell.hints)
 
     def _draw_suggestion(self, source: str | None) -> None:
-        async def settle(accept: bool) -> None:
+        async def resolve(accept: bool) -> None:
             await self.save()
-            request = editing.SettleChange(self.cell.id, accept, notebook=self._desk.notebook)
-            await self._desk.do(editing.settle_change, request)
+            request = editing.ResolveSuggestion(
+                self.cell.id, accept, notebook=self._controller.notebook
+            )
+            await self._controller.do(editing.resolve_suggestion, request)
 
         wish = "deleting this cell" if source is None else "this change"
         with notice(f"The model suggests {wish}.", "accent"):
@@ -230,5 +235,5 @@ class CellPanel:
                 with box("excerpt"):
                     fragment_view("\n".join(lines), "cell.py")
             with box("cluster"):
-                button("Accept", partial(settle, True), kind="primary")
-                button("Discard", partial(settle, False))
+                button("Accept", partial(resolve, True), kind="primary")
+                button("Discard", partial(resolve, False))

@@ -1,4 +1,4 @@
-"""One open notebook: running, approving and installing, on behalf of its cells."""
+"""Runs cells for an open notebook page, asking for approvals and installs."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class NotebookController:
             await self.refresh()
 
     async def run(self, cell: str, prediction: str | None = None) -> runs.Ran | None:
-        """None when the learner declines an install, or the code."""
+        """Run a cell. Return None when the learner declines the install or the code."""
         await self.save_all()
         request = runs.RunCell(cell, None, prediction, self.is_reactive, notebook=self.notebook)
         if not await self.install():
@@ -49,7 +49,7 @@ class NotebookController:
         return await self.do(runs.run_cell, request)
 
     async def install(self, *names: str) -> bool:
-        """Whether all that is needed is there now."""
+        """Offer to install missing packages, and return whether all are now present."""
         report = await self.visit.run(
             packages.check_packages, packages.CheckPackages(names, notebook=self.notebook)
         )

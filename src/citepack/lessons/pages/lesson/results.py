@@ -1,4 +1,4 @@
-"""Drawing what needs no controls: the introduction, cards, sources, outputs and verdicts."""
+"""Draws a lesson's read-only parts: introduction, cards, sources, outputs and verdicts."""
 
 from citepack.lessons.citations import LessonExcerpt
 from citepack.lessons.model import Card, CellOutput, CellRun, ExerciseVerdict, Hint, Intro
@@ -31,7 +31,7 @@ def show_intro(intro: Intro) -> None:
             text("What you gain", "eyebrow")
             prose("\n".join(f"- {' '.join(benefit.split())}" for benefit in intro.benefits))
     if intro.runtime:
-        parts = (step.label + f" ({step.detail})" * bool(step.detail) for step in intro.runtime)
+        parts = (f"{s.label} ({s.detail})" if s.detail else s.label for s in intro.runtime)
         text(f"Runs on: {' · '.join(parts)}", "muted small")
 
 

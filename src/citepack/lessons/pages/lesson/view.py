@@ -1,4 +1,4 @@
-"""A notebook's page: what was made, run and passed, then the cells."""
+"""Builds a notebook's page: its progress, outline, kernel controls and cells."""
 
 import asyncio
 from contextlib import suppress
@@ -70,7 +70,7 @@ class _Notebook:
         lesson = started.lesson
         self._visit = visit
         self._where = notebooks.InNotebook(notebook=lesson.id)
-        self._desk = NotebookController(visit, lesson.id, self.refresh, self.save_all)
+        self._controller = NotebookController(visit, lesson.id, self.refresh, self.save_all)
         self._panels: dict[str, CellPanel] = {}
         self._revision = -1
         self._shown: dict[ui.element, object] = {}
@@ -102,9 +102,9 @@ class _Notebook:
             button("Restart", self._restart, kind="quiet", icon_name="restart_alt")
             button("Add a package", self._add_package, kind="quiet", icon_name="inventory_2")
             button("Export .ipynb", self._export, kind="quiet", icon_name="file_download")
-            self._desk.is_reactive = is_scratch
+            self._controller.is_reactive = is_scratch
             switch = ui.switch("Re-run dependents").props("dense size=sm")
-            switch.bind_value(self._desk, "is_reactive")
+            switch.bind_value(self._controller, "is_reactive")
 
     async def watch(self) -> None:
         """Save what was typed, and show what the tutor or another program has changed."""
@@ -156,7 +156,7 @@ class _Notebook:
                 self._panels[cell.id].show(cell)
             else:
                 with self._cells:
-                    self._panels[cell.id] = CellPanel(self._desk, cell)
+                    self._panels[cell.id] = CellPanel(self._controller, cell)
                 self._panels[cell.id].element.move(self._cells, index)
 
     async def _show_status(self, view: NotebookView) -> None:
@@ -201,7 +201,7 @@ class _Notebook:
             empty_state("edit_note", "An empty notebook", advice)
 
     async def _install(self, *packages: str) -> None:
-        if await self._desk.install(*packages):
+        if await self._controller.install(*packages):
             self._shown.clear()
             await self.refresh()
             toast("The packages are ready.")
@@ -238,8 +238,10 @@ class _Notebook:
     async def _add(self, kind: Literal["code", "text"]) -> None:
         content = "" if kind == "code" else await prompt("Add a note", "Markdown", "Add")
         if content is not None:
-            request = editing.WriteCell("insert", None, content, kind, notebook=self._desk.notebook)
-            await self._desk.do(editing.write_cell, request)
+            request = editing.WriteCell(
+                "insert", None, content, kind, notebook=self._controller.notebook
+            )
+            await self._controller.do(editing.write_cell, request)
             ui.run_javascript("citepack.focusLastCell()")
 
     async def _add_package(self) -> None:
@@ -247,7 +249,7 @@ class _Notebook:
             await self._install(*names)
 
     async def _restart(self) -> None:
-        await self._desk.do(kernels.restart_kernel, self._where)
+        await self._controller.do(kernels.restart_kernel, self._where)
         toast("The kernel was restarted. Your code and progress are kept.")
 
     async def _variables(self) -> None:
@@ -263,6 +265,6 @@ class _Notebook:
 
     async def _export(self) -> None:
         await self.save_all()
-        request = notebooks.ExportLesson(self._desk.notebook, with_work=True)
+        request = notebooks.ExportLesson(self._controller.notebook, with_work=True)
         exported = await self._visit.run(notebooks.export_lesson, request)
         ui.download.content(exported.ipynb, f"{slug(exported.lesson)}.ipynb")

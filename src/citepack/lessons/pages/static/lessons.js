@@ -1,7 +1,7 @@
 // The lessons' editors: they take the studio's colours, and show each ___ as a blank to click and type over.
 addEventListener("DOMContentLoaded", () => {
   if (!location.pathname.startsWith("/learn/")) return;
-  const dressed = new WeakSet();
+  const decorated = new WeakSet();
   const kinds = {
     comment: "t-comment",
     string: "t-string",
@@ -14,9 +14,9 @@ addEventListener("DOMContentLoaded", () => {
     className: "t-name",
   };
   const style = (tags) => tags.flatMap((tag) => tag.set).map((tag) => kinds[tag]).find(Boolean) ?? null;
-  let sought = "";
+  let revealed = "";
 
-  async function dress(view) {
+  async function decorate(view) {
     const CM = await import("nicegui-codemirror");
     const matcher = new CM.MatchDecorator({
       regexp: /(?<![A-Za-z0-9])_{3,}(?!\w)/g,
@@ -46,24 +46,24 @@ addEventListener("DOMContentLoaded", () => {
 
   function reveal() {
     const cell = document.querySelector(`[data-cell="${CSS.escape(decodeURIComponent(location.hash.slice(1)))}"]`);
-    if (cell?.offsetParent && sought !== location.hash) {
-      sought = location.hash;
+    if (cell?.offsetParent && revealed !== location.hash) {
+      revealed = location.hash;
       cell.scrollIntoView();
     }
   }
 
-  function tend() {
+  function onMutation() {
     for (const element of document.querySelectorAll(".cell-editor")) {
       const view = getElement(element)?.editor;
-      if (view && !dressed.has(view)) dressed.add(view), dress(view);
+      if (view && !decorated.has(view)) decorated.add(view), decorate(view);
     }
     reveal();
   }
 
-  new MutationObserver(tend).observe(document.body, { childList: true, subtree: true, attributeFilter: ["class"] });
+  new MutationObserver(onMutation).observe(document.body, { childList: true, subtree: true, attributeFilter: ["class"] });
   addEventListener("hashchange", reveal);
   addEventListener("click", (event) => {
-    if (event.target.closest("a[href^='#']")) setTimeout(() => ((sought = ""), reveal()));
+    if (event.target.closest("a[href^='#']")) setTimeout(() => ((revealed = ""), reveal()));
   });
   citepack.focusLastCell = () =>
     setTimeout(() => document.querySelector(".lesson-cells > :last-child .cm-content")?.focus(), 100);
