@@ -45,7 +45,7 @@ def test_limits(project):
         compare.start_comparison(project, PAIR)
     write_settings("")
     first, *_ = [compare.start_comparison(project, PAIR) for _ in range(3)]
-    with pytest.raises(LimitError, match="Too many comparisons.*up to 3"):
+    with pytest.raises(LimitError, match=r"Too many comparisons.*up to 3"):
         compare.start_comparison(project, PAIR)
     with pytest.raises(RefusedError):
         compare.remove_comparison(project, compare.RemoveComparison(first.id))

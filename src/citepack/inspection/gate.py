@@ -68,7 +68,7 @@ class GateResult(Struct, frozen=True, kw_only=True):
     fixed: int
     remaining: int
     worse: int
-    """Errors, not cases: those gone, those still there, and those gained."""
+    """`fixed`, `remaining` and `worse` count errors, not cases."""
     cases: tuple[CaseResult, ...]
     evidence: str = ""
     """The file in which this result is saved."""

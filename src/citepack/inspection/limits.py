@@ -5,11 +5,11 @@ from citepack.core.errors import LimitError
 MIB = 1024 * 1024
 
 MAX_INPUT_BYTES = 64 * MIB
-"""A file of truth or predictions that is only evaluated."""
+"""The size of a truth or prediction file that is only evaluated."""
 MAX_PAIRS = 25_000_000
 """Truth boxes times predicted boxes in one image, which is what matching holds in memory."""
 MAX_OVERLAPS = 1_000_000
-"""Those of the pairs that touch, each of which costs far more."""
+"""The pairs that overlap, each of which costs far more than one that doesn't."""
 
 MAX_IDS = 500
 MAX_OBJECTS = 100

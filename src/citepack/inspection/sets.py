@@ -32,7 +32,7 @@ class RegressionCase(Struct, frozen=True, forbid_unknown_fields=True):
     id: str
     truth: Defects
     baseline: Defects
-    """All that the baseline model said, weak predictions too."""
+    """All of the baseline model's predictions, including low-scoring ones."""
     baseline_model: ModelInfo
     synthetic: bool
     review: TruthReview | None

@@ -13,7 +13,7 @@ from msgspec import Struct, structs
 from citepack.core.errors import Diagnostic, InputError
 from citepack.core.formats import NewerFormatError, require_readable
 from citepack.core.identity import sha256_hex
-from citepack.core.text import decode, nfc, split_lines, text_or_empty
+from citepack.core.text import nfc, split_lines, text_or_empty
 from citepack.core.types import Freshness, Span
 from citepack.knowledge.anchoring import anchor_in
 from citepack.knowledge.fact import Anchor
@@ -104,8 +104,7 @@ class LessonSources:
     def _read(self, path: str) -> None:
         try:
             self.stored = read_bytes(self._knowledge.root, path, _MOST_BYTES)
-            decoded = decode(self.stored)
-            document = msgspec.json.decode(decoded.text if decoded else "")
+            document = msgspec.json.decode(text_or_empty(self.stored))
             require_readable(document, FORMAT, "The file")
             self.baseline = msgspec.convert(document, CitationBaseline)
         except NewerFormatError as newer:
@@ -199,7 +198,8 @@ class LessonSources:
         return LessonExcerpt(target, freshness, reason, None, concept.title, concept.body)
 
     def findings(self) -> Iterator[Diagnostic]:
-        yield from [self.problem] if self.problem else []
+        if self.problem:
+            yield self.problem
         excerpts = self.excerpts()
         for cell in self._cells:
             if (excerpt := excerpts[cell.id]).freshness != "fresh":

@@ -13,14 +13,14 @@ VIEWPORT = (1280, 800)
 class Frame(Struct, frozen=True):
     jpeg: bytes | None
     dialog: str | None = None
-    """The question that the page is waiting on."""
+    """The message of the dialog that the page is waiting on."""
 
 
 class InputEvent(Struct, frozen=True):
     kind: Literal["click", "wheel", "key", "text", "accept", "dismiss"]
     x: float = 0
     y: float = 0
-    """These two are in the viewport's pixels."""
+    """`x` and `y` are in viewport pixels."""
     text: str = ""
     """What is typed, or a key as Playwright names it."""
     amount: float = 1

@@ -8,7 +8,7 @@ from msgspec import Struct
 class Pixels(Struct, frozen=True):
     first: str
     second: str
-    """These two are the URLs or baselines that were compared."""
+    """`first` and `second` are the URLs or baselines that were compared."""
     differ: bool
     different: int
     total: int

@@ -30,7 +30,7 @@ class EvaluatorSettings(_Form, frozen=True):
     """In seconds, for each."""
     order: Literal["listed", "name", "finished"] = "listed"
     errors: Literal["in_place", "first", "last"] = "in_place"
-    """These two are for display only, since all run at once."""
+    """`order` and `errors` affect only the display, since all run at once."""
 
 
 class GateSettings(_Form, frozen=True):

@@ -40,7 +40,7 @@ class Target(Struct, frozen=True):
     css: str = ""
     role: str = ""
     name: str = ""
-    """A role and a name outlast a change of markup, so they are used where there are any."""
+    """A role and name survive changes of markup, so they are preferred to `css`."""
 
     def __str__(self) -> str:
         return f"the {self.role} “{self.name}”" if self.role else self.css

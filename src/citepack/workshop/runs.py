@@ -46,7 +46,7 @@ class Run(Record, frozen=True):
     """As it was at the start: editing the file doesn't change a run."""
     state: Literal["waiting", "blocked", "finished"] = "waiting"
     step: int = 1
-    """The one that is up next, or that blocks."""
+    """The number of the next step, or of the one that failed."""
     attempts: tuple[Attempt, ...] = ()
 
     @property

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Literal
 
 from msgspec import structs
 
-from citepack.core.errors import Diagnostic, Severity
+from citepack.core.errors import Diagnostic
 from citepack.lessons.model import Cell, Lesson, Work
 from citepack.lessons.running.session import CellOutcome, KernelSession
 
@@ -16,7 +17,9 @@ def try_lesson(lesson: Lesson, path: str, folder: Path) -> list[Diagnostic]:
     try:
         for index, cell in enumerate(lesson.cells):
             for code, message in _problems(session, cells, index, lesson.meta.timeout):
-                severity: Severity = "warning" if code == "no_solution" else "error"
+                severity: Literal["warning", "error"] = (
+                    "warning" if code == "no_solution" else "error"
+                )
                 found.append(Diagnostic(code, severity, f"{cell.id}: {message}", path, cell.line))
     finally:
         session.restart()

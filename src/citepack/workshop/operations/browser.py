@@ -15,7 +15,7 @@ from citepack.changes.records import Channel
 from citepack.core.errors import CitepackError, InputError, RefusedError
 from citepack.core.extras import require_extra
 from citepack.core.json_text import read_json
-from citepack.core.text import decode
+from citepack.core.text import text_or_empty
 from citepack.core.user_settings import load_user_settings
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
@@ -238,8 +238,7 @@ def _close(root: Path) -> None:
 
 
 def _read_state(path: str) -> "StorageState":
-    decoded = decode(Path(path).read_bytes())
-    state = read_json(decoded.text if decoded else "", path)
+    state = read_json(text_or_empty(Path(path).read_bytes()), path)
     if not isinstance(state, dict) or not state.keys() & {"cookies", "origins"}:
         raise InputError(
             "bad_state",

@@ -102,6 +102,10 @@ class ComparisonList(Struct, frozen=True):
     comparisons: list[ComparisonView]
 
 
+class SideStudio(Struct, frozen=True):
+    url: str
+
+
 class Taken(Struct, frozen=True):
     proposal: ProposalView
     left_out: list[Omission]
@@ -255,10 +259,6 @@ def _side(project: Project, comparison: Comparison, name: SideName) -> Compariso
         check,
         bool(check and check.tree and check.tree == tree_state(copy)),
     )
-
-
-class SideStudio(Struct, frozen=True):
-    url: str
 
 
 @operation(Effect.PROPOSES)

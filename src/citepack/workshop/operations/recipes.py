@@ -40,7 +40,7 @@ class SaveRecipe(Struct, frozen=True):
     name: str
     recipe: Recipe
     replaces: str | None = None
-    """The hash of the version that was edited. With none, the name must be free."""
+    """The hash of the version that was edited. With none, the name must be unused."""
     force: bool = False
     """Replace whatever has that name."""
 

@@ -172,10 +172,8 @@ class _ReportBuilder:
         ]
 
     def checkpoints(self, tasks: Sequence[Task]) -> list[CheckpointReport]:
-        store, never_read = (
-            TaskStore(self._project.records),
-            self._project.settings.sources.never_read,
-        )
+        store = TaskStore(self._project.records)
+        never_read = self._project.settings.sources.never_read
         texts = {task.id: store.texts(task) for task in tasks}
         every = [(task.id, one) for task in tasks for one in task.checkpoints]
         found = []

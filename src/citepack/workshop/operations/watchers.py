@@ -52,7 +52,7 @@ class Dismiss(Struct, frozen=True):
 class Watching(Struct, frozen=True):
     watchers: list[Watcher]
     on: list[str]
-    """Those that this process is watching, as they are defined now."""
+    """The watchers that this process is polling with their current definitions."""
     suggestions: list[Suggestion]
 
 

@@ -8,6 +8,7 @@ from nicegui import ui
 
 from citepack.assistant.control import Control
 from citepack.core.text import pluralize
+from citepack.core.types import Omission
 from citepack.studio.components import (
     address,
     badge,
@@ -127,7 +128,7 @@ class _ComparisonPage:
                 if view.pixels:
                     pixels_view(view.pixels)
         with folded(f"Not copied: {pluralize(len(view.not_copied), 'path')}"):
-            listing(view.not_copied, lambda one: text(f"{one.path}  ({one.reason})", "mono"))
+            listing(view.not_copied, _omission)
         await self._draw_both()
 
     async def _view(self) -> ComparisonView:
@@ -186,10 +187,8 @@ class _ComparisonPage:
         await self._draw(name)
 
     async def _take(self, name: SideName) -> None:
-        def left_out() -> None:
-            listing(taken.left_out, lambda one: text(f"{one.path}  ({one.reason})", "mono"))
-
         taken = await self._visit.run(compare.take_side, SideRequest(self._id, name))
+        left_out = partial(listing, taken.left_out, _omission)
         words = "The proposal doesn't carry these files."
         if not taken.left_out or await confirm("Left out", words, "Review it", details=left_out):
             ui.navigate.to(address("/review", id=taken.proposal.id))
@@ -216,6 +215,10 @@ class _ComparisonPage:
             removal = compare.RemoveComparison(self._id, "studio")
             await self._visit.run(compare.remove_comparison, removal)
             go("compare")
+
+
+def _omission(one: Omission) -> None:
+    text(f"{one.path}  ({one.reason})", "mono")
 
 
 def _facts(side: ComparisonSide) -> None:
