@@ -1,1 +1,1 @@
-"""Proposals, their diagnostics, and the transactions that land them."""
+"""Proposals, their diagnostics, and the transactions that apply them."""

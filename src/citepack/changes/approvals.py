@@ -7,8 +7,8 @@ from pathlib import Path
 
 from citepack.changes.journal import JournalEntry
 from citepack.changes.records import Approval, Waivable
-from citepack.changes.syntax import can_be_waived
 from citepack.core.errors import Diagnostic
+from citepack.core.settings import SETTINGS_FILE
 from citepack.core.text import well_formed
 from citepack.repo.git import GitError, run_git
 
@@ -31,7 +31,7 @@ def may_approve(name: str, email: str, approvers: Sequence[str]) -> bool:
 
 
 def granted(approvals: Iterable[Approval], approvers: Sequence[str]) -> list[Approval]:
-    """Those that count today: the list of approvers may have changed since."""
+    """The approvals by people who are still approvers: the list may have changed since."""
     return [
         a for a in approvals if a.kind == "approval" and may_approve(a.name, a.email, approvers)
     ]
@@ -40,7 +40,7 @@ def granted(approvals: Iterable[Approval], approvers: Sequence[str]) -> list[App
 def approval_of(
     change: JournalEntry, approvals: Iterable[Approval], approvers: Sequence[str]
 ) -> Approval | None:
-    """An approval of exactly these bytes and this mode, in place of exactly those."""
+    """Find an approval of exactly this change: the same bytes and mode, before and after."""
     exact = plain_entry(change)
     return next((each for each in granted(approvals, approvers) if exact in each.files), None)
 
@@ -49,13 +49,14 @@ def waiver_needed(finding: Diagnostic) -> Waivable | None:
     """Which waiver lifts this block, if any does."""
     if finding.code == "new_secret" and finding.severity == "error":
         return "secret"
-    return "syntax" if can_be_waived(finding) else None
+    # A parser may be older than the language. About our own settings file, ours is right.
+    return "syntax" if finding.code == "syntax_error" and finding.path != SETTINGS_FILE else None
 
 
 def waiver_of(
     change: JournalEntry, approvals: Iterable[Approval], what: Waivable
 ) -> Approval | None:
-    """A person's word that this check is wrong about exactly these bytes."""
+    """Find a person's waiver of this check for exactly these bytes."""
     waivers = (a for a in approvals if a.kind == "waiver" and what in (a.waives or ["syntax"]))
     waived = ((each, file) for each in waivers for file in each.files)
     wanted = (change.path, change.after)

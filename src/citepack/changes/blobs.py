@@ -1,4 +1,4 @@
-"""Versions of files, kept by their hash: what previews are bound to and undo restores."""
+"""Stores file versions by their hash, for previews, applies and undo."""
 
 from collections.abc import Iterable
 from pathlib import Path

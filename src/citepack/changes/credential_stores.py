@@ -2,12 +2,12 @@
 
 import glob
 import os
-import re
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
 from citepack.changes.agent_presets import PRESETS
+from citepack.core import globs
 
 # A place starts at the home folder or at a variable, and may hold `*` and `{a,b}`.
 STORES = (
@@ -80,7 +80,7 @@ _XDG_DEFAULTS = {
     "XDG_STATE_HOME": ".local/state",
     "XDG_CACHE_HOME": ".cache",
 }
-_MOST_FOLDERS_SEARCHED = 100  # for links, in each store: a browser's profile has thousands
+_MAX_FOLDERS_SEARCHED = 100  # for links, in each store: a browser's profile has thousands
 
 
 def expand(place: str, variables: Mapping[str, str]) -> list[str]:
@@ -97,8 +97,8 @@ def expand(place: str, variables: Mapping[str, str]) -> list[str]:
 
 def existing(places: tuple[str, ...], variables: Mapping[str, str]) -> list[Path]:
     found = []
-    for spelt in (one for place in places for one in _alternatives(place)):
-        start, slash, rest = spelt.rstrip("/").partition("/")
+    for pattern in (one for place in places for one in globs.alternatives(place.rstrip("/"))):
+        start, slash, rest = pattern.partition("/")
         for folder in expand(start, variables):
             found += sorted(glob.glob(glob.escape(folder) + slash + rest))
     return [Path(path).absolute() for path in dict.fromkeys(found) if os.path.exists(path)]
@@ -106,14 +106,6 @@ def existing(places: tuple[str, ...], variables: Mapping[str, str]) -> list[Path
 
 def links_in(store: Path) -> Iterator[Path]:
     """Dotfile managers fill a store with links to files that they keep elsewhere."""
-    for folder, folders, files in islice(os.walk(store), _MOST_FOLDERS_SEARCHED):
+    for folder, folders, files in islice(os.walk(store), _MAX_FOLDERS_SEARCHED):
         paths = (Path(folder, name) for name in (*folders, *files))
         yield from (path for path in paths if os.path.islink(path) and os.path.exists(path))
-
-
-def _alternatives(place: str) -> list[str]:
-    choice = re.search(r"\{([^{}]*)\}", place)
-    if choice is None:
-        return [place]
-    before, after = place[: choice.start()], place[choice.end() :]
-    return [one for part in choice[1].split(",") for one in _alternatives(before + part + after)]

@@ -1,4 +1,7 @@
-"""Check JSON, YAML and TOML. An error is certain if no common dialect accepts the text."""
+"""Checks JSON, YAML and TOML. An error is certain if no common dialect accepts the text.
+
+The third-party parsers are slow to load and most changes need none, so each is imported on use.
+"""
 
 import json
 import re
@@ -28,7 +31,7 @@ def jsonc_fault(_data: bytes, text: str) -> SyntaxFault | None:
 
 
 def json_fault(data: bytes, text: str) -> SyntaxFault | None:
-    """Many programs take comments, or one value a line, in a file named `.json`."""
+    """Check JSON. Comments, or one value a line, are uncertain errors: many programs allow them."""
     fault = strict_json_fault(data, text)
     if fault is None:
         return None

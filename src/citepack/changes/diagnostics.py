@@ -1,4 +1,4 @@
-"""What a change's own bytes show to be wrong with it."""
+"""Checks a change's content for syntax errors, placeholders, new secrets and lost symbols."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -33,39 +33,39 @@ _LOST_SHOWN = 20
 
 
 def check_contents(
-    pairs: Sequence[FileDiff], code: CodeReader, originals: Originals
+    diffs: Sequence[FileDiff], code: CodeReader, originals: Originals
 ) -> list[Diagnostic]:
-    found = [*check_markers(pairs, originals)]
-    known_secrets = {value for pair in pairs for value in pair.old_secrets}  # moving adds none
-    for pair in pairs:
-        found += check_syntax(pair, code)
-        found += _placeholders(pair)
-        found += _new_secrets(pair, known_secrets)
-        if not (pair.fits_a_diff or pair.binary):
+    found = [*check_markers(diffs, originals)]
+    known_secrets = {value for diff in diffs for value in diff.old_secrets}  # moving adds none
+    for diff in diffs:
+        found += check_syntax(diff, code)
+        found += _placeholders(diff)
+        found += _new_secrets(diff, known_secrets)
+        if not (diff.fits_a_diff or diff.binary):
             message = "Only its line ends change, which the diff doesn't show."
-            found.append(Diagnostic("line_ends_change", "warning", message, pair.path))
-    return [*found, *_lost_symbols(pairs, code)]
+            found.append(Diagnostic("line_ends_change", "warning", message, diff.path))
+    return [*found, *_lost_symbols(diffs, code)]
 
 
-def _added_lines(pair: FileDiff) -> Iterator[tuple[int, str, list[str]]]:
-    """Each new line's number and text, and the lines that gave way to it."""
-    known = {line.strip() for line in pair.old_lines}
-    for change in pair.differences:
-        removed = pair.old_lines[change.old_start : change.old_end]
+def _added_lines(diff: FileDiff) -> Iterator[tuple[int, str, list[str]]]:
+    """Each new line's number and text, and the lines that it replaces."""
+    known = {line.strip() for line in diff.old_lines}
+    for change in diff.differences:
+        removed = diff.old_lines[change.old_start : change.old_end]
         for index in range(change.new_start, change.new_end):
-            if (line := pair.new_lines[index].strip()) not in known:
+            if (line := diff.new_lines[index].strip()) not in known:
                 yield index + 1, line, removed
 
 
-def _placeholders(pair: FileDiff) -> Iterator[Diagnostic]:
-    prose = pair.path.lower().endswith(PROSE_SUFFIXES)
-    for number, line, removed in _added_lines(pair):
+def _placeholders(diff: FileDiff) -> Iterator[Diagnostic]:
+    prose = diff.path.lower().endswith(PROSE_SUFFIXES)
+    for number, line, removed in _added_lines(diff):
         if _is_placeholder(line, prose=prose):
             message = f"`{line}` stands in for text that would be lost. Write that text out."
             # A guide may quote such a line, and then it replaces nothing.
             harmless = prose and not removed
             yield Diagnostic(
-                "placeholder", "warning" if harmless else "error", message, pair.path, number
+                "placeholder", "warning" if harmless else "error", message, diff.path, number
             )
 
 
@@ -87,10 +87,10 @@ def _is_placeholder(line: str, *, prose: bool) -> bool:
     return re.fullmatch(_WITHOUT_DOTS, words) is not None
 
 
-def _new_secrets(pair: FileDiff, known: set[str]) -> Iterator[Diagnostic]:
-    """A token's shape or a private key blocks. A value known only by its position warns."""
-    text = pair.new_text
-    added = [found for found in pair.new_secrets if text[found.start : found.end] not in known]
+def _new_secrets(diff: FileDiff, known: set[str]) -> Iterator[Diagnostic]:
+    """Report added secrets: an error if known by format, a warning if only by position."""
+    text = diff.new_text
+    added = [found for found in diff.new_secrets if text[found.start : found.end] not in known]
     # A private key is found line by line, and is reported once.
     first_key = next((found for found in added if found.kind == "private key"), None)
     certain = [s for s in added if s.certain and (s.kind != "private key" or s is first_key)]
@@ -98,26 +98,26 @@ def _new_secrets(pair: FileDiff, known: set[str]) -> Iterator[Diagnostic]:
     for secret in certain[:_SECRETS_SHOWN]:
         lines.add(line := text.count("\n", 0, secret.start) + 1)
         message = f"This adds a secret ({secret.kind}). Read it from the environment instead."
-        yield Diagnostic("new_secret", "error", message, pair.path, line)
+        yield Diagnostic("new_secret", "error", message, diff.path, line)
     for secret in [found for found in added if not found.certain][:_SECRETS_SHOWN]:
         if (line := text.count("\n", 0, secret.start) + 1) not in lines:
             lines.add(line)
             message = "This may add a secret. If it is a real one, read it from the environment."
-            yield Diagnostic("new_secret", "warning", message, pair.path, line)
+            yield Diagnostic("new_secret", "warning", message, diff.path, line)
 
 
-def _lost_symbols(pairs: Sequence[FileDiff], code: CodeReader) -> Iterator[Diagnostic]:
-    """A symbol that turns up in another file of the proposal has only moved."""
-    small = (p for p in pairs if max(len(p.old_text), len(p.new_text)) <= limits.MAX_FILE_BYTES)
-    edited = [pair for pair in small if pair.new_data is not None and pair.differences]
-    if not any(pair.old_text for pair in edited):
+def _lost_symbols(diffs: Sequence[FileDiff], code: CodeReader) -> Iterator[Diagnostic]:
+    """Warn of removed definitions, except those that moved to another file of the proposal."""
+    small = (p for p in diffs if max(len(p.old_text), len(p.new_text)) <= limits.MAX_FILE_BYTES)
+    edited = [diff for diff in small if diff.new_data is not None and diff.differences]
+    if not any(diff.old_text for diff in edited):
         return
-    old = {pair: code.symbols(pair.source.path, pair.old_text) for pair in edited}
-    new = {pair: set(code.symbols(pair.path, pair.new_text)) for pair in edited}
-    gained = {name for pair in edited for name in new[pair].difference(old[pair])}
-    for pair in edited:
-        lost = [n for n in dict.fromkeys(old[pair]) if n not in new[pair] and n not in gained]
+    old = {diff: code.symbols(diff.source.path, diff.old_text) for diff in edited}
+    new = {diff: set(code.symbols(diff.path, diff.new_text)) for diff in edited}
+    gained = {name for diff in edited for name in new[diff].difference(old[diff])}
+    for diff in edited:
+        lost = [n for n in dict.fromkeys(old[diff]) if n not in new[diff] and n not in gained]
         if lost:
             more = f" and {len(lost) - _LOST_SHOWN} more" if len(lost) > _LOST_SHOWN else ""
             message = f"No longer defined: {', '.join(lost[:_LOST_SHOWN])}{more}."
-            yield Diagnostic("lost_symbols", "warning", message, pair.path)
+            yield Diagnostic("lost_symbols", "warning", message, diff.path)

@@ -46,7 +46,7 @@ class Hunk(Struct, frozen=True):
     final_newline: bool | None
     """Whether the file must end with a newline afterwards; None leaves that as it is."""
     scopes: tuple[str, ...] = ()
-    """Lines that it comes under, outermost first, such as its class's and its method's."""
+    """The lines that open its enclosing blocks, outermost first, such as a class and a method."""
     at_end: bool = False
     """Whether its old lines are the last of the file."""
 

@@ -1,6 +1,6 @@
 """Every write that a transaction makes, one system call or so at a time.
 
-Tests put a subclass here that fails, dies or forgets at any chosen step.
+Tests substitute a subclass that fails, crashes or loses unsynced writes at any chosen step.
 """
 
 import contextlib

@@ -1,4 +1,4 @@
-"""A changed file's two ends, and what may explain the way from one to the other."""
+"""Hashes a file before and after a change, and checks whether recorded changes explain it."""
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -19,7 +19,7 @@ _INSTRUCTIONS = (INSTRUCTIONS_FILE, *_IMPORTS)
 
 class Fingerprint(NamedTuple):
     hashes: tuple[str, ...]
-    """Of the bytes, and of their CRLF form, since git may convert line ends on checkout."""
+    """Hashes of the bytes and of their LF and CRLF forms, since git may convert line ends."""
     mode: int
     own_text: str | None = None
     """For an agent's instructions file, the hash of its text without the section we install."""
@@ -29,7 +29,7 @@ class Fingerprint(NamedTuple):
 
 
 VersionsOf = Callable[[str], tuple[Fingerprint | None, Fingerprint | None]]
-"""A changed path's state before and after."""
+"""Gives a changed path's state before and after."""
 
 
 def fingerprint(path: str, version: FileVersion | None) -> Fingerprint | None:
@@ -48,7 +48,7 @@ def fingerprint(path: str, version: FileVersion | None) -> Fingerprint | None:
 
 
 def _without_our_section(text: str) -> str:
-    """Only a section that is word for word what `install` writes counts as ours."""
+    """Remove citepack's section, but only if it is word for word what `install` writes."""
     bodies = (instructions_section.GUIDE, *_IMPORTS.values())
     with suppress(ValueError):  # marks that don't pair
         if any(instructions_section.add_section(text, body) == text for body in bodies):
@@ -56,12 +56,12 @@ def _without_our_section(text: str) -> str:
     return text
 
 
-def is_our_section_alone(path: str, ends: VersionsOf) -> bool:
+def is_our_section_alone(path: str, versions_of: VersionsOf) -> bool:
     """Whether the whole change is the section that `install` adds or `uninstall` removes."""
     if path not in _INSTRUCTIONS:
         return False
     absent = Fingerprint((), 0, own_text=sha256_hex(b""))
-    old, new = (end or absent for end in ends(path))
+    old, new = (end or absent for end in versions_of(path))
     same_mode = _executable(old.mode) == _executable(new.mode)
     return old.has_section != new.has_section and old.own_text == new.own_text and same_mode
 
@@ -82,7 +82,7 @@ def accounts_for(
     return not (reached & _results(steps)).isdisjoint(_states(after))
 
 
-def ends_with_a_step(steps: Sequence[JournalEntry], after: Fingerprint | None) -> bool:
+def is_result_of_a_step(steps: Sequence[JournalEntry], after: Fingerprint | None) -> bool:
     """Whether the file is as one of these recorded changes left it."""
     return not _results(steps).isdisjoint(_states(after))
 

@@ -1,4 +1,4 @@
-"""What git says has changed. A rename is always a deletion and an addition."""
+"""Reads changed paths and file versions from git. A rename is a deletion and an addition."""
 
 import os
 import re
@@ -51,7 +51,7 @@ def fork_point(root: Path, revision: str) -> tuple[str, str]:
 
 
 def commits_since(root: Path, base: str) -> list[GuardedCommit]:
-    """Oldest first. A merge answers only for what merging by itself wouldn't have made."""
+    """The commits since `base`, oldest first. A merge lists only what it added of its own."""
     heading = f"--format=%x00%H %P%n%(trailers:key={ROLE_TRAILER},valueonly,unfold)"
     options = ("--reverse", "--root", "--no-show-signature", "--encoding=UTF-8")
     output = run_git(root, "log", heading, *options, *_NAMES, f"{base}..HEAD", "--")
@@ -103,7 +103,7 @@ def empty_submodules(root: Path) -> list[Path]:
 
 
 def version_on_disk(root: Path, path: str) -> FileVersion | None:
-    """Like `version_at`, a mode beyond the permission bits marks what isn't a regular file."""
+    """A file on disk. As in `version_at`, extra mode bits mark what isn't a regular file."""
     place = root / path
     try:
         status = place.lstat()
@@ -120,7 +120,7 @@ def version_on_disk(root: Path, path: str) -> FileVersion | None:
 
 
 class UncommittedPaths:
-    """The guard's slowest step, so git starts when this is made, and is waited for in `paths`."""
+    """Runs `git status`, the guard's slowest step, in the background. `paths` waits for it."""
 
     def __init__(self, root: Path) -> None:
         self._git = start_git(root, *_STATUS)

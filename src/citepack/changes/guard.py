@@ -1,21 +1,22 @@
-"""Judging changes that have already been made, by whatever means."""
+"""Checks changes that have already been made, by whatever means, against a role's boundary."""
 
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from citepack.changes.approvals import approval_of, granted
 from citepack.changes.fingerprints import (
     VersionsOf,
     accounts_for,
-    ends_with_a_step,
     fingerprint,
     is_our_section_alone,
+    is_result_of_a_step,
 )
 from citepack.changes.git_changes import ROLE_TRAILER, version_on_disk
 from citepack.changes.journal import JournalEntry
+from citepack.changes.records import APPLIES, APPROVALS, Applied, Approval
 from citepack.changes.unlisted_files import UnlistedFiles
 from citepack.core.errors import Diagnostic
 from citepack.core.text import well_formed
@@ -23,9 +24,6 @@ from citepack.core.types import Access
 from citepack.policy.boundary import NEEDS_APPROVAL, WRITABLE, Boundary, Decision
 from citepack.repo.certificates import may_be_certificate
 from citepack.store.database import Database
-
-if TYPE_CHECKING:
-    from citepack.changes.records import Applied, Approval
 
 
 class Violation(Struct, frozen=True):
@@ -47,7 +45,7 @@ class GuardReport(Struct, frozen=True):
 
 
 def guard_decision(boundary: Boundary, path: str) -> Decision:
-    """As for a proposal, except where the guard can't know how a file was written."""
+    """Decide as for a proposal, except where the guard can't know how a file was written."""
     decision = boundary.decide(path)
     if decision.code == "managed_file":
         return WRITABLE
@@ -61,7 +59,7 @@ def guard_decision(boundary: Boundary, path: str) -> Decision:
 
 
 class ChangeChecker:
-    """Collects findings, and clears the changes that the local records account for."""
+    """Collects violations, excusing changes that a recorded apply or approval explains."""
 
     def __init__(self, records: Database, boundary: Boundary) -> None:
         self._database = records
@@ -70,30 +68,34 @@ class ChangeChecker:
         self._violations: list[Violation] = []
         self._needs_review: list[Violation] = []
 
-    def uncommitted(self, paths: Iterable[str], ends: VersionsOf) -> None:
+    def uncommitted(self, paths: Iterable[str], versions_of: VersionsOf) -> None:
         for path in paths:
-            if decision := self._objection(self.boundary, path, ends):
+            if decision := self._denial(self.boundary, path, versions_of):
                 self._violations.append(_violation(path, decision, self.boundary, None))
 
     def committed(
-        self, paths: Iterable[str], ends: VersionsOf, boundary: Boundary, commit: str | None = None
+        self,
+        paths: Iterable[str],
+        versions_of: VersionsOf,
+        boundary: Boundary,
+        commit: str | None = None,
     ) -> None:
         for path in paths:
-            if decision := self._objection(boundary, path, ends):
+            if decision := self._denial(boundary, path, versions_of):
                 found = self._needs_review if decision.needs_approval else self._violations
                 found.append(_violation(path, decision, boundary, commit))
 
     def unlisted(self, paths: Iterable[str], start: UnlistedFiles, root: Path) -> None:
-        """Judge files that git doesn't list, whose earlier bytes aren't known.
+        """Check files that git doesn't list, whose earlier bytes aren't known.
 
-        One is cleared if a rightful apply since the start left it as it is.
+        One passes if it is as an authorized apply since the start left it.
         """
         for path in paths:
             decision = guard_decision(self.boundary, path)
             if decision.code == "writable":
                 continue
-            steps = self._rightful_steps(self.boundary, decision, path, start.taken_at)
-            if not ends_with_a_step(steps, fingerprint(path, version_on_disk(root, path))):
+            steps = self._authorized_steps(self.boundary, decision, path, start.taken_at)
+            if not is_result_of_a_step(steps, fingerprint(path, version_on_disk(root, path))):
                 self._violations.append(_violation(path, decision, self.boundary, None))
         for folder in start.too_large:
             message = f"{folder} is too large to search for new credential files."
@@ -111,28 +113,26 @@ class ChangeChecker:
             self.notes.append(Diagnostic("no_role", "warning", advice))
         return GuardReport(violations, needs_review, changed, self.boundary.name, self.notes)
 
-    def _objection(self, boundary: Boundary, path: str, ends: VersionsOf) -> Decision | None:
+    def _denial(self, boundary: Boundary, path: str, versions_of: VersionsOf) -> Decision | None:
         decision = guard_decision(boundary, path)
         if decision.code == "writable":
             return None
-        if may_be_certificate(path) and all(end is None or end.is_public for end in ends(path)):
+        if may_be_certificate(path) and all(
+            end is None or end.is_public for end in versions_of(path)
+        ):
             boundary = boundary.with_public({path})
             if (decision := guard_decision(boundary, path)).code == "writable":
                 return None
-        if is_our_section_alone(path, ends):
+        if is_our_section_alone(path, versions_of):
             return None
-        steps = self._rightful_steps(boundary, decision, path)
-        return None if steps and accounts_for(steps, *ends(path)) else decision
+        steps = self._authorized_steps(boundary, decision, path)
+        return None if steps and accounts_for(steps, *versions_of(path)) else decision
 
-    def _rightful_steps(
+    def _authorized_steps(
         self, boundary: Boundary, decision: Decision, path: str, since: str = ""
     ) -> list[JournalEntry]:
         """The recorded changes of `path` that someone had the right to make, from a time on."""
         applies, approvals = self._records
-        if not applies and not approvals:
-            return []
-        from citepack.changes.approvals import approval_of, granted
-
         steps = []
         if decision.needs_approval:
             given = granted(approvals, boundary.approvers(path))
@@ -149,9 +149,7 @@ class ChangeChecker:
         return steps
 
     @cached_property
-    def _records(self) -> "tuple[dict[str, list[tuple[Applied, JournalEntry]]], list[Approval]]":
-        from citepack.changes.records import APPLIES, APPROVALS
-
+    def _records(self) -> tuple[dict[str, list[tuple[Applied, JournalEntry]]], list[Approval]]:
         by_path: dict[str, list[tuple[Applied, JournalEntry]]] = {}
         for applied in APPLIES.all(self._database):
             for entry in () if applied.undone_by else applied.files:

@@ -1,4 +1,4 @@
-"""A handoff as one file, to carry to another checkout. What such a file says isn't trusted."""
+"""Exports and imports a handoff as one file, for another checkout. An imported one is untrusted."""
 
 import re
 from datetime import UTC, datetime
@@ -32,7 +32,7 @@ class HandoffFile(Struct, frozen=True):
 
 
 def read_handoff(text: str) -> Handoff:
-    """It is pending, and its paths are its diff's, whatever the file says."""
+    """Parse an exported handoff. It is pending, with its diff's paths, whatever the file says."""
     handoff = _decode(unwrapped(well_formed(text)))
     roles = f"{handoff.from_role or ''}{handoff.to_role or ''}"
     if not re.fullmatch(r"handoff_[0-9a-f]{12}", handoff.id) or re.search(r"[^\w.-]", roles):
@@ -61,7 +61,7 @@ def _decode(text: str) -> Handoff:
 
 
 def _in_utc(time: str) -> str:
-    """Records sort by their times as text, and a tool that rewrites JSON may respell one."""
+    """Normalize a time. Records sort by it as text, and a JSON tool may have reformatted it."""
     try:
         moment = datetime.fromisoformat(time).astimezone(UTC)
     except (ValueError, OverflowError, OSError) as error:

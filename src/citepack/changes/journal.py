@@ -1,4 +1,4 @@
-"""The journal: a manifest for each transaction that isn't yet finished and tidied away.
+"""The journal: a manifest for each transaction that isn't yet finished and cleaned up.
 
 Its folder exists only while it holds something, so one `stat` tells whether to look inside.
 """
@@ -37,9 +37,9 @@ class JournalManifest(Struct, frozen=True):
     new_folders: list[str]
     """Made by this transaction, outermost first."""
     spent_folders: list[str]
-    """To remove once it has landed, if they are empty by then."""
+    """Folders to remove after the commit, if they are empty by then."""
     note: str = ""
-    """The caller's own words, handed back for its bookkeeping."""
+    """Text from the caller, passed back to it for its bookkeeping."""
     version: int = FORMAT
 
 

@@ -11,7 +11,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 _FEW_COMPARISONS = 250_000
-_MOST_COMPARISONS = 4_000_000
+_MAX_COMPARISONS = 4_000_000
 
 
 class LineDifference(NamedTuple):
@@ -34,7 +34,7 @@ def differences(old: Sequence[str], new: Sequence[str]) -> list[LineDifference]:
             pairs = zip([(-1, -1), *anchors], [*anchors, (len(was), len(now))], strict=True)
             gaps = ((a + 1, c, b + 1, d) for (a, b), (c, d) in pairs if c - a > 1 or d - b > 1)
             waiting += (_within(span, *gap) for gap in gaps)
-        elif 0 < comparisons <= _MOST_COMPARISONS:
+        elif 0 < comparisons <= _MAX_COMPARISONS:
             opcodes = SequenceMatcher(None, was, now).get_opcodes()
             found += (_within(span, *indexes) for kind, *indexes in opcodes if kind != "equal")
         elif was or now:
@@ -57,7 +57,7 @@ def _trimmed(old: Sequence[str], new: Sequence[str], span: LineDifference) -> Li
 
 
 def _anchors(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
-    """Where the rarest of the lines that both have equally often stand, in an order both keep."""
+    """Index pairs of the rarest lines that occur equally often in both, in a common order."""
     in_new = Counter(new)
     shared = {line: count for line, count in Counter(old).items() if in_new[line] == count}
     rarest = min(shared.values(), default=0)
@@ -66,11 +66,11 @@ def _anchors(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
         if new[index] in places:
             places[new[index]].append(index)
     pairs = [(index, places[line].pop()) for index, line in enumerate(old) if line in places]
-    return _longest_rising(pairs)
+    return _longest_increasing(pairs)
 
 
-def _longest_rising(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    """The most pairs whose second numbers rise as their first ones do."""
+def _longest_increasing(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The longest subsequence of pairs whose second numbers increase."""
     lowest_ends: list[int] = []
     lengths = []
     for _, number in pairs:

@@ -1,4 +1,4 @@
-"""Choosing which of the user's own files the sandbox covers, and with what."""
+"""Chooses which of the user's credential files the sandbox hides, and what replaces them."""
 
 import os
 import re
@@ -12,7 +12,7 @@ from citepack.changes.secret_variables import blank_secrets, is_secret_name
 from citepack.core import limits
 
 _SYSTEM_FOLDERS = ("/bin", "/dev", "/lib", "/lib64", "/proc", "/sbin", "/sys", "/usr")
-_NEVER_COVERED = ("/etc", "/opt", "/run", "/tmp", "/var/tmp")
+_NEVER_MASKED = ("/etc", "/opt", "/run", "/tmp", "/var/tmp")
 _NAMED_KEY_FILE = r"""(?im)(?:^[ \t]*IdentityFile|\bstore +--file)[ \t=]+["']?([~/][^\n"']*)"""
 _INCLUDED_FILE = r"""(?m)(?:^[ \t]*path[ \t]*=|(?<!\S)(?:source|\.) )[ \t]*["']?([^\s"';]+)"""
 
@@ -31,7 +31,7 @@ def credential_masks(variables: Mapping[str, str], passed: Sequence[Path]) -> li
     stores = [store for store in stores if not is_within(real_path(store), passed)]
     # Programs are linked into stores too, and hold no secret.
     links = [link for store in stores for link in links_in(store) if not _is_program(link)]
-    covered = {path for path in map(real_path, (*stores, *links)) if _may_cover(path)}
+    covered = {path for path in map(real_path, (*stores, *links)) if _may_mask(path)}
     masks = [
         *(Mask(path, _emptied(path)) for path in sorted(covered)),
         *filter(None, (settings_mask(path) for path in settings if path not in covered)),
@@ -84,9 +84,9 @@ def _with_included(settings: list[Path]) -> list[Path]:
     return [*found]
 
 
-def _may_cover(path: Path) -> bool:
-    """A variable or a link may point at anything, even `/dev/null` or the home folder itself."""
-    needed = map(real_path, (str(Path.home()), *_NEVER_COVERED))
+def _may_mask(path: Path) -> bool:
+    """Whether masking is safe: a variable or link may point at `/dev/null` or the home folder."""
+    needed = map(real_path, (str(Path.home()), *_NEVER_MASKED))
     is_system = is_within(path, [*map(Path, _SYSTEM_FOLDERS)])
     if is_system and not path.is_relative_to(real_path(Path.home())):
         return False
@@ -110,7 +110,7 @@ def _emptied(path: Path) -> bytes | None:
 
 
 def _read(path: Path) -> str:
-    """As Latin-1, which gives every byte back as it was."""
+    """Read a file as Latin-1, which preserves every byte. Empty if unreadable or too large."""
     with suppress(OSError):
         if path.is_file() and path.stat().st_size <= limits.MAX_FILE_BYTES:
             return path.read_bytes().decode("latin-1")

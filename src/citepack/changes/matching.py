@@ -1,4 +1,4 @@
-"""Finding the one place that an edit means. A near match is shown, and never taken."""
+"""Finds the one place that an edit matches. A near match is reported, and never applied."""
 
 import re
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from citepack.repo.redaction import REDACTED, find_secrets, redact
 
 _SHOWN = 8
 _SHOWN_CHARS = 160
-_MOST_COMPARED = 500
+_MAX_COMPARED = 500
 
 
 def replace_once(path: str, text: str, old: str, new: str) -> str:
@@ -42,7 +42,7 @@ def replace_once(path: str, text: str, old: str, new: str) -> str:
 
 
 def apply_hunks(path: str, text: str, hunks: Sequence[Hunk], name: str = "") -> str:
-    """A hunk may quote a line as it is, or as a pack showed it with its secrets redacted."""
+    """Apply hunks. One may quote a line as it is, or with its secrets redacted as in a pack."""
     lines, shown = split_lines(text), split_lines(redact(text, path))
     if _already_made(lines, hunks):
         message = "The file has this change already. To propose it, first put the file back."
@@ -149,7 +149,7 @@ def _under_scopes(
             message = f"{what} comes under `{scope[:_SHOWN_CHARS]}`, which isn't in the file."
             raise EditError("not_found", message)
         nested = [n for n in heads if any(n in block for block in blocks)] or heads
-        if len(nested) > _MOST_COMPARED:
+        if len(nested) > _MAX_COMPARED:
             raise _ambiguous(f"The `@@` line of {what.lower()}", shown, nested)
         blocks = [_indented_block(shown, head) for head in nested]
     inside = [place for place in places if any(place in block for block in blocks)]
@@ -197,26 +197,26 @@ def _unseen_difference(found: str, wanted: str) -> str:
 
 
 def _nearest(shown: list[str], wanted: list[str]) -> int | None:
-    """Lines like the longest wanted ones suggest places; the likest whole passage wins."""
+    """Find the most similar passage, among those near lines like the longest wanted ones."""
     plain = [nfc(line).strip()[:_SHOWN_CHARS] for line in shown]
     goal = [nfc(line).strip()[:_SHOWN_CHARS] for line in wanted]
     starts, distinct = set(), set(plain)
     for offset in sorted(range(len(goal)), key=lambda n: -len(goal[n]))[:3]:
-        likely = _sharing_most(goal[offset], distinct)
+        likely = _shortlist(goal[offset], distinct)
         alike = set(get_close_matches(goal[offset], likely, n=3, cutoff=0.5))
         starts.update([max(n - offset, 0) for n, line in enumerate(plain) if line in alike][:10])
 
-    def likeness(start: int) -> float:
+    def similarity(start: int) -> float:
         pairs = zip(goal[:40], plain[start:], strict=False)
         return sum(SequenceMatcher(None, one, other).ratio() for one, other in pairs)
 
-    return max(sorted(starts), key=likeness, default=None)
+    return max(sorted(starts), key=similarity, default=None)
 
 
-def _sharing_most(goal: str, lines: set[str]) -> list[str]:
-    """difflib is too slow for every line of a long file, so count shared pieces first."""
+def _shortlist(goal: str, lines: set[str]) -> list[str]:
+    """Shortlist lines by shared substrings, since difflib is too slow for a whole long file."""
     pieces = {*goal.split(), *(goal[start : start + 3] for start in range(0, len(goal), 3))}
-    return nlargest(_MOST_COMPARED, lines, lambda line: (sum(p in line for p in pieces), line))
+    return nlargest(_MAX_COMPARED, lines, lambda line: (sum(p in line for p in pieces), line))
 
 
 def _quote(shown: list[str], indexes: Sequence[int]) -> str:

@@ -1,6 +1,7 @@
 """Turning a boundary into the mounts that enforce it, and saying where mounts fall short."""
 
 import os
+import posixpath
 import re
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -15,7 +16,7 @@ from citepack.repo.certificates import is_public_certificate
 Kind = Literal["writable", "read_only", "hidden"]
 
 _ANY_NAME = "\0"
-_MOST_FILE_MOUNTS = 500
+_MAX_FILE_MOUNTS = 500
 # These hold libraries' certificates and test keys, not the project's secrets.
 _NOT_ENTERED = frozenset({"node_modules", "site-packages", "__pycache__"})
 _GIT_FILES = (".gitignore", ".gitkeep")
@@ -46,7 +47,7 @@ class MountPlan(NamedTuple):
 
 
 class Mounts:
-    """With `open_folders`, a folder is writable as soon as some new file in it may be written."""
+    """Plans mounts. With `open_folders`, a folder is writable if any new file in it would be."""
 
     def __init__(
         self, root: Path, boundary: Boundary, never_read: Patterns, *, open_folders: bool = False
@@ -58,13 +59,13 @@ class Mounts:
         role = boundary.role
         self._grants = (*role.write, *boundary.policy.shared) if role else ()
         self._restrictions = (*role.propose, *role.read, *role.approval) if role else ()
-        names = {one.rpartition("/")[2] for one in _spelt_out(self._grants)} - {"**"}
+        names = {one.rpartition("/")[2] for one in _expand_braces(self._grants)} - {"**"}
         self._granted_names = {re.sub("[*?]", _ANY_NAME, name) for name in names}
 
     def missing_folders(self) -> list[str]:
-        """Those that must exist before they can be mounted, as they differ from their parent."""
+        """The folders to create so that they can be mounted, as their access isn't the parent's."""
         wanted: set[str] = set()
-        for pattern in _spelt_out((*self._grants, *self._restrictions, *self._boundary.gated)):
+        for pattern in _expand_braces((*self._grants, *self._restrictions, *self._boundary.gated)):
             folder = globs.fixed_prefix(pattern)
             if folder and (pattern == f"{folder}/**" or (self._open_folders and pattern != folder)):
                 chain = ["", *folders_above(folder), folder]
@@ -84,17 +85,17 @@ class Mounts:
         mounts += self._below("", root_is_open, found)
         limits = self._limits([m.path for m in mounts if m.kind == "writable" and m.is_folder])
         single = [mount for mount in mounts if mount.kind == "writable" and not mount.is_folder]
-        if len(single) > _MOST_FILE_MOUNTS:
-            dropped = set(single[_MOST_FILE_MOUNTS:])
+        if len(single) > _MAX_FILE_MOUNTS:
+            dropped = set(single[_MAX_FILE_MOUNTS:])
             mounts = [mount for mount in mounts if mount not in dropped]
             limits.append(
-                f"Only {_MOST_FILE_MOUNTS} of {len(single):,} single files could be made writable. "
+                f"Only {_MAX_FILE_MOUNTS} of {len(single):,} single files could be made writable. "
                 "Change the others through proposals, or add --open-folders."
             )
         return MountPlan(mounts, limits, frozenset(found))
 
     def _may_write(self, path: str, *, public: bool = False) -> bool:
-        """Directly, that is. The wiki changes through proposals, unless the role lists it."""
+        """Whether it is directly writable. The wiki needs a proposal unless the role lists it."""
         role = self._boundary.role
         if role and globs.matches(path, [protected.WIKI]) and not globs.matches(path, role.write):
             return False
@@ -102,7 +103,7 @@ class Mounts:
 
     def _takes_any_file(self, folder: str) -> bool:
         """Whether any new file may be made in it, or in any new folder inside it."""
-        inside = _joined(folder, _ANY_NAME)
+        inside = posixpath.join(folder, _ANY_NAME)
         paths = (inside, f"{inside}/{_ANY_NAME}")
         return all(self._may_write(path, public=True) for path in paths)
 
@@ -111,24 +112,27 @@ class Mounts:
             return True
         if not self._open_folders or not _is_entered(folder):
             return False
-        paths = (_joined(folder, name) for name in self._granted_names)
+        paths = (posixpath.join(folder, name) for name in self._granted_names)
         return any(self._may_write(path) and not os.path.isdir(self._root / path) for path in paths)
 
     def _below(self, folder: str, is_open: bool, found: set[str]) -> list[Mount]:
-        """Adds the protected paths that it meets to `found`."""
+        """The mounts inside a folder. Adds the protected paths that it meets to `found`."""
         try:
             entries = sorted(os.scandir(self._root / folder), key=lambda entry: entry.name)
         except OSError:
             return []
         mounts: list[Mount] = []
         for entry in entries:
-            path, is_folder = _joined(folder, entry.name), entry.is_dir(follow_symlinks=False)
+            path, is_folder = (
+                posixpath.join(folder, entry.name),
+                entry.is_dir(follow_symlinks=False),
+            )
             probe = _probe(path, is_folder)
             is_secret = self._is_secret(path, is_folder)
             boundary = self._boundary if is_secret else self._boundary.with_public([probe])
             if boundary.decide(probe).code in _PROTECTED:
                 found.add(path)
-            if not entry.is_symlink():  # a mount would land on its target
+            if not entry.is_symlink():  # a mount would apply to its target
                 mounts += self._entry(path, is_folder, is_secret, is_open, found)
         return mounts
 
@@ -170,7 +174,7 @@ class Mounts:
             if not all(self._takes_any_file(p) and (self._root / p).is_dir() for p in places):
                 effect = _IN_OPEN_FOLDERS if self._open_folders else _IN_PLACE
                 limits.append(f"`{pattern}` can't be mounted as a folder: {effect}")
-        for one in _spelt_out((*self._restrictions, *self._boundary.policy.approval)):
+        for one in _expand_braces((*self._restrictions, *self._boundary.policy.approval)):
             place = globs.fixed_prefix(one)
             whole = one in (place, f"{place}/**", "**") and os.path.lexists(self._root / place)
             if not whole and any(_overlap(place, folder) for folder in writable):
@@ -186,12 +190,8 @@ class Mounts:
         return limits
 
 
-def _spelt_out(patterns: Patterns) -> list[str]:
+def _expand_braces(patterns: Patterns) -> list[str]:
     return [one for pattern in patterns for one in globs.alternatives(pattern)]
-
-
-def _joined(folder: str, name: str) -> str:
-    return f"{folder}/{name}" if folder else name
 
 
 def _probe(path: str, is_folder: bool) -> str:

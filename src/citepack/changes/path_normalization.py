@@ -1,4 +1,4 @@
-"""From a path as a proposal spells it to the path on disk."""
+"""Maps a proposal's path to the path on disk, allowing for Unicode normalization."""
 
 import os
 from pathlib import Path
@@ -8,7 +8,7 @@ from citepack.core.text import nfc
 
 
 class PathNormalizer:
-    """Remembers the paths that it was given, so that two of them can't collide either."""
+    """Resolves paths, and rejects one that differs only in case from a file or an earlier path."""
 
     def __init__(self, root: Path) -> None:
         self._root = root

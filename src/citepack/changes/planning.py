@@ -60,13 +60,13 @@ class _File:
         self.edited = (self.data, file.encoding)
 
 
-class _ClosedError(Exception):
+class _GateError(Exception):
     def __init__(self, finding: Diagnostic) -> None:
         self.finding = finding
 
 
 def plan(root: Path, wanted: Iterable[Edit], gate: Gate) -> EditPlan:
-    """Each edit sees what the earlier ones made."""
+    """Compute the result of the edits, applying each to the output of the earlier ones."""
     planner = _Planner(root, gate)
     faults = [fault for edit in wanted if (fault := planner.attempt(edit))]
     touched = planner.files.values()
@@ -87,7 +87,7 @@ class _Planner:
     def __init__(self, root: Path, gate: Gate) -> None:
         self._root = root
         self._gate = gate
-        self._spellings = PathNormalizer(root)
+        self._normalizer = PathNormalizer(root)
         self._not_checked_out = not_checked_out(root)
         self._opened_bytes = 0
         self.files: dict[str, _File] = {}
@@ -99,8 +99,8 @@ class _Planner:
             path = file.path
             _check_base(file, edit.base_sha256)
             self._make(edit, file)
-        except _ClosedError as closed:
-            return closed.finding
+        except _GateError as refused:
+            return refused.finding
         except EditError as error:
             return Diagnostic(error.code, "error", str(error), path, error.line)
         except CitepackError as error:
@@ -120,9 +120,9 @@ class _Planner:
     def _open(self, typed: str, env_key: str | None = None) -> _File:
         # Asked twice: first so that the cause given for `.GIT/config` isn't its capitals.
         if finding := self._gate(typed, env_key) or self._gate(
-            path := self._spellings.resolve(typed), env_key
+            path := self._normalizer.resolve(typed), env_key
         ):
-            raise _ClosedError(finding)
+            raise _GateError(finding)
         if path in self._not_checked_out:  # a new file there would replace the tracked one unseen
             raise EditError(
                 "not_checked_out",
@@ -134,9 +134,8 @@ class _Planner:
             if self._opened_bytes > MAX_OPENED_BYTES:
                 most = f"{MAX_OPENED_BYTES >> 20} MiB"
                 raise EditError("too_large", f"A proposal's files may be {most} in all. Split it.")
-            self.files[path] = _File(
-                path, old, old.data if old else None, old.mode if old else None
-            )
+            data, mode = (old.data, old.mode) if old else (None, None)
+            self.files[path] = _File(path, old, data, mode)
         return self.files[path]
 
     def _make(self, edit: Edit, file: _File) -> None:

@@ -1,4 +1,4 @@
-"""The diff that people and models are shown: in git's format, with secrets redacted."""
+"""Renders the diff that people and models are shown: in git's format, with secrets redacted."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -15,63 +15,62 @@ _CONTEXT_LINES = 3
 _SHORTEST_SECRET = 8  # a shorter one turns up in ordinary words
 
 
-def render_diff(comparisons: Sequence[FileDiff]) -> str:
-    return "".join(f"{line}\n" for pair in comparisons for line in _file_diff(pair))
+def render_diff(diffs: Sequence[FileDiff], *, hide_added: bool = True) -> str:
+    return "".join(f"{line}\n" for diff in diffs for line in _file_diff(diff, hide_added))
 
 
-def diff_to_apply(comparisons: Sequence[FileDiff]) -> str:
+def diff_to_apply(diffs: Sequence[FileDiff]) -> str:
     """The same diff, with the real text of the lines that it adds. Never show or store it."""
-    lines = (line for pair in comparisons for line in _file_diff(pair, hide_added=False))
-    return "".join(f"{line}\n" for line in lines)
+    return render_diff(diffs, hide_added=False)
 
 
-def _file_diff(pair: FileDiff, *, hide_added: bool = True) -> Iterator[str]:
-    old_name, new_name = _quoted(f"a/{pair.source.path}"), _quoted(f"b/{pair.path}")
+def _file_diff(diff: FileDiff, hide_added: bool) -> Iterator[str]:
+    old_name, new_name = _quoted(f"a/{diff.source.path}"), _quoted(f"b/{diff.path}")
     yield f"diff --git {old_name} {new_name}"
-    yield from _headers(pair)
-    old_name = "/dev/null" if pair.old_data is None else old_name
-    new_name = "/dev/null" if pair.new_data is None else new_name
-    if pair.binary and pair.old_data != pair.new_data:
+    yield from _headers(diff)
+    old_name = "/dev/null" if diff.old_data is None else old_name
+    new_name = "/dev/null" if diff.new_data is None else new_name
+    if diff.binary and diff.old_data != diff.new_data:
         yield f"Binary files {old_name} and {new_name} differ"
-    elif pair.differences:
+    elif diff.differences:
         yield f"--- {old_name}"
         yield f"+++ {new_name}"
-        yield from _hunks(pair, hide_added)
+        yield from _hunks(diff, hide_added)
 
 
-def _headers(pair: FileDiff) -> Iterator[str]:
-    old_mode, new_mode = _git_mode(pair.source.before_mode), _git_mode(pair.change.after_mode)
-    if pair.old_data is None:
+def _headers(diff: FileDiff) -> Iterator[str]:
+    old_mode, new_mode = _git_mode(diff.source.before_mode), _git_mode(diff.change.after_mode)
+    if diff.old_data is None:
         yield f"new file mode {new_mode}"
-    elif pair.new_data is None:
+    elif diff.new_data is None:
         yield f"deleted file mode {old_mode}"
     elif old_mode != new_mode:
         yield from (f"old mode {old_mode}", f"new mode {new_mode}")
-    if pair.source.path != pair.path:
-        yield from (f"rename from {_quoted(pair.source.path)}", f"rename to {_quoted(pair.path)}")
+    if diff.source.path != diff.path:
+        yield from (f"rename from {_quoted(diff.source.path)}", f"rename to {_quoted(diff.path)}")
 
 
-def _hunks(pair: FileDiff, hide_added: bool) -> Iterator[str]:
-    old = _shown(pair.old_text, pair.source.path, pair.change.env_keys)
-    new = split_lines(pair.new_text)
+def _hunks(diff: FileDiff, hide_added: bool) -> Iterator[str]:
+    old = _shown(diff.old_text, diff.source.path, diff.change.env_keys)
+    new = split_lines(diff.new_text)
     if hide_added:
-        new = _shown(pair.new_text, pair.path, pair.change.env_keys)
+        new = _shown(diff.new_text, diff.path, diff.change.env_keys)
     # An edit can take away the cue by which a secret is known, such as the name before it.
-    added = (pair.new_text[found.start : found.end] for found in pair.new_secrets)
-    values = (s for s in {*pair.old_secrets, *added} if len(s) >= _SHORTEST_SECRET)
+    added = (diff.new_text[found.start : found.end] for found in diff.new_secrets)
+    values = (s for s in {*diff.old_secrets, *added} if len(s) >= _SHORTEST_SECRET)
     # A word that is a password in one place, and plain in another, gives nothing away by staying.
     visible = "\n".join(old)
     values = (s for s in values if s not in visible)
     secrets = sorted(values, key=len, reverse=True)  # one may hold another
     if (
-        pair.old_data is None
-        and (decoded := decode(pair.new_data or b""))
+        diff.old_data is None
+        and (decoded := decode(diff.new_data or b""))
         and "\r\n" in decoded.text
     ):
         # A new file has no line ends to follow, so the diff must carry them.
-        ends = ["\r" * line.endswith("\r\n") for line in lines_with_ends(decoded.text)]
+        ends = ["\r" if line.endswith("\r\n") else "" for line in lines_with_ends(decoded.text)]
         new = [line + end for line, end in zip(new, ends, strict=False)]
-    context = 0 if is_env_file(pair.path) else _CONTEXT_LINES
+    context = 0 if is_env_file(diff.path) else _CONTEXT_LINES
 
     def marked(sign: str, shown: list[str], real: list[str], start: int, end: int) -> Iterator[str]:
         for index in range(start, end):
@@ -79,18 +78,18 @@ def _hunks(pair: FileDiff, hide_added: bool) -> Iterator[str]:
             if not real[index].endswith("\n"):
                 yield "\\ No newline at end of file"
 
-    for group in _groups(pair.differences, context):
+    for group in _groups(diff.differences, context):
         lead = min(context, group[0].old_start)
-        trail = min(context, len(pair.old_lines) - group[-1].old_end)
+        trail = min(context, len(diff.old_lines) - group[-1].old_end)
         done, old_end = group[0].old_start - lead, group[-1].old_end + trail
         new_range = _range(group[0].new_start - lead, group[-1].new_end + trail)
         yield f"@@ -{_range(done, old_end)} +{new_range} @@"
         for change in group:
-            yield from marked(" ", old, pair.old_lines, done, change.old_start)
-            yield from marked("-", old, pair.old_lines, change.old_start, change.old_end)
-            yield from marked("+", new, pair.new_lines, change.new_start, change.new_end)
+            yield from marked(" ", old, diff.old_lines, done, change.old_start)
+            yield from marked("-", old, diff.old_lines, change.old_start, change.old_end)
+            yield from marked("+", new, diff.new_lines, change.new_start, change.new_end)
             done = change.old_end
-        yield from marked(" ", old, pair.old_lines, done, old_end)
+        yield from marked(" ", old, diff.old_lines, done, old_end)
 
 
 def _shown(text: str, path: str, env_keys: Sequence[str]) -> list[str]:
@@ -116,7 +115,7 @@ def _groups(changes: list[LineDifference], context: int) -> list[list[LineDiffer
 
 
 def _range(start: int, end: int) -> str:
-    return str(end) if end - start == 1 else f"{start + (end > start)},{end - start}"
+    return str(end) if end - start == 1 else f"{start + 1 if end > start else start},{end - start}"
 
 
 def _git_mode(mode: int | None) -> str:

@@ -41,7 +41,7 @@ class PageConfirmation(Struct, frozen=True):
 
 
 class Proposal(Record, frozen=True):
-    """Its files never change: taking some of them makes another proposal."""
+    """A proposed change. Its files never change: taking some of them makes another proposal."""
 
     summary: str
     role: str | None
@@ -53,9 +53,9 @@ class Proposal(Record, frozen=True):
     task: str | None = None
     from_handoff: str | None = None
     advice: list[Diagnostic] = []
-    """Warnings that are too slow to work out on every look."""
+    """Warnings that are stored because they are too slow to recompute for every view."""
     status: Status = "ready"
-    """As of when it was stored."""
+    """The status at the time that it was stored."""
     confirms: list[PageConfirmation] = []
 
 
@@ -83,18 +83,18 @@ class Handoff(Record, frozen=True):
     status: Literal["pending", "accepted", "rejected"] = "pending"
     answer: str = ""
     proposal: str | None = None
-    """What it became when it was accepted."""
+    """The proposal that accepting it created."""
     saved_files: list[FileChange] = []
     """Only when the diff hides a value that it adds: the versions that hold the real lines."""
 
     @property
     def change(self) -> tuple[str | None, str, list[FileChange]]:
-        """Equal for two handoffs that ask the same of the same role."""
+        """A key that is equal for two handoffs of the same change to the same role."""
         return self.to_role, self.diff, self.saved_files
 
 
 class Applied(Record, frozen=True):
-    """A proposal that landed. Its id is its transaction's."""
+    """A proposal that was applied. Its id is its transaction's."""
 
     proposal: str
     summary: str
@@ -112,6 +112,6 @@ APPLIES = Table("applies", Applied, "citepack review --list")
 
 
 def proposal_states(records: Database) -> dict[str, State]:
-    """Of the proposals that have ever been applied. The others are open."""
+    """The state of each proposal that has ever been applied. The others are open."""
     oldest_first = reversed(APPLIES.all(records))
     return {each.proposal: "undone" if each.undone_by else "applied" for each in oldest_first}

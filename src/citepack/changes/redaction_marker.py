@@ -19,7 +19,7 @@ Originals = Callable[[], Iterable[tuple[str, str]]]
 """Gives the path and real text of each file that a marker could have been copied from."""
 
 PROSE_SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".txt", ".adoc")
-_MOST_REPORTED = 20
+_MAX_REPORTED = 20
 _REACH = 200  # characters on each side of a marker
 _LINES_ABOVE = 12
 # Random-looking, so that it is found wherever a secret would be.
@@ -44,7 +44,7 @@ _IN_A_SENTENCE = (
 
 
 def unescape_markers(text: str) -> str:
-    """Spells the marker plainly where JSON, XML, a URL, a shell or Markdown has escaped it."""
+    """Restore the marker where JSON, XML, a URL, a shell or Markdown has escaped it."""
     if "redacted" not in text.lower():
         return text
 
@@ -58,24 +58,24 @@ def unescape_markers(text: str) -> str:
     return re.sub(f"(?i){bracket('<', 'lt')}redacted{bracket('>', 'gt')}", REDACTED, text)
 
 
-def check_markers(pairs: Sequence[FileDiff], originals: Originals) -> Iterator[Diagnostic]:
-    markers = _Markers(pairs, originals)
-    for pair in pairs:
-        yield from markers.check(pair)
+def check_markers(diffs: Sequence[FileDiff], originals: Originals) -> Iterator[Diagnostic]:
+    markers = _Markers(diffs, originals)
+    for diff in diffs:
+        yield from markers.check(diff)
 
 
 class _Markers:
-    def __init__(self, pairs: Sequence[FileDiff], originals: Originals) -> None:
-        self._pairs = pairs
+    def __init__(self, diffs: Sequence[FileDiff], originals: Originals) -> None:
+        self._diffs = diffs
         self._originals = originals
 
-    def check(self, pair: FileDiff) -> Iterator[Diagnostic]:
-        text = unescape_markers(pair.new_text)
+    def check(self, diff: FileDiff) -> Iterator[Diagnostic]:
+        text = unescape_markers(diff.new_text)
         if REDACTED not in text:
             return
         lines = split_lines(text)
-        added = self._added(pair, lines)
-        values = [*islice((n for n in added if self._is_value(pair, lines, n)), _MOST_REPORTED)]
+        added = self._added(diff, lines)
+        values = [*islice((n for n in added if self._is_value(diff, lines, n)), _MAX_REPORTED)]
         for index in values:
             origin = self._hidden_lines.get(_shape(lines, index))
             message = (
@@ -84,28 +84,28 @@ class _Markers:
                 "file, or read the value from the environment. If you mean the marker itself, "
                 "give it a name such as REDACTED or MASK."
             )
-            yield Diagnostic("redacted_value", "error", message, pair.path, index + 1)
+            yield Diagnostic("redacted_value", "error", message, diff.path, index + 1)
         if added and not values:
             message = f"{REDACTED} would be written as it stands."
-            yield Diagnostic("redacted_text", "warning", message, pair.path, added[0] + 1)
+            yield Diagnostic("redacted_text", "warning", message, diff.path, added[0] + 1)
 
-    def _added(self, pair: FileDiff, lines: list[str]) -> list[int]:
+    def _added(self, diff: FileDiff, lines: list[str]) -> list[int]:
         """The lines with a marker that the file didn't have, after the same text, before."""
-        same_kind = _is_prose(pair.path) == _is_prose(pair.source.path)
-        old = split_lines(unescape_markers(pair.old_text)) if same_kind else []
+        same_kind = _is_prose(diff.path) == _is_prose(diff.source.path)
+        old = split_lines(unescape_markers(diff.old_text)) if same_kind else []
         had = Counter(lead for index in range(len(old)) for lead in _leads(old, index))
         leads = {index: found for index in range(len(lines)) if (found := _leads(lines, index))}
         gained = Counter(lead for found in leads.values() for lead in found) - had
-        changed = {n for d in pair.differences for n in range(d.new_start, d.new_end)}
+        changed = {n for d in diff.differences for n in range(d.new_start, d.new_end)}
         return [
             index
             for index, found in leads.items()
             if not gained.keys().isdisjoint(found) and (index in changed or not same_kind)
         ]
 
-    def _is_value(self, pair: FileDiff, lines: list[str], index: int) -> bool:
+    def _is_value(self, diff: FileDiff, lines: list[str], index: int) -> bool:
         origin = self._hidden_lines.get(_shape(lines, index))
-        loses, prose = self._loses_a_secret, _is_prose(pair.path)
+        loses, prose = self._loses_a_secret, _is_prose(diff.path)
         # A guide may quote a line of code as a pack shows it.
         if origin and (loses or not prose or _is_prose(origin)):
             return True
@@ -116,14 +116,14 @@ class _Markers:
             if re.search(_USED_AS_TEXT, before) or re.search(_COMPARED, after):
                 continue
             if prose or _in_comment(before):
-                if loses and _is_secret_position(pair.path, above, before, after):
+                if loses and _is_secret_position(diff.path, above, before, after):
                     return True
                 continue
             if _is_about_redacting([before]):
                 continue
-            if not loses and _is_about_redacting([pair.path, *above]):
+            if not loses and _is_about_redacting([diff.path, *above]):
                 continue
-            if _is_secret_position(pair.path, above, before, after):
+            if _is_secret_position(diff.path, above, before, after):
                 return True
             in_a_sentence = re.search(_IN_A_SENTENCE, before) or re.match(r"` \w+ \w", after)
             if self._hidden_lines and not in_a_sentence:
@@ -134,22 +134,22 @@ class _Markers:
     def _removed_lines(self) -> set[tuple[str, bool]]:
         """Each line that the proposal takes out of a file, and whether that file is prose."""
         return {
-            (unescape_markers(line).strip(), _is_prose(pair.source.path))
-            for pair in self._pairs
-            for change in pair.differences
-            for line in pair.old_lines[change.old_start : change.old_end]
+            (unescape_markers(line).strip(), _is_prose(diff.source.path))
+            for diff in self._diffs
+            for change in diff.differences
+            for line in diff.old_lines[change.old_start : change.old_end]
         }
 
     @cached_property
     def _loses_a_secret(self) -> bool:
-        hidden = {value for pair in self._pairs for value in pair.old_secrets}
-        hidden -= {value for pair in self._pairs for value in pair.new_secret_values}
+        hidden = {value for diff in self._diffs for value in diff.old_secrets}
+        hidden -= {value for diff in self._diffs for value in diff.new_secret_values}
         return bool(hidden - {REDACTED})
 
     @cached_property
     def _hidden_lines(self) -> dict[str, str]:
         """The shape of each line that is shown with a value hidden, and the file that has it."""
-        own = [(pair.source.path, pair.old_text) for pair in self._pairs]
+        own = [(diff.source.path, diff.old_text) for diff in self._diffs]
         found: dict[str, str] = {}
         for path, text in (*own, *self._originals()):
             shown = split_lines(redact(text, path))

@@ -15,7 +15,7 @@ from citepack.changes.masks import Mask, is_within, real_path
 from citepack.changes.mounts import Mount
 from citepack.core.errors import InputError, LimitError
 
-_MOST_ARGUMENTS = 9_000  # bubblewrap's own limit
+_MAX_ARGUMENTS = 9_000  # bubblewrap's own limit
 _EMPTIED = ("/tmp", "/var/tmp", "/run")
 CACHES = {
     "TMPDIR": "/tmp",
@@ -52,7 +52,7 @@ class SandboxLayout(NamedTuple):
 
 
 def find_bubblewrap() -> str:
-    """The program, once it has shown that it can make a sandbox here."""
+    """Return bubblewrap's path, after testing that it can make a sandbox here."""
     program = shutil.which("bwrap") if sys.platform == "linux" else None
     if program is None:
         raise InputError(
@@ -87,7 +87,7 @@ def run_sandboxed(
     options = f"{variables.get('PYTEST_ADDOPTS', '')} -o cache_dir=/tmp/cache/pytest".strip()
     environment = {**variables, **CACHES, "PYTEST_ADDOPTS": options}
     arguments = [program, *bubblewrap_arguments(layout, command[0]), "--", *command]
-    if len(arguments) > _MOST_ARGUMENTS:
+    if len(arguments) > _MAX_ARGUMENTS:
         raise LimitError(
             "too_many_mounts",
             f"This boundary takes {len(layout.mounts):,} mounts, more than bubblewrap can make, "
@@ -107,15 +107,15 @@ def bubblewrap_arguments(layout: SandboxLayout, program: str) -> Iterator[str]:
     yield from (*_SYSTEM, *_ISOLATION)
     if not layout.network:
         yield "--unshare-net"
-    if _terminal_takes_keystrokes():
+    if _allows_input_injection():
         yield "--new-session"
     for folder in filter(os.path.isdir, _EMPTIED):
         yield from ("--tmpfs", os.path.realpath(folder))
-    for place in _needed_again(program, layout):
+    for place in _paths_to_restore(program, layout):
         real = real_path(place)  # a second mount of a folder would show what is masked in it
         yield from ("--ro-bind" if real == place else "--symlink", str(real), str(place))
     ours = [layout.root, *layout.read_only]
-    masks = _masks_in_view(layout)
+    masks = _visible_masks(layout)
     user_mounts = _user_mounts(layout, masks)
     # The project may lie in a masked folder, and a masked file in the project.
     yield from (word for path, words in user_mounts if not is_within(path, ours) for word in words)
@@ -139,8 +139,8 @@ def bubblewrap_arguments(layout: SandboxLayout, program: str) -> Iterator[str]:
     yield from ("--chdir", str(layout.cwd))
 
 
-def _masks_in_view(layout: SandboxLayout) -> list[Mask]:
-    """Leaves out those that the project's own hidden places cover already."""
+def _visible_masks(layout: SandboxLayout) -> list[Mask]:
+    """The masks that aren't already inside one of the project's hidden paths."""
     covered = [*layout.hidden, *(layout.root / m.path for m in layout.mounts if m.kind == "hidden")]
     return [m for m in layout.masks if m.path in layout.spared or not is_within(m.path, covered)]
 
@@ -172,8 +172,8 @@ def _mount(place: Path, mount: Mount, empty_file: Path) -> tuple[str, ...]:
     return ("--ro-bind", str(empty_file), str(place))
 
 
-def _needed_again(program: str, layout: SandboxLayout) -> list[Path]:
-    """What the emptied folders held that the command, or citepack itself, can't do without."""
+def _paths_to_restore(program: str, layout: SandboxLayout) -> list[Path]:
+    """The paths in the emptied folders that the command, or citepack itself, needs mounted."""
     places = [
         *(sys.prefix, sys.base_prefix, str(Path(__file__).parents[2]), os.path.expanduser("~")),
         *os.get_exec_path(),
@@ -181,23 +181,23 @@ def _needed_again(program: str, layout: SandboxLayout) -> list[Path]:
         os.path.realpath("/etc/resolv.conf") if layout.network else "",
         *map(str, layout.readable),
     ]
-    emptied = [Path(os.path.realpath(folder)) for folder in _EMPTIED]
+    emptied = [real_path(folder) for folder in _EMPTIED]
     found = {Path(os.path.abspath(place)) for place in places if place and os.path.exists(place)}
     found |= {*map(real_path, found)}
     inside = {path for path in found if any(folder in path.parents for folder in emptied)}
     return sorted(path for path in inside if inside.isdisjoint(path.parents))
 
 
-def _terminal_takes_keystrokes() -> bool:
-    """With TIOCSTI a program could type `citepack approve` into the user's own shell."""
+def _allows_input_injection() -> bool:
+    """Whether TIOCSTI works. With it, a program could type `citepack approve` into the shell."""
     with suppress(OSError):
         return Path("/proc/sys/dev/tty/legacy_tiocsti").read_text().strip() != "0"
     return True
 
 
 @contextmanager
-def _signals_passed_to(process: "subprocess.Popen[bytes]") -> Iterator[None]:
-    """We outlive the command, so that the guard runs however it ends."""
+def _signals_passed_to(process: subprocess.Popen[bytes]) -> Iterator[None]:
+    """Forward signals to the command instead of exiting, so that the guard always runs after it."""
     on_main_thread = threading.current_thread() is threading.main_thread()
     earlier = {
         number: signal.signal(number, lambda number, _frame: process.send_signal(number))

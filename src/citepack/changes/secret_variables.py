@@ -52,7 +52,7 @@ def is_secret_name(name: str) -> bool:
 def without_secrets(
     variables: Mapping[str, str], passed: Sequence[str] = (), also: Sequence[str] = ()
 ) -> dict[str, str]:
-    """`passed` are patterns of names that stay, and `also` names that are known to be secret."""
+    """Remove secrets. `passed` are patterns of names to keep; `also` are more names to remove."""
     named = {
         name: value
         for name, value in variables.items()

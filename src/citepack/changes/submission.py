@@ -25,7 +25,7 @@ _FIRST_MARKER = (
 
 
 def read_submission(text: str, root: Path | None = None) -> Submission:
-    """The files under `root` tell a file's name in a sentence from other words."""
+    """Parse a proposal. The files under `root` help to tell a file's name from other words."""
     if len(text) > MAX_PROPOSAL_BYTES:
         message = f"The proposal is over the limit of {MAX_PROPOSAL_BYTES >> 20} MiB."
         raise LimitError("input_too_large", message, hint="Split it into several.")
@@ -43,7 +43,7 @@ def read_submission(text: str, root: Path | None = None) -> Submission:
 
 
 def unwrapped(text: str) -> str:
-    """Without a BOM, or the fence that a model or a chat puts around a whole file."""
+    """Strip a BOM, and the fence that a model or a chat puts around a whole file."""
     text = text.removeprefix("\ufeff")
     fenced = re.fullmatch(r"\s*(`{3,})\w*\r?\n(.*\n)\1\s*", text, re.DOTALL)
     return fenced[2] if fenced else text
@@ -66,7 +66,7 @@ def _read_patch(text: str, root: Path | None) -> Submission:
 
 
 def _refuse_mixed_forms(text: str, marker: str) -> None:
-    """A patch in a second form would be passed over as prose, and its change lost."""
+    """Reject a patch in a second form, which would be skipped as prose and its change lost."""
     if found := re.search(marker, text):
         line = text.count("\n", 0, found.start()) + 1
         message = f"Line {line} of the patch starts a change in another form. Use one form for all."
@@ -77,11 +77,8 @@ def _read_json(text: str) -> Submission:
     try:
         # Extra keys at the top, such as a model's own verdict, are dropped: none is believed.
         fields = msgspec.json.decode(text, type=dict[str, object])
-        known = {
-            key: fields[key]
-            for key in ProposalForm.__struct_fields__
-            if fields.get(key) is not None
-        }
+        names = ProposalForm.__struct_fields__
+        known = {key: fields[key] for key in names if fields.get(key) is not None}
         form = msgspec.convert(known, ProposalForm)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(
@@ -94,7 +91,7 @@ def _read_json(text: str) -> Submission:
 
 
 def explain_json_error(error: Exception, text: str) -> str:
-    """msgspec counts bytes, and people count lines."""
+    """The error's message, with msgspec's byte offsets turned into line numbers."""
 
     def line(offset: re.Match[str]) -> str:
         before = text.encode("utf-8", "replace")[: int(offset[1])]

@@ -1,4 +1,4 @@
-"""The one door for writes: a set of files changes wholly or not at all, even across a crash."""
+"""Writes project files atomically: a set changes wholly or not at all, even across a crash."""
 
 import contextlib
 import os
@@ -38,14 +38,14 @@ def changed_since(paths: Iterable[str], since: str = "it was read") -> ConflictE
 
 
 def project_lock(state: Path) -> BaseFileLock:
-    """Held by whoever writes to the work tree with this state folder."""
+    """The lock that every writer to the work tree with this state folder takes."""
     return FileLock(state / "project.lock", timeout=LOCK_WAIT_SECONDS, mode=0o600)
 
 
 class Transactions:
     """Writes to one working tree.
 
-    `on_commit` does the bookkeeping for a transaction that has landed. When it fails or is
+    `on_commit` does the bookkeeping for a transaction that has committed. When it fails or is
     interrupted it is called again by the next recovery, so it must be safe to repeat.
     """
 
@@ -68,7 +68,7 @@ class Transactions:
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
-        """Hold the project lock, over a tree in which nothing is half done. May be nested."""
+        """Take the project lock, and first recover any interrupted transaction. May be nested."""
         outermost = not self._lock.is_locked
         try:
             self._lock.acquire(poll_interval=0.02)
@@ -114,15 +114,12 @@ class Transactions:
                 changed.append(write.path)
             old_mode = old.mode if old else None
             after = None if write.data is None else sha256_hex(write.data)
-            new_mode = old_mode if write.mode is None else write.mode
-            entries.append(
-                JournalEntry(
-                    write.path, write.expected, after, old_mode, new_mode if after else None
-                )
-            )
-            versions += [
-                data for data in (old.data if old else None, write.data) if data is not None
-            ]
+            new_mode = (old_mode if write.mode is None else write.mode) if after else None
+            entries.append(JournalEntry(write.path, write.expected, after, old_mode, new_mode))
+            if old:
+                versions.append(old.data)
+            if write.data is not None:
+                versions.append(write.data)
         if changed:
             raise changed_since(changed)
         wanted = {
@@ -134,7 +131,7 @@ class Transactions:
         ), versions
 
     def _stage(self, manifest: JournalManifest, writes: Sequence[FileWrite]) -> None:
-        """Everything that needs space on the disk happens here, before any target is touched."""
+        """Write the temporary files, so that a full disk shows before any target is touched."""
         for folder in manifest.new_folders:
             self._files.make_folder(self._root / folder)
         for entry, write in zip(manifest.entries, writes, strict=True):
@@ -163,7 +160,7 @@ class Transactions:
         self._sync_folders(manifest)
 
     def _finish(self, manifest: JournalManifest) -> None:
-        """Nothing here can fail a transaction: it has landed."""
+        """Record a committed transaction and clean up. A failure here doesn't undo it."""
         try:
             self._journal.sync()
             self._remove_if_empty(manifest.spent_folders)
@@ -171,19 +168,16 @@ class Transactions:
             self._journal.forget(manifest.id, "committed")
             self._journal.close()
         except (OSError, CitepackError) as error:
-            self._notify(
-                f"The files were written, but recording that failed ({str(error).rstrip('.')}). "
-                "The next command will try again."
-            )
+            self._report_failure("The files were written, but recording that failed", error)
 
     def _abandon(self, manifest: JournalManifest, touched: Sequence[JournalEntry]) -> None:
         try:
             self._roll_back(manifest, touched)
         except (OSError, CitepackError) as error:
-            self._notify(
-                f"Putting the files back failed too ({str(error).rstrip('.')}). "
-                "The next command will try again."
-            )
+            self._report_failure("Putting the files back failed too", error)
+
+    def _report_failure(self, what: str, error: Exception) -> None:
+        self._notify(f"{what} ({str(error).rstrip('.')}). The next command will try again.")
 
     def _recover(self) -> None:
         for manifest in self._journal.manifests("committed"):
@@ -197,7 +191,7 @@ class Transactions:
     def _roll_back(self, manifest: JournalManifest, touched: Sequence[JournalEntry]) -> None:
         edited = [e for e in touched if self._hash_now(e.path) not in (e.before, e.after)]
         if edited:
-            raise self._needs_a_person(manifest, edited)
+            raise self._recovery_blocked(manifest, edited)
         self._remove_siblings(manifest)
         for entry in touched:
             target, present = self._root / entry.path, self._read(entry.path)
@@ -215,7 +209,7 @@ class Transactions:
         self._journal.forget(manifest.id, "prepared")
         self._journal.close()
 
-    def _needs_a_person(
+    def _recovery_blocked(
         self, manifest: JournalManifest, edited: Sequence[JournalEntry]
     ) -> ConflictError:
         def kept(sha256: str | None) -> str:

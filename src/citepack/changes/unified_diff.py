@@ -28,7 +28,7 @@ _UNSUPPORTED = {
     "diff --cc ": "a merge's combined diff can't be proposed; diff against one parent",
     "Only in ": "a new or deleted file is only named; `diff -N` writes its lines",
 }
-_NOWHERE = "/dev/null"
+_DEV_NULL = "/dev/null"
 
 
 @dataclass
@@ -90,25 +90,25 @@ class _Reader:
             self._at += 1
         elif line.startswith("@@"):
             if file is None or not file.named:
-                raise self._mistake("a hunk comes before its file's `---` and `+++` lines")
+                raise self._error("a hunk comes before its file's `---` and `+++` lines")
             file.hunks.append(self._read_hunk(file))
             return
         elif file and not file.named and (header := re.fullmatch(_EXTENDED, line)):
             if re.search(r"\b1[26]0000$", line) and not line.startswith("rename"):
-                raise self._mistake("a proposal can't change a symbolic link or a submodule")
+                raise self._error("a proposal can't change a symbolic link or a submodule")
             file.headers[header[1]] = header[2]
         else:
             self._require_no_change_in(line, file)
         self._at += 1
 
     def _require_no_change_in(self, line: str, file: _FileDiff | None) -> None:
-        """Other text, such as a model's remarks, is passed over."""
+        """Reject a change that is unsupported or outside a hunk. Other text is skipped."""
         deleted = file and "deleted file mode" in file.headers
         for start, cause in _UNSUPPORTED.items():
             if line.startswith(start) and not (deleted and "binary" in cause):
-                raise self._mistake(cause)
+                raise self._error(cause)
         if file and file.hunks and line.startswith(("+", "-")) and line.strip("- "):
-            raise self._mistake("this change is in no hunk; a line above may lack its first space")
+            raise self._error("this change is in no hunk; a line above may lack its first space")
 
     def _names_at(self, index: int) -> bool:
         return [line[:4] for line in self._lines[index : index + 2]] == ["--- ", "+++ "]
@@ -127,7 +127,7 @@ class _Reader:
         lines = [(line[:1] or " ", line[1:]) for line in body if not line.startswith("\\")]
         marked = {body[n - 1][:1] for n, line in enumerate(body) if line.startswith("\\")}
         inserts_only = all(sign == "+" for sign, _ in lines)
-        start = max(int(header[1]) - (not inserts_only), 0) if header else None
+        start = max(int(header[1]) - (0 if inserts_only else 1), 0) if header else None
         return Hunk(start, lines, marked == {"-"} if marked else None)
 
     def _counted_end(self, index: int, old: int, new: int) -> int | None:
@@ -160,11 +160,11 @@ class _Reader:
         # Only lines of context can be missing from a last hunk without a change being lost.
         complete = counts[0] - old == counts[1] - new and body and body[-1][0] == " "
         if (old < counts[0] or new < counts[1]) and not any(self._lines[end:]) and not complete:
-            raise self._mistake("the diff ends before this hunk does, as if cut short")
+            raise self._error("the diff ends before this hunk does, as if cut short")
         message = f"The hunk at line {self._at + 1} of the diff miscounts its lines; check it."
         self._warnings.append(Diagnostic("miscounted_hunk", "warning", message, _paths(file)[1]))
 
-    def _mistake(self, cause: str) -> InputError:
+    def _error(self, cause: str) -> InputError:
         return patch_error(self._at + 1, cause)
 
 
@@ -173,7 +173,7 @@ def _subject(head: list[str]) -> str:
     found = re.search(r"(?m)^Subject: (.*(?:\n[ \t].*)*)", "\n".join(head))
     if not found:
         return ""
-    from email.policy import default
+    from email.policy import default  # slow to load, and `citepack --help` loads this module
 
     return re.sub(r"^\[.*?\] ", "", default.header_fetch_parse("Subject", found[1]))
 
@@ -188,11 +188,11 @@ def _unquote(name: str) -> str:
 def _name(text: str) -> str:
     name, tab, stamp = text.partition("\t")
     missing = re.match(r"1970-01-01 \d\d:\d0:00|1969-12-31 \d\d:\d0:00", stamp)  # `diff -N`
-    return _NOWHERE if missing else _unquote(name if tab else name.rstrip())
+    return _DEV_NULL if missing else _unquote(name if tab else name.rstrip())
 
 
 def _git_names(text: str) -> tuple[str, str]:
-    """Both names are the same but for their prefix, unless `rename` lines follow."""
+    """Split the names of a `diff --git` line. Without a rename, only their prefixes differ."""
     middle = len(text) // 2
     return _unquote(text[:middle]), _unquote(text[middle + 1 :])
 
@@ -201,8 +201,8 @@ def _paths(file: _FileDiff) -> tuple[str, str]:
     if "rename from" in file.headers and "rename to" in file.headers:
         return _unquote(file.headers["rename from"]), _unquote(file.headers["rename to"])
     old, new = file.old, file.new
-    if _NOWHERE in (old, new):
-        path = re.sub("^[bwi]/", "", new) if old == _NOWHERE else re.sub("^[aci]/", "", old)
+    if _DEV_NULL in (old, new):
+        path = re.sub("^[bwi]/", "", new) if old == _DEV_NULL else re.sub("^[aci]/", "", old)
         return path, path
     (old_top, _, old_rest), (new_top, _, new_rest) = old.partition("/"), new.partition("/")
     if (old_top, new_top) == ("a", "b"):
@@ -216,13 +216,13 @@ def _paths(file: _FileDiff) -> tuple[str, str]:
 def _edits(file: _FileDiff) -> list[Edit]:
     old, new = _paths(file)
     edits: list[Edit] = []
-    if file.new == _NOWHERE or "deleted file mode" in file.headers:
+    if file.new == _DEV_NULL or "deleted file mode" in file.headers:
         removal = Patch(path=old, hunks=file.hunks, then_delete=True)
         return [removal if file.hunks else Delete(path=old)]
-    if file.old == _NOWHERE or "new file mode" in file.headers:
+    if file.old == _DEV_NULL or "new file mode" in file.headers:
         content = "".join(f"{t}\n" for hunk in file.hunks for sign, t in hunk.lines if sign != "-")
-        ragged = file.hunks and file.hunks[-1].final_newline is False
-        edits.append(Create(path=new, content=content[:-1] if ragged else content))
+        lacks_newline = file.hunks and file.hunks[-1].final_newline is False
+        edits.append(Create(path=new, content=content[:-1] if lacks_newline else content))
     else:
         if old != new:
             edits.append(Move(path=old, to=new))

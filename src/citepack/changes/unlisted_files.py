@@ -73,14 +73,14 @@ def _unchecked_by_git(root: Path) -> list[str]:
 
 
 def changed(root: Path, before: UnlistedFiles, after: UnlistedFiles) -> list[str]:
-    """The files that were made, changed or deleted between two surveys."""
+    """The files that were made, changed or deleted between two snapshots."""
     unsearched = tuple(before.too_large)
     made = (path for path in after.stamps.keys() - before.stamps if not path.startswith(unsearched))
     return sorted([*made, *(p for p, old in before.stamps.items() if _stamp(root, p) != old)])
 
 
 def _stamp(root: Path, path: str) -> str | None:
-    """Differs after any write to the file or to a link's target. None when there is no file."""
+    """Hash a file's `stat` data, and its target's if it is a link. None when there is no file."""
     try:
         statuses = [os.lstat(root / path)]
         statuses += [os.stat(root / path)] if os.path.isfile(root / path) else []

@@ -1,4 +1,4 @@
-"""What diagnostics need from the language parsers, which they may not import."""
+"""The interface to the language parsers, for `changes`, which may not import `index`."""
 
 from typing import NamedTuple, Protocol
 
@@ -7,9 +7,9 @@ class SyntaxFault(NamedTuple):
     line: int
     message: str
     is_delimiter: bool = False
-    """A bracket, string, comment or block is unbalanced. Otherwise a parser objects."""
+    """A bracket, string, comment or block is unbalanced. Otherwise it is a parse error."""
     is_certain: bool = False
-    """No gap in a parser can be the cause."""
+    """The error is real, and can't be due to syntax that the parser doesn't know."""
 
 
 class CodeReader(Protocol):
@@ -17,7 +17,7 @@ class CodeReader(Protocol):
         """Whether the file is in a language that is parsed."""
 
     def syntax_faults(self, path: str, text: str) -> list[SyntaxFault] | None:
-        """Empty for a language with no parser; None when the parser gave up."""
+        """Find syntax errors. Empty for a language with no parser; None if the parser gave up."""
 
     def symbols(self, path: str, text: str) -> list[str]:
         """The qualified names that the file defines."""

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 
 class Diagnostic(Struct, frozen=True):
-    """One finding, with its place when it has one."""
+    """An error or a warning, with its file and line when it has them."""
 
     code: str
     severity: Literal["error", "warning"]
@@ -49,7 +49,7 @@ class CitepackError(Exception):
         self.metadata = dict(metadata or {})
 
     def __reduce__(self) -> tuple[object, ...]:
-        """By default, an error that crosses to another process is made again from `args` alone."""
+        """Pickle every attribute. By default only `args` would reach another process."""
         return type(self).__new__, (type(self), *self.args), vars(self)
 
     def report(self) -> ErrorReport:
@@ -70,7 +70,7 @@ class LimitError(InputError):
 
 
 class RefusedError(CitepackError):
-    """A check stands in the way: a boundary, a diagnostic or a missing approval."""
+    """A check blocks the request: a boundary, a diagnostic or a missing approval."""
 
     exit_status = 1
 
@@ -83,16 +83,16 @@ class ConflictError(CitepackError):
 
 
 class AlreadyDoneError(ConflictError):
-    """Someone got there first, so asking again would change nothing."""
+    """The action was already done, so retrying would change nothing."""
 
     retryable = False
 
 
 class RestartError(ConflictError):
-    """What was being read changed or proved damaged. Running the operation again mends it."""
+    """The data being read changed or was damaged. Running the operation again fixes it."""
 
 
 def from_os_error(error: OSError) -> CitepackError:
-    """Put a failure of the operating system, such as a full disk, into our shape."""
+    """Convert an operating system error, such as a full disk, to a `CitepackError`."""
     place = f": {error.filename}" if error.filename else ""
     return CitepackError("system_error", f"{error.strerror or error}{place}.")

@@ -1,4 +1,4 @@
-"""The optional parts, as `pyproject.toml` declares them."""
+"""Lists the extras that `pyproject.toml` declares, and checks that one is installed."""
 
 from importlib.util import find_spec
 from typing import NamedTuple
@@ -44,7 +44,7 @@ EXTRAS = {
 
 def require_extra(name: str) -> None:
     if not EXTRAS[name].is_installed:
-        from citepack.core.install_line import install_line
+        from citepack.core.install_line import install_line  # slow, and `--help` loads this module
 
         raise InputError(
             "missing_extra",

@@ -1,4 +1,4 @@
-"""Writing citepack's own files. A project's files change only in a transaction."""
+"""Writes citepack's own files atomically. A project's files change only in a transaction."""
 
 import os
 from contextlib import suppress
@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def replace_file(path: Path, data: bytes, *, private: bool = False, sync: bool = True) -> None:
-    """The file has its old bytes or the new ones, whatever happens.
+    """Replace a file atomically: it has its old bytes or the new ones, whatever happens.
 
     It keeps its mode, but a `private` one is never readable by others, even for a moment. A file
     that can be made again may do without the `sync`.

@@ -1,4 +1,4 @@
-"""The versions of stored formats. docs/formats.md lists them."""
+"""Checks the version of a stored format before reading it. docs/formats.md lists them."""
 
 from typing import TypeVar
 
@@ -16,7 +16,7 @@ class NewerFormatError(InputError):
         super().__init__("newer_format", message, hint="Upgrade citepack.")
 
     def diagnostic(self, path: str, line: int = 1) -> Diagnostic:
-        """For one file among many, which mustn't stop the others from being read."""
+        """This error as a diagnostic, so that one file doesn't stop others from being read."""
         return Diagnostic(self.code, "error", f"{self.message} {self.hint}", path, line)
 
 
@@ -32,9 +32,9 @@ def require_readable(document: object, newest: int, name: str) -> None:
 
 
 def decode_versioned(data: bytes | str, shape: type[Stored], newest: int, name: str) -> Stored:
-    """The version is read first, since a newer file needn't fit `shape` at all.
+    """Decode JSON, checking its version first, since a newer file needn't fit `shape` at all.
 
-    Damage is left to the caller, as msgspec's own errors: what it means differs by the file.
+    A damaged file raises msgspec's own errors, since each caller handles that differently.
     """
     version = msgspec.json.decode(data, type=_Versioned).version
     if version > newest:

@@ -1,4 +1,4 @@
-"""Path patterns anchored at the project's root. The edit hook loads this: standard library only."""
+"""Matches paths against globs anchored at the root. The hook loads this: standard library only."""
 
 import re
 import unicodedata
@@ -20,20 +20,20 @@ def matches(path: str, patterns: Iterable[str], *, ignore_case: bool = False) ->
 
 
 def covers(outer: str, inner: str) -> bool:
-    """Whether `outer` matches all that `inner` does, judged on the shapes that `inner` can take."""
-    shapes = []
+    """Whether `outer` matches all that `inner` does, tested on sample paths made from `inner`."""
+    samples = []
     for pattern in alternatives(inner):
         for deep in (pattern.replace("**/", ""), pattern.replace("**", "\0/\0/\0")):
-            shapes += [re.sub(r"\*+", run, deep).replace("?", "\0") for run in ("\0", "\0\0\0")]
+            samples += [re.sub(r"\*+", run, deep).replace("?", "\0") for run in ("\0", "\0\0\0")]
         if not has_wildcard(pattern.rpartition("/")[2]):
-            shapes.append(f"{pattern}/\0/\0".replace("*", "\0"))
+            samples.append(f"{pattern}/\0/\0".replace("*", "\0"))
     # A bare name may be a file or a folder, and `name/**` is the same thing said of a folder.
     outers = [outer, *(one[:-3] for one in alternatives(outer) if one.endswith("/**"))]
-    return all(matches(shape, outers) for shape in shapes)
+    return all(matches(sample, outers) for sample in samples)
 
 
 def alternatives(pattern: str) -> list[str]:
-    """The pattern in its plain form, once for each way to choose within its braces."""
+    """Expand the pattern's braces, and normalize each result."""
     if choice := re.search(_CHOICE, pattern):
         head, tail = pattern[: choice.start()], pattern[choice.end() :]
         return [one for word in choice[1].split(",") for one in alternatives(head + word + tail)]
@@ -53,7 +53,7 @@ def fixed_prefix(pattern: str) -> str:
 
 
 def validation_error(pattern: str) -> str | None:
-    """Why this pattern can't mean what its author meant, if so."""
+    """Why the pattern is invalid, or None if it is valid."""
     if not pattern or pattern != pattern.strip():
         return "it is empty, or has space at an end"
     if pattern.startswith("!"):

@@ -1,4 +1,4 @@
-"""Hashes, ids and timestamps, each made one way."""
+"""Makes hashes, ids and timestamps."""
 
 import hashlib
 import os

@@ -1,4 +1,4 @@
-"""The command that adds an extra to this very installation.
+"""Builds the command that adds an extra to this installation.
 
 citepack isn't on PyPI, where its name could be a stranger's package. So the line always names
 where this copy came from, which installers record in `direct_url.json` (PEP 610).
@@ -42,7 +42,7 @@ def _requirement(origin: dict[str, object], extra: str) -> list[str] | None:
             return [f"citepack[{extra}] @ {url}"]
         case {"url": str(url)} if os.path.exists(path := url2pathname(urlsplit(url).path)):
             editable = origin.get("dir_info") == {"editable": True}
-            return [*["--editable"] * editable, f"{path}[{extra}]"]
+            return ["--editable", f"{path}[{extra}]"] if editable else [f"{path}[{extra}]"]
     return None
 
 

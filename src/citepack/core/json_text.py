@@ -1,4 +1,4 @@
-"""JSON that people write, refusing what a lenient parser would silently lose."""
+"""Parses hand-written JSON, rejecting what a lenient parser would silently drop."""
 
 import json
 import re
@@ -17,7 +17,7 @@ class _RepeatedKeyError(ValueError):
 
 
 def read_json(text: str, name: str, *, strict: bool = True) -> Any:
-    """With `strict=False`, a string may hold a tab or a line break as it was typed."""
+    """Parse one value. With `strict=False`, a string may contain a raw tab or line break."""
     first, *rest = read_json_values(text, name, strict=strict)
     if rest:
         raise _not_json(name, "more follows its first value")
@@ -25,7 +25,7 @@ def read_json(text: str, name: str, *, strict: bool = True) -> Any:
 
 
 def read_json_values(text: str, name: str, *, strict: bool = True) -> list[Any]:
-    """Each value in the text: one, or one a line as in JSON Lines."""
+    """Parse every value in the text: one, or one a line as in JSON Lines."""
     text = well_formed(unify_newlines(text)).lstrip("\ufeff").rstrip()
     if not text:
         raise _not_json(name, "it is empty")

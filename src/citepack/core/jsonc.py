@@ -19,13 +19,13 @@ class _Node:
     value: Any
     key: str | int = 0
     entry_start: int = 0
-    """Of its key, in an object."""
+    """Where its key starts in an object, or else where it starts itself."""
     comma: int | None = None
     children: list["_Node"] = field(default_factory=list)
 
 
 class JsoncDocument:
-    """Raises `ValueError` for text that doesn't parse."""
+    """An editable JSONC text. Raises `ValueError` if it doesn't parse."""
 
     def __init__(self, text: str) -> None:
         self._newline = "\r\n" if "\r\n" in text else "\n"
@@ -33,7 +33,7 @@ class JsoncDocument:
         self._unit = indented[1] if indented else "  "
         self.had_value = self._skip(text, 0) < len(text)
         if not self.had_value:
-            text += f"{self._newline * bool(text.strip())}{{}}{self._newline}"
+            text += (self._newline if text.strip() else "") + "{}" + self._newline
         self._load(text)
 
     def get(self, keys: Keys) -> Any:
@@ -43,10 +43,8 @@ class JsoncDocument:
     def is_bare(self, keys: Keys) -> bool:
         """Whether this is an object or a list with nothing in it, not even a comment."""
         node = self._find(keys)
-        return node is not None and "".join(self.text[node.start : node.end].split()) in (
-            "{}",
-            "[]",
-        )
+        text = self.text[node.start : node.end] if node else ""
+        return "".join(text.split()) in ("{}", "[]")
 
     def comments_alone(self) -> str:
         """The text without its value, as it was before one was supplied."""
@@ -62,9 +60,8 @@ class JsoncDocument:
             self.put(keys[:-1], [value] if isinstance(keys[-1], int) else {keys[-1]: value})
         elif not isinstance(parent.value, list if isinstance(keys[-1], int) else dict):
             name = ".".join(map(str, keys[:-1])) or "the top level"
-            raise ValueError(
-                f"{name} isn't {'a list' if isinstance(keys[-1], int) else 'an object'}"
-            )
+            wanted = "a list" if isinstance(keys[-1], int) else "an object"
+            raise ValueError(f"{name} isn't {wanted}")
         else:
             self._append(parent, keys[-1], value)
 

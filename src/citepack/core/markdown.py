@@ -1,4 +1,4 @@
-"""Putting other people's text into Markdown so that it can't pose as the frame around it."""
+"""Quotes untrusted text in Markdown, so that it can't break out of its code block or span."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Ending a child process together with all that it started."""
+"""Kills a child process together with its descendants."""
 
 import os
 import signal

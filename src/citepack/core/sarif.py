@@ -1,4 +1,4 @@
-"""Diagnostics as a SARIF 2.1.0 log, with everything that GitHub's code scanning asks for."""
+"""Renders diagnostics as a SARIF 2.1.0 log, with all that GitHub's code scanning requires."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -37,7 +37,7 @@ def sarif_log(diagnostics: Sequence[Diagnostic], rules: Mapping[str, Rule]) -> d
                 "ruleId": diagnostic.code,
                 "ruleIndex": codes.index(diagnostic.code),
                 "level": diagnostic.severity,
-                "message": {"text": _plain(diagnostic.message)},
+                "message": {"text": _escape(diagnostic.message)},
                 "locations": [_location(diagnostic)],
                 "partialFingerprints": {"citepackFinding/v1": fingerprint},
             }
@@ -75,8 +75,8 @@ def _location(diagnostic: Diagnostic) -> dict[str, object]:
     }
 
 
-def _plain(message: str) -> str:
-    """In a SARIF message `[text](target)` is a link and `{0}` a placeholder. Ours stay text."""
+def _escape(message: str) -> str:
+    """Escape a message, since in SARIF `[text](target)` is a link and `{0}` a placeholder."""
     message = well_formed(message).replace("{", "{{").replace("}", "}}")
     if "](" not in message:
         return message

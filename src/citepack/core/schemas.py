@@ -1,4 +1,4 @@
-"""A type's JSON Schema, in the plain form that models and their hosts accept."""
+"""Builds a type's JSON Schema, in the plain form that models and their hosts accept."""
 
 from collections.abc import Collection
 from typing import Any
@@ -7,7 +7,7 @@ import msgspec
 
 
 def inlined_schema(shape: object, without: Collection[str] = ()) -> dict[str, Any]:
-    """With no references or titles, which several refuse and all pay tokens for.
+    """Build the schema without references or titles, which cost tokens and some hosts refuse.
 
     `without` names more keywords to drop. `shape` must not contain itself.
     """

@@ -8,7 +8,7 @@ SETTINGS_FILE = "citepack.toml"
 
 
 class _Table(Struct, frozen=True, forbid_unknown_fields=True):
-    """A misspelt key is an error: ignoring it could widen a right or expose a file."""
+    """Rejects unknown keys: ignoring a typo could widen a right or expose a file."""
 
 
 class SourceSettings(_Table, frozen=True):
@@ -33,7 +33,7 @@ class RoleSettings(_Table, frozen=True):
 
 
 class PolicySettings(_Table, frozen=True):
-    """What holds for every role."""
+    """The settings that apply to every role."""
 
     shared: tuple[str, ...] = ()
     approval: tuple[str, ...] = ()

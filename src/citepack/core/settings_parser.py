@@ -2,41 +2,38 @@
 
 import re
 from collections.abc import Iterator
+from difflib import get_close_matches
 
 from citepack.core import globs
-from citepack.core.settings import (
-    SETTINGS_FILE,
-    RoleSettings,
-    Settings,
-)
+from citepack.core.settings import SETTINGS_FILE, RoleSettings, Settings
 from citepack.core.toml_tables import SettingsError, read_tables
 
 _ROLE_NAME = r"\w[\w.-]*"
 
 
 def parse_settings(data: bytes) -> Settings:
-    return read_tables(data, SETTINGS_FILE, Settings, _find_mistakes)
+    return read_tables(data, SETTINGS_FILE, Settings, _validate)
 
 
-def _find_mistakes(settings: Settings) -> Iterator[SettingsError]:
-    yield from _patterns(("sources",), settings.sources, "canonical", "never_read")
-    yield from _patterns(("policy",), settings.policy, "shared", "approval")
+def _validate(settings: Settings) -> Iterator[SettingsError]:
+    yield from _check_patterns(("sources",), settings.sources, "canonical", "never_read")
+    yield from _check_patterns(("policy",), settings.policy, "shared", "approval")
     for name, role in settings.roles.items():
         keys = ("roles", name)
-        yield from _patterns(keys, role, "write", "propose", "read", "approval")
-        yield from _role(keys, role)
+        yield from _check_patterns(keys, role, "write", "propose", "read", "approval")
+        yield from _check_role(keys, role)
         if not re.fullmatch(_ROLE_NAME, name):
             yield SettingsError(
                 keys, f"The role name `{name}` may hold only letters, digits and `_.-`."
             )
         if role.handoff_to is not None and role.handoff_to not in settings.roles:
-            yield from _receiver((*keys, "handoff_to"), role.handoff_to, settings)
+            yield from _check_handoff_to((*keys, "handoff_to"), role.handoff_to, settings)
 
 
-def _receiver(keys: tuple[str, ...], name: str, settings: Settings) -> Iterator[SettingsError]:
-    """A receiver may be defined later or in another checkout. A near miss, though, is a typo."""
-    from difflib import get_close_matches
-
+def _check_handoff_to(
+    keys: tuple[str, ...], name: str, settings: Settings
+) -> Iterator[SettingsError]:
+    """Check `handoff_to`. The role may be defined elsewhere, so only a likely typo is an error."""
     others = {role.lower(): role for role in settings.roles if role != keys[1]}
     if not re.fullmatch(_ROLE_NAME, name):
         yield SettingsError(keys, f"`handoff_to` must be one role's name, not `{name}`.")
@@ -45,16 +42,16 @@ def _receiver(keys: tuple[str, ...], name: str, settings: Settings) -> Iterator[
         yield SettingsError(keys, f"There is no role `{name}`. {advice}")
 
 
-def _patterns(keys: tuple[str, ...], table: object, *names: str) -> Iterator[SettingsError]:
+def _check_patterns(keys: tuple[str, ...], table: object, *names: str) -> Iterator[SettingsError]:
     for name in names:
         for pattern in getattr(table, name):
-            if flaw := globs.validation_error(pattern):
+            if cause := globs.validation_error(pattern):
                 yield SettingsError(
-                    (*keys, name), f"The pattern `{pattern}` is wrong: {flaw}.", pattern
+                    (*keys, name), f"The pattern `{pattern}` is wrong: {cause}.", pattern
                 )
 
 
-def _role(keys: tuple[str, ...], role: RoleSettings) -> Iterator[SettingsError]:
+def _check_role(keys: tuple[str, ...], role: RoleSettings) -> Iterator[SettingsError]:
     root = role.root
     if (
         root is not None

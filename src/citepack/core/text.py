@@ -1,4 +1,4 @@
-"""Bytes to text and text to lines, as an editor would show them."""
+"""Decodes and encodes text, splits it into lines, and formats it for display."""
 
 import re
 import unicodedata
@@ -85,7 +85,7 @@ def well_formed(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Spell out the control characters that could drive a terminal or reorder what it shows."""
+    """Escape the control characters that could drive a terminal or reorder what it shows."""
     return re.sub(_UNPRINTABLE, lambda match: ascii(match[0])[1:-1], text)
 
 
@@ -103,6 +103,6 @@ def truncate_words(text: str, most: int) -> str:
 
 
 def merge_marker_line(text: str) -> int | None:
-    """The first such line, counted from 1. The text's lines end in `\\n`."""
+    """The first line with a merge conflict marker, counted from 1. Lines must end in `\\n`."""
     marker = re.search(r"^(?:<{7}|>{7})(?: |$)", text, re.MULTILINE)
     return text.count("\n", 0, marker.start()) + 1 if marker else None

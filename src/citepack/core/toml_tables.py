@@ -5,6 +5,7 @@ import tomllib
 import typing
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
+from difflib import get_close_matches
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
@@ -29,7 +30,7 @@ class SettingsError(NamedTuple):
 def read_tables(
     data: bytes, name: str, shape: type[Table], check: Callable[[Table], Iterable[SettingsError]]
 ) -> Table:
-    """`data` as a `shape` in which `check` finds nothing wrong. `name` is the file's."""
+    """Parse `data` into `shape`, and validate it with `check`. Errors name the file as `name`."""
     decoded = decode(data)
     if decoded is None:
         raise InputError("bad_settings", f"{name} is not a text file.")
@@ -45,7 +46,7 @@ def read_tables(
     try:
         tables = msgspec.convert(document, shape)
     except msgspec.ValidationError as error:
-        mistakes = list(_misfits(document, shape, ())) or [SettingsError((), f"{error}.")]
+        mistakes = list(_type_errors(document, shape, ())) or [SettingsError((), f"{error}.")]
     else:
         mistakes = list(check(tables))
         if not mistakes:
@@ -61,8 +62,6 @@ def explain_toml_error(error: Exception, last_line: int) -> tuple[str, int]:
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
-    from difflib import get_close_matches
-
     known = sorted(known)
     if close := get_close_matches(word.lower(), known, n=1):
         return f"Did you mean `{close[0]}`?"
@@ -79,16 +78,16 @@ def _error(name: str, found: list[tuple[int, str]]) -> InputError:
     )
 
 
-def _misfits(value: object, shape: Any, keys: tuple[str, ...]) -> Iterator[SettingsError]:
-    """msgspec stops at the first mistake, and doesn't say under which name of a table it is."""
+def _type_errors(value: object, shape: Any, keys: tuple[str, ...]) -> Iterator[SettingsError]:
+    """Find every type error. msgspec stops at the first, and doesn't name a dictionary's key."""
     if isinstance(value, dict) and typing.get_origin(shape) is dict:
         for key, item in value.items():
-            yield from _misfits(item, typing.get_args(shape)[1], (*keys, key))
+            yield from _type_errors(item, typing.get_args(shape)[1], (*keys, key))
     elif isinstance(value, dict) and isinstance(shape, type) and issubclass(shape, msgspec.Struct):
         fields = {field.encode_name: field.type for field in msgspec.structs.fields(shape)}
         for key, item in value.items():
             if key in fields:
-                yield from _misfits(item, fields[key], (*keys, key))
+                yield from _type_errors(item, fields[key], (*keys, key))
             else:
                 message = f"`{'.'.join((*keys, key))}` is not a setting."
                 yield SettingsError((*keys, key), f"{message} {did_you_mean(key, fields)}")
@@ -106,13 +105,13 @@ def _misfits(value: object, shape: Any, keys: tuple[str, ...]) -> Iterator[Setti
 def _line(lines: list[str], starts: dict[Keys, int], mistake: SettingsError) -> int:
     first = starts.get(mistake.keys, 0)
     quoted = (f'"{mistake.value}"', f"'{mistake.value}'") if mistake.value else ()
-    holders = (n for n in range(first, len(lines)) if any(form in lines[n] for form in quoted))
-    return next(holders, first) + 1
+    with_value = (n for n in range(first, len(lines)) if any(form in lines[n] for form in quoted))
+    return next(with_value, first) + 1
 
 
 def _key_lines(text: str) -> dict[Keys, int]:
     """Where each key is first set, counted from 0. tomllib keeps no positions."""
-    import tree_sitter_toml
+    import tree_sitter_toml  # slow to load, and needed only to report an error
     from tree_sitter import Language, Node, Parser
 
     starts: dict[Keys, int] = {}

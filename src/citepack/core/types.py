@@ -1,4 +1,4 @@
-"""Small value types that several layers speak in."""
+"""Small value types that several layers share."""
 
 import re
 from collections.abc import Callable
@@ -13,7 +13,7 @@ Freshness = Literal["fresh", "stale", "conflicted", "missing", "unknown"]
 Access = Literal["write", "propose", "read"]
 
 Progress = Callable[[int, int], None]
-"""Told how many files are done, and how many there are."""
+"""A callback that gets the number of files done, and the total."""
 
 _SPAN = re.compile(r"(.+):(\d{1,9})(?:-(\d{1,9}))?", re.DOTALL)
 

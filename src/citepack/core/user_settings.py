@@ -5,6 +5,9 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from platformdirs import user_config_path
+
+from citepack.core.toml_tables import read_tables
 
 ProviderName = Literal["none", "ollama", "claude", "openai", "chatgpt", "compatible"]
 
@@ -33,7 +36,7 @@ class MeaningSettings(_Table, frozen=True):
 
 
 class PromptSettings(_Table, frozen=True):
-    """In characters, apart from `turns`."""
+    """Limits on a prompt's size: in characters, apart from `turns`."""
 
     total: Annotated[int, Meta(ge=1_000, le=2_000_000)] = 48_000
     wiki: Annotated[int, Meta(ge=0, le=900_000)] = 12_000
@@ -69,11 +72,11 @@ class McpServerSettings(_Table, frozen=True):
     url: str | None = None
     token_env: str | None = None
     tools: tuple[str, ...] = ()
-    """With none, all that the server has."""
+    """The tools to use. Empty means all that the server has."""
 
 
 class Endpoint(_Table, frozen=True):
-    """A served model, and how it wants an image."""
+    """A served model's URL and request format."""
 
     url: str
     token_env: str | None = None
@@ -116,8 +119,6 @@ class UserSettings(_Table, frozen=True):
 
 
 def user_settings_path() -> Path:
-    from platformdirs import user_config_path
-
     return user_config_path("citepack", appauthor=False) / "config.toml"
 
 
@@ -127,13 +128,11 @@ def load_user_settings() -> UserSettings:
         data = path.read_bytes()
     except FileNotFoundError:
         return UserSettings()
-    from citepack.core.toml_tables import read_tables
-
     return read_tables(data, str(path), UserSettings, lambda _settings: ())
 
 
 def meaning_model() -> str:
-    """Empty unless the user has switched matching by meaning on."""
+    """The embedding model's name. Empty unless the user has turned one on."""
     model = os.environ.get("CITEPACK_MEANING_MODEL") or load_user_settings().meaning.model
     return "" if model.strip().lower() == "off" else model.strip()
 

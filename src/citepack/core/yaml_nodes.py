@@ -1,4 +1,4 @@
-"""Reading YAML, within bounds, as a tree of nodes that know their lines.
+"""Parses YAML, within size and depth limits, into nodes that carry their line numbers.
 
 Scalars stay as they were typed: a loader would turn the id `06` into 6, the version `1.10` into 1.1
 and the word `no` into False. It would also expand alias bombs, and recurse without limit.
@@ -25,13 +25,13 @@ class YamlError(Exception):
 
 
 class YamlNode(Struct, frozen=True):
-    """Asking for what isn't there gives an empty node, so absent fields need no special case."""
+    """A YAML value. A missing key gives an empty node, so absent fields need no special case."""
 
     value: "str | list[YamlNode] | dict[str, YamlNode] | None"
     line: int = 1
     is_quoted: bool = False
     size: int = 0
-    """How large, and how deep, it is with its aliases expanded."""
+    """Its size with its aliases expanded. `depth` is counted the same way."""
     depth: int = 0
 
     def __bool__(self) -> bool:
@@ -48,12 +48,12 @@ class YamlNode(Struct, frozen=True):
 
     @property
     def items(self) -> list["YamlNode"]:
-        """A lone value stands for a list of one."""
+        """The non-empty items. A single value counts as a list of one."""
         return list(filter(None, self.value if isinstance(self.value, list) else [self]))
 
     @property
     def text(self) -> str:
-        """As its author meant it: in a list, `- Note: be brief` parses as a mapping."""
+        """The value as text. Mappings are joined, since `- Note: be brief` parses as one."""
         if isinstance(self.value, dict):
             return ", ".join(f"{key}: {node.text}" for key, node in self.value.items())
         if isinstance(self.value, list):
@@ -98,7 +98,7 @@ class YamlDocument:
         self._anchored: dict[str, YamlNode] = {}
         self._key = ""
         self.key_lines: dict[str, int] = {}
-        """Of the top-level keys."""
+        """The line of each top-level key."""
         self.comments: list[Comment] = []
         self.repeated_keys: list[tuple[str, int]] = []
         self._events: Iterator[Any] = yaml.parse(

@@ -1,4 +1,4 @@
-"""Judging a tool call before it runs."""
+"""Decides whether a tool call may run. Shell rules are imported only for a shell command."""
 
 import os
 
@@ -8,31 +8,38 @@ from citepack.hook.file_rules import read_denial, write_denial
 from citepack.hook.project_rules import HookProject, state_folder
 from citepack.repo.work_tree import turn_file
 
-_MOST_REASONS = 10
+_MAX_REASONS = 10
 
 
-def objection(event: HookEvent, site: HookProject) -> str | None:
+def denial_reason(event: HookEvent, project: HookProject) -> str | None:
     """Why the call must not run, in words for the agent."""
     call = read_call(event)
     has_key = bool(call.writes) and "PRIVATE KEY" in str(event.fields)
     reasons = [
-        *(write_denial(site, local_path(p, event.cwd), may_add_key=has_key) for p in call.writes),
-        *(read_denial(site, path) for spelt in call.reads for path in _named(spelt, event.cwd)),
+        *(
+            write_denial(project, local_path(p, event.cwd), may_add_key=has_key)
+            for p in call.writes
+        ),
+        *(
+            read_denial(project, path)
+            for raw in call.reads
+            for path in _expand_path(raw, event.cwd)
+        ),
     ]
     if call.command:
         from citepack.hook.command_rules import command_denials
 
-        reasons += command_denials(site, call, local_path(call.folder, event.cwd))
+        reasons += command_denials(project, call, local_path(call.folder, event.cwd))
     found = list(dict.fromkeys(filter(None, reasons)))
     if call.command and not found:
-        _mark_start(event, site)
-    return "\n".join(found[:_MOST_REASONS]) or None
+        _mark_start(event, project)
+    return "\n".join(found[:_MAX_REASONS]) or None
 
 
-def _named(spelt: str, folder: str) -> list[str]:
+def _expand_path(raw: str, folder: str) -> list[str]:
     """A path, or the files that a pattern such as `.env*` picks from one folder."""
-    path = local_path(spelt.replace("**/", ""), folder)
-    if not globs.has_wildcard(spelt):
+    path = local_path(raw.replace("**/", ""), folder)
+    if not globs.has_wildcard(raw):
         return [path]
     parent, pattern = os.path.split(path)
     try:
@@ -43,10 +50,10 @@ def _named(spelt: str, folder: str) -> list[str]:
     return [os.path.join(parent, name) for name in shown if globs.matches(name, [pattern])]
 
 
-def _mark_start(event: HookEvent, site: HookProject) -> None:
-    """A turn that no prompt began must still be guarded from its first command on."""
-    state = state_folder(site.root)
+def _mark_start(event: HookEvent, project: HookProject) -> None:
+    """Record the turn's start if no prompt did, so that it is guarded from its first command on."""
+    state = state_folder(project.root)
     if state and not os.path.exists(turn_file(state, event.session)):
-        from citepack.hook.turns import begin_quietly
+        from citepack.hook.turns import begin_quietly  # slow, and needed at most once a turn
 
-        begin_quietly(event, site)
+        begin_quietly(event, project)

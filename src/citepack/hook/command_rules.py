@@ -1,11 +1,14 @@
-"""Judging a shell command: the programs that it runs, and the files that it reads and writes."""
+"""Checks a shell command: the programs that it runs, and the files that it reads and writes.
+
+The search and write rules are imported on use, since most commands need neither.
+"""
 
 import os
 from collections.abc import Iterator
 
 from citepack.hook.events import HookCall
 from citepack.hook.file_rules import read_denial, secret_denial
-from citepack.hook.human_only_commands import objection_to_citepack
+from citepack.hook.human_only_commands import human_only_denial
 from citepack.hook.project_rules import HookProject
 from citepack.hook.shell.model import UNKNOWN, FileUse, Invocation
 from citepack.hook.shell.tracer import Tracer
@@ -16,10 +19,10 @@ _MAX_SEARCHES = 20
 _STREAMS = ("/dev/", "/proc/self/fd/")
 
 
-def command_denials(site: HookProject, call: HookCall, folder: str) -> Iterator[str | None]:
+def command_denials(project: HookProject, call: HookCall, folder: str) -> Iterator[str | None]:
     def is_private(path: str) -> bool:
-        relative = os.path.relpath(os.path.realpath(path), site.root).replace(os.sep, "/")
-        return site.is_private_name(relative)
+        relative = os.path.relpath(os.path.realpath(path), project.root).replace(os.sep, "/")
+        return project.is_private_name(relative)
 
     command = call.command
     if not "".join(command).isascii():  # a lone surrogate is in no file's name
@@ -28,17 +31,17 @@ def command_denials(site: HookProject, call: HookCall, folder: str) -> Iterator[
         command = from_windows(command)
     tracer = Tracer(os.path.normpath(folder), is_private)
     tracer.trace(command)
-    yield from (objection_to_citepack(site, *run) for run in tracer.calls)
+    yield from (human_only_denial(project, *run) for run in tracer.calls)
     uses = [use for use in dict.fromkeys(tracer.uses) if not _is_stream(use.path)]
-    yield from (_to_reading(site, use) for use in uses if use.kind == "read")
+    yield from (_read_use_denial(project, use) for use in uses if use.kind == "read")
     if searches := [run for run, _ in tracer.calls if _is_search(run)]:
         from citepack.hook.search_rules import search_denial
 
-        yield from (search_denial(site, run) for run in searches[:_MAX_SEARCHES])
+        yield from (search_denial(project, run) for run in searches[:_MAX_SEARCHES])
     if changes := [use for use in uses if use.kind != "read"]:
         from citepack.hook.command_writes import write_denials
 
-        yield from write_denials(site, changes)
+        yield from write_denials(project, changes)
 
 
 def _is_search(call: Invocation) -> bool:
@@ -55,11 +58,11 @@ def _is_stream(path: str) -> bool:
     return is_device or os.path.basename(path).lower() == "nul"
 
 
-def _to_reading(site: HookProject, use: FileUse) -> str | None:
+def _read_use_denial(project: HookProject, use: FileUse) -> str | None:
     if UNKNOWN in use.path:  # `$DIR/.env` is a credential in any folder
         known = use.path.rpartition(UNKNOWN)[2].partition("/")[2]
         is_plain = ".git/" not in known and not known.endswith(".pem") and not use.if_exists
         return secret_denial(known) if is_plain and is_credential(known) else None
     if use.if_exists and not os.path.isfile(use.path):
         return None
-    return read_denial(site, use.path)
+    return read_denial(project, use.path)

@@ -1,4 +1,4 @@
-"""Judging what a shell command would write.
+"""Checks what a shell command would write.
 
 A command may do more than an edit tool: it may write in the temporary folder, and write or remove
 what git ignores, such as logs and build output, unless that is a credential or an agent's settings.
@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from citepack.core import globs
 from citepack.hook import git_files
-from citepack.hook.file_rules import decide, explain, forms, outside_denial
+from citepack.hook.file_rules import decide, explain, outside_denial, paths_to_check
 from citepack.hook.project_rules import HookProject
 from citepack.hook.replies import LEAVE_IT
 from citepack.hook.shell.model import UNKNOWN, FileUse
@@ -22,27 +22,27 @@ from citepack.repo.work_tree import PINNED_ROLE_FILE, STATE_FOLDER, git_dir_of
 
 _ROLE_PIN = f"/{STATE_FOLDER}/{PINNED_ROLE_FILE}"
 _ROLE_CODES = ("outside_boundary", "propose_only", "no_role", "approval_required")
-_MOST_REASONS = 10
+_MAX_REASONS = 10
 
 
-def write_denials(site: HookProject, uses: list[FileUse]) -> Iterator[str]:
+def write_denials(project: HookProject, uses: list[FileUse]) -> Iterator[str]:
     by_root: defaultdict[str, list[FileUse]] = defaultdict(list)
     for use in uses:
         if use.path.startswith(UNKNOWN) and use.path.endswith(_ROLE_PIN):
             yield f"That file pins the role. {LEAVE_IT}"
-        for target in _targets(site, use):
-            root, relative = site.place(target.path)
+        for target in _targets(project, use):
+            root, relative = project.split_path(target.path)
             if root is None:
                 if reason := _outside_denial(target):
                     yield reason
             # Removing a scratch clone or a work tree is not a change to its files.
-            elif relative != "." or root == site.root or target.kind != "replace":
+            elif relative != "." or root == project.root or target.kind != "replace":
                 by_root[root].append(target._replace(path=relative))
     for root, inside in by_root.items():
-        yield from _ProjectWrites(site, root).denials(inside)
+        yield from _ProjectWrites(project, root).denials(inside)
 
 
-def _targets(site: HookProject, use: FileUse) -> list[FileUse]:
+def _targets(project: HookProject, use: FileUse) -> list[FileUse]:
     """The use with its links resolved, if it would change anything that is known."""
     if UNKNOWN in use.path:
         if use.path.startswith(UNKNOWN) or use.if_exists or use.kind == "restore":
@@ -52,10 +52,10 @@ def _targets(site: HookProject, use: FileUse) -> list[FileUse]:
         return [FileUse("fill", folder, source=use.path.rpartition(UNKNOWN)[2].partition("/")[0])]
     if use.if_exists and not os.path.lexists(use.path):
         return []
-    paths = forms(use.path)
+    paths = paths_to_check(use.path)
     if use.kind == "replace":
-        is_above = site.root.startswith(os.path.join(paths[-1], ""))
-        paths = [site.root if is_above else paths[-1]]
+        is_above = project.root.startswith(os.path.join(paths[-1], ""))
+        paths = [project.root if is_above else paths[-1]]
     return [use._replace(path=path) for path in (paths[:1] if use.kind == "fill" else paths)]
 
 
@@ -84,27 +84,27 @@ def _is_scratch(path: str) -> bool:
 
 
 class _ProjectWrites:
-    """Judges paths from one project's root. git is asked only when the answer depends on it."""
+    """Checks paths relative to one project's root. git is run only when the answer needs it."""
 
-    def __init__(self, site: HookProject, root: str) -> None:
-        self._site = site
+    def __init__(self, project: HookProject, root: str) -> None:
+        self._project = project
         self._root = root
 
     def denials(self, uses: list[FileUse]) -> Iterator[str]:
-        boundary = self._site.boundary(self._root)
+        boundary = self._project.boundary(self._root)
         folders = [use.path for use in uses if use.kind == "replace" and self._is_folder(use.path)]
         listed = git_files.files_below(self._root, folders)
         if listed:  # a folder that is ignored whole is output, whatever it holds
-            listed += filter(_is_kept, git_files.ignored_below(self._root, folders))
+            listed += filter(_is_protected, git_files.ignored_below(self._root, folders))
         sources = {use.source for use in uses if use.kind == "restore"}
         for source in sources:
             paths = [use.path for use in uses if use.kind == "restore" and use.source == source]
             listed += git_files.differing(self._root, source, paths)
         found = 0
         for path in dict.fromkeys(listed):  # being ignored excuses none of these
-            if (decision := decide(self._site, self._root, path)) != WRITABLE:
+            if (decision := decide(self._project, self._root, path)) != WRITABLE:
                 yield explain(boundary, decision, path)
-                if (found := found + 1) == _MOST_REASONS:
+                if (found := found + 1) == _MAX_REASONS:
                     return
         refused = {
             probe: (path, decision)
@@ -114,7 +114,7 @@ class _ProjectWrites:
         }
         excusable = [probe for probe, (path, why) in refused.items() if _is_excusable(path, why)]
         ignored = git_files.ignored(self._root, excusable)
-        for probe in [probe for probe in refused if probe not in ignored][:_MOST_REASONS]:
+        for probe in [probe for probe in refused if probe not in ignored][:_MAX_REASONS]:
             path, decision = refused[probe]
             yield explain(boundary, decision, path)
 
@@ -137,17 +137,17 @@ class _ProjectWrites:
         elif self._is_folder(use.path):
             paths = self._unlisted_below(use.path) if use.kind == "replace" else []
         for path in paths:
-            yield path, path, decide(self._site, self._root, path)
+            yield path, path, decide(self._project, self._root, path)
 
     def _unlisted_below(self, folder: str) -> list[str]:
-        """What must not go with a folder although git doesn't list it."""
+        """The protected files inside a folder that git doesn't list."""
         if folder == "." or protected.is_git_internal(folder):
             return [".git" if folder == "." else folder]
         has_settings = any(name.startswith(f"{folder}/") for name in protected.CONTROL_FILES)
         if not has_settings and not is_credential(f"{folder}/-"):
             return []
         found = walk(os.path.join(self._root, folder))
-        return [*filter(_is_kept, (f"{folder}/{name}" for name, e in found if not e.is_dir()))]
+        return [*filter(_is_protected, (f"{folder}/{name}" for name, e in found if not e.is_dir()))]
 
 
 def _decide_folder(boundary: Boundary, folder: str) -> Decision:
@@ -171,7 +171,7 @@ def _is_excusable(path: str, decision: Decision) -> bool:
     return decision.code in _ROLE_CODES and not _is_control_file(path)
 
 
-def _is_kept(path: str) -> bool:
+def _is_protected(path: str) -> bool:
     """Whether a file matters even when git ignores it."""
     return _is_control_file(path) or is_credential(path)
 

@@ -1,8 +1,8 @@
-"""From a host's payload to an exit status.
+"""The hook's entry point: reads a host's payload, and answers with an exit status.
 
 Hosts let a call through when a hook fails in any way but status 2. So before a tool every failure
 of ours is a denial, and at other events none is: there, status 2 would discard the person's
-prompt or keep the agent from ever stopping.
+prompt or keep the agent from ever stopping. Each stage imports only the modules that it needs.
 """
 
 import gc
@@ -54,18 +54,18 @@ def respond(payload: bytes, options: Options) -> HookReply:
 def _answer(event: HookEvent, host: str | None, options: Options) -> HookReply:
     from citepack.hook.project_rules import HookProject
 
-    site = HookProject(event, options.role or os.environ.get("CITEPACK_ROLE") or None)
+    project = HookProject(event, options.role or os.environ.get("CITEPACK_ROLE") or None)
     if event.stage == "tool":
-        from citepack.hook.before_tool import objection
+        from citepack.hook.before_tool import denial_reason
 
-        reason = objection(event, site)
+        reason = denial_reason(event, project)
         return (warning if options.warn else denial)(host, reason) if reason else PASS
     if event.stage in ("prompt", "stop"):
         from citepack.hook import turns
 
         if event.stage == "stop":
-            return turns.on_stop(event, site, host, warn=options.warn)
-        return turns.on_prompt(event, site, host, with_pack=options.pack)
+            return turns.on_stop(event, project, host, warn=options.warn)
+        return turns.on_prompt(event, project, host, with_pack=options.pack)
     return PASS
 
 

@@ -1,4 +1,4 @@
-"""The five hosts' payloads, read into one shape."""
+"""Parses the five hosts' hook payloads into one form."""
 
 import json
 import os
@@ -61,7 +61,7 @@ class HookEvent(NamedTuple):
 
 
 class HookCall(NamedTuple):
-    """What a tool is about to do. Paths are as the host spelt them."""
+    """What a tool is about to do. Paths are as the host gave them."""
 
     writes: tuple[str, ...] = ()
     reads: tuple[str, ...] = ()
@@ -73,14 +73,14 @@ class HookCall(NamedTuple):
 
 
 def guess_stage(payload: bytes) -> str:
-    """For a payload that may not parse. When in doubt it is a tool call, and so is denied."""
+    """Guess the stage of a payload that may not parse. The default, a tool call, is denied."""
     name = re.search(rb'"hook_?[eE]vent_?[nN]ame"\s*:\s*"(\w+)"', payload)
     return _STAGE_OF.get(name[1].decode().lower(), "tool") if name else "tool"
 
 
 def read_event(payload: bytes, assumed_stage: str, folder: str | None = None) -> HookEvent:
     try:
-        fields = json.loads(payload)  # from bytes, it takes a BOM and UTF-16 in its stride
+        fields = json.loads(payload)  # given bytes, it handles a BOM and UTF-16
     except (ValueError, RecursionError) as error:
         raise PayloadError(f"The hook's input is not JSON ({error}).") from error
     if not isinstance(fields, dict):
@@ -134,25 +134,25 @@ def patched_paths(patch: str) -> list[str]:
     return [line.partition(":")[2].strip() for line in lines if line.startswith(_PATCH_HEADERS)]
 
 
-def local_path(spelt: str, folder: str) -> str:
+def local_path(raw: str, folder: str) -> str:
     """An absolute path for this system. `..` stays, since it may follow a link."""
-    if spelt.startswith("file://"):
-        from urllib.parse import unquote
+    if raw.startswith("file://"):
+        from urllib.parse import unquote  # seldom needed, and every hook call loads this module
 
-        spelt = unquote(spelt.removeprefix("file://"))
-    if "\0" in spelt or (not spelt.isascii() and re.search("[\ud800-\udc7f\udd00-\udfff]", spelt)):
-        raise PayloadError(f"No file can have the name {spelt!a}.")
-    if "\\" in spelt and not os.path.lexists(os.path.join(folder, spelt)):
-        spelt = spelt.replace("\\", "/")
-    if spelt[2:4] == ":/" and spelt[0] == "/":  # Cursor's /C:/Users
-        spelt = spelt[1:]
-    if spelt[1:3] == ":/" and os.name != "nt":
-        raise PayloadError(f"{spelt} is a Windows path, and the hook isn't running on Windows.")
-    return os.path.join(folder, os.path.expanduser(spelt))
+        raw = unquote(raw.removeprefix("file://"))
+    if "\0" in raw or (not raw.isascii() and re.search("[\ud800-\udc7f\udd00-\udfff]", raw)):
+        raise PayloadError(f"No file can have the name {raw!a}.")
+    if "\\" in raw and not os.path.lexists(os.path.join(folder, raw)):
+        raw = raw.replace("\\", "/")
+    if raw[2:4] == ":/" and raw[0] == "/":  # Cursor's /C:/Users
+        raw = raw[1:]
+    if raw[1:3] == ":/" and os.name != "nt":
+        raise PayloadError(f"{raw} is a Windows path, and the hook isn't running on Windows.")
+    return os.path.join(folder, os.path.expanduser(raw))
 
 
 def _stage(name: str, fields: dict[str, Any]) -> str:
-    """An event that we don't know is still judged, when it announces a tool that hasn't run."""
+    """The event's stage. An unknown one counts as a tool call if its tool hasn't run yet."""
     is_ahead = "tool_input" in fields and not name.lower().startswith(("post", "after"))
     return _STAGE_OF.get(name.lower(), "tool" if is_ahead else "other")
 
@@ -168,7 +168,7 @@ def _arguments(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _paths(value: object, keys: frozenset[str]) -> Iterator[str]:
-    """At any depth, since one call may carry a list of edits."""
+    """Find the paths under `keys` at any depth, since one call may carry a list of edits."""
     if isinstance(value, dict):
         for key, item in value.items():
             if _plain(key) in keys:

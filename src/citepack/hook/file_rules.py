@@ -1,4 +1,4 @@
-"""Whether one file may be read or written, with the reason in words for the agent."""
+"""Decides whether one file may be read or written, and words the reason for the agent."""
 
 import os
 import re
@@ -33,27 +33,27 @@ _SECRET_IN_GIT_CONFIG = (
 _MAX_FOLDERS_SEARCHED = 200
 
 
-def forms(path: str) -> list[str]:
-    """A link answers for its target, and then for its own name."""
+def paths_to_check(path: str) -> list[str]:
+    """The paths to check for this one: a link's target, and then its own name."""
     folder, name = os.path.split(path)
     own = os.path.normpath(os.path.join(os.path.realpath(folder), name))
     return list(dict.fromkeys((os.path.realpath(path), own)))
 
 
-def write_denial(site: HookProject, path: str, *, may_add_key: bool = False) -> str | None:
-    for root, relative in map(site.place, forms(path)):
+def write_denial(project: HookProject, path: str, *, may_add_key: bool = False) -> str | None:
+    for root, relative in map(project.split_path, paths_to_check(path)):
         if root is None:
             if reason := outside_denial(relative):
                 return reason
             continue
-        decision = decide(site, root, relative, may_add_key=may_add_key)
+        decision = decide(project, root, relative, may_add_key=may_add_key)
         if decision.code != "writable":
-            return explain(site.boundary(root), decision, relative)
+            return explain(project.boundary(root), decision, relative)
     return None
 
 
 def outside_denial(path: str) -> str | None:
-    """For a write to a path that is in no project."""
+    """Why a write to a path outside every project is denied, if it is."""
     is_secret = is_credential_file("", path) or path.endswith(_LOGIN_FILES)
     is_identity = path.endswith(".pub") and is_credential(path)  # servers are told to trust it
     if is_secret or is_identity or globs.matches(path, _AGENT_SETTINGS):
@@ -61,9 +61,9 @@ def outside_denial(path: str) -> str | None:
     return None
 
 
-def decide(site: HookProject, root: str, path: str, *, may_add_key: bool = False) -> Decision:
+def decide(project: HookProject, root: str, path: str, *, may_add_key: bool = False) -> Decision:
     """The role's right to a path. A certificate is an ordinary file while it holds no key."""
-    boundary = site.boundary(root)
+    boundary = project.boundary(root)
     if may_be_certificate(path) and not may_add_key:
         is_new = not os.path.lexists(os.path.join(root, path)) and not path.endswith(".key")
         if is_new or is_public_certificate(root, path):
@@ -88,14 +88,14 @@ def _advice(boundary: Boundary, decision: Decision, path: str) -> str:
     return f"Don't write it another way. Propose a {handoff}: tell the person what must change."
 
 
-def read_denial(site: HookProject, path: str) -> str | None:
-    for form in forms(path):
-        root, relative = site.place(form)
+def read_denial(project: HookProject, path: str) -> str | None:
+    for form in paths_to_check(path):
+        root, relative = project.split_path(form)
         if _holds_secrets(root or "", relative) or (not root and relative.endswith(_LOGIN_FILES)):
             return secret_denial(relative)
         # `private/**` also covers a search of the folder `private`.
         name = f"{relative}/-" if os.path.isdir(form) and relative != "." else relative
-        if root and globs.matches(name, site.rules(root).never_read):
+        if root and globs.matches(name, project.rules(root).never_read):
             return f"{relative} is listed under never_read in citepack.toml."
     return None
 
@@ -129,6 +129,6 @@ def _is_missing_public_key(path: str) -> bool:
 
 
 def _has_token(git_config: str) -> bool:
-    """A remote's URL may hold a token, and CI checkouts put one in a header."""
+    """Whether git's settings contain a token, in a remote's URL or a CI checkout's header."""
     with open(git_config, "rb") as file:
         return re.search(_SECRET_IN_GIT_CONFIG, file.read()) is not None

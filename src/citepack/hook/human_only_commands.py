@@ -1,4 +1,4 @@
-"""Which of citepack's own commands are for a person to give, and not for an agent."""
+"""Denies an agent the citepack commands that only a person may run."""
 
 from citepack.hook.project_rules import HookProject
 from citepack.hook.replies import LEAVE_IT
@@ -8,7 +8,7 @@ from citepack.hook.shell.programs import PROGRAMS
 HUMAN_ONLY_COMMANDS = (
     *("approve", "install", "uninstall", "role use", "handoff accept", "handoff reject"),
     *("draft accept", "draft reject", "draft review", "knowledge confirm", "fact confirm"),
-    "fact add",  # a fact is fresh from the start, on its author's word
+    "fact add",  # a new fact counts as fresh, with no review
     "gc",  # it deletes what `undo` needs
     *("login", "studio"),  # one chooses where code is sent; the other's token acts as the person
     # These ask on a terminal, which an agent may have, or put a person's review on record.
@@ -20,8 +20,8 @@ _SWITCHES = frozenset({*_CONSENT_FLAGS, "--json", "--warn", "--prompt-pack", "--
 _ONLY_TEXT = frozenset("echo printf : man which ls gh test [".split())
 
 
-def objection_to_citepack(site: HookProject, call: Invocation, role: str | None) -> str | None:
-    """`role` is what the script set `CITEPACK_ROLE` to."""
+def human_only_denial(project: HookProject, call: Invocation, role: str | None) -> str | None:
+    """Why an agent may not run this, if so. `role` is what the script set `CITEPACK_ROLE` to."""
     arguments = _citepack_arguments(call)
     if arguments is None:
         return None
@@ -40,18 +40,21 @@ def objection_to_citepack(site: HookProject, call: Invocation, role: str | None)
         if command in HUMAN_ONLY_COMMANDS:
             return f"`citepack {command}` is a person's decision. {LEAVE_IT}"
     if not _CONSENT_FLAGS.isdisjoint(arguments):
-        instead = "Use citepack's `apply` tool, which asks. " * (names[:1] == ["apply"])
+        instead = "Use citepack's `apply` tool, which asks. " if names[:1] == ["apply"] else ""
         return f"Only a person confirms this. {instead}{LEAVE_IT}"
     roles = {word for before, word in pairs if before == "--role"}
     roles.update(word.partition("=")[2] for word in arguments if word.startswith("--role="))
     roles.update(filter(None, [role]))
-    if roles and roles != {site.boundary(site.root).name}:
+    if roles and roles != {project.boundary(project.root).name}:
         return f"An agent doesn't choose its own role. {LEAVE_IT}"
     return None
 
 
 def _citepack_arguments(call: Invocation) -> list[str] | None:
-    """A launcher that we don't know, or `$TOOL`, counts if a two-word command of ours follows."""
+    """citepack's arguments, if this runs it.
+
+    An unknown launcher, or `$TOOL`, counts if `approve` or a two-word human-only command follows.
+    """
     if call.program == "citepack":
         return call.arguments
     if call.program in PROGRAMS or call.program in _ONLY_TEXT:

@@ -1,7 +1,8 @@
-"""Which project a path belongs to, and that project's rules, found without the slow imports.
+"""Finds a path's project and that project's rules, without the slow imports.
 
-Checking `citepack.toml` takes longer than a hook may. So the checked rules are kept beside the
+Checking `citepack.toml` takes longer than a hook may. So the checked rules are cached beside the
 local state together with the text that they came from, and serve while that text is the same.
+The slow modules are imported inside the functions that run when the cache can't answer.
 """
 
 import json
@@ -13,7 +14,7 @@ from citepack.core import globs
 from citepack.core.version import __version__
 from citepack.hook.events import HookEvent
 from citepack.policy.boundary import Boundary
-from citepack.policy.roles import Policy, Role
+from citepack.policy.roles import Policy, Role, policy_of
 from citepack.repo.credentials import is_credential
 from citepack.repo.work_tree import PINNED_ROLE_FILE, SANDBOX_FOLDER, STATE_FOLDER, git_dir_of
 
@@ -30,7 +31,7 @@ class Rules(NamedTuple):
 
 
 class HookProject:
-    """Where an agent is at work, and in which role it was started."""
+    """The project that an agent works in, and the role in which it was started."""
 
     def __init__(self, event: HookEvent, role: str | None) -> None:
         self.role = role
@@ -41,10 +42,10 @@ class HookProject:
         # `cwd` may have moved on to a linked work tree, which is a project of its own.
         self.root = self._nearest_root(self._cwd, with_settings=True) or opened
 
-    def place(self, path: str) -> tuple[str | None, str]:
-        """The root of the project that answers for a real path, and the path from there."""
+    def split_path(self, path: str) -> tuple[str | None, str]:
+        """The root of the project that a resolved path belongs to, and the path relative to it."""
         root = self._nearest_root(path, with_settings=True)
-        if _holds(self.root, path) and not (root and _holds(self.root, root)):
+        if _contains(self.root, path) and not (root and _contains(self.root, root)):
             root = self.root
         relative = os.path.relpath(path, root) if root else path
         return root, relative.replace(os.sep, "/")
@@ -72,9 +73,9 @@ class HookProject:
                 return Boundary(policy, role)
         from citepack.operations.roles import current_boundary
 
-        return current_boundary(self.project(root))
+        return current_boundary(self.open(root))
 
-    def project(self, root: str) -> "Project":
+    def open(self, root: str) -> "Project":
         from citepack.operations.project import Project
         from citepack.repo.location import locate
 
@@ -82,7 +83,7 @@ class HookProject:
 
     def _folder_in(self, root: str) -> str:
         """The folder that may choose a role: where the agent started, not where it has gone."""
-        inside = _holds(root, self._started_in) and self._nearest_root(self._started_in) == root
+        inside = _contains(root, self._started_in) and self._nearest_root(self._started_in) == root
         return self._started_in if inside and os.path.isdir(self._started_in) else root
 
     @staticmethod
@@ -102,17 +103,15 @@ class HookProject:
         state = state_folder(root)
         cache = os.path.join(state, _CHECKED_RULES_FILE) if state else ""
         with suppress(ValueError, KeyError, TypeError):
-            kept = json.loads(_read(cache))
-            if kept["source"] == source and source[1]:
-                return _rules_from(kept)
+            cached = json.loads(_read(cache))
+            if cached["source"] == source and source[1]:
+                return _rules_from(cached)
 
-        from citepack.policy.roles import policy_of
-
-        settings = self.project(root).settings
+        settings = self.open(root).settings
         policy = policy_of(settings, is_credential)
         if state and source[1] == _read(settings_file):
-            kept = {"source": source, "policy": policy[1:], "never": settings.sources.never_read}
-            _keep(cache, json.dumps(kept))
+            cached = {"source": source, "policy": policy[1:], "never": settings.sources.never_read}
+            _write_cache(cache, json.dumps(cached))
         return Rules(policy, settings.sources.never_read)
 
 
@@ -124,16 +123,16 @@ def state_folder(root: str) -> str | None:
     return os.path.join(git_dir, STATE_FOLDER)
 
 
-def _rules_from(kept: dict[str, Any]) -> Rules:
+def _rules_from(cached: dict[str, Any]) -> Rules:
     def frozen(values: list[Any]) -> list[Any]:
         return [tuple(value) if isinstance(value, list) else value for value in values]
 
-    roles, *common = kept["policy"]
+    roles, *common = cached["policy"]
     policy = Policy(is_credential, tuple(Role(*frozen(role)) for role in roles), *frozen(common))
-    return Rules(policy, tuple(kept["never"]))
+    return Rules(policy, tuple(cached["never"]))
 
 
-def _holds(folder: str, path: str) -> bool:
+def _contains(folder: str, path: str) -> bool:
     return os.path.normcase(path + os.sep).startswith(os.path.normcase(os.path.join(folder, "")))
 
 
@@ -144,7 +143,7 @@ def _read(path: str) -> str:
         return file.read().decode("utf-8", "surrogateescape")
 
 
-def _keep(path: str, text: str) -> None:
+def _write_cache(path: str, text: str) -> None:
     from pathlib import Path
 
     from citepack.core.files import replace_file

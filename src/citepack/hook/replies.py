@@ -1,4 +1,4 @@
-"""Each thing that a hook can say, in each host's form."""
+"""Builds the hook's replies, in each host's format."""
 
 import json
 import sys
@@ -38,7 +38,7 @@ def denial(host: str | None, reason: str) -> HookReply:
 
 
 def warning(host: str | None, reason: str) -> HookReply:
-    """For the person. The agent goes on."""
+    """A warning for the person, which doesn't stop the agent."""
     text = f"{SIGNATURE}warning: {reason}"
     return HookReply(0, None if host == "cursor" else {"systemMessage": text}, text)
 

@@ -1,4 +1,4 @@
-"""Judging a search over folders: whether it would print a line of a file that is never read."""
+"""Checks whether a search over folders would print a line of a file that mustn't be read."""
 
 import os
 import re
@@ -21,25 +21,26 @@ _MAX_BYTES = 256 * 1024
 _NAMES_ONLY = "-l --files-with-matches --files-without-match -c --count -q --quiet --help --version"
 
 
-def search_denial(site: HookProject, call: Invocation) -> str | None:
+def search_denial(project: HookProject, call: Invocation) -> str | None:
     if call.program == "rg":
-        found, advice = _ripgrep(site, call), "-g '!{name}'"
+        found, advice = _ripgrep(project, call), "-g '!{name}'"
     elif call.program != "git":
-        found, advice = _grep(site, call), "--exclude='{name}'"
+        found, advice = _grep(project, call), "--exclude='{name}'"
     elif (inner := subcommand(call)) and inner.program == "grep":
-        found, advice = _git_grep(site, inner), "the pathspec ':!*{name}'"
+        found, advice = _git_grep(project, inner), "the pathspec ':!*{name}'"
     else:
         return None
     if not (paths := [*found]):
         return None
     names = dict.fromkeys(map(os.path.basename, paths))
+    shown = project.split_path(paths[0])[1]
     return (
-        f"This search would print lines of {site.place(paths[0])[1]}, which isn't to be read. "
+        f"This search would print lines of {shown}, which isn't to be read. "
         f"Add {' '.join(advice.format(name=name) for name in names)}, or search a narrower folder."
     )
 
 
-def _grep(site: HookProject, call: Invocation) -> Iterator[str]:
+def _grep(project: HookProject, call: Invocation) -> Iterator[str]:
     parsed = ParsedArguments(call.arguments, f"{GREP.valued} {GREP.reads}")
     is_recursive = parsed.has("-r -R --recursive --dereference-recursive")
     if parsed.has(f"{_NAMES_ONLY} -L") or not (is_recursive or parsed.value("-d") == "recurse"):
@@ -47,15 +48,15 @@ def _grep(site: HookProject, call: Invocation) -> Iterator[str]:
     is_basic = call.program != "egrep" and not parsed.has("-E --extended-regexp -P --perl-regexp")
     prints = _prints(parsed, is_basic=is_basic, is_fixed=call.program == "fgrep")
     included = parsed.values("--include") or ["*"]
-    for path, (*folders, name) in _private_files(site, call, _paths(parsed)):
-        is_skipped = _named([name], parsed.values("--exclude")) or _named(
+    for path, (*folders, name) in _private_files(project, call, _paths(parsed)):
+        is_skipped = _any_match([name], parsed.values("--exclude")) or _any_match(
             folders, parsed.values("--exclude-dir")
         )
-        if _named([name], included) and not is_skipped and prints(path):
+        if _any_match([name], included) and not is_skipped and prints(path):
             yield path
 
 
-def _ripgrep(site: HookProject, call: Invocation) -> Iterator[str]:
+def _ripgrep(project: HookProject, call: Invocation) -> Iterator[str]:
     parsed = ParsedArguments(call.arguments, f"{RIPGREP.valued} {RIPGREP.reads}")
     if parsed.has(f"{_NAMES_ONLY} --files --count-matches") or (
         call.is_piped and not _paths(parsed)
@@ -68,23 +69,23 @@ def _ripgrep(site: HookProject, call: Invocation) -> Iterator[str]:
     excluded += (f"*.{name}" for name in parsed.values("-T --type-not"))
     types = [f"*.{name.replace('yaml', 'y*ml')}" for name in parsed.values("-t --type")]
     unrestricted = len(parsed.values("-u --unrestricted"))
-    for path, parts in _private_files(site, call, _paths(parsed)):
+    for path, parts in _private_files(project, call, _paths(parsed)):
         spellings = ["/".join(parts[:end]) for end in range(1, len(parts) + 1)]
-        is_wanted = _named([parts[-1], spellings[-1]], included + types or ["*"])
-        if not is_wanted or _named(parts + spellings, excluded):
+        is_wanted = _any_match([parts[-1], spellings[-1]], included + types or ["*"])
+        if not is_wanted or _any_match(parts + spellings, excluded):
             continue
         # A file that a glob names is searched even if it is hidden or ignored. Its folders aren't.
         judged = parts[:-1] if included else parts
         is_hidden = any(part[0] == "." for part in judged)
         if (is_hidden and unrestricted < 2 and not parsed.has("-. --hidden")) or not prints(path):
             continue
-        root, relative = site.place(os.path.dirname(path) if included else path)
+        root, relative = project.split_path(os.path.dirname(path) if included else path)
         obeys_rules = judged and not unrestricted and not parsed.has("--no-ignore --no-ignore-vcs")
         if not (root and obeys_rules and relative in git_files.ignored(root, [relative])):
             yield path
 
 
-def _git_grep(site: HookProject, call: Invocation) -> Iterator[str]:
+def _git_grep(project: HookProject, call: Invocation) -> Iterator[str]:
     parsed = ParsedArguments(call.arguments, GREP_VALUED)
     if parsed.has(f"{_NAMES_ONLY} -L --name-only"):
         return
@@ -97,7 +98,7 @@ def _git_grep(site: HookProject, call: Invocation) -> Iterator[str]:
     options = ["--cached", "--others"] if parsed.has("--untracked --no-index") else ["--cached"]
     if parsed.has("--untracked --exclude-standard") and not parsed.has("--no-exclude-standard"):
         options.append("--exclude-standard")
-    printed = {"/".join(parts): p for p, parts in _private_files(site, call, []) if prints(p)}
+    printed = {"/".join(parts): p for p, parts in _private_files(project, call, []) if prints(p)}
     if printed:
         listed = git_files.listed(call.folder, options, pathspecs or ["."])
         yield from (printed[name] for name in listed if name in printed)
@@ -107,26 +108,26 @@ def _paths(parsed: ParsedArguments) -> list[str]:
     return parsed.operands[0 if parsed.has("-e --regexp -f --file") else 1 :]
 
 
-def _named(names: list[str], globs: list[str]) -> bool:
+def _any_match(names: list[str], globs: list[str]) -> bool:
     bare = [glob.removeprefix("**/").removeprefix("./").strip("/") for glob in globs]
     return any(fnmatchcase(name, glob) for name in names for glob in bare)
 
 
 def _private_files(
-    site: HookProject, call: Invocation, paths: list[str]
+    project: HookProject, call: Invocation, paths: list[str]
 ) -> Iterator[tuple[str, list[str]]]:
-    """Those nearest the top of the searched folders, each with the parts of its path from there."""
+    """The private files nearest the top of the searched folders, with their paths' parts."""
     tops = [top for top in map(call.resolve, paths or ["."]) if os.path.isdir(top)]
     found = (
         (os.path.join(top, inner), inner.split("/"))
         for top in map(os.path.realpath, tops)
-        for above in [site.place(top)[1] + "/"]
+        for above in [project.split_path(top)[1] + "/"]
         for name, entry in islice(walk(top), _MAX_ENTRIES // len(tops))
         for inner in [f"{name}/config" if entry.name == ".git" else name]
-        if site.is_private_name((above + inner).removeprefix("./"))
+        if project.is_private_name((above + inner).removeprefix("./"))
     )
     files = (file for file in found if os.path.isfile(file[0]) and not os.path.islink(file[0]))
-    return (file for file in islice(files, _MAX_FILES) if read_denial(site, file[0]))
+    return (file for file in islice(files, _MAX_FILES) if read_denial(project, file[0]))
 
 
 def _prints(

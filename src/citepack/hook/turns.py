@@ -1,4 +1,4 @@
-"""The start and the end of an agent's turn. These run once a turn, so they use the operations."""
+"""Handles the prompt and stop events. These run once a turn, so they may load the operations."""
 
 from contextlib import suppress
 
@@ -11,44 +11,44 @@ from citepack.hook.replies import PASS, HookReply, added_context, one_more_turn,
 from citepack.operations.changes.turns import AgentTurn, begin_turn, end_turn
 
 _PROMPT_BUDGET = 6_000  # Claude Code replaces more than 10,000 characters by a preview
-_MOST_FILES = 20
+_MAX_FILES = 20
 
 
 def on_prompt(
-    event: HookEvent, site: HookProject, host: str | None, *, with_pack: bool
+    event: HookEvent, project: HookProject, host: str | None, *, with_pack: bool
 ) -> HookReply:
-    project = site.project(site.root)
-    begin_turn(project, AgentTurn(event.session), recover=False)
+    opened = project.open(project.root)
+    begin_turn(opened, AgentTurn(event.session), recover=False)
     prompt = event.fields.get("prompt")
     if not with_pack or host == "cursor" or not isinstance(prompt, str):
         return PASS
     if not prompt.strip() or prompt.startswith("/"):  # the host's own commands
         return PASS
 
-    from citepack.context.render import render
+    from citepack.context.render import render  # slow, and a tool call may load this module
     from citepack.operations.evidence.pack import PackRequest, pack
 
-    found = pack(project, PackRequest(prompt[:MAX_TASK_CHARS], _PROMPT_BUDGET), recover=False)
+    found = pack(opened, PackRequest(prompt[:MAX_TASK_CHARS], _PROMPT_BUDGET), recover=False)
     if found.retrieval.actionability != "ready":
         return PASS
     return added_context(event.name or "UserPromptSubmit", render(found))
 
 
-def begin_quietly(event: HookEvent, site: HookProject) -> None:
-    """A command isn't denied for this: the agent may be about to mend what is wrong."""
+def begin_quietly(event: HookEvent, project: HookProject) -> None:
+    """Begin a turn, ignoring errors: the agent's command may be about to fix their cause."""
     with suppress(CitepackError):
-        begin_turn(site.project(site.root), AgentTurn(event.session), recover=False)
+        begin_turn(project.open(project.root), AgentTurn(event.session), recover=False)
 
 
-def on_stop(event: HookEvent, site: HookProject, host: str | None, *, warn: bool) -> HookReply:
-    report = end_turn(site.project(site.root), AgentTurn(event.session), recover=False)
+def on_stop(event: HookEvent, project: HookProject, host: str | None, *, warn: bool) -> HookReply:
+    report = end_turn(project.open(project.root), AgentTurn(event.session), recover=False)
     found = report.violations
     if not found:
         return PASS
     lines = [f"{pluralize(len(found), 'file')} changed during this turn without the right to:"]
-    lines += [f"- {one_line(violation.reason)}" for violation in found[:_MOST_FILES]]
-    if len(found) > _MOST_FILES:
-        lines.append(f"- and {len(found) - _MOST_FILES:,} more")
+    lines += [f"- {one_line(violation.reason)}" for violation in found[:_MAX_FILES]]
+    if len(found) > _MAX_FILES:
+        lines.append(f"- and {len(found) - _MAX_FILES:,} more")
     lines += [one_line(n.message) for n in report.diagnostics if n.code == "folder_not_searched"]
     if warn or event.is_continuing:
         return warning(host, "\n".join(lines))

@@ -1,1 +1,1 @@
-"""The agent hosts: where each keeps its settings, and how our entries get in and out."""
+"""The agent hosts: where each keeps its settings, and how citepack is added and removed."""

@@ -12,11 +12,11 @@ from citepack.hosts.launch_command import LaunchCommand
 from citepack.hosts.registry import HOSTS, INSTRUCTIONS_FILE, Host
 
 Found = dict[str, list[str]]
-"""The files and folders that were there before us, each with the keys that it had."""
+"""The files and folders that existed before the install, each with the keys that it had."""
 
 
 class Rewrite:
-    """`read` gives a project file's bytes, or None when there is none."""
+    """Plans an install or uninstall. `read` gives a file's bytes, or None if there is none."""
 
     def __init__(self, root: Path, read: Callable[[str], bytes | None], found: Found) -> None:
         self._root = root
@@ -33,7 +33,7 @@ class Rewrite:
     def install(self, hosts: Sequence[Host], launch: LaunchCommand) -> None:
         for host in hosts:
             if not self.has(host):
-                self._note_what_is_there(host)
+                self._record_existing(host)
             self._edit(host.server_file, partial(entries.add_server, host=host, launch=launch))
             self._edit(host.hooks_file, partial(entries.add_hooks, host=host, launch=launch))
             if own := self._own_instructions(host):
@@ -45,7 +45,7 @@ class Rewrite:
 
     def uninstall(self, hosts: Sequence[Host]) -> None:
         for host in hosts:
-            self._take_out(host)
+            self._remove_entries(host)
             if own := self._own_instructions(host):
                 self._edit(own[0], instructions_section.remove_section)
         if not any(self.has(host) for host in HOSTS.values() if host not in hosts):
@@ -54,18 +54,18 @@ class Rewrite:
     def has(self, host: Host) -> bool:
         """Whether any entry of ours is in the host's files."""
         trial = Rewrite(self._root, self._read, {})
-        trial._take_out(host)
+        trial._remove_entries(host)
         return bool(trial.changed)
 
-    def _take_out(self, host: Host) -> None:
+    def _remove_entries(self, host: Host) -> None:
         for path, remove in (
             (host.hooks_file, entries.remove_hooks),
             (host.server_file, entries.remove_server),
         ):
             self._edit(path, partial(remove, host=host, kept=self.found.get(path, ())))
 
-    def _note_what_is_there(self, host: Host) -> None:
-        """So that uninstalling takes away no empty file, folder or list that isn't ours."""
+    def _record_existing(self, host: Host) -> None:
+        """Record what exists, so that uninstalling keeps the user's empty files and lists."""
         own = host.own_instructions[:1] if host.own_instructions else ()
         for path in (host.server_file, host.hooks_file, *own, INSTRUCTIONS_FILE):
             for folder in map(Path.as_posix, Path(path).parents[:-1]):
@@ -83,7 +83,7 @@ class Rewrite:
                 continue  # editing it will fail too, and say why
 
     def _own_instructions(self, host: Host) -> tuple[str, str] | None:
-        """None also where one of the two files is a link to the other."""
+        """The host's own instructions file and import line, unless it and AGENTS.md are linked."""
         own = host.own_instructions
         names = (own[0], INSTRUCTIONS_FILE) if own else ()
         return own if len({os.path.realpath(self._root / name) for name in names}) == 2 else None
@@ -102,8 +102,9 @@ class Rewrite:
         except (ValueError, RecursionError, CitepackError) as error:
             cause = str(error).rstrip(".")
             line = getattr(error, "lineno", None) or getattr(error, "line", None)
-            problem = Diagnostic("left_alone", "error", f"Left as it is: {cause}.", named, line)
-            self.problems += [problem] * all(known.path != named for known in self.problems)
+            if all(known.path != named for known in self.problems):
+                message = f"Left as it is: {cause}."
+                self.problems.append(Diagnostic("left_alone", "error", message, named, line))
 
     def _real(self, path: str) -> str:
         real = Path(os.path.realpath(self._root / path))

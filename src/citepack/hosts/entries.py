@@ -1,6 +1,7 @@
-"""Our entries in a host's settings. Each function takes a file's text and gives the new text.
+"""Adds and removes citepack's entries in a host's settings, from a file's text to its new text.
 
-They raise `ValueError` for a file that doesn't parse or has another shape.
+The functions raise `ValueError` for a file that doesn't parse or has another shape. tomlkit is
+imported on use, since it is slow to load and `citepack --help` loads this module.
 """
 
 import re
@@ -18,7 +19,7 @@ _OUR_HOOK = rf" hook --host \w+ --event (?:{'|'.join(STAGES)})\b"
 
 
 def add_server(text: str, host: Host, launch: LaunchCommand) -> str:
-    """What the user added to our entry, such as `env` or `--role`, stays."""
+    """Add or update the MCP server. What the user added to it, such as `env` or `--role`, stays."""
     if host.server_file.endswith(".toml"):
         return _add_toml_server(text, host, launch)
     document, keys = JsoncDocument(text), (host.servers_key, _NAME)
@@ -74,13 +75,13 @@ def places_in(text: str, host: Host) -> list[str]:
     if not document.had_value:
         return [_NO_VALUE]
     places = [(host.servers_key,), ("version",), ("hooks",), *(("hooks", e) for e in host.events)]
-    return [_spelt(keys) for keys in places if document.get(keys) is not None]
+    return [_dotted(keys) for keys in places if document.get(keys) is not None]
 
 
 def _pruned(document: JsoncDocument, places: list[Keys], kept: Collection[str]) -> str:
-    """Drop what held only our entries, unless it was there before them. `""` is the file."""
+    """Remove containers that are now empty, unless they predate the install. `""` is the file."""
     for keys in places:
-        if document.is_bare(keys) and _spelt(keys) not in kept:
+        if document.is_bare(keys) and _dotted(keys) not in kept:
             document.remove(keys)
     if document.get(()) == {"version": 1} and "version" not in kept:
         document.remove(("version",))
@@ -89,7 +90,7 @@ def _pruned(document: JsoncDocument, places: list[Keys], kept: Collection[str]) 
     return "" if document.text.strip() == "{}" and "" not in kept else document.text
 
 
-def _spelt(keys: Keys) -> str:
+def _dotted(keys: Keys) -> str:
     return ".".join(map(str, keys))
 
 
@@ -156,6 +157,6 @@ def _remove_toml_server(text: str, host: Host) -> str:
         left = None
     if left is not None and {host.servers_key: {}} | left == expected:
         return text
-    holder: Any = document[host.servers_key]
-    del holder[_NAME]
+    parent: Any = document[host.servers_key]
+    del parent[_NAME]
     return tomlkit.dumps(document)

@@ -1,4 +1,4 @@
-"""Our marked section of an instructions file."""
+"""Adds and removes citepack's marked section in an instructions file such as AGENTS.md."""
 
 import re
 
@@ -39,7 +39,7 @@ def with_block(text: str, block: str) -> str:
     block = block.replace("\n", newline)
     if text and not text.endswith(newline):
         return text + newline * 2 + block
-    return text + newline * bool(text) + block + newline
+    return (text + newline if text else "") + block + newline
 
 
 def without_block(text: str, start: int, end: int) -> str:

@@ -1,4 +1,4 @@
-"""The command by which a host starts us, and a trial of it."""
+"""Builds the command with which a host starts citepack, and tests that it works."""
 
 import json
 import os
@@ -13,7 +13,7 @@ from typing import NamedTuple
 from citepack.core.errors import InputError
 from citepack.hosts.registry import Host
 
-_TRIAL_SECONDS = 60
+_TIMEOUT_SECONDS = 60
 _HANDSHAKE = {
     "protocolVersion": "2025-06-18",
     "capabilities": {},
@@ -31,25 +31,25 @@ class LaunchCommand(NamedTuple):
         return [*self.program, "mcp", *folder]
 
     def hook(self, host: Host, stage: str) -> str:
-        """A line for the shell."""
+        """The shell command that runs the hook for `stage`."""
         words = [*self.program, "hook", "--host", host.name, "--event", stage]
-        if stage == "prompt":
-            words += ["--pack"] * (self.prompt_pack and host.takes_context)
-        else:
-            words += ["--warn"] * self.warn
+        if stage == "prompt" and self.prompt_pack and host.takes_context:
+            words.append("--pack")
+        if stage != "prompt" and self.warn:
+            words.append("--warn")
         return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def find_program(typed: str | None) -> tuple[str, ...]:
-    """Plain `citepack` suits a whole team, but only where a host will find it.
+    """Choose how to start citepack. Plain `citepack` suits a team, if a host will find it.
 
     A host that is started from the desktop or another terminal has no virtual environment active.
     """
     if typed is not None:
         return _words(typed)
     folders = os.environ.get("PATH", "").split(os.pathsep)
-    lasting = [f for f in folders if os.path.isabs(f) and not _is_environment(Path(f).parent)]
-    if shutil.which("citepack", path=os.pathsep.join(lasting)):
+    permanent = [f for f in folders if os.path.isabs(f) and not _is_environment(Path(f).parent)]
+    if shutil.which("citepack", path=os.pathsep.join(permanent)):
         return ("citepack",)
     if script := shutil.which("citepack", path=os.path.dirname(sys.executable)):
         return (Path(script).as_posix(),)
@@ -85,7 +85,7 @@ def _try_hook(line: str, root: Path) -> None:
     payload = json.dumps({**event, "cwd": str(root)}).encode()
     try:
         done = subprocess.run(
-            line, shell=True, cwd=root, input=payload, capture_output=True, timeout=_TRIAL_SECONDS
+            line, shell=True, cwd=root, input=payload, capture_output=True, timeout=_TIMEOUT_SECONDS
         )
     except subprocess.TimeoutExpired as error:
         raise _failed(line, b"it didn't answer") from error
@@ -101,7 +101,7 @@ def _try_server(command: list[str], root: Path) -> None:
     except OSError as error:
         raise _failed(shlex.join(command), str(error).encode()) from error
     assert server.stdin and server.stdout
-    watchdog = threading.Timer(_TRIAL_SECONDS, server.kill)
+    watchdog = threading.Timer(_TIMEOUT_SECONDS, server.kill)
     watchdog.start()
     try:
         server.stdin.write(f"{json.dumps(request)}\n".encode())
@@ -110,10 +110,10 @@ def _try_server(command: list[str], root: Path) -> None:
     except OSError:
         answer = b""
     finally:
-        complaint = server.communicate()[1]
+        stderr = server.communicate()[1]
         watchdog.cancel()
     if b'"serverInfo"' not in answer:
-        raise _failed(shlex.join(command), complaint or answer or b"it didn't answer")
+        raise _failed(shlex.join(command), stderr or answer or b"it didn't answer")
 
 
 def _failed(command: str, output: bytes) -> InputError:

@@ -1,4 +1,4 @@
-"""What differs from host to host. The edit hook loads this: `typing` only."""
+"""The table of supported agent hosts. The hook loads this: `typing` only."""
 
 from typing import Literal, NamedTuple
 

@@ -1,4 +1,4 @@
-"""What one role may do to each path."""
+"""Decides whether a role may write, propose to or only read each path."""
 
 from collections.abc import Container
 from typing import TYPE_CHECKING, NamedTuple
@@ -73,8 +73,8 @@ class Boundary(NamedTuple):
         role = self.role
         if self.lacks_role:
             return Decision("read", "no_role", "can't be written, since no role is chosen")
-        if role and not _prevails(path, self.grants, (*role.propose, *role.read)):
-            if _prevails(path, role.propose, role.read):
+        if role and not _takes_precedence(path, self.grants, (*role.propose, *role.read)):
+            if _takes_precedence(path, role.propose, role.read):
                 reason = f"is propose-only for the role {role.name}"
                 return Decision("propose", "propose_only", reason)
             return Decision("read", "outside_boundary", f"is read-only for the role {role.name}")
@@ -119,8 +119,8 @@ class Boundary(NamedTuple):
         return max(owners, key=closeness).name
 
 
-def _prevails(path: str, wider: Patterns, narrower: Patterns) -> bool:
-    """Where patterns overlap the narrower right wins, unless the wider is an exception inside it.
+def _takes_precedence(path: str, wider: Patterns, narrower: Patterns) -> bool:
+    """Whether `wider` applies. The narrower right wins, unless `wider` is an exception inside it.
 
     A restriction ignores case, since the file system may.
     """

@@ -1,4 +1,4 @@
-"""Paths with rules of their own, whatever the roles say."""
+"""Lists the paths that are protected whatever the roles say, such as `.git` and agent settings."""
 
 import re
 

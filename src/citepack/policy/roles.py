@@ -25,7 +25,7 @@ class Role(NamedTuple):
 
     @property
     def folder(self) -> str | None:
-        """`root` in its plain form; empty for the project's own."""
+        """`root` normalized; empty for the project's root."""
         if self.root is None:
             return None
         return "" if self.root == "." else globs.fixed_prefix(globs.alternatives(self.root)[0])
@@ -50,7 +50,7 @@ class Policy(NamedTuple):
         return next((role for role in self.roles if role.name == name), None)
 
     def role_at(self, folder: str) -> Role | None:
-        """The role with the deepest root that holds `folder`. A tie picks nobody."""
+        """The role with the deepest root that contains `folder`. None if there is a tie."""
         depths = {
             role: len(root)
             for role in self.roles

@@ -1,4 +1,4 @@
-"""A first set of roles, from who owns what and how the workspace is laid out."""
+"""Suggests initial roles from CODEOWNERS and the workspace's layout."""
 
 import re
 from collections.abc import Callable, Collection, Sequence
@@ -48,26 +48,26 @@ def suggest_roles(
     """A role for each member, one for each other owner, and one for whatever is left."""
     roles: list[Role] = []
     for folder in folders:
-        roles.append(_member_role(_unused(folder, roles), folder, rules, tests_of(folder)))
+        roles.append(_member_role(_unique_name(folder, roles), folder, rules, tests_of(folder)))
     claimed = [f"{folder}/**" for folder in folders]
     others = [r for r in rules if r.owners and not any(globs.covers(c, r.pattern) for c in claimed)]
     for owners in dict.fromkeys(rule.owners for rule in others):
         own = [rule.pattern for rule in others if rule.owners == owners]
         first = next(index for index, rule in enumerate(rules) if rule.pattern == own[0])
         later = [rule.pattern for rule in rules[first:] if rule.owners != owners]
-        carved = [p for p in (*claimed, *later) if any(_may_overlap(p, mine) for mine in own)]
+        excluded = [p for p in (*claimed, *later) if any(_may_overlap(p, mine) for mine in own)]
         role = Role(
-            _unused(re.sub(r"(?<=.)@.*", "", owners[0]), roles),
+            _unique_name(re.sub(r"(?<=.)@.*", "", owners[0]), roles),
             f"Owned by {' '.join(owners)}",
             write=(*own,),
-            propose=(*dict.fromkeys([*carved, *([] if "**" in own else ["**"])]),),
+            propose=(*dict.fromkeys([*excluded, *([] if "**" in own else ["**"])]),),
             approvers=_emails(owners),
         )
         roles.append(role)
     if roles and not any("**" in role.write for role in roles):
         taken = tuple(pattern for role in roles for pattern in role.write)
         description = "Whatever no other role owns"
-        roles.append(Role(_unused("root", roles), description, write=("**",), propose=taken))
+        roles.append(Role(_unique_name("root", roles), description, write=("**",), propose=taken))
     return roles
 
 
@@ -76,17 +76,17 @@ def _member_role(name: str, folder: str, rules: Sequence[Ownership], test: tuple
     owners = next(
         (rule.owners for rule in reversed(rules) if globs.covers(rule.pattern, whole)), ()
     )
-    # A corner with other owners stays writable, once one of them has agreed.
-    corners = [r for r in rules if r.owners not in ((), owners) and globs.covers(whole, r.pattern)]
+    # A part with other owners stays writable, with an approval from one of them.
+    subrules = [r for r in rules if r.owners not in ((), owners) and globs.covers(whole, r.pattern)]
     return Role(
         name,
         f"Owned by {' '.join(owners)}" if owners else "",
         folder,
         write=(whole,),
         propose=("**",),
-        approval=tuple(rule.pattern for rule in corners),
+        approval=tuple(rule.pattern for rule in subrules),
         test=test,
-        approvers=_emails([owner for rule in corners for owner in rule.owners]),
+        approvers=_emails([owner for rule in subrules for owner in rule.owners]),
     )
 
 
@@ -96,11 +96,11 @@ def _may_overlap(one: str, other: str) -> bool:
 
 
 def _emails(owners: Sequence[str]) -> tuple[str, ...]:
-    """A handle such as `@org/team` is no git identity."""
+    """The owners that are email addresses. A handle such as `@org/team` isn't a git identity."""
     return tuple(dict.fromkeys(owner for owner in owners if not owner.startswith("@")))
 
 
-def _unused(path: str, roles: Sequence[Role]) -> str:
+def _unique_name(path: str, roles: Sequence[Role]) -> str:
     taken = {role.name for role in roles}
     short, long = (
         re.sub(r"[^\w.-]+", "-", name).strip(".-") or "role"

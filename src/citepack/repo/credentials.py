@@ -1,4 +1,4 @@
-"""Which paths hold credentials. These are never indexed, shown or sent."""
+"""Recognizes credential files by their paths. These are never indexed, shown or sent."""
 
 import os
 import re

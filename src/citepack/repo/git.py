@@ -7,13 +7,13 @@ from pathlib import Path
 from citepack.core.errors import CitepackError
 
 # Inherited from a hook, these would point git at another repository than the one we found.
-_MISLEADING = (
+_UNSET_VARIABLES = (
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_PREFIX"),
     *("GIT_GLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"),  # git refuses these beside literal paths
 )
 # A monitor is a program that the repository's settings name, and git believes it over the disk.
 _NO_MONITOR = ("-c", "core.fsmonitor=")
-_FIXED = {
+_SET_VARIABLES = {
     "GIT_OPTIONAL_LOCKS": "0",  # reading must not rewrite the user's index
     "GIT_LITERAL_PATHSPECS": "1",
     "GIT_NO_LAZY_FETCH": "1",
@@ -33,14 +33,14 @@ class GitError(CitepackError):
 
 def start_git(root: Path, *arguments: str) -> subprocess.Popen[bytes]:
     """Start git and return at once, so that it works while we do."""
-    inherited = {name: value for name, value in os.environ.items() if name not in _MISLEADING}
+    inherited = {name: value for name, value in os.environ.items() if name not in _UNSET_VARIABLES}
     try:
         return subprocess.Popen(
             ["git", *_NO_MONITOR, "-C", str(root), *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env=inherited | _FIXED,
+            env=inherited | _SET_VARIABLES,
         )
     except OSError as error:
         raise GitError(
@@ -49,17 +49,17 @@ def start_git(root: Path, *arguments: str) -> subprocess.Popen[bytes]:
 
 
 def finish_git(process: subprocess.Popen[bytes], stdin: bytes | None = None) -> bytes:
-    output, complaint = process.communicate(stdin)
+    output, stderr = process.communicate(stdin)
     if process.returncode:
-        raise _failure(complaint.decode("utf-8", "replace"), process.returncode)
+        raise _failure(stderr.decode("utf-8", "replace"), process.returncode)
     return output
 
 
-def _failure(complaint: str, status: int) -> GitError:
-    """Warnings and advice may come before the line that says what went wrong."""
-    lines = complaint.strip().splitlines() or [f"exit status {status}"]
+def _failure(stderr: str, status: int) -> GitError:
+    """Make an error from git's output. Warnings and advice may precede the line with the cause."""
+    lines = stderr.strip().splitlines() or [f"exit status {status}"]
     causes = (line.partition(": ")[2] for line in lines if line.startswith(("fatal: ", "error: ")))
-    hint = next((hint for sign, hint in _HINTS.items() if sign in complaint), None)
+    hint = next((hint for sign, hint in _HINTS.items() if sign in stderr), None)
     return GitError("git_failed", f"git failed: {next(causes, lines[0]).rstrip('.')}.", hint=hint)
 
 

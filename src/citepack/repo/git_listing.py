@@ -59,13 +59,11 @@ class GitListing:
             except GitError as error:
                 self._failure = error
         self.cancel()
-        from citepack.repo.walk import walk
+        from citepack.repo.walk import walk  # a `pack` inside git doesn't need it
 
-        if self._failure:
-            return Listing(
-                walk(self._location), GitState(None, None, [], "unknown", self._failure.message)
-            )
-        return Listing(walk(self._location), GitState(None, None, [], "none"))
+        cause = self._failure.message if self._failure else None
+        git = GitState(None, None, [], "unknown" if cause else "none", cause)
+        return Listing(walk(self._location), git)
 
     def cancel(self) -> None:
         for process in self._processes:

@@ -1,4 +1,4 @@
-"""Ignore files, read as git reads `.gitignore`: for `.citepackignore`, and outside git."""
+"""Applies ignore files as git applies `.gitignore`: for `.citepackignore`, and outside git."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -22,14 +22,14 @@ def read_patterns(root: Path, path: str) -> list[str]:
 
 
 class IgnoreRules:
-    """Patterns by the folder that they count from. The deepest match decides."""
+    """Ignore patterns, grouped by the folder that they are relative to. The deepest match wins."""
 
     def __init__(self) -> None:
         self._specs: dict[str, GitIgnoreSpec] = {}
 
     def add(self, folder: str, patterns: list[str]) -> None:
         """`folder` is empty for the root, and otherwise ends in `/`."""
-        from pathspec import GitIgnoreSpec
+        from pathspec import GitIgnoreSpec  # slow to load, and a warm `pack` seldom needs it
 
         spec = GitIgnoreSpec([])
         for pattern in patterns:

@@ -1,4 +1,4 @@
-"""Where a project is, and where its local state goes."""
+"""Finds a project's root, and the folder for its local state."""
 
 import os
 from pathlib import Path
@@ -25,7 +25,7 @@ class Location(Struct, frozen=True):
     def relative(self, path: str) -> str:
         """A path as someone typed it, made relative to the root.
 
-        It counts from the root; from the current folder only when it exists just there.
+        It is resolved against the root, or against the current folder if it exists only there.
         """
         typed = path if os.path.lexists(self.root / path) else path.replace("\\", "/")
         here = not os.path.lexists(self.root / typed) and os.path.lexists(self.cwd / typed)
@@ -68,7 +68,7 @@ def fallback_dir(owner: Path) -> Path:
 
 
 def data_home() -> Path:
-    from platformdirs import user_data_path
+    from platformdirs import user_data_path  # slow to load, and a warm `pack` doesn't need it
 
     return user_data_path("citepack", appauthor=False)
 

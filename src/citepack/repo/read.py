@@ -25,7 +25,7 @@ _OPEN_FLAGS = os.O_RDONLY | sum(
 
 
 class UnreadableError(InputError):
-    """A file isn't read. `reason` says why in a few words, and is `MISSING` when it is gone."""
+    """A file can't be read. `reason` says why in a few words, and is `MISSING` when it is gone."""
 
     def __init__(self, path: str, reason: str) -> None:
         code = "no_such_file" if reason == MISSING else "unreadable_file"
@@ -46,7 +46,7 @@ class SourceFile(Struct, frozen=True):
 
 
 class KnownVersion(Struct, frozen=True):
-    """What an earlier read learnt of these bytes, so that the next can skip that work."""
+    """Cached results of an earlier read of these bytes, so that the next can skip that work."""
 
     sha256: str
     encoding: str
@@ -65,7 +65,7 @@ def withheld(path: str, never_read: Sequence[str] = (), *, public: bool = False)
 def read_source(
     root: Path, path: str, never_read: Sequence[str] = (), *, known: KnownVersion | None = None
 ) -> SourceFile:
-    """The one way in for text that will be indexed, shown or sent."""
+    """Read and redact a file. All text that is indexed, shown or sent is read through this."""
     if reason := withheld(path, never_read, public=may_be_certificate(path)):
         raise UnreadableError(path, reason)
     limit = limits.MAX_NOTEBOOK_BYTES if path.endswith(".ipynb") else limits.MAX_FILE_BYTES
@@ -84,9 +84,9 @@ def read_source(
 
 
 def read_bytes(root: Path, path: str, limit: int = limits.MAX_FILE_BYTES) -> bytes:
-    """A regular file's bytes, secrets and all. `path` is relative to `root`."""
+    """Read a regular file's bytes, without redaction. `path` is relative to `root`."""
     try:
-        with open(os.open(_unlinked(root, path), _OPEN_FLAGS), "rb", buffering=0) as file:
+        with open(os.open(_checked_path(root, path), _OPEN_FLAGS), "rb", buffering=0) as file:
             status = os.fstat(file.fileno())
             if not stat.S_ISREG(status.st_mode):
                 raise UnreadableError(path, "not a regular file")
@@ -98,8 +98,8 @@ def read_bytes(root: Path, path: str, limit: int = limits.MAX_FILE_BYTES) -> byt
         raise UnreadableError(path, MISSING if gone else str(error.strerror).lower()) from error
 
 
-def _unlinked(root: Path, path: str) -> str:
-    """The absolute path, once no part of it has proved to be a link or a way out."""
+def _checked_path(root: Path, path: str) -> str:
+    """Return the absolute path, after checking that no part is a link or leaves the root."""
     current = str(root)
     for part in path.split("/"):
         if part in ("", "..") or "\0" in part or (os.name == "nt" and {"\\", ":"} & set(part)):

@@ -1,4 +1,4 @@
-"""The state folder that a repository's work trees share, and each work tree's place in it."""
+"""Finds the state folder that a repository's work trees share, and each work tree's id."""
 
 import os
 from contextlib import suppress
@@ -36,11 +36,11 @@ class StateFolder(Struct, frozen=True):
     path: Path
     tree_name: str
     in_use: bool
-    """False for one that was only used while a better place couldn't be."""
+    """False for a fallback that was used only while the usual folder couldn't be."""
 
 
 class SharedState:
-    """`folder` is in the common git directory, or else in the user's data folder."""
+    """Locates the shared `folder`: in the common git directory, or else the user's data folder."""
 
     def __init__(self, location: Location, state_dir: Path) -> None:
         self._location = location
@@ -49,7 +49,9 @@ class SharedState:
         self._common = common_git_dir(git_dir) if git_dir else None
         self.folder = state_dir
         if self._common:
-            usable = (folder for folder in _git_homes(self._common) if make_private(folder))
+            usable = (
+                folder for folder in _shared_folder_candidates(self._common) if make_private(folder)
+            )
             self.folder = next(usable, None) or fallback_dir(_owner(self._common))
 
     def tree_id(self, state_dir: Path) -> str:
@@ -79,7 +81,10 @@ class SharedState:
         found = [
             StateFolder(self._state_dir, self._location.root.name, in_use=True),
             *(StateFolder(tree.git_dir / STATE_FOLDER, tree.name, in_use=True) for tree in trees),
-            *(StateFolder(path, "submodule", in_use=False) for path in _git_homes(self._common)),
+            *(
+                StateFolder(path, "submodule", in_use=False)
+                for path in _shared_folder_candidates(self._common)
+            ),
         ]
         if os.path.isdir(home):
             for tree in trees:
@@ -100,11 +105,11 @@ class SharedState:
         return [self.folder, *(folder.path for folder in self.other_folders())]
 
     def _is_shared(self, folder: Path) -> bool:
-        """Someone may have linked a work tree's folder to the main one's."""
+        """Whether this is the shared folder, or a link to it."""
         return folder == self.folder or is_same_file(folder, self.folder)
 
     def _data_home(self) -> Path:
-        """Cached, since importing the library that finds it would slow every command."""
+        """The user's data folder. Cached, since importing platformdirs would slow every command."""
         cache = self._state_dir / INDEX_FOLDER / "data-home.cache"
         key = os.fsencode(f"{os.getenv('HOME')}\0{os.getenv('XDG_DATA_HOME')}\0")
         with suppress(OSError):
@@ -118,7 +123,7 @@ class SharedState:
 
 
 def is_same_file(one: Path, other: Path) -> bool:
-    """False when either is missing: a work tree may be removed at any moment."""
+    """Like `samefile`, but False when either is missing: a work tree may be removed at any time."""
     try:
         return one.samefile(other)
     except OSError:
@@ -152,7 +157,7 @@ def _superproject(common: Path) -> tuple[Path, Path] | None:
     return None
 
 
-def _git_homes(common: Path) -> list[Path]:
+def _shared_folder_candidates(common: Path) -> list[Path]:
     """Where the shared folder may be, the best place first.
 
     A linked work tree has its own clone of each submodule, which is removed with it. So a
@@ -191,7 +196,7 @@ def _read_id(state_dir: Path) -> str | None:
 
 
 def _make_id(state_dir: Path) -> str:
-    """The id is a file's name. Renaming a folder onto a full one fails, so one racer wins."""
+    """Store a new id as a file's name. A rename onto a full folder fails, so one process wins."""
     id = new_id("tree")
     partial = state_dir / f".{id}"
     partial.mkdir()

@@ -1,4 +1,4 @@
-"""Tracked files that a sparse checkout keeps off the disk. They are absent, but not gone."""
+"""Lists the tracked files that a sparse checkout leaves off the disk, which aren't deleted."""
 
 import os
 from pathlib import Path
@@ -11,7 +11,7 @@ SKIP_WORKTREE_TAG = "S"
 
 
 def not_checked_out(root: Path) -> frozenset[str]:
-    """git is asked only in a work tree that has sparse patterns."""
+    """List those files. git is run only in a work tree that has sparse patterns."""
     git_dir = git_dir_of(str(root))
     if not git_dir or not os.path.exists(os.path.join(git_dir, "info", "sparse-checkout")):
         return frozenset()

@@ -1,4 +1,4 @@
-"""Telling that a file is unchanged without reading it, by git's rule."""
+"""Detects changed files from their `stat` data, as git does, without reading them."""
 
 import os
 from collections.abc import Iterable

@@ -19,12 +19,10 @@ _CACHES = frozenset(
 
 
 def walk(location: Location) -> list[str]:
-    """What git would list. A folder that isn't entered is listed itself, ending in `/`."""
+    """List the files as git would. A folder that isn't entered is listed itself, ending in `/`."""
     root = location.root
-    if location.git_dir is None and root in (
-        Path(os.path.realpath(os.path.expanduser("~"))),
-        root.parent,
-    ):
+    home = Path(os.path.realpath(os.path.expanduser("~")))
+    if location.git_dir is None and root in (home, root.parent):
         raise _too_large(f"{root} is a home or root folder, not a project")
     rules = IgnoreRules()
     found: list[str] = []

@@ -1,4 +1,4 @@
-"""A work tree's git directory and our files in it. The edit hook loads this: `os` only."""
+"""Locates a work tree's git directory and our files in it. The hook loads this: `os` only."""
 
 import os
 
@@ -21,6 +21,6 @@ def git_dir_of(folder: str) -> str | None:
 
 
 def turn_file(state_folder: str, session: str) -> str:
-    """Holds the starting state of an agent's turn, for as long as the turn is under way."""
+    """The file that stores the starting state of an agent's turn while the turn lasts."""
     name = "".join(char for char in session if char.isascii() and char.isalnum())
     return os.path.join(state_folder, "turns", f"turn-{name[-100:]}.json")

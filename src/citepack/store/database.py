@@ -2,16 +2,17 @@
 
 import sqlite3
 from collections.abc import Callable, Collection, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cache
 from pathlib import Path
+from typing import Self
 
 from citepack.core.errors import CitepackError, ConflictError
 from citepack.core.formats import NewerFormatError
 
 RECORDS_FILE = "records.sqlite"
 RECORD_FOLDERS = ("inspection", "workshop")
-"""Beside the database: the records that are files."""
+"""The folders beside the database, for records that are files."""
 MAIN_TREE = ""
 IN_THIS_TREE = "tree = this_tree()"
 IN_NO_OTHER_TREE = "(tree = this_tree() OR is_removed(tree))"
@@ -41,19 +42,15 @@ class Database:
     def exists(self) -> bool:
         return self.path.exists()
 
-    @contextmanager
-    def read(self) -> Iterator[sqlite3.Connection]:
-        with self._transaction("BEGIN") as connection:
-            yield connection
+    def read(self) -> AbstractContextManager[sqlite3.Connection]:
+        return self._transaction("BEGIN")
 
-    @contextmanager
-    def write(self, *, attach: "Database | None" = None) -> Iterator[sqlite3.Connection]:
+    def write(self, *, attach: Self | None = None) -> AbstractContextManager[sqlite3.Connection]:
         """Commits when the block ends, and rolls back when it raises.
 
         An attached database has the schema name `other`. Both commit, or neither does.
         """
-        with self._transaction("BEGIN IMMEDIATE", attach) as connection:
-            yield connection
+        return self._transaction("BEGIN IMMEDIATE", attach)
 
     def verify(self) -> None:
         """Migrate it, and refuse it if it is newer or any page of it is damaged."""
@@ -79,9 +76,7 @@ class Database:
             connection.execute("UPDATE approvals SET tree = this_tree()")
 
     @contextmanager
-    def _transaction(
-        self, begin: str, attach: "Database | None" = None
-    ) -> Iterator[sqlite3.Connection]:
+    def _transaction(self, begin: str, attach: Self | None = None) -> Iterator[sqlite3.Connection]:
         live_trees = cache(self._live_trees)
         try:
             with closing(
@@ -108,7 +103,7 @@ class Database:
         if current > newest:
             raise NewerFormatError(str(self.path), current, newest)
         for number in sorted(number for number in scripts if number > current):
-            # `executescript` would commit, and a migration must land whole.
+            # `executescript` would commit, and a migration must be atomic.
             for statement in scripts[number].read_text("utf-8").split(";\n"):
                 connection.execute(statement)
         connection.execute(f"PRAGMA user_version = {newest}")

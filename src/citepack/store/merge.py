@@ -20,7 +20,7 @@ _TIMES = ("created_at", "at")
 
 
 class Merge:
-    """`tree` is the id to give the rows. `moved_paths` maps old starts of paths to new ones."""
+    """One merge. `tree` is the id to give the rows; `moved_paths` maps old path prefixes to new."""
 
     def __init__(
         self, connection: sqlite3.Connection, tree: str, moved_paths: Mapping[str, str]
@@ -31,7 +31,7 @@ class Merge:
         listed = connection.execute("SELECT name FROM other.sqlite_master WHERE type = 'table'")
         self._tables = [name for (name,) in listed if not name.startswith("sqlite_")]
         self.new_ids: dict[str, str] = {}
-        """For each record whose id a different record already has."""
+        """The new id of each record whose id is taken by a different record."""
         while self._find_clashes():  # a new id changes the records that mention it
             pass
 
@@ -42,18 +42,18 @@ class Merge:
         return {file[side] for file in files for side in ("before", "after") if file[side]}
 
     def move_rows(self, tree_name: str) -> list[str]:
-        """Returns the ids of the notebooks that had to be kept apart."""
-        kept_apart = []
+        """Move every row. Return the ids of the notebooks that were kept under a new id."""
+        renamed = []
         for table in self._tables:
             if table == _NOTEBOOKS:
                 for row in list(self._rows(table)):
-                    kept_apart += self._add_notebook(row, tree_name)
+                    renamed += self._add_notebook(row, tree_name)
             else:
                 self._add_table(table)
         # Dropped rather than emptied, so that a late writer fails instead of writing in vain.
         for table in self._tables:
             self._connection.execute(f"DROP TABLE other.{table}")
-        return kept_apart
+        return renamed
 
     def _find_clashes(self) -> bool:
         known = len(self.new_ids)
@@ -81,7 +81,7 @@ class Merge:
             self._sort(table, time)
 
     def _sort(self, table: str, time: str) -> None:
-        """Lists take the last row for the newest."""
+        """Reorder a table by time, since lists take the last row as the newest."""
         run = self._connection.execute
         run(f"CREATE TEMP TABLE sorted AS SELECT * FROM main.{table} ORDER BY {time}, rowid")
         run(f"DELETE FROM main.{table}")
@@ -89,14 +89,14 @@ class Merge:
         run("DROP TABLE sorted")
 
     def _add_notebook(self, row: Row, tree_name: str) -> list[str]:
-        """Of two notebooks of one lesson, the one that has come further keeps the lesson's id."""
+        """Add a notebook. Of two for one lesson, the one with more progress keeps its id."""
         present = self._find(_NOTEBOOKS, row["id"])
         if present is None:
             self._insert(_NOTEBOOKS, row)
             return []
         if _cells(present) == _cells(row):
             return []
-        if _how_far(row) > _how_far(present):
+        if _progress(row) > _progress(present):
             self._insert(_NOTEBOOKS, row, "REPLACE")
             row, tree_name = present, "earlier"
         ids = (f"{row['id']}-{ending}" for ending in name_endings(tree_name))
@@ -153,7 +153,7 @@ def json_prefix(text: str) -> str:
 
 
 def _is_same_record(table: str, one: Row, other: Row) -> bool:
-    """One handoff may be in two work trees. An apply or an approval holds in only one."""
+    """Whether two rows are one record. Applies and approvals must also share a work tree."""
     same_tree = one.get("tree") == other.get("tree")
     return one["body"] == other["body"] and (same_tree or table not in PER_TREE_TABLES)
 
@@ -162,6 +162,6 @@ def _cells(notebook: Row) -> object:
     return json.loads(notebook["body"])["cells"]
 
 
-def _how_far(notebook: Row) -> tuple[int, int, int]:
+def _progress(notebook: Row) -> tuple[int, int, int]:
     progress = json.loads(notebook["progress"])
     return progress["passed"], progress["self_checked"], progress["ran"]

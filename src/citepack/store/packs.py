@@ -1,4 +1,4 @@
-"""Saved packs, each as its JSON."""
+"""Saves and loads packs, each as its JSON."""
 
 from citepack.store.database import Database
 

@@ -35,8 +35,8 @@ class Table(Generic[Row]):
         self.name = name
         self._shape = shape
         self._listed_by = listed_by
-        self._seen = IN_THIS_TREE if name in PER_TREE_TABLES else "1"
-        self.listed = _LISTED.get(name, self._seen)
+        self._visible = IN_THIS_TREE if name in PER_TREE_TABLES else "1"
+        self.listed = _LISTED.get(name, self._visible)
         """The SQL condition that the rows of `all` meet."""
 
     def find(self, records: Database, id: str) -> Row | None:
@@ -51,24 +51,24 @@ class Table(Generic[Row]):
         )
 
     def all(self, records: Database) -> list[Row]:
-        """Those that this work tree lists, the newest first."""
+        """The records that this work tree lists, the newest first."""
         return self._select(records, f"WHERE {self.listed} ORDER BY rowid DESC")
 
     def newest(self, records: Database) -> Row | None:
-        """This work tree's own, if it has any."""
+        """The newest record, preferring this work tree's own."""
         clause = f"WHERE {self.listed} ORDER BY {IN_THIS_TREE} DESC, rowid DESC LIMIT 1"
         return next(iter(self._select(records, clause)), None)
 
     def in_every_tree(self, records: Database, clause: str = "", *values: str) -> list[Row]:
-        """For telling what happened, the newest first. Never decide a right or an undo by it."""
+        """All work trees' records, newest first. For history only, never for a right or an undo."""
         if not records.exists():
             return []
         with records.read() as connection:
             return self._decode(connection, f"{self.name} {clause} ORDER BY rowid DESC", values)
 
     def read(self, connection: sqlite3.Connection, clause: str = "", *values: str) -> list[Row]:
-        seen = f"(SELECT rowid AS rowid, * FROM {self.name} WHERE {self._seen})"
-        return self._decode(connection, f"{seen} {clause}", values)
+        visible = f"(SELECT rowid AS rowid, * FROM {self.name} WHERE {self._visible})"
+        return self._decode(connection, f"{visible} {clause}", values)
 
     def save(self, connection: sqlite3.Connection, row: Row, *, replace: bool = True) -> None:
         action = "UPDATE SET body = excluded.body" if replace else "NOTHING"

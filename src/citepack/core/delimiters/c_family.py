@@ -14,7 +14,6 @@ from citepack.core.delimiters.scanner import (
     block_comment,
     comment,
     nested_comment,
-    raw_string,
     scan_string,
     skip,
     string,
@@ -149,7 +148,7 @@ GO = Lexicon(
         "//.*": comment,
         r"/\*": block_comment,
         '"': string('"'),
-        "`": raw_string("`"),
+        "`": string("`", escape="(?!)", multiline=True),
         _CHARACTER: skip,
     },
     unfinished=r"[=,+&|]|\D\.|\b(?:package|import|func|type|var|const|struct|interface)"

@@ -20,7 +20,7 @@ class DelimiterError(Exception):
 
 
 class CertainError(DelimiterError):
-    """An error where a grammar is lenient or doesn't read, so that its consent means nothing."""
+    """An error that stands even if the grammar accepts the file, since it is lenient there."""
 
 
 class UndecidedError(Exception):
@@ -79,7 +79,7 @@ class DelimiterScanner:
         self.literal_end = -1
         """Where the last literal ended whose final character looks like an operator."""
         self.heredocs: list[re.Match[str]] = []
-        """Those whose bodies begin on the next line."""
+        """The heredocs whose bodies begin on the next line."""
         self.templates: list[tuple[int, int]] = []
         """The spans of Python's f-strings and t-strings."""
         self.elements: list[str] = []
@@ -93,7 +93,7 @@ class DelimiterScanner:
         if lexicon.start:
             lexicon.start(self)
         elif self.text.startswith(("#!/", "#! /")):
-            self.position = self.line_end(0)
+            self.take(".*")
             self.mark_comment(0)
         self.scan_code(lexicon)
         if lexicon.finish:
@@ -128,7 +128,7 @@ class DelimiterScanner:
     def expect(
         self, pattern: str, start: int, what: str, error: type[DelimiterError] = DelimiterError
     ) -> re.Match[str]:
-        """Move past the next match, without which `what` is never closed."""
+        """Move past the next match. If there is none, report that `what` is never closed."""
         found = re.compile(pattern).search(self.text, self.position)
         if not found:
             raise error(start, f"{what} is never closed")
@@ -151,12 +151,8 @@ class DelimiterScanner:
     def close(self, text: str, offset: int) -> None:
         self.tokens.append(Token("close", text, offset))
 
-    def line_end(self, offset: int) -> int:
-        end = self.text.find("\n", offset)
-        return len(self.text) if end < 0 else end
-
     def mark_comment(self, start: int) -> None:
-        """Record that the text from `start` to here is no code."""
+        """Record that the text from `start` to here isn't code."""
         self._code_end_before[self.position] = self.code_end(start)
 
     def code_end(self, offset: int) -> int:
@@ -241,7 +237,3 @@ def string(
     return lambda scanner, token: scan_string(
         scanner, token.start(), end, escape=escape, embed=embed, multiline=multiline
     )
-
-
-def raw_string(end: str) -> Rule:
-    return string(end, escape="(?!)", multiline=True)

@@ -1,4 +1,4 @@
-"""The commands that change the shell's own folder and variables."""
+"""Simulates the builtins that change the shell's own folder and variables."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""Programs that copy, move, link, pack or download files."""
+"""Lists the files used by programs that copy, move, link, archive or download."""
 
 import os
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from citepack.hook.shell.model import UNKNOWN, FileUse, Globbed, Invocation, Kin
 from citepack.hook.shell.options import ParsedArguments
 
 _TARGET = "-t --target-directory"
+_COPY_VALUED = f"{_TARGET} -S --suffix"
 _CURL_VALUED = (
     "-o --output --output-dir -D --dump-header -c --cookie-jar -T --upload-file -d --data "
     "--data-binary --data-urlencode --data-raw --json -F --form -H --header -X --request -u --user "
@@ -15,20 +16,20 @@ _CURL_VALUED = (
 
 
 def cp(call: Invocation) -> Iterator[FileUse]:
-    parsed = ParsedArguments(call.arguments, f"{_TARGET} -S --suffix")
+    parsed = ParsedArguments(call.arguments, _COPY_VALUED)
     for source, target in _pairs(call, parsed):
         yield FileUse("read", source)
-        yield from _arrival(call, source, target, "write")
+        yield from _destination_uses(call, source, target, "write")
 
 
 def mv(call: Invocation) -> Iterator[FileUse]:
-    for source, target in _pairs(call, ParsedArguments(call.arguments, f"{_TARGET} -S --suffix")):
+    for source, target in _pairs(call, ParsedArguments(call.arguments, _COPY_VALUED)):
         yield FileUse("replace", source)
-        yield from _arrival(call, source, target, "replace")
+        yield from _destination_uses(call, source, target, "replace")
 
 
 def ln(call: Invocation) -> Iterator[FileUse]:
-    parsed = ParsedArguments(call.arguments, f"{_TARGET} -S --suffix")
+    parsed = ParsedArguments(call.arguments, _COPY_VALUED)
     if len(parsed.operands) == 1 and not parsed.has(_TARGET):
         parsed.operands.append(".")
     if parsed.has("-n -h") and any(os.path.islink(call.resolve(p)) for p in parsed.operands[-1:]):
@@ -81,7 +82,7 @@ def _pairs(call: Invocation, parsed: ParsedArguments) -> Iterator[tuple[str, str
             yield source, os.path.join(target, name) if is_folder else target
 
 
-def _arrival(call: Invocation, source: str, target: str, kind: Kind) -> Iterator[FileUse]:
+def _destination_uses(call: Invocation, source: str, target: str, kind: Kind) -> Iterator[FileUse]:
     origin = call.resolve(source)
     if os.path.isdir(origin):
         yield FileUse("copy", target, source=origin)

@@ -59,7 +59,7 @@ class Find:
             expected = word not in ("!", "-not")
 
     def found(self, is_private: Callable[[str], bool]) -> list[str]:
-        """Private files are left out unless they are all: a broad search isn't aimed at them."""
+        """The paths found. Private ones are dropped if others match: the search isn't for them."""
         if not self._is_understood or any(UNKNOWN in word for word in self._call.arguments):
             return [UNKNOWN]
         paths = [path for start in self._starts for path in self._below(start)][:MAX_MATCHES]

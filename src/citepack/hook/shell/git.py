@@ -1,6 +1,6 @@
-"""git's subcommands that show or change the files that they name.
+"""Lists the files used by the git subcommands that show or change named files.
 
-Those that change the tree as a whole, such as `switch`, `stash` and `merge`, are the guard's.
+Those that change the whole tree, such as `switch`, `stash` and `merge`, are left to the guard.
 """
 
 import os

@@ -35,7 +35,7 @@ class ParsedArguments:
         return [value for name, value in self.options if name in wanted]
 
     def value(self, names: str, default: str = "") -> str:
-        return [default, *self.values(names)][-1]
+        return next(reversed(self.values(names)), default)
 
     def _read_option(self, word: str) -> None:
         if word.startswith("--") or word in self._valued:

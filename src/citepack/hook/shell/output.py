@@ -1,4 +1,4 @@
-"""What a few simple programs print, for `$(...)` and for pipes into `xargs` or a shell."""
+"""Predicts what a few simple programs print, for `$(...)` and pipes into `xargs` or a shell."""
 
 import os
 import re

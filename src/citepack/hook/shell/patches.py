@@ -1,4 +1,4 @@
-"""Programs that apply a patch, and the files that the patch names."""
+"""Lists the files written by programs that apply a patch."""
 
 import os
 import re

@@ -141,12 +141,9 @@ def _rm(call: Invocation) -> Iterator[FileUse]:
     parsed = ParsedArguments(call.arguments)
     is_recursive = parsed.has("-r -R --recursive")
     for path in parsed.operands:
-        if is_recursive or not call.is_folder(call.resolve(path)) or _is_link(call, path):
+        target = call.resolve(path)
+        if is_recursive or not call.is_folder(target) or os.path.islink(target):
             yield FileUse("replace", path, if_exists=is_recursive or parsed.has("-f --force"))
-
-
-def _is_link(call: Invocation, path: str) -> bool:
-    return os.path.islink(call.resolve(path))
 
 
 def _chmod(call: Invocation) -> Iterator[FileUse]:

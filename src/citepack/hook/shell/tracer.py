@@ -232,7 +232,7 @@ class Tracer:
                     self._run(words, UNKNOWN)
 
     def _find(self, call: Invocation) -> str:
-        from citepack.hook.shell.find import Find
+        from citepack.hook.shell.find import Find  # most commands don't need it
 
         search = Find(call)
         if not (search.actions or self._is_captured) or not self._may_repeat():

@@ -1,4 +1,4 @@
-"""Programs that run another: `env`, `sudo`, `uv run`, `python -m`, `xargs` and the shells."""
+"""Finds the command that `env`, `sudo`, `uv run`, `python -m`, `xargs` or a shell would run."""
 
 from typing import NamedTuple
 
@@ -100,9 +100,8 @@ def inner_script(call: Invocation) -> tuple[str, list[str]] | None:
         after = (at + 1 for at, word in enumerate(call.arguments) if word.lower() in starts)
         return from_windows(" ".join(call.arguments[next(after, 0) :]) or call.stdin), []
     if call.program == "watch":
-        return " ".join(
-            ParsedArguments(call.arguments, "-n --interval", in_order=True).operands
-        ), []
+        parsed = ParsedArguments(call.arguments, "-n --interval", in_order=True)
+        return " ".join(parsed.operands), []
     if call.program in ("su", "script"):
         return ParsedArguments(call.arguments, "-c --command").value("-c --command"), []
     if call.program not in _SHELLS:

@@ -1,4 +1,4 @@
-"""Literals that follow a secret's name: in assignments, arguments, setters, flags and markup.
+"""Finds literals after a secret's name: in assignments, arguments, setters, flags and markup.
 
 `_LINKS`, at the end, lists what may follow a name. Each of its readers gets the name's offset
 and the match.
@@ -9,7 +9,7 @@ from functools import cache
 from re import Match, Pattern
 
 from citepack.repo.redaction import expressions, literals, names, records
-from citepack.repo.redaction.names import Holds
+from citepack.repo.redaction.names import NameKind
 from citepack.repo.redaction.secret import Secret, pattern
 from citepack.repo.redaction.slot import Slot
 from citepack.repo.redaction.source import Region, SourceText
@@ -69,7 +69,7 @@ _SQL_USER = r"(?i)\b(?:create|alter) (?:user|role|login) "
 
 def find(source: SourceText) -> Iterator[Secret]:
     hidden = Secret(0, 0, "")
-    for start, end, held in sorted(_secret_names(source)):
+    for start, end, kind in sorted(_secret_names(source)):
         if hidden.start <= start < hidden.end:
             continue
         for link, read in _compiled_links():
@@ -79,13 +79,13 @@ def find(source: SourceText) -> Iterator[Secret]:
                 region = source.region(start)
                 if match["closed"] and region.end < match.end("closed"):
                     region = source.region(region.start - 1)  # what is around the quoted name
-                slot = Slot(source, region, source.text[start:end], held)
+                slot = Slot(source, region, source.text[start:end], kind)
                 if found := list(read(slot, start, match)):
                     hidden = found[-1]
                     yield from found
 
 
-def _secret_names(source: SourceText) -> Iterator[tuple[int, int, Holds]]:
+def _secret_names(source: SourceText) -> Iterator[tuple[int, int, NameKind]]:
     text, masked, seen = source.text, source.names, set()
     is_mention, looks_mixed = pattern(_MENTION).match, pattern(_LOOKS_MIXED).match
     returns = pattern(_RETURNS).match
@@ -101,9 +101,9 @@ def _secret_names(source: SourceText) -> Iterator[tuple[int, int, Holds]]:
                 continue
             seen.add(start)
             name = text[start:end].removesuffix(".equals")
-            held = names.holds(pattern(r"^_*get_?").sub("", name) if is_getter else name)
-            if held and (held is not Holds.MAYBE or looks_mixed(text, end)):
-                yield start, start + len(name), held
+            kind = names.kind_of(pattern(r"^_*get_?").sub("", name) if is_getter else name)
+            if kind and (kind is not NameKind.MAYBE or looks_mixed(text, end)):
+                yield start, start + len(name), kind
 
 
 def _assigned(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
@@ -153,7 +153,7 @@ def _with_syntax_of_line(
         return slot.read_as("text")  # a comment may be a sentence
     is_header = syntax == "string" and is_colon and "-" in slot.name
     is_make_variable = syntax == "shell" and not tight and not is_colon
-    if starts_line and (is_header or is_make_variable or slot.held in names.HEADERS):
+    if starts_line and (is_header or is_make_variable or slot.kind in names.HEADERS):
         return slot.read_as("config")  # the value is the rest of the line
     return slot
 
@@ -164,14 +164,14 @@ def _in_code(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
         yield from expressions.read(slot, link.end())
 
 
-def _given(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
+def _returned_or_typed(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
     """What a getter returns, or what a browser test types into a field."""
     if slot.source.region(link.end() - 1).syntax != "code":
         return
     slot = slot._replace(region=Region(0, len(slot.source.text), "code"))
     position = slot.skip(expressions.WRAPPERS, link.end())
     if slot.quoted(position):
-        yield from expressions.read(slot.sure_if(slot.held is Holds.SECRET), position)
+        yield from expressions.read(slot.sure_if(slot.kind is NameKind.SECRET), position)
 
 
 def _unpacked(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
@@ -191,17 +191,17 @@ def _login_pair(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
     span = slot.quoted(link.end())
     if span and slot.name.lower().endswith(("auth", "credentials", "creds")):
         is_a_list = slot.match(r"[\"'], *[\"'](?!basic|digest|ntlm)", span[1])
-        yield from slot._replace(held=Holds.SECRET).sure_if(not is_a_list).hide(span)
+        yield from slot._replace(kind=NameKind.SECRET).sure_if(not is_a_list).hide(span)
 
 
 def _compared(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
-    return slot.sure_if(slot.held is Holds.SECRET).hide_quoted(link.end())
+    return slot.sure_if(slot.kind is NameKind.SECRET).hide_quoted(link.end())
 
 
-def _among(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
+def _membership_test(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
     """`password in ("…", "…")`."""
     if not link["closed"]:
-        yield from expressions.items(slot.sure_if(slot.held is Holds.SECRET), link.end())
+        yield from expressions.items(slot.sure_if(slot.kind is NameKind.SECRET), link.end())
 
 
 def _dollar_quoted(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
@@ -214,7 +214,7 @@ def _compared_to(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
     literal = pattern(r"""["']([^"'\n]*+)["'](?:\.equals\(| ?[=!]==? ?\$?)\Z""").search(
         slot.source.text, max(0, start - 200), start
     )
-    return slot.sure_if(slot.held is Holds.SECRET).hide(literal and literal.span(1))
+    return slot.sure_if(slot.kind is NameKind.SECRET).hide(literal and literal.span(1))
 
 
 def _called(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
@@ -239,7 +239,7 @@ def _paired(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
     if slot.name.startswith("-"):
         is_sure = not pattern(r"(?i)(?:argument|option)\(\s*+\Z").search(before)  # its help text
     else:
-        is_header = "-" in slot.name or slot.held in names.HEADERS or slot.source.file_type == "sql"
+        is_header = "-" in slot.name or slot.kind in names.HEADERS or slot.source.file_type == "sql"
         is_tuple = before.endswith("{") or (
             before.endswith("(") and link["closed"] and (is_header or not slot.name.islower())
         )
@@ -287,7 +287,7 @@ def _spaced_word(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
         yield from literals.argument(slot, link.end())
 
 
-def _told(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
+def _in_prose(slot: Slot, start: int, link: Match[str]) -> Iterator[Secret]:
     """A sentence or a table that gives the password."""
     if slot.region.syntax == "text":
         word = slot.quoted(link.end()) or slot.match(r"[^\s(]*[^\s(.,;)](?![(\w])", link.end())
@@ -306,18 +306,18 @@ _LINKS: tuple[tuple[str, _Reader], ...] = (
     (rf"{_CLOSED}(?:, ?[\w.]++)*+ :?= \(?(?={_SIMPLE_VALUE},)", _unpacked),
     (rf"{_CLOSED} ?[=:]>? ?[(\[]\s*+{_SIMPLE_VALUE},\s*+", _login_pair),
     (rf"{_CLOSED}[\])]?(?: *+[=!]==? *+|\.equals\()(?=\w?{_QUOTE})", _compared),
-    (rf"{_CLOSED} (?:not )?in [(\[{{]", _among),
+    (rf"{_CLOSED} (?:not )?in [(\[{{]", _membership_test),
     (rf"{_CLOSED} ++(?P<tag>\$\w*+\$)(?P<value>.+?)(?P=tag)", _dollar_quoted),
     (rf"{_CLOSED}: (?=[A-Z])", records.attribute_default),
     (rf"{_CLOSED}(?=\)[ );]|:\r?$| (?:\{{|&&|\|\||and |or ))", _compared_to),
     (rf"{_CLOSED}[({{]\s*+(?=[\w@]?{_QUOTE}|[\w.]++\()", _called),
-    (rf"{_CLOSED}(?:{_RETURNS}|{_TYPED})", _given),
+    (rf"{_CLOSED}(?:{_RETURNS}|{_TYPED})", _returned_or_typed),
     (rf"{_CLOSED}(?:,\s*+(?:with: )?|(?P<to> (?:to|->) ))(?=[@bL]?{_QUOTE})", _paired),
     (rf"(?:{_CLOSED}[\])]{{1,2}})?\s*+{expressions.FALLBACK}\s*+(?=\w?{_QUOTE})", _defaulted),
     (rf"{_CLOSED}(?:[ \t]++(?:\\\r?\n\s*+)?|\r?\n *+- )(?=[^\s=])", _flag),
     (rf"{_CLOSED}[ \t]++(?=[NE@]?{_QUOTE})", _spaced_string),
     (rf"{_CLOSED}[ \t]++(?=[^\s=:{{\"']\S*+[ \t\r]*+(?:#.*)?$)", _spaced_word),
-    (rf"{_CLOSED}(?: is:? | ++\| ++)(?=\S*\d)", _told),
+    (rf"{_CLOSED}(?: is:? | ++\| ++)(?=\S*\d)", _in_prose),
     (rf"{_CLOSED}(?: [^<>]*+)?>", records.element),
     (rf"{_CLOSED}(?:(?<=[\"';])|(?=[,<}}\r\n]|\Z))", records.named),
     (rf"{_CLOSED} ?(?::|=>?)[ \t]*+(?:\{{|\r?$)", records.nested),

@@ -1,4 +1,4 @@
-"""Reading the value at an offset, quoted or not, in the syntax of the place."""
+"""Reads the value at an offset, quoted or not, according to the surrounding syntax."""
 
 from collections.abc import Iterator
 
@@ -21,7 +21,7 @@ _DOTTED_NAME = r"[&*$@:]?([A-Za-z_]\w*+)((?:(?:\??\.|->|::)[A-Za-z_]\w*+)*+)([,;
 
 
 def argument(slot: Slot, position: int) -> Iterator[Secret]:
-    """A word on a command line."""
+    """Find the secret in a command-line argument."""
     if span := slot.quoted(position):
         yield from slot.hide(span)
     elif slot.region.syntax != "code" and (span := slot.match(_word_in(slot), position)):
@@ -32,13 +32,13 @@ def argument(slot: Slot, position: int) -> Iterator[Secret]:
 
 
 def _word_in(slot: Slot) -> str:
-    """In settings, a semicolon inside a word doesn't end a command."""
+    """The pattern for a word. In settings, a semicolon inside one doesn't end a command."""
     is_setting = slot.region.syntax in ("config", "yaml") or slot.source.file_type == "dockerfile"
     return _WORD_WITH_SEMICOLONS if is_setting else _SHELL_WORD
 
 
 def value(slot: Slot, position: int, *, starts_line: bool, tight: bool = False) -> Iterator[Secret]:
-    """Whatever follows a name and its `=` or `:`. `tight` is `name=value`, with no spaces."""
+    """Find secrets in the value after a name's `=` or `:`. `tight` is `name=value`, unspaced."""
     syntax = slot.region.syntax
     if syntax == "yaml":
         position = slot.skip(r"(?:(?:&[\w-]++|!!\w++) ++)++", position)
@@ -163,5 +163,5 @@ def _is_variable(slot: Slot, word: str) -> bool:
     if pattern(r"\d\d\d|\d[a-z]+\d").search(word) or (attributes and first[0].isupper()):
         return False
     is_compound = pattern(r"[a-z\d][A-Z_]|_[A-Z]").search(word) and mentions_a_secret(word)
-    looks_it = attributes or punctuation or len(word) < 6 or is_compound
-    return bool(looks_it) or slot.source.is_variable(first)
+    looks_like_code = attributes or punctuation or len(word) < 6 or is_compound
+    return bool(looks_like_code) or slot.source.is_variable(first)

@@ -1,9 +1,10 @@
-"""Passwords that have no name, only a fixed place in a URL, a command, a statement or a call."""
+"""Finds unnamed passwords by their fixed place in a URL, a command, a statement or a call."""
 
 import re
 from collections.abc import Iterator
 from functools import cache
 from re import Match, Pattern
+from typing import AnyStr
 
 from citepack.repo.redaction import literals
 from citepack.repo.redaction.names import is_field_name
@@ -88,7 +89,7 @@ def find(source: SourceText) -> Iterator[Secret]:
         yield from _calls(source)
 
 
-def _places(text: str, cue: str) -> Iterator[int]:
+def _occurrences(text: AnyStr, cue: AnyStr) -> Iterator[int]:
     position = text.find(cue)
     while position >= 0:
         yield position
@@ -101,7 +102,7 @@ def _urls(source: SourceText) -> Iterator[Secret]:
         return
     slot = Slot(source, Region(0, len(text), "string"))
     for cue, login in _IN_A_STRING:
-        for position in _places(text, cue):
+        for position in _occurrences(text, cue):
             if match := pattern(login).match(text, position, position + _REACH):
                 yield from slot.hide(match.span(1))
     for match in pattern(r"@(?:tcp|unix)\(").finditer(text):
@@ -142,10 +143,10 @@ def _listed_flags(source: SourceText) -> Iterator[Secret]:
 def _commands(source: SourceText) -> Iterator[Secret]:
     text = source.text
     for command, lead in _COMMANDS:
-        for position in _places(text, command):
+        for position in _occurrences(text, command):
             if match := pattern(lead).match(text, position + len(command), position + _REACH):
                 yield from _argument(source, match.end())
-    for position in _places(text, "chpasswd"):
+    for position in _occurrences(text, "chpasswd"):
         for piped in _piped(source, position):  # user:password
             yield Secret(
                 max(piped.start, text.find(":", piped.start, piped.end) + 1), piped.end, piped.kind
@@ -173,7 +174,7 @@ def _group(source: SourceText, match: Match[str] | None) -> Iterator[Secret]:
 
 def _statements(source: SourceText) -> Iterator[Secret]:
     text = source.text
-    for position in source.occurrences(b"identified "):
+    for position in _occurrences(source.names, b"identified "):
         match = pattern(_IDENTIFIED).match(text, position, position + _REACH)
         if match and pattern(_SQL_USER).search(text, max(0, position - 200), position):
             slot = Slot(source, source.region(position)).read_as("string")

@@ -1,4 +1,4 @@
-"""Which names are a secret's, and how surely."""
+"""Classifies variable, key, flag and header names by how likely their values are secret."""
 
 from enum import Enum, auto
 from functools import lru_cache
@@ -6,7 +6,7 @@ from functools import lru_cache
 from citepack.repo.redaction.secret import pattern
 
 
-class Holds(Enum):
+class NameKind(Enum):
     """What a name says about its value."""
 
     SECRET = auto()
@@ -20,9 +20,9 @@ class Holds(Enum):
     COOKIES = auto()
 
 
-HEADERS = (Holds.AUTHORIZATION, Holds.COOKIES)
+HEADERS = (NameKind.AUTHORIZATION, NameKind.COOKIES)
 CUES = (b"pass", b"pw", b"psk", b"secret", b"token", b"key", b"cred", b"auth", b"cookie", b"salt")
-"""Every secret's name holds one of these."""
+"""Every secret's name contains one of these."""
 
 _KEY_OWNERS = (
     "api access secret private priv auth signing sign encryption encrypt decryption crypt crypto"
@@ -49,27 +49,27 @@ _RULES = (
     (r"\b(?:[be]os|pad|unk|mask|sep|cls|start|end|stop|open|close|last|first|eof) token", None),
     (
         r"pass ?(?:words?|wd|phrase|code|wort)|\b(?:pwd|pw)|(?:db|pg|user)pwd?",
-        Holds.SECRET,
+        NameKind.SECRET,
     ),
     (
         rf"\b(?:{_PASS_OWNERS})?pass|(?<!lib)secret|\b(?:{_KEY_OWNERS}|azure storage) ?keys?",
-        Holds.SECRET,
+        NameKind.SECRET,
     ),
-    (rf"\b(?:{_TOKEN_OWNERS}) ?tokens?|\bmasterauth|(?:api|secret|access)key", Holds.SECRET),
-    (r"\bpsk", Holds.SECRET),
-    (r"\bauthorization", Holds.AUTHORIZATION),
-    (r"\bcookie", Holds.COOKIES),
-    (r"token|\bcredentials?|\bcreds|\b(?:basic|redis) auth", Holds.TOKEN),
-    (r"\bauth|\bsalt|\bsecrets|\btokens", Holds.MAYBE),
+    (rf"\b(?:{_TOKEN_OWNERS}) ?tokens?|\bmasterauth|(?:api|secret|access)key", NameKind.SECRET),
+    (r"\bpsk", NameKind.SECRET),
+    (r"\bauthorization", NameKind.AUTHORIZATION),
+    (r"\bcookie", NameKind.COOKIES),
+    (r"token|\bcredentials?|\bcreds|\b(?:basic|redis) auth", NameKind.TOKEN),
+    (r"\bauth|\bsalt|\bsecrets|\btokens", NameKind.MAYBE),
 )
 # After the secret's word, these leave it a secret's name, as in `SECRET_KEY_BASE`.
-_SAME_THING = (
+_SECRET_SUFFIXES = (
     r"(?: (?:\d+|v|value|val|string|str|text|plain|plaintext|raw|bytes|data|base|b|hex|encoded"
     r"|confirm|confirmation|again|fallbacks?|default|old|new|wo|prod|production|live|dev"
     r"|development|staging|stage|test|local|admin|root|db|primary|secondary))*"
 )
 # These make it the name of something about a secret, as in `password_file`.
-_SOMETHING_ELSE = (
+_METADATA_SUFFIXES = (
     r".* (?:names?|ids?|file|filename|path|dir|url|uri|endpoint|host|type|kind|field|label|header"
     r"|param|env|var|ref|arn|length|len|size|count|ttl|timeout|expiry|regex|pattern|format|prefix"
     r"|algorithm|alg|hashers?|encoder|encryption|method|mode|version|class|policy|provider|backend"
@@ -77,13 +77,13 @@ _SOMETHING_ELSE = (
     r"|property|attribute|setting|option|table|column|reset|broker|service|form|view|route)"
 )
 # Before it, these make it a label's or a switch's name, as in `invalid_password`.
-_ABOUT_A_SECRET = (
+_LABEL_PREFIXES = (
     r"\b(?:invalid|incorrect|wrong|missing|forgot|forgotten|reset|change|enter|show|hide|toggle"
     r"|label|labels|error|errors|err|msg|message|messages|hint|prompt|title|btn|button|icon|use|is"
     r"|has|no|allow|require|enable|ask|need|needs|get|read|load|fetch|find|generate"
     r"|delete|remove) $"
 )
-_ASKS_FOR_ONE = r"(?:^|\.)(?:[hH]as|[iI]s|[gG]et|[gG]enerate)[A-Z_][^.]*$"
+_GETTER_NAME = r"(?:^|\.)(?:[hH]as|[iI]s|[gG]et|[gG]enerate)[A-Z_][^.]*$"
 # What a label or a field's name is made of, besides the words of the name that it is given to.
 _LABEL_WORDS = frozenset(
     "a an the x your new old current confirm confirmation repeat retype again enter show hide reset"
@@ -101,24 +101,24 @@ def words_of(name: str) -> list[str]:
 
 
 @lru_cache(maxsize=16_384)
-def holds(name: str) -> Holds | None:
-    """What a variable, key, flag or header of this name holds. None if it is no secret."""
+def kind_of(name: str) -> NameKind | None:
+    """Classify a variable's, key's, flag's or header's name. None if it isn't a secret's."""
     words = " ".join(words_of(name))
     if not pattern(_ANY_SECRET_WORD).search(words):
         return None
     if name in ("proxy_pass", "OLDPWD", "NOPASSWD", "PASS"):
-        return Holds.MAYBE
-    for ending, held in _RULES:
-        if match := pattern(rf"(?:{ending}){_SAME_THING}$").search(words):
-            is_label = pattern(_ABOUT_A_SECRET).search(words, 0, match.start())
-            is_label = is_label or pattern(_ASKS_FOR_ONE).search(name)
-            return Holds.MAYBE if held and is_label and "reset token" not in words else held
-    if pattern(_SOMETHING_ELSE).fullmatch(words):
+        return NameKind.MAYBE
+    for ending, kind in _RULES:
+        if match := pattern(rf"(?:{ending}){_SECRET_SUFFIXES}$").search(words):
+            is_label = pattern(_LABEL_PREFIXES).search(words, 0, match.start())
+            is_label = is_label or pattern(_GETTER_NAME).search(name)
+            return NameKind.MAYBE if kind and is_label and "reset token" not in words else kind
+    if pattern(_METADATA_SUFFIXES).fullmatch(words):
         return None
     if name.isupper() and pattern(r"(?:PASSWORD|SECRET|TOKEN|API_?KEY)_[A-Z]+$").search(name):
-        return Holds.TOKEN  # whose it is may come last, as in `API_KEY_MAPS`
+        return NameKind.TOKEN  # whose it is may come last, as in `API_KEY_MAPS`
     if pattern(r"passw|secret|\bapi ?key").search(words) or pattern(r"[A-Z]_KEY$").search(name):
-        return Holds.MAYBE
+        return NameKind.MAYBE
     return None
 
 

@@ -1,4 +1,4 @@
-"""Jupyter notebooks, whose code and output are stored as JSON strings, escapes and all."""
+"""Finds secrets in Jupyter notebooks, whose code and output are stored as escaped JSON strings."""
 
 import json
 from collections.abc import Callable, Iterator

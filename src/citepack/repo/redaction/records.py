@@ -1,4 +1,4 @@
-"""Records that hold a secret's name in one field and its value in another.
+"""Finds secrets in records that have the name in one field and the value in another.
 
 Among them are a container's `env` entries, XML properties, Terraform variables and the options
 of a command-line parser. Each reader gets the name's offset and the match that follows the name.

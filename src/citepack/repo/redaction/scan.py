@@ -67,7 +67,7 @@ def _merged(found: list[Secret]) -> list[Secret]:
 
 
 def _redact_env_values(text: str) -> str:
-    """In a template every value is suspect, since people paste their real ones in."""
+    """Redact a template's values, except harmless settings, since people paste real ones in."""
 
     def replace(match: re.Match[str]) -> str:
         value = match["value"]

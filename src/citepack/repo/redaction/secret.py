@@ -15,7 +15,7 @@ class Secret(Struct, frozen=True):
     end: int
     kind: str
     certain: bool = False
-    """A provider's token or a private key, known by its shape. Others have only a position."""
+    """True for a token or private key that is known by its format, and not just its position."""
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Secrets that are known by their look: providers' tokens, private keys and random keys."""
+"""Finds secrets by their format: providers' tokens, private keys and random keys."""
 
 import re
 from collections.abc import Iterator

@@ -1,11 +1,11 @@
-"""A place where a secret may stand, with the steps that every rule takes there."""
+"""A position where a secret may be, with the matching helpers that all rules share."""
 
 import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from citepack.repo.redaction import values
-from citepack.repo.redaction.names import Holds
+from citepack.repo.redaction.names import NameKind
 from citepack.repo.redaction.secret import Secret, pattern
 from citepack.repo.redaction.source import Region, SourceText, Syntax
 
@@ -34,21 +34,21 @@ class Slot(NamedTuple):
     source: SourceText
     region: Region
     name: str = ""
-    held: Holds = Holds.SECRET
+    kind: NameKind = NameKind.SECRET
 
     def hide(self, span: Span | None) -> Iterator[Secret]:
-        """The secrets in this literal: all of it, a part of it, or none."""
-        text, held = self.source.text, self.held
-        if span and held is Holds.COOKIES:
+        """Yield the secrets in this literal: all of it, a part of it, or none."""
+        text, kind = self.source.text, self.kind
+        if span and kind is NameKind.COOKIES:
             for cookie in pattern(_SESSION_COOKIE).finditer(text, *span):
-                yield from self._replace(held=Holds.TOKEN).hide(cookie.span(1))
+                yield from self._replace(kind=NameKind.TOKEN).hide(cookie.span(1))
         elif span:
             if part := pattern("|".join(_PARTS)).match(text, *span):
                 span = part.span(part.lastindex or 0)
-            elif held is Holds.AUTHORIZATION:
+            elif kind is NameKind.AUTHORIZATION:
                 scheme = pattern(r"Digest .*|[A-Z][\w-]++ ++").match(text, *span)
-                span, held = (scheme.end() if scheme else span[0], span[1]), Holds.TOKEN
-            if values.is_secret(self.source, self.name, held, text[span[0] : span[1]]):
+                span, kind = (scheme.end() if scheme else span[0], span[1]), NameKind.TOKEN
+            if values.is_secret(self.source, self.name, kind, text[span[0] : span[1]]):
                 is_cut = span[1] - span[0] >= REACH - 20  # reading stopped inside a long word
                 rest = self.match_all(r"[\w+/=.-]++", span[1]) if is_cut else None
                 yield Secret(span[0], (rest or span)[1], "credential")
@@ -77,7 +77,7 @@ class Slot(NamedTuple):
 
     def unsure(self) -> "Slot":
         """The same place, where only a value that looks like a password is hidden."""
-        return self if self.held is Holds.COOKIES else self._replace(held=Holds.MAYBE)
+        return self if self.kind is NameKind.COOKIES else self._replace(kind=NameKind.MAYBE)
 
     def sure_if(self, condition: object) -> "Slot":
         return self if condition else self.unsure()

@@ -1,4 +1,4 @@
-"""A text with its file type, which says what an unquoted word means at each place in it."""
+"""Works out the syntax at each position of a text: code, a string, a comment or settings."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -109,7 +109,7 @@ class SourceText:
     def region(self, position: int) -> Region:
         """The string, comment or fenced block at `position`, or else the whole text."""
         if not self._quoted or self._quoted[-1].end() <= position:
-            for match in self._unread:  # only as far as is needed
+            for match in self._remaining_quoted:  # only as far as is needed
                 self._quoted.append(match)
                 if match.end() > position:
                     break
@@ -145,14 +145,8 @@ class SourceText:
     def yaml_anchors(self) -> set[str]:
         return set(pattern(r"&([\w-]++)").findall(self.text))
 
-    def occurrences(self, cue: bytes) -> Iterator[int]:
-        position = self.names.find(cue)
-        while position >= 0:
-            yield position
-            position = self.names.find(cue, position + len(cue))
-
     @cached_property
-    def _unread(self) -> Iterator[Match[str]]:
+    def _remaining_quoted(self) -> Iterator[Match[str]]:
         family = "hash" if self.file_type in _HASH_COMMENTS.split() else "slash"
         scanner = pattern(_STRINGS_AND_COMMENTS[family if self.syntax == "code" else "other"])
         return scanner.finditer(self.text)

@@ -1,4 +1,4 @@
-"""Structures whose every value is secret: Kubernetes Secrets, sensitive Terraform, columns."""
+"""Finds secrets in structures: Kubernetes Secrets, sensitive Terraform, table columns."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -31,7 +31,7 @@ def find(source: SourceText) -> Iterator[Secret]:
     if source.file_type in ("csv", "tsv"):
         yield from _columns(source)
     if source.file_type in ("md", "mdx", "markdown", "feature") and "|" in text:
-        yield from _drawn_tables(source)
+        yield from _markdown_tables(source)
     if "FROM stdin;" in text:
         yield from _copied(source)
     if "kty" in text:
@@ -114,8 +114,8 @@ def _columns(source: SourceText) -> Iterator[Secret]:
         yield from _cells(source, line.split(separator), separator, (end, len(text)))
 
 
-def _drawn_tables(source: SourceText) -> Iterator[Secret]:
-    """Tables in Markdown and Gherkin. A manual's cell may be a description, so it must look it."""
+def _markdown_tables(source: SourceText) -> Iterator[Secret]:
+    """Scan Markdown and Gherkin tables. A cell that may be prose must look like a password."""
     for table in pattern(r"^[ \t]*+(\|.*+)((?:\n[ \t]*+\|.*+)++)").finditer(source.text):
         headings = [heading.strip("*` ") for heading in table[1].split("|")]
         is_sure = source.file_type == "feature" or any(map(pattern(_USER).fullmatch, headings))
@@ -134,8 +134,8 @@ def _cells(
     """The cells under a heading that is a secret's name. Each row starts with a line end."""
     cell = rf'(?:"(?:[^"\n]|"")*+"|[^{separator}\r\n]*+)'
     for index, name in enumerate(headings[:100]):
-        if held := names.holds(name.strip('\ufeff\r "')):
-            slot = Slot(source, Region(*rows, "config"), name, held).sure_if(is_sure)
+        if kind := names.kind_of(name.strip('\ufeff\r "')):
+            slot = Slot(source, Region(*rows, "config"), name, kind).sure_if(is_sure)
             column = pattern(rf"\n(?:{cell}[{separator}]){{{index}}} *+({cell})")
             for row in column.finditer(source.text, *rows):
                 unpadded = row.start(1), row.start(1) + len(row[1].rstrip())
@@ -158,7 +158,7 @@ def _inserted(source: SourceText) -> Iterator[Secret]:
     for statement, end in zip(statements, ends, strict=False):
         columns = [column.strip(' \t\r\n"`[]') for column in statement[1].split(",")]
         position = statement.end()
-        while any(map(names.holds, columns)) and (
+        while any(map(names.kind_of, columns)) and (
             row := pattern(r"[\s,]*+\(").match(text, position, end)
         ):
             position = row.end()
@@ -166,6 +166,6 @@ def _inserted(source: SourceText) -> Iterator[Secret]:
                 if not (cell := pattern(_SQL_VALUE).match(text, position, end)):
                     break
                 position = cell.end()
-                if held := names.holds(column):
-                    slot = Slot(source, Region(*cell.span(1), "code"), column, held)
+                if kind := names.kind_of(column):
+                    slot = Slot(source, Region(*cell.span(1), "code"), column, kind)
                     yield from expressions.read(slot, cell.start(1))

@@ -1,7 +1,7 @@
-"""Telling a literal from what only stands for one: a reference, a type, a placeholder, a label."""
+"""Tells a secret literal from a reference, a type, a placeholder or a label."""
 
 from citepack.repo.redaction.names import (
-    Holds,
+    NameKind,
     is_field_name,
     is_label_for,
     mentions_a_secret,
@@ -56,7 +56,7 @@ _SURELY_INTERPOLATION = r"[$#]\{[\w .:-]+\}|\{\{[^{}]*+\}\}|\{[A-Za-z_.]{3,}\}|%
 _WORDS_AND_VARIABLES = r"(?:[A-Z]?[a-z]++[ _:-])?(?:\$\w++(?:\[\w++\]|->\w++)*+[a-z :/.@-]*+)++"
 # Languages in which "$word" is a variable.
 _DOLLAR_VARIABLES = frozenset("sh bash zsh php pl pm ps1 kt kts groovy gradle dart conf".split())
-_PASSWORD_ELSEWHERE = (
+_PASSWORD_TRANSLATIONS = (
     "passwort|kennwort|mot de passe|contraseña|senha|palavra-passe|wachtwoord|lösenord|passord"
     "|adgangskode|salasana|hasło|heslo|jelszó|parola|şifre|пароль|密码|密碼|パスワード|비밀번호|암호"
 )
@@ -75,25 +75,25 @@ _GRAMMAR_WORDS = frozenset(
 )
 
 
-def is_secret(source: SourceText, name: str, held: Holds, value: str) -> bool:
+def is_secret(source: SourceText, name: str, kind: NameKind, value: str) -> bool:
     """Whether a literal given to `name` is to be hidden."""
     if pattern(r"\s*-----(?:BEGIN|END) [A-Z ]*(?:KEY|CERTIFICATE)").match(value):
         return False  # `shapes` hides a private key's body, and leaves its armour
     if value.count("\n") > 3 and pattern(r"\S \S").search(value):
         return False  # a document, or the text between two stray quotes
     if len(value) > _LONGEST_JUDGED:
-        return held is not Holds.MAYBE
-    if len(value.strip()) < _SHORTEST or _stands_for_a_value(source, value.strip()):
+        return kind is not NameKind.MAYBE
+    if len(value.strip()) < _SHORTEST or _is_reference_or_placeholder(source, value.strip()):
         return False
     if is_label_for(name, value) or _is_message(value):
         return False
-    if held is Holds.TOKEN and (source.is_about_parsing or len(value) < _SHORTEST_TOKEN):
-        held = Holds.MAYBE
-    if held is Holds.MAYBE or (
+    if kind is NameKind.TOKEN and (source.is_about_parsing or len(value) < _SHORTEST_TOKEN):
+        kind = NameKind.MAYBE
+    if kind is NameKind.MAYBE or (
         source.is_translation and not pattern(r"[a-z_.-]+").fullmatch(value)
     ):
         return looks_like_a_password(value)
-    if held is Holds.TOKEN and value.isascii() and (words := words_of(value)):
+    if kind is NameKind.TOKEN and value.isascii() and (words := words_of(value)):
         is_keyword = value.isupper() and value.lower() in source.lower_case_words
         return not is_keyword and not _GRAMMAR_WORDS.issuperset(words)
     return True
@@ -104,7 +104,7 @@ def is_placeholder(value: str) -> bool:
 
 
 def looks_like_a_password(value: str) -> bool:
-    """Names, labels and paths are made of words. Passwords mix letters with digits."""
+    """Whether the value mixes letters and digits or cases, as names, labels and paths don't."""
     if len(value) < _SHORTEST_TOKEN or not value.isascii() or pattern(r"\s|^\{|:\?").search(value):
         return False
     if pattern(
@@ -121,7 +121,7 @@ def is_prose(value: str) -> bool:
     return " " in value and not _PROSE_WORDS.isdisjoint(value.lower().split())
 
 
-def _stands_for_a_value(source: SourceText, value: str) -> bool:
+def _is_reference_or_placeholder(source: SourceText, value: str) -> bool:
     if is_placeholder(value) or pattern("|".join([_KEYWORDS, *_REFERENCES])).fullmatch(value):
         return True
     if _is_dollar_variable(source, value):
@@ -143,7 +143,7 @@ def _is_dollar_variable(source: SourceText, value: str) -> bool:
 
 
 def _is_message(value: str) -> bool:
-    if pattern(_PASSWORD_ELSEWHERE).fullmatch(value.lower().rstrip(": ")):
+    if pattern(_PASSWORD_TRANSLATIONS).fullmatch(value.lower().rstrip(": ")):
         return True
     words = pattern(r"[^\s.,:!]+").findall(value.lower())
     if len(words) < 2 or not value[0].isupper():
