@@ -1,3 +1,5 @@
+"""Run the command line as `python -m citepack`."""
+
 from citepack.cli import main
 
 main()

@@ -14,7 +14,7 @@ class Area(NamedTuple):
     package: str
     title: str
     commands: list[str]
-    """Each is `command` in the module `cli/NAME.py`."""
+    """Each name has a module `cli/NAME.py` in the area, which defines `command`."""
     route_prefix: str
     """The paths in its `routes.py` start with `/api/PREFIX/`."""
     pages: list[str]

@@ -236,7 +236,7 @@ def held(self, done, total):
         time.sleep(0.05)
 
 worker.Worker._note_progress = held
-server.ToolServer(toolsets.load_toolset("code"), locate(), patience=0.5).serve()
+server.ToolServer(toolsets.load_toolset("code"), locate(), timeout=0.5).serve()
 """
 
 

@@ -231,7 +231,7 @@ def test_an_agent_s_change_appears_and_goes_on_to_the_guard_and_a_fact(shop, pag
     go(page, "/review")
     propose(shop.folder, "From an agent", FALL_BACK)
     page.get_by_role("button", name="From an agent").click()
-    expect(page.locator(".desk-title")).to_contain_text("From an agent")
+    expect(page.locator(".inbox-title")).to_contain_text("From an agent")
     agree(page, "Apply")
     expect(page.get_by_text("no violations in 1 uncommitted file, as payments")).to_be_visible()
     expect(page.get_by_text("Applied to 1 file.")).to_have_css("color", "rgb(32, 36, 42)")
@@ -298,7 +298,7 @@ def test_repository_and_model_text_stays_text(shop, page):
 
     ask(page, f"Change planted() in {HOSTILE}")
     check(".exchange .prose")
-    check(".grounds .code")
+    check(".evidence-panel .code")
     page.get_by_role("link", name="Review the diff").click()
     check(".diff ins")
     check("h2")

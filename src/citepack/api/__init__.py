@@ -79,8 +79,8 @@ __all__ = [
     "Workspace",
 ]
 
-# Between them these hold every name. What a pack needs comes first, so that it loads nothing else.
-_HOLDERS = (
+# Together these modules have every name. What a pack needs comes first, so it loads nothing else.
+_MODULES = (
     "core.errors",
     "api.workspace",
     "api.changes",
@@ -91,7 +91,7 @@ _HOLDERS = (
 
 
 def __getattr__(name: str) -> object:
-    for holder in _HOLDERS if name in __all__ else ():
-        if found := getattr(import_module(f"citepack.{holder}"), name, None):
+    for module in _MODULES if name in __all__ else ():
+        if found := getattr(import_module(f"citepack.{module}"), name, None):
             return found
     raise AttributeError(f"module 'citepack' has no attribute {name!r}")

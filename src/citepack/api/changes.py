@@ -1,4 +1,4 @@
-"""`Workspace.changes` and `.handoffs`."""
+"""The Python methods for proposals and handoffs: `Workspace.changes` and `.handoffs`."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -37,7 +37,7 @@ class Changes(MethodGroup):
         return proposals.propose(self._project, request)
 
     def review(self, id: str | None = None) -> ProposalView:
-        """A proposal, by default the newest, as it stands now."""
+        """Return a proposal, by default the newest, checked against the current files."""
         return proposals.review(self._project, proposals.ReviewRequest(id))
 
     def apply(self, id: str, *, yes: bool = False) -> Landed:
@@ -51,14 +51,14 @@ class Changes(MethodGroup):
     def waive(
         self, id: str, *, syntax: bool = False, secret: bool = False, yes: bool = False
     ) -> Approval:
-        """Lift a proposal's syntax errors or `new_secret` for those bytes. `yes` is needed."""
+        """Waive a proposal's syntax errors or `new_secret` for those bytes. Needs `yes`."""
         if not (syntax or secret):
             raise InputError("bad_usage", "Say what to waive: syntax=True or secret=True.")
         request = ApproveRequest(id, _channel(yes), waive_syntax=syntax, waive_secret=secret)
         return approve(self._project, request)
 
     def guard(self, *, base: str | None = None, staged: bool = False) -> GuardReport:
-        """The changes that the role had no right to make, however they were made."""
+        """Report the changes that the role had no right to make, however they were made."""
         return guard(self._project, GuardRequest(base, staged))
 
 
@@ -72,14 +72,14 @@ class Handoffs(MethodGroup):
         return handoffs.show_handoff(self._project, handoffs.HandoffRequest(id))
 
     def accept(self, id: str) -> ProposalView:
-        """Make it this role's proposal."""
+        """Turn a handoff into this role's proposal."""
         return handoffs.accept_handoff(self._project, handoffs.HandoffRequest(id))
 
     def reject(self, id: str, *, reason: str = "") -> Handoff:
         return handoffs.reject_handoff(self._project, handoffs.RejectHandoff(id, reason))
 
     def export_text(self, id: str) -> str:
-        """The file that `citepack handoff import` reads in another checkout."""
+        """Return the text that `citepack handoff import` reads in another checkout."""
         return handoffs.export_handoff(self._project, handoffs.HandoffRequest(id)).text()
 
     def import_text(self, text: str) -> Handoff:

@@ -1,4 +1,4 @@
-"""`Workspace.concepts`, `.facts`, `.drafts` and `.events`.
+"""The Python methods for notes: `Workspace.concepts`, `.facts`, `.drafts` and `.events`.
 
 A source is `PATH:START-END`, `PATH:LINE` or a chunk's id. `shown` takes what a person was shown,
 and the call is refused if that has changed since.
@@ -42,7 +42,7 @@ class Concepts(MethodGroup):
         return concepts.lint_wiki(self._project, concepts.LintWiki(as_paths(paths)))
 
     def status(self, *paths: AnyPath) -> CoverageReport:
-        """Which files are covered, stale or in no page."""
+        """Report which files are covered, stale or in no page."""
         return concepts.wiki_status(self._project, concepts.WikiStatus(as_paths(paths)))
 
     def new(
@@ -58,7 +58,7 @@ class Concepts(MethodGroup):
 
 
 class Facts(MethodGroup):
-    """Claims that cited lines show."""
+    """Claims that are tied to the source lines that show them."""
 
     def add(
         self, text: str, *sources: str, key: str | None = None, shown: Sequence[Evidence] = ()
@@ -81,7 +81,7 @@ class Facts(MethodGroup):
     def confirm(
         self, id: str, *sources: str, shown: Sequence[FactView | Evidence] = ()
     ) -> FactView:
-        """Record that it is true of today's code. Any `sources` replace its own."""
+        """Record that a fact is true of the current code. Any `sources` replace its own."""
         request = facts.ConfirmFact(id, sources, shown=_digests(*shown))
         return facts.confirm_fact(self._project, request)
 
@@ -98,7 +98,7 @@ class Drafts(MethodGroup):
         return drafts.add_draft(self._project, drafts.AddDraft(text, sources, author, key))
 
     def list(self, *, review_state: ReviewState | None = "pending") -> DraftList:
-        """None lists them all."""
+        """List the drafts in a review state, or all of them with None."""
         return drafts.list_drafts(self._project, drafts.ListDrafts(review_state))
 
     def show(self, id: str) -> DraftDetail:
@@ -112,9 +112,9 @@ class Drafts(MethodGroup):
         key: str | None = None,
         shown: Sequence[DraftView | Evidence] = (),
     ) -> DraftView:
-        """Make it a fact. Whatever else is given replaces the draft's own.
+        """Turn a draft into a fact. Any other argument replaces the draft's own value.
 
-        A stale draft that is in `shown` comes to cite the lines that it was shown with.
+        A stale draft that is in `shown` is made to cite the lines that it was shown with.
         """
         seen = (one for one in shown if isinstance(one, DraftView) and one.id == id)
         sources = sources or next((draft.lines_to_accept for draft in seen), ())
@@ -126,7 +126,7 @@ class Drafts(MethodGroup):
 
 
 class Events(MethodGroup):
-    """What happened. Times are ISO 8601."""
+    """The project's log of events. Times are ISO 8601."""
 
     def add(self, text: str, *paths: AnyPath, kind: str = "note", at: str | None = None) -> Event:
         return events.add_event(self._project, events.AddEvent(text, kind, as_paths(paths), at))
@@ -139,7 +139,7 @@ class Events(MethodGroup):
         since: str | None = None,
         limit: int = 50,
     ) -> EventList:
-        """The newest first."""
+        """List events, newest first."""
         request = events.ListEvents(kind, as_path(path), since, limit)
         return events.list_events(self._project, request)
 

@@ -1,4 +1,4 @@
-"""What the groups have in common."""
+"""The base class and path helpers of `Workspace`'s method groups, such as `.facts`."""
 
 import os
 from collections.abc import Iterable
@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from citepack.operations.project import Project
 
 AnyPath = str | os.PathLike[str]
-"""From the project's root, or absolute."""
+"""A path that is absolute, or relative to the project's root."""
 
 
 class MethodGroup:

@@ -1,4 +1,4 @@
-"""citepack as a library."""
+"""`Workspace`, the Python interface. Its groups load on first use, so that `pack` starts fast."""
 
 import os
 from collections.abc import Callable
@@ -36,7 +36,7 @@ class Workspace:
 
     Every call answers for the files as they are at that moment, so one workspace can be kept for
     the life of a program. Failures are `CitepackError`s. `progress` is told how many files are
-    indexed, of how many; `notify` of anything done unasked, as recovering an interrupted apply.
+    indexed, of how many; `notify` of any extra work, such as recovering an interrupted apply.
     """
 
     def __init__(
@@ -55,19 +55,19 @@ class Workspace:
         return self._project.root
 
     def pack(self, task: str, *, budget: int = DEFAULT_BUDGET, save: bool = False) -> Pack:
-        """Cited evidence for a task. `markdown` puts it into at most `budget` characters."""
+        """Gather cited evidence for a task. As `markdown` it fits in `budget` characters."""
         return pack(self._project, PackRequest(task, budget, save))
 
     @staticmethod
     def markdown(result: Pack) -> str:
-        """A pack as `citepack pack` prints it."""
+        """Render a pack as `citepack pack` prints it."""
         return render(result)
 
     def search(self, query: str, *, limit: int = 10) -> SearchResult:
         return search(self._project, SearchRequest(query, limit))
 
     def show(self, target: str) -> Evidence:
-        """`target` is a chunk id, `PATH:START-END`, `PATH:LINE` or a path."""
+        """Read a chunk id, `PATH:START-END`, `PATH:LINE` or a path, with its citation."""
         return show(self._project, ShowRequest(target))
 
     def check(self, *, fail_on: str = "error") -> "CheckReport":

@@ -1,4 +1,4 @@
-"""The command line."""
+"""The command line's entry point. It imports late, so that the hook never loads click."""
 
 import gc
 import os
@@ -7,7 +7,7 @@ import sys
 
 def main() -> None:
     if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
-        # In such a locale Python can't even spell most file names.
+        # In such a locale Python can't decode most file names.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
 
     if sys.argv[1:2] == ["hook"]:

@@ -22,7 +22,7 @@ _SECTIONS = {
     "Work with agents and models": "install uninstall mcp hook ask login task studio",
     "Look after citepack": "help doctor completion index gc",
 }
-"""Each is `command` in a module of `cli/commands/`."""
+"""The commands by help heading. Each has a module in `cli/commands/` that defines `command`."""
 _EVERYDAY = "pack search show graph impact propose apply undo fact knowledge check install"
 """The commands that `citepack --help` lists. It must fit 24 lines of 80 columns."""
 _AREA_OF = {name: area for area in AREAS for name in area.commands}
@@ -76,7 +76,7 @@ def run(arguments: list[str] | None = None) -> NoReturn:
     arguments = sys.argv[1:] if arguments is None else arguments
     output.prepare_streams()
     if "_CITEPACK_COMPLETE" in os.environ:
-        from citepack.cli.shell_completion import complete_arguments
+        from citepack.cli.shell_completion import complete_arguments  # `pack` doesn't need it
 
         complete_arguments(citepack, "citepack")
     status = _run(arguments)
@@ -112,7 +112,7 @@ def _run(arguments: list[str]) -> int:
 
 
 def _unexpected(failure: Exception) -> CitepackError:
-    """Python would exit with 1, which a script takes for a check's finding."""
+    """Wrap a bug as an error. Python's exit status 1 would look like a check's finding."""
     cause = ": ".join(filter(None, (type(failure).__name__, str(failure).partition("\n")[0])))
     hint = "This is a fault in citepack. With CITEPACK_DEBUG=1 it prints the traceback."
     return CitepackError("internal_error", f"Something unexpected happened ({cause}).", hint=hint)

@@ -6,7 +6,7 @@ import click
 
 
 class FreeTextCommand(click.Command):
-    """Takes a quoted "--color is ignored" for words, and not for an option."""
+    """Treats a quoted sentence such as "--color is ignored" as text, not as an option."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         sentences = [argument for argument in args if re.match(r"-[^\s/\\=]*\s", argument)]

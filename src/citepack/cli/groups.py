@@ -1,4 +1,4 @@
-"""A command that has subcommands."""
+"""The click group that every citepack command with subcommands uses."""
 
 import sys
 
@@ -55,7 +55,7 @@ class Group(click.Group):
             advice = f" Did you mean `{meant}`?" if meant else ""
             ctx.fail(f"There is no command {args[0]!r}.{advice}")
         name, command, rest = super().resolve_command(ctx, args)
-        if command and ctx.resilient_parsing:  # a shell is asking
+        if command and ctx.resilient_parsing:  # tab completion, which `pack` doesn't load
             from citepack.cli.shell_completion import complete_arguments
 
             complete_arguments(command, f"{ctx.command_path} {name}")

@@ -1,4 +1,4 @@
-"""The conversation that `install` and `uninstall` share."""
+"""The preview and confirmation that `install` and `uninstall` share."""
 
 import click
 from msgspec import structs
@@ -15,7 +15,7 @@ hosts_argument = click.argument("hosts", nargs=-1, metavar=f"[{'|'.join(HOSTS)}]
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes; write nothing.")
 
 
-def carry_out(request: InstallRequest, *, yes: bool, dry_run: bool) -> None:
+def confirm_and_install(request: InstallRequest, *, yes: bool, dry_run: bool) -> None:
     project = current_project()
     plan = plan_install(project, request)
     if plan.roles_to_choose and can_ask() and not (yes or dry_run):
@@ -35,7 +35,7 @@ def carry_out(request: InstallRequest, *, yes: bool, dry_run: bool) -> None:
 
 
 def _preview(plan: Installation) -> str:
-    role = [f"The role {plan.role} will be pinned for this work tree."] * plan.pins_role
+    role = [f"The role {plan.role} will be pinned for this work tree."] if plan.pins_role else []
     if plan.roles_to_choose:
         role = [f"A role must be chosen with --role: {', '.join(plan.roles_to_choose)}."]
     return paragraphs(
@@ -47,7 +47,7 @@ def _preview(plan: Installation) -> str:
 
 def _outcome(done: Installation, request: InstallRequest, previewed: bool) -> str:
     lines = [f"Changed {pluralize(len(done.paths), 'file')}." if done.paths else "No file changed."]
-    lines += [f"Pinned the role {done.role}."] * done.pins_role
+    lines += [f"Pinned the role {done.role}."] if done.pins_role else []
     if not request.remove:
         lines.append("The hook denied a trial write, and the server answered.")
     return paragraphs(

@@ -15,7 +15,7 @@ from citepack.core.types import Progress
 from citepack.operations.project import Project
 from citepack.repo.location import locate
 
-_WORTH_A_BAR = 100  # files
+_LEAST_FILES_FOR_BAR = 100  # files
 _CELLS = 24
 _STEPS = 200
 
@@ -60,7 +60,7 @@ def wants_json() -> bool:
 
 
 def asks_for_json(arguments: Sequence[str]) -> bool:
-    """From the words alone, for an error that may come before they are parsed."""
+    """Look for a JSON flag in unparsed arguments, since parsing them may be what failed."""
     ours = list(takewhile(lambda word: word != "--", arguments))
     return "--json" in ours or "--format=json" in ours or ("--format", "json") in pairwise(ours)
 
@@ -76,12 +76,12 @@ def current_project() -> Project:
 
 
 def read_words(words: Sequence[str]) -> str:
-    """A task or query from the arguments, or from standard input for `-`."""
+    """Join the arguments into a task or query, or read standard input for `-`."""
     return read_input("-", 4 * MAX_TASK_CHARS) if list(words) == ["-"] else " ".join(words)
 
 
 def read_input(name: str, limit: int) -> str:
-    """The text of a file that the user named, or of standard input for `-`."""
+    """Read the text of a file that the user named, or of standard input for `-`."""
     try:
         with click.open_file(name, "rb") as file:
             data = file.read(limit + 1)
@@ -98,19 +98,16 @@ def read_input(name: str, limit: int) -> str:
 
 def selection_options(command: Command) -> Command:
     """Add the options with which `review` and `apply` take some of a proposal's files."""
-    for option in (
-        click.option("--own", is_flag=True, help="Take only what the role may write."),
-        click.option("--leave", multiple=True, metavar="PATH", help="Leave this file or folder."),
-        click.option(
-            "--take", multiple=True, metavar="PATH", help="Take this, and leave the rest."
-        ),
-    ):
-        command = option(command)
-    return command
+    take = click.option("--take", multiple=True, metavar="PATH", help="Take this, and no more.")
+    leave = click.option(
+        "--leave", multiple=True, metavar="PATH", help="Leave this file or folder."
+    )
+    own = click.option("--own", is_flag=True, help="Take only what the role may write.")
+    return take(leave(own(command)))
 
 
 class _Bar:
-    """Unlike click's, it leaves no line behind, so that a result starts at the top."""
+    """A progress bar. Unlike click's, it erases itself, so that a result starts at the top."""
 
     def __init__(self) -> None:
         self._shown = ""
@@ -119,7 +116,7 @@ class _Bar:
     def __call__(self, done: int, total: int) -> None:
         if done >= total:
             self.close()
-        elif total >= _WORTH_A_BAR and self._step != (step := done * _STEPS // total):
+        elif total >= _LEAST_FILES_FOR_BAR and self._step != (step := done * _STEPS // total):
             self._step = step
             filled = "#" * (done * _CELLS // total)
             self._show(f"Indexing [{filled:-<{_CELLS}}] {done:,}/{total:,} files")
@@ -134,7 +131,7 @@ class _Bar:
 
 
 def terminal_progress(context: click.Context) -> Progress | None:
-    """A progress bar for indexing, on a terminal only."""
+    """Return a progress bar for indexing, or None if stderr isn't a terminal."""
     if not sys.stderr.isatty():
         return None
     bar = _Bar()

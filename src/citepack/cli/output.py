@@ -1,6 +1,7 @@
 """Printing results and errors, for a person or as JSON."""
 
 import io
+import json
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -18,7 +19,7 @@ Result = TypeVar("Result")
 
 
 def prepare_streams() -> None:
-    """Pipes get UTF-8. A console keeps its encoding, and escapes what that lacks."""
+    """Write UTF-8 to pipes. A console keeps its encoding, and escapes what that lacks."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             encoding = stream.encoding if stream.isatty() else "utf-8"
@@ -34,9 +35,9 @@ def emit(
     render: Callable[[Result], str],
     colour: Callable[[str], str] | None = None,
 ) -> None:
-    """Print `result` as JSON or as `render` words it.
+    """Print `result` as JSON, or as the text that `render` returns.
 
-    Control characters in the text are spelt out first; only then may `colour` add its own.
+    Control characters in the text are escaped first; only then may `colour` add its own.
     """
     if wants_json():
         print_json(result)
@@ -55,7 +56,7 @@ def print_json(result: object) -> None:
 
 @contextmanager
 def ignore_broken_pipe() -> Iterator[None]:
-    """A reader such as `head` closes the pipe early. The exit status stays the command's own."""
+    """Keep the command's exit status when a reader such as `head` closes the pipe early."""
     try:
         yield
     except BrokenPipeError:
@@ -75,9 +76,7 @@ def describe(diagnostic: Diagnostic) -> str:
 
 
 def report_error(error: CitepackError, *, as_json: bool) -> None:
-    if as_json:
-        import json  # msgspec refuses the lone surrogates that an undecodable argument brings
-
+    if as_json:  # msgspec refuses the lone surrogates that an undecodable argument brings
         sys.stdout.write(
             well_formed(json.dumps(msgspec.to_builtins(error.report()), ensure_ascii=False)) + "\n"
         )

@@ -1,4 +1,4 @@
-"""Files that a command writes where the user says. None is replaced unasked."""
+"""Checks on the output paths that a user names. No file is replaced without `--force`."""
 
 import os
 from pathlib import Path
@@ -11,7 +11,7 @@ force_option = click.option("--force", is_flag=True, help="Replace the file if i
 
 
 def output_path(name: str, force: bool) -> Path:
-    """Asked before the work is done, so that none of it is lost."""
+    """Check an output path and create its folder. Call it before the work, to lose none."""
     path = Path(name)
     if path.is_dir():
         raise InputError("bad_path", f"{name} is a folder.")

@@ -18,14 +18,14 @@ def can_ask() -> bool:
 
 
 def ask(shown: str, question: str) -> bool:
-    """On stderr, so that stdout keeps to the result."""
+    """Show a preview and ask yes or no. This uses stderr, so that stdout has only the result."""
     text = printable(shown).removesuffix("\n")
     click.echo(colour_diff(text) if use_colour(sys.stderr) else text, err=True)
     return click.confirm(one_line(question), err=True)
 
 
 def confirm(yes: bool, preview: Callable[[], str], question: str) -> Channel | None:
-    """How the person agreed, or None when there is nobody to ask."""
+    """Return how the person agreed, or None if there is nobody to ask. A refusal raises."""
     if yes:
         return "flag"
     if not can_ask():

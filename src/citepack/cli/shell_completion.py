@@ -1,4 +1,4 @@
-"""What a shell offers for a command's arguments: ids, roles, files and folders."""
+"""Tab completion for a command's arguments: ids, roles, files and folders."""
 
 import re
 
@@ -20,7 +20,7 @@ _NAMED: dict[str, Kind] = {
     r"knowledge \w+ (concept_id|ids)": "concept",
     r"task \w+ id|(report|recipe) \S+ tasks?|ask --after|failures --task": "task",
 }
-"""By a command's words and then its argument's name or its flag."""
+"""What to complete, by a pattern for the command's words and then its argument's name or flag."""
 
 
 class _Names(click.types.StringParamType):
@@ -53,7 +53,7 @@ def complete_arguments(command: click.Command, command_path: str) -> None:
         shown = parameter.metavar or parameter.human_readable_name
         if kinds := [kind for pattern, kind in _NAMED.items() if re.fullmatch(pattern, place)]:
             parameter.type = _Names(kinds[0])
-        elif re.search("DIR", shown):
+        elif "DIR" in shown:
             parameter.type = click.Path(file_okay=False)
         elif re.search("FILE|PATH|ZIP|TARGET|COMMAND", shown):
             parameter.type = click.Path()

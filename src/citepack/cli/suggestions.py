@@ -46,15 +46,8 @@ def suggest(word: str, commands: Sequence[str], *, is_top_level: bool) -> str | 
     if is_top_level:
         if " " in word.strip():  # a task, with no command before it
             return "citepack pack TASK"
-        meanings = _other_words(commands) | meanings
+        for line, words in _TRIED_FOR.items():
+            if line.split()[0] in (*commands, "--version"):  # a work area may have been removed
+                meanings = dict.fromkeys(words.split(), f"citepack {line}") | meanings
     close = get_close_matches(word.lower(), meanings, n=1)
     return meanings[close[0]] if close else None
-
-
-def _other_words(commands: Sequence[str]) -> dict[str, str]:
-    return {
-        word: f"citepack {line}"
-        for line, words in _TRIED_FOR.items()
-        if line.split()[0] in (*commands, "--version")  # a work area may have been removed
-        for word in words.split()
-    }

@@ -1,4 +1,4 @@
-"""Asking the person through the client, in either generation of the protocol."""
+"""Asks the user to confirm a tool call through MCP elicitation, in old and new protocols."""
 
 import secrets
 from typing import Any
@@ -21,7 +21,7 @@ _FORM: dict[str, Any] = {
 _MOST_OPEN_QUESTIONS = 100
 
 
-class Asker:
+class Elicitor:
     def __init__(self) -> None:
         self._open: dict[str, ConsentQuestion] = {}
 
@@ -31,18 +31,18 @@ class Asker:
         call: types.CallToolRequestParams,
         question: ConsentQuestion,
     ) -> types.InputRequiredResult | None:
-        """None once the person has said yes. A newer client gets the question, and calls again."""
+        """Return None if the user agrees. A newer client gets a question, and calls again."""
         able = context.session.client_capabilities
         modes = able.elicitation if able else None
         if modes is None or (modes.form is None and modes.url is not None):
             raise _waiting(question)
         answer: object
         if context.protocol_version in MODERN_PROTOCOL_VERSIONS:
-            # An answer counts once, and only for the very question that we put.
+            # An answer counts once, and only for the exact question that we asked.
             asked = self._open.pop(call.request_state or "", None)
             answer = (call.input_responses or {}).get(_KEY)
             if asked != question or answer is None:
-                return self._put(question)
+                return self._request_input(question)
         else:
             try:
                 answer = await context.session.elicit_form(question.text, _FORM, context.request_id)
@@ -57,7 +57,7 @@ class Asker:
             )
         return None
 
-    def _put(self, question: ConsentQuestion) -> types.InputRequiredResult:
+    def _request_input(self, question: ConsentQuestion) -> types.InputRequiredResult:
         state = secrets.token_hex(16)
         self._open[state] = question
         if len(self._open) > _MOST_OPEN_QUESTIONS:

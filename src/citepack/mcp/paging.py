@@ -1,7 +1,7 @@
-"""Cutting a reply into pages that a host will accept whole.
+"""Splits a long reply into pages that fit a host's token limit.
 
 Every page of a result has the result's shape: its small fields are repeated, and its long lists
-and texts go on from page to page.
+and texts continue from page to page.
 """
 
 import re
@@ -15,7 +15,7 @@ _PIECE = r" ?[A-Za-z]{1,10}|\d{1,3}|\s{1,8}|[!-/:-@\[-`{-~]{1,2}|."
 
 
 def tokens(text: str) -> int:
-    """A high guess, since each host has its own tokenizer. Hashes and CJK are the dense cases."""
+    """Overestimate the tokens, as hosts' tokenizers differ. Hashes and CJK are the densest."""
     return max(-(-len(text.encode()) // 3), len(re.findall(_PIECE, text)))
 
 
@@ -24,7 +24,7 @@ def as_json(value: object) -> str:
 
 
 def split(value: Any, room: int) -> list[Any]:
-    """Parts of a JSON value, in order, each of about `room` tokens at most."""
+    """Split a JSON value into ordered parts of at most about `room` tokens each."""
     if _size(value) <= room:
         return [value]
     if isinstance(value, str):
@@ -57,7 +57,7 @@ def _split_object(whole: dict[str, Any], room: int) -> list[dict[str, Any]]:
 
 
 def _renumber(excerpts: list[dict[str, Any]], line: int) -> None:
-    """Each part of an excerpt cites the lines that it holds."""
+    """Set the line range of each part of a split excerpt to the lines that it contains."""
     for excerpt in excerpts:
         text = excerpt["text"]
         own = text if excerpt is excerpts[-1] else text.removesuffix("\n")

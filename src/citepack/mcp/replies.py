@@ -1,6 +1,6 @@
-"""Results and errors as tool replies.
+"""Turns results and errors into MCP tool replies.
 
-Some hosts show a model only the text, and others only the structured content, so each says it all.
+Some hosts show a model only the text, and others only the structured content, so each is complete.
 """
 
 from collections import OrderedDict
@@ -23,7 +23,7 @@ Lean = Callable[[Any], Fields]
 
 
 class Replies:
-    """Words each reply, and keeps the later pages of the latest long ones."""
+    """Formats each reply, and keeps the remaining pages of the latest long ones."""
 
     def __init__(self) -> None:
         self._long: OrderedDict[str, list[types.CallToolResult]] = OrderedDict()

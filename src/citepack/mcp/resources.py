@@ -1,4 +1,4 @@
-"""A toolset's collections as resources, at `citepack://SHELF/ID`."""
+"""Serves a toolset's collections as MCP resources, at `citepack://COLLECTION/ID`."""
 
 from collections.abc import Sequence
 from urllib.parse import quote, unquote

@@ -1,4 +1,4 @@
-"""Serving a toolset. The role and the right to write are fixed when the server starts."""
+"""The MCP server for one toolset. The role and the right to write are fixed when it starts."""
 
 import asyncio
 import sys
@@ -17,7 +17,7 @@ from citepack.changes.records import Channel
 from citepack.core.errors import CitepackError, ConflictError, NotFoundError
 from citepack.core.version import __version__
 from citepack.mcp import resources
-from citepack.mcp.elicitation import Asker
+from citepack.mcp.elicitation import Elicitor
 from citepack.mcp.replies import Replies
 from citepack.mcp.worker import Worker
 from citepack.operations.operation import Effect
@@ -29,7 +29,7 @@ Result = TypeVar("Result")
 Context = ServerRequestContext[Any]
 Paged = types.PaginatedRequestParams | None
 
-PATIENCE_SECONDS = 45.0  # hosts give up on a call after 60
+_TIMEOUT_SECONDS = 45.0  # hosts give up on a call after 60
 _PROGRESS_SECONDS = 0.5
 _MORE = types.Tool(
     name="more",
@@ -53,15 +53,15 @@ class ToolServer:
         *,
         role: str | None = None,
         approve_writes: bool = False,
-        patience: float = PATIENCE_SECONDS,
+        timeout: float = _TIMEOUT_SECONDS,
     ) -> None:
         self._tools = {tool.name: tool for tool in toolset.tools}
         self._resources = toolset.resources
         self._approve_writes = approve_writes
-        self._patience = patience
+        self._timeout = timeout
         self._worker = Worker(location, role, keep_warm=toolset.uses_index)
         self._replies = Replies()
-        self._asker = Asker()
+        self._elicitor = Elicitor()
         self._server: Server[Any] = Server(
             "citepack",
             version=__version__,
@@ -74,14 +74,14 @@ class ToolServer:
         )
 
     def serve(self) -> None:
-        """Until the client closes standard input."""
+        """Serve until the client closes standard input."""
         try:
             asyncio.run(self._serve())
         finally:
             self._worker.close()
 
     async def _serve(self) -> None:
-        # Meanwhile the SDK points descriptor 1 at standard error, so strays miss the stream.
+        # The SDK redirects descriptor 1 to stderr here, so stray output can't corrupt the stream.
         async with stdio_server() as (incoming, outgoing):
             options = self._server.create_initialization_options()
             await self._server.run(incoming, outgoing, options)
@@ -112,7 +112,7 @@ class ToolServer:
         question = None
         if (ask := tool.ask) and not self._approve_writes:
             question = await self._work(context, lambda project: ask(project, request), began)
-            if question and (unanswered := await self._asker.confirm(context, call, question)):
+            if question and (unanswered := await self._elicitor.confirm(context, call, question)):
                 return unanswered
 
         def job(project: Project) -> types.CallToolResult:
@@ -130,7 +130,7 @@ class ToolServer:
         *,
         writes: bool = False,
     ) -> Result:
-        """Report progress while waiting. Only a write that has begun is waited for to its end.
+        """Run a job and report its progress. Only a write that has begun never times out.
 
         Progress counts from when the request `began`, since it must rise throughout one.
         """
@@ -139,12 +139,12 @@ class ToolServer:
         started = time.monotonic()
         try:
             while True:
-                await asyncio.wait([outcome], timeout=min(_PROGRESS_SECONDS, self._patience))
+                await asyncio.wait([outcome], timeout=min(_PROGRESS_SECONDS, self._timeout))
                 if outcome.done():
                     return outcome.result()
                 doing = self._doing()
                 await context.session.report_progress(time.monotonic() - began, None, doing)
-                if time.monotonic() - started > self._patience and (future.cancel() or not writes):
+                if time.monotonic() - started > self._timeout and (future.cancel() or not writes):
                     code = "indexing" if self._worker.indexing else "busy"
                     raise ConflictError(code, doing, hint="The work goes on. Call again.")
         finally:

@@ -19,19 +19,19 @@ from citepack.operations.project import Project
 from citepack.repo.location import Location
 
 Result = TypeVar("Result")
-_Job = tuple[Callable[[Project], Any], bool, "Future[Any]"]
+_Job = tuple[Callable[[Project], Any], bool, Future[Any]]
 _IDLE_SECONDS = 2.0
 
 
 class Worker:
-    """With `keep_warm` it indexes at its start, and again whenever HEAD moves while it is idle.
+    """Runs jobs in order. `keep_warm` indexes at the start, and when HEAD moves while idle.
 
     That only saves the next call some waiting: every operation looks at the tree for itself.
     """
 
     def __init__(self, location: Location, role: str | None, *, keep_warm: bool) -> None:
         self.indexing: tuple[int, int] | None = None
-        """Files done, and in all."""
+        """The files indexed so far and their total, during an update."""
         self._project = Project(
             location, role=role, is_agent=True, progress=self._note_progress, notify=log
         )
@@ -85,7 +85,7 @@ class Worker:
             release_free_memory()
 
     def _head(self) -> list[int]:
-        """Differs after a checkout, a pull or a commit."""
+        """Return timestamps that change after a checkout, a pull or a commit."""
         stamps = []
         if git_dir := self._project.location.git_dir:
             for name in ("HEAD", "logs/HEAD"):
@@ -102,6 +102,6 @@ def log(message: str) -> None:
 
 
 def release_free_memory() -> None:
-    """A server runs for hours, and glibc keeps the tens of megabytes that an update freed."""
+    """Return freed memory to the system: glibc keeps tens of megabytes after an update."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(ctypes.c_size_t(0))

@@ -1,1 +1,1 @@
-"""Every use case once: a typed request, a typed result and its effect."""
+"""The use cases that every interface calls. Each has a typed request, a result and an effect."""

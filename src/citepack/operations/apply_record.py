@@ -11,7 +11,7 @@ from citepack.operations.project import Project
 
 
 class ApplyRecord(Struct, frozen=True):
-    """Travels in the transaction's manifest, so that it survives a crash."""
+    """What to record about an apply. It is kept in the journal, so that it survives a crash."""
 
     proposal: str
     summary: str
@@ -32,47 +32,47 @@ def event_id(manifest: JournalManifest) -> str:
 
 
 def record_apply(project: Project, manifest: JournalManifest) -> None:
-    landing = msgspec.json.decode(manifest.note, type=ApplyRecord)
+    record = msgspec.json.decode(manifest.note, type=ApplyRecord)
     with project.records.write() as connection:
-        APPROVALS.save(connection, structs.replace(landing.confirmation, files=manifest.entries))
-        if landing.undoes:
-            for undone in APPLIES.read(connection, "WHERE id = ?", landing.undoes):
+        APPROVALS.save(connection, structs.replace(record.confirmation, files=manifest.entries))
+        if record.undoes:
+            for undone in APPLIES.read(connection, "WHERE id = ?", record.undoes):
                 APPLIES.save(connection, structs.replace(undone, undone_by=manifest.id))
         else:
             applied = Applied(
                 manifest.id,
                 manifest.created_at,
-                landing.proposal,
-                landing.summary,
-                landing.role,
+                record.proposal,
+                record.summary,
+                record.role,
                 manifest.entries,
                 manifest.new_folders,
-                landing.from_handoff,
+                record.from_handoff,
             )
             APPLIES.save(connection, applied, replace=False)
-    summary = landing.summary or f"Change {pluralize(len(manifest.entries), 'file')}"
-    confirmation = landing.confirmation
+    summary = record.summary or f"Change {pluralize(len(manifest.entries), 'file')}"
+    confirmation = record.confirmation
     details = {
         "confirmed_by": confirmation.email or confirmation.name,
         "channel": confirmation.channel,
-        "approvals": " ".join(landing.approvals),
-        "handoff": landing.from_handoff,
-        "undoes": landing.undoes,
+        "approvals": " ".join(record.approvals),
+        "handoff": record.from_handoff,
+        "undoes": record.undoes,
     }
     record_event(
         project.records,
-        "undo" if landing.undoes else "apply",
+        "undo" if record.undoes else "apply",
         summary,
         links=EventLinks(
-            task=landing.task,
-            pack=landing.pack_id,
-            proposal=landing.proposal,
-            approval=next(iter(landing.approvals), confirmation.id),
+            task=record.task,
+            pack=record.pack_id,
+            proposal=record.proposal,
+            approval=next(iter(record.approvals), confirmation.id),
             transaction=manifest.id,
             hashes=tuple(FileHashes(e.path, e.before, e.after) for e in manifest.entries),
         ),
         details={name: value for name, value in details.items() if value},
-        role=landing.role,
+        role=record.role,
         at=manifest.created_at,
         event_id=event_id(manifest),
     )

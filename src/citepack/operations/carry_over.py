@@ -27,7 +27,7 @@ _LONGEST_STEM = 40
 
 
 def carry_over(project: Project) -> None:
-    """A folder that can't be moved is reported and left as it is, for the next command to try."""
+    """Move the records. A folder that fails is reported, and left for the next command."""
     lock = FileLock(project.shared_dir / "carry-over.lock", timeout=_LOCK_WAIT_SECONDS, mode=0o600)
     try:
         with lock:
@@ -58,31 +58,31 @@ def _move(project: Project, source: StateFolder) -> None:
         raise InputError("read_only", "That folder is read-only.")
     old = Database(source.path)
     if not old.exists() or is_same_file(old.path, project.records.path):
-        kept_apart = _move_files(project, source, {})
+        renamed = _move_files(project, source, {})
     else:
         old.verify()
         tree = project.shared.tree_id(source.path)
         with project.records.write(attach=old) as connection:
             merge = Merge(connection, tree, _moved_paths(project, source))
             _copy_versions(project, source, merge.saved_versions())
-            kept_apart = _move_files(project, source, merge.new_ids)
-            kept_apart += [*merge.move_rows(source.tree_name), *merge.new_ids.values()]
+            renamed = _move_files(project, source, merge.new_ids)
+            renamed += [*merge.move_rows(source.tree_name), *merge.new_ids.values()]
         old.path.unlink()
-    if kept_apart:
+    if renamed:
         project.notify(
             f"Some records of the work tree {well_formed(source.tree_name)} had the same names as "
-            f"others. Both were kept, and these are the new names: {', '.join(kept_apart)}."
+            f"others. Both were kept, and these are the new names: {', '.join(renamed)}."
         )
 
 
 def _moved_paths(project: Project, source: StateFolder) -> dict[str, str]:
-    """Checks, comparisons and gate results name their files by absolute paths."""
+    """Map old folders to new: checks, comparisons and gate results store absolute paths."""
     old, new = (well_formed(str(folder)) for folder in (source.path, project.shared_dir))
     return {os.path.join(old, name): os.path.join(new, name) for name in RECORD_FOLDERS}
 
 
 def _copy_versions(project: Project, source: StateFolder, hashes: set[str]) -> None:
-    """They are copied, since the work tree's undo may need them too."""
+    """Copy saved file versions. They aren't moved, as the work tree's undo may need them."""
     saved = Blobs(source.path)
     present = [path for sha256 in hashes if (path := saved.path(sha256)).is_file()]
     if present:
@@ -90,19 +90,19 @@ def _copy_versions(project: Project, source: StateFolder, hashes: set[str]) -> N
 
 
 def _move_files(project: Project, source: StateFolder, new_ids: Mapping[str, str]) -> list[str]:
-    """Returns the new names of those whose own were taken."""
-    kept_apart = []
+    """Move the record files. Return the new names of those whose names were taken."""
+    renamed = []
     for top in RECORD_FOLDERS:
         if is_same_file(source.path / top, project.shared_dir / top):
             continue
         for folder, _, names in os.walk(source.path / top, topdown=False):
             for file in (Path(folder, name) for name in sorted(names)):
                 if file.name != "lock" and file.parent.name != "locks":
-                    kept_apart += _copy_file(project, source, file, new_ids)
+                    renamed += _copy_file(project, source, file, new_ids)
                 file.unlink()
             with suppress(OSError):
                 os.rmdir(folder)
-    return kept_apart
+    return renamed
 
 
 def _copy_file(

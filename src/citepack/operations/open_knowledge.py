@@ -1,14 +1,11 @@
-"""Opening a project's knowledge base, and counting what it holds."""
-
-from typing import TYPE_CHECKING
+"""Opens a project's knowledge base, and counts its pages, facts and drafts."""
 
 from msgspec import Struct
 
+from citepack.knowledge.drafts import read_drafts
+from citepack.knowledge.knowledge_base import KnowledgeBase
 from citepack.operations.project import Project
-
-if TYPE_CHECKING:
-    from citepack.knowledge.knowledge_base import KnowledgeBase
-    from citepack.repo.git_listing import GitState
+from citepack.repo.git_listing import GitState
 
 
 class NoteCounts(Struct, frozen=True):
@@ -18,16 +15,12 @@ class NoteCounts(Struct, frozen=True):
 
 
 def open_knowledge_base(project: Project, git: "GitState | None" = None) -> "KnowledgeBase":
-    """`git` is the work tree's state if that was just listed, which spares scanning the facts."""
-    from citepack.knowledge.knowledge_base import KnowledgeBase
-
+    """Open the knowledge base. A `git` state that was just listed saves scanning the facts."""
     return KnowledgeBase(project.location, project.settings, lambda: project.state_dir, git)
 
 
 def count_notes(project: Project) -> NoteCounts:
-    from citepack.knowledge.drafts import read_drafts
-
-    with open_knowledge_base(project) as library:
-        summary = library.catalog.summary if library.catalog else None
+    with open_knowledge_base(project) as knowledge:
+        summary = knowledge.catalog.summary if knowledge.catalog else None
     concepts, facts = (len(summary.concepts), len(summary.facts)) if summary else (0, 0)
     return NoteCounts(concepts, facts, len(read_drafts(project.records, "pending")))

@@ -1,7 +1,7 @@
 """The `@operation` decorator, which declares a use case once for every adapter.
 
 Each call passes through `Operation.__call__`, the one place that checks who may call it and
-whether a person said yes.
+whether a person said yes. Every `pack` loads this module, so rare paths import on use.
 """
 
 import os
@@ -56,12 +56,16 @@ class Operation(Generic[Request, Result]):
         return request, result
 
     def __call__(self, project: Project, request: Request, *, recover: bool = True) -> Result:
-        """With `recover=False`, as in a hook, an interrupted apply is only reported."""
+        """Run it. With `recover=False`, as in a hook, an interrupted apply is only reported."""
         try:
             if self.person_only:
                 _require_person(project, self.person_only)
             if not project.is_carried_over:
-                _carry_over(project)
+                if project.unshared_records():
+                    from citepack.operations.carry_over import carry_over
+
+                    carry_over(project)
+                project.is_carried_over = True
             if interrupted_apply(project):
                 _recover(project, report_only=not recover)
             for _ in range(_RESTARTS):
@@ -145,16 +149,8 @@ def interrupted_apply(project: Project) -> bool:
     return os.path.exists(outer / JOURNAL_FOLDER)
 
 
-def _carry_over(project: Project) -> None:
-    if project.unshared_records():
-        from citepack.operations.carry_over import carry_over
-
-        carry_over(project)
-    project.is_carried_over = True
-
-
 def _recover(project: Project, *, report_only: bool) -> None:
-    """A failure is only reported here. Whatever writes will meet it again, and stop."""
+    """Recover an interrupted apply. A failure is only reported; a later write stops on it."""
     if report_only or project.state_dir.parent == SANDBOX_HOME:
         project.notify("An apply is unfinished. `citepack status` in a terminal will recover it.")
         return

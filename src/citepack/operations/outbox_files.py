@@ -11,7 +11,7 @@ _MOST_FILES = 200
 
 
 def write_outbox(folder: Path, name: str, data: bytes) -> None:
-    """Refuse now what wouldn't be taken outside, while its author can still act on that."""
+    """Write a file, refusing now what would be dropped outside, while its author can react."""
     folder.mkdir(exist_ok=True)
     if len(os.listdir(folder)) >= _MOST_FILES:
         raise LimitError(
@@ -25,7 +25,7 @@ def write_outbox(folder: Path, name: str, data: bytes) -> None:
 
 
 def read_outbox(folder: Path, noun: str) -> tuple[list[str], list[Diagnostic]]:
-    """The latest names, the oldest of them first, and a warning if that leaves any out."""
+    """List the latest names, oldest first, with a warning if that leaves any out."""
     if folder.is_symlink() or not folder.is_dir():
         return [], []
     names = sorted(os.listdir(folder), key=lambda name: (folder / name).lstat().st_mtime_ns)

@@ -1,4 +1,4 @@
-"""One project, as operations see it."""
+"""`Project`, which every operation takes: a repository's settings, index and records."""
 
 import os
 from collections.abc import Callable
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class Project:
-    """A place, who is asking, and the parts that are worth keeping between calls.
+    """A project's location, the caller's identity, and the objects cached between calls.
 
     `role` is the role that the caller named, if any. `is_agent` says that a model makes the calls.
     `notify` is told, in a sentence, of anything done on the caller's behalf, such as recovering an
@@ -72,7 +72,7 @@ class Project:
         )
 
     def unshared_records(self) -> list[StateFolder]:
-        """The folders that hold records which belong in `shared_dir`."""
+        """List the folders with records that belong in `shared_dir`."""
 
         def holds(folder: StateFolder, name: str) -> bool:
             path = folder.path / name
@@ -83,17 +83,17 @@ class Project:
 
     @cached_property
     def index(self) -> "Index":
-        from citepack.index.index import Index
+        from citepack.index.index import Index  # the hook doesn't need it
 
         return Index(self.location, self.state_dir / INDEX_FOLDER, self.progress)
 
     def snapshot(self) -> AbstractContextManager["Snapshot"]:
-        """The index, brought up to date. Write nothing inside: the operation may start again."""
+        """Open the index, up to date. Write nothing inside: the operation may restart."""
         return self.index.snapshot(self.settings.sources.never_read)
 
     @property
     def settings(self) -> Settings:
-        """Today's `citepack.toml`: a long-lived process must see it change."""
+        """The current `citepack.toml`, read each time so that a server sees it change."""
         try:
             data = read_bytes(self.root, SETTINGS_FILE, limits.MAX_SETTINGS_BYTES)
         except UnreadableError as error:

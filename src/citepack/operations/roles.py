@@ -1,4 +1,4 @@
-"""Which role applies, and what it may do."""
+"""Works out the caller's role and write boundary, and shows or pins that role."""
 
 import os
 
@@ -20,7 +20,7 @@ from citepack.repo.location import PINNED_ROLE_FILE
 
 
 def current_boundary(project: Project, settings: Settings | None = None) -> Boundary:
-    """The caller's boundary, under today's settings unless others are given."""
+    """Return the caller's boundary, under the current settings unless others are given."""
     policy = policy_of(settings or project.settings, is_credential)
     if project.role:
         return named_boundary(policy, project.role)
@@ -49,7 +49,7 @@ def named_boundary(policy: Policy, name: str, chosen_by: str = "named") -> Bound
 
 
 def require_role(boundary: Boundary, likely: str | None = None) -> Boundary:
-    """`likely` is the role that the caller probably means."""
+    """Raise if there are roles and none applies. The hint suggests the `likely` one."""
     if boundary.lacks_role:
         raise RefusedError(
             "no_role",
@@ -87,13 +87,13 @@ class RoleReport(Struct, frozen=True):
 
 @operation(Effect.READS)
 def show_role(project: Project, request: ShowRole) -> RoleReport:
-    """The role that applies, its boundary, and its access to the given paths."""
+    """Show the role that applies, its boundary, and its access to the given paths."""
     return _report(project, current_boundary(project), request.paths)
 
 
 class UseRole(Struct, frozen=True):
     name: str | None
-    """None takes the pin away."""
+    """None unpins the role."""
 
 
 @operation(Effect.WRITES, person_only="role use")

@@ -7,18 +7,16 @@ Nothing here knows of MCP or of any model's API.
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Struct, structs
 
+from citepack.changes.records import Channel
 from citepack.core.errors import InputError
 from citepack.core.schemas import inlined_schema
 from citepack.operations.operation import Operation, client_fields
 from citepack.operations.project import Project
-
-if TYPE_CHECKING:
-    from citepack.changes.records import Channel
 
 Request = TypeVar("Request", bound=Struct)
 Result = TypeVar("Result", bound=Struct)
@@ -32,7 +30,7 @@ class ConsentQuestion(NamedTuple):
     command: str
     """What they can run instead, where they can't be asked."""
     binding: Mapping[str, object] = {}
-    """Request fields that hold the call to what the text showed."""
+    """Request fields that tie the call to what the text showed."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ class Tool(Generic[Request, Result]):
     fixed: Mapping[str, object] = field(default_factory=dict)
     """Request fields that are set here, and aren't offered to the model."""
     ask: Callable[[Project, Request], ConsentQuestion | None] | None = None
-    """Words the question for an operation that needs a yes. None if this call needs none."""
+    """Builds the question for an operation that needs a yes. None if this call needs none."""
     approved_in_advance: bool = False
     """Whether `--approve-writes` may stand for that yes."""
     trim: Callable[[Result], Result] | None = None

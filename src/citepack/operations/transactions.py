@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from citepack.changes.journal import JournalManifest
 from citepack.changes.transaction import FileWrite, Transactions
+from citepack.operations.apply_record import record_apply
 from citepack.operations.project import Project
 
 
@@ -12,8 +13,6 @@ def transactions(project: Project) -> Transactions:
 
     def record(manifest: JournalManifest) -> None:
         if manifest.note:  # nothing is kept about citepack's own files
-            from citepack.operations.apply_record import record_apply
-
             record_apply(project, manifest)
 
     return Transactions(project.root, project.state_dir, on_commit=record, notify=project.notify)

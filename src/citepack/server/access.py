@@ -1,4 +1,4 @@
-"""The checks that stand before every route, file and socket."""
+"""Middleware that checks each request's host, origin and token, and sets security headers."""
 
 import re
 
@@ -49,7 +49,7 @@ class AccessControl:
             await send(message)
 
         try:
-            _check_place(connection)
+            _check_host_and_origin(connection)
             offered = connection.query_params.get("token", "")
             by_url = self._listener.is_token(offered) or self._listener.spend_ticket(offered)
             if not by_url:
@@ -77,7 +77,7 @@ class AccessControl:
             raise _foreign_origin()
 
 
-def _check_place(connection: HTTPConnection) -> None:
+def _check_host_and_origin(connection: HTTPConnection) -> None:
     host = connection.headers.get("host", "")
     if not _LOOPBACK.fullmatch(host):
         raise HttpError(403, "foreign_host", "This server answers only as 127.0.0.1 or localhost.")

@@ -58,12 +58,12 @@ def create_app(projects: Projects) -> FastAPI:
         app.add_route(route.path, _endpoint(route, projects), [route.method])
     app.add_route("/api/{rest:path}", unrouted, _METHODS)
     app.add_route("/openapi.json", lambda _: json_response(description()))
-    app.add_exception_handler(Exception, _unexpected)
+    app.add_exception_handler(Exception, lambda request, _: error_response(request, UNEXPECTED))
     return app
 
 
 def serve(app: ASGIApp, listener: Listener, projects: Projects) -> None:
-    """Until interrupted. There is no access log, since a URL may hold the token."""
+    """Serve until interrupted. There is no access log, since a URL may contain the token."""
     config = uvicorn.Config(
         AccessControl(app, listener),
         log_level="warning",
@@ -95,7 +95,3 @@ def _endpoint(route: Route, projects: Projects) -> Callable[[Request], Awaitable
             return error_response(request, from_os_error(error))
 
     return endpoint
-
-
-def _unexpected(request: Request, _error: Exception) -> Response:
-    return error_response(request, UNEXPECTED)

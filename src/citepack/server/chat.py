@@ -1,4 +1,4 @@
-"""A task over HTTP: its events as they happen, and its end."""
+"""Runs `ask` over HTTP, streaming its progress and result as server-sent events."""
 
 import asyncio
 import time
@@ -18,7 +18,7 @@ from citepack.server.routing import RouteCall
 from citepack.server.tool_approvals import Approvals
 
 _KEEP_ALIVE_SECONDS = 15
-Happening = TaskEvent | ApprovalRequest | None
+StreamItem = TaskEvent | ApprovalRequest | None
 
 
 class ChatRequest(Struct, frozen=True, forbid_unknown_fields=True):
@@ -38,7 +38,7 @@ class _Stream:
     def __init__(self, call: RouteCall, approvals: Approvals) -> None:
         self._call = call
         self._loop = asyncio.get_running_loop()
-        self._queue: asyncio.Queue[Happening] = asyncio.Queue()
+        self._queue: asyncio.Queue[StreamItem] = asyncio.Queue()
         self._cancel = Event()
         self._started = time.monotonic()
         asked: ChatRequest = call.arguments
@@ -54,35 +54,35 @@ class _Stream:
         self._task: asyncio.Task[AskResult] = asyncio.create_task(running)
         self._task.add_done_callback(self._end)
 
-    def _post(self, happening: Happening) -> None:
+    def _post(self, item: StreamItem) -> None:
         if not self._loop.is_closed():
-            self._loop.call_soon_threadsafe(self._queue.put_nowait, happening)
+            self._loop.call_soon_threadsafe(self._queue.put_nowait, item)
 
-    def _end(self, task: "asyncio.Task[AskResult]") -> None:
+    def _end(self, task: asyncio.Task[AskResult]) -> None:
         if not task.cancelled():
-            task.exception()  # seen, even if the client has gone
+            task.exception()  # mark it as retrieved, even if the client has gone
         self._queue.put_nowait(None)
 
     async def response(self) -> Response:
-        """A request that fails before its task starts gets an ordinary error, with its status."""
+        """Start the stream. A failure before the task starts is an ordinary HTTP error."""
         first = await self._queue.get()
         if first is None:
             self._task.result()
         return StreamingResponse(self._frames(first), media_type="text/event-stream")
 
-    async def _frames(self, happening: Happening) -> AsyncIterator[bytes]:
+    async def _frames(self, item: StreamItem) -> AsyncIterator[bytes]:
         stage = None
         try:
-            while happening is not None:
-                if isinstance(happening, ApprovalRequest):
-                    yield _frame("approval_required", happening)
-                elif happening.name != "preview_ready":  # that one waits, to carry the result
-                    is_stage = not happening.name.startswith(("tool_", "notice"))
-                    stage = happening.name if is_stage else stage
-                    yield _frame(happening.name, happening)
+            while item is not None:
+                if isinstance(item, ApprovalRequest):
+                    yield _frame("approval_required", item)
+                elif item.name != "preview_ready":  # that one waits, to carry the result
+                    is_stage = not item.name.startswith(("tool_", "notice"))
+                    stage = item.name if is_stage else stage
+                    yield _frame(item.name, item)
                 while True:
                     try:
-                        happening = await asyncio.wait_for(self._queue.get(), _KEEP_ALIVE_SECONDS)
+                        item = await asyncio.wait_for(self._queue.get(), _KEEP_ALIVE_SECONDS)
                         break
                     except TimeoutError:
                         yield b": waiting\n\n"

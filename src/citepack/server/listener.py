@@ -1,4 +1,4 @@
-"""The loopback socket, and the secrets that open it for one launch."""
+"""The server's loopback socket, and the access tokens for one launch."""
 
 import errno
 import os
@@ -33,7 +33,7 @@ class Listener:
         return self._url(self.token)
 
     def single_use_url(self) -> str:
-        """For a browser's command line, which other users of the machine can read."""
+        """Make a one-time URL for a browser's command line, which other users can read."""
         self._ticket = secrets.token_urlsafe(32)
         return self._url(self._ticket)
 

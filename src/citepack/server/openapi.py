@@ -76,7 +76,7 @@ def describe(routes: Sequence[Route]) -> Json:
 
 
 def _members(kind: object) -> tuple[object, ...]:
-    """msgspec describes a union of Structs only when they are tagged."""
+    """Split a union, since msgspec describes a union of Structs only when they are tagged."""
     return get_args(kind) if isinstance(kind, UnionType) else (kind,)
 
 

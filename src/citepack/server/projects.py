@@ -1,4 +1,4 @@
-"""The project that is served, as each role sees it."""
+"""Runs the server's operations on worker threads, with one `Project` for each role."""
 
 from contextlib import suppress
 from functools import lru_cache
@@ -26,7 +26,7 @@ class Projects:
         self.indexing: tuple[int, int] | None = None
         """Files done and files in all, while the index is being updated."""
         self.notices: dict[str, float] = {}
-        """The latest words of operations, as on recovering an apply, with their monotonic times."""
+        """The operations' latest notices, such as a recovered apply, with monotonic times."""
         self.launched = Project(
             launched.location, role=launched.role, progress=self._progress, notify=self._notify
         )
@@ -37,7 +37,7 @@ class Projects:
         self._others = CapacityLimiter(_THREADS)
 
     def acting_as(self, role: str | None) -> Project:
-        """With None, the role that the server was started in."""
+        """Return the project for a role. None means the role that the server started in."""
         return self._in_role(role) if role and role != self.launched.role else self.launched
 
     async def run(

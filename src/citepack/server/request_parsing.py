@@ -56,17 +56,13 @@ async def _body(request: Request) -> str:
 
 
 def _query(request: Request, shape: type[Struct]) -> dict[str, str | list[str]]:
-    lists = {one.name for one in structs.fields(shape) if _is_list(one.type)}
+    lists = {one.name for one in structs.fields(shape) if hasattr(get_origin(one.type), "__iter__")}
     query = request.query_params
     return {
         name: query.getlist(name) if name in lists else query[name]
         for name in query
         if name != "token"
     }
-
-
-def _is_list(annotation: object) -> bool:
-    return hasattr(get_origin(annotation), "__iter__")
 
 
 def _leaves(value: object) -> Iterator[object]:

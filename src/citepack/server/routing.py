@@ -33,7 +33,7 @@ class RouteCall:
 
 @dataclass(frozen=True)
 class Route:
-    """`get` and `post` make the usual kind. Make one directly for a stream or a download."""
+    """An HTTP route. `get` and `post` make most; make one directly for a stream or download."""
 
     method: Method
     path: str
@@ -49,7 +49,7 @@ def get(path: str, operation: Operation[Any, Any], **fixed: object) -> Route:
 
 
 def post(path: str, operation: Operation[Any, Any], **fixed: object) -> Route:
-    """`fixed` are fields of the request that the server sets, and a client can't."""
+    """Make a POST route. `fixed` are request fields that the server sets, and a client can't."""
     return _route("POST", path, operation, fixed)
 
 

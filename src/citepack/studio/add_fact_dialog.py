@@ -1,4 +1,4 @@
-"""Writing a fact down, beside the lines that it will cite."""
+"""The dialog for adding a fact, with a preview of the lines that it will cite."""
 
 from nicegui import ui
 
@@ -16,7 +16,7 @@ _MOST_LINES_SHOWN = 60
 
 
 async def remember(visit: Visit, source: str = "") -> bool:
-    """Whether a fact was added. `source` is what it cites at first, as `PATH:START-END`."""
+    """Show the dialog, and return whether a fact was added. `source` is the initial span."""
 
     previews: dict[str, Evidence] = {}  # by what was typed
 

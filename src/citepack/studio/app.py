@@ -1,4 +1,4 @@
-"""Putting the pages beside the API, and starting both."""
+"""Mounts the studio's pages on the HTTP API's application, and starts the server."""
 
 import threading
 import webbrowser
@@ -57,9 +57,8 @@ def run_studio(project: Project, listener: Listener, *, open_browser: bool) -> N
         start(launch)
     if open_browser:  # a text browser would block until it is closed
         url = listener.single_use_url()
-        pages_app.on_startup(
-            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start
-        )
+        opener = threading.Thread(target=webbrowser.open, args=[url], daemon=True)
+        pages_app.on_startup(opener.start)
     serve(app, listener, launch.projects)
 
 

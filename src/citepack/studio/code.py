@@ -18,7 +18,7 @@ _LINES_AROUND = 300
 def code(
     words: str, path: str = "", start_line: int | None = None, marked: Container[int] = ()
 ) -> ui.element:
-    """`path` chooses the colours. With a `start_line`, the lines are numbered."""
+    """Draw code. `path` chooses the colours. With a `start_line`, the lines are numbered."""
     element = ui.html(code_html(words, path, start_line, marked)).classes("code-view")
     return element.props("tabindex=0")
 
@@ -33,7 +33,7 @@ def excerpt(
     *,
     note: str = "",
 ) -> ui.element:
-    """Cited lines under a heading that opens their source. Returns the place for badges."""
+    """Draw cited lines under a link to their source. Return the container for badges."""
     with box("excerpt"):
         with box("excerpt-head"):
             source_link(visit, path, start_line, end_line, sha256)
@@ -53,9 +53,9 @@ def source_link(
     *,
     label: str = "",
 ) -> Button:
-    """With the file's `sha256` as it was cited, the source says when it has changed since."""
+    """Draw a link that opens the source. With the cited `sha256`, it flags a changed file."""
     lines = f":{start_line}-{end_line}" if end_line > start_line else f":{start_line}"
-    cited = path + lines * bool(start_line)
+    cited = path + lines if start_line else path
 
     async def open_source() -> None:
         first = max(1, start_line - _LINES_AROUND)
@@ -85,7 +85,7 @@ def fragment_view(change: str, path: str) -> None:
 
 
 def diff_view(diff: str) -> None:
-    """A unified diff, side by side where there is room."""
+    """Draw a unified diff, side by side where there is room."""
     for file in parse_diff(diff):
         with box("excerpt", tag="details") as details:
             details.props["open"] = True
@@ -100,5 +100,5 @@ def diff_view(diff: str) -> None:
 
 
 def prose(markdown: str) -> ui.element:
-    """Markdown from a model or a repository. Its HTML, links and images stay text."""
+    """Draw Markdown from a model or a repository. Its HTML, links and images stay text."""
     return ui.html(markdown_html(markdown)).classes("prose")

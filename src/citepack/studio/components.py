@@ -25,7 +25,7 @@ _ICONS = {"good": "check_circle", "warn": "warning_amber", "bad": "error_outline
 
 
 def shown(words: str) -> str:
-    """With undecodable bytes replaced, and characters that would reorder the text spelt out."""
+    """Make text safe to show: replace undecodable bytes, and escape reordering characters."""
     return printable(well_formed(words))
 
 
@@ -38,7 +38,7 @@ def box(classes: str = "", *, tag: str = "div", **attributes: str) -> ui.element
 
 
 def text(words: str, classes: str = "", *, tag: str = "div") -> TextElement:
-    """Useful classes: `muted`, `small`, `mono`, `strong`, and `lines` to keep line breaks."""
+    """Draw text. Useful classes: `muted`, `small`, `mono`, `strong`; `lines` keeps breaks."""
     return TextElement(tag=tag, text=shown(words)).classes(classes)
 
 
@@ -47,7 +47,7 @@ def icon(name: str) -> ui.icon:
 
 
 def link(words: str, path: str, /, *, classes: str = "", **query: str) -> TextElement:
-    """To a page of the studio."""
+    """Draw a link to a page of the studio."""
     element = text(words, classes, tag="a")
     element.props["href"] = address(path, **query)
     return element
@@ -133,7 +133,7 @@ def listing(items: Sequence[Item], draw: Callable[[Item], object], at_once: int 
 
 
 def moment(iso: str) -> None:
-    """A time of ours, on the machine's clock."""
+    """Draw a stored ISO time in the machine's time zone."""
     try:
         local = datetime.fromisoformat(iso).astimezone()
     except (ValueError, OverflowError):  # an imported record may say anything
@@ -145,7 +145,7 @@ def moment(iso: str) -> None:
 
 def field(label: str, value: str = "", *, placeholder: str = "", lines: bool = False) -> ui.input:
     made = (ui.textarea if lines else ui.input)(label, value=value, placeholder=placeholder)
-    return made.props("outlined dense stack-label" + " autogrow" * lines)
+    return made.props("outlined dense stack-label" + (" autogrow" if lines else ""))
 
 
 def empty_state(icon_name: str, title: str, advice: str = "") -> ui.element:
@@ -157,7 +157,7 @@ def empty_state(icon_name: str, title: str, advice: str = "") -> ui.element:
 
 
 def sentence(words: str, classes: str = "") -> None:
-    """One of citepack's own messages, in which backticks mark code."""
+    """Draw one of citepack's own messages, in which backticks mark code."""
     parts = words.split("`")
     with box(classes, tag="p"):
         for number, part in enumerate(parts if len(parts) % 2 else [words]):
@@ -165,7 +165,7 @@ def sentence(words: str, classes: str = "") -> None:
 
 
 def notice(words: str, tone: Tone = "neutral", advice: str = "") -> ui.element:
-    """Returns its body, for more to be added."""
+    """Draw a message box, and return its body so that more can be added."""
     with box(f"notice tone-{tone}", role="alert" if tone == "bad" else "status"):
         icon(_ICONS.get(tone, "info"))
         with box("notice-body") as body:
@@ -195,7 +195,7 @@ def diagnostics(found: Sequence[Diagnostic]) -> None:
 
 
 def toast(words: str, tone: Tone = "good") -> None:
-    """A passing word. Anything that must be read belongs in a `notice`."""
+    """Show a brief notification. Anything that must be read belongs in a `notice`."""
     ui.notify(shown(words), position="bottom-right", classes=f"toast tone-{tone}", group=False)
 
 
@@ -208,12 +208,12 @@ def show_error(error: CitepackError) -> None:
 
 @contextmanager
 def dialog(title: str, *, wide: bool = False) -> Iterator[ui.dialog]:
-    """Opens at once, outside whatever may be redrawn meanwhile, and is deleted when closed."""
+    """Open a dialog, outside whatever may be redrawn meanwhile. It is deleted when closed."""
     with ui.context.client.content, ui.dialog(value=True) as window:
         window.props["aria-label"] = shown(title)
         window.props("transition-show=fade transition-hide=fade transition-duration=100")
         window.on("hide", window.delete)
-        with box("dialog stack" + " dialog-wide" * wide):
+        with box("dialog stack dialog-wide" if wide else "dialog stack"):
             text(title, tag="h2")
             yield window
 

@@ -1,4 +1,4 @@
-"""Waiting for a person, and waiting for an operation."""
+"""Confirmation and text dialogs, and redrawing a container while an operation runs."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
@@ -12,7 +12,7 @@ from citepack.studio.components import box, button, dialog, error_notice, field,
 
 @asynccontextmanager
 async def filling(container: ui.element) -> AsyncIterator[None]:
-    """Draw a container anew. What it held stays until then; a `CitepackError` is drawn too.
+    """Redraw a container. Its old content stays until then; a `CitepackError` is drawn too.
 
     Of two drawings that overlap, the one that was asked for last remains.
     """
@@ -39,9 +39,8 @@ async def filling(container: ui.element) -> AsyncIterator[None]:
                 fresh.delete()
             else:
                 fresh.classes(remove="pending")
-            container.props["aria-busy"] = str(
-                any("pending" in c.classes for c in container)
-            ).lower()
+            is_busy = any("pending" in child.classes for child in container)
+            container.props["aria-busy"] = str(is_busy).lower()
 
 
 async def confirm(
@@ -53,7 +52,7 @@ async def confirm(
     details: Callable[[], object] | None = None,
     wide: bool = False,
 ) -> bool:
-    """Ask. `details` draws what is being agreed to. Escape, or leaving the page, is a no."""
+    """Ask yes or no. `details` draws what is agreed to. Escape, or leaving the page, is a no."""
     with dialog(title, wide=wide) as window:
         sentence(words, "muted")
         if details:
@@ -74,7 +73,7 @@ async def prompt(
     is_code: bool = False,
     use: Callable[[str], Awaitable[object]] | None = None,
 ) -> str | None:
-    """Ask for some words; None when cancelled. While `use` refuses them, they stay to be mended."""
+    """Ask for text; return None if cancelled. If `use` raises, the dialog stays open."""
 
     async def submit() -> None:
         words = entry.value or ""
@@ -83,7 +82,8 @@ async def prompt(
         window.submit(words)
 
     with dialog(title, wide=is_code) as window:
-        entry = field(label, value, lines=True).props("autofocus").classes("code-field" * is_code)
+        entry = field(label, value, lines=True).props("autofocus")
+        entry.classes("code-field" if is_code else "")
         with box("dialog-actions"):
             button("Cancel", window.close)
             button(yes, submit, kind="primary")

@@ -37,7 +37,7 @@ class ParsedDiff(Struct):
 
 
 def parse_fragment(change: str) -> list[DiffHunk]:
-    """Lines with signs and no numbers, as a stale fact's change is given."""
+    """Parse lines with signs and no numbers, which is how a stale fact's change is given."""
     hunks = [DiffHunk()]
     for number, raw in enumerate(change.split("\n")):
         if raw == "@@":
@@ -49,15 +49,17 @@ def parse_fragment(change: str) -> list[DiffHunk]:
 
 
 def parse_diff(diff: str) -> list[ParsedDiff]:
-    """Nothing is dropped: a line that isn't understood becomes a note."""
+    """Parse a unified diff. Nothing is dropped: a line that isn't understood becomes a note."""
     files = [ParsedDiff("")]
     old = new = old_left = new_left = 0
     for raw in diff.removesuffix("\n").split("\n"):
         file, sign = files[-1], raw[:1] or " "
         if (old_left > 0 or new_left > 0) and sign in " +-":
             file.hunks[-1].lines.append(Line(sign, raw[1:].removesuffix("\r"), old, new))
-            old, old_left = old + (sign != "+"), old_left - (sign != "+")
-            new, new_left = new + (sign != "-"), new_left - (sign != "-")
+            if sign != "+":
+                old, old_left = old + 1, old_left - 1
+            if sign != "-":
+                new, new_left = new + 1, new_left - 1
         elif sign == "\\" and file.hunks and (lines := file.hunks[-1].lines):
             lines[-1] = structs.replace(lines[-1], lacks_newline=True)
         elif hunk := _HUNK.match(raw):
@@ -71,7 +73,7 @@ def parse_diff(diff: str) -> list[ParsedDiff]:
 
 
 def _is_header(raw: str, file: ParsedDiff) -> bool:
-    """A header that names another file, or comes late, is worth showing."""
+    """Whether this is an ordinary header. One that is late or names another file is shown."""
     return not file.hunks and (
         file.path in raw.replace('\\"', '"') or raw.startswith("--- ") or raw == "+++ /dev/null"
     )

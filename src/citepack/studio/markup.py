@@ -56,7 +56,7 @@ def diff_html(hunks: Sequence[DiffHunk], path: str) -> str:
         if number:
             rows.append('<div class="gap">⋯</div>')
         rows += _hunk_rows(hunk, path)
-    return f'<div class="diff{" one-sided" * one_sided}">{"".join(rows)}</div>'
+    return f'<div class="diff{" one-sided" if one_sided else ""}">{"".join(rows)}</div>'
 
 
 def markdown_html(words: str) -> str:
@@ -65,7 +65,7 @@ def markdown_html(words: str) -> str:
 
 @cache
 def _markdown() -> MarkdownIt:
-    """With no HTML, and no links or images, since those could carry the project's text away."""
+    """Make a parser with no HTML, links or images, which could leak the project's text."""
 
     def fence(words: str, language: str, _attributes: str) -> str:
         lines = _coloured(words.removesuffix("\n").split("\n"), language, is_name=True)
@@ -115,7 +115,7 @@ def _cell(line: Line | None, colours: dict[Line, Pieces], side: str, other: Line
     spaced = line.text.expandtabs(4)
     indent = len(spaced) - len(spaced.lstrip(" "))
     tag = {"-": "del", "+": "ins"}.get(line.sign, "span")
-    note = '<span class="no-newline">no newline at the end</span>' * line.lacks_newline
+    note = '<span class="no-newline">no newline at the end</span>' if line.lacks_newline else ""
     return (
         f'<div class="cell {side}"><span class="number" data-n="{number}"></span>'
         f'<{tag} class="source" style="--indent:{indent}ch">'

@@ -1,4 +1,4 @@
-"""What a page declares, and what it is given."""
+"""`Page`, which declares a studio page, and the `Launch` and `Visit` state that it gets."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
@@ -20,10 +20,10 @@ class Launch:
 
     projects: Projects
     role: str | None = None
-    """The one chosen in the studio; None for the one that it was started in."""
+    """The role chosen in the studio; None for the one that it was started in."""
     kept: dict[object, object] = field(default_factory=dict)
     cancels: set[Event] = field(default_factory=set)
-    """Of the work that pages have started, while it runs."""
+    """The cancel events of the running work that pages have started."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Visit:
     launch: Launch
     query: Mapping[str, str]
     role: str | None
-    """As this tab shows it, whatever another has chosen since."""
+    """The role that this tab shows, even if another tab has chosen a different one since."""
 
     @property
     def project(self) -> Project:

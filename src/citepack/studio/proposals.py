@@ -1,4 +1,4 @@
-"""A proposal in brief, wherever one turns up."""
+"""A proposal's status badge, file list and summary card, which several pages draw."""
 
 from citepack.operations.changes.proposal_view import ProposalView
 from citepack.studio.components import Tone, badge, box, diagnostics, link, text

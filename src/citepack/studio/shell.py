@@ -62,7 +62,7 @@ def _navigation(current: Page, pages: Sequence[Page]) -> None:
 
 
 def _activity(launch: Launch) -> None:
-    """Indexing as it goes, and anything that citepack did unasked."""
+    """Show indexing progress, and notices such as a recovered apply."""
 
     def update() -> None:
         progress = launch.projects.indexing

@@ -1,1 +1,1 @@
-"""One module a command, found by its name."""
+"""The commands. Each is the `command` object in the module of its name."""

@@ -1,3 +1,5 @@
+"""`citepack apply`: write a proposal's files."""
+
 import click
 
 from citepack.cli.options import current_project, selection_options
@@ -35,6 +37,6 @@ def command(
     emit(apply(project, ApplyRequest(id, confirm(yes, preview, "Apply it?"))), _render)
 
 
-def _render(landed: Landed) -> str:
-    done = f"Applied {landed.id} to {pluralize(len(landed.paths), 'file')}."
-    return "\n".join([*map(describe, landed.diagnostics), f"{done} `citepack undo` takes it back."])
+def _render(result: Landed) -> str:
+    done = f"Applied {result.id} to {pluralize(len(result.paths), 'file')}."
+    return "\n".join([*map(describe, result.diagnostics), f"{done} `citepack undo` takes it back."])

@@ -1,3 +1,5 @@
+"""`citepack approve`: record an owner's approval, or a waiver."""
+
 import click
 from msgspec import structs
 

@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING
+"""`citepack ask`: have a model answer a question or propose a change."""
 
 import click
 
@@ -6,9 +6,9 @@ from citepack.cli.options import current_project, read_words
 from citepack.cli.output import colour_diff, emit, exit_if
 from citepack.cli.views.changes import paragraphs, proposal_text
 from citepack.cli.views.tasks import prompt_text, terminal_control, usage_text
-
-if TYPE_CHECKING:
-    from citepack.operations.assistant.ask import AskResult
+from citepack.context.render import render
+from citepack.operations.assistant.ask import AskRequest, AskResult, ask
+from citepack.operations.assistant.tasks import FindThread, Thread, find_thread
 
 
 @click.command("ask")
@@ -16,28 +16,23 @@ if TYPE_CHECKING:
 @click.option("--continue", "-c", "go_on", is_flag=True, help="Follow up the last request.")
 @click.option("--after", metavar="TASK_ID", help="Follow up that request.")
 @click.option("--dry-run", is_flag=True, help="Print the prompt, and send nothing.")
-def command(task: tuple[str, ...], go_on: bool, after: str | None, dry_run: bool) -> None:
+def command(task: tuple[str, ...], continues: bool, after: str | None, dry_run: bool) -> None:
     """Have a model answer a question or preview a change.
 
     It never writes a file: `citepack apply` does, once you have read the preview.
     """
-    from citepack.operations.assistant.ask import AskRequest, ask
-    from citepack.operations.assistant.tasks import FindThread, Thread, find_thread
-
     project, words = current_project(), read_words(task)
-    thread = find_thread(project, FindThread(after)) if go_on or after else Thread()
+    thread = find_thread(project, FindThread(after)) if continues or after else Thread()
     request = AskRequest(
         words, thread.turns, thread.proposal, dry_run, terminal_control(), thread.task_id
     )
     result = ask(project, request)
     emit(result, _render, colour_diff if result.proposal else None)
-    is_held_up = result.proposal and result.proposal.status != "ready"
-    exit_if(result.status == "needs_clarification" or bool(is_held_up))
+    is_blocked = result.proposal and result.proposal.status != "ready"
+    exit_if(result.status == "needs_clarification" or bool(is_blocked))
 
 
 def _render(result: "AskResult") -> str:
-    from citepack.context.render import render
-
     if result.prompt:
         return prompt_text(result.prompt)
     if result.status == "no_provider":

@@ -1,4 +1,4 @@
-"""`citepack check`."""
+"""`citepack check`: find stale notes, or check a saved pack."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -63,9 +63,8 @@ def _render(report: CheckReport) -> str:
     lines = []
     for found in report.diagnostics:
         lines.append(describe(found))
-        if change := changes.get(
-            (found.message.partition(" ")[0], found.path or "", found.line or 0)
-        ):
+        fact_id = found.message.partition(" ")[0]
+        if change := changes.get((fact_id, found.path or "", found.line or 0)):
             lines.append(indent(change, "    "))
     advice = dict.fromkeys(RULES[d.code] for d in report.diagnostics if d.code in RULES)
     lines += ["", *(f"{rule.summary} {rule.help}" for rule in advice), ""] if advice else []

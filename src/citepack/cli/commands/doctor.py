@@ -1,3 +1,5 @@
+"""`citepack doctor`: report what is installed and set up."""
+
 from itertools import groupby
 
 import click
@@ -15,7 +17,7 @@ _COLOURS = {"ok": "green", "missing": "yellow", "broken": "red"}
 def command() -> None:
     """Say what is installed, and what each missing part is for.
 
-    Exits with 1 when something is broken. A missing part is optional, and no fault.
+    Exits with 1 when something is broken. A missing part is optional, and not an error.
     """
     found = diagnose(current_project(), Diagnose())
     emit(found, _text, _coloured)

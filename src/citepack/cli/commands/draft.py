@@ -1,4 +1,4 @@
-"""`citepack draft`."""
+"""`citepack draft`: add and review the notes that agents suggest."""
 
 from collections import Counter
 from textwrap import indent
@@ -51,7 +51,7 @@ def show(draft_id: str) -> None:
 
 @command.command()
 @click.argument("draft_id", metavar="ID")
-@click.option("--text", help="Word the fact otherwise.")
+@click.option("--text", help="Use this wording for the fact.")
 @click.option("--key", help="The fact's key.")
 @source_option
 @shown_option
@@ -72,14 +72,14 @@ def accept(
 @click.argument("draft_id", metavar="ID")
 @click.option("--reason", default="", help="Why.")
 def reject(draft_id: str, reason: str) -> None:
-    """Set a draft aside."""
+    """Reject a draft."""
     rejected = drafts.reject_draft(current_project(), drafts.RejectDraft(draft_id, reason))
     emit(rejected, lambda draft: f"Rejected {draft.id}.")
 
 
 @command.command()
 def review() -> None:
-    """Go through the waiting drafts, with one letter for each."""
+    """Go through the waiting drafts, answering each with one key."""
     project = current_project()
     waiting = drafts.list_drafts(project, drafts.ListDrafts()).drafts
     for number, draft in enumerate(waiting):
@@ -94,7 +94,7 @@ def review() -> None:
 
 
 def _review_one(project: Project, draft_id: str, position: str) -> DraftView | None:
-    """Shows the draft again whenever its code changed while the reviewer was reading."""
+    """Ask for a verdict, showing the draft again if its code changed meanwhile."""
     while True:
         detail = drafts.show_draft(project, drafts.ShowDraft(draft_id))
         click.echo(printable(f"\n{position} {_detail(detail)}\n"), err=True)
@@ -105,9 +105,9 @@ def _review_one(project: Project, draft_id: str, position: str) -> DraftView | N
 
 
 def _ask_verdict(project: Project, draft: DraftView) -> DraftView | None:
-    """None means that the reviewer has stopped."""
+    """Prompt for a verdict and record it. Return None if the reviewer quits."""
     can_accept = draft.freshness in ("fresh", "stale")
-    words = ["accept", "edit"] * can_accept + ["reject", "skip", "quit"]
+    words = (["accept", "edit"] if can_accept else []) + ["reject", "skip", "quit"]
     answer = ""
     while answer not in [word[0] for word in words]:
         menu = ", ".join(f"[{word[0]}]{word[1:]}" for word in words)
@@ -140,9 +140,7 @@ def _detail(result: drafts.DraftDetail) -> str:
     for excerpt in result.evidence:
         lines = excerpt.text.split("\n")
         shown = [f"{n:>5}  {line}" for n, line in enumerate(lines, excerpt.start_line)]
-        if len(shown) > _MOST_LINES_SHOWN:
-            shown[_MOST_LINES_SHOWN:] = [
-                f"(and {pluralize(len(lines) - _MOST_LINES_SHOWN, 'more line')})"
-            ]
+        if rest := len(shown[_MOST_LINES_SHOWN:]):
+            shown[_MOST_LINES_SHOWN:] = [f"(and {pluralize(rest, 'more line')})"]
         blocks.append(indent("\n".join([one_line(excerpt.path), *shown]), "  "))
     return "\n\n".join(blocks)

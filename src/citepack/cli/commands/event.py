@@ -1,4 +1,4 @@
-"""`citepack event`."""
+"""`citepack event`: record and list events."""
 
 import click
 
@@ -10,7 +10,6 @@ from citepack.core.text import one_line, pluralize
 from citepack.knowledge.events import Event
 from citepack.operations.knowledge.events import (
     AddEvent,
-    EventList,
     ListEvents,
     add_event,
     list_events,
@@ -40,11 +39,8 @@ def add(text: str, kind: str, paths: tuple[str, ...], at: str | None) -> None:
 @click.option("--limit", default=50, show_default=True, help="How many to list.")
 def list_(kind: str | None, path: str | None, since: str | None, limit: int) -> None:
     """List events, newest first."""
-    emit(list_events(current_project(), ListEvents(kind, path, since, limit)), _render)
-
-
-def _render(result: EventList) -> str:
-    return "\n".join(map(_line, result.events)) or "No events."
+    found = list_events(current_project(), ListEvents(kind, path, since, limit))
+    emit(found, lambda _: "\n".join(map(_line, found.events)) or "No events.")
 
 
 def _line(event: Event) -> str:

@@ -1,4 +1,4 @@
-"""`citepack fact`."""
+"""`citepack fact`: add, list, confirm and retire facts."""
 
 from typing import get_args
 
@@ -58,9 +58,9 @@ def confirm(fact_id: str, sources: tuple[str, ...], shown: tuple[str, ...]) -> N
 
 @command.command()
 @click.argument("fact_id", metavar="ID")
-@click.option("--reason", default="", help="Why it no longer holds.")
+@click.option("--reason", default="", help="Why it is no longer true.")
 def retire(fact_id: str, reason: str) -> None:
-    """Record that a fact no longer holds."""
+    """Record that a fact is no longer true."""
     retired = facts.retire_fact(current_project(), facts.RetireFact(fact_id, reason))
     emit(retired, lambda fact: f"Retired {fact.id}.")
 

@@ -1,3 +1,5 @@
+"""`citepack gc`: remove old local records."""
+
 import click
 
 from citepack.cli.options import current_project
@@ -17,7 +19,7 @@ _NOUNS = {"applies": "undo records", "versions": "saved file versions"}
     show_default=True,
     help="Keep whatever is newer.",
 )
-@click.option("--dry-run", is_flag=True, help="Only say what would go.")
+@click.option("--dry-run", is_flag=True, help="Only say what would be removed.")
 def command(days: int, dry_run: bool) -> None:
     """Remove old packs, proposals, tasks and undo data."""
     emit(collect_garbage(current_project(), GcRequest(days, dry_run)), _render)

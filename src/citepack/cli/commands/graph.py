@@ -1,4 +1,4 @@
-"""`citepack graph`."""
+"""`citepack graph`: query, export and import the code graph."""
 
 from typing import Literal
 
@@ -12,6 +12,7 @@ from citepack.index.graph.imported_edges import MAX_GRAPH_BYTES
 from citepack.index.graph.model import Edge, GraphInfo, HintsInfo, Node
 from citepack.operations.evidence import graph
 
+_VERBS = {"re_exports": "re-exports", "links": "links to", "route": "requests", "contract": "uses"}
 _limit = click.option(
     "--limit",
     type=click.IntRange(min=0),
@@ -33,7 +34,7 @@ def command() -> None:
 @click.argument("name")
 @_limit
 def callers(name: str, limit: int) -> None:
-    """What calls a definition, or imports a file."""
+    """List what calls a definition, or imports a file."""
     result = graph.callers(current_project(), graph.NeighboursRequest(name, limit))
     emit(result, lambda result: _neighbours(result, incoming=True))
 
@@ -42,7 +43,7 @@ def callers(name: str, limit: int) -> None:
 @click.argument("name")
 @_limit
 def callees(name: str, limit: int) -> None:
-    """What a definition calls, or a file imports."""
+    """List what a definition calls, or a file imports."""
     result = graph.callees(current_project(), graph.NeighboursRequest(name, limit))
     emit(result, lambda result: _neighbours(result, incoming=False))
 
@@ -51,7 +52,7 @@ def callees(name: str, limit: int) -> None:
 @click.argument("source")
 @click.argument("target")
 def path(source: str, target: str) -> None:
-    """How one definition or file leads to another."""
+    """Show how one definition or file leads to another."""
     emit(graph.chain(current_project(), graph.ChainRequest(source, target)), _chain)
 
 
@@ -112,37 +113,27 @@ def _imported(result: graph.ImportResult) -> str:
     if result.hints is None:
         return "No hints are kept now."
     left_out = f" Left out {result.left_out:,} that don't join this project's code."
-    return f"Imported {_hints(result.hints)}{left_out * bool(result.left_out)}"
+    return f"Imported {_hints(result.hints)}{left_out if result.left_out else ''}"
 
 
 def _label(edge: Edge) -> str:
     if edge.confidence == "resolved":
         return ""
     rivals = f"one of {edge.rivals + 1}" if edge.rivals else ""
-    grounds = ", ".join(filter(None, (edge.why, rivals, edge.hint)))
-    return f"  [guessed: {grounds}]" if grounds else "  [guessed]"
-
-
-def _verb(edge: Edge) -> str:
-    verbs = {
-        "re_exports": "re-exports",
-        "links": "links to",
-        "route": "requests",
-        "contract": "uses",
-    }
-    return verbs.get(edge.relation, edge.relation)
+    reasons = ", ".join(filter(None, (edge.why, rivals, edge.hint)))
+    return f"  [guessed: {reasons}]" if reasons else "  [guessed]"
 
 
 def _incoming(edge: Edge, node: Node) -> str:
     words = edge.source.symbol or "(top level)"
     if edge.relation != "calls" or edge.target != node:
         target = edge.target.symbol if edge.target != node else "it"
-        words = f"{edge.source.symbol} {_verb(edge)} {target}".lstrip()
+        words = f"{edge.source.symbol} {_VERBS.get(edge.relation, edge.relation)} {target}".lstrip()
     return f"{edge.source.path}:{edge.line}  {words}{_label(edge)}"
 
 
 def _outgoing(edge: Edge) -> str:
-    return f"{_verb(edge)} {edge.target}{_label(edge)}"
+    return f"{_VERBS.get(edge.relation, edge.relation)} {edge.target}{_label(edge)}"
 
 
 def _found(match: graph.Neighbours, *, incoming: bool) -> str:

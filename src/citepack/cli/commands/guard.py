@@ -1,3 +1,5 @@
+"""`citepack guard`: report changes outside the role's boundary."""
+
 import click
 
 from citepack.cli.options import current_project, format_option
@@ -7,13 +9,13 @@ from citepack.operations.changes.guard import GuardRequest, guard
 
 
 @click.command("guard")
-@click.option("--base", metavar="REV", help="Judge everything since HEAD left REV.")
-@click.option("--staged", is_flag=True, help="Judge only what is staged.")
+@click.option("--base", metavar="REV", help="Check all since HEAD branched from REV.")
+@click.option("--staged", is_flag=True, help="Check only what is staged.")
 @format_option
 def command(base: str | None, staged: bool, form: str) -> None:
     """Report changes that the role had no right to make.
 
-    With no option it judges the working tree against HEAD, untracked files included.
+    With no option it checks the working tree against HEAD, untracked files included.
     """
     report = guard(current_project(), GuardRequest(base, staged))
     if form == "sarif":

@@ -1,3 +1,5 @@
+"""`citepack handoff`: answer, export and import edits that were passed between roles."""
+
 import click
 
 from citepack.changes.edits import MAX_PROPOSAL_BYTES
@@ -14,7 +16,7 @@ from citepack.cli.views.changes import (
 )
 from citepack.core.text import one_line
 from citepack.operations.changes import handoffs
-from citepack.operations.changes.handoffs import HandoffList, HandoffRequest, HandoffView
+from citepack.operations.changes.handoffs import HandoffRequest, HandoffView
 
 
 @click.group("handoff", cls=Group)
@@ -26,7 +28,8 @@ def command() -> None:
 @click.option("--all", "everything", is_flag=True, help="Include those already answered.")
 def list_(everything: bool) -> None:
     """List the handoffs that wait for an answer."""
-    emit(handoffs.list_handoffs(current_project(), handoffs.ListHandoffs(everything)), _rows)
+    found = handoffs.list_handoffs(current_project(), handoffs.ListHandoffs(everything))
+    emit(found, lambda _: "\n".join(map(_row, found.handoffs)) or "No handoff is waiting.")
 
 
 @command.command()
@@ -73,7 +76,7 @@ def export(id: str, file: str | None, output: str | None) -> None:
 @command.command("import")
 @click.argument("file")
 def import_(file: str) -> None:
-    """Take in a handoff from another checkout; `-` is standard input."""
+    """Import a handoff from another checkout; `-` is standard input."""
     request = handoffs.ImportHandoff(read_input(file, MAX_PROPOSAL_BYTES))
     emit(handoffs.import_handoff(current_project(), request), _row)
 
@@ -81,10 +84,6 @@ def import_(file: str) -> None:
 def _row(handoff: Handoff) -> str:
     route = f"{handoff.from_role} -> {handoff.to_role or 'any owner'}"
     return f"{handoff.id}  {handoff.status:8}  {route}  {one_line(', '.join(handoff.paths))}"
-
-
-def _rows(found: HandoffList) -> str:
-    return "\n".join(map(_row, found.handoffs)) or "No handoff is waiting."
 
 
 def _whole(view: HandoffView) -> str:

@@ -1,3 +1,5 @@
+"""`citepack hook`: answer an agent host's event."""
+
 import sys
 
 import click
@@ -23,7 +25,7 @@ def command(
     """Answer an agent host's event, read from standard input.
 
     Before a tool, exits with 2 to deny an edit outside the role, a read of a secret, or a command
-    that is a person's to give. At a stop, runs the guard on what changed during the turn.
+    that only a person may run. At a stop, runs the guard on what changed during the turn.
     """
     if sys.stdin.isatty():
         hint = "`citepack install` sets that up."

@@ -1,4 +1,4 @@
-"""`citepack impact`."""
+"""`citepack impact`: list what a change may affect."""
 
 import click
 
@@ -45,7 +45,7 @@ def _render(result: Impact, limit: int | None) -> str:
     if not result.changed:
         return "Nothing has changed."
     few = limit and _FEW
-    changed = [path + " (deleted)" * (path in result.deleted) for path in result.changed]
+    changed = [f"{path} (deleted)" if path in result.deleted else path for path in result.changed]
     lines = _section(f"Changed: {pluralize(len(changed), 'file')}", changed, limit)
     for kind in ("module", "page", "test"):
         if found := [one for one in result.affected if one.kind == kind]:
@@ -62,14 +62,16 @@ def _render(result: Impact, limit: int | None) -> str:
 
 def _section(title: str, rows: list[str], limit: int | None) -> list[str]:
     shown = rows[:limit]
-    more = [f"... and {len(rows) - len(shown):,} more; --limit 0 lists them"]
-    return [title, *(f"  {row}" for row in shown + more * (len(shown) < len(rows))), ""]
+    if more := len(rows) - len(shown):
+        shown.append(f"... and {more:,} more; --limit 0 lists them")
+    return [title, *(f"  {row}" for row in shown), ""]
 
 
 def _chain(one: Affected, result: Impact) -> str:
-    """Each `path:line` uses the next. A single changed file needs no repeating at the end."""
+    """Format a chain in which each `path:line` uses the next. Omit a sole changed file."""
     steps = []
     for step in one.via:
-        grounds = ": ".join(filter(None, ("guessed" * (step.confidence == "guessed"), step.why)))
-        steps.append(f"{step.path}:{step.line}" + (f" [{grounds}]" if grounds else ""))
-    return " -> ".join(steps + [one.via[-1].target] * (len(result.changed) > 1))
+        guessed = "guessed" if step.confidence == "guessed" else ""
+        reasons = ": ".join(filter(None, (guessed, step.why)))
+        steps.append(f"{step.path}:{step.line}" + (f" [{reasons}]" if reasons else ""))
+    return " -> ".join([*steps, one.via[-1].target] if len(result.changed) > 1 else steps)

@@ -1,3 +1,5 @@
+"""`citepack index`: update or rebuild the index."""
+
 import click
 
 from citepack.cli.options import current_project
@@ -17,5 +19,5 @@ def _render(report: IndexReport) -> str:
     return (
         f"The index holds {pluralize(report.files, 'file')} and "
         f"{pluralize(report.commits, 'commit')}. "
-        f"{report.files_read:,} read just now, {len(report.skipped):,} set aside."
+        f"{report.files_read:,} read just now, {len(report.skipped):,} skipped."
     )

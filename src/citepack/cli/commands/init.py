@@ -1,3 +1,5 @@
+"""`citepack init`: suggest and write a first `citepack.toml`."""
+
 import click
 from msgspec import structs
 

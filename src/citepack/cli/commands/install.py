@@ -1,6 +1,8 @@
+"""`citepack install`: connect coding agents to the project."""
+
 import click
 
-from citepack.cli.install_prompts import carry_out, dry_run_option, hosts_argument
+from citepack.cli.install_prompts import confirm_and_install, dry_run_option, hosts_argument
 from citepack.cli.prompts import yes_option
 from citepack.operations.setup.install import InstallRequest
 
@@ -25,4 +27,4 @@ def command(
     With no host named, those that are found. --role pins a role for this work tree.
     """
     request = InstallRequest(hosts, command=program, warn=warn, prompt_pack=prompt_pack)
-    carry_out(request, yes=yes, dry_run=dry_run)
+    confirm_and_install(request, yes=yes, dry_run=dry_run)

@@ -1,18 +1,22 @@
-"""`citepack knowledge`."""
+"""`citepack knowledge`: read, lint, confirm and refresh wiki pages."""
 
 from collections import Counter
 
 import click
 from msgspec import structs
 
+from citepack.cli import prompts
 from citepack.cli.groups import Group
 from citepack.cli.options import current_project
-from citepack.cli.output import describe, emit, exit_if
+from citepack.cli.output import colour_diff, describe, emit, exit_if
+from citepack.cli.views.changes import proposal_text
 from citepack.cli.views.knowledge import shown_option
 from citepack.core.text import one_line, pluralize
 from citepack.knowledge.concept import CONCEPT_TYPES
 from citepack.knowledge.coverage import UNCONFIRMED
 from citepack.knowledge.findings import some_of
+from citepack.operations.changes.apply import ApplyRequest, apply
+from citepack.operations.changes.new_concept import NewConcept, new_concept
 from citepack.operations.knowledge import concepts
 from citepack.operations.knowledge.concepts import ConceptSummary
 
@@ -91,7 +95,7 @@ def confirm(ids: tuple[str, ...], every: bool, shown: tuple[str, ...]) -> None:
     help="What the page describes.",
 )
 @click.option("--description", help="One sentence.")
-@click.option("--yes", "-y", is_flag=True, help="Write the page without being asked.")
+@prompts.yes_option
 def new(
     paths: tuple[str, ...],
     title: str | None,
@@ -101,22 +105,16 @@ def new(
     yes: bool,
 ) -> None:
     """Draft a page for some files or folders from their symbols, as a proposal."""
-    from citepack.cli import prompts
-    from citepack.cli.output import colour_diff
-    from citepack.cli.views.changes import proposal_text
-    from citepack.operations.changes.apply import ApplyRequest, apply
-    from citepack.operations.changes.new_concept import NewConcept, new_concept
-
     project = current_project()
     view = new_concept(project, NewConcept(paths, title, concept_id, kind, description))
     if view.status == "ready" and (
         channel := prompts.confirm(yes, lambda: proposal_text(view, next_step=False), "Write it?")
     ):
-        landed = apply(project, ApplyRequest(view.id, channel))
-        written = landed.paths[0]
+        result = apply(project, ApplyRequest(view.id, channel))
+        written = result.paths[0]
         confirming = f"citepack knowledge confirm {one_line(written)}"
         advice = f"Fill it in, remove `status: draft`, then run `{confirming}`."
-        lines = [f"Wrote {one_line(written)}. {advice}", *map(describe, landed.diagnostics)]
+        lines = [f"Wrote {one_line(written)}. {advice}", *map(describe, result.diagnostics)]
         emit(structs.replace(view, applied=True), lambda _: "\n".join(lines))
     else:
         emit(view, proposal_text, colour_diff)
@@ -127,14 +125,14 @@ def new(
 @click.argument("ids", nargs=-1, metavar="[ID]...")
 def refresh(ids: tuple[str, ...]) -> None:
     """Preview updates to stale pages, or to those named. Renamed files need no model."""
-    from citepack.cli.output import colour_diff
+    # `citepack --help` loads this module, and the assistant is slow to import.
     from citepack.cli.views.tasks import refresh_text, terminal_control
     from citepack.operations.assistant.refresh import RefreshRequest, refresh_knowledge
 
     result = refresh_knowledge(current_project(), RefreshRequest(ids, terminal_control()))
     emit(result, refresh_text, colour_diff)
-    is_held_up = result.proposal is not None and result.proposal.status != "ready"
-    exit_if(is_held_up or any(page.outcome in ("failed", "waiting") for page in result.pages))
+    is_blocked = result.proposal is not None and result.proposal.status != "ready"
+    exit_if(is_blocked or any(page.outcome in ("failed", "waiting") for page in result.pages))
 
 
 def _listing(result: concepts.ConceptList) -> str:
@@ -214,10 +212,8 @@ def _coverage(report: concepts.CoverageReport) -> str:
         lines += ["", "In no page; `citepack knowledge new PATH...` drafts one:"]
         lines += (one_line(f"  {line}") for line in _by_folder(report.unindexed))
     if report.drafts_waiting:
-        lines += [
-            "",
-            f"{pluralize(report.drafts_waiting, 'draft')} waiting: `citepack draft review`.",
-        ]
+        waiting = pluralize(report.drafts_waiting, "draft")
+        lines += ["", f"{waiting} waiting: `citepack draft review`."]
     return "\n".join([*lines, *map(describe, report.diagnostics)])
 
 

@@ -1,13 +1,12 @@
-from typing import TYPE_CHECKING
+"""`citepack login`: choose a model provider and store its credential."""
 
 import click
 
 from citepack.cli.options import current_project, read_input
 from citepack.cli.output import emit
 from citepack.cli.prompts import can_ask
-
-if TYPE_CHECKING:
-    from citepack.operations.assistant.providers import ProviderStatus
+from citepack.operations.assistant import providers
+from citepack.operations.assistant.providers import ProviderStatus
 
 _KEY_BYTES = 16_384
 _PLACES = {"keyring": "the system's keyring", "file": "a file that only you can read"}
@@ -32,7 +31,6 @@ def command(
 
     PROVIDER is ollama, claude, openai, chatgpt, compatible or none. Without it, show the choice.
     """
-    from citepack.operations.assistant import providers
 
     def read_key(is_needed: bool) -> str:
         if can_ask() and (is_needed or with_key):

@@ -1,3 +1,5 @@
+"""`citepack mcp`: start the MCP server."""
+
 import click
 
 from citepack.cli.options import current_project
@@ -19,7 +21,7 @@ from citepack.mcp.toolsets import TOOLSET_NAMES, load_toolset
 )
 def command(approve_writes: bool, tools: str) -> None:
     """Serve an agent over MCP, on standard input and output."""
-    from citepack.mcp.server import ToolServer
+    from citepack.mcp.server import ToolServer  # the MCP library is slow to import
 
     project = current_project()
     toolset = load_toolset(tools)

@@ -1,3 +1,5 @@
+"""`citepack pack`: print cited evidence for a task."""
+
 import click
 
 from citepack.cli.free_text_command import FreeTextCommand
@@ -22,7 +24,7 @@ def command(task: tuple[str, ...], budget: int, save: bool, summarize: bool) -> 
     """
     project = current_project()
     found = pack(project, PackRequest(read_words(task), budget, save))
-    if summarize:
+    if summarize:  # a plain pack doesn't load the assistant
         from citepack.cli.views.tasks import summarized_text
         from citepack.operations.assistant import summarize as summaries
 

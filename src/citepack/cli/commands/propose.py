@@ -1,3 +1,5 @@
+"""`citepack propose`: check edits and store them as a proposal."""
+
 import click
 
 from citepack.changes.edits import MAX_PROPOSAL_BYTES
@@ -10,7 +12,7 @@ from citepack.operations.changes.proposals import ProposeRequest, propose
 @click.command("propose")
 @click.argument("file")
 @click.option("--summary", "-m", default="", help="Why; a handoff gives this as its reason.")
-@click.option("--pack", "pack_id", metavar="ID", help="The saved pack that it rests on.")
+@click.option("--pack", "pack_id", metavar="ID", help="The saved pack that it is based on.")
 @click.option("--evidence", multiple=True, metavar="ID", help="A chunk id or PATH:START-END.")
 @click.option(
     "--confirm", multiple=True, metavar="PAGE", help="A page that it writes, for apply to confirm."

@@ -1,3 +1,5 @@
+"""`citepack review`: show, list or split proposals."""
+
 import re
 
 import click

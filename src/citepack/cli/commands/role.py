@@ -1,3 +1,5 @@
+"""`citepack role`: show or pin the current role."""
+
 import click
 
 from citepack.cli.groups import Group
@@ -28,7 +30,7 @@ def show(paths: tuple[str, ...]) -> None:
 
 @command.command()
 @click.argument("name", required=False)
-@click.option("--clear", is_flag=True, help="Take the pin away.")
+@click.option("--clear", is_flag=True, help="Unpin the role.")
 def use(name: str | None, clear: bool) -> None:
     """Pin the role NAME for this work tree."""
     if (name is None) != clear:

@@ -1,3 +1,5 @@
+"""`citepack run`: run a command in the sandbox."""
+
 import click
 
 from citepack.cli.options import current_project, wants_json

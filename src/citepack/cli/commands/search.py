@@ -1,3 +1,5 @@
+"""`citepack search`: list the definitions and sections that match a query."""
+
 import click
 
 from citepack.cli.free_text_command import FreeTextCommand
@@ -5,7 +7,7 @@ from citepack.cli.options import current_project, read_words
 from citepack.cli.output import emit
 from citepack.context.search import Hit
 from citepack.core.text import one_line
-from citepack.operations.evidence.pack import SearchRequest, SearchResult, search
+from citepack.operations.evidence.pack import SearchRequest, search
 
 _LINE_CHARS = 160
 
@@ -18,11 +20,8 @@ def command(query: tuple[str, ...], limit: int) -> None:
 
     QUERY is plain words, with no operators; `-` reads it from standard input.
     """
-    emit(search(current_project(), SearchRequest(read_words(query), limit)), _render)
-
-
-def _render(result: SearchResult) -> str:
-    return "\n".join(map(_describe, result.hits)) or "Nothing matches."
+    found = search(current_project(), SearchRequest(read_words(query), limit))
+    emit(found, lambda _: "\n".join(map(_describe, found.hits)) or "Nothing matches.")
 
 
 def _describe(hit: Hit) -> str:

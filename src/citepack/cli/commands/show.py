@@ -1,3 +1,5 @@
+"""`citepack show`: print source lines with their citation."""
+
 import click
 
 from citepack.cli.options import current_project, read_words

@@ -1,3 +1,5 @@
+"""`citepack status`: summarize the project and its index."""
+
 from collections import Counter
 
 import click
@@ -10,7 +12,7 @@ from citepack.operations.evidence.status import Status, StatusRequest, status
 
 
 @click.command("status")
-@click.option("--skipped", is_flag=True, help="List every file that was set aside, and why.")
+@click.option("--skipped", is_flag=True, help="List every file that was skipped, and why.")
 def command(skipped: bool) -> None:
     """Show the project, its index and what is waiting."""
     emit(status(current_project(), StatusRequest()), _skipped if skipped else _summary)
@@ -26,7 +28,7 @@ def _summary(found: Status) -> str:
         "Role": found.role,
         "Index": f"{pluralize(index.files, 'file')}, {pluralize(index.commits, 'commit')}",
         "Languages": languages,
-        "Set aside": ", ".join(f"{count:,} {reason}" for reason, count in reasons),
+        "Skipped": ", ".join(f"{count:,} {reason}" for reason, count in reasons),
         "Saved packs": found.saved_packs,
         "Concepts": found.concepts,
         "Facts": found.facts,
@@ -43,4 +45,4 @@ def _waiting(count: int, listed_by: str) -> str:
 
 def _skipped(found: Status) -> str:
     lines = (f"{one_line(omission.path)}: {omission.reason}" for omission in found.index.skipped)
-    return "\n".join(lines) or "No file was set aside."
+    return "\n".join(lines) or "No file was skipped."

@@ -1,4 +1,4 @@
-"""`citepack studio`"""
+"""`citepack studio`: serve the browser interface and the HTTP API."""
 
 import sys
 
@@ -8,6 +8,7 @@ from msgspec import Struct
 from citepack.cli.options import current_project
 from citepack.cli.output import emit
 from citepack.core.extras import require_extra
+from citepack.operations.roles import current_boundary
 
 
 class StudioAddress(Struct, frozen=True):
@@ -27,15 +28,14 @@ def command(directory: str | None, port: int, no_open: bool) -> None:
         click.get_current_context().meta["citepack.folder"] = directory
     project = current_project()
 
-    from citepack.operations.roles import current_boundary
-    from citepack.server.listener import Listener
+    from citepack.server.listener import Listener  # server/ needs the `studio` extra
 
-    current_boundary(project)  # a misspelt role or a broken citepack.toml is best said here
+    current_boundary(project)  # a misspelt role or a broken citepack.toml should fail here
     listener = Listener(port)
     emit(StudioAddress(listener.url, listener.port, listener.token), lambda launch: launch.url)
     sys.stdout.flush()
     click.echo("Whoever has this URL can act as you in this project. Ctrl+C stops.", err=True)
 
-    from citepack.studio.app import run_studio
+    from citepack.studio.app import run_studio  # needs the `studio` extra
 
     run_studio(project, listener, open_browser=not no_open)

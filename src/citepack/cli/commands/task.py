@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING
+"""`citepack task`: list, show and cancel the assistant's tasks."""
 
 import click
 
@@ -8,9 +8,16 @@ from citepack.cli.output import emit
 from citepack.cli.views.changes import labelled, paragraphs
 from citepack.cli.views.tasks import message_text, prompt_text, sizes_text, usage_text
 from citepack.core.text import one_line
-
-if TYPE_CHECKING:
-    from citepack.operations.assistant.tasks import TaskDetail, TaskList
+from citepack.operations.assistant.tasks import (
+    CancelTask,
+    ListTasks,
+    ShowTask,
+    TaskDetail,
+    TaskList,
+    cancel_task,
+    list_tasks,
+    show_task,
+)
 
 
 @click.group("task", cls=Group)
@@ -22,8 +29,6 @@ def command() -> None:
 @click.option("--limit", default=20, show_default=True, help="How many to list.")
 def list_(limit: int) -> None:
     """List tasks, newest first."""
-    from citepack.operations.assistant.tasks import ListTasks, list_tasks
-
     emit(list_tasks(current_project(), ListTasks(limit)), _listing)
 
 
@@ -32,8 +37,6 @@ def list_(limit: int) -> None:
 @click.option("--prompt", is_flag=True, help="Print every prompt as it was sent, and its reply.")
 def show(id: str | None, prompt: bool) -> None:
     """Show a task's record; by default the newest."""
-    from citepack.operations.assistant.tasks import ShowTask, show_task
-
     emit(show_task(current_project(), ShowTask(id, prompt)), _steps if prompt else _record)
 
 
@@ -41,8 +44,6 @@ def show(id: str | None, prompt: bool) -> None:
 @click.argument("id")
 def cancel(id: str) -> None:
     """Stop a running task."""
-    from citepack.operations.assistant.tasks import CancelTask, cancel_task
-
     emit(
         cancel_task(current_project(), CancelTask(id)),
         lambda done: f"{done.id} {'is stopping' if done.was_running else 'had already ended'}.",
@@ -84,7 +85,7 @@ def _record(detail: "TaskDetail") -> str:
     ]
     heading = f"{task.id} ({task.kind}, {task.created_at}): {task.status}"
     return paragraphs(
-        [heading, *facts], calls, approvals, changes, [task.answer] * bool(task.answer)
+        [heading, *facts], calls, approvals, changes, [task.answer] if task.answer else []
     )
 
 

@@ -1,3 +1,5 @@
+"""`citepack test`: run the role's test commands."""
+
 import click
 
 from citepack.cli.options import current_project

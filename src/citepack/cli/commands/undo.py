@@ -1,3 +1,5 @@
+"""`citepack undo`: revert an applied proposal."""
+
 import click
 
 from citepack.cli.options import current_project
@@ -17,5 +19,5 @@ def command(id: str | None, yes: bool) -> None:
     preview = preview_undo(project, UndoRequest(id))
     shown = paragraphs(labelled(Summary=preview.summary), [preview.diff])
     confirmed = confirm(yes, lambda: shown, f"Undo {preview.id}?")
-    landed = undo(project, UndoRequest(preview.transaction, confirmed))
-    emit(landed, lambda _: f"Undid {landed.id}: {pluralize(len(landed.paths), 'file')} put back.")
+    result = undo(project, UndoRequest(preview.transaction, confirmed))
+    emit(result, lambda _: f"Undid {result.id}: {pluralize(len(result.paths), 'file')} put back.")

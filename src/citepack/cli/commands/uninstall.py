@@ -1,6 +1,8 @@
+"""`citepack uninstall`: disconnect coding agents from the project."""
+
 import click
 
-from citepack.cli.install_prompts import carry_out, dry_run_option, hosts_argument
+from citepack.cli.install_prompts import confirm_and_install, dry_run_option, hosts_argument
 from citepack.cli.prompts import yes_option
 from citepack.operations.setup.install import InstallRequest
 
@@ -11,4 +13,4 @@ from citepack.operations.setup.install import InstallRequest
 @dry_run_option
 def command(hosts: tuple[str, ...], yes: bool, dry_run: bool) -> None:
     """Take out what `install` put into the hosts' files, and nothing else."""
-    carry_out(InstallRequest(hosts, remove=True), yes=yes, dry_run=dry_run)
+    confirm_and_install(InstallRequest(hosts, remove=True), yes=yes, dry_run=dry_run)

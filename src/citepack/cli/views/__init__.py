@@ -1,1 +1,1 @@
-"""Results worded for a terminal, where several commands share the wording."""
+"""Terminal text for the results that several commands print."""

@@ -1,16 +1,13 @@
-"""Proposals and handoffs, worded for a person."""
+"""Terminal text for proposals and handoffs."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 import click
 
 from citepack.cli.output import describe
 from citepack.core.text import one_line, pluralize
-
-if TYPE_CHECKING:
-    from citepack.operations.changes.citations import CheckedCitation
-    from citepack.operations.changes.proposal_view import ProposalView
+from citepack.operations.changes.citations import CheckedCitation
+from citepack.operations.changes.proposal_view import ProposalView
 
 _EVIDENCE_LINES = 6
 
@@ -42,7 +39,7 @@ def paragraphs(*blocks: Sequence[str]) -> str:
 
 
 def labelled(**values: str | None) -> list[str]:
-    """Each on one line, so that other people's words can't pose as ours."""
+    """Format `Label: value` lines. Each is one line, so that a value can't pose as ours."""
     return [f"{label}: {one_line(value)[:500]}" for label, value in values.items() if value]
 
 

@@ -3,6 +3,7 @@
 from citepack.changes.guard import GuardReport, Violation
 from citepack.cli.output import describe
 from citepack.core.errors import Diagnostic
+from citepack.core.sarif import Rule, sarif_log
 from citepack.core.text import one_line, pluralize
 
 _APPROVE = "An owner approves an edit made by hand with `citepack approve PATH`."
@@ -40,8 +41,6 @@ def guard_text(report: GuardReport) -> str:
 
 
 def guard_sarif(report: GuardReport) -> dict[str, object]:
-    from citepack.core.sarif import Rule, sarif_log
-
     findings = [
         *(Diagnostic(v.code, "error", _sentence(v), v.path) for v in report.violations),
         *(Diagnostic("needs_review", "warning", _sentence(v), v.path) for v in report.needs_review),

@@ -1,4 +1,4 @@
-"""Wording that the commands on facts, drafts and the wiki share."""
+"""The options and terminal text that the fact, draft and wiki commands share."""
 
 from collections.abc import Iterable
 from textwrap import indent
@@ -32,11 +32,9 @@ def typed_text(text: str) -> str:
 def note_block(heading: str, text: str, sources: Iterable[CitedSpan]) -> str:
     lines = [one_line(heading), indent(text, "  ")]
     for source in sources:
-        remarks = [
-            f" ({source.symbol})" * bool(source.symbol),
-            f": {source.reason}" * bool(source.reason),
-        ]
-        lines.append(one_line(f"  at {source}{''.join(remarks)}"))
+        symbol = f" ({source.symbol})" if source.symbol else ""
+        reason = f": {source.reason}" if source.reason else ""
+        lines.append(one_line(f"  at {source}{symbol}{reason}"))
         if source.change:
             lines.append(indent(source.change, "    "))
     return "\n".join(lines)

@@ -1,23 +1,22 @@
-"""A task while it runs and once it has, worded for a person."""
+"""Terminal text for the assistant's tasks: progress, approvals, prompts and results."""
 
 import sys
-from typing import TYPE_CHECKING
 
 import click
 from msgspec import json
 
+from citepack.assistant.control import ApprovalDecision, ApprovalRequest, Control, TaskEvent
+from citepack.assistant.messages import Message, Prompt
+from citepack.assistant.records import PromptSizes, Usage
 from citepack.cli.output import use_colour
 from citepack.cli.prompts import ask, can_ask
 from citepack.cli.views.changes import paragraphs, proposal_text
+from citepack.context.notes.render import note_line
+from citepack.context.render import render
 from citepack.core.markdown import fenced
 from citepack.core.text import one_line, pluralize
-
-if TYPE_CHECKING:
-    from citepack.assistant.control import ApprovalDecision, ApprovalRequest, Control, TaskEvent
-    from citepack.assistant.messages import Message, Prompt
-    from citepack.assistant.records import PromptSizes, Usage
-    from citepack.operations.assistant.refresh import RefreshResult
-    from citepack.operations.assistant.summarize import SummarizedPack
+from citepack.operations.assistant.refresh import RefreshResult
+from citepack.operations.assistant.summarize import SummarizedPack
 
 _LOGGED_SIZES = (
     "okf_raw_chars",
@@ -30,9 +29,7 @@ _ARGUMENT_CHARS = 160
 
 
 def terminal_control() -> "Control":
-    """Progress goes to stderr. Only a person at a terminal can approve a call."""
-    from citepack.assistant.control import Control
-
+    """Log a task's progress to stderr. Only a person at a terminal can approve a call."""
     return Control(listener=_log, approver=_approve if can_ask() else None)
 
 
@@ -53,8 +50,6 @@ def _log(event: "TaskEvent") -> None:
 
 
 def _approve(request: "ApprovalRequest") -> "ApprovalDecision":
-    from citepack.assistant.control import ApprovalDecision
-
     subject = "\n".join(f"  | {line}" for line in request.subject.split("\n"))
     shown = f"The model asks for {request.tool}:\n{subject}\n{request.note}"
     try:
@@ -76,9 +71,6 @@ def usage_text(usage: "Usage") -> str:
 
 
 def summarized_text(pack: "SummarizedPack") -> str:
-    from citepack.context.notes.render import note_line
-    from citepack.context.render import render
-
     _, line = note_line(pack.summary)
     return f"{render(pack)}\n## Summary (an unreviewed draft, not a fact)\n{line}"
 

@@ -70,7 +70,7 @@ class ProposeEdits(Struct, frozen=True):
     edits: tuple[EditFields, ...] = ()
     diff: Annotated[str, Meta(description="A patch, instead of edits.")] = ""
     pack_id: str | None = None
-    evidence: Annotated[tuple[str, ...], Meta(description="Chunk ids that it rests on.")] = ()
+    evidence: Annotated[tuple[str, ...], Meta(description="Chunk ids that support it.")] = ()
     confirm: Annotated[tuple[str, ...], Meta(description="Wiki pages that it updates.")] = ()
 
 
@@ -91,7 +91,7 @@ def _propose(project: Project, request: ProposeEdits) -> ProposalView:
 
 
 def _excerpt_text(excerpt: Evidence) -> str:
-    """Code as it stands in the file: a model that reads it as JSON copies the escapes too."""
+    """Render code verbatim: a model that reads it as JSON copies the escapes too."""
     return render_excerpt(excerpt).lstrip()
 
 
@@ -129,13 +129,11 @@ def _list_concepts(project: Project) -> list[ResourceEntry]:
 def _read_concept(project: Project, id: str) -> str:
     page = concepts.show_concept(project, concepts.ShowConcept(id))
     doubts = f" ({some_of(page.doubts)})" if page.doubts else ""
-    standing = f"{page.path}: {page.freshness}{doubts}, {page.trust}."
+    state = f"{page.path}: {page.freshness}{doubts}, {page.trust}."
     if page.freshness in ("stale", "missing"):
-        standing += " Don't rely on this page: check the code again."
+        state += " Don't rely on this page: check the code again."
     files = f"Key files: {', '.join(page.key_files)}" if page.key_files else ""
-    return "\n\n".join(
-        filter(None, (f"# {page.title}", standing, page.description, files, page.body))
-    )
+    return "\n\n".join(filter(None, (f"# {page.title}", state, page.description, files, page.body)))
 
 
 def _list_packs(project: Project) -> list[ResourceEntry]:
@@ -145,12 +143,12 @@ def _list_packs(project: Project) -> list[ResourceEntry]:
 def _read_pack(project: Project, id: str) -> str:
     checks = check_pack(project, CheckPackRequest(id)).evidence
     doubts = [f"{one.path} is {one.freshness}" for one in checks if one.freshness != "fresh"]
-    standing = "; ".join(dict.fromkeys(doubts)) or "every excerpt is still fresh"
-    return f"> A saved pack. Today, {one_line(standing)}.\n\n{render(saved_pack(project, id))}"
+    state = "; ".join(dict.fromkeys(doubts)) or "every excerpt is still fresh"
+    return f"> A saved pack. Today, {one_line(state)}.\n\n{render(saved_pack(project, id))}"
 
 
 def lean_pack(pack: Pack) -> Fields:
-    """The same keys, less the detail that the text leaves out, for a host that shows only JSON."""
+    """Drop the detail that a pack's Markdown omits, for a host that shows only the JSON."""
     fields: Fields = {**to_builtins(pack), "notice": _NOTICE}
     fields["git"]["dirty"] = pack.git.dirty[:_MOST_DIRTY]
     for file in fields["files"][_EXPLAINED_FILES:]:
@@ -171,7 +169,7 @@ def lean_pack(pack: Pack) -> Fields:
 
 
 def lean_impact(impact: Impact) -> Fields:
-    """A step's target is the next step's path, so only the last step names it."""
+    """Drop each step's usual values, and its target where the next step's path repeats it."""
     fields: Fields = to_builtins(impact)
     for affected in fields["affected"]:
         steps = [_without(step, _USUAL_STEP) for step in affected["via"]]

@@ -1,4 +1,4 @@
-"""From a request to a previewed change: pack, verdict, prompt, reply, diagnostics."""
+"""The `ask` operation: pack the evidence, prompt a model, and check its reply as a proposal."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -54,7 +54,7 @@ class AskRequest(Struct, frozen=True):
     """Build the prompt, and send nothing."""
     control: Control = field(default_factory=Control)
     follows: str | None = None
-    """For the record: the task that the last of `turns` came from."""
+    """Recorded only: the task that the last of `turns` came from."""
     evidence: Sequence[Evidence] = ()
     """Reference material, as from `show`. It comes before the pack's."""
 
@@ -66,7 +66,7 @@ class AskResult(Struct, frozen=True, kw_only=True):
     questions: list[str] = []
     pack: Pack
     proposal: ProposalView | None = None
-    """It may be blocked: look at its own status."""
+    """The proposal may be blocked: check its own status."""
     wiki: WikiAdvice | None = None
     fast_path: bool = False
     provider: str | None = None
@@ -81,7 +81,7 @@ class AskResult(Struct, frozen=True, kw_only=True):
 @operation(Effect.PROPOSES)
 def ask(project: Project, request: AskRequest) -> AskResult:
     """Answer a request, with a preview if it calls for a change. Nothing in the project changes."""
-    asking = _Asking(project, request)
+    asking = _AskRun(project, request)
     with task_run(project, "ask", request.task, request.control) as run:
         run.update(follows=request.follows)
         result = asking.answer(run)
@@ -100,7 +100,7 @@ def ask(project: Project, request: AskRequest) -> AskResult:
     )
 
 
-class _Asking:
+class _AskRun:
     def __init__(self, project: Project, request: AskRequest) -> None:
         self._project = project
         self._request = request
@@ -154,7 +154,7 @@ class _Asking:
             excerpt.path: excerpt.sha256 for excerpt in (*found.evidence, *self._request.evidence)
         }
         outcome = model.converse(
-            self._material(found),
+            self._prompt_inputs(found),
             partial(review_reply, project, run, found, seen),
             purpose="answer",
             toolbox=toolbox(project, run, provider, project_tools(project, run, provider, seen)),
@@ -174,14 +174,14 @@ class _Asking:
         )
 
     def _unsent_prompt(self, run: TaskRun, found: Pack) -> Prompt:
-        fitted = redact_and_fit(run, self._material(found), self._settings.prompt)
+        fitted = redact_and_fit(run, self._prompt_inputs(found), self._settings.prompt)
         run.update(sizes=fitted.sizes)
         run.enter("prompt_ready", sizes=fitted.sizes, pack=found)
         return fitted.prompt
 
-    def _material(self, found: Pack) -> PromptInputs:
+    def _prompt_inputs(self, found: Pack) -> PromptInputs:
         request = self._request
-        opening, schema = instructions.for_request(request.task, ask_evidence.is_general(found))
+        opening, schema = instructions.for_request(request.task, found.retrieval.general)
         parts = (request.control.instructions, instructions.circumstances(found))
         return PromptInputs(
             rules=instructions.rules(opening, *parts, schema=schema),

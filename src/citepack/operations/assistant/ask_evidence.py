@@ -1,4 +1,4 @@
-"""The pack that a request is answered from, and the wiki pages that go with it."""
+"""Gathers the pack and the wiki pages that go into a model's prompt."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -38,27 +38,27 @@ def gather(
     turns: Sequence[Turn] = (),
     pending_paths: Sequence[str] = (),
 ) -> Pack:
-    """A follow-up such as "rename it too" is looked up together with what it follows."""
+    """Build a task's pack. A follow-up ("rename it too") is searched with the earlier turns."""
     found = _sized_pack(project, task, sizes)
     earlier = [turn.content[:_EARLIER_CHARS] for turn in turns if turn.role == "user"][-3:]
     if (earlier or pending_paths) and found.retrieval.actionability != "ready":
         words = " ".join([*earlier, *pending_paths[:10], task])
         wider = _sized_pack(project, words[: limits.MAX_TASK_CHARS], sizes)
-        if not _is_unclear(wider) and not is_general(found):
+        if not _is_unclear(wider) and not found.retrieval.general:
             return wider
     return found
 
 
 def as_clear_enough(found: Pack) -> Pack:
-    """For a request that comes with files or a pending proposal: those say what it means."""
+    """Lift `needs_clarification`, for a request that its files or pending proposal explain."""
     if not _is_unclear(found):
         return found
-    verdict = Retrieval("needs_review", "low", None, [], "It rests on what came with it.")
+    verdict = Retrieval("needs_review", "low", None, [], "It is based on what came with it.")
     return structs.replace(found, retrieval=verdict)
 
 
 def _sized_pack(project: Project, task: str, sizes: PromptSettings | None) -> Pack:
-    """The pack knows best which excerpts to give up, so it is asked for what will fit."""
+    """Build a pack that fits the prompt, since the pack knows best which excerpts to drop."""
     if sizes is None:
         return pack(project, PackRequest(task))
     found = pack(project, PackRequest(task, sizes.code + sizes.wiki + _FRAME_CHARS))
@@ -76,31 +76,27 @@ def _is_unclear(found: Pack) -> bool:
     return found.retrieval.actionability == "needs_clarification"
 
 
-def is_general(found: Pack) -> bool:
-    return found.retrieval.general
-
-
 def is_worth_expanding(project: Project, found: Pack) -> bool:
-    """The project has a wiki, and neither it nor the code gave much."""
+    """Whether the project has a wiki, and neither it nor the code matched well."""
     retrieval = found.retrieval
     if (retrieval.actionability, retrieval.confidence) != ("needs_review", "low"):
         return False
     has_page = any(not (c.negated_by or c.related_to or c.is_warning) for c in found.concepts)
-    return not has_page and not is_general(found) and count_notes(project).concepts > 0
+    return not has_page and not found.retrieval.general and count_notes(project).concepts > 0
 
 
 def expanded(
     project: Project, run: TaskRun, model: Model, found: Pack, sizes: PromptSettings
 ) -> Pack:
-    """One call for other words. It is only a help, so a useless reply changes nothing."""
+    """Search again with terms that the model suggests. A useless reply changes nothing."""
     schema = schema_of(TermsReply)
-    material = PromptInputs(
+    inputs = PromptInputs(
         rules=instructions.rules(instructions.EXPAND, schema=schema),
         request=head_and_tail(found.task, _EARLIER_CHARS),
         schema=schema,
     )
     try:
-        reply = read_reply(model.aside(material, "expand the query"), TermsReply).value
+        reply = read_reply(model.aside(inputs, "expand the query"), TermsReply).value
     except ProviderError as error:
         if error.code not in ("output_cut", "model_refused"):
             raise
@@ -112,7 +108,7 @@ def expanded(
     wider = _sized_pack(project, f"{found.task} {terms}"[: limits.MAX_TASK_CHARS], sizes)
     if _is_unclear(wider):
         return found
-    # A model's guesses may find better files, but they can't vouch for them.
+    # A model's guesses may find better files, but must not raise the verdict.
     top_hit = wider.retrieval.top_hit
     return structs.replace(wider, retrieval=structs.replace(found.retrieval, top_hit=top_hit))
 
@@ -123,13 +119,13 @@ def keep(project: Project, run: TaskRun, found: Pack) -> None:
 
 
 def wiki_of(project: Project, found: Pack) -> Wiki:
-    """Whole pages, which the prompt shortens in its own copy. Drafts are no evidence."""
+    """Collect a pack's whole pages, which the prompt shortens, and its facts. Omit drafts."""
     pages = []
-    with open_knowledge_base(project) as library:
+    with open_knowledge_base(project) as knowledge:
         for note in (note for note in found.concepts if not note.is_warning):
             header = note_line(structs.replace(note, text="", compacted=False))[1].strip()
             with suppress(NotFoundError):  # deleted since the pack was made
-                pages.append(WikiPage(header, library.concept(note.reference).sections))
+                pages.append(WikiPage(header, knowledge.concept(note.reference).sections))
     lines = [note_line(note) for note in found.concepts if note.is_warning]
     lines += map(note_line, found.facts)
     notes = [

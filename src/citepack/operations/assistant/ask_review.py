@@ -1,4 +1,4 @@
-"""From a model's reply to a checked proposal, or to the reasons why it goes back."""
+"""Turns a model's reply into a checked proposal, or into the errors that go back to the model."""
 
 import os
 import re
@@ -15,7 +15,6 @@ from citepack.context.task.parsing import parse_task
 from citepack.core.errors import InputError
 from citepack.core.markdown import fenced
 from citepack.index.languages.registry import language_of
-from citepack.operations.assistant.ask_evidence import is_general
 from citepack.operations.changes.proposal_view import ProposalView
 from citepack.operations.changes.proposals import ProposeRequest, submit
 from citepack.operations.open_knowledge import count_notes
@@ -23,7 +22,7 @@ from citepack.operations.project import Project
 from citepack.operations.roles import current_boundary
 
 _AN_EXAMPLE = r"(?i)\b(?:an? (?:\w+ ){0,2}(?:example|snippet)|example of|sample code)\b|예제|예시"
-_BEYOND_THE_MODEL = ("no_role", "propose_only")
+_NOT_FIXABLE_BY_MODEL = ("no_role", "propose_only")
 
 
 class ReviewedReply(Struct, frozen=True):
@@ -34,19 +33,19 @@ class ReviewedReply(Struct, frozen=True):
 class WikiAdvice(Struct, frozen=True):
     needs_update: bool
     pages: list[str]
-    """Those that the change would outdate, found by their key files."""
+    """The pages that the change would make stale, found by their key files."""
     reason: str
 
 
 def review_reply(
     project: Project, run: TaskRun, found: Pack, seen: Mapping[str, str], text: str
 ) -> Judged[ReviewedReply]:
-    """`seen` has the hashes of the files as the model saw them."""
+    """Check a reply and propose its edits. `seen` has the file hashes that the model saw."""
     read = read_reply(text, ChangeReply)
     reply = read.value
     if reply is None or not (reply.edits or reply.answer.strip() or reply.summary.strip()):
         prose = without_thoughts(text)
-        if is_general(found) and prose and not re.search(r'^\{|"(?:edits|answer)"', prose):
+        if found.retrieval.general and prose and not re.search(r'^\{|"(?:edits|answer)"', prose):
             return Judged(ReviewedReply(ChangeReply(prose)))
         return Judged(None, read.faults or [fault("empty_reply", "Give an answer, or edits.")])
     if _wants_no_file(run.task.request, found):
@@ -59,7 +58,7 @@ def review_reply(
         return Judged(None, [fault(error.code, error.message)])
     errors = [finding for finding in view.diagnostics if finding.severity == "error"]
     return Judged(
-        ReviewedReply(reply, view), [e for e in errors if e.code not in _BEYOND_THE_MODEL]
+        ReviewedReply(reply, view), [e for e in errors if e.code not in _NOT_FIXABLE_BY_MODEL]
     )
 
 
@@ -80,7 +79,7 @@ def propose_edits(
 
 
 def wiki_advice(project: Project, outcome: ReviewedReply) -> WikiAdvice | None:
-    """Our own check, to which the model may add. None without a proposal."""
+    """Say whether a proposal makes the wiki stale. The model's opinion can only add to ours."""
     if outcome.proposal is None:
         return None
     outdated = [d for d in outcome.proposal.diagnostics if d.code == "makes_concept_stale"]
@@ -96,13 +95,13 @@ def wiki_advice(project: Project, outcome: ReviewedReply) -> WikiAdvice | None:
 
 
 def _wants_no_file(request: str, found: Pack) -> bool:
-    is_example = is_general(found) or re.search(_AN_EXAMPLE, request)
+    is_example = found.retrieval.general or re.search(_AN_EXAMPLE, request)
     names_a_place = parse_task(request).paths or re.search(r"\w/", request)
     return bool(is_example) and not names_a_place
 
 
 def _with_examples_in_answer(project: Project, reply: ChangeReply) -> ChangeReply:
-    """A new file beside changes to others is part of a change, and stays."""
+    """Move new files into the answer as code blocks, unless the reply has other edits too."""
     invented = [
         edit
         for edit in reply.edits

@@ -1,4 +1,4 @@
-"""What a task found, and what its calls and its proposal change."""
+"""Records the tree's state around a task, and the files that its calls and proposal change."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -24,8 +24,8 @@ _MOST_HELD = 200
 
 
 @operation(Effect.READS)
-def _survey(project: Project, _request: None) -> tuple[str | None, dict[str, str], list[str]]:
-    """HEAD, each indexed file's hash, and the files whose bytes git can't give back."""
+def _file_hashes(project: Project, _request: None) -> tuple[str | None, dict[str, str], list[str]]:
+    """Return HEAD, each indexed file's hash, and the files whose bytes git can't restore."""
     with project.snapshot() as snapshot:
         hashes = {path: entry.sha256 for path, entry in snapshot.files.items()}
         git = snapshot.git
@@ -33,9 +33,9 @@ def _survey(project: Project, _request: None) -> tuple[str | None, dict[str, str
 
 
 def tree_state(project: Project) -> TreeState | None:
-    """None when the project can't be indexed."""
+    """Return HEAD and a digest of all files, or None if the project can't be indexed."""
     try:
-        head, hashes, _ = _survey(project, None)
+        head, hashes, _ = _file_hashes(project, None)
     except CitepackError:
         return None
     listing = "".join(f"{path}\0{hashes[path]}\0" for path in sorted(hashes))
@@ -44,20 +44,16 @@ def tree_state(project: Project) -> TreeState | None:
 
 @contextmanager
 def checkpointing(project: Project, run: TaskRun, call_id: str) -> Iterator[None]:
-    head, before, uncommitted = _survey(project, None)
+    head, before, uncommitted = _file_hashes(project, None)
     held = {path: _on_disk(project, path) for path in uncommitted[:_MOST_HELD] if path in before}
     try:
         yield
     finally:
-        _, after, _ = _survey(project, None)
+        _, after, _ = _file_hashes(project, None)
         changed = sorted(path for path in {*before, *after} if before.get(path) != after.get(path))
         for path in changed[:_MOST_TEXTS]:
-            _keep(
-                project,
-                run,
-                path,
-                held.get(path) or (_committed(project, head, path) if head else None),
-            )
+            old = held.get(path) or (_committed(project, head, path) if head else None)
+            _keep(project, run, path, old)
             _keep(project, run, path, _on_disk(project, path))
         found = [
             Checkpoint(call_id, well_formed(path), before.get(path), after.get(path), written=True)

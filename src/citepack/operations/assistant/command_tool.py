@@ -14,7 +14,7 @@ from citepack.changes.mounts import Mount, Mounts
 from citepack.changes.sandbox import CACHES, SandboxLayout, bubblewrap_arguments, find_bubblewrap
 from citepack.core.errors import CitepackError, InputError
 from citepack.core.user_settings import user_settings_path
-from citepack.operations.changes.sandbox import our_places
+from citepack.operations.changes.sandbox import internal_folders
 from citepack.operations.changes.sandbox_access import Access, describe_hidden, sandbox_access
 from citepack.operations.project import Project
 from citepack.operations.roles import current_boundary
@@ -42,7 +42,7 @@ def command_tool(project: Project, run: TaskRun, provider: Provider) -> Assistan
         return request.command
 
     def execute(request: _Command) -> str:
-        access = sandbox_access(project, our_places(project))
+        access = sandbox_access(project, internal_folders(project))
         variables = {n: value for n, value in access.variables.items() if n != provider.key_env}
         seconds = provider.settings.tool_timeout
         if bubblewrap is None:
@@ -75,7 +75,7 @@ def _layout(project: Project, mounts: list[Mount], access: Access, scratch: Path
         project.root,
         project.root,
         [mount for mount in mounts if mount.kind == "hidden"],
-        read_only=[place for place in our_places(project) if place.exists()],
+        read_only=[place for place in internal_folders(project) if place.exists()],
         hidden=[Path(os.path.realpath(place)) for place in ours if place.exists()],
         writable=[],
         private=(scratch / "state", SANDBOX_HOME / project_key(project.location)),

@@ -36,7 +36,7 @@ class ModelCallRequest(Struct, frozen=True):
     output: Any = None
     """A type that msgspec can decode. With None, the reply is plain text."""
     check: Callable[[Any], Sequence[Diagnostic]] | None = None
-    """Its findings go back to the model, twice at most."""
+    """Checks the reply. Its findings go back to the model, twice at most."""
     evidence: Sequence[Evidence] = ()
     """Reference material, as from `show`. It comes before the pack's."""
     with_pack: bool = False
@@ -69,7 +69,7 @@ def call_model(project: Project, request: ModelCallRequest) -> ModelCallResult:
             found = ask_evidence.gather(project, run.task.request, provider.settings.prompt)
             ask_evidence.keep(project, run, found)
             wiki = ask_evidence.wiki_of(project, found)
-        material = PromptInputs(
+        inputs = PromptInputs(
             rules=instructions.rules(request.control.instructions or _GENERAL, schema=schema),
             request=request.task,
             schema=schema,
@@ -81,7 +81,7 @@ def call_model(project: Project, request: ModelCallRequest) -> ModelCallResult:
         )
         tools = project_tools(project, run, provider, {}) if request.with_project_tools else []
         value = Model(run, provider).converse(
-            material,
+            inputs,
             lambda text: _judge(request, run.redact(text)),
             purpose=request.kind,
             toolbox=toolbox(project, run, provider, tools),

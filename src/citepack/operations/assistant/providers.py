@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+import tomlkit
 from msgspec import Struct, structs
 
 from citepack.assistant.providers import credentials, factory
@@ -36,7 +37,7 @@ class ShowProvider(Struct, frozen=True):
 class ProviderStatus(Struct, frozen=True):
     provider: str
     ready: bool
-    """Whether all is set up. The service isn't contacted."""
+    """Whether the provider is fully set up. The service isn't contacted."""
     model: str | None = None
     url: str | None = None
     credential: str | None = None
@@ -50,9 +51,9 @@ class Login(Struct, frozen=True):
     model: str | None = None
     url: str | None = None
     read_key: Callable[[bool], str] | None = None
-    """Told whether a key is needed, as none is in the environment or stored. It may give ""."""
+    """Returns an API key, or "". Its argument is true if a key is needed and none is known."""
     show_url: Callable[[str], None] | None = None
-    """Given the page on which the user signs in with ChatGPT."""
+    """Receives the URL at which the user signs in with ChatGPT."""
 
 
 class Logout(Struct, frozen=True):
@@ -62,7 +63,7 @@ class Logout(Struct, frozen=True):
 
 @operation(Effect.READS)
 def provider_status(project: Project, request: ShowProvider) -> ProviderStatus:
-    """Which model `ask` would use, or what is missing."""
+    """Report which model `ask` would use, or what is missing."""
     name = "none"
     try:
         settings = assistant_settings()
@@ -102,7 +103,7 @@ def logout(project: Project, request: Logout) -> ProviderStatus:
                 kept = Credential("", client_id=held.client_id, host_id=held.host_id)
                 credentials.save(provider, kept)
         if held and held.refresh_token:
-            from citepack.assistant.providers.sign_in import revoke
+            from citepack.assistant.providers.sign_in import revoke  # needs the `ai` extra
 
             if not revoke(provider, held):
                 project.notify(_NOT_REVOKED)
@@ -111,7 +112,7 @@ def logout(project: Project, request: Logout) -> ProviderStatus:
 
 def _new_credential(provider: Provider, request: Login) -> Credential | None:
     if provider.name == "chatgpt":
-        from citepack.assistant.providers.sign_in import sign_in
+        from citepack.assistant.providers.sign_in import sign_in  # needs the `ai` extra
 
         if request.show_url is None:
             raise factory.no_credential(provider)
@@ -149,9 +150,7 @@ def _status(provider: Provider | None) -> ProviderStatus:
 
 
 def _save_choice(settings: AssistantSettings) -> None:
-    """The rest of the file, comments included, stays as it is."""
-    import tomlkit
-
+    """Write the provider to the user's settings, keeping the file's other lines and comments."""
     path = user_settings_path()
     with credentials.locked():
         decoded = decode(path.read_bytes()) if path.exists() else None

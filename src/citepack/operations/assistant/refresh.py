@@ -1,4 +1,4 @@
-"""Previewing updates to stale wiki pages: renamed files with no model, and the rest with one."""
+"""Proposes updates to stale wiki pages. A renamed file needs no model; other changes do."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -55,7 +55,7 @@ Outcome = Literal["updated", "renamed", "still_true", "failed", "waiting"]
 
 class RefreshRequest(Struct, frozen=True):
     ids: tuple[str, ...] = ()
-    """With none, the project's stale pages."""
+    """The pages to refresh; by default, all of the project's stale pages."""
     control: Control = field(default_factory=Control)
 
 
@@ -103,7 +103,7 @@ class _Stale(Struct, frozen=True):
 
 @operation(Effect.PROPOSES)
 def refresh_knowledge(project: Project, request: RefreshRequest) -> RefreshResult:
-    """One proposal that updates stale pages. Applying it confirms those that a model read."""
+    """Propose updates to stale pages. Applying them confirms those that a model read."""
     stale = _chosen(project, request.ids)
     if not stale:
         return RefreshResult(status="nothing_stale", answer="No page is stale.")
@@ -141,46 +141,48 @@ def refresh_knowledge(project: Project, request: RefreshRequest) -> RefreshResul
 
 
 def _chosen(project: Project, ids: Sequence[str]) -> list[_Stale]:
-    with open_knowledge_base(project) as library:
-        named = {concept.path: concept for concept in map(library.concept, ids)}.values()
+    with open_knowledge_base(project) as knowledge:
+        named = {concept.path: concept for concept in map(knowledge.concept, ids)}.values()
         for concept in (concept for concept in named if concept.origin != "project"):
             raise InputError("read_only_bundle", f"{concept.reference} isn't this project's page.")
-        ours = (c for c in library.concepts() if c.origin == "project" and c.status != "deprecated")
-        standings = ((concept, library.freshness_of(concept)) for concept in named or ours)
+        ours = (
+            c for c in knowledge.concepts() if c.origin == "project" and c.status != "deprecated"
+        )
+        states = ((concept, knowledge.freshness_of(concept)) for concept in named or ours)
         return [
             _Stale(
                 concept,
-                standing.doubts,
-                library.is_confirmed(concept),
-                _hashes(library, concept, standing.doubts),
+                state.doubts,
+                knowledge.is_confirmed(concept),
+                _hashes(knowledge, concept, state.doubts),
             )
-            for concept, standing in standings
-            if ids or standing.is_outdated
+            for concept, state in states
+            if ids or state.is_outdated
         ]
 
 
-def _hashes(library: KnowledgeBase, concept: Concept, doubts: Sequence[StaleReason]) -> Hashes:
-    return current_hashes(following(concept, renames_in(doubts)), library.tree)[0]
+def _hashes(knowledge: KnowledgeBase, concept: Concept, doubts: Sequence[StaleReason]) -> Hashes:
+    return current_hashes(following(concept, renames_in(doubts)), knowledge.tree)[0]
 
 
 def _confirmations(
     project: Project, done: Sequence[tuple[RefreshedPage, Write | None]]
 ) -> list[PageConfirmation]:
-    """For the pages that the model read. Following a rename confirms nothing."""
+    """Make confirmations for the pages that the model read. A rename alone confirms nothing."""
     contents = {edit.path: edit.content.encode() for _, edit in done if edit}
     read = [page.path for page, _ in done if page.outcome in ("updated", "still_true")]
     return confirmations_for(project, contents, read)[0]
 
 
 def _read(project: Project, stale: _Stale) -> tuple[str, str]:
-    """The page's text, already with its files' new names, and the hash of its bytes."""
+    """Return the page's text with its files' new names, and the hash of its bytes on disk."""
     data = read_bytes(project.root, stale.concept.path)
     page = text_or_empty(data)
     return with_new_names(page, stale.renamed), sha256_hex(data)
 
 
 def _renaming(project: Project, stale: _Stale) -> tuple[RefreshedPage, Write]:
-    """A new stamp says that the page is up to date, so it gets one only if nothing else changed."""
+    """Follow renames in a page. Renew its stamp only if nothing else made it stale."""
     page, sha256 = _read(project, stale)
     text = stamped(page) if stale.is_only_renamed else page
     return stale.report("renamed"), Write(path=stale.concept.path, content=text, base_sha256=sha256)
@@ -202,13 +204,13 @@ def _by_model(
         errors = [finding for finding in findings if finding.severity == "error"]
         return Judged(None, errors) if errors else Judged((read.value, edited.value))
 
-    material = _material(project, provider, stale, page)
-    for excerpt in material.evidence:
+    inputs = _prompt_inputs(project, provider, stale, page)
+    for excerpt in inputs.evidence:
         seen.setdefault(excerpt.path, excerpt.sha256)
     tools = reading_tools(project, seen, provider.settings.prompt.tool_output)
     try:
         reply, text = model.converse(
-            material, judge, purpose=path, toolbox=toolbox(project, run, provider, tools)
+            inputs, judge, purpose=path, toolbox=toolbox(project, run, provider, tools)
         )
     except ProviderError as error:
         if error.code != "bad_reply":
@@ -219,7 +221,7 @@ def _by_model(
     return report, Write(path=path, content=text, base_sha256=sha256)
 
 
-def _material(project: Project, provider: Provider, stale: _Stale, page: str) -> PromptInputs:
+def _prompt_inputs(project: Project, provider: Provider, stale: _Stale, page: str) -> PromptInputs:
     concept, schema = stale.concept, schema_of(PageReply)
     words = " ".join([*stale.changed, *concept.key_files[:_MOST_FILES], *concept.symbols[:20]])
     found = ask_evidence.gather(project, f"{concept.title} {words}", provider.settings.prompt)
@@ -243,9 +245,9 @@ def _material(project: Project, provider: Provider, stale: _Stale, page: str) ->
 
 def _require_unchanged(project: Project, pages: Sequence[_Stale], seen: dict[str, str]) -> None:
     changed = [path for path, sha256 in seen.items() if project.read(path).sha256 != sha256]
-    with open_knowledge_base(project) as library:
+    with open_knowledge_base(project) as knowledge:
         for page in pages:
-            today = _hashes(library, page.concept, page.doubts)
+            today = _hashes(knowledge, page.concept, page.doubts)
             changed += sorted(path for path, _ in today.items() ^ page.files.items())
     if changed:
         raise ConflictError("changed", f"{changed[0]} changed while the model was writing.")

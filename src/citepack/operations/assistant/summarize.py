@@ -22,7 +22,7 @@ class SummarizeRequest(Struct, frozen=True):
 
 class SummarizedPack(Pack, frozen=True, kw_only=True):
     summary: DraftView
-    """It is outside the pack's budget."""
+    """The summary doesn't count against the pack's budget."""
 
 
 @operation(Effect.PROPOSES)
@@ -61,7 +61,7 @@ def summarize(project: Project, request: SummarizeRequest) -> SummarizedPack:
     )
     result = call_model(project, asked)
     cited = [excerpt for excerpt in pack.evidence if excerpt.chunk_id in result.value.evidence]
-    for excerpt in cited:  # the draft would vouch for lines that the model never saw
+    for excerpt in cited:  # the draft would cite lines that the model never saw
         if project.read(excerpt.path).sha256 != excerpt.sha256:
             raise ConflictError("changed", f"{excerpt.path} changed while the model was writing.")
     sources = tuple(str(excerpt.span) for excerpt in cited)

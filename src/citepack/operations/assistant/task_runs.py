@@ -25,10 +25,12 @@ from citepack.operations.roles import current_boundary
 @contextmanager
 def task_run(project: Project, kind: str, request: str, control: Control) -> Iterator[TaskRun]:
     accepted_text(request, "task")  # refused as `pack` would, before any record is made
-    scrub = Redactor(project.root)
+    redactor = Redactor(project.root)
     role = current_boundary(project).name
-    task = Task(id=new_id("task"), created_at=now(), kind=kind, request=scrub(request), role=role)
-    run = TaskRun(task, TaskStore(project.records), control, scrub)
+    task = Task(
+        id=new_id("task"), created_at=now(), kind=kind, request=redactor(request), role=role
+    )
+    run = TaskRun(task, TaskStore(project.records), control, redactor)
     with run.recorded(lambda: {"after": run.task.before and tree_state(project)}):
         run.enter("context_start")
         run.check_cancelled()
@@ -45,7 +47,7 @@ def require_provider(provider: Provider | None) -> Provider:
 def project_tools(
     project: Project, run: TaskRun, provider: Provider, seen: dict[str, str]
 ) -> list[AssistantTool]:
-    """Search, read, commands and MCP servers. `seen` gains the hash of each file that is read."""
+    """Offer search, read, commands and MCP servers. Reading a file adds its hash to `seen`."""
     settings = provider.settings
     if not settings.tools:
         return []
@@ -53,7 +55,7 @@ def project_tools(
     if run.control.approver:
         tools.append(command_tool(project, run, provider))
         if servers := load_user_settings().mcp_servers:
-            from citepack.assistant.mcp_tools import mcp_tools
+            from citepack.assistant.mcp_tools import mcp_tools  # needs the `ai` extra
 
             tools += mcp_tools(run, servers, settings)
     return tools
@@ -62,7 +64,7 @@ def project_tools(
 def toolbox(
     project: Project, run: TaskRun, provider: Provider, tools: Sequence[AssistantTool]
 ) -> Toolbox:
-    """`tools`, and the caller's own."""
+    """Make the toolbox that runs `tools` and the caller's own, with checkpoints."""
     return Toolbox(
         run,
         [*tools, *run.control.tools],

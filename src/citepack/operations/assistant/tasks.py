@@ -1,4 +1,4 @@
-"""Looking at tasks, and stopping one.
+"""Lists, shows and cancels the assistant's tasks.
 
 What is read is redacted again, since the release that stored it may have hidden less.
 """
@@ -43,7 +43,7 @@ class TaskDetail(Struct, frozen=True):
     steps: list[TaskStep]
     """Every prompt exactly as it was sent, with its reply."""
     texts: dict[str, CheckpointText]
-    """By the checkpoints' hashes. Binary and credential files have none."""
+    """The checkpoints' file texts, by hash. Binary and credential files have none."""
 
 
 class FindThread(Struct, frozen=True):
@@ -70,7 +70,7 @@ class Cancellation(Struct, frozen=True):
 
 @operation(Effect.READS)
 def list_tasks(project: Project, request: ListTasks) -> TaskList:
-    """The tasks, newest first."""
+    """List the tasks, newest first."""
     if not 1 <= request.limit <= _MOST_LISTED:
         raise InputError("bad_limit", f"The limit must be from 1 to {_MOST_LISTED:,}.")
     return redact_result(TaskList(TaskStore(project.records).newest(request.limit)), redact)
@@ -78,7 +78,7 @@ def list_tasks(project: Project, request: ListTasks) -> TaskList:
 
 @operation(Effect.READS)
 def show_task(project: Project, request: ShowTask) -> TaskDetail:
-    """One task's record."""
+    """Show one task's record."""
     store = TaskStore(project.records)
     if request.id is None:
         task = next(iter(store.newest_here(1) or store.newest(1)), None)
@@ -94,12 +94,11 @@ def show_task(project: Project, request: ShowTask) -> TaskDetail:
         state = "undone" if all(each.undone_by for each in applies) else "applied"
     texts = store.texts(task) if request.with_texts else {}
     paths = {sha: c.path for c in task.checkpoints for sha in (c.before_sha256, c.after_sha256)}
+    steps = store.steps(task.id) if request.with_steps else []
     return TaskDetail(
         redact_result(task, redact),
         state if task.proposal else None,
-        [redact_result(step, redact) for step in store.steps(task.id)]
-        if request.with_steps
-        else [],
+        [redact_result(step, redact) for step in steps],
         {
             sha: structs.replace(t, text=redact(t.text, paths.get(sha, "")))
             for sha, t in texts.items()
@@ -109,7 +108,7 @@ def show_task(project: Project, request: ShowTask) -> TaskDetail:
 
 @operation(Effect.READS)
 def find_thread(project: Project, request: FindThread) -> Thread:
-    """The conversation that led to a task, and its latest proposal."""
+    """Return the conversation that led to a task, and its latest proposal."""
     store = TaskStore(project.records)
     recent = store.newest_here(_MOST_FOLLOWED)
     answered = (t for t in recent if t.kind == "ask" and t.answer and t.status != "dry_run")

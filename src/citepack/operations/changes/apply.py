@@ -55,7 +55,7 @@ class UndoRequest(Struct, frozen=True):
 
 class Landed(Struct, frozen=True):
     id: str
-    """The proposal's."""
+    """The proposal's id."""
     transaction: str
     event: str
     paths: list[str]
@@ -71,11 +71,11 @@ class UndoPreview(Struct, frozen=True):
 
 @operation(Effect.READS)
 def preview_apply(project: Project, request: ApplyRequest) -> ProposalView:
-    """What to show before asking. Fails as `apply` would, so nobody is asked in vain."""
+    """Preview an apply. It fails as `apply` would, so that nobody is asked in vain."""
     project.refuse_in_sandbox("write to the project")
     proposal = PROPOSALS.get(project.records, request.id)
     boundary = require_role(current_boundary(project), proposal.role)
-    return view_of(project, proposal, boundary, _clear_to_apply(project, proposal, boundary))
+    return view_of(project, proposal, boundary, _check_applicable(project, proposal, boundary))
 
 
 @operation(Effect.WRITES, needs_yes=always(preview_apply))
@@ -91,37 +91,37 @@ def apply(project: Project, request: ApplyRequest) -> Landed:
         )
     with writer.locked():
         boundary = require_role(current_boundary(project), proposal.role)
-        assessment = _clear_to_apply(project, proposal, boundary)
+        checks = _check_applicable(project, proposal, boundary)
         contents = stored_contents(project, proposal)
         writes = [
             FileWrite(f.path, contents[f.path], f.before, f.after_mode) for f in proposal.files
         ]
-        landing = ApplyRecord(
+        record = ApplyRecord(
             proposal.id,
             proposal.summary,
             proposal.role,
             confirmation(project, request.confirmed, proposal.id),
-            assessment.approvals,
+            checks.approvals,
             proposal.pack_id,
             proposal.task,
             proposal.from_handoff,
         )
         writes += page_record_writes(project, proposal, contents)
-        manifest = writer.write(writes, note=landing.note())
-    # With `--yes` nobody saw the preview, so what became of each page is said again.
+        manifest = writer.write(writes, note=record.note())
+    # With `--yes` nobody saw the preview, so the notices about pages are repeated.
     known = [found for found in proposal.advice if found.code not in PAGE_NOTICES]
-    news = [found for found in assessment.diagnostics if found not in known]
-    return _landed(proposal.id, manifest, news)
+    news = [found for found in checks.diagnostics if found not in known]
+    return _result(proposal.id, manifest, news)
 
 
 @operation(Effect.READS)
 def preview_undo(project: Project, request: UndoRequest) -> UndoPreview:
-    """The diff that an undo would make. Fails as `undo` would."""
+    """Show the diff that an undo would make. It fails as `undo` would."""
     project.refuse_in_sandbox("write to the project")
     applied = _find_applied(project, request.id)
     reverse = [
         FileChange(e.path, e.after, e.before, e.after_mode, e.before_mode)
-        for e in _clear_to_undo(project, applied)
+        for e in _check_undoable(project, applied)
     ]
     diff = render_diff(compare(reverse, Blobs(project.state_dir).get))
     return UndoPreview(applied.proposal, applied.id, redact(applied.summary), diff)
@@ -141,27 +141,27 @@ def undo(project: Project, request: UndoRequest) -> Landed:
                 entry.after,
                 None if entry.before_mode == entry.after_mode else entry.before_mode,
             )
-            for entry in _clear_to_undo(project, applied)
+            for entry in _check_undoable(project, applied)
         ]
-        landing = ApplyRecord(
+        record = ApplyRecord(
             applied.proposal,
             f"Undo: {applied.summary or applied.proposal}",
             applied.role,
             confirmation(project, request.confirmed, applied.proposal),
             undoes=applied.id,
         )
-        manifest = writer.write(writes, note=landing.note(), spent_folders=applied.new_folders)
-    return _landed(applied.proposal, manifest, [])
+        manifest = writer.write(writes, note=record.note(), spent_folders=applied.new_folders)
+    return _result(applied.proposal, manifest, [])
 
 
 def missing_id_error(project: Project) -> InputError:
-    """The newest is never assumed: an agent may have made it after the person's review."""
+    """Ask for an id. The newest is never assumed: an agent may have made it after review."""
     waiting = waiting_proposals(project.root, project.records)
     hint = f"The newest that waits is {waiting[0].id}." if waiting else "None is waiting."
     return InputError("bad_usage", "Name the proposal to apply.", hint=hint)
 
 
-def _clear_to_apply(project: Project, proposal: Proposal, boundary: Boundary) -> ProposalChecks:
+def _check_applicable(project: Project, proposal: Proposal, boundary: Boundary) -> ProposalChecks:
     if boundary.name != proposal.role:
         raise RefusedError(
             "other_role",
@@ -173,11 +173,11 @@ def _clear_to_apply(project: Project, proposal: Proposal, boundary: Boundary) ->
         if proposal_states(project.records).get(proposal.id) == "applied":
             raise AlreadyDoneError("already_applied", f"{proposal.id} has been applied already.")
         raise changed_since(changed, "the preview")
-    assessment = check_proposal(project, proposal, boundary)
-    errors = [found for found in assessment.diagnostics if found.severity == "error"]
+    checks = check_proposal(project, proposal, boundary)
+    errors = [found for found in checks.diagnostics if found.severity == "error"]
     if errors and all(e.code == "stale_evidence" and e not in proposal.faults for e in errors):
         raise changed_since(dict.fromkeys(e.path or "" for e in errors), "it was cited")
-    if assessment.status == "handoff":
+    if checks.status == "handoff":
         raise RefusedError(
             "handoff",
             f"{proposal.id} changes files that the role {proposal.role} may only propose.",
@@ -186,14 +186,14 @@ def _clear_to_apply(project: Project, proposal: Proposal, boundary: Boundary) ->
         )
     if errors:
         raise RefusedError("blocked", f"{proposal.id} is blocked.", diagnostics=errors)
-    if assessment.unapproved:
+    if checks.unapproved:
         raise RefusedError(
             "approval_required",
-            f"{', '.join(assessment.unapproved)} may change only with a recorded approval.",
+            f"{', '.join(checks.unapproved)} may change only with a recorded approval.",
             hint=f"An owner gives it with `citepack approve {proposal.id}`.",
-            metadata={"paths": assessment.unapproved},
+            metadata={"paths": checks.unapproved},
         )
-    return assessment
+    return checks
 
 
 def _find_applied(project: Project, id: str | None) -> Applied:
@@ -209,8 +209,8 @@ def _find_applied(project: Project, id: str | None) -> Applied:
     raise NotFoundError("nothing_to_undo", f"{subject}, or `gc` has removed its record.")
 
 
-def _clear_to_undo(project: Project, applied: Applied) -> list[JournalEntry]:
-    """The entries to reverse. A page's record stays if it was written again since."""
+def _check_undoable(project: Project, applied: Applied) -> list[JournalEntry]:
+    """Return the entries to reverse, or raise. A page record that was rewritten since stays."""
     boundary = require_role(current_boundary(project), applied.role)
     own = [entry for entry in applied.files if not globs.matches(entry.path, MANAGED)]
     if boundary.name != applied.role:
@@ -219,13 +219,13 @@ def _clear_to_undo(project: Project, applied: Applied) -> list[JournalEntry]:
             if decision.code != "writable":
                 hint = f"Undo it with `--role {applied.role}`." if applied.role else None
                 raise RefusedError(decision.code, f"{entry.path} {decision.reason}.", hint=hint)
-    intact = {entry for entry in applied.files if _is_as_we_left_it(project, entry)}
+    intact = {entry for entry in applied.files if _unchanged_since_apply(project, entry)}
     if edited := [entry.path for entry in own if entry not in intact]:
         raise changed_since(edited, "the apply")
     return [entry for entry in applied.files if entry in intact]
 
 
-def _is_as_we_left_it(project: Project, entry: JournalEntry) -> bool:
+def _unchanged_since_apply(project: Project, entry: JournalEntry) -> bool:
     try:
         present = read_target(project.root, entry.path)
     except (RefusedError, InputError):
@@ -233,6 +233,6 @@ def _is_as_we_left_it(project: Project, entry: JournalEntry) -> bool:
     return (present.sha256 if present else None) == entry.after
 
 
-def _landed(proposal: str, manifest: JournalManifest, diagnostics: list[Diagnostic]) -> Landed:
+def _result(proposal: str, manifest: JournalManifest, diagnostics: list[Diagnostic]) -> Landed:
     paths = [entry.path for entry in manifest.entries]
     return Landed(proposal, manifest.id, event_id(manifest), paths, diagnostics)

@@ -67,14 +67,23 @@ def commands_id(commands: Sequence[str]) -> str:
 
 @operation(Effect.READS)
 def preview_approval(project: Project, request: ApproveRequest) -> ApprovalPreview:
-    """What would be approved. Fails as `approve` would."""
-    return _preview(project, request)
+    """Show what would be approved. It fails as `approve` would."""
+    project.refuse_in_sandbox("record an approval")
+    subject = request.subject
+    if request.waives:
+        return _of_waiver(project, subject, request.waives)
+    if subject.startswith("proposal_") and not (project.root / subject).exists():
+        return _of_proposal(project, subject)
+    for role in policy_now(project).roles:
+        if subject == commands_id(role.test):
+            return ApprovalPreview(commands=role.test)
+    return _of_file(project, subject)
 
 
 @operation(Effect.WRITES, needs_yes=always(preview_approval), person_only="approve")
 def approve(project: Project, request: ApproveRequest) -> Approval:
-    """Record who approved what, when and how. It holds for those exact hashes or that text."""
-    preview = _preview(project, request)
+    """Record who approved what, when and how. It covers only those exact hashes or commands."""
+    preview = preview_approval(project, request)
     if request.shown is not None and request.shown != preview.files:
         raise changed_since([request.subject], "it was shown")
     kind: ApprovalKind = "waiver" if request.waives else "approval"
@@ -93,10 +102,7 @@ def confirmation(project: Project, channel: Channel | None, proposal: str) -> Ap
 
 
 def new_approval(
-    project: Project,
-    kind: ApprovalKind,
-    channel: Channel | None,
-    what: ApprovalPreview,
+    project: Project, kind: ApprovalKind, channel: Channel | None, what: ApprovalPreview
 ) -> Approval:
     channel = given_yes(channel)
     name, email = identity(project.root)
@@ -105,20 +111,7 @@ def new_approval(
     )
 
 
-def _preview(project: Project, request: ApproveRequest) -> ApprovalPreview:
-    project.refuse_in_sandbox("record an approval")
-    subject = request.subject
-    if request.waives:
-        return _of_waiver(project, subject, request.waives)
-    if subject.startswith("proposal_") and not (project.root / subject).exists():
-        return _of_proposal(project, subject)
-    for role in policy_now(project).roles:
-        if subject == commands_id(role.test):
-            return ApprovalPreview(commands=role.test)
-    return _of_file(project, subject)
-
-
-def _assessed(project: Project, id: str) -> tuple[Proposal, Boundary, ProposalChecks]:
+def _load_and_check(project: Project, id: str) -> tuple[Proposal, Boundary, ProposalChecks]:
     proposal = PROPOSALS.get(project.records, id)
     boundary = boundary_of(project, proposal)
     if changed := changed_paths(project.root, proposal.files):
@@ -127,29 +120,29 @@ def _assessed(project: Project, id: str) -> tuple[Proposal, Boundary, ProposalCh
 
 
 def _of_waiver(project: Project, id: str, waives: Sequence[Waivable]) -> ApprovalPreview:
-    """Anyone may waive these: it grants no right, and they could write the file by hand."""
-    proposal, _, assessment = _assessed(project, id)
-    errors = [found for found in assessment.diagnostics if waiver_needed(found) in waives]
+    """Preview a waiver. Anyone may give one, since they could write the file by hand."""
+    proposal, _, checks = _load_and_check(project, id)
+    errors = [found for found in checks.diagnostics if waiver_needed(found) in waives]
     if not errors:
         names = " or ".join("syntax error" if what == "syntax" else "secret" for what in waives)
         raise InputError("nothing_to_approve", f"{id} has no {names} that can be waived.")
     paths = {error.path for error in errors}
     files = [plain_entry(file) for file in proposal.files if file.path in paths]
-    diff = render_diff([pair for pair in assessment.comparisons if pair.path in paths])
+    diff = render_diff([pair for pair in checks.comparisons if pair.path in paths])
     return ApprovalPreview(id, files, diff=diff, waived=errors)
 
 
 def _of_proposal(project: Project, id: str) -> ApprovalPreview:
-    proposal, boundary, assessment = _assessed(project, id)
-    if assessment.status == "blocked":
-        errors = [found for found in assessment.diagnostics if found.severity == "error"]
+    proposal, boundary, checks = _load_and_check(project, id)
+    if checks.status == "blocked":
+        errors = [found for found in checks.diagnostics if found.severity == "error"]
         raise RefusedError(
             "blocked", f"{id} is blocked, and no approval lifts that.", diagnostics=errors
         )
     gated = [file.path for file in proposal.files if boundary.by_role(file.path).needs_approval]
     _require_approver(project, boundary, gated)
     files = [plain_entry(file) for file in proposal.files if file.path in gated]
-    return ApprovalPreview(id, files, diff=render_diff(assessment.comparisons))
+    return ApprovalPreview(id, files, diff=render_diff(checks.comparisons))
 
 
 def _of_file(project: Project, typed: str) -> ApprovalPreview:

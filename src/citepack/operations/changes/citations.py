@@ -1,4 +1,4 @@
-"""The evidence that a proposal cites: whether it is real, and whether it still holds."""
+"""Looks up the evidence that a proposal cites, and checks that it exists and is still fresh."""
 
 from collections.abc import Sequence
 
@@ -8,16 +8,19 @@ from citepack.changes.records import Citation
 from citepack.core.errors import Diagnostic, InputError
 from citepack.core.text import well_formed
 from citepack.core.types import Freshness
+from citepack.operations.evidence.saved_packs import CheckPackRequest, check_pack, saved_pack
+from citepack.operations.evidence.show import ShowRequest, show
 from citepack.operations.project import Project
 from citepack.repo.read import MISSING, UnreadableError
 from citepack.repo.redaction import redact
+from citepack.store.packs import load_pack
 
 _MOST_CITATIONS = 100
 _TASK_CHARS = 2_000
 
 
 class CitedEvidence(Struct, frozen=True):
-    """What a proposal rests on."""
+    """A proposal's citations, their pack and task, and the errors in looking them up."""
 
     evidence: list[Citation] = []
     pack_id: str | None = None
@@ -28,7 +31,7 @@ class CitedEvidence(Struct, frozen=True):
 class CheckedCitation(Citation, frozen=True):
     freshness: Freshness
     text: str
-    """Empty unless it is fresh."""
+    """The cited lines, or empty if they aren't fresh."""
 
 
 def find_cited_evidence(
@@ -37,9 +40,7 @@ def find_cited_evidence(
     """Look up what a proposal cites: in its pack if it is there, and otherwise in the index."""
     if not pack_id and not cited:
         return CitedEvidence()
-    from citepack.operations.evidence.show import ShowRequest, show
-
-    pack = _pack_grounds(project, pack_id) if pack_id else CitedEvidence()
+    pack = _pack_citations(project, pack_id) if pack_id else CitedEvidence()
     wanted = list(dict.fromkeys(map(well_formed, cited)))
     evidence = [citation for citation in pack.evidence if citation.id in wanted]
     faults = [*pack.faults]
@@ -60,9 +61,7 @@ def find_cited_evidence(
 
 
 def recheck_cited_evidence(project: Project, claimed: CitedEvidence) -> CitedEvidence:
-    """Grounds from the sandbox. Each citation's hash is compared with its file, as always."""
-    from citepack.store.packs import load_pack
-
+    """Sanitize evidence from the sandbox. The citations' hashes are checked later, as usual."""
     saved = claimed.pack_id and load_pack(project.records, claimed.pack_id)
     faults = [_invented("It cited evidence that isn't real.")] if claimed.faults else []
     task = redact(claimed.task)[:_TASK_CHARS] if claimed.task else None
@@ -71,10 +70,8 @@ def recheck_cited_evidence(project: Project, claimed: CitedEvidence) -> CitedEvi
     )
 
 
-def _pack_grounds(project: Project, pack_id: str) -> CitedEvidence:
-    """Each of the pack's excerpts. One that is still fresh is bound to its file as that is now."""
-    from citepack.operations.evidence.saved_packs import CheckPackRequest, check_pack, saved_pack
-
+def _pack_citations(project: Project, pack_id: str) -> CitedEvidence:
+    """Cite each of a pack's excerpts. A fresh one gets its file's current lines and hash."""
     try:
         pack = saved_pack(project, pack_id)
     except InputError as error:

@@ -1,4 +1,4 @@
-"""The guard: the real changes in a work tree, judged by the policy from before them."""
+"""The guard: checks a work tree's actual changes against the policy from before them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -25,9 +25,10 @@ from citepack.policy.roles import policy_of
 from citepack.repo.credentials import is_credential, is_credential_file
 from citepack.repo.git import run_git, split_paths
 from citepack.repo.location import sandbox_state
+from citepack.repo.read import UnreadableError, read_bytes
 
-_MEND_FIRST = (
-    "It is the committed version that judges. Mend it in a commit of its own, "
+_FIX_COMMITTED = (
+    "The guard uses the committed version. Fix it in a commit of its own, "
     "with `git commit --no-verify` if a hook runs the guard."
 )
 
@@ -37,7 +38,7 @@ class StartingState(Struct, frozen=True):
 
     head: str | None
     files: dict[str, Fingerprint | None]
-    """Those that differed from `head`; outside git, all of them."""
+    """The files that differed from `head`; outside git, all of them."""
     settings: Settings
     role: str | None
     unlisted: UnlistedFiles | None = None
@@ -57,9 +58,9 @@ class RecordStart(Struct, frozen=True):
 
 @operation(Effect.READS)
 def record_start(project: Project, request: RecordStart) -> StartingState:
-    """Note how the work tree stands, so that only later changes are judged."""
+    """Record the work tree's state, so that only later changes are checked."""
     head = git.resolve(project.root, "HEAD") if project.location.git_dir else None
-    files = {path: _on_disk(project, path) for path in _unlike(project, head)}
+    files = {path: _on_disk(project, path) for path in _differing_paths(project, head)}
     unlisted = unlisted_files.snapshot(project.location) if request.with_unlisted else None
     return StartingState(head, files, project.settings, current_boundary(project).name, unlisted)
 
@@ -82,7 +83,7 @@ def guard(project: Project, request: GuardRequest) -> GuardReport:
     finally:
         paths = listing.paths() if listing else git.differing(root, "--cached")
     paths = paths if request.staged else _unmasked(project, paths)
-    if (project.location.git_dir / "MERGE_HEAD").exists():  # the other side answers for its own
+    if (project.location.git_dir / "MERGE_HEAD").exists():  # skip the merged branch's changes
         ours = git.differing(root, *(["--cached"] if request.staged else []), "MERGE_HEAD")
         theirs = set(git.differing(root, "HEAD", "MERGE_HEAD")).difference(ours)
         paths = [path for path in paths if path not in theirs]
@@ -91,18 +92,18 @@ def guard(project: Project, request: GuardRequest) -> GuardReport:
 
 
 def settings_at(project: Project, revision: str) -> tuple[Settings, bytes | None]:
-    """The settings in a commit, and their bytes if it has any."""
+    """Return the settings in a commit, and the file's bytes if it exists there."""
     wanted = f"{revision}:{SETTINGS_FILE}\n".encode()
     header, _, rest = run_git(project.root, "cat-file", "--batch", stdin=wanted).partition(b"\n")
     if b" blob " not in header:
         return Settings(), None
-    with _said_of(revision, _MEND_FIRST):
+    with _naming_revision(revision, _FIX_COMMITTED):
         return parse_settings(rest[:-1]), rest[:-1]
 
 
 @contextmanager
-def _said_of(revision: str, hint: str | None = None) -> Iterator[None]:
-    """The file on the disk may look right, so say which version is meant."""
+def _naming_revision(revision: str, hint: str | None = None) -> Iterator[None]:
+    """Name the revision in a settings error, since the file on the disk may look right."""
     try:
         yield
     except InputError as error:
@@ -113,8 +114,6 @@ def _said_of(revision: str, hint: str | None = None) -> Iterator[None]:
 
 
 def _judge_at(project: Project, revision: str) -> ChangeChecker:
-    from citepack.repo.read import UnreadableError, read_bytes
-
     settings, then = settings_at(project, revision)
     nobody = Boundary(policy_of(settings, is_credential))
     today = None
@@ -122,7 +121,7 @@ def _judge_at(project: Project, revision: str) -> ChangeChecker:
         today = read_bytes(project.root, SETTINGS_FILE, limits.MAX_SETTINGS_BYTES)
     # The change that first brings roles is made in a role that its base can't know.
     first_roles = not settings.roles and today not in (None, then)
-    with _said_of(revision):
+    with _naming_revision(revision):
         judge = ChangeChecker(
             project.records, nobody if first_roles else current_boundary(project, settings)
         )
@@ -141,7 +140,7 @@ def _since_base(project: Project, revision: str) -> GuardReport:
     committed = set(git.differing(root, fork, "HEAD"))
     ends = _ends(project, fork, "HEAD")
     unclaimed = set(committed)
-    # A role that the caller names answers for everything, whatever the commits say of themselves.
+    # A role that the caller names applies to every commit, whatever its trailers say.
     for commit in () if project.role else git.commits_since(root, base):
         boundary = judge.boundary
         if commit.roles and policy.roles:
@@ -166,14 +165,14 @@ def _since_start(project: Project, start: StartingState) -> GuardReport:
 
     paths = [
         path
-        for path in sorted({*_unlike(project, start.head), *start.files})
+        for path in sorted({*_differing_paths(project, start.head), *start.files})
         if path not in start.files or start.files[path] != _on_disk(project, path)
     ]
     policy = policy_of(start.settings, is_credential)
     judge = ChangeChecker(project.records, Boundary(policy, policy.role(start.role)))
     unlisted: list[str] = []
     if start.unlisted:
-        # A file that was unlisted at the start is judged by its stamp, whatever git says by now.
+        # A file that was unlisted at the start is checked by its stamp, whatever git says by now.
         stamped = start.unlisted.stamps.keys() - start.files
         paths = [path for path in paths if path not in stamped]
         today = unlisted_files.snapshot(project.location)
@@ -184,25 +183,22 @@ def _since_start(project: Project, start: StartingState) -> GuardReport:
     return judge.report(len(paths) + len(unlisted))
 
 
-def _unlike(project: Project, commit: str | None) -> list[str]:
-    """The paths that differ from a commit; with none, every file."""
+def _differing_paths(project: Project, commit: str | None) -> list[str]:
+    """List the paths that differ from a commit, or every file if there is no commit."""
     if project.location.git_dir is None:
-        from citepack.repo.walk import walk
+        from citepack.repo.walk import walk  # in git, the guard starts faster without it
 
-        paths = [path for path in walk(project.location) if not path.endswith("/")]
-    elif commit is None:
+        return [path for path in walk(project.location) if not path.endswith("/")]
+    if commit is None:
         listed = run_git(
             project.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard"
         )
-        paths = [path.removesuffix("/") for path in split_paths(listed)]
-    else:
-        paths = UncommittedPaths(project.root).paths()
-        paths += git.differing(project.root, commit, "HEAD")
-    return paths
+        return [path.removesuffix("/") for path in split_paths(listed)]
+    return UncommittedPaths(project.root).paths() + git.differing(project.root, commit, "HEAD")
 
 
 def _unmasked(project: Project, paths: list[str]) -> list[str]:
-    """The sandbox's masks look like changes from inside. Those files are judged when it ends."""
+    """Drop masked files, which look changed inside the sandbox. They are checked at its end."""
     if not sandbox_state(project.location):
         return paths
     never_read = project.settings.sources.never_read
@@ -218,7 +214,7 @@ def _on_disk(project: Project, path: str) -> Fingerprint | None:
 
 
 def _ends(project: Project, old: str, new: str | None) -> VersionsOf:
-    """`new` is a commit, empty for the index, or None for the working tree."""
+    """Look up a path's two versions. `new` is a commit, "" for the index, or None for disk."""
 
     def at(side: str | None, path: str) -> Fingerprint | None:
         if side is None:

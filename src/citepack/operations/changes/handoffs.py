@@ -51,7 +51,7 @@ class ImportHandoff(Struct, frozen=True):
 
 @operation(Effect.READS)
 def list_handoffs(project: Project, request: ListHandoffs) -> HandoffList:
-    """The handoffs that wait for an answer, newest first."""
+    """List the handoffs that wait for an answer, newest first."""
     every = HANDOFFS.all(project.records)
     listed = (h for h in every if request.with_answered or h.status == "pending")
     return HandoffList([_redacted(project, handoff) for handoff in listed])
@@ -59,7 +59,7 @@ def list_handoffs(project: Project, request: ListHandoffs) -> HandoffList:
 
 @operation(Effect.READS)
 def show_handoff(project: Project, request: HandoffRequest) -> HandoffView:
-    """A handoff's diff and reason, and how its evidence stands in this checkout."""
+    """Show a handoff's diff and reason, with its evidence checked in this checkout."""
     handoff = _redacted(project, HANDOFFS.get(project.records, request.id))
     checked = tuple(check_citation(project, citation) for citation in handoff.evidence)
     return HandoffView(**structs.asdict(handoff), checked_evidence=checked)
@@ -70,7 +70,7 @@ def accept_handoff(project: Project, request: HandoffRequest) -> ProposalView:
     """Turn a handoff into the receiving role's proposal. If that is blocked, it stays pending."""
     handoff, boundary = _addressed_to_caller(project, request.id)
     earlier = PROPOSALS.find(project.records, handoff.proposal or "")
-    # Accepting again is how to get a fresh preview once the files have moved on.
+    # Accepting again is how to get a fresh preview once the files have changed.
     outdated = not earlier or changed_paths(project.root, earlier.files)
     if not (handoff.status == "accepted" and outdated):
         _require_pending(handoff)
@@ -81,7 +81,7 @@ def accept_handoff(project: Project, request: HandoffRequest) -> ProposalView:
         project,
         ProposeRequest(diff, handoff.reason),
         boundary,
-        grounds=CitedEvidence(task=handoff.task),
+        citations=CitedEvidence(task=handoff.task),
         from_handoff=handoff.id,
     )
     if view.status != "blocked":
@@ -101,7 +101,7 @@ def reject_handoff(project: Project, request: RejectHandoff) -> Handoff:
 
 @operation(Effect.READS)
 def export_handoff(project: Project, request: HandoffRequest) -> HandoffFile:
-    """A handoff as one file, for an owner in another checkout."""
+    """Export a handoff as one file, for an owner in another checkout."""
     stored = HANDOFFS.get(project.records, request.id)
     handoff = _redacted(project, stored)
     if stored.saved_files or added_markers(handoff.diff) > added_markers(stored.diff):
@@ -116,7 +116,7 @@ def export_handoff(project: Project, request: HandoffRequest) -> HandoffFile:
 
 @operation(Effect.PROPOSES)
 def import_handoff(project: Project, request: ImportHandoff) -> Handoff:
-    """Take in an exported handoff. It arrives pending, whatever the file says."""
+    """Import an exported handoff. It arrives pending, whatever the file says."""
     project.refuse_in_sandbox("import a handoff")
     handoff = read_handoff(request.text)
     with project.records.write() as connection:
@@ -128,7 +128,7 @@ def import_handoff(project: Project, request: ImportHandoff) -> Handoff:
 
 
 def _redacted(project: Project, handoff: Handoff) -> Handoff:
-    """By today's rules, since the release that stored or exported it may have hidden less."""
+    """Redact again, since the release that stored or exported it may have hidden less."""
 
     def text_today(path: str) -> str:
         try:

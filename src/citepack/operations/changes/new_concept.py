@@ -37,17 +37,16 @@ def new_concept(project: Project, request: NewConcept) -> ProposalView:
     """Propose a page for some files, drafted from their symbols. Nothing is written yet."""
     if not request.paths:
         raise InputError("no_paths", "Name the files or folders that the page is about.")
-    with open_knowledge_base(project) as library:
-        tree = library.tree
+    with open_knowledge_base(project) as knowledge:
+        tree = knowledge.tree
         key_files = list(dict.fromkeys(_key_file(project, tree, typed) for typed in request.paths))
-        title = " ".join(well_formed(request.title or "").split()) or scaffold.default_title(
-            key_files
-        )
+        typed_title = " ".join(well_formed(request.title or "").split())
+        title = typed_title or scaffold.default_title(key_files)
         page_id = _page_id(tree, request.id, title)
         documents = _documents(tree, key_files)
         related = [
             concept
-            for concept in library.concepts()
+            for concept in knowledge.concepts()
             if concept.origin == "project" and any(covers(concept, d.path) for d in documents)
         ]
         plan = scaffold.PagePlan(
@@ -84,9 +83,10 @@ def _page_id(tree: SourceFiles, typed: str | None, title: str) -> str:
     name = nfc(well_formed(typed or "")).replace("\\", "/").removeprefix(f"{WIKI_FOLDER}/")
     page_id = name.removesuffix(".md") or scaffold.slug(title) or "page"
     parts = page_id.split("/")
-    if parts[-1].lower() in ("index", "log", "readme") and not typed:
-        page_id += "-page"  # those names are reserved
-    elif parts[-1].lower() in ("index", "log", "readme") or any(p[:1] in ("", ".") for p in parts):
+    is_reserved = parts[-1].lower() in ("index", "log", "readme")
+    if is_reserved and not typed:
+        page_id += "-page"
+    elif is_reserved or any(p[:1] in ("", ".") for p in parts):
         raise InputError("bad_id", f"{typed} can't be a page's id.")
     if tree.exists(f"{WIKI_FOLDER}/{page_id}.md"):
         hint = "Choose another name with --id or --title."

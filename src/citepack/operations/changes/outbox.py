@@ -1,4 +1,4 @@
-"""How proposals leave the sandbox: as requests, which are checked from scratch outside."""
+"""Collects the proposals that were made in the sandbox, and checks them from scratch outside."""
 
 import re
 from pathlib import Path
@@ -26,9 +26,8 @@ def collect(
     views = []
     for name in names:
         try:
-            if not re.fullmatch("proposal_[0-9a-f]{12}", name) or PROPOSALS.find(
-                project.records, name
-            ):
+            is_id = re.fullmatch("proposal_[0-9a-f]{12}", name)
+            if not is_id or PROPOSALS.find(project.records, name):
                 problems.append(bad_outbox_file(f"{well_formed(name)} is not a new proposal's id"))
                 continue
             data = read_bytes(private, f"{OUTBOX_FOLDER}/{name}", MAX_OUTBOX_BYTES)
@@ -41,7 +40,7 @@ def collect(
 
 @operation(Effect.PROPOSES)
 def _deliver(project: Project, request: tuple[str, OutboxEntry, Boundary]) -> ProposalView:
-    """An operation of its own, so that starting it again never runs the command again."""
+    """Submit one entry. It is its own operation, so a restart never reruns the command."""
     id, entry, boundary = request
-    grounds = recheck_cited_evidence(project, entry.grounds)
-    return submit(project, entry.request, boundary, id=id, grounds=grounds, bases=entry.bases)
+    citations = recheck_cited_evidence(project, entry.grounds)
+    return submit(project, entry.request, boundary, id=id, citations=citations, bases=entry.bases)

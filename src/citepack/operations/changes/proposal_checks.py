@@ -21,6 +21,8 @@ from citepack.core.code_reader import SyntaxFault
 from citepack.core.errors import CitepackError, ConflictError, Diagnostic, LimitError
 from citepack.core.text import well_formed
 from citepack.core.user_settings import allowed_env_keys, user_settings_path
+from citepack.index.graph import impact
+from citepack.index.graph.resolve import has_resolver
 from citepack.index.languages import parsing
 from citepack.index.languages.registry import language_of
 from citepack.operations.changes.citations import stale_citations
@@ -44,7 +46,7 @@ class ProposalChecks(Struct, frozen=True):
     comparisons: list[FileDiff]
     unapproved: list[str]
     approvals: list[str]
-    """The ids of the approvals and waivers that it rests on."""
+    """The ids of the approvals and waivers that the proposal relies on."""
 
 
 class _Parsers:
@@ -53,7 +55,7 @@ class _Parsers:
         return bool(language and language.grammar)
 
     def syntax_faults(self, path: str, text: str) -> list[SyntaxFault] | None:
-        from citepack.index.languages.syntax_errors import syntax_faults
+        from citepack.index.languages.syntax_errors import syntax_faults  # loads tree-sitter
 
         try:
             return syntax_faults(path, text)
@@ -68,7 +70,7 @@ class _Parsers:
 
 
 def gate(project: Project, boundary: Boundary) -> Gate:
-    """Which files a proposal may not even open, since its preview would show them."""
+    """Make the check for files that a proposal may not even open, as its preview shows them."""
     never_read = project.settings.sources.never_read
     ours = (
         project.state_dir,
@@ -77,7 +79,7 @@ def gate(project: Project, boundary: Boundary) -> Gate:
         user_settings_path().parent,
     )
     places = [Path(os.path.realpath(place)) for place in ours if place]
-    sealed = tuple(
+    internal = tuple(
         f"{place.relative_to(project.root).as_posix()}/".casefold()
         for place in places
         if place.is_relative_to(project.root)
@@ -89,7 +91,7 @@ def gate(project: Project, boundary: Boundary) -> Gate:
         public = [path] if is_new or is_public_certificate(project.root, path) else []
         decision = boundary.with_public(public).decide(path, by_set_env=env_key is not None)
         code, reason = decision.code, decision.reason
-        if path.casefold().startswith(sealed):
+        if path.casefold().startswith(internal):
             code, reason = GIT_OR_OURS.code, GIT_OR_OURS.reason
         elif globs.matches(path, never_read, ignore_case=True):
             code, reason = "never_read", "is listed in never_read"
@@ -117,11 +119,15 @@ def check_proposal(
     boundary: Boundary,
     unsaved: Mapping[str, bytes] | None = None,
 ) -> ProposalChecks:
-    """`unsaved` holds the versions, by hash, of a proposal that isn't stored yet."""
+    """Run every check. `unsaved` has the file versions, by hash, of an unstored proposal."""
     version = unsaved.__getitem__ if unsaved else Blobs(project.shared_dir).get
     comparisons = compare(proposal.files, version)
     boundary = with_certificates(boundary, comparisons)
-    gated = [file for file in proposal.files if _decision_needs_approval(boundary, file)]
+    gated = [
+        f
+        for f in proposal.files
+        if boundary.decide(f.path, by_set_env=bool(f.env_keys)).needs_approval
+    ]
     contents = check_contents(comparisons, _Parsers(), lambda: files_with_secrets(project))
     doubted = {finding: what for finding in contents if (what := waiver_needed(finding))}
     known = APPROVALS.all(project.records) if gated or doubted else []
@@ -151,7 +157,7 @@ def check_proposal(
 
 
 def with_certificates(boundary: Boundary, comparisons: list[FileDiff]) -> Boundary:
-    """The boundary, knowing which of these files are public certificates."""
+    """Tell the boundary which of these files are public certificates."""
     return boundary.with_public({path for pair in comparisons for path in pair.public_paths})
 
 
@@ -160,9 +166,6 @@ def contents_of(proposal: Proposal, version: Callable[[str], bytes]) -> dict[str
 
 
 def affected_tests(project: Project, files: list[FileChange]) -> list[Diagnostic]:
-    from citepack.index.graph import impact
-    from citepack.index.graph.resolve import has_resolver
-
     traceable = [file.path for file in files if file.before and has_resolver(file.path)]
     if not traceable:
         return []
@@ -172,8 +175,8 @@ def affected_tests(project: Project, files: list[FileChange]) -> list[Diagnostic
     except (LimitError, ConflictError) as error:
         message = f"The tests that this may affect weren't looked for. {error.message}"
         return [Diagnostic("tests_unknown", "warning", message)]
-    more = f" and {len(tests) - _TESTS_NAMED:,} more" if len(tests) > _TESTS_NAMED else ""
-    more += ", which `citepack impact` lists" if more else ""
+    rest = len(tests[_TESTS_NAMED:])
+    more = f" and {rest:,} more, which `citepack impact` lists" if rest else ""
     message = f"This may affect {', '.join(tests[:_TESTS_NAMED])}{more}."
     return [Diagnostic("affects_tests", "warning", message)] if tests else []
 
@@ -191,10 +194,6 @@ def _check_handoffs(comparisons: list[FileDiff], boundary: Boundary) -> Iterator
         if boundary.access(pair.path) == "propose" and not pair.fits_a_diff:
             reason = "can't be handed off: a handoff is a diff, and no diff can hold this change"
             yield _finding("no_diff", pair.path, reason)
-
-
-def _decision_needs_approval(boundary: Boundary, file: FileChange) -> bool:
-    return boundary.decide(file.path, by_set_env=bool(file.env_keys)).needs_approval
 
 
 def _check_boundary(
@@ -221,7 +220,7 @@ def _finding(code: str, path: str, reason: str) -> Diagnostic:
 
 
 def files_with_secrets(project: Project) -> Iterator[tuple[str, str]]:
-    """The path and real text of each file that a model may have seen redacted, now or recently."""
+    """Yield the path and real text of each file that a model may have seen redacted lately."""
     never_read = project.settings.sources.never_read
     for path, data in _versions(project):
         readable = len(data) <= limits.MAX_NOTEBOOK_BYTES and not withheld(path, never_read)

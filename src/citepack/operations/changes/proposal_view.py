@@ -1,4 +1,4 @@
-"""A proposal as adapters show it, and the handoffs that come of it."""
+"""Builds the view of a proposal that every interface shows, and the handoffs that it causes."""
 
 from typing import Literal
 
@@ -60,22 +60,22 @@ class ProposalView(Struct, frozen=True):
 
 
 def view_of(
-    project: Project, proposal: Proposal, boundary: Boundary, assessment: ProposalChecks
+    project: Project, proposal: Proposal, boundary: Boundary, checks: ProposalChecks
 ) -> ProposalView:
-    boundary = with_certificates(boundary, assessment.comparisons)
-    waivers = tuple(dict.fromkeys(filter(None, map(waiver_needed, assessment.diagnostics))))
-    waiting = HANDOFFS.all(project.records) if assessment.status == "handoff" else []
-    wanted = [handoff.change for handoff in handoffs_of(proposal, boundary, assessment)]
+    boundary = with_certificates(boundary, checks.comparisons)
+    waivers = tuple(dict.fromkeys(filter(None, map(waiver_needed, checks.diagnostics))))
+    waiting = HANDOFFS.all(project.records) if checks.status == "handoff" else []
+    wanted = [handoff.change for handoff in handoffs_of(proposal, boundary, checks)]
     return ProposalView(
         proposal.id,
-        assessment.status,
-        render_diff(assessment.comparisons),
-        assessment.diagnostics,
+        checks.status,
+        render_diff(checks.comparisons),
+        checks.diagnostics,
         redact(proposal.summary),
         proposal.role,
-        [_file_view(pair, boundary) for pair in assessment.comparisons],
+        [_file_view(pair, boundary) for pair in checks.comparisons],
         [check_citation(project, citation) for citation in proposal.evidence],
-        assessment.unapproved,
+        checks.unapproved,
         [
             HandoffNotice(handoff.id, handoff.to_role, handoff.paths)
             for handoff in reversed(waiting)
@@ -89,13 +89,11 @@ def view_of(
     )
 
 
-def handoffs_of(
-    proposal: Proposal, boundary: Boundary, assessment: ProposalChecks
-) -> list[Handoff]:
-    """One for each role that receives something."""
-    boundary = with_certificates(boundary, assessment.comparisons)
+def handoffs_of(proposal: Proposal, boundary: Boundary, checks: ProposalChecks) -> list[Handoff]:
+    """Make one handoff for each role that receives some of a proposal's files."""
+    boundary = with_certificates(boundary, checks.comparisons)
     by_receiver: dict[str | None, list[FileDiff]] = {}
-    for pair in assessment.comparisons if assessment.status == "handoff" else ():
+    for pair in checks.comparisons if checks.status == "handoff" else ():
         if theirs := [path for path in pair.paths if boundary.access(path) == "propose"]:
             by_receiver.setdefault(boundary.receiver(theirs[0]), []).append(pair)
     return [
@@ -116,7 +114,7 @@ def handoffs_of(
 
 
 def _files_with_hidden_values(pairs: list[FileDiff]) -> list[FileChange]:
-    """All of the files if their redacted diff lacks a value that it adds, and else none."""
+    """Return all the files if their redacted diff hides a value that it adds, or else none."""
     if added_markers(render_diff(pairs)) <= added_markers(diff_to_apply(pairs)):
         return []
     return [*{file.path: file for pair in pairs for file in (pair.source, pair.change)}.values()]

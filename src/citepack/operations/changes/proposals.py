@@ -1,4 +1,4 @@
-"""Making a proposal, looking at it, and taking part of it. None of this writes to the project."""
+"""Creates, reviews, lists and splits proposals. None of this writes to the project."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -77,14 +77,15 @@ def submit(
     boundary: Boundary,
     *,
     id: str | None = None,
-    grounds: CitedEvidence | None = None,
+    citations: CitedEvidence | None = None,
     from_handoff: str | None = None,
     bases: Mapping[str, str | None] | None = None,
     edits: Sequence[Edit] | None = None,
     confirms: Sequence[PageConfirmation] = (),
 ) -> ProposalView:
-    """`bases` are the hashes that the files had when the request was first made.
+    """Plan, check and store a proposal.
 
+    `bases` are the hashes that the files had when the request was first made.
     `edits` take the place of the request's text. `confirms` are pages that the caller has bound
     to their code already.
     """
@@ -94,10 +95,12 @@ def submit(
         project.refuse_in_sandbox("make this kind of proposal")  # only text can leave it
         submission = Submission([*edits])
     cited = [*submission.evidence, *request.evidence]
-    grounds = grounds or find_cited_evidence(project, request.pack_id or submission.pack_id, cited)
+    citations = citations or find_cited_evidence(
+        project, request.pack_id or submission.pack_id, cited
+    )
     planned = plan(project.root, submission.edits, gate(project, boundary))
-    faults = [*planned.faults, *grounds.faults, *submission.warnings]
-    faults += stale_citations(project, grounds.evidence)  # stale from the start is no conflict
+    faults = [*planned.faults, *citations.faults, *submission.warnings]
+    faults += stale_citations(project, citations.evidence)  # stale from the start is no conflict
     faults += [
         Diagnostic("stale_base", "error", "The file changed after this was proposed.", file.path)
         for file in planned.files
@@ -116,15 +119,15 @@ def submit(
         boundary.name,
         planned.files,
         faults,
-        grounds.evidence,
-        grounds.pack_id,
-        grounds.task,
+        citations.evidence,
+        citations.pack_id,
+        citations.task,
         from_handoff,
         confirms=[*confirms, *asked],
     )
     view = store(project, proposal, boundary, planned.versions)
     if private := sandbox_state(project.location):
-        _write_to_outbox(private, proposal, request, grounds)
+        _write_to_outbox(private, proposal, request, citations)
     return view
 
 
@@ -135,11 +138,11 @@ class ReviewRequest(Struct, frozen=True):
 
 @operation(Effect.READS)
 def review(project: Project, request: ReviewRequest) -> ProposalView:
-    """A proposal's diff and evidence, and its diagnostics as of now."""
+    """Show a proposal's diff and evidence, with its diagnostics as of now."""
     proposal = _find(project, request.id)
     boundary = boundary_of(project, proposal)
-    assessment = check_proposal(project, proposal, boundary)
-    view = view_of(project, proposal, boundary, assessment)
+    checks = check_proposal(project, proposal, boundary)
+    view = view_of(project, proposal, boundary, checks)
     if proposal_states(project.records).get(proposal.id) == "applied":
         return structs.replace(view, applied=True, status="ready", diagnostics=[])
     changed = [
@@ -204,7 +207,7 @@ class ProposalRow(Struct, frozen=True):
     paths: list[str]
     state: State
     status: Status
-    """As of when it was stored."""
+    """The status when the proposal was stored."""
 
 
 class ProposalList(Struct, frozen=True):
@@ -215,7 +218,7 @@ class ProposalList(Struct, frozen=True):
 
 @operation(Effect.READS)
 def list_proposals(project: Project, request: ListProposals) -> ProposalList:
-    """The proposals, newest first."""
+    """List the proposals, newest first."""
     states = proposal_states(project.records)
 
     def row(proposal: Proposal) -> ProposalRow:
@@ -238,7 +241,7 @@ def stored_contents(project: Project, proposal: Proposal) -> dict[str, bytes | N
 
 
 def changed_since_preview(project: Project, proposal: Proposal) -> list[str]:
-    """Its own files that changed, and those of the pages that it would confirm."""
+    """List the changed files of a proposal, or else of the pages that it would confirm."""
     changed = changed_paths(project.root, proposal.files)
     if proposal.confirms and not changed:
         by_page = changed_under(project, stored_contents(project, proposal), proposal.confirms)
@@ -247,7 +250,7 @@ def changed_since_preview(project: Project, proposal: Proposal) -> list[str]:
 
 
 def boundary_of(project: Project, proposal: Proposal) -> Boundary:
-    """Today's boundary of the role that made the proposal."""
+    """Return the current boundary of the role that made the proposal."""
     policy = policy_now(project)
     return named_boundary(policy, proposal.role) if proposal.role else Boundary(policy)
 
@@ -255,14 +258,14 @@ def boundary_of(project: Project, proposal: Proposal) -> Boundary:
 def store(
     project: Project, proposal: Proposal, boundary: Boundary, versions: Mapping[str, bytes]
 ) -> ProposalView:
-    """Judge a proposal and keep it, with the `versions` that are new and any handoffs it makes."""
+    """Check a proposal and save it, with its new file `versions` and any handoffs."""
     blobs = Blobs(project.shared_dir)
     contents = contents_of(proposal, versions.__getitem__ if versions else blobs.get)
     advice = [*page_notices(project, proposal, contents), *affected_tests(project, proposal.files)]
     proposal = structs.replace(proposal, advice=advice)
-    assessment = check_proposal(project, proposal, boundary, versions)
-    proposal = structs.replace(proposal, status=assessment.status)
-    handoffs = handoffs_of(proposal, boundary, assessment)
+    checks = check_proposal(project, proposal, boundary, versions)
+    proposal = structs.replace(proposal, status=checks.status)
+    handoffs = handoffs_of(proposal, boundary, checks)
     # `gc` removes blobs inside a write too, so it sees these only together with their record.
     with project.records.write() as connection:
         for data in versions.values():
@@ -273,7 +276,7 @@ def store(
         for handoff in handoffs:
             if handoff.change not in pending:
                 HANDOFFS.save(connection, handoff)
-    return view_of(project, proposal, boundary, assessment)
+    return view_of(project, proposal, boundary, checks)
 
 
 def _find(project: Project, id: str | None) -> Proposal:
@@ -307,12 +310,12 @@ class OutboxEntry(Struct, frozen=True):
 
 
 def _write_to_outbox(
-    private: Path, proposal: Proposal, request: ProposeRequest, grounds: CitedEvidence
+    private: Path, proposal: Proposal, request: ProposeRequest, citations: CitedEvidence
 ) -> None:
     # A masked `.env` looks empty from inside, so its hash there means nothing.
     bases = {file.path: file.before for file in proposal.files if not file.env_keys}
     request = structs.replace(
         request, text=well_formed(request.text), summary=proposal.summary, pack_id=None, evidence=()
     )
-    entry = msgspec.json.encode(OutboxEntry(request, grounds, bases))
+    entry = msgspec.json.encode(OutboxEntry(request, citations, bases))
     write_outbox(private / OUTBOX_FOLDER, proposal.id, entry)

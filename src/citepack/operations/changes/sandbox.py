@@ -64,7 +64,7 @@ def run(project: Project, request: RunRequest) -> RunReport:
     name = request.command[0] if request.command else ""
     if not shutil.which(str(project.location.cwd / name) if "/" in name else name):
         raise NotFoundError("no_such_program", f"There is no program {name!r} to run.")
-    ours = our_places(project)
+    ours = internal_folders(project)
     presets = _presets(request)
     writable = _writable_places(project, request, presets, ours)
     access = sandbox_access(project, ours, writable, [n for p in presets for n in p.variables])
@@ -112,7 +112,7 @@ def run(project: Project, request: RunRequest) -> RunReport:
     return RunReport(status, report, proposals, drafts, [*problems, *dropped, *limits], hidden)
 
 
-def our_places(project: Project) -> list[Path]:
+def internal_folders(project: Project) -> list[Path]:
     """The folders of git and of citepack, which no sandboxed command may write."""
     places = [*project.shared.all_folders(), user_settings_path().parent]
     if project.location.git_dir:
@@ -172,7 +172,7 @@ def _mount_points(project: Project, folders: list[str]) -> Iterator[None]:
 
 @contextmanager
 def _private_state(project: Project, boundary: Boundary) -> Iterator[Path]:
-    """Copies of the index and the records. Nothing is copied back; only the outbox is read."""
+    """Give the sandbox copies of the index and records. Only its outbox is read back."""
     home = project.state_dir / SANDBOXES_FOLDER / new_id("sandbox")
     state = home / "state"
     for store in (project.state_dir, project.shared_dir):
@@ -180,7 +180,7 @@ def _private_state(project: Project, boundary: Boundary) -> Iterator[Path]:
     state.mkdir(parents=True)
     try:
         (state / PINNED_ROLE_FILE).write_text(boundary.name or "", "utf-8")
-        with suppress(OSError):  # it is only a head start
+        with suppress(OSError):  # the copy only saves indexing time
             shutil.copytree(project.state_dir / "index", state / "index")
         project.records.copy_for_sandbox(state)
         yield home
@@ -191,7 +191,7 @@ def _private_state(project: Project, boundary: Boundary) -> Iterator[Path]:
 def _with_unlisted(
     report: GuardReport, boundary: Boundary, before: MountPlan, after: MountPlan
 ) -> GuardReport:
-    """git lists neither a new `.git` folder nor an ignored `.env`, so look for those ourselves."""
+    """Add new protected paths that git doesn't list: a `.git` folder, an ignored `.env`."""
     reported = [violation.path for violation in report.violations]
     unlisted: list[Violation] = []
     for path in map(well_formed, sorted(after.protected - before.protected)):

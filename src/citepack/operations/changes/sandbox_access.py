@@ -1,4 +1,4 @@
-"""What a sandboxed command gets of the user's home folder and environment."""
+"""Decides which of the user's files and environment variables a sandboxed command can see."""
 
 import os
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ class Access(NamedTuple):
     variables: dict[str, str]
     masks: list[Mask]
     readable: list[Path]
-    """What is passed from inside a masked or a private folder."""
+    """The paths that stay readable inside a masked or private folder."""
 
     def hidden(self, mounts: Sequence[Mount]) -> list[str]:
         """The names of the project's files, the user's files and the variables that are hidden."""
@@ -40,7 +40,7 @@ def sandbox_access(
     writable: Sequence[Path] = (),
     agent_variables: Sequence[str] = (),
 ) -> Access:
-    """Only the user's settings and command line pass a secret. The repository has no say."""
+    """Work out what to hide. Only the user, never the repository, can let a secret through."""
     settings = load_user_settings()
     patterns = (*settings.sandbox.pass_env, *agent_variables)
     variables = without_secrets(os.environ, patterns, _key_variables(settings))

@@ -36,7 +36,7 @@ class _Stored(Struct, frozen=True):
 
 @operation(Effect.PROPOSES)
 def begin_turn(project: Project, request: AgentTurn) -> None:
-    """Note how the tree stands. A turn that was cut short before its stop keeps its own start."""
+    """Record the tree's state. A turn that was cut short before its stop keeps its start."""
     running, ended = _files(project, request)
     if _load(running) is None:
         _save(project, running)
@@ -49,7 +49,7 @@ def begin_turn(project: Project, request: AgentTurn) -> None:
 
 @operation(Effect.PROPOSES)
 def end_turn(project: Project, request: AgentTurn) -> GuardReport:
-    """Judge what changed since the start, once: the next report begins from here."""
+    """Report the changes since the turn began, once: the next report begins from here."""
     running, ended = _files(project, request)
     start = _load(running) or _load(ended)
     if start is None:
@@ -75,6 +75,6 @@ def _load(file: Path) -> StartingState | None:
 
 def _save(project: Project, file: Path) -> None:
     start = record_start(project, RecordStart(with_unlisted=True), recover=False)
-    # JSON can't spell a name that isn't UTF-8; the guard will count such a file as changed.
+    # JSON can't encode a name that isn't UTF-8; the guard will count such a file as changed.
     files = {path: state for path, state in start.files.items() if path == well_formed(path)}
     replace_file(file, json.encode(_Stored(1, structs.replace(start, files=files))), sync=False)

@@ -1,4 +1,4 @@
-"""Asking the graph, exporting it, and importing another tool's."""
+"""Queries the code graph, exports it, and imports Graphify's edges as hints."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -82,7 +82,7 @@ def open_graph(project: Project) -> Iterator[CodeGraph]:
 
 
 def files_under(project: Project, typed: str, paths: Sequence[str]) -> list[str]:
-    """Those of `paths` that a typed file or folder stands for."""
+    """Return those of `paths` that are at or under a path that the user typed."""
     if not typed or "\0" in typed:
         raise InputError("bad_path", f"{typed!r} is not a path.")
     wanted = nfc(project.location.relative(typed))
@@ -91,7 +91,7 @@ def files_under(project: Project, typed: str, paths: Sequence[str]) -> list[str]
 
 @operation(Effect.READS)
 def callers(project: Project, request: NeighboursRequest) -> NeighboursResult:
-    """What calls a definition, or imports a file."""
+    """List what calls a definition, or imports a file."""
     with open_graph(project) as graph:
         nodes, notes = _matches(project, graph, request)
         matches = []
@@ -123,7 +123,7 @@ def _gaps(node: Node, found: Callers) -> Iterator[str]:
 
 @operation(Effect.READS)
 def callees(project: Project, request: NeighboursRequest) -> NeighboursResult:
-    """What a definition calls, or a file imports."""
+    """List what a definition calls, or a file imports."""
     with open_graph(project) as graph:
         nodes, notes = _matches(project, graph, request)
         matches = []
@@ -147,7 +147,7 @@ def _matches(
 
 @operation(Effect.READS)
 def chain(project: Project, request: ChainRequest) -> ChainResult:
-    """How one definition or file leads to another: by calls, or else by imports."""
+    """Find how one definition or file leads to another: by calls, or else by imports."""
     with open_graph(project) as graph:
         starts, ends = (
             find_nodes(graph.sources, name, project.location.relative)
@@ -155,7 +155,7 @@ def chain(project: Project, request: ChainRequest) -> ChainResult:
         )
         definitions = all(node.symbol for node in (*starts, *ends))
         notes = []
-        for search in (graph.call_chain, graph.file_chain)[not definitions :]:
+        for search in [graph.call_chain, graph.file_chain] if definitions else [graph.file_chain]:
             try:
                 edges = search(starts, ends)
             except SearchLimitError:
@@ -172,7 +172,7 @@ def chain(project: Project, request: ChainRequest) -> ChainResult:
 
 @operation(Effect.READS)
 def export_graph(project: Project, request: ExportRequest) -> GraphifyGraph | Diagram:
-    """The graph as Graphify's JSON or as a Mermaid diagram."""
+    """Export the graph as Graphify's JSON or as a Mermaid diagram."""
     with open_graph(project) as graph:
         indexed = sorted(graph.sources.files)
         chosen: set[str] = set()

@@ -1,4 +1,4 @@
-"""What a change may affect."""
+"""The `impact` operation: lists what a change to some paths, or a diff, may affect."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -51,7 +51,7 @@ class Impact(Struct, frozen=True):
 
 @operation(Effect.READS)
 def impact(project: Project, request: ImpactRequest) -> Impact:
-    """The modules, pages and tests that a change may affect, each with the chain that says why."""
+    """List the modules, pages and tests that a change may affect, each with its chain."""
     if bool(request.paths) == (request.diff is not None):
         raise InputError(
             "bad_usage",
@@ -79,22 +79,13 @@ def impact(project: Project, request: ImpactRequest) -> Impact:
 
 
 def _named(project: Project, graph: CodeGraph, typed: str) -> list[str]:
-    """A path that isn't there counts as deleted if git has ever seen it, and as a slip if not."""
+    """Expand a typed path. A missing one is deleted if git has seen it, and else an error."""
     if found := files_under(project, typed, graph.sources.listed):
         return found + files_under(project, typed, graph.sources.snapshot.git.dirty)
     relative = project.location.relative(typed)
     try:
-        last = run_git(
-            project.root,
-            "log",
-            "-1",
-            "--format=",
-            "--name-only",
-            "--no-renames",
-            "-z",
-            "--",
-            relative,
-        )
+        names_only = ("--format=", "--name-only", "--no-renames", "-z")
+        last = run_git(project.root, "log", "-1", *names_only, "--", relative)
     except GitError:
         last = b""
     former = [*split_paths(last), *graph.sources.snapshot.git.dirty]
@@ -108,7 +99,7 @@ def _named(project: Project, graph: CodeGraph, typed: str) -> list[str]:
 def _unresolved(
     graph: CodeGraph, changed: Collection[str], affected: list[Affected]
 ) -> list[UnresolvedImport]:
-    """Those in the changed files' languages; the ones that spell a changed file's name first."""
+    """List unresolved imports in the changed files' languages, likely matches first."""
     families = {family_of(path) for path in changed}
     stems = {name_of(path).partition(".")[0] for path in changed} - {""}
     explained = {
@@ -146,7 +137,7 @@ def _some(paths: list[str]) -> str:
 
 
 def changed_since(snapshot: Snapshot, revision: str) -> list[str]:
-    """Edited, new and deleted files, and both names of a renamed one.
+    """List edited, new and deleted files, and both names of a renamed one.
 
     The working tree is compared with where it left `revision`, so that others' later commits
     don't count as ours. A range, such as `A..B`, is left to git.

@@ -1,4 +1,4 @@
-"""The project, or a change's impact, as a graph that is small enough to draw."""
+"""Groups the project, or a change's impact, into a graph that is small enough to draw."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -43,9 +43,9 @@ class FileGroup(Struct, frozen=True):
     """A file's path; a folder's, with a final `/`; or `FOLDER/*` for what is left of a folder."""
     files: int
     owners: list[str | None]
-    """The roles whose own files it holds, by how many. None stands for files that have none."""
+    """The roles that own its files, most files first. None stands for unowned files."""
     access: list[Access]
-    """All that the current role has in it, the commonest first."""
+    """The current role's kinds of access to its files, the commonest first."""
     layer: int
     """0 when it depends on no other area."""
     changed: int
@@ -58,7 +58,7 @@ class GroupLink(Struct, frozen=True):
     target: str
     count: int
     example: DependencyStep
-    """A resolved one, if any of them is."""
+    """One of the dependencies, a resolved one if possible."""
 
 
 class ProjectMap(Struct, frozen=True):
@@ -72,7 +72,7 @@ class ProjectMap(Struct, frozen=True):
 
 @operation(Effect.READS)
 def project_map(project: Project, request: MapRequest) -> ProjectMap:
-    """Files grouped into areas, with their owners and what depends on what."""
+    """Group files into areas, with their owners and what depends on what."""
     boundary, change = current_boundary(project), _impact(project, request)
     if change is None:
         with open_graph(project) as graph:
@@ -147,7 +147,7 @@ def _whole(graph: CodeGraph, with_tests: bool) -> tuple[list[str], list[Dependen
 
 
 def _folder(project: Project, typed: str, files: Sequence[str]) -> str:
-    """As the files spell it, with a final `/`; empty for the root."""
+    """Return a typed folder as the files spell it, with a final `/`; empty for the root."""
     wanted = nfc(project.location.relative(typed or "."))
     if wanted == ".":
         return ""
@@ -158,7 +158,7 @@ def _folder(project: Project, typed: str, files: Sequence[str]) -> str:
 
 
 def _owner_of(policy: Policy) -> Callable[[str], str | None]:
-    """Only by a role's own patterns: what every role may write belongs to none."""
+    """Find owners by each role's own patterns: what every role may write belongs to none."""
 
     @cache
     def owner(path: str) -> str | None:

@@ -1,4 +1,4 @@
-"""From words to evidence: a pack, or a list of hits."""
+"""The `pack` and `search` operations. What a plain pack doesn't need is imported on use."""
 
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Annotated
@@ -47,7 +47,7 @@ class SearchResult(Struct, frozen=True):
 
 @operation(Effect.READS)
 def pack(project: Project, request: PackRequest) -> Pack:
-    """Cited, current evidence for a task, within a budget of characters."""
+    """Gather cited, current evidence for a task, within a budget of characters."""
     task = accepted_text(request.task, "task")
     _require_within("budget", request.budget, limits.MIN_BUDGET, limits.MAX_BUDGET)
     boundary = current_boundary(project)
@@ -60,9 +60,7 @@ def pack(project: Project, request: PackRequest) -> Pack:
         citer = Citer(snapshot, project.settings.sources.canonical)
         result = build_pack(task, ranking, citer, boundary, request.budget, notes)
     if request.save:
-        from citepack.operations.evidence.saved_packs import (
-            keep_pack,  # a plain pack needs none of it
-        )
+        from citepack.operations.evidence.saved_packs import keep_pack
 
         keep_pack(project, result)
         if sandbox_state(project.location):
@@ -72,7 +70,7 @@ def pack(project: Project, request: PackRequest) -> Pack:
 
 @operation(Effect.READS)
 def search(project: Project, request: SearchRequest) -> SearchResult:
-    """The definitions and sections that best match some words."""
+    """Find the definitions and sections that best match some words."""
     words = accepted_text(request.query, "query")
     _require_within("limit", request.limit, 1, limits.MAX_HITS)
     with project.snapshot() as snapshot:
@@ -111,7 +109,7 @@ def _require_within(what: str, value: int, least: int, most: int) -> None:
 
 
 def with_meaning(project: Project, ranking: Ranking, notes: "PackNotes | None" = None) -> Ranking:
-    """Ranked again with guesses at the task's Korean words, if the user has chosen a model.
+    """Rank again with guessed translations of Korean words, if the user has chosen a model.
 
     A task that can't gain from the `meaning` extra loads none of it.
     """

@@ -1,4 +1,4 @@
-"""Bringing notes into a pack. A project that has none loads next to nothing."""
+"""Adds wiki pages, facts and drafts to a pack. Their code is imported only if there are any."""
 
 import os
 import re
@@ -17,7 +17,7 @@ _ABOUT_CITEPACK = r"(?a)citepack|\bokf\b|open knowledge format"
 
 
 def gather_notes(project: Project, task: str, query: Query, stack: ExitStack) -> "PackNotes | None":
-    """The notes that the task's words find. They can be used until `stack` closes."""
+    """Find the notes that match the task. They can be used until `stack` closes."""
     packaged = bool(re.search(_ABOUT_CITEPACK, task.lower()))
     if not (packaged or _has_notes(project)):
         return None
@@ -25,12 +25,12 @@ def gather_notes(project: Project, task: str, query: Query, stack: ExitStack) ->
     from citepack.context.notes.retrieval import Notes
     from citepack.operations.open_knowledge import open_knowledge_base
 
-    library = stack.enter_context(open_knowledge_base(project, query.snapshot.git))
-    return PackNotes(Notes(library, project.records, task, packaged=packaged), query)
+    knowledge = stack.enter_context(open_knowledge_base(project, query.snapshot.git))
+    return PackNotes(Notes(knowledge, project.records, task, packaged=packaged), query)
 
 
 def wiki_folders(project: Project) -> tuple[str, ...]:
-    """Their pages come into a pack as concepts, which can say that they are stale."""
+    """List the wiki's folders. Their pages enter a pack as concepts, which show staleness."""
     bundles, _ = project_bundles(project.root, project.settings.knowledge.bundles)
     return tuple(bundle.prefix for bundle in bundles if bundle.prefix)
 

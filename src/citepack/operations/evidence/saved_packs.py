@@ -1,4 +1,4 @@
-"""Opening a saved pack, and checking it against today's tree."""
+"""Saves and opens packs, and checks a saved one against the current files."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -31,7 +31,7 @@ class CheckPackRequest(Struct, frozen=True):
 class PackCheck(Struct, frozen=True):
     pack_id: str
     fresh: bool
-    """Whether every excerpt is."""
+    """Whether every excerpt is fresh."""
     evidence: list[ExcerptCheck]
 
 
@@ -50,7 +50,7 @@ def keep_pack(project: Project, pack: Pack) -> None:
 
 
 def saved_pack(project: Project, pack_id: str) -> Pack:
-    """It is redacted again, since an earlier release may have hidden less."""
+    """Load a saved pack and redact it again, since an earlier release may have hidden less."""
     pack = _load(project, pack_id, Pack)
     evidence = [structs.replace(e, text=redact(e.text, e.path)) for e in pack.evidence]
     rest = redact_result(structs.replace(pack, evidence=[]), redact)
@@ -75,7 +75,7 @@ def _load(project: Project, pack_id: str, shape: type[_Part]) -> _Part:
 
 @operation(Effect.READS)
 def check_pack(project: Project, request: CheckPackRequest) -> PackCheck:
-    """Whether each excerpt of a saved pack is unchanged, moved, changed or gone."""
+    """Report whether each excerpt of a saved pack is unchanged, moved, changed or gone."""
     pack, tree = _load(project, request.pack_id, Pack), _tree(project)
     anchors = _load(project, request.pack_id, _Anchors).anchors
     if len(anchors) != len(pack.evidence):
@@ -91,13 +91,11 @@ def _tree(project: Project) -> SourceFiles:
 
 
 def _changed_since(snapshot: Snapshot, pack: Pack) -> Callable[[str], bool]:
-    """By git. Failing that, a file is taken as new when it is one cited before, renamed."""
+    """Make a test for files changed since the pack. Without git, only renamed ones count."""
     if pack.git.head and snapshot.git.head and pack.git.head.isalnum():
         compare = ("diff-tree", "-r", "-z", "--name-only", pack.git.head, snapshot.git.head, "--")
         with suppress(GitError):
-            return {
-                *split_paths(run_git(snapshot.root, *compare)),
-                *snapshot.git.dirty,
-            }.__contains__
+            changed = {*split_paths(run_git(snapshot.root, *compare)), *snapshot.git.dirty}
+            return lambda path: path in changed
     vanished = {e.sha256 for e in pack.evidence if e.path not in snapshot.files}
     return lambda path: snapshot.files[path].sha256 in vanished

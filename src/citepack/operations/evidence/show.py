@@ -22,7 +22,7 @@ class ShowRequest(Struct, frozen=True):
 
 @operation(Effect.READS)
 def show(project: Project, request: ShowRequest) -> Evidence:
-    """A chunk or a range of lines, from the live file."""
+    """Read a chunk or a range of lines from the current file."""
     with project.snapshot() as snapshot:
         citer = Citer(snapshot, project.settings.sources.canonical)
         return citer.cite(resolve_target(project, citer, request.target), [])
@@ -34,7 +34,7 @@ def resolve_target(project: Project, citer: Citer, target: str) -> Span:
     if re.fullmatch(r"src_[0-9a-f]{10}", target):
         target = next((path for path in citer.snapshot.files if source_id(path) == target), target)
     if target not in citer.snapshot.files:
-        target = _plainly(target)
+        target = _normalize_span(target)
     if target not in citer.snapshot.contents.paths and (span := _definition(citer, target)):
         return span
     whole_file = target in citer.snapshot.files or not re.search(r":[\d-]+$", target)
@@ -52,14 +52,14 @@ def resolve_target(project: Project, citer: Citer, target: str) -> Span:
     return Span(path, asked.start_line, count if whole_file else min(asked.end_line, count))
 
 
-def _plainly(target: str) -> str:
-    """A compiler's `PATH:LINE:COLUMN` and a link's `PATH#L3-L9`, in our own spelling."""
+def _normalize_span(target: str) -> str:
+    """Rewrite a compiler's `PATH:LINE:COLUMN` or a link's `PATH#L3-L9` as our own span."""
     target = re.sub(r"(:\d+):\d+:?$", r"\1", target)
     return re.sub(r"#L(\d+)(?:(-)L?(\d+))?$", r":\1\2\3", target)
 
 
 def _definition(citer: Citer, target: str) -> Span | None:
-    """The definition called `NAME`, `Class.name` or `PATH:NAME`. Source goes before tests."""
+    """Find the definition `NAME`, `Class.name` or `PATH:NAME`, preferring source to tests."""
     snapshot = citer.snapshot
     path, _, name = target.rpartition(":")
     if not all(map(str.isidentifier, name.split("."))):

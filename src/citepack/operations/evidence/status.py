@@ -1,4 +1,4 @@
-"""The index and the project's state."""
+"""The `index` and `status` operations: update the index, and summarize the project."""
 
 from collections import Counter
 
@@ -23,7 +23,7 @@ class IndexRequest(Struct, frozen=True):
 class IndexReport(Struct, frozen=True):
     files: int
     files_read: int
-    """By this call, because they were new or may have changed."""
+    """The files that this call read, because they were new or may have changed."""
     commits: int
     languages: dict[str, int]
     skipped: list[Omission]
@@ -61,8 +61,8 @@ def index(project: Project, request: IndexRequest) -> IndexReport:
 
 @operation(Effect.READS)
 def status(project: Project, request: StatusRequest) -> Status:
-    """The project, its git state, its index and what is waiting."""
-    from citepack.changes.records import HANDOFFS
+    """Report the project's git state, its index and what waits for review."""
+    from citepack.changes.records import HANDOFFS  # `Workspace.pack` doesn't load changes/
     from citepack.changes.staleness import waiting_proposals
 
     with project.snapshot() as snapshot:

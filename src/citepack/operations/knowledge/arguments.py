@@ -2,30 +2,28 @@
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
+from citepack.changes.approvals import identity
+from citepack.context.evidence import Citer
 from citepack.core.errors import InputError, NotFoundError
 from citepack.core.text import nfc, well_formed
 from citepack.core.types import Span
+from citepack.operations.evidence.show import resolve_target
 from citepack.operations.project import Project
-
-if TYPE_CHECKING:
-    pass
 
 Note = TypeVar("Note")
 MAX_SOURCES = 20
 
 
 def author(project: Project) -> str:
-    """Who git would say is writing."""
-    from citepack.changes.approvals import identity
-
+    """Return the user's git email address, or else their name."""
     name, email = identity(project.root)
     return email or name
 
 
 def cited_spans(project: Project, sources: Sequence[str], noun: str) -> list[Span]:
-    """Each source is `PATH:START-END` or a chunk's id."""
+    """Resolve a note's sources, each `PATH:START-END` or a chunk's id, to spans."""
     if not sources:
         raise InputError(
             "no_source",
@@ -42,9 +40,6 @@ def cited_spans(project: Project, sources: Sequence[str], noun: str) -> list[Spa
 def _span(project: Project, source: str) -> Span:
     source = well_formed(source.strip())
     if re.fullmatch("chk_[0-9a-f]+", source):
-        from citepack.context.evidence import Citer
-        from citepack.operations.evidence.show import resolve_target
-
         with project.snapshot() as snapshot:
             return resolve_target(project, Citer(snapshot), source)
     span = Span.parse(source)
@@ -52,7 +47,7 @@ def _span(project: Project, source: str) -> Span:
 
 
 def by_id(notes: dict[str, Note], typed: str, noun: str) -> Note:
-    """Any start of an id will do, with or without its prefix, when only one begins so."""
+    """Find a note by any unambiguous start of its id, with or without the `NOUN_` prefix."""
     starts = (typed, f"{noun}_{typed}")
     found = (
         [typed] if typed in notes else [name for name in notes if typed and name.startswith(starts)]

@@ -1,4 +1,4 @@
-"""Checking everything that a project has written down."""
+"""The `check` operations: find stale pages, facts, drafts and lessons, or a stale saved pack."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -15,6 +15,7 @@ from citepack.knowledge.fact_status import judge_facts, view_fact
 from citepack.knowledge.findings import FAILING, KINDS, Kind
 from citepack.knowledge.knowledge_base import KnowledgeBase
 from citepack.knowledge.views import FactView
+from citepack.operations.evidence.saved_packs import CheckPackRequest, check_pack
 from citepack.operations.knowledge.shown_digest import with_digest
 from citepack.operations.open_knowledge import open_knowledge_base
 from citepack.operations.operation import Effect, operation
@@ -38,7 +39,7 @@ class CheckReport(Struct, frozen=True):
     fact_counts: dict[Freshness, int]
     drafts_waiting: int
     facts: list[FactView]
-    """Those that aren't fresh."""
+    """The facts that aren't fresh."""
 
 
 class CheckSavedPack(Struct, frozen=True):
@@ -58,19 +59,19 @@ class PackReport(Struct, frozen=True):
 def check_notes(project: Project, request: CheckNotes) -> CheckReport:
     """Check pages, links, facts, drafts and lessons against today's code."""
     failing = _failing_kinds(request.fail_on)
-    with open_knowledge_base(project) as library:
-        tree, found = library.tree, [*library.problems, *library.lint()]
-        concepts = [concept for concept in library.concepts() if concept.status != "deprecated"]
-        standings = [library.freshness_of(concept) for concept in concepts]
-        for concept, standing in zip(concepts, standings, strict=True):
-            found += findings.about_concept(concept, standing)
-        facts = judge_facts(tree, [fact for fact in library.facts() if not fact.retired])
+    with open_knowledge_base(project) as knowledge:
+        tree, found = knowledge.tree, [*knowledge.problems, *knowledge.lint()]
+        concepts = [concept for concept in knowledge.concepts() if concept.status != "deprecated"]
+        states = [knowledge.freshness_of(concept) for concept in concepts]
+        for concept, state in zip(concepts, states, strict=True):
+            found += findings.about_concept(concept, state)
+        facts = judge_facts(tree, [fact for fact in knowledge.facts() if not fact.retired])
         doubtful = [judged for judged in facts if judged.freshness != "fresh"]
         found += (finding for judged in doubtful for finding in findings.about_fact(judged))
         for area in AREAS:
             if "check" in area.parts and tree.is_folder(area.team_folder):
                 find_stale: AreaCheck = area.load(area.parts["check"])
-                found += find_stale(library)
+                found += find_stale(knowledge)
         drafts = read_drafts(project.records, "pending")
         found += map(findings.about_draft, drafts, judge_drafts(tree, drafts))
         views = [
@@ -81,7 +82,7 @@ def check_notes(project: Project, request: CheckNotes) -> CheckReport:
     return CheckReport(
         all(one.severity != "error" for one in graded),
         sorted(graded, key=lambda one: (one.severity, one.path or "", one.line or 0)),
-        dict(Counter(standing.freshness for standing in standings)),
+        dict(Counter(state.freshness for state in states)),
         dict(Counter(judged.freshness for judged in facts)),
         len(drafts),
         views,
@@ -90,9 +91,7 @@ def check_notes(project: Project, request: CheckNotes) -> CheckReport:
 
 @operation(Effect.READS)
 def check_saved_pack(project: Project, request: CheckSavedPack) -> PackReport:
-    """`check_pack`, with findings. Evidence that can't be checked counts as stale."""
-    from citepack.operations.evidence.saved_packs import CheckPackRequest, check_pack
-
+    """Report a saved pack's outdated excerpts. One that can't be checked counts as stale."""
     failing = _failing_kinds(request.fail_on)
     checked = check_pack(project, CheckPackRequest(request.pack_id))
     found = []

@@ -26,9 +26,10 @@ from citepack.operations.knowledge.shown_digest import changed_since_shown
 from citepack.operations.open_knowledge import open_knowledge_base
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
+from citepack.operations.transactions import transactions
 
 FileState = Literal["stale", "covered", "unconfirmed"]
-_FIRST_STATES: tuple[FileState, ...] = ("stale", "covered", "unconfirmed")
+_STATE_PRIORITY: tuple[FileState, ...] = ("stale", "covered", "unconfirmed")
 """Of the states that several pages give a file, the earliest here counts."""
 
 
@@ -54,7 +55,7 @@ class ConceptSummary(Struct, frozen=True):
     reasons: list[str]
     """Why a search found it."""
     digest: str | None
-    """Of the page and its files as shown here. Pass it back as `shown` to confirm just that."""
+    """A hash of the page and its files. Pass it back as `shown` to confirm just this version."""
 
 
 class ListConcepts(Struct, frozen=True):
@@ -120,42 +121,46 @@ class ConfirmConcepts(Struct, frozen=True):
 
 @operation(Effect.READS)
 def list_concepts(project: Project, request: ListConcepts) -> ConceptList:
-    """The pages of the project's bundles, and of citepack's own when asked."""
-    with open_knowledge_base(project) as library:
-        concepts = library.concepts()
-        is_local = request.bundle in (None, *(bundle.name for bundle in library.bundles))
+    """List the pages of the project's bundles, and of citepack's own when asked."""
+    with open_knowledge_base(project) as knowledge:
+        concepts = knowledge.concepts()
+        is_local = request.bundle in (None, *(bundle.name for bundle in knowledge.bundles))
         if request.with_packaged or not is_local:
-            concepts += library.concepts(packaged=True)
+            concepts += knowledge.concepts(packaged=True)
         wanted = [concept for concept in concepts if request.bundle in (None, concept.bundle)]
         if not (wanted or is_local):
             names = ", ".join(dict.fromkeys(concept.bundle for concept in concepts))
             message = f"There is no bundle {request.bundle}."
             raise NotFoundError("no_such_bundle", message, hint=f"The bundles are {names}.")
-        return ConceptList([_summary(library, concept) for concept in wanted], _problems(library))
+        return ConceptList(
+            [_summary(knowledge, concept) for concept in wanted], _problems(knowledge)
+        )
 
 
 @operation(Effect.READS)
 def search_concepts(project: Project, request: SearchConcepts) -> ConceptList:
-    """The pages that match a query: the project's first, then citepack's own."""
+    """Find the pages that match a query: the project's first, then citepack's own."""
     question = WordQuery(request.query)
     if not question.words or request.limit < 1:
         raise InputError("empty_query", "A search needs a word, and a limit of at least 1.")
-    with open_knowledge_base(project) as library:
-        hits = find_concepts(library.catalog, question, request.limit) if library.catalog else []
-        hits += library.packaged_hits(question, request.limit)
+    with open_knowledge_base(project) as knowledge:
+        hits = (
+            find_concepts(knowledge.catalog, question, request.limit) if knowledge.catalog else []
+        )
+        hits += knowledge.packaged_hits(question, request.limit)
         hits.sort(key=lambda hit: not hit.is_relevant)
-        found = [_summary(library, hit.concept, hit.reasons) for hit in hits[: request.limit]]
-        return ConceptList(found, _problems(library))
+        found = [_summary(knowledge, hit.concept, hit.reasons) for hit in hits[: request.limit]]
+        return ConceptList(found, _problems(knowledge))
 
 
 @operation(Effect.READS)
 def show_concept(project: Project, request: ShowConcept) -> ConceptDetail:
-    """One page, with all of its front matter."""
-    with open_knowledge_base(project) as library:
-        concept = library.concept(request.id)
-        related = related_concepts(library.catalog_of(concept), [ConceptHit(concept, 0.0, [])])
+    """Show one page, with all of its front matter."""
+    with open_knowledge_base(project) as knowledge:
+        concept = knowledge.concept(request.id)
+        related = related_concepts(knowledge.catalog_of(concept), [ConceptHit(concept, 0.0, [])])
         return ConceptDetail(
-            **structs.asdict(_summary(library, concept)),
+            **structs.asdict(_summary(knowledge, concept)),
             sources=concept.sources,
             related=[hit.concept.reference for hit in related],
             metadata=concept.metadata,
@@ -167,13 +172,13 @@ def show_concept(project: Project, request: ShowConcept) -> ConceptDetail:
 def lint_wiki(project: Project, request: LintWiki) -> LintReport:
     """Check the project's own pages strictly, and other bundles against the specification."""
     under = _places(project, request.paths)
-    with open_knowledge_base(project) as library:
-        found = [*_problems(library), *library.lint()]
-        paths = {page.path for page in library.pages} | {d.path for d in found if d.path}
+    with open_knowledge_base(project) as knowledge:
+        found = [*_problems(knowledge), *knowledge.lint()]
+        paths = {page.path for page in knowledge.pages} | {d.path for d in found if d.path}
         unconfirmed = [
             concept.reference
-            for concept in _confirmable(library)
-            if not library.is_confirmed(concept) and _is_under(concept.path, under)
+            for concept in _confirmable(knowledge)
+            if not knowledge.is_confirmed(concept) and _is_under(concept.path, under)
         ]
     pages = [path for path in paths if path.lower().endswith(".md") and _is_under(path, under)]
     if request.paths and not pages:
@@ -186,20 +191,22 @@ def lint_wiki(project: Project, request: LintWiki) -> LintReport:
 
 @operation(Effect.READS)
 def wiki_status(project: Project, request: WikiStatus) -> CoverageReport:
-    """Which files the wiki covers, which have changed since, and which it never mentions."""
+    """Report which files the wiki covers, which have changed since, and which it omits."""
     under = _places(project, request.paths)
     states: dict[str, FileState] = {}
-    with open_knowledge_base(project) as library:
+    with open_knowledge_base(project) as knowledge:
         summaries = []
-        for concept in library.concepts():
-            summary = _summary(library, concept)
-            own = {p: s for p, s in _file_states(library, concept, summary) if _is_under(p, under)}
+        for concept in knowledge.concepts():
+            summary = _summary(knowledge, concept)
+            own = {
+                p: s for p, s in _file_states(knowledge, concept, summary) if _is_under(p, under)
+            }
             summaries += [summary] if own or not under else []
             for path, state in own.items() if concept.status != "deprecated" else ():
-                states[path] = min(state, states.get(path, state), key=_FIRST_STATES.index)
-        sources = (p for p in library.tree.files if _is_under(p, under) and is_source(p))
+                states[path] = min(state, states.get(path, state), key=_STATE_PRIORITY.index)
+        sources = (p for p in knowledge.tree.files if _is_under(p, under) and is_source(p))
         unindexed = [well_formed(path) for path in sources if path not in states]
-        problems = _problems(library)
+        problems = _problems(knowledge)
     covered, stale, unconfirmed = (
         sorted(well_formed(path) for path, state in states.items() if state == wanted)
         for wanted in ("covered", "stale", "unconfirmed")
@@ -209,13 +216,13 @@ def wiki_status(project: Project, request: WikiStatus) -> CoverageReport:
 
 
 def _file_states(
-    library: KnowledgeBase, concept: Concept, summary: ConceptSummary
+    knowledge: KnowledgeBase, concept: Concept, summary: ConceptSummary
 ) -> Iterator[tuple[str, FileState]]:
-    doubts, is_confirmed = summary.doubts, library.is_confirmed(concept)
+    doubts, is_confirmed = summary.doubts, knowledge.is_confirmed(concept)
     doubted = {doubt.renamed_to or doubt.path for doubt in doubts}
     today = following(concept, renames_in(doubts))
     doubted_files = (path for path in doubted if path and not path.endswith("/"))
-    for path in {*named_files(today, library.tree), *doubted_files}:
+    for path in {*named_files(today, knowledge.tree), *doubted_files}:
         if summary.freshness in ("stale", "missing") and doubted & {path, None}:
             yield path, "stale"
         else:
@@ -225,47 +232,49 @@ def _file_states(
 @operation(Effect.PROPOSES, person_only="knowledge confirm")
 def confirm_concepts(project: Project, request: ConfirmConcepts) -> ConceptList:
     """Record that pages were checked against today's code. The pages themselves don't change."""
-    from citepack.operations.transactions import transactions
-
     if bool(request.ids) == request.every:
         raise InputError("bad_usage", "Name the pages that you checked, or give --all.")
     writer = transactions(project)
-    with writer.locked(), open_knowledge_base(project) as library:
-        concepts = [library.concept(typed) for typed in request.ids] or _confirmable(library)
+    with writer.locked(), open_knowledge_base(project) as knowledge:
+        concepts = [knowledge.concept(typed) for typed in request.ids] or _confirmable(knowledge)
         for concept in concepts if request.shown else ():
-            if page_digest(concept, library.tree) not in request.shown:
+            if page_digest(concept, knowledge.tree) not in request.shown:
                 raise changed_since_shown(f"The page {concept.reference} or its code")
         records = [
-            confirmed_record(library, concept, hashes_to_confirm(library, concept, library.tree))
+            confirmed_record(
+                knowledge, concept, hashes_to_confirm(knowledge, concept, knowledge.tree)
+            )
             for concept in concepts
         ]
-        if writes := record_writes(library, records):
+        if writes := record_writes(knowledge, records):
             writer.write(writes)
-        del library.records  # so that they are read again
-        return ConceptList([_summary(library, concept) for concept in concepts], [])
+        del knowledge.records  # so that they are read again
+        return ConceptList([_summary(knowledge, concept) for concept in concepts], [])
 
 
-def _confirmable(library: KnowledgeBase) -> list[Concept]:
-    return [c for c in library.concepts() if c.is_tied and c.status != "deprecated"]
+def _confirmable(knowledge: KnowledgeBase) -> list[Concept]:
+    return [c for c in knowledge.concepts() if c.is_tied and c.status != "deprecated"]
 
 
 def _summary(
-    library: KnowledgeBase, concept: Concept, reasons: Sequence[str] = ()
+    knowledge: KnowledgeBase, concept: Concept, reasons: Sequence[str] = ()
 ) -> ConceptSummary:
-    standing = library.freshness_of(concept)
+    state = knowledge.freshness_of(concept)
     computed = {
-        "freshness": standing.freshness,
-        "doubts": standing.doubts,
+        "freshness": state.freshness,
+        "doubts": state.doubts,
         "reasons": [*reasons],
-        "digest": None if concept.origin == "packaged" else page_digest(concept, library.tree),
+        "digest": None if concept.origin == "packaged" else page_digest(concept, knowledge.tree),
     }
     copied = (name for name in ConceptSummary.__struct_fields__ if name not in computed)
     fields: dict[str, Any] = {name: getattr(concept, name) for name in copied} | computed
     return ConceptSummary(**fields)
 
 
-def _problems(library: KnowledgeBase) -> list[Diagnostic]:
-    return [found for found in library.problems if not (found.path or "").startswith(FACTS_FOLDER)]
+def _problems(knowledge: KnowledgeBase) -> list[Diagnostic]:
+    return [
+        found for found in knowledge.problems if not (found.path or "").startswith(FACTS_FOLDER)
+    ]
 
 
 def _places(project: Project, typed: Sequence[str]) -> list[str]:

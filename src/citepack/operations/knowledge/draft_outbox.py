@@ -1,4 +1,4 @@
-"""How drafts leave the sandbox: as claims, which are tied to the code again outside."""
+"""Collects the drafts that were made in the sandbox, and anchors them to the code again."""
 
 import re
 from pathlib import Path
@@ -40,23 +40,23 @@ def collect_drafts(project: Project, private: Path) -> tuple[list[DraftView], li
 
 @operation(Effect.PROPOSES)
 def _deliver(project: Project, draft: Draft) -> DraftView:
-    """An operation of its own, so that starting it again never runs the command again."""
+    """Save one draft. It is its own operation, so a restart never reruns the command."""
     is_known = draft.id in {known.id for known in read_drafts(project.records, None)}
     if is_known or not 0 < len(draft.sources) <= MAX_SOURCES:
         raise InputError("bad_outbox", f"it is not a new draft with 1 to {MAX_SOURCES} sources")
-    with open_knowledge_base(project) as library:
-        claimed = [_as_claim(anchor) for anchor in draft.sources]
+    with open_knowledge_base(project) as knowledge:
+        claimed = [_without_file_hash(anchor) for anchor in draft.sources]
         anchors = [
-            anchor_spans(library.tree, [Span(place.path, place.start_line, place.end_line)])[0]
+            anchor_spans(knowledge.tree, [Span(place.path, place.start_line, place.end_line)])[0]
             if place.freshness == "fresh"
             else anchor  # its lines have changed, so the draft arrives stale
-            for anchor, place in zip(claimed, follow(library.tree, claimed), strict=True)
+            for anchor, place in zip(claimed, follow(knowledge.tree, claimed), strict=True)
         ]
         request = AddDraft(draft.text, (), draft.author, draft.key)
-        return keep_draft(project, library, request, draft.id, anchors)
+        return keep_draft(project, knowledge, request, draft.id, anchors)
 
 
-def _as_claim(anchor: Anchor) -> Anchor:
-    """Without the file's hash, only the cited lines themselves can make it fresh."""
+def _without_file_hash(anchor: Anchor) -> Anchor:
+    """Drop an anchor's file hash, so that only the cited lines can make it fresh."""
     lines = redact("\n".join(anchor.lines), anchor.path).split("\n")
     return msgspec.structs.replace(anchor, file_sha256="", lines=lines)

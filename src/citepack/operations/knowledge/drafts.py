@@ -1,4 +1,4 @@
-"""Drafts: adding them, and a person's verdict on them."""
+"""Adds, lists, accepts and rejects drafts: notes from agents that wait for a person's review."""
 
 from typing import Annotated
 
@@ -87,19 +87,19 @@ class RejectDraft(Struct, frozen=True):
 def add_draft(project: Project, request: AddDraft) -> DraftView:
     """Keep a note for a person to review. Saying it again changes nothing."""
     spans = cited_spans(project, request.sources, "draft")
-    with open_knowledge_base(project) as library:
-        anchors = anchor_spans(library.tree, spans)
-        return keep_draft(project, library, request, new_id("draft"), anchors)
+    with open_knowledge_base(project) as knowledge:
+        anchors = anchor_spans(knowledge.tree, spans)
+        return keep_draft(project, knowledge, request, new_id("draft"), anchors)
 
 
 def keep_draft(
-    project: Project, library: KnowledgeBase, request: AddDraft, id: str, anchors: list[Anchor]
+    project: Project, knowledge: KnowledgeBase, request: AddDraft, id: str, anchors: list[Anchor]
 ) -> DraftView:
-    """In the sandbox, whose records are thrown away, a copy goes into the outbox."""
+    """Save a draft unless it exists. The sandbox discards records, so it also uses the outbox."""
     text = note_text(request.text, "draft")
     for known in read_drafts(project.records, None):
         if known.text == text and _cite_the_same(known.sources, anchors):
-            return _views(library, [known])[0]
+            return _views(knowledge, [known])[0]
     draft = Draft(
         id=id,
         created_at=now(),
@@ -111,7 +111,7 @@ def keep_draft(
     )
     if private := sandbox_state(project.location):
         write_outbox(private / OUTBOX_FOLDER, id, json.encode(draft))
-    return _save(project, library, draft)
+    return _save(project, knowledge, draft)
 
 
 def _cite_the_same(known: list[Anchor], new: list[Anchor]) -> bool:
@@ -124,17 +124,17 @@ def _cite_the_same(known: list[Anchor], new: list[Anchor]) -> bool:
 
 @operation(Effect.READS)
 def list_drafts(project: Project, request: ListDrafts) -> DraftList:
-    """Drafts, oldest first; by default those that wait for review."""
-    with open_knowledge_base(project) as library:
+    """List drafts, oldest first; by default those that wait for review."""
+    with open_knowledge_base(project) as knowledge:
         drafts = read_drafts(project.records, request.review_state)
-        return DraftList(_views(library, drafts))
+        return DraftList(_views(knowledge, drafts))
 
 
 @operation(Effect.READS)
 def show_draft(project: Project, request: ShowDraft) -> DraftDetail:
-    """A draft, beside the lines that it cites."""
-    with open_knowledge_base(project) as library:
-        (view,) = _views(library, [_find(project, request.id)])
+    """Show a draft beside the lines that it cites."""
+    with open_knowledge_base(project) as knowledge:
+        (view,) = _views(knowledge, [_find(project, request.id)])
         evidence = [
             DraftExcerpt(
                 span.path,
@@ -144,7 +144,7 @@ def show_draft(project: Project, request: ShowDraft) -> DraftDetail:
             )
             for span in view.sources
             if span.freshness in ("fresh", "stale")
-            for lines in [SourceVersion(span.path, library.tree.lines(span.path)).redacted]
+            for lines in [SourceVersion(span.path, knowledge.tree.lines(span.path)).redacted]
         ]
     return DraftDetail(view, evidence)
 
@@ -154,12 +154,12 @@ def accept_draft(project: Project, request: AcceptDraft) -> DraftView:
     """Turn a draft into a fact."""
     draft = _find_pending(project, request.id)
     given = cited_spans(project, request.sources, "fact") if request.sources else None
-    with open_knowledge_base(project) as library:
-        (view,) = view_drafts(library.tree, [draft])
-        require_note_as_shown(library.tree, view, request.shown, given or ())
-        anchors = anchor_spans(library.tree, given or _unchanged_spans(library, draft))
+    with open_knowledge_base(project) as knowledge:
+        (view,) = view_drafts(knowledge.tree, [draft])
+        require_note_as_shown(knowledge.tree, view, request.shown, given or ())
+        anchors = anchor_spans(knowledge.tree, given or _unchanged_spans(knowledge, draft))
         # Again, since a file may have changed while it was being anchored.
-        require_note_as_shown(library.tree, view, request.shown, given or ())
+        require_note_as_shown(knowledge.tree, view, request.shown, given or ())
         step = FactStep("added", author(project), now(), f"Drafted by {draft.author}.", anchors)
         fact = Fact(
             version=FORMAT,
@@ -169,17 +169,17 @@ def accept_draft(project: Project, request: AcceptDraft) -> DraftView:
             draft=draft.id,
             history=[step],
         )
-        if not library.tree.is_file(fact.path):
-            write_fact(project, library, fact)
+        if not knowledge.tree.is_file(fact.path):
+            write_fact(project, knowledge, fact)
         accepted = structs.replace(
             draft, review_state="accepted", reviewed_by=step.by, reviewed_at=step.at, fact=fact.id
         )
-        return _save(project, library, accepted)
+        return _save(project, knowledge, accepted)
 
 
 @operation(Effect.WRITES, person_only="draft reject")
 def reject_draft(project: Project, request: RejectDraft) -> DraftView:
-    """Set a draft aside. It stays on record, and leaves packs."""
+    """Reject a draft. It stays on record, but no longer appears in packs."""
     rejected = structs.replace(
         _find_pending(project, request.id),
         review_state="rejected",
@@ -187,29 +187,29 @@ def reject_draft(project: Project, request: RejectDraft) -> DraftView:
         reviewed_at=now(),
         reason=note_text(request.reason, "reason") if request.reason.strip() else None,
     )
-    with open_knowledge_base(project) as library:
-        return _save(project, library, rejected)
+    with open_knowledge_base(project) as knowledge:
+        return _save(project, knowledge, rejected)
 
 
-def _unchanged_spans(library: KnowledgeBase, draft: Draft) -> list[Span]:
-    (judged,) = judge_drafts(library.tree, [draft])
+def _unchanged_spans(knowledge: KnowledgeBase, draft: Draft) -> list[Span]:
+    (judged,) = judge_drafts(knowledge.tree, [draft])
     for place in judged.places:
         if place.freshness != "fresh":
             raise RefusedError(
                 "stale_draft",
                 f"{draft.id} cites {place.path}, where {place.reason}.",
-                hint="If it still holds, name today's lines with --source PATH:START-END.",
+                hint="If it is still true, name today's lines with --source PATH:START-END.",
             )
     return judged.spans
 
 
-def _save(project: Project, library: KnowledgeBase, draft: Draft) -> DraftView:
+def _save(project: Project, knowledge: KnowledgeBase, draft: Draft) -> DraftView:
     save_draft(project.records, draft)
-    return _views(library, [draft])[0]
+    return _views(knowledge, [draft])[0]
 
 
-def _views(library: KnowledgeBase, drafts: list[Draft]) -> list[DraftView]:
-    return [with_digest(library.tree, view) for view in view_drafts(library.tree, drafts)]
+def _views(knowledge: KnowledgeBase, drafts: list[Draft]) -> list[DraftView]:
+    return [with_digest(knowledge.tree, view) for view in view_drafts(knowledge.tree, drafts)]
 
 
 def _find(project: Project, typed: str) -> Draft:

@@ -11,7 +11,7 @@ from citepack.knowledge.events import Event, read_events, record_event
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 
-_OURS = ("apply", "undo", "test")
+_RESERVED_KINDS = ("apply", "undo", "test")
 
 
 class AddEvent(Struct, frozen=True):
@@ -39,7 +39,7 @@ def add_event(project: Project, request: AddEvent) -> Event:
     project.refuse_in_sandbox("keep events")
     if not re.fullmatch(r"[\w-]{1,40}", request.kind):
         raise InputError("bad_kind", "An event's kind is one word, such as decision or incident.")
-    if request.kind in _OURS:
+    if request.kind in _RESERVED_KINDS:
         raise InputError("bad_kind", f"Only citepack itself records {request.kind} events.")
     return record_event(
         project.records,
@@ -53,7 +53,7 @@ def add_event(project: Project, request: AddEvent) -> Event:
 
 @operation(Effect.READS)
 def list_events(project: Project, request: ListEvents) -> EventList:
-    """The latest events, newest first."""
+    """List the latest events, newest first."""
     if not 1 <= request.limit <= 1_000_000:
         raise InputError("bad_limit", "The limit must be between 1 and 1,000,000.")
     path = well_formed(project.location.relative(request.path or "."))
@@ -69,7 +69,7 @@ def list_events(project: Project, request: ListEvents) -> EventList:
 
 
 def _utc(text: str) -> str:
-    """A time with no zone is local."""
+    """Convert an ISO 8601 time to UTC. A time with no zone is local."""
     try:
         moment = datetime.fromisoformat(text.strip()).astimezone(UTC)
     except (ValueError, OverflowError) as error:

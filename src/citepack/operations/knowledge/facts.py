@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from citepack.changes.transaction import FileWrite
 from citepack.core import globs, limits
 from citepack.core.errors import Diagnostic, InputError, LimitError
 from citepack.core.identity import new_id, now, sha256_hex
@@ -33,6 +34,7 @@ from citepack.operations.knowledge.shown_digest import (
 from citepack.operations.open_knowledge import open_knowledge_base
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
+from citepack.operations.transactions import write_files
 from citepack.repo.read import read_bytes
 from citepack.repo.redaction import redact
 
@@ -95,60 +97,60 @@ def add_fact(project: Project, request: AddFact) -> FactView:
     """Write down something that the cited lines show. Saying it again changes nothing."""
     spans = cited_spans(project, request.sources, "fact")
     text, key = note_text(request.text, "fact"), note_key(request.key)
-    with open_knowledge_base(project) as library:
-        require_files_as_shown(library.tree, spans, request.shown)
-        if known := _already_known(library, text, key, spans):
-            return _view(library, known)
-        step = FactStep("added", author(project), now(), sources=anchor_spans(library.tree, spans))
-        require_files_as_shown(library.tree, spans, request.shown)  # an editor takes no lock
+    with open_knowledge_base(project) as knowledge:
+        require_files_as_shown(knowledge.tree, spans, request.shown)
+        if known := _already_known(knowledge, text, key, spans):
+            return _view(knowledge, known)
+        step = FactStep(
+            "added", author(project), now(), sources=anchor_spans(knowledge.tree, spans)
+        )
+        require_files_as_shown(knowledge.tree, spans, request.shown)  # an editor takes no lock
         fact = Fact(version=FORMAT, id=new_id("fact"), text=text, key=key, history=[step])
-        return write_fact(project, library, fact)
+        return write_fact(project, knowledge, fact)
 
 
-def write_fact(project: Project, library: KnowledgeBase, fact: Fact) -> FactView:
-    view = _view(library, library.judge([fact])[0])
+def write_fact(project: Project, knowledge: KnowledgeBase, fact: Fact) -> FactView:
+    view = _view(knowledge, knowledge.judge([fact])[0])
     _write(project, fact.path, encode_fact(fact), None)
     return view
 
 
-def _view(library: KnowledgeBase, judged: JudgedFact) -> FactView:
-    return with_digest(library.tree, view_fact(library.tree, judged))
+def _view(knowledge: KnowledgeBase, judged: JudgedFact) -> FactView:
+    return with_digest(knowledge.tree, view_fact(knowledge.tree, judged))
 
 
 def _already_known(
-    library: KnowledgeBase, text: str, key: str | None, spans: list[Span]
+    knowledge: KnowledgeBase, text: str, key: str | None, spans: list[Span]
 ) -> JudgedFact | None:
-    nearby = (
-        library.catalog.facts_by_key([search_keys.file_key(spans[0].path)])
-        if library.catalog
-        else []
-    )
+    if not knowledge.catalog:
+        return None
+    nearby = knowledge.catalog.facts_by_key([search_keys.file_key(spans[0].path)])
     same = [fact for fact in nearby if (claim_of(fact.text), fact.key) == (claim_of(text), key)]
-    holding = (one for one in library.judge(same) if one.freshness in ("fresh", "conflicted"))
+    holding = (one for one in knowledge.judge(same) if one.freshness in ("fresh", "conflicted"))
     return next((one for one in holding if one.spans == spans), None)
 
 
 @operation(Effect.READS)
 def list_facts(project: Project, request: ListFacts) -> FactList:
-    """The facts, oldest first, each checked against today's code."""
+    """List the facts, oldest first, each checked against today's code."""
     under = nfc(project.location.relative(request.path or "."))
-    with open_knowledge_base(project) as library:
-        facts = [fact for fact in library.facts() if request.with_retired or not fact.retired]
+    with open_knowledge_base(project) as knowledge:
+        facts = [fact for fact in knowledge.facts() if request.with_retired or not fact.retired]
         wanted = [
             judged
-            for judged in judge_facts(library.tree, facts)
+            for judged in judge_facts(knowledge.tree, facts)
             if request.freshness in (None, judged.freshness)
             and (under == "." or any(globs.matches(p.path, [under]) for p in judged.places))
         ]
-        return FactList([_view(library, one) for one in wanted], _unreadable(library))
+        return FactList([_view(knowledge, one) for one in wanted], _unreadable(knowledge))
 
 
 @operation(Effect.READS)
 def show_fact(project: Project, request: ShowFact) -> FactDetail:
-    """One fact, with all that has happened to it."""
-    with open_knowledge_base(project) as library:
-        fact = _find(library, request.id)
-        view = _view(library, library.judge([fact])[0])
+    """Show one fact and its history."""
+    with open_knowledge_base(project) as knowledge:
+        fact = _find(knowledge, request.id)
+        view = _view(knowledge, knowledge.judge([fact])[0])
     history = [
         StepView(
             s.action,
@@ -166,44 +168,46 @@ def show_fact(project: Project, request: ShowFact) -> FactDetail:
 def confirm_fact(project: Project, request: ConfirmFact) -> FactView:
     """Record that a fact is true of today's code."""
     given = cited_spans(project, request.sources, "fact") if request.sources else None
-    with open_knowledge_base(project) as library:
-        fact = _find_live(library, request.id)
-        (judged,) = library.judge([fact])
-        view = view_fact(library.tree, judged, with_change=False)
-        require_note_as_shown(library.tree, view, request.shown, given or ())
-        anchors = anchor_spans(library.tree, given) if given else _cite_again(library, judged)
-        require_note_as_shown(library.tree, view, request.shown, given or ())  # as in `add_fact`
+    with open_knowledge_base(project) as knowledge:
+        fact = _find_live(knowledge, request.id)
+        (judged,) = knowledge.judge([fact])
+        view = view_fact(knowledge.tree, judged, with_change=False)
+        require_note_as_shown(knowledge.tree, view, request.shown, given or ())
+        anchors = anchor_spans(knowledge.tree, given) if given else _cite_again(knowledge, judged)
+        require_note_as_shown(knowledge.tree, view, request.shown, given or ())  # as in `add_fact`
         return _append(
-            project, library, fact, FactStep("confirmed", author(project), now(), "", anchors)
+            project, knowledge, fact, FactStep("confirmed", author(project), now(), "", anchors)
         )
 
 
 @operation(Effect.PROPOSES)
 def retire_fact(project: Project, request: RetireFact) -> FactView:
-    """Record that a fact no longer holds. Its file stays."""
+    """Record that a fact is no longer true. Its file stays."""
     reason = note_text(request.reason, "reason") if request.reason.strip() else ""
-    with open_knowledge_base(project) as library:
-        fact = _find_live(library, request.id)
-        return _append(project, library, fact, FactStep("retired", author(project), now(), reason))
+    with open_knowledge_base(project) as knowledge:
+        fact = _find_live(knowledge, request.id)
+        return _append(
+            project, knowledge, fact, FactStep("retired", author(project), now(), reason)
+        )
 
 
-def _cite_again(library: KnowledgeBase, judged: JudgedFact) -> list[Anchor]:
+def _cite_again(knowledge: KnowledgeBase, judged: JudgedFact) -> list[Anchor]:
     for place in judged.places:
         if place.freshness not in ("fresh", "stale"):
             raise InputError(
                 "source_missing",
                 f"{judged.fact.id} can't be confirmed against {place.path}: {place.reason}.",
-                hint="Name what it rests on now with --source PATH:START-END, or retire it.",
+                hint="Name the lines that show it now with --source PATH:START-END, or retire it.",
             )
-    return anchor_spans(library.tree, judged.spans)
+    return anchor_spans(knowledge.tree, judged.spans)
 
 
-def _append(project: Project, library: KnowledgeBase, fact: Fact, step: FactStep) -> FactView:
+def _append(project: Project, knowledge: KnowledgeBase, fact: Fact, step: FactStep) -> FactView:
     old = read_bytes(project.root, fact.path)
     if _parse(fact.path, old).text != fact.text:  # it may have changed since the catalog read it
         raise changed_since_shown(fact.id)
     new = with_step(old, step)
-    view = _view(library, library.judge([_parse(fact.path, new)])[0])
+    view = _view(knowledge, knowledge.judge([_parse(fact.path, new)])[0])
     _write(project, fact.path, new, sha256_hex(old))
     return view
 
@@ -216,9 +220,6 @@ def _parse(path: str, data: bytes) -> Fact:
 
 
 def _write(project: Project, path: str, data: bytes, expected: str | None) -> None:
-    from citepack.changes.transaction import FileWrite
-    from citepack.operations.transactions import write_files
-
     if len(data) > limits.MAX_FILE_BYTES:
         raise LimitError(
             "fact_too_large",
@@ -228,19 +229,19 @@ def _write(project: Project, path: str, data: bytes, expected: str | None) -> No
     write_files(project, [FileWrite(path, data, expected)])
 
 
-def _unreadable(library: KnowledgeBase) -> list[Diagnostic]:
-    return [found for found in library.problems if (found.path or "").startswith(FACTS_FOLDER)]
+def _unreadable(knowledge: KnowledgeBase) -> list[Diagnostic]:
+    return [found for found in knowledge.problems if (found.path or "").startswith(FACTS_FOLDER)]
 
 
-def _find(library: KnowledgeBase, typed: str) -> Fact:
-    for found in _unreadable(library):
+def _find(knowledge: KnowledgeBase, typed: str) -> Fact:
+    for found in _unreadable(knowledge):
         if found.path == f"{FACTS_FOLDER}/{typed}.json":
             raise InputError(found.code, f"{found.path}: {found.message}")
-    return by_id({fact.id: fact for fact in library.facts()}, typed, "fact")
+    return by_id({fact.id: fact for fact in knowledge.facts()}, typed, "fact")
 
 
-def _find_live(library: KnowledgeBase, typed: str) -> Fact:
-    fact = _find(library, typed)
+def _find_live(knowledge: KnowledgeBase, typed: str) -> Fact:
+    fact = _find(knowledge, typed)
     if fact.retired:
         raise InputError("retired_fact", f"{fact.id} is retired.", hint="Add a new fact instead.")
     return fact

@@ -1,4 +1,4 @@
-"""What changed in the code since a page was last confirmed."""
+"""Finds the diffs and commits that changed a page's files since it was last confirmed."""
 
 from contextlib import suppress
 
@@ -35,7 +35,7 @@ class Cause(Struct, frozen=True):
     diff: str | None = None
     """From the version that was confirmed to today's. None when that version can't be had."""
     commits: list[CommitNote] = []
-    """Those that touched the file since, newest first."""
+    """The commits that touched the file since, newest first."""
 
 
 class PageChanges(Struct, frozen=True):
@@ -45,30 +45,28 @@ class PageChanges(Struct, frozen=True):
 
 @operation(Effect.READS)
 def page_changes(project: Project, request: ShowConcept) -> PageChanges:
-    """Why a page is stale, with the diff of each of its first files since it was confirmed."""
-    with open_knowledge_base(project) as library:
-        concept, causes = library.concept(request.id), []
-        record = library.records.of(concept)
+    """Explain why a page is stale, with its first files' diffs since it was confirmed."""
+    with open_knowledge_base(project) as knowledge:
+        concept, causes = knowledge.concept(request.id), []
+        record = knowledge.records.of(concept)
         recorded = record.files if record else None
-        doubts = library.freshness_of(concept).doubts
+        doubts = knowledge.freshness_of(concept).doubts
         renames = renames_in(doubts)
         before = {followed(path, renames): (path, sha) for path, sha in (recorded or {}).items()}
         for number, doubt in enumerate(doubts):
             cause = Cause(doubt.reason, doubt.path)
-            if (
-                doubt.path
-                and not doubt.renamed_to
-                and recorded is not None
-                and number < _MOST_FILES
-            ):
+            is_traceable = recorded is not None and not doubt.renamed_to
+            if doubt.path and is_traceable and number < _MOST_FILES:
                 with suppress(GitError, UnreadableError):
-                    cause = _traced(library.tree, doubt.path, doubt.reason, before.get(doubt.path))
+                    cause = _traced(
+                        knowledge.tree, doubt.path, doubt.reason, before.get(doubt.path)
+                    )
             causes.append(cause)
     return PageChanges(concept.reference, causes)
 
 
 def _traced(tree: SourceFiles, path: str, reason: str, confirmed: tuple[str, str] | None) -> Cause:
-    """A record keeps only a path and a digest, so the version itself is looked for in git."""
+    """Diff a file against its confirmed version, found in git by the digest on record."""
     if confirmed is None:  # new in a folder that the page names
         return Cause(reason, path, _diff(tree, path, None) or None)
     root, spelt, digest = tree.location.root, tree.on_disk(confirmed[0]), confirmed[1]

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from msgspec import structs
 
+from citepack.changes.targets import read_target
+from citepack.changes.transaction import FileWrite
 from citepack.core.errors import Diagnostic, InputError
 from citepack.knowledge.concept import Concept
 from citepack.knowledge.corrections import correction_between, is_undone
@@ -19,22 +20,19 @@ from citepack.operations.knowledge.shown_digest import digest_of
 from citepack.repo.git import GitError, run_git
 from citepack.repo.sparse import NOT_CHECKED_OUT
 
-if TYPE_CHECKING:
-    from citepack.changes.transaction import FileWrite
-
 
 def page_digest(concept: Concept, tree: SourceFiles) -> str | None:
-    """Of the page's bytes and the text of all its files. None when git can't list them."""
+    """Hash the page's bytes and its files' text. Return None when git can't list them."""
     with suppress(GitError):
         return digest_of(concept.reference, concept.sha256, current_hashes(concept, tree)[0])
     return None
 
 
-def hashes_to_confirm(library: KnowledgeBase, concept: Concept, tree: SourceFiles) -> Hashes:
-    """The digests of the page's files in `tree`. Raises `InputError` if it can't be confirmed."""
+def hashes_to_confirm(knowledge: KnowledgeBase, concept: Concept, tree: SourceFiles) -> Hashes:
+    """Hash the page's files in `tree`. Raise `InputError` if the page can't be confirmed."""
     if concept.origin == "packaged":
         raise InputError("read_only_bundle", f"{concept.reference} is part of citepack itself.")
-    stored, record = library.records.stored(concept.reference), library.records.of(concept)
+    stored, record = knowledge.records.stored(concept.reference), knowledge.records.of(concept)
     if isinstance(stored, Diagnostic) and stored.code == "newer_format":
         raise InputError(stored.code, f"{stored.path}: {stored.message}")
     if not (concept.is_tied or record):
@@ -53,46 +51,43 @@ def hashes_to_confirm(library: KnowledgeBase, concept: Concept, tree: SourceFile
 
 
 def confirmed_record(
-    library: KnowledgeBase, concept: Concept, files: Hashes, replaced: Concept | None = None
+    knowledge: KnowledgeBase, concept: Concept, files: Hashes, replaced: Concept | None = None
 ) -> PageRecord:
-    """`replaced` is the page as it stands, when a proposal is about to write `concept` over it."""
-    record, old = new_record(concept, files, confirmed=True), library.records.of(concept)
+    """Make the record that confirms a page. `replaced` is the page that a proposal replaces."""
+    record, old = new_record(concept, files, confirmed=True), knowledge.records.of(concept)
     if old is None:
         return record
     if old.files == files:
         # It stays byte for byte as it is, so that `confirm --all` on two branches merges cleanly.
-        is_settled = old.confirmed and not (old.correction and is_undone(old.correction, concept))
-        return old if is_settled and old.page == concept.reference else record
-    earlier = _as_last_recorded(library, concept) or replaced
+        is_current = old.confirmed and not (old.correction and is_undone(old.correction, concept))
+        return old if is_current and old.page == concept.reference else record
+    earlier = _as_last_recorded(knowledge, concept) or replaced
     return structs.replace(record, correction=earlier and correction_between(earlier, concept))
 
 
-def _as_last_recorded(library: KnowledgeBase, concept: Concept) -> Concept | None:
-    """The page in the last commit that changed its record."""
-    from citepack.knowledge.page import read_page
+def _as_last_recorded(knowledge: KnowledgeBase, concept: Concept) -> Concept | None:
+    """Read the page from the last commit that changed its record."""
+    from citepack.knowledge.page import read_page  # loads YAML, which few callers need
 
-    bundle = next((one for one in library.bundles if one.name == concept.bundle), None)
-    if not (bundle and bundle.prefix and library.tree.location.git_dir):
+    bundle = next((one for one in knowledge.bundles if one.name == concept.bundle), None)
+    if not (bundle and bundle.prefix and knowledge.tree.location.git_dir):
         return None
     own = record_path(concept.reference)
-    path = own if library.tree.is_file(own) else COVERAGE_FILE
+    path = own if knowledge.tree.is_file(own) else COVERAGE_FILE
     with suppress(GitError):
-        if commit := run_git(library.root, "rev-list", "-1", "HEAD", "--", path).decode().strip():
-            data = run_git(library.root, "cat-file", "blob", f"{commit}:./{concept.path}")
+        if commit := run_git(knowledge.root, "rev-list", "-1", "HEAD", "--", path).decode().strip():
+            data = run_git(knowledge.root, "cat-file", "blob", f"{commit}:./{concept.path}")
             return read_page(bundle, f"{concept.id}.md", data).concept
     return None
 
 
-def record_writes(library: KnowledgeBase, records: Iterable[PageRecord]) -> "list[FileWrite]":
-    """The writes for those of the records that differ from what is stored."""
-    from citepack.changes.targets import read_target
-    from citepack.changes.transaction import FileWrite
-
+def record_writes(knowledge: KnowledgeBase, records: Iterable[PageRecord]) -> "list[FileWrite]":
+    """Make the writes for the records that differ from what is stored."""
     writes = []
     for record in {record.page: record for record in records}.values():
-        if record != library.records.stored(record.page):
+        if record != knowledge.records.stored(record.page):
             path = record_path(record.page)
-            present = read_target(library.root, path)
+            present = read_target(knowledge.root, path)
             writes.append(
                 FileWrite(path, encode_record(record), present.sha256 if present else None)
             )

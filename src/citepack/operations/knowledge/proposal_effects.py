@@ -1,4 +1,4 @@
-"""What a proposed change means for the wiki and for facts. Proposals call these under the lock."""
+"""Finds the pages and facts that a proposed change would make stale, and lints its pages."""
 
 from collections.abc import Iterator
 
@@ -18,41 +18,41 @@ from citepack.operations.project import Project
 
 
 def review_changes(project: Project, contents: Contents) -> list[Diagnostic]:
-    """Lint for the pages that `contents` writes, and a warning for each note it would outdate."""
-    with open_knowledge_base(project) as library:
-        after, proposed = library.tree.after(contents), proposed_pages(library, contents)
-        pages = [page for page in library.pages if page.path not in proposed]
+    """Lint the pages that `contents` writes, and warn of each note that it would make stale."""
+    with open_knowledge_base(project) as knowledge:
+        after, proposed = knowledge.tree.after(contents), proposed_pages(knowledge, contents)
+        pages = [page for page in knowledge.pages if page.path not in proposed]
         written = [page for page in proposed.values() if page]
-        linter = Linter(after, [own_bundle(project.root), *library.bundles], [*pages, *written])
+        linter = Linter(after, [own_bundle(project.root), *knowledge.bundles], [*pages, *written])
         return [
             *(found for page in written for found in linter.check(page)),
-            *_outdated_concepts(library, after, pages),
-            *_outdated_facts(library, after, contents),
+            *_outdated_concepts(knowledge, after, pages),
+            *_outdated_facts(knowledge, after, contents),
         ]
 
 
-def proposed_pages(library: KnowledgeBase, contents: Contents) -> dict[str, ParsedPage | None]:
-    """By path; None for a page that goes."""
+def proposed_pages(knowledge: KnowledgeBase, contents: Contents) -> dict[str, ParsedPage | None]:
+    """Parse the pages that `contents` writes, by path. A deleted page is None."""
     pages: dict[str, ParsedPage | None] = {}
     for path, data in contents.items():
-        for bundle in (own_bundle(library.root), *library.bundles):
+        for bundle in (own_bundle(knowledge.root), *knowledge.bundles):
             name = path.removeprefix(bundle.prefix or "")
             if name != path and is_page(bundle, name) and path not in pages:
-                from citepack.knowledge.page import read_page
+                from citepack.knowledge.page import read_page  # loads YAML; few proposals need it
 
                 pages[path] = None if data is None else read_page(bundle, name, data)
     return pages
 
 
 def _outdated_concepts(
-    library: KnowledgeBase, after: SourceFiles, pages: list[ParsedPage]
+    knowledge: KnowledgeBase, after: SourceFiles, pages: list[ParsedPage]
 ) -> Iterator[Diagnostic]:
     for concept in (page.concept for page in pages if page.concept):
         touched = sorted(path for path in after.planned if depends_on(concept, path))
         if not touched or concept.status == "deprecated":
             continue
-        now = library.freshness_of(concept)
-        then = judge_concept(concept, after, library.records.of(concept))
+        now = knowledge.freshness_of(concept)
+        then = judge_concept(concept, after, knowledge.records.of(concept))
         if doubts := [doubt for doubt in then.doubts if doubt not in now.doubts]:
             message = f"The page {concept.reference} will be {then.freshness}: {some_of(doubts)}."
         elif then.freshness == "unknown":
@@ -63,12 +63,12 @@ def _outdated_concepts(
 
 
 def _outdated_facts(
-    library: KnowledgeBase, after: SourceFiles, contents: Contents
+    knowledge: KnowledgeBase, after: SourceFiles, contents: Contents
 ) -> Iterator[Diagnostic]:
     paths = [nfc(path) for path in contents]
     holding = [
         judged.fact
-        for judged in library.judge(library.facts_near(paths))
+        for judged in knowledge.judge(knowledge.facts_near(paths))
         if judged.freshness in ("fresh", "conflicted")
     ]
     for judged in judge_facts(after, holding):

@@ -1,11 +1,11 @@
-"""What a proposal does to pages' records. It confirms only the pages that it was asked to."""
+"""Updates the records of the pages that a proposal writes. It confirms only those it names."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from msgspec import Struct, structs
 
 from citepack.changes.records import PageConfirmation, Proposal
+from citepack.changes.transaction import FileWrite
 from citepack.core.errors import Diagnostic, InputError
 from citepack.core.text import nfc, pluralize, well_formed
 from citepack.knowledge.concept import Concept
@@ -31,9 +31,6 @@ from citepack.operations.knowledge.proposal_effects import proposed_pages
 from citepack.operations.open_knowledge import open_knowledge_base
 from citepack.operations.project import Project
 
-if TYPE_CHECKING:
-    from citepack.changes.transaction import FileWrite
-
 CONFIRMS_PAGE = "confirms_page"
 NOT_CONFIRMED = "page_not_confirmed"
 MAKES_STALE = "makes_concept_stale"
@@ -58,8 +55,8 @@ def confirmations_for(
     faults: list[Diagnostic] = []
     if not names:
         return [], []
-    with open_knowledge_base(project) as library:
-        after, written = library.tree.after(contents), _written_concepts(library, contents)
+    with open_knowledge_base(project) as knowledge:
+        after, written = knowledge.tree.after(contents), _written_concepts(knowledge, contents)
         for typed in names:
             name = nfc(typed).replace("\\", "/").removeprefix("./").removesuffix(".md")
             concept = next((c for c in written if name in (c.reference, nfc(c.path)[:-3])), None)
@@ -68,7 +65,7 @@ def confirmations_for(
                 faults.append(Diagnostic("not_in_proposal", "error", well_formed(message)))
                 continue
             try:
-                files = hashes_to_confirm(library, concept, after)
+                files = hashes_to_confirm(knowledge, concept, after)
                 confirmations[concept.path] = PageConfirmation(concept.path, files)
             except InputError as error:
                 faults.append(Diagnostic(NOT_CONFIRMED, "warning", error.message, concept.path))
@@ -78,13 +75,13 @@ def confirmations_for(
 def changed_under(
     project: Project, contents: Contents, confirmations: Sequence[PageConfirmation]
 ) -> dict[str, list[str]]:
-    """By a page's path, its files that are no longer as the confirmation found them."""
+    """List, by page, the files that changed since the page's confirmation was made."""
     if not confirmations:
         return {}
     changed = {}
-    with open_knowledge_base(project) as library:
-        after = library.tree.after(contents)
-        written = {concept.path: concept for concept in _written_concepts(library, contents)}
+    with open_knowledge_base(project) as knowledge:
+        after = knowledge.tree.after(contents)
+        written = {concept.path: concept for concept in _written_concepts(knowledge, contents)}
         for bound in confirmations:
             today = current_hashes(written[bound.path], after)[0] if bound.path in written else {}
             if paths := sorted({path for path, _ in today.items() ^ bound.files.items()}):
@@ -94,53 +91,53 @@ def changed_under(
 
 def page_notices(project: Project, proposal: Proposal, contents: Contents) -> list[Diagnostic]:
     """Says which pages applying it confirms, and which of the others won't be fresh."""
-    with open_knowledge_base(project) as library:
-        after = library.tree.after(contents)
-        pages = _written_pages(library, proposal, contents)
-        return [found for page in pages for found in _notice(library, after, proposal, page)]
+    with open_knowledge_base(project) as knowledge:
+        after = knowledge.tree.after(contents)
+        pages = _written_pages(knowledge, proposal, contents)
+        return [found for page in pages for found in _notice(knowledge, after, proposal, page)]
 
 
 def _notice(
-    library: KnowledgeBase, after: SourceFiles, proposal: Proposal, page: _WrittenPage
+    knowledge: KnowledgeBase, after: SourceFiles, proposal: Proposal, page: _WrittenPage
 ) -> Iterator[Diagnostic]:
     concept = page.new
     if (files := _confirmed_files(proposal, concept)) is not None:
-        old = page.old and library.records.of(page.old)
+        old = page.old and knowledge.records.of(page.old)
         seen = old.files if old else {}
         paths = sorted(files, key=lambda path: files[path] == seen.get(path))  # the changed first
         more = pluralize(len(paths) - _FILES_NAMED, "more file")
         named = ", ".join([*paths[:_FILES_NAMED], more] if paths[_FILES_NAMED:] else paths)
         message = (
             f"This confirms the page {concept.reference}: "
-            f"whoever applies it vouches that the page is true of {named or 'the code'}."
+            f"whoever applies it states that the page is true of {named or 'the code'}."
         )
         yield Diagnostic(CONFIRMS_PAGE, "warning", message, concept.path)
-    elif concept.status != "deprecated" and (record := _carried_record(library, after, page)):
-        standing = judge_concept(concept, after, record)
-        if standing.freshness != "fresh":
+    elif concept.status != "deprecated" and (record := _carried_record(knowledge, after, page)):
+        state = judge_concept(concept, after, record)
+        if state.freshness != "fresh":
             message = (
-                f"The page {concept.reference} will be {standing.freshness}: "
-                f"{some_of(standing.doubts)}. Editing a page doesn't confirm it; a person does, "
+                f"The page {concept.reference} will be {state.freshness}: "
+                f"{some_of(state.doubts)}. Editing a page doesn't confirm it; a person does, "
                 f"with `citepack knowledge confirm {concept.reference}`."
             )
-            code = MAKES_STALE if standing.is_outdated else NOT_CONFIRMED
+            code = MAKES_STALE if state.is_outdated else NOT_CONFIRMED
             yield Diagnostic(code, "warning", message, concept.path)
 
 
 def page_record_writes(
     project: Project, proposal: Proposal, contents: Contents
 ) -> "list[FileWrite]":
-    """The records that go with the pages that a proposal writes."""
-    with open_knowledge_base(project) as library:
-        after, records = library.tree.after(contents), []
-        for page in _written_pages(library, proposal, contents):
-            is_readable = not isinstance(library.records.stored(page.new.reference), Diagnostic)
+    """Make the record writes that go with the pages that a proposal writes."""
+    with open_knowledge_base(project) as knowledge:
+        after, records = knowledge.tree.after(contents), []
+        for page in _written_pages(knowledge, proposal, contents):
+            is_readable = not isinstance(knowledge.records.stored(page.new.reference), Diagnostic)
             if (files := _confirmed_files(proposal, page.new)) is not None:
-                hashes_to_confirm(library, page.new, after)  # its record may be a newer format's
-                records.append(confirmed_record(library, page.new, files, page.old))
-            elif is_readable and (record := _carried_record(library, after, page)):
+                hashes_to_confirm(knowledge, page.new, after)  # its record may be a newer format's
+                records.append(confirmed_record(knowledge, page.new, files, page.old))
+            elif is_readable and (record := _carried_record(knowledge, after, page)):
                 records.append(record)
-        return record_writes(library, records)
+        return record_writes(knowledge, records)
 
 
 def _confirmed_files(proposal: Proposal, concept: Concept) -> Hashes | None:
@@ -148,12 +145,12 @@ def _confirmed_files(proposal: Proposal, concept: Concept) -> Hashes | None:
 
 
 def _carried_record(
-    library: KnowledgeBase, after: SourceFiles, page: _WrittenPage
+    knowledge: KnowledgeBase, after: SourceFiles, page: _WrittenPage
 ) -> PageRecord | None:
-    """The record of a page that nobody confirms. It vouches for no code that it didn't before."""
+    """Carry over an unconfirmed page's record. It confirms no code that it didn't before."""
     new, old = page.new, page.old
-    record = old and library.records.of(old)
-    if not record and (inherited := library.records.of(new)):
+    record = old and knowledge.records.of(old)
+    if not record and (inherited := knowledge.records.of(new)):
         record = withdrawn(inherited)  # another page's, whose name or files this one takes
     if not record:
         if old or not new.is_tied:
@@ -169,30 +166,30 @@ def _carried_record(
     return structs.replace(record, page=new.reference, files=kept)
 
 
-def _written_concepts(library: KnowledgeBase, contents: Contents) -> list[Concept]:
-    pages = proposed_pages(library, contents).values()
+def _written_concepts(knowledge: KnowledgeBase, contents: Contents) -> list[Concept]:
+    pages = proposed_pages(knowledge, contents).values()
     return [page.concept for page in pages if page and page.concept]
 
 
 def _written_pages(
-    library: KnowledgeBase, proposal: Proposal, contents: Contents
+    knowledge: KnowledgeBase, proposal: Proposal, contents: Contents
 ) -> list[_WrittenPage]:
-    written = _written_concepts(library, contents)
-    before = {concept.path: concept for concept in library.concepts()} if written else {}
+    written = _written_concepts(knowledge, contents)
+    before = {concept.path: concept for concept in knowledge.concepts()} if written else {}
     files = {file.path: file for file in proposal.files}
 
     def earlier(concept: Concept) -> Concept | None:
         file = files[concept.path]
         if file.moved_from or file.before is None:
-            return before.get(file.moved_from or "") or _deleted_twin(concept, before, contents)
+            return before.get(file.moved_from or "") or _moved_from(concept, before, contents)
         return before.get(file.path, concept)  # one whose front matter was broken is no new page
 
     return [_WrittenPage(concept, earlier(concept)) for concept in written]
 
 
-def _deleted_twin(
+def _moved_from(
     concept: Concept, before: Mapping[str, Concept], contents: Contents
 ) -> Concept | None:
-    """A diff may spell a move as a deletion and a new file with the same words."""
+    """Find a deleted page with the same words, since a diff may write a move that way."""
     deleted = (before[path] for path, data in contents.items() if data is None and path in before)
     return next((old for old in deleted if wording_digest(old) == wording_digest(concept)), None)

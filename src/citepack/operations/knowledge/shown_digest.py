@@ -1,4 +1,4 @@
-"""Binding a confirmation to what a person was shown, so that nothing is vouched for unseen.
+"""Ties a confirmation to what a person was shown, so that nothing is confirmed unseen.
 
 A page, a fact and a draft are each shown with a `digest`, and an excerpt with its file's `sha256`.
 A request that confirms one passes these back as `shown`. With none, it is about today's code.

@@ -1,8 +1,10 @@
-"""The ids and names that a person may want to type. No index is opened and nothing is judged."""
+"""Lists ids and names for tab completion. It opens no index and checks no freshness."""
 
 from typing import Literal
 
+from citepack.assistant.task_store import TaskStore
 from citepack.changes.records import HANDOFFS, PROPOSALS, proposal_states
+from citepack.knowledge.drafts import read_drafts
 from citepack.operations.open_knowledge import open_knowledge_base
 from citepack.operations.project import Project
 from citepack.repo.redaction import redact
@@ -23,7 +25,7 @@ _MOST_TASKS = 50
 
 
 def known_names(project: Project, kind: Kind) -> dict[str, str]:
-    """Each with a few words about it."""
+    """Return each name of that kind, with a short description."""
     return {name: redact(words) for name, words in _described(project, kind).items()}
 
 
@@ -43,16 +45,12 @@ def _described(project: Project, kind: Kind) -> dict[str, str]:
         case "handoff":
             return {one.id: one.reason for one in HANDOFFS.all(project.records)}
         case "fact":
-            with open_knowledge_base(project) as library:
-                return {one.id: one.text for one in library.facts() if not one.retired}
+            with open_knowledge_base(project) as knowledge:
+                return {one.id: one.text for one in knowledge.facts() if not one.retired}
         case "concept":
-            with open_knowledge_base(project) as library:
-                return {one.id: one.title for one in library.concepts()}
+            with open_knowledge_base(project) as knowledge:
+                return {one.id: one.title for one in knowledge.concepts()}
         case "draft":
-            from citepack.knowledge.drafts import read_drafts
-
             return {one.id: one.text for one in read_drafts(project.records, "pending")}
         case "task":
-            from citepack.assistant.task_store import TaskStore
-
             return {one.id: one.request for one in TaskStore(project.records).newest(_MOST_TASKS)}

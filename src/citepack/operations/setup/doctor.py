@@ -1,4 +1,4 @@
-"""What is installed and set up, and what each missing part is for."""
+"""The `doctor` operation: checks what is installed and set up, and says how to fix the rest."""
 
 import os
 import platform
@@ -42,7 +42,7 @@ class Part(Struct, frozen=True):
     name: str
     kind: Literal["program", "extra", "setup"]
     status: Literal["ok", "missing", "broken"]
-    """Only a `broken` part is a fault. Without a `missing` one, just its purpose is lost."""
+    """Only a `broken` part is an error. A `missing` one only disables its purpose."""
     purpose: str
     detail: str = ""
     fix: str | None = None
@@ -63,7 +63,7 @@ class MissingPartError(InputError):
 
 @operation(Effect.READS)
 def diagnose(project: Project, request: Diagnose) -> Diagnosis:
-    """Which programs, extras and settings are in place. No service is contacted."""
+    """Check which programs, extras and settings are in place. No service is contacted."""
     program, setup = partial(examine, "program"), partial(examine, "setup")
     parts = [
         program("git", "history, `guard` and `impact --diff`", lambda: _git(project)),
@@ -131,7 +131,7 @@ def _project(project: Project) -> str:
 def _user() -> str:
     load_user_settings()
     path = user_settings_path()
-    return str(path) if path.exists() else f"{path} (absent, so the defaults hold)"
+    return str(path) if path.exists() else f"{path} (absent, so the defaults apply)"
 
 
 def _records(project: Project) -> str:

@@ -64,7 +64,7 @@ def collect_garbage(project: Project, request: GcRequest) -> GcReport:
         raise InputError("bad_age", "The age must be between 0 and 10,000 days.")
     moment = time.time() - request.older_than_days * _DAY
     cutoff = Cutoff(moment, time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(moment)))
-    with transactions(project).locked(), _main_tree_at_rest(project) as at_rest:
+    with transactions(project).locked(), _lock_main_tree(project) as is_idle:
         if interrupted_apply(project):
             raise ConflictError(
                 "unfinished_apply", "An apply is unfinished, so nothing was removed."
@@ -76,7 +76,7 @@ def collect_garbage(project: Project, request: GcRequest) -> GcReport:
             if request.dry_run:
                 connection.execute("SAVEPOINT dry_run")
                 garbage = _delete_records(project, connection, cutoff)
-            versions = _unused_versions(project, connection, shared=at_rest)
+            versions = _unused_versions(project, connection, shared=is_idle)
             unused = [*versions, *garbage.files]
             freed = sum(path.stat().st_size for path in unused)
             if request.dry_run:
@@ -89,8 +89,8 @@ def collect_garbage(project: Project, request: GcRequest) -> GcReport:
 
 
 @contextmanager
-def _main_tree_at_rest(project: Project) -> Iterator[bool]:
-    """Whether the shared versions can be removed.
+def _lock_main_tree(project: Project) -> Iterator[bool]:
+    """Lock the main work tree if possible, and yield whether shared versions may be removed.
 
     The main work tree keeps its undo versions among them, and no record names those of an apply
     that is under way or was interrupted.
@@ -101,10 +101,10 @@ def _main_tree_at_rest(project: Project) -> Iterator[bool]:
     with ExitStack() as held:
         try:
             held.enter_context(project_lock(project.shared_dir).acquire())
-            at_rest = not (project.shared_dir / JOURNAL_FOLDER).exists()
+            is_idle = not (project.shared_dir / JOURNAL_FOLDER).exists()
         except Timeout:
-            at_rest = False
-        yield at_rest
+            is_idle = False
+        yield is_idle
 
 
 def _delete_records(project: Project, connection: sqlite3.Connection, cutoff: Cutoff) -> Garbage:

@@ -60,7 +60,7 @@ class WriteSettings(Struct, frozen=True):
 
 @operation(Effect.READS)
 def suggest_settings(project: Project, request: SuggestSettings) -> SuggestedSettings:
-    """Roles from CODEOWNERS and the workspace's layout, as the text of a `citepack.toml`."""
+    """Suggest a `citepack.toml` with roles from CODEOWNERS and the workspace's layout."""
     paths = {
         path for path in GitListing(project.location).finish().paths if path == well_formed(path)
     }

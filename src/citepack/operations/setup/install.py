@@ -39,10 +39,10 @@ _RECEIPT_FORMAT = 1
 
 class InstallRequest(Struct, frozen=True):
     hosts: tuple[str, ...] = ()
-    """With none: to install, those that are found; to remove, all."""
+    """By default, an install uses the hosts that are found, and a removal all of them."""
     remove: bool = False
     role: str | None = None
-    """To pin. With none, the one that applies already."""
+    """The role to pin; by default, the one that applies already."""
     command: str | None = None
     warn: bool = False
     prompt_pack: bool = False
@@ -71,7 +71,7 @@ class _Receipt(Struct, frozen=True):
 
 @operation(Effect.READS)
 def plan_install(project: Project, request: InstallRequest) -> Installation:
-    """What `install` would change."""
+    """Show what `install` would change."""
     return _plan(project, request)[0]
 
 
@@ -110,7 +110,8 @@ def install(project: Project, request: InstallRequest) -> Installation:
     if changes:
         above = {folder for path in plan.paths for folder in folders_above(path)}
         spent = sorted(above.difference(rewrite.found)) if request.remove else []
-        _receipt_file(project).write_bytes(json.encode(_Receipt(_RECEIPT_FORMAT, rewrite.found)))
+        receipt = _Receipt(_RECEIPT_FORMAT, rewrite.found)
+        (project.state_dir / _RECEIPT_FILE).write_bytes(json.encode(receipt))
         writes = [FileWrite(c.path, rewrite.after[c.path], c.before) for c in changes]
         written = writer.write(writes, spent_folders=spent)
         # Having read the diff is an approval, which the guard asks of these files; --yes isn't.
@@ -164,7 +165,7 @@ def _hosts(project: Project, request: InstallRequest) -> list[Host]:
 
 
 def _role(project: Project, asked: str | None) -> tuple[str | None, list[str]]:
-    """The role to pin, or else the ones to choose from."""
+    """Return the role to pin, or else the roles to choose from."""
     policy = policy_now(project)
     if name := asked or project.role:
         return named_boundary(policy, name).name, []
@@ -205,18 +206,14 @@ def _changes(rewrite: Rewrite) -> list[FileChange]:
 
 
 def _diff(rewrite: Rewrite) -> str:
-    """Redacted, since the lines around ours may hold another server's token."""
+    """Render the changes, redacted: the lines around ours may have another server's token."""
     versions = (*rewrite.before.values(), *rewrite.after.values())
     by_hash = {sha256_hex(data): data for data in versions if data is not None}
     return redact(render_diff(compare(_changes(rewrite), by_hash.__getitem__)))
 
 
-def _receipt_file(project: Project) -> Path:
-    return project.state_dir / _RECEIPT_FILE
-
-
 def _found_before(project: Project) -> Found:
-    file = _receipt_file(project)
+    file = project.state_dir / _RECEIPT_FILE
     try:
         return decode_versioned(file.read_bytes(), _Receipt, _RECEIPT_FORMAT, str(file)).found
     except (FileNotFoundError, DecodeError):
@@ -224,7 +221,7 @@ def _found_before(project: Project) -> Found:
 
 
 def found_hosts(root: Path) -> list[Host]:
-    """Those that the project shows signs of, or that are installed here."""
+    """List the hosts that have files in the project, or that are installed here."""
     return [
         host
         for host in HOSTS.values()

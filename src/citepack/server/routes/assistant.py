@@ -1,4 +1,4 @@
-"""The assistant: chat, refreshing the wiki, and the records of tasks."""
+"""The routes for the assistant: chat, refreshing the wiki, and the records of tasks."""
 
 import asyncio
 from functools import partial

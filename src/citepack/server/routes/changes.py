@@ -1,4 +1,4 @@
-"""Proposals, approvals, handoffs and roles.
+"""The routes for proposals, approvals, handoffs, roles and set-up.
 
 The token stands for the person who started the server, so a call to apply is their confirmation.
 """

@@ -1,4 +1,4 @@
-"""Packs, search, the index and the graph."""
+"""The routes for packs, search, the index and the graph."""
 
 from citepack.operations.evidence import graph
 from citepack.operations.evidence.impact import impact

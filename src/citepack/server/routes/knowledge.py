@@ -1,4 +1,4 @@
-"""The wiki, facts, drafts and events."""
+"""The routes for the wiki, facts, drafts and events."""
 
 from citepack.operations.changes.new_concept import new_concept
 from citepack.operations.knowledge import concepts, drafts, events, facts

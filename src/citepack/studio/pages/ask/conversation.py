@@ -68,7 +68,7 @@ class Conversation:
         self.exchanges = []
 
     async def run(self, visit: Visit, exchange: Exchange) -> None:
-        """`exchange` is the last of `exchanges`."""
+        """Run `ask` for `exchange`, which must be the last of `exchanges`."""
         approver = self.approvals.approver(exchange.set_question, exchange.cancel)
         request = AskRequest(
             exchange.task,

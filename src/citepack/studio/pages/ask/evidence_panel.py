@@ -1,4 +1,4 @@
-"""A pack: the verdict, the budget and the evidence."""
+"""Draws a pack: its verdict, budget, ranked files, notes and excerpts."""
 
 from functools import partial
 
@@ -37,7 +37,7 @@ _VERDICTS: dict[str, tuple[str, Tone]] = {
 }
 
 
-def show_grounds(visit: Visit, pack: Pack, sizes: PromptSizes | None) -> None:
+def show_evidence(visit: Visit, pack: Pack, sizes: PromptSizes | None) -> None:
     with panel():
         with box("stack tight"):
             with box("cluster"):

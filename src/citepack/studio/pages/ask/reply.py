@@ -1,4 +1,4 @@
-"""What came of one request."""
+"""Draws the reply to one request: its answer, proposal, tool calls and approval question."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -98,7 +98,7 @@ def tool_log(calls: Sequence[CallRecord]) -> None:
     if not calls:
         return
     failed = sum(call.status == "error" for call in calls)
-    with folded(pluralize(len(calls), "tool call") + f", {failed} failed" * bool(failed)):
+    with folded(pluralize(len(calls), "tool call") + (f", {failed} failed" if failed else "")):
         for call in calls:
             with box("excerpt"):
                 with box("excerpt-head"):

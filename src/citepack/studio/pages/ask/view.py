@@ -1,4 +1,4 @@
-"""The page: the exchanges, the box to type in, and keeping both current."""
+"""Lays out the Ask page, and redraws its exchanges as their tasks run."""
 
 from functools import partial
 
@@ -9,7 +9,7 @@ from citepack.studio.components import box, button, empty_state, panel, text
 from citepack.studio.dialogs import filling
 from citepack.studio.page import Visit
 from citepack.studio.pages.ask.conversation import Conversation, Exchange
-from citepack.studio.pages.ask.evidence_panel import show_grounds
+from citepack.studio.pages.ask.evidence_panel import show_evidence
 from citepack.studio.pages.ask.reply import show_reply
 
 _REFRESH_SECONDS = 0.15
@@ -35,12 +35,14 @@ class _Ask:
         self._conversation = visit.keep(Conversation)
         self._drawn: dict[Exchange, tuple[ui.element, int]] = {}
         self._chosen: Exchange | None = None
-        self._grounds_of: object = self
+        self._evidence_of: object = self
         with box("ask"):
             with box("talk"):
                 self._log = box("stack", role="log", aria_label="Conversation")
                 self._composer(model)
-            self._grounds = box("stack grounds", tag="aside", aria_label="Evidence", tabindex="0")
+            self._evidence = box(
+                "stack evidence-panel", tag="aside", aria_label="Evidence", tabindex="0"
+            )
 
     def _composer(self, model: str) -> None:
         with box("composer"):
@@ -57,9 +59,10 @@ class _Ask:
                 self._ask = button("Ask", lambda: self._send(self._entry.value), kind="primary")
 
     def _send(self, words: str | None) -> None:
-        if not (words or "").strip() or self._conversation.is_running:
+        task = (words or "").strip()
+        if not task or self._conversation.is_running:
             return
-        exchange = Exchange((words or "").strip())
+        exchange = Exchange(task)
         self._conversation.exchanges.append(exchange)
         self._entry.value, self._chosen = "", None
         self._entry.update()
@@ -67,7 +70,7 @@ class _Ask:
 
     def _choose(self, exchange: Exchange) -> None:
         self._chosen = exchange
-        ui.run_javascript("citepack.reveal('.grounds')")
+        ui.run_javascript("citepack.reveal('.evidence-panel')")
 
     def _cancel(self) -> None:
         for exchange in self._conversation.exchanges:
@@ -93,18 +96,18 @@ class _Ask:
                     await show_reply(self._visit, self._conversation, exchange, choose)
                 if exchange is exchanges[-1]:
                     ui.run_javascript("citepack.reveal('.exchange:last-child')")
-        await self._refresh_grounds(exchanges)
+        await self._refresh_evidence(exchanges)
 
-    async def _refresh_grounds(self, exchanges: list[Exchange]) -> None:
+    async def _refresh_evidence(self, exchanges: list[Exchange]) -> None:
         with_pack = [one for one in exchanges if one.pack]
         shown = self._chosen if self._chosen in with_pack else next(reversed(with_pack), None)
         state = shown and shown.pack and (shown, shown.pack.id, shown.asked_model)
-        if state == self._grounds_of:
+        if state == self._evidence_of:
             return
-        self._grounds_of = state
-        async with filling(self._grounds):
+        self._evidence_of = state
+        async with filling(self._evidence):
             if shown and shown.pack:
-                show_grounds(self._visit, shown.pack, shown.sizes if shown.asked_model else None)
+                show_evidence(self._visit, shown.pack, shown.sizes if shown.asked_model else None)
             else:
                 with panel():
                     advice = "The files and lines that bear on a request appear here, each cited."

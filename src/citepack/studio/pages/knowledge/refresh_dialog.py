@@ -1,4 +1,4 @@
-"""Updating a stale page."""
+"""The dialog that has a stale wiki page updated."""
 
 from threading import Event
 
@@ -15,7 +15,7 @@ from citepack.studio.page import Visit
 
 
 async def refresh_page(visit: Visit, page: ConceptSummary) -> None:
-    """Ends on the Review page, unless nothing is proposed. Closing the dialog cancels."""
+    """Propose an update, and open any proposal for review. Closing the dialog cancels."""
     cancel = Event()
     with dialog(f"Updating “{page.title}”") as window:
         window.on_value_change(cancel.set)

@@ -1,4 +1,4 @@
-"""The page's panels, and what their buttons do."""
+"""The Knowledge page's panels, and what their buttons do."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
@@ -40,7 +40,7 @@ from citepack.studio.page import Visit
 from citepack.studio.pages.knowledge.refresh_dialog import refresh_page
 
 _MOST_EXPLAINED = 8
-"""Of each kind. Looking up a cause takes a moment, and the next move up as these are settled."""
+"""How many notes of each kind are shown at once, since looking up a cause takes a moment."""
 
 
 async def build(visit: Visit) -> None:
@@ -69,7 +69,7 @@ class _Knowledge:
                 with panel("Couldn't be read"):
                     diagnostics(problems)
             if stale or doubtful:
-                note = "The code moved on. Each is beside the change that put it in doubt."
+                note = "The code has changed. Each is shown beside the change that affects it."
                 with panel("Needs a look", note, flush=True):
                     await _first_of(stale, "page", self._stale_page)
                     await _first_of(doubtful, "fact", self._stale_fact)
@@ -278,7 +278,7 @@ async def _first_of(
     for note in notes[:_MOST_EXPLAINED]:
         await draw(note)
     if rest := len(notes[_MOST_EXPLAINED:]):
-        text(f"And {pluralize(rest, f'more {noun}')}, shown as these are settled.", "item muted")
+        text(f"And {pluralize(rest, f'more {noun}')}, shown as these are resolved.", "item muted")
 
 
 def _cause(cause: Cause) -> None:

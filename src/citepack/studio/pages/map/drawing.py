@@ -1,4 +1,4 @@
-"""The picture: lanes and buttons over one SVG of lines."""
+"""Draws the map: a lane for each role and a button for each area, over an SVG of links."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -18,15 +18,19 @@ def draw(found: ProjectMap, choose: Callable[[FileGroup], Awaitable[None]]) -> N
         canvas.style(f"height: {layout.height}px")
         for lane in layout.lanes if has_roles else ():
             yours = lane.owner is not None and lane.owner == found.role
-            with box("lane" + " yours" * yours).style(f"top:{lane.top}px; height:{lane.height}px"):
-                text((lane.owner or "no owner") + " · your role" * yours, "eyebrow")
+            name = lane.owner or "no owner"
+            with box("lane yours" if yours else "lane") as row:
+                row.style(f"top:{lane.top}px; height:{lane.height}px")
+                text(f"{name} · your role" if yours else name, "eyebrow")
         _lines(found, layout)
         for number, area in sorted(
             enumerate(found.areas), key=lambda one: layout.places[one[1].name].left
         ):
             place = layout.places[area.name]
             node = button(_title(area), partial(choose, area)).classes("node")
-            node.classes("changed" * bool(area.changed)).classes("outside" * area.outside)
+            node.classes("changed" if area.changed else "").classes(
+                "outside" if area.outside else ""
+            )
             node.props.update({"data-area": number, "title": area_name(area)})
             node.style(
                 f"left: {100 * place.left / WIDTH:.2f}%; top: {place.top}px; "

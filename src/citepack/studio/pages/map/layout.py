@@ -1,4 +1,4 @@
-"""Where each area goes: a lane for each role, and in it dependents to the left."""
+"""Positions the map's areas: a lane for each role, with dependents to the left."""
 
 from collections.abc import Sequence
 from statistics import fmean
@@ -43,13 +43,14 @@ class MapLayout(Struct, frozen=True):
         x, y, end_y = source.left, source.top + NODE_HEIGHT / 2, target.top + NODE_HEIGHT / 2
         if source.left == target.left:  # out and back, on the side that has room
             side = -1 if x > WIDTH / 2 else 1
-            x += self.node_width * (side > 0)
+            x += self.node_width if side > 0 else 0
             end_y += 10 if y > end_y else -10
             far = x + 38 * side
             return f"M{x:.0f} {y:.0f}C{far:.0f} {y:.0f} {far:.0f} {end_y:.0f} {x:.0f} {end_y:.0f}"
         forwards = source.left < target.left
         near, far = (0, self.node_width) if forwards else (self.node_width, 0)
-        x, y, end_y = x + far, y + 10 * (not forwards), end_y + 10 * (not forwards)
+        drop = 0 if forwards else 10
+        x, y, end_y = x + far, y + drop, end_y + drop
         low, high = sorted((source.left, target.left))
         between = sorted({p.left for p in self.places.values() if low < p.left < high})
         path = f"M{x:.0f} {y:.0f}"
@@ -95,7 +96,9 @@ def lay_out(areas: Sequence[FileGroup], links: Sequence[GroupLink]) -> MapLayout
         rows = max(map(len, stacks))
         for column, names in enumerate(stacks):
             first = top + head + (rows - len(names)) * _ROW / 2
-            for row, name in enumerate(sorted(names, key=lambda n: _pull(n, links, places))):
+            for row, name in enumerate(
+                sorted(names, key=lambda n: _neighbour_height(n, links, places))
+            ):
                 places[name] = Position(margin + column * stride, first + row * _ROW)
         lanes.append(Lane(owner, top, head + rows * _ROW + 2))
         top += lanes[-1].height + _LANE_GAP
@@ -103,7 +106,7 @@ def lay_out(areas: Sequence[FileGroup], links: Sequence[GroupLink]) -> MapLayout
 
 
 def main_links(links: Sequence[GroupLink], areas: Sequence[FileGroup]) -> set[GroupLink]:
-    """All of a few. Of many, each area's heaviest, and the heaviest between any two roles."""
+    """Choose links to draw: all of a few, else the heaviest for each area and pair of roles."""
     if len(links) <= _FEW_LINKS:
         return set(links)
     owner = {area.name: area.owners[0] for area in areas}
@@ -133,11 +136,11 @@ def _columns(areas: Sequence[FileGroup], links: Sequence[GroupLink]) -> dict[str
 
 
 def _depth(owner: str | None, areas: Sequence[FileGroup]) -> float:
-    """Lanes go from the roles that use the most down to those that are used."""
+    """Return a role's mean layer, so that its lane is above those of the roles that it uses."""
     return fmean(area.layer for area in areas if area.owners[0] == owner) if owner else -1
 
 
-def _pull(name: str, links: Sequence[GroupLink], places: dict[str, Position]) -> float:
+def _neighbour_height(name: str, links: Sequence[GroupLink], places: dict[str, Position]) -> float:
     """The mean height of the neighbours placed so far. Sorting by it untangles most lines."""
     ends = ({link.source: link.target, link.target: link.source}.get(name) for link in links)
     tops = [places[end].top for end in ends if end in places]

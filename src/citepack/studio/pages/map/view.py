@@ -1,4 +1,4 @@
-"""Choosing what the map shows, and the words beside the picture."""
+"""The Map page's controls, and its panels for the chosen area and a change's impact."""
 
 from collections.abc import Sequence
 from functools import partial

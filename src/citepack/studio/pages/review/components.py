@@ -1,4 +1,4 @@
-"""What a proposal's view and a handoff's share."""
+"""The components that the proposal view and the handoff view share."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -18,7 +18,7 @@ class Reopen(Protocol):
 
 
 def asked_for(task: str | None) -> None:
-    """The first line of a request, which may be a whole pasted issue."""
+    """Draw a request's first line, and fold the rest, which may be a whole pasted issue."""
     title, _, rest = (task or "").strip().partition("\n")
     if rest:
         with folded(f"Asked: {title[:_TITLE_CHARS].strip()}"):

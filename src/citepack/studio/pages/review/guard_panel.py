@@ -1,4 +1,4 @@
-"""The guard's verdict on the work tree."""
+"""Draws the guard's verdict on the work tree."""
 
 from citepack.core.errors import CitepackError, Diagnostic
 from citepack.core.text import pluralize

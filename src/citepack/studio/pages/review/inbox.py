@@ -1,4 +1,4 @@
-"""The lists, and which of their entries is open below them."""
+"""The Review page's lists of proposals and handoffs, and the view of one handoff."""
 
 from contextlib import suppress
 from functools import partial
@@ -39,20 +39,20 @@ _STATES: dict[str, Tone] = {"open": "accent", "applied": "good", "undone": "neut
 
 
 async def build(visit: Visit) -> None:
-    desk = _Desk(visit)
-    await desk.open(visit.query.get("id"))
-    ui.timer(_WATCH_SECONDS, desk.watch, immediate=False)
+    inbox = _Inbox(visit)
+    await inbox.open(visit.query.get("id"))
+    ui.timer(_WATCH_SECONDS, inbox.watch, immediate=False)
 
 
-class _Desk:
+class _Inbox:
     def __init__(self, visit: Visit) -> None:
         self._visit = visit
         self._limit = _PAGE_OF_ROWS
         self._opened: str | None = None
         self._listed: _Entries = ([], [])
-        with box("desk"):
-            self._lists = box("stack desk-lists")
-            self._detail = box("stack desk-detail")
+        with box("inbox"):
+            self._lists = box("stack inbox-lists")
+            self._detail = box("stack inbox-detail")
 
     async def _entries(self) -> _Entries:
         asked = proposals.ListProposals(self._limit + 1)
@@ -101,7 +101,7 @@ class _Desk:
                     text("None yet.", "item muted small")
                 if rows[self._limit :]:
                     with box("item"):
-                        button("Show older", partial(self._show_older, id), kind="quiet")
+                        button("Show older", self._show_older, kind="quiet")
             with panel("Handoff inbox", flush=True) as actions:
                 with actions:
                     button("Import", self._import, kind="quiet")
@@ -113,19 +113,19 @@ class _Desk:
                 if not inbox:
                     text("No handoff is waiting.", "item muted small")
 
+    async def _show_older(self) -> None:
+        self._limit += _PAGE_OF_ROWS
+        await self.open(self._opened)
+
     def _entry(self, id: str, title: str, opened: str | None) -> ui.element:
         async def choose() -> None:
             await self.open(id)
-            ui.run_javascript("citepack.reveal('.desk-detail')")
+            ui.run_javascript("citepack.reveal('.inbox-detail')")
 
         entry = button(title, choose, kind="quiet").classes("item entry")
         entry.props["aria-current"] = str(id == opened).lower()
         with entry:
             return box("cluster muted small", tag="span")
-
-    async def _show_older(self, id: str | None) -> None:
-        self._limit += _PAGE_OF_ROWS
-        await self.open(id)
 
     async def _paste(self) -> None:
         async def propose(words: str) -> None:
@@ -162,7 +162,7 @@ async def show_handoff(visit: Visit, id: str, reopen: Reopen) -> None:
 
     with panel():
         with box("spread top"):
-            with box("stack tight desk-title"):
+            with box("stack tight inbox-title"):
                 text(view.reason or "A handoff with no reason", "lines", tag="h2")
                 with box("cluster muted small"):
                     badge(view.status, "warn" if view.status == "pending" else "neutral")

@@ -45,7 +45,7 @@ async def show_proposal(visit: Visit, id: str, reopen: Reopen) -> None:
     view = await visit.run(proposals.review, proposals.ReviewRequest(id))
     with panel():
         with box("spread top"):
-            with box("stack tight desk-title"):
+            with box("stack tight inbox-title"):
                 text(view.summary or "A proposal with no summary", "lines", tag="h2")
                 with box("cluster muted small"):
                     status_badge(view)
@@ -95,7 +95,7 @@ class _Actions:
             button("Apply", lambda: self._attempt(self._apply()), kind="primary")
 
     async def _attempt(self, action: Awaitable[str | None]) -> None:
-        """An action gives the proposal to show next, or None when it was called off."""
+        """Run an action, then open the proposal that it returns; None means it was cancelled."""
         try:
             following = await action
         except CitepackError as error:
@@ -139,7 +139,7 @@ class _Actions:
         )
         seen = await self._visit.run(approvals.preview_approval, asked)
         title, yes = _QUESTIONS[waive], "Waive" if waive else "Approve"
-        words = "It is recorded under your git identity, and holds for exactly these contents."
+        words = "It is recorded under your git identity, and covers exactly these contents."
         if not await confirm(title, words, yes, details=details, wide=True):
             return None
         agreed = structs.replace(asked, confirmed="studio", shown=seen.files)
