@@ -46,7 +46,7 @@ class PromptInputs(Struct, frozen=True, kw_only=True):
     given: Sequence[Evidence] = ()
     """What the caller chose. It comes first, and the share for code doesn't limit it."""
     may_pass_total: bool = True
-    """Whether `given` comes on top of the default total. One that the user set always holds."""
+    """Whether `given` comes on top of the default total. One that the user set always applies."""
     evidence: Sequence[Evidence] = ()
     wiki: Wiki = Wiki()
     diff: str = ""

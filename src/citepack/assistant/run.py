@@ -112,7 +112,7 @@ class TaskRun:
 
     @cached_property
     def portal(self) -> "BlockingPortal":
-        """An event loop on a thread of its own, so the caller's thread may have one too."""
+        """An event loop on its own thread, so that the caller's thread may have one too."""
         from anyio.from_thread import start_blocking_portal
 
         return self.cleanup.enter_context(start_blocking_portal())

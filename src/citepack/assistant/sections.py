@@ -52,7 +52,7 @@ def quoted(title: str, text: str, most: int, language: str = "") -> str:
 
 
 def code_section(evidence: Sequence[Evidence], most: int) -> str:
-    """Excerpts in their order. One that doesn't fit loses its last lines, and is cited so."""
+    """Render excerpts in order. One that doesn't fit loses its last lines, and is cited so."""
     room = most - len(_CODE_TITLE) - 1
     shown = []
     for excerpt in evidence:

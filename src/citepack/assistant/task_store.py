@@ -48,7 +48,7 @@ class TaskStore:
         return [self._with_current_status(task) for task in found]
 
     def newest_here(self, most: int) -> list[Task]:
-        """This work tree's own, then those of removed work trees."""
+        """List this work tree's tasks, then those of removed work trees."""
         order = f"ORDER BY {IN_THIS_TREE} DESC, rowid DESC"
         found = self._read(Task, f"tasks WHERE {IN_NO_OTHER_TREE} {order} LIMIT ?", most)
         return [self._with_current_status(task) for task in found]

@@ -90,14 +90,14 @@ class ChunkMatcher:
         stored = self._snapshot.chunks(path)
         return as_ids(stored.terms)[stored.offsets[number] : stored.offsets[number + 1]]
 
-    def chunks_holding(self, path: str, window: bytes) -> list[int]:
+    def chunks_containing(self, path: str, window: bytes) -> list[int]:
         stored = self._snapshot.chunks(path)
-        holders = []
+        matching = []
         position = stored.terms.find(window)
         while position >= 0:
-            holders.append(bisect_right(stored.offsets, position // ID_BYTES) - 1)
-            position = stored.terms.find(window, stored.offsets[holders[-1] + 1] * ID_BYTES)
-        return holders
+            matching.append(bisect_right(stored.offsets, position // ID_BYTES) - 1)
+            position = stored.terms.find(window, stored.offsets[matching[-1] + 1] * ID_BYTES)
+        return matching
 
     def strongest(self, terms_held: Iterable[int]) -> list[int]:
         return sorted(terms_held, key=self.weights.__getitem__, reverse=True)

@@ -40,13 +40,13 @@ class ChunkContext:
     def leaders(self) -> list[int]:
         return sorted(range(len(self.chunks)), key=lambda number: -self.text[number])[:3]
 
-    def holding(self, windows: Iterable[bytes]) -> Values:
-        """For each chunk, how many of the runs of terms it holds; a common run counts less."""
+    def containing(self, windows: Iterable[bytes]) -> Values:
+        """Score each chunk by the runs of terms that it contains; a common run counts less."""
         values = [0.0] * len(self.chunks)
         for window in windows:
-            holders = self.matcher.chunks_holding(self.path, window)
-            for number in holders:
-                values[number] += 1 / len(holders)
+            matching = self.matcher.chunks_containing(self.path, window)
+            for number in matching:
+                values[number] += 1 / len(matching)
         return [value / (1 + value) for value in values]
 
 
@@ -138,15 +138,17 @@ def named_line(view: ChunkContext) -> Values:
 
 
 def error_text(view: ChunkContext) -> Values:
-    return view.holding(window for message in view.matcher.messages for window in message.windows)
+    return view.containing(
+        window for message in view.matcher.messages for window in message.windows
+    )
 
 
 def quoted_code(view: ChunkContext) -> Values:
-    return view.holding(view.matcher.code_windows)
+    return view.containing(view.matcher.code_windows)
 
 
 def title_phrases(view: ChunkContext) -> Values:
-    return view.holding(phrase(view.query.task.parts.title, 2).windows)
+    return view.containing(phrase(view.query.task.parts.title, 2).windows)
 
 
 def beside_match(view: ChunkContext) -> Values:

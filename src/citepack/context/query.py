@@ -38,7 +38,7 @@ def best(scores: Mapping[str, float], count: int) -> list[str]:
 
 
 class FieldMatches:
-    """For each of the task's terms: its rarity, and how strongly each document holds it."""
+    """For each of the task's terms: its rarity, and how strongly each document contains it."""
 
     def __init__(
         self, corpus: Corpus, postings: Mapping[int, Postings], terms: Iterable[int]

@@ -65,7 +65,7 @@ class ShortQuerySelection:
         return list(islice(likely, _MOST_RIVALS))
 
     def matches(self) -> list[Candidate]:
-        """Best first, with the files taking turns."""
+        """Return the relevant chunks, best first, alternating between files."""
         scored = [
             (self._ranking.probabilities[path] ** 0.5 * _REPEAT_DISCOUNT**turn, candidate)
             for path, found in self._matches.items()

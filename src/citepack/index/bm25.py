@@ -16,7 +16,7 @@ class Corpus:
         self._damping = {document: base + slope * length for document, length in lengths.items()}
 
     def strengths(self, postings: Postings) -> dict[int, float]:
-        """How strongly each live document holds a term, from 0 to 1."""
+        """How strongly each live document contains a term, from 0 to 1."""
         damping = self._damping
         values = iter(postings)
         return {

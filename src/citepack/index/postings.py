@@ -1,4 +1,4 @@
-"""An inverted index: for each term, the documents that hold it and how often.
+"""An inverted index: for each term, the documents that contain it and how often.
 
 Search engines count deleted documents in their statistics until they merge, so an updated index
 scores differently from a rebuilt one. This one keeps counts only; `bm25` derives the statistics

@@ -50,7 +50,7 @@ class Catalog(Struct, frozen=True):
     """A hash of the settings that decide what is read."""
     next_document: int = 1
     history: str = ""
-    """Names the commits that the history holds."""
+    """Names the commits that the history contains."""
     updated_at: str = ""
 
 

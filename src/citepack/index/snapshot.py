@@ -182,7 +182,7 @@ class Snapshot:
         return self._row(importers, path) if path in self.files else importers.get(path) or []
 
     def mentioning(self, text: str) -> list[str]:
-        """Every file that holds the words of `text`, sorted; some may spell them otherwise."""
+        """Every file that contains the words of `text`, sorted; some may spell them otherwise."""
         found = self.tables.file_terms.lookup(set(map(term_id, terms(text))), [Field.BODY])
         paths = set(self.files)
         for postings in found[Field.BODY].values():

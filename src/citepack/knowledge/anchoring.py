@@ -56,10 +56,10 @@ def anchor_in(document: SourceVersion, start: int, end: int, digest: str) -> Anc
 
 
 def _definition_hash(document: SourceVersion, span: Range) -> str:
-    holder = document.holder(*span)
-    if holder is None:
+    enclosing = document.enclosing(*span)
+    if enclosing is None:
         return ""
-    return sha256_hex(document.text(holder.signature_start, holder.end_line).encode())
+    return sha256_hex(document.text(enclosing.signature_start, enclosing.end_line).encode())
 
 
 def _is_block(document: SourceVersion, start: int, end: int) -> bool:
@@ -157,12 +157,12 @@ def _is_distinctive(anchor: Anchor) -> bool:
 def _is_in_scope(anchor: Anchor, document: SourceVersion, copy: Range) -> bool:
     if anchor.scope:
         return anchor.scope.matches(document.scope_key(*copy))
-    holder = document.holder(*copy)
-    return (holder.name if holder else "") == anchor.symbol
+    enclosing = document.enclosing(*copy)
+    return (enclosing.name if enclosing else "") == anchor.symbol
 
 
 def _own_copy(anchor: Anchor, document: SourceVersion, copies: list[Range]) -> Range | None:
-    """Which of the copies in the right scope is the one that was cited, if any is."""
+    """Pick the copy that was cited from those in the right scope, if any was."""
     twins = anchor.twins
     if twins and twins.told_by != "symbol":
         alike = [copy for copy in copies if same_neighbours(anchor, document, copy) == 2]

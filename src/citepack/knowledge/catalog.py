@@ -92,7 +92,7 @@ class NoteCatalog:
         return sorted(pages, key=lambda page: page.path)
 
     def facts(self) -> list[Fact]:
-        """All of them, retired ones too, the oldest first."""
+        """Return all facts, retired ones too, the oldest first."""
         facts = self._read(lambda tables: [fact for _, fact in tables.facts.items()])
         return sorted(facts, key=lambda fact: (fact.history[0].at, fact.id))
 
@@ -236,16 +236,16 @@ def _best(
         return {}
     found = tables.terms.lookup(set(map(term_id, terms)), [field])[field]
     scores: dict[int, float] = {}
-    holders: dict[str, dict[int, int]] = {}
+    by_term: dict[str, dict[int, int]] = {}
     for term in sorted(terms):
         values = iter(found[term_id(term)])
-        holders[term] = {d: weight for d, weight in zip(values, values, strict=True) if d in live}
-        rarity = log(1 + len(live) / (len(holders[term]) or 1))
-        for document, weight in holders[term].items():
+        by_term[term] = {d: weight for d, weight in zip(values, values, strict=True) if d in live}
+        rarity = log(1 + len(live) / (len(by_term[term]) or 1))
+        for document, weight in by_term[term].items():
             scores[document] = scores.get(document, 0.0) + weight * rarity
     best = nsmallest(most, scores, key=lambda document: (-scores[document], live[document]))
     return {
-        d: Match(scores[d], {term: held[d] for term, held in holders.items() if d in held})
+        d: Match(scores[d], {term: held[d] for term, held in by_term.items() if d in held})
         for d in best
     }
 

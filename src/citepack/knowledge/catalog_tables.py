@@ -22,7 +22,7 @@ from citepack.knowledge.result_cache import CachedResult
 
 class NoteField(IntEnum):
     CONCEPT = 0
-    """A term's count is the weight of the strongest search field that holds it."""
+    """A term's count is the weight of the strongest search field that contains it."""
     FACT = 1
     KEY = 2
     """Exact keys, such as `file:app/pay.py`."""
@@ -58,7 +58,7 @@ class CatalogEntry(Struct, frozen=True, array_like=True, gc=False):
 
 class Match(Struct, frozen=True):
     score: float
-    """The sum, over the terms that the note holds, of weight times rarity."""
+    """The sum, over the terms that the note contains, of weight times rarity."""
     weights: dict[str, int]
     """The weight of each matching term."""
 

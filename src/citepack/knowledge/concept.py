@@ -90,4 +90,4 @@ class ParsedPage(Struct, frozen=True):
     bundle: str
     is_readable: bool = True
     links: list[Link] = []
-    """An index's links; a concept holds its own."""
+    """An index's links; a concept contains its own."""

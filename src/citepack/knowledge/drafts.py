@@ -44,7 +44,7 @@ def save_draft(records: Database, draft: Draft) -> None:
 
 
 def read_drafts(records: Database, state: ReviewState | None, most: int = -1) -> list[Draft]:
-    """The latest `most`, the oldest of them first."""
+    """Return the latest `most` drafts, the oldest of them first."""
     if not records.exists():
         return []
     with records.read() as connection:

@@ -60,7 +60,7 @@ class Anchor(Struct, frozen=True, kw_only=True, omit_defaults=True):
     file_sketch: str = ""
     """Checksums of a few of the file's lines, by which it is known under another name."""
     symbol: str = ""
-    """The innermost definition that holds the span, or its key path or heading path."""
+    """The innermost definition that contains the span, or its key path or heading path."""
     scope: ScopeKey | None = None
     """None in an anchor that citepack 0.1 wrote."""
     definition_sha256: str = ""

@@ -55,7 +55,7 @@ _LINT_SUMMARIES = {
     "bad_coverage": "The record of a confirmed page can't be read.",
     "bad_fact": "A fact's file can't be read.",
     "newer_format": "A file was written by a newer citepack.",
-    "merge_markers": "A note holds merge markers.",
+    "merge_markers": "A note contains merge markers.",
     "unreadable_page": "A page can't be read.",
     "no_front_matter": "A page has no front matter.",
     "bad_front_matter": "A page's front matter doesn't parse.",

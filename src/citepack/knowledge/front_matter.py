@@ -24,7 +24,7 @@ class FrontMatter(Struct, frozen=True):
 
 
 def read_front_matter(text: str) -> FrontMatter | None:
-    """None when `text`, whose lines end in `\\n`, has no front matter."""
+    """Parse the front matter, or return None if there is none. Lines must end in `\\n`."""
     if not re.match(r"\s*?^---[ \t]*$", text, re.MULTILINE):
         return None
     block = BLOCK.match(text)
@@ -34,7 +34,7 @@ def read_front_matter(text: str) -> FrontMatter | None:
     if len(block[1]) > MAX_CHARS:
         raise YamlError(f"The front matter is over {MAX_CHARS:,} characters.", first_line)
     if line := merge_marker_line(block[1]):
-        raise YamlError("The front matter holds merge markers.", first_line + line - 1)
+        raise YamlError("The front matter contains merge markers.", first_line + line - 1)
     document = YamlDocument(
         block[1],
         "The front matter",
@@ -75,7 +75,7 @@ def _plain_value(node: YamlNode) -> Any:
 
 
 def as_text(value: Any) -> str:
-    """A value as its author typed it. In a list, `- fix: retries` parses as a mapping."""
+    """Write a value as its author typed it. In a list, `- fix: retries` parses as a mapping."""
     if isinstance(value, dict):
         return ", ".join(f"{key}: {as_text(item)}" for key, item in value.items())
     if isinstance(value, list):

@@ -28,7 +28,7 @@ class JsonFormat(Struct, Generic[Content], frozen=True):
             return newer.diagnostic(path)
         except (msgspec.DecodeError, RecursionError) as error:
             if line := merge_marker_line(text):
-                message = f"The file holds merge markers. {self.merge_advice}"
+                message = f"The file contains merge markers. {self.merge_advice}"
                 return Diagnostic("merge_markers", "error", message, path, line)
             cause = re.fullmatch(r"(.*) \(byte (\d+)\)", str(error))
             line = text.encode().count(b"\n", 0, int(cause[2])) + 1 if cause else 1

@@ -152,7 +152,7 @@ class KnowledgeBase:
     def facts_near(self, paths: Sequence[str], listed: Container[str] = ()) -> list[Fact]:
         """The live facts that cite these files, or may have followed their lines into them.
 
-        `listed` holds files that are known to exist, to save looking.
+        `listed` contains files that are known to exist, to save looking.
         """
         if not (self.catalog and self.catalog.summary.facts):
             return []

@@ -35,7 +35,7 @@ class Body(Struct, frozen=True):
 
 
 def read_body(text: str, name: str, first_line: int) -> Body:
-    """`name` is the file's path in its bundle, and `first_line` the line that `text` starts on."""
+    """Parse the body of the page at `name` in its bundle. `text` starts on `first_line`."""
     tokens = _PARSER.parse(text[:MOST_PARSED])
     headings = [
         BodyHeading(int(token.tag[1]), following.content, first_line + token.map[0])

@@ -98,7 +98,7 @@ class PageRecords:
         return found
 
     def problems(self, references: Iterable[str] | None = None) -> list[Diagnostic]:
-        """Why any record can't be read: of these pages, or of all."""
+        """List why records can't be read: those of these pages, or of all."""
         wanted = sorted(self._references) if references is None else references
         found = [self._shared.problem, *map(self.stored, wanted)]
         return [problem for problem in found if isinstance(problem, Diagnostic)]

@@ -62,7 +62,7 @@ def check_concept(concept: Concept, front: FrontMatter) -> list[Diagnostic]:
     if marker and "\n>>>>>>> " in front.body:
         line = front.body_line + front.body.count("\n", 0, marker.start())
         if front.body.count("```", 0, marker.start()) % 2 == 0:
-            message = "The page holds merge markers."
+            message = "The page contains merge markers."
             found.append(Diagnostic("merge_markers", "error", message, concept.path, line))
     return found
 

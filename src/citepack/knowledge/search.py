@@ -36,7 +36,7 @@ class ConceptHit(Struct, frozen=True):
 def find_concepts(
     catalog: NoteCatalog, question: WordQuery, most: int = _CANDIDATES
 ) -> list[ConceptHit]:
-    """The best first."""
+    """Search the catalog's pages, returning the best first."""
     candidates = catalog.best_concepts(question.search_terms, max(most, _CANDIDATES))
     hits = [_score_hit(concept, match, question) for concept, match in candidates]
     return sorted(hits, key=lambda hit: (-hit.score, hit.concept.reference))[:most]

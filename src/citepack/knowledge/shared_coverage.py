@@ -39,7 +39,7 @@ _FILE = JsonFormat(
 def read_json_file(
     tree: SourceFiles, path: str, kind: JsonFormat[Content]
 ) -> Content | Diagnostic | None:
-    """None when there is no such file."""
+    """Parse a committed JSON file, or return None when there is no such file."""
     try:
         return kind.read(path, read_bytes(tree.location.root, path, _MAX_BYTES))
     except UnreadableError as error:
@@ -56,7 +56,7 @@ class SharedCoverage:
 
     @property
     def pages(self) -> dict[str, Hashes]:
-        """By each page's reference."""
+        """The file hashes that are recorded for each page's reference."""
         return self._file.concepts if isinstance(self._file, CoverageFile) else {}
 
     @property

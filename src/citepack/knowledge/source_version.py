@@ -53,7 +53,7 @@ class SourceVersion:
         return FileScopes("", self.lines, [])
 
     def scope_key(self, start: int, end: int) -> ScopeKey:
-        """Identify what holds a span. Between its ends, its own text decides."""
+        """Identify what contains a span. Between its ends, its own text decides."""
         chains = [self.scopes.at(line) for line in self.live_ends(start, end)]
         signatures, ambiguous = [], []
         for index, scope in enumerate(dict.fromkeys(chains[0] + chains[1])):
@@ -79,9 +79,9 @@ class SourceVersion:
         return self.scopes.state(self.live_ends(start, end)[0])
 
     def label(self, start: int, end: int) -> str:
-        """The definition, key path or heading path that holds a span, redacted."""
-        if holder := self.holder(start, end):
-            return redact(holder.name)
+        """The definition, key path or heading path that contains a span, redacted."""
+        if enclosing := self.enclosing(start, end):
+            return redact(enclosing.name)
         return "" if self.definitions else redact(self.scopes.label(*self.live_ends(start, end)))
 
     @cached_property
@@ -113,7 +113,7 @@ class SourceVersion:
         return "\n".join(self.lines[start - 1 : end])
 
     def trimmed(self, start: int, end: int) -> Range:
-        """Without blank lines at its ends."""
+        """Drop the blank lines at a span's ends."""
         while start <= end and not self.stripped[start - 1]:
             start += 1
         while start <= end and not self.stripped[end - 1]:
@@ -149,10 +149,10 @@ class SourceVersion:
     def _counts(self) -> Counter[str]:
         return Counter(self.lines)
 
-    def holder(self, start: int, end: int) -> Definition | None:
+    def enclosing(self, start: int, end: int) -> Definition | None:
         start, end = self.trimmed(start, end)
-        holders = (d for d in self.definitions if d.start_line <= start and end <= d.end_line)
-        return min(holders, key=lambda d: (d.end_line - d.start_line, -len(d.name)), default=None)
+        around = (d for d in self.definitions if d.start_line <= start and end <= d.end_line)
+        return min(around, key=lambda d: (d.end_line - d.start_line, -len(d.name)), default=None)
 
     def edges(self, start: int, end: int) -> tuple[str, str]:
         """The outermost definitions that the span opens, decorators and all, and closes."""

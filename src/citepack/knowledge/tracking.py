@@ -68,7 +68,7 @@ def _refuse_bad_span(tree: SourceFiles, span: Span, document: SourceVersion) -> 
 
 
 def follow(tree: SourceFiles, anchors: Sequence[Anchor], *, far: bool = True) -> list[SpanLocation]:
-    """Each anchor's place today. Without `far`, other files aren't searched."""
+    """Find each anchor's location today. Without `far`, other files aren't searched."""
     anchors = with_scopes(tree, anchors)
     places: dict[int, SpanLocation] = {}
     document = SourceVersion("", [])
@@ -200,7 +200,7 @@ def _similarly_named(tree: SourceFiles, anchors: Iterable[Anchor]) -> list[str]:
 
 
 def _probes(anchor: Anchor) -> list[str]:
-    """Lines of which a file must hold one to be worth a closer look."""
+    """Pick lines of which a file must contain one to be worth a closer look."""
     own = sorted((line.strip() for line in anchor.lines), key=len, reverse=True)[:3]
     return [line for line in (*own, anchor.before, anchor.after) if line]
 

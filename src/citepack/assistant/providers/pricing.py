@@ -7,7 +7,7 @@ _NOT_BILLED_BY_TOKEN = ("ollama", "chatgpt")
 
 
 def estimate_cost(provider: Provider, input_tokens: int, output_tokens: int) -> float | None:
-    """In US dollars at list price, with no discount for caching. None when no price is known."""
+    """Estimate US dollars at list price, ignoring caching. None when no price is known."""
     prices = (provider.settings.input_price, provider.settings.output_price)
     if prices != (None, None):
         return (input_tokens * (prices[0] or 0) + output_tokens * (prices[1] or 0)) / 1_000_000

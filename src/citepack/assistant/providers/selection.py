@@ -47,7 +47,7 @@ class Provider(Struct, frozen=True):
 
 
 def assistant_settings() -> AssistantSettings:
-    """The user's file, with what the environment overrides."""
+    """Load the user's assistant settings, with the environment's overrides."""
     settings = load_user_settings().assistant
     if name := os.environ.get("CITEPACK_PROVIDER"):
         settings = switched(settings, name)

@@ -42,7 +42,7 @@ def unit(vectors: Vectors) -> Vectors:
 
 
 def load_encoder(folder: Path) -> "Encoder":
-    """Loading takes a second, so a process keeps the model until its files change."""
+    """Load the model. That takes a second, so it is cached until its files change."""
     stats = ((folder / name).stat() for name in FILES)
     return _load_cached(folder, " ".join(f"{stat.st_size}:{stat.st_mtime_ns}" for stat in stats))
 
@@ -129,7 +129,7 @@ class Encoder:
 
 
 def _gelu(values: Vectors) -> Vectors:
-    """The usual approximation, since NumPy has no `erf`."""
+    """Compute GELU by the usual approximation, since NumPy has no `erf`."""
     inner = math.sqrt(2 / math.pi) * values * (1 + 0.044715 * values * values)
     result: Vectors = values / 2 * (1 + np.tanh(inner))
     return result

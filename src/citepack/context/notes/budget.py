@@ -30,7 +30,7 @@ Note = TypeVar("Note", ConceptNote, FactView, DraftView, EventNote)
 
 
 class _Room:
-    """Characters to spend, headings included."""
+    """Tracks the characters that are left for notes, counting their headings."""
 
     def __init__(self, left: int) -> None:
         self.left = left
@@ -69,7 +69,7 @@ def with_notes(
     concept_room = MAX_CONCEPT_CHARS - (before - room.left)
     share = int(room.left * _SHORT_NOTES_SHARE) if shown else room.left
     floor = room.left - share
-    holding = room.take([fact for fact in facts if fact.freshness == "fresh"], share)
+    fresh = room.take([fact for fact in facts if fact.freshness == "fresh"], share)
     events = room.take(notes.events_for(paths), room.left - floor)
     drafts = room.take(notes.drafts_for(paths), room.left - floor)
 
@@ -85,7 +85,7 @@ def with_notes(
         pack,
         concepts=[*_with_bodies(shown, pages, room.left), *stale],
         concept_digest=digest,
-        facts=[*holding, *doubtful],
+        facts=[*fresh, *doubtful],
         drafts=drafts,
         events=events,
         omitted=[*room.omitted, *unreadable, *pack.omitted],

@@ -96,7 +96,7 @@ class Notes:
         return [view_fact(self.knowledge.tree, one) for one in judged]
 
     def facts_for(self, paths: Sequence[str], listed_files: Container[str]) -> list[FactView]:
-        """`facts`, then those about these files that are nearest the task."""
+        """Return `facts`, then the facts about these files that best match the task."""
 
         def distance(fact: Fact) -> tuple[int, int]:
             ranks = (paths.index(a.path) for a in fact.citations[0] if a.path in paths)

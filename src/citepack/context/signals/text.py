@@ -128,7 +128,7 @@ def best_chunk_for_title(shortlist: Shortlist) -> SignalScores:
     )
 
 
-def _holders(shortlist: Shortlist, window: bytes) -> list[str]:
+def _files_containing(shortlist: Shortlist, window: bytes) -> list[str]:
     snapshot = shortlist.query.snapshot
     return [path for path in shortlist.probabilities if window in snapshot.chunks(path).terms]
 
@@ -140,9 +140,9 @@ def error_text(shortlist: Shortlist) -> SignalScores:
     for message in shortlist.chunks.messages:
         runs: Scores = {}
         for window in message.windows:
-            holders = _holders(shortlist, window)
-            for path in holders:
-                runs[path] = runs.get(path, 0) + 1 / math.sqrt(len(holders))
+            matching = _files_containing(shortlist, window)
+            for path in matching:
+                runs[path] = runs.get(path, 0) + 1 / math.sqrt(len(matching))
         for path, count in runs.items():
             value = min(1.0, count / min(4, len(message.windows) + 0.5))
             if value > values.get(path, 0):
@@ -153,10 +153,10 @@ def error_text(shortlist: Shortlist) -> SignalScores:
 def title_phrases(shortlist: Shortlist) -> SignalScores:
     values: Scores = {}
     for window in phrase(shortlist.query.task.parts.title, 2).windows:
-        holders = _holders(shortlist, window)
-        for path in holders:
+        matching = _files_containing(shortlist, window)
+        for path in matching:
             values[path] = values.get(path, 0) + math.log(
-                1 + len(shortlist.probabilities) / len(holders)
+                1 + len(shortlist.probabilities) / len(matching)
             )
     return SignalScores(
         against_best(shortlist.query, values), lambda _: "shares phrases with the task"

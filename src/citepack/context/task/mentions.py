@@ -69,7 +69,7 @@ def hashes_in(text: str) -> list[str]:
 
 
 def is_random_hex(word: str) -> bool:
-    """True of most hashes and addresses, and not of a name such as `ed25519`."""
+    """Whether a word looks like a hash or an address, unlike a name such as `ed25519`."""
     match = _HEX.fullmatch(word)
     return match is not None and len(re.findall(r"\d+|\D+", match[1])) > 2
 
@@ -97,7 +97,7 @@ def frames_in(text: str) -> list[SourceLocation]:
 
 
 def messages_in(text: str) -> list[str]:
-    """Error messages and quoted sentences, which the source may hold word for word."""
+    """Error messages and quoted sentences, which the source may contain word for word."""
     errors: list[str] = []
     quotes: list[str] = []
     for line in _lines(text):

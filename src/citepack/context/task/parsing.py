@@ -63,7 +63,7 @@ class ParsedTask(Struct, frozen=True):
 
     @property
     def is_report(self) -> bool:
-        """Whether this describes a problem at length, rather than asking in a sentence or two."""
+        """Whether the task is a report (a problem described at length) and not a short request."""
         return len(self.terms) > _REQUEST_TERMS and bool(
             self.parts.prose.strip() or self.parts.code
         )

@@ -120,7 +120,7 @@ def _confidence(edge: Edge) -> str:
 
 
 def as_mermaid(graph: CodeGraph, paths: Sequence[str], info: GraphInfo) -> str:
-    """Files, or their folders when there are too many edges to draw. Guesses are dotted."""
+    """Draw files, or their folders when there are too many edges. Guesses are dotted."""
     edges = [edge for path in paths for edge in graph.all_edges_from(path, calls=False)]
     arrows = _arrows(edges, None)
     if folded := len(arrows) > MAX_MERMAID_EDGES:

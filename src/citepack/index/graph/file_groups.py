@@ -42,7 +42,7 @@ def group(
 
 
 def group_outside(paths: Iterable[str], folder: str, weights: Mapping[str, int]) -> Areas:
-    """Files beyond `folder`, each in the largest folder that doesn't hold `folder` too."""
+    """Files beyond `folder`, each in the largest folder that doesn't contain `folder` too."""
     areas: Areas = {}
     for path in paths:
         shared = folder
@@ -53,7 +53,7 @@ def group_outside(paths: Iterable[str], folder: str, weights: Mapping[str, int])
 
 
 def layers(names: Iterable[str], links: Mapping[tuple[str, str], int]) -> dict[str, int]:
-    """0 for what depends on nothing, and one more than its dependencies for the rest.
+    """Number the layers: 0 for what depends on nothing, else one more than its dependencies.
 
     A cycle is cut at its lightest link.
     """

@@ -21,7 +21,7 @@ _PATH = r"""(?m)(?:^[ \t]+["']?|[{,]\s*")(/[^\s"']*?)["']?\s*:(?:\s|\{)"""
 _GENERATED_FOR_SERVICE = ("Client", "Stub", "Server", "Servicer", "Grpc")
 
 _MAX_SERVERS = 3  # a route that more files serve than this belongs to none of them
-_MAX_MENTIONS = 300  # nor does a word that more files hold say which of them to read
+_MAX_MENTIONS = 300  # nor does a word that more files contain say which of them to read
 _SPEAKS_RPC = r"(?i)rpc|proto(?!type|col)|pb2?\b|stub|client|\bapi\.|openapi|swagger|request"
 
 

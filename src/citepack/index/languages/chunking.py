@@ -36,7 +36,7 @@ class NamedRange(Struct, gc=False):
     """A definition while its file is being outlined."""
 
     name: str
-    """Empty for a block that only holds definitions, such as a callback."""
+    """Empty for a block that only contains definitions, such as a callback."""
     kind: str
     signature_start: int
     signature_end: int

@@ -1,4 +1,4 @@
-"""Finds a file's definitions by its grammar's table, visiting only nodes that can hold one."""
+"""Finds a file's definitions by its grammar's table, visiting only nodes that can contain one."""
 
 import re
 from bisect import bisect_left
@@ -18,7 +18,7 @@ _CALLABLE = ("function", "method")
 
 
 def inside(_source: ParsedSource, node: Node) -> list[Node]:
-    """The rule for a node that defines nothing itself but may hold definitions."""
+    """The rule for a node that defines nothing itself but may contain definitions."""
     return node.named_children
 
 

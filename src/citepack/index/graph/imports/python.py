@@ -87,7 +87,7 @@ class Imports:
 
     @cached_property
     def _importable(self) -> set[str]:
-        """Every module without its suffix, and every folder that holds one."""
+        """Every module without its suffix, and every folder that contains one."""
         modules = {path.rpartition(".")[0] for path in self._tree.ending(".py", ".pyi", ".pyx")}
         return modules.union(*map(upwards, set(map(folder_of, modules))))
 

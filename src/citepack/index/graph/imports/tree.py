@@ -47,7 +47,7 @@ def child(folder: str, name: str) -> str:
 
 
 def join(folder: str, relative: str) -> str:
-    """Like `child`, for a path that may hold `..`. One that leaves the project starts with it."""
+    """Like `child`, for a path that may have `..`. One that leaves the project starts with it."""
     joined = posixpath.normpath(posixpath.join(folder, relative.replace("\\", "/")))
     return "" if joined == "." else joined
 

@@ -15,7 +15,7 @@ _UNDERLINE = re.compile(r" {0,3}(?:=+|-+)[ \t]*")
 _NOT_PARAGRAPH = re.compile(r"\s*$|    |\t|\s*(?:[-*+>|<]|\d+[.)] |#+ )(?<!\*(?=\S))")
 _HEADING_TAIL = re.compile(r"[ \t](?:#+|\{#[^{}]*\})$")
 _LINK = re.compile(
-    r"(?<!`)(`++)[^`\n]++\1"  # a code span, matched so that what it holds is passed over
+    r"(?<!`)(`++)[^`\n]++\1"  # a code span, matched so that what it contains is passed over
     r"|\[\[(?P<wiki>[^\[\]\n]++)\]\](?!\()"
     r"|\]\(\s*+(?:<(?P<angled>[^<>\n]++)>|(?P<inline>(?:[^\s()]|\([^\s()]*+\))++))"
     r"|^ {0,3}\[(?!\^)[^\[\]\n]++\]:[ \t]*+(?:<(?P<named>[^<>\n]++)>|(?P<bare>\S++))"

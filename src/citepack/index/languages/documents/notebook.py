@@ -1,4 +1,4 @@
-"""Jupyter notebooks: the lines of the raw file that hold each cell's source."""
+"""Jupyter notebooks: the lines of the raw file that contain each cell's source."""
 
 import re
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ def outline(text: str) -> Outline | None:
     for start, end, heading in _sources(text):
         title = heading or title
         if start == end and not chunker.fits(start, end, _MAX_LINE_STRETCH):
-            continue  # this line holds the output too
+            continue  # this line contains the output too
         # Cells that share a line, as in a notebook saved without line breaks, share a chunk.
         chunker.add(max(start, taken + 1), end, title, "cell")
         taken = max(taken, end)

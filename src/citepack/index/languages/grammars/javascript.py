@@ -97,7 +97,7 @@ def _variable(source: ParsedSource, node: Node) -> NamedRange | None:
 
 
 def _member(source: ParsedSource, node: Node) -> NamedRange | None:
-    """A class's field or an object's property, when it holds code."""
+    """A class's field or an object's property, when it contains code."""
     name = next(filter(None, map(node.child_by_field_name, ("name", "property", "key"))), node)
     span = _bound(source, source.text(name).strip("\"'"), name, node.child_by_field_name("value"))
     return span if span and span.body else None

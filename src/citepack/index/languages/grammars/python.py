@@ -50,7 +50,7 @@ def _decorated(source: ParsedSource, node: Node) -> NamedRange | None:
 
 
 def _assignment(source: ParsedSource, node: Node) -> NamedRange | None:
-    """Any name at a module's left margin; when indented, only one in capitals."""
+    """Define a constant: any name at a module's left margin, or an indented one in capitals."""
     match = _ASSIGNED.match(source.data, node.start_byte)
     if match is None:
         return None

@@ -47,7 +47,7 @@ def _macro_rules(source: ParsedSource, node: Node) -> NamedRange:
 
 
 def _macro_block(source: ParsedSource, node: Node) -> list[Node]:
-    """The grammar sees mere tokens in `cfg_if! { fn f() {} }`, so the braces are parsed again."""
+    """Parse a macro's braces again, as the grammar sees only tokens in `cfg_if! { fn f() {} }`."""
     if source.data[node.start_byte] != ord("{"):
         return []
     children = node.children

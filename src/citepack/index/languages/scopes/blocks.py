@@ -63,7 +63,7 @@ class _Open(Struct):
 
 
 def indented_blocks(lines: Sequence[str], skipped: set[int]) -> Iterator[Scope]:
-    """Each line with the more indented lines below it. A `skipped` line opens and ends nothing."""
+    """Yield each line with the more indented lines below it, ignoring `skipped` lines."""
     stack: list[_Open] = []
     last = 0
     for number, line in enumerate(lines, 1):

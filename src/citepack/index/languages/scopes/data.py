@@ -104,7 +104,7 @@ class _Walk:
             self.value(body, 0)
 
     def tables(self, document: Node) -> None:
-        """`[a.b]` below `[[a]]` belongs to that element, although the grammar has them in a row."""
+        """Add TOML tables. `[a.b]` below `[[a]]` belongs to it, though they parse as siblings."""
         elements: list[tuple[str, int]] = []
         counts: Counter[str] = Counter()
         for node in _children(document):
@@ -187,7 +187,7 @@ class _Walk:
         return squeeze(self._source.text(node)).strip("\"'")
 
     def _range(self, node: Node) -> tuple[int, int]:
-        """Without the blank lines and comments at its end, which belong to what follows."""
+        """Return a node's lines, less trailing blanks and comments: they belong to the next."""
         start, end = first_line(node), min(last_line(node), len(self._lines))
         while end > start and self._lines[end - 1].lstrip()[:1] in ("", "#"):
             end -= 1

@@ -36,7 +36,7 @@ class FileScopes:
         self._by_line = _scopes_by_line(self.scopes, len(lines))
 
     def at(self, line: int) -> tuple[Scope, ...]:
-        """The scopes that hold a line, outermost first."""
+        """The scopes that contain a line, outermost first."""
         return self._by_line[line - 1]
 
     def state(self, line: int) -> LineState:
@@ -47,7 +47,7 @@ class FileScopes:
         return "code"
 
     def label(self, start: int, end: int) -> str:
-        """Name what holds all these lines: `Cart.total`, `jobs.test.steps[2]`, `Usage > Flags`."""
+        """Name the scope of these lines: `Cart.total`, `jobs.test.steps[2]`, `Usage > Flags`."""
         return _label([scope for scope in self.at(start) if end <= scope.end_line])
 
     def labelled(self, label: str) -> list[Scope]:
