@@ -122,7 +122,7 @@ def test_an_endless_loop_a_flood_and_a_dead_kernel_lose_nothing(learner, monkeyp
     assert learner.do("input()").error_name == "StdinNotImplementedError"
 
     deaf = "import signal, time\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\ntime.sleep(600)"
-    monkeypatch.setattr("citepack.lessons.running.kernel._SECONDS_TO_OBEY", 0.2)
+    monkeypatch.setattr("citepack.lessons.running.kernel._INTERRUPT_SECONDS", 0.2)
     assert "had to be killed" in learner.do(deaf, timeout=1).message
     dying = learner.run(learner.add(""), "import os\nos._exit(3)").cell
     assert (dying.run.status, dying.source) == ("died", "import os\nos._exit(3)")
