@@ -13,7 +13,7 @@ from citepack.operations.assistant.tasks import FindThread, Thread, find_thread
 
 @click.command("ask")
 @click.argument("task", nargs=-1, required=True)
-@click.option("--continue", "-c", "go_on", is_flag=True, help="Follow up the last request.")
+@click.option("--continue", "-c", "continues", is_flag=True, help="Follow up the last request.")
 @click.option("--after", metavar="TASK_ID", help="Follow up that request.")
 @click.option("--dry-run", is_flag=True, help="Print the prompt, and send nothing.")
 def command(task: tuple[str, ...], continues: bool, after: str | None, dry_run: bool) -> None:
