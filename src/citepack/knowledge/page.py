@@ -11,11 +11,7 @@ from citepack.core.yaml_nodes import YamlError
 from citepack.knowledge import page_rules
 from citepack.knowledge.bundles import GUIDE, Bundle
 from citepack.knowledge.concept import Concept, ParsedPage, Trust
-from citepack.knowledge.front_matter import (
-    FrontMatter,
-    as_text,
-    read_front_matter,
-)
+from citepack.knowledge.front_matter import FrontMatter, as_text, read_front_matter
 from citepack.knowledge.page_body import Body, read_body
 from citepack.repo.redaction import redact
 

@@ -8,12 +8,7 @@ from citepack.cli.output import emit
 from citepack.cli.views.knowledge import typed_text
 from citepack.core.text import one_line, pluralize
 from citepack.knowledge.events import Event
-from citepack.operations.knowledge.events import (
-    AddEvent,
-    ListEvents,
-    add_event,
-    list_events,
-)
+from citepack.operations.knowledge.events import AddEvent, ListEvents, add_event, list_events
 
 
 @click.group("event", cls=Group)

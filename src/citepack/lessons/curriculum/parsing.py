@@ -14,12 +14,7 @@ from citepack.core.yaml_nodes import YamlDocument, YamlError, YamlNode
 from citepack.knowledge.scaffold import slug
 from citepack.lessons.curriculum.blocks import read_blocks
 from citepack.lessons.curriculum.diagnostics import LessonDiagnostics
-from citepack.lessons.curriculum.tasks import (
-    read_check,
-    read_exercise,
-    read_prediction,
-    read_quiz,
-)
+from citepack.lessons.curriculum.tasks import read_check, read_exercise, read_prediction, read_quiz
 from citepack.lessons.model import (
     DEFAULT_TIMEOUT,
     MAX_CELLS,

@@ -7,13 +7,7 @@ from msgspec import Meta, Struct, json, structs
 from citepack.core.errors import InputError, RefusedError
 from citepack.core.identity import new_id, now, stable_id
 from citepack.core.types import Span
-from citepack.knowledge.drafts import (
-    Draft,
-    judge_drafts,
-    read_drafts,
-    save_draft,
-    view_drafts,
-)
+from citepack.knowledge.drafts import Draft, judge_drafts, read_drafts, save_draft, view_drafts
 from citepack.knowledge.fact import FORMAT, Anchor, Fact, FactStep
 from citepack.knowledge.knowledge_base import KnowledgeBase
 from citepack.knowledge.sanitize import note_key, note_text

@@ -10,12 +10,7 @@ from citepack.core.errors import Diagnostic, InputError
 from citepack.core.text import nfc, pluralize, well_formed
 from citepack.knowledge.concept import Concept
 from citepack.knowledge.corrections import wording_digest
-from citepack.knowledge.coverage import (
-    current_hashes,
-    followed,
-    judge_concept,
-    renames_in,
-)
+from citepack.knowledge.coverage import current_hashes, followed, judge_concept, renames_in
 from citepack.knowledge.findings import some_of
 from citepack.knowledge.knowledge_base import KnowledgeBase
 from citepack.knowledge.page_records import PageRecord, new_record, withdrawn

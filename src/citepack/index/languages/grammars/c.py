@@ -7,11 +7,7 @@ from tree_sitter import Node
 from citepack.index.languages.callsites import callee
 from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.definitions import inside, named, span_of
-from citepack.index.languages.syntax import (
-    Grammar,
-    ParsedSource,
-    child_of_type,
-)
+from citepack.index.languages.syntax import Grammar, ParsedSource, child_of_type
 
 _BLOCKS = (
     "namespace_definition declaration_list linkage_specification friend_declaration "

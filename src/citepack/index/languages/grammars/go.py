@@ -9,12 +9,7 @@ from citepack.index.languages.callsites import callee
 from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.definitions import inside, named, span_of
 from citepack.index.languages.outline import Definition, Import
-from citepack.index.languages.syntax import (
-    Grammar,
-    ParsedSource,
-    child_of_type,
-    first_line,
-)
+from citepack.index.languages.syntax import Grammar, ParsedSource, child_of_type, first_line
 
 
 def _method(source: ParsedSource, node: Node) -> NamedRange:

@@ -10,10 +10,7 @@ from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.definitions import block_span, inside, named, span_of, titled
 from citepack.index.languages.grammars.javascript_imports import imports
 from citepack.index.languages.outline import Call
-from citepack.index.languages.syntax import (
-    Grammar,
-    ParsedSource,
-)
+from citepack.index.languages.syntax import Grammar, ParsedSource
 
 _BLOCKS = (
     "lexical_declaration variable_declaration expression_statement statement_block "

@@ -10,13 +10,7 @@ from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.definitions import inside, span_of
 from citepack.index.languages.grammars.python_bodies import without_short_bodies
 from citepack.index.languages.outline import Definition, Import
-from citepack.index.languages.syntax import (
-    Grammar,
-    ParsedSource,
-    blank,
-    first_line,
-    last_line,
-)
+from citepack.index.languages.syntax import Grammar, ParsedSource, blank, first_line, last_line
 
 _BLOCKS = (
     "block if_statement elif_clause else_clause try_statement except_clause finally_clause "

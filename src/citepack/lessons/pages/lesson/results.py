@@ -3,15 +3,7 @@
 from citepack.lessons.citations import LessonExcerpt
 from citepack.lessons.model import Card, CellOutput, CellRun, ExerciseVerdict, Hint, Intro
 from citepack.studio.code import code, excerpt, prose
-from citepack.studio.components import (
-    Tone,
-    box,
-    freshness_badge,
-    notice,
-    sentence,
-    table,
-    text,
-)
+from citepack.studio.components import Tone, box, freshness_badge, notice, sentence, table, text
 from citepack.studio.page import Visit
 
 _TONES: dict[str, Tone] = {"passed": "good", "failed": "warn", "self_check": "neutral"}
