@@ -19,7 +19,7 @@ CLIENTS = 20
 PACKS_EACH = 5
 HUNG_CALLS = 20
 ROUNDS = 15
-MOST_SLOWDOWN = 1.5
+MAX_SLOWDOWN = 1.5
 TASKS = [
     "Where are errors turned into a response?",
     "The configuration is not loaded from the environment",
@@ -93,7 +93,7 @@ def main(root: str) -> int:
         errors = crowd(studio)
         print(f"{CLIENTS} clients, warm: ", end="")
         errors += crowd(studio)
-        return int(beside_hung_calls(studio, model) > MOST_SLOWDOWN or errors > 0)
+        return int(beside_hung_calls(studio, model) > MAX_SLOWDOWN or errors > 0)
 
 
 if __name__ == "__main__":

@@ -36,8 +36,8 @@ Value = TypeVar("Value")
 
 CORRECTIONS = 2
 _LONGEST_WAIT_SECONDS = 20
-_MOST_CALLS_A_STEP = 8
-_MOST_FAULTS_SHOWN = 12
+_MAX_CALLS_A_STEP = 8
+_MAX_FAULTS_SHOWN = 12
 _LAST_STEP = "\n\n[No more tool calls are allowed. Give your final reply now.]"
 
 
@@ -236,9 +236,9 @@ def _redacted(run: TaskRun, message: Message) -> Message:
 
 
 def _outcomes(toolbox: Toolbox, message: Message, *, is_last: bool) -> list[Message]:
-    too_many = f"Error (too_many_calls): make up to {_MOST_CALLS_A_STEP} calls at a time."
+    too_many = f"Error (too_many_calls): make up to {_MAX_CALLS_A_STEP} calls at a time."
     outputs = [
-        toolbox.call(call) or "(no output)" if number < _MOST_CALLS_A_STEP else too_many
+        toolbox.call(call) or "(no output)" if number < _MAX_CALLS_A_STEP else too_many
         for number, call in enumerate(message.calls)
     ]
     if is_last:
@@ -251,7 +251,7 @@ def _outcomes(toolbox: Toolbox, message: Message, *, is_last: bool) -> list[Mess
 
 def _correction(faults: Sequence[Diagnostic]) -> str:
     lines = ["That reply can't be used, and nothing was changed:"]
-    for fault in faults[:_MOST_FAULTS_SHOWN]:
+    for fault in faults[:_MAX_FAULTS_SHOWN]:
         path = f" in {fault.path}" if fault.path else ""
         line = f" line {fault.line}" if fault.line else ""
         lines.append(f"- {fault.code}{path}{line}: {fault.message}")

@@ -12,7 +12,7 @@ from citepack.context.scope import without_paths
 from citepack.context.signals.signal import listed
 from citepack.index.languages.outline import Chunk
 
-_MOST_FILES = 10
+_MAX_FILES = 10
 _LEAST_FILE_PROBABILITY = 0.004
 # A signal, the value from which it is given as a reason, and that reason.
 _REASONS = (
@@ -39,7 +39,7 @@ class Candidate(Struct, frozen=True):
 
 
 class ChunkRanking:
-    def __init__(self, ranking: Ranking, most_files: int = _MOST_FILES) -> None:
+    def __init__(self, ranking: Ranking, most_files: int = _MAX_FILES) -> None:
         self.ranking = ranking
         self._values: dict[str, dict[str, list[float]]] = {}
         self.by_file = {
@@ -47,7 +47,7 @@ class ChunkRanking:
             for path, probability in islice(ranking.probabilities.items(), most_files)
             if probability >= _LEAST_FILE_PROBABILITY
             or path in ranking.boosts
-            or most_files > _MOST_FILES
+            or most_files > _MAX_FILES
         }
 
     def values(self, path: str) -> dict[str, list[float]]:

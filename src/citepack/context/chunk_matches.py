@@ -15,7 +15,7 @@ from citepack.index.terms import ID_BYTES, Vocabulary, as_ids, term_id, terms
 _USUAL_CHUNK_TERMS = 120
 _WINDOW_TERMS = 3
 _CODE_TERMS = 5
-_MOST_CODE_WINDOWS = 40
+_MAX_CODE_WINDOWS = 40
 
 
 class FileMatches(Struct, frozen=True):
@@ -81,7 +81,7 @@ class ChunkMatcher:
         """Runs of terms from the task's code, which may have been copied out of the source."""
         lines = dict.fromkeys(self._code.split("\n"))
         windows = (window for line in lines for window in phrase(line, _CODE_TERMS).windows[::3])
-        return list(islice(windows, _MOST_CODE_WINDOWS))
+        return list(islice(windows, _MAX_CODE_WINDOWS))
 
     def ids_of(self, text: str) -> list[int]:
         return as_ids(self._vocabulary.encode(text)).tolist()

@@ -25,7 +25,7 @@ from citepack.policy.boundary import Boundary
 if TYPE_CHECKING:  # a project without notes never loads them
     from citepack.context.notes.pack_notes import PackNotes
 
-_MOST_FILES = 20
+_MAX_FILES = 20
 _OMISSIONS_A_REASON = 10
 _ROLE_SHARE = 0.3
 _NOTES_SHARE = 0.45
@@ -45,7 +45,7 @@ def build_pack(
 ) -> Pack:
     snapshot = citer.snapshot
     retrieval = notes.verdict(ranking) if notes else judge(ranking)
-    ranked = list(islice(ranking.probabilities, _MOST_FILES if retrieval.top_hit else 0))
+    ranked = list(islice(ranking.probabilities, _MAX_FILES if retrieval.top_hit else 0))
     pack = Pack(
         id=stable_id("pack"),
         task=task,

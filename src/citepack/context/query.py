@@ -24,7 +24,7 @@ Scores = dict[str, float]
 
 _SIMILAR_COMMITS = 40
 _BEST_OF_KIND = 6
-_MOST_NAMESAKES = 40
+_MAX_NAMESAKES = 40
 _MODULE_FILES = ("__init__.py", "index.js", "index.ts", "mod.rs")
 _BUILT_FROM = (".ts", ".tsx", "/index.js", "/index.ts")
 _MODULE_ENDINGS = (".py", ".js", ".ts", ".tsx", ".rs", ".java", ".kt", ".rb", ".php", ".cs")
@@ -206,9 +206,7 @@ class Query:
         most = max(shared.values(), default=0)
         paths = [path for path, count in shared.items() if count == most]
         return [
-            NamedFile(path, place, 1 / len(paths))
-            for path in paths
-            if len(paths) <= _MOST_NAMESAKES
+            NamedFile(path, place, 1 / len(paths)) for path in paths if len(paths) <= _MAX_NAMESAKES
         ]
 
     def modules_named(self, parts: tuple[str, ...]) -> list[NamedFile]:

@@ -78,7 +78,7 @@ EITHER_WAY = frozenset(
 Readings = dict[str, SignalScores]
 
 _SHORTLIST = 30
-_MOST_REASONS = 3
+_MAX_REASONS = 3
 _WORD_FOR_WORD = 0.4
 _FIRST = 8.0  # a lead in score that the other signals hardly ever make up
 
@@ -154,7 +154,7 @@ class Ranking:
         shares = self._shares(path)
         for name in sorted(shares, key=shares.__getitem__, reverse=True):
             why = self.signal_scores[name].why
-            if why and shares[name] > 0 and len(reasons) < _MOST_REASONS:
+            if why and shares[name] > 0 and len(reasons) < _MAX_REASONS:
                 reason = why(path)
                 if all(reason.partition("`")[0] != other.partition("`")[0] for other in reasons):
                     reasons.append(reason)

@@ -16,7 +16,7 @@ from citepack.index.languages.registry import language_of
 _OF_THE_FILES_BEST = 0.6
 _OF_THE_BEST = 0.4
 _RIVAL_PROBABILITY = 0.15  # of the top file's
-_MOST_RIVALS = 3
+_MAX_RIVALS = 3
 _FILES_FOR_USES = 10
 _REPEAT_DISCOUNT = 0.7  # so that one file doesn't take the whole budget
 _NEAR_THE_LINE = 0.5
@@ -62,7 +62,7 @@ class ShortQuerySelection:
         likely = (
             path for path, found in self._matches.items() if found and probabilities[path] >= least
         )
-        return list(islice(likely, _MOST_RIVALS))
+        return list(islice(likely, _MAX_RIVALS))
 
     def matches(self) -> list[Candidate]:
         """Return the relevant chunks, best first, alternating between files."""

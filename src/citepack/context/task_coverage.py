@@ -19,7 +19,7 @@ _PRESUMES = (
     r"\b(?:fix\w*|bugs?|errors?|fail\w*|crash\w*|broken|wrong|update|change|edit|bump|refactor"
     r"|rename|move|remove|delete|explain|why|what|how|where|in|from)\b|고쳐|수정|오류|삭제|에서"
 )
-_MOST_WORDS = 40
+_MAX_WORDS = 40
 
 
 class TaskCoverage(Struct, frozen=True):
@@ -112,7 +112,7 @@ def _is_meant_as_a_file(path: str) -> bool:
 
 def _distinctive_words(query: Query, text: str) -> list[str]:
     task = query.task
-    for place in task.paths[:_MOST_WORDS]:
+    for place in task.paths[:_MAX_WORDS]:
         if language_of(place.path):
             text = text.replace(place.path, " ")
     if not task.is_report:
@@ -121,4 +121,4 @@ def _distinctive_words(query: Query, text: str) -> list[str]:
     words = (word.decode() for word in dict.fromkeys(split_words(text)))
     hashes = query.cited_commits.values()
     distinctive = (word for word in words if word.lower() not in filler and word not in hashes)
-    return [word for word in distinctive if not word.isdigit() and word_terms(word)][:_MOST_WORDS]
+    return [word for word in distinctive if not word.isdigit() and word_terms(word)][:_MAX_WORDS]

@@ -13,8 +13,8 @@ from citepack.index.terms import Vocabulary, as_ids, term_id
 from citepack.repo.git import run_git
 from citepack.repo.redaction import redact
 
-MOST_COMMITS = 10_000
-_MOST_FILES = 20  # a wider commit says nothing about any one file
+MAX_COMMITS = 10_000
+_MAX_FILES = 20  # a wider commit says nothing about any one file
 _MESSAGE_CHARS = 2_000
 _SUBJECT_CHARS = 100
 # Plumbing, so that the user's log settings can't change the output.
@@ -27,7 +27,7 @@ _DESCRIBE = (
 def update_history(tables: Tables, root: Path, head: str | None) -> None:
     """Make the stored commits exactly the latest ancestors of `head`. Raises `GitError`."""
     listed = (
-        run_git(root, "rev-list", "--no-merges", f"-n{MOST_COMMITS}", head, "--") if head else b""
+        run_git(root, "rev-list", "--no-merges", f"-n{MAX_COMMITS}", head, "--") if head else b""
     )
     shas = listed.decode().split()
     known = tables.known_commits[SINGLE_ROW]
@@ -71,7 +71,7 @@ def _describe(root: Path, shas: list[str]) -> Iterator[tuple[Commit, str]]:
         if len(subject) > _SUBJECT_CHARS:
             subject = truncate_words(subject, _SUBJECT_CHARS) + " …"
         yield (
-            Commit(sha, subject, paths if len(paths) <= _MOST_FILES else []),
+            Commit(sha, subject, paths if len(paths) <= _MAX_FILES else []),
             message[:_MESSAGE_CHARS],
         )
 

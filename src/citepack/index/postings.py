@@ -23,7 +23,7 @@ _FIELD_BITS = 2
 _BUCKET_BITS = 12
 _BUCKETS = 1 << _BUCKET_BITS
 _SMALL_SEGMENT_BYTES = 512 * 1024
-_MOST_SMALL_SEGMENTS = 6
+_MAX_SMALL_SEGMENTS = 6
 _decode_numbers = msgpack.Decoder(list[int]).decode
 
 
@@ -117,7 +117,7 @@ class TermIndex:
         summaries = {number: summary for number, summary in summaries.items() if alive[number]}
         merging = {number for number in summaries if 2 * len(alive[number]) < len(held[number])}
         small = {n for n, summary in summaries.items() if summary.size < _SMALL_SEGMENT_BYTES}
-        if len(small) > _MOST_SMALL_SEGMENTS:
+        if len(small) > _MAX_SMALL_SEGMENTS:
             merging |= small
         if merging:
             documents = [document for number in merging for document in alive[number]]

@@ -21,7 +21,7 @@ from citepack.repo.ignore import IGNORE_FILE
 from citepack.repo.read import MISSING, KnownVersion, SourceFile, UnreadableError, read_source
 
 _Rows = dict[tuple[str, int | str], Any]
-_MOST_ROWS_KEPT = 1_000
+_MAX_ROWS_KEPT = 1_000
 
 
 class OutdatedFileError(Exception):
@@ -51,7 +51,7 @@ class IndexContents:
 
     def recent_rows(self) -> _Rows:
         """Rows that earlier calls decoded: one task after another tends to need the same ones."""
-        if len(self._rows) > _MOST_ROWS_KEPT:
+        if len(self._rows) > _MAX_ROWS_KEPT:
             self._rows = {}
         return self._rows
 

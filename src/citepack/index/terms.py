@@ -25,7 +25,7 @@ _WORD_BYTES = bytes(
 _ASCII_PARTS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _CJK = "\u1100-\u11ff\u3041-\u30fa\u30fc-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufaff"
 _LONGEST_WORD = 80  # longer ones are data
-_MOST_WORDS_REMEMBERED = 500_000
+_MAX_WORDS_REMEMBERED = 500_000
 _NOT_TERMS = frozenset(
     [
         *"the of to an and is it be this that self".split(),
@@ -90,7 +90,7 @@ class Vocabulary(dict[bytes, bytes]):
 
     def trim(self) -> None:
         """Bound the memory that a very large repository's words take."""
-        if len(self) > _MOST_WORDS_REMEMBERED:
+        if len(self) > _MAX_WORDS_REMEMBERED:
             self.clear()
 
 

@@ -26,7 +26,7 @@ _WORTH_WORKERS_BYTES = 600_000
 _FILE_OVERHEAD_BYTES = 1_000
 _SEGMENT_BYTES = 12_000_000  # bounds a worker's memory
 _JOBS_A_MESSAGE = 24
-_MOST_WORKERS = 16
+_MAX_WORKERS = 16
 
 
 class AnalysedBatch(Struct, frozen=True):
@@ -38,7 +38,7 @@ class AnalysedBatch(Struct, frozen=True):
 def analysing(root: Path, jobs: list[AnalysisJob]) -> Iterator[Iterator[AnalysedBatch]]:
     """Start on the jobs; their output comes in any order."""
     sizes = {job.path: _size(root, job.path) for job in jobs}
-    count = min(_cores(), _MOST_WORKERS, sum(sizes.values()) // _WORTH_WORKERS_BYTES)
+    count = min(_cores(), _MAX_WORKERS, sum(sizes.values()) // _WORTH_WORKERS_BYTES)
     if count < 2:
         analyser = Analyser(root)
         yield (_answer(analyser, request) for request in _WorkQueues(jobs, sizes, 1).requests(0))

@@ -14,7 +14,7 @@ from citepack.inspection.reading.validation import tidy
 from citepack.inspection.records import ImageRecord, ImageRecords, Task, Thresholds
 
 _USUAL_POSITIVES = ("defect", "1", "true")
-_MOST_LISTED = 10
+_MAX_LISTED = 10
 
 
 class Tally(Struct, frozen=True):
@@ -100,8 +100,8 @@ def common_task(first: ImageRecords | None, second: ImageRecords) -> Task:
 
 
 def listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
-    return ", ".join(map(repr, names[:_MOST_LISTED])) + more
+    more = f" and {len(names) - _MAX_LISTED:,} more" if len(names) > _MAX_LISTED else ""
+    return ", ".join(map(repr, names[:_MAX_LISTED])) + more
 
 
 def _labels_and_scores(records: ImageRecords) -> Iterator[tuple[str, float | None]]:
@@ -210,7 +210,7 @@ def _warnings(
         message = f"The ids {first!r} and {second!r} look alike. Did a spreadsheet change one?"
         yield warning("similar_ids", message)
     real, output = _labels(truth), _labels(predictions)
-    for first, second in _look_alikes(sorted(real | output))[:_MOST_LISTED]:
+    for first, second in _look_alikes(sorted(real | output))[:_MAX_LISTED]:
         yield warning("similar_labels", f"{first!r} and {second!r} count as different labels.")
     if strange := sorted(output - real - {summary.positive}):
         yield warning("unknown_label", f"The truth never uses the label {listed(strange)}.")

@@ -24,7 +24,7 @@ VERDICTS: dict[Verdict, str] = {
     "quiet": "not flagged, no truth",
     "failed": "no prediction",
 }
-_MOST_OBJECTS = 3
+_MAX_OBJECTS = 3
 
 
 def percent(share: float | None) -> str:
@@ -108,8 +108,8 @@ def _record_text(record: ImageRecord | None) -> str:
     if record.objects is None:
         return f"{record.label}" + ("" if record.score is None else f" {record.score:g}")
     named = [f"{one.label} {one.score:.2f} {box_text(one)}" for one in record.objects]
-    if len(named) > _MOST_OBJECTS:
-        named[_MOST_OBJECTS:] = [f"{len(named) - _MOST_OBJECTS} more"]
+    if len(named) > _MAX_OBJECTS:
+        named[_MAX_OBJECTS:] = [f"{len(named) - _MAX_OBJECTS} more"]
     return "; ".join(named) or "nothing"
 
 

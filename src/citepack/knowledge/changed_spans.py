@@ -10,7 +10,7 @@ from citepack.knowledge.fact import Anchor
 from citepack.knowledge.source_version import NEIGHBOUR_CHARS, Range, SourceVersion
 
 _ALIKE = 0.5
-_MOST_GAPS = 200
+_MAX_GAPS = 200
 
 
 def same_neighbours(anchor: Anchor, document: SourceVersion, span: Range) -> int:
@@ -82,7 +82,7 @@ def _gaps(anchor: Anchor, document: SourceVersion) -> Iterator[Range]:
         if neighbour is None:
             return [edge]
         found = (n for n, line in enumerate(document.stripped, 1) if line == neighbour)
-        return nsmallest(_MOST_GAPS, found, key=lambda n: abs(n - anchor.start_line))
+        return nsmallest(_MAX_GAPS, found, key=lambda n: abs(n - anchor.start_line))
 
     reach = 3 * len(anchor.lines) + 20
     below = positions(anchor.after, len(document.lines) + 1)
@@ -104,7 +104,7 @@ def _windows(anchor: Anchor, document: SourceVersion, owners: list[Range]) -> li
     )
     windows = [
         (max(start, 1), min(start + size - 1, len(document.lines)))
-        for start, _ in votes.most_common(_MOST_GAPS)
+        for start, _ in votes.most_common(_MAX_GAPS)
     ]
     if not owners:
         return windows

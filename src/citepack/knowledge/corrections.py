@@ -13,7 +13,7 @@ from msgspec import Struct
 from citepack.core.identity import sha256_hex
 from citepack.knowledge.concept import Concept
 
-_MOST_PAIRS = 24
+_MAX_PAIRS = 24
 
 
 class Correction(Struct, frozen=True):
@@ -33,7 +33,7 @@ def correction_between(old: Concept, new: Concept) -> Correction | None:
     if before == after:
         return None
     removed, added = sorted(before - after), sorted(after - before)
-    return Correction(" ".join(removed[:_MOST_PAIRS]), " ".join(added[:_MOST_PAIRS]))
+    return Correction(" ".join(removed[:_MAX_PAIRS]), " ".join(added[:_MAX_PAIRS]))
 
 
 def is_undone(correction: Correction, concept: Concept) -> bool:

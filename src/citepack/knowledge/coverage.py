@@ -20,7 +20,7 @@ from citepack.repo.git import GitError
 from citepack.repo.read import MISSING, UnreadableError, withheld
 from citepack.repo.sparse import NOT_CHECKED_OUT
 
-_MOST_FOLLOWED = 40
+_MAX_FOLLOWED = 40
 _GONE = "is gone"
 _FAILED_VALIDATION = frozenset({"stale", "outdated", "invalid", "failed", "rejected"})
 
@@ -89,7 +89,7 @@ def gone_files(concept: Concept, tree: SourceFiles, record: PageRecord | None) -
     """The key files that aren't there, each with its new name if that can be told."""
     gone = [key for key in concept.key_files if not tree.exists(key)]
     confirmed = record.files if record else {}
-    names = {key: new_name(key, confirmed, tree) for key in gone[:_MOST_FOLLOWED]}
+    names = {key: new_name(key, confirmed, tree) for key in gone[:_MAX_FOLLOWED]}
     return [
         StaleReason(f"was renamed to {name}", key, name)
         if (name := names.get(key))

@@ -13,7 +13,7 @@ from msgspec import Struct
 from citepack.core.text import nfc
 from citepack.knowledge.concept import Link, Section
 
-MOST_PARSED = 256 * 1024
+MAX_PARSED = 256 * 1024
 """Markdown can be slow to parse. What follows so many characters is kept as one piece."""
 _PARSER = MarkdownIt("commonmark").enable("table")
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
@@ -36,7 +36,7 @@ class Body(Struct, frozen=True):
 
 def read_body(text: str, name: str, first_line: int) -> Body:
     """Parse the body of the page at `name` in its bundle. `text` starts on `first_line`."""
-    tokens = _PARSER.parse(text[:MOST_PARSED])
+    tokens = _PARSER.parse(text[:MAX_PARSED])
     headings = [
         BodyHeading(int(token.tag[1]), following.content, first_line + token.map[0])
         for token, following in pairwise(tokens)

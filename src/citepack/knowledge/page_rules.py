@@ -13,7 +13,7 @@ from citepack.knowledge.front_matter import FrontMatter, as_text
 from citepack.knowledge.page_body import Body
 from citepack.repo.credentials import is_credential
 
-_MOST_ENTRIES = {
+_MAX_ENTRIES = {
     "tags": 12,
     "aliases": 12,
     "query_examples": 12,
@@ -30,8 +30,8 @@ _LONGEST = {
     "query_examples": 200,
     "negative_queries": 200,
 }
-_EASILY_MISSPELT = (*_MOST_ENTRIES, "stale_when", "stale_after", "review_by")
-_MOST_REPEATS = 3
+_EASILY_MISSPELT = (*_MAX_ENTRIES, "stale_when", "stale_after", "review_by")
+_MAX_REPEATS = 3
 _ACTOR = re.compile(r"(?:human|process):\S.*|[^\s/:]+/\S+")
 
 _Finding = tuple[str, str, str]
@@ -122,7 +122,7 @@ def _secrets(concept: Concept) -> Iterator[_Finding]:
 
 
 def _stuffing(concept: Concept) -> Iterator[_Finding]:
-    for key, most in _MOST_ENTRIES.items():
+    for key, most in _MAX_ENTRIES.items():
         if (count := len(getattr(concept, key))) > most:
             yield "stuffed_field", key, f"{key} has {count} entries; the limit is {most}."
     for key, longest in _LONGEST.items():
@@ -132,7 +132,7 @@ def _stuffing(concept: Concept) -> Iterator[_Finding]:
             if len(entry) > longest:
                 yield "stuffed_field", key, f"Text in {key} is over {longest} characters."
                 break
-            if key != "description" and max(words.values(), default=0) > _MOST_REPEATS:
+            if key != "description" and max(words.values(), default=0) > _MAX_REPEATS:
                 yield "stuffed_field", key, f"{key} repeats {words.most_common(1)[0][0]!r}."
                 break
 

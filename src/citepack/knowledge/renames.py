@@ -12,7 +12,7 @@ from citepack.repo.git import GitError, run_git, split_paths
 from citepack.repo.read import UnreadableError
 
 _FILES_ASKED_A_FOLDER = 5
-_MOST_RENAMES = 5
+_MAX_RENAMES = 5
 _RENAMES = ("--find-renames", "--diff-filter=R", "--name-status", "-z")
 
 
@@ -73,7 +73,7 @@ def _renamed_in_git(path: str, tree: SourceFiles) -> str | None:
         return None
     with suppress(GitError):  # as before the first commit
         staged = renames("diff-index", "--cached", "HEAD")
-        for _ in range(_MOST_RENAMES):
+        for _ in range(_MAX_RENAMES):
             if not (path := staged.get(path) or committed(path) or ""):
                 return None
             if tree.is_file(path):

@@ -15,8 +15,8 @@ from citepack.index.languages.outline import Definition
 from citepack.knowledge.concept import Concept
 from citepack.knowledge.source_version import SourceVersion
 
-_MOST_SYMBOLS = 24
-_MOST_PER_FILE = 8
+_MAX_SYMBOLS = 24
+_MAX_PER_FILE = 8
 
 
 class PagePlan(Struct, frozen=True, kw_only=True):
@@ -48,7 +48,7 @@ def draft_page(plan: PagePlan) -> str:
     offered = {document.path: _public(document) for document in plan.documents}
     # The first few of every file, rather than all of the first file.
     by_turn = sorted((turn, d.name) for found in offered.values() for turn, d in enumerate(found))
-    symbols = list(dict.fromkeys(name for _, name in by_turn))[:_MOST_SYMBOLS]
+    symbols = list(dict.fromkeys(name for _, name in by_turn))[:_MAX_SYMBOLS]
     subject = ", ".join(symbols[:3] or plan.key_files[:2])[:300]
     front = {
         "type": plan.type,
@@ -93,7 +93,7 @@ def _public(document: SourceVersion) -> list[Definition]:
         and not any(part.startswith(("_", "#")) for part in definition.name.split("."))
     ]
     found.sort(key=lambda d: (d.kind == "constant", d.name.count("."), d.start_line - d.end_line))
-    return sorted(found[:_MOST_PER_FILE], key=lambda definition: definition.start_line)
+    return sorted(found[:_MAX_PER_FILE], key=lambda definition: definition.start_line)
 
 
 def _signature(document: SourceVersion, definition: Definition) -> str:

@@ -19,7 +19,7 @@ from citepack.repo.read import MISSING, UnreadableError, read_bytes
 
 COVERAGE_FILE = ".citepack/coverage.json"
 _MAX_BYTES = 64 * 1024 * 1024
-_MOST_MERGES = 50
+_MAX_MERGES = 50
 _CACHE_KEY = "coverage in merges"
 
 Hashes = dict[str, str]
@@ -83,7 +83,7 @@ class SharedCoverage:
         return {}
 
     def _entries_in_merges(self, heads: list[str]) -> dict[str, Hashes]:
-        merges = ("--full-history", "--merges", "--parents", f"--max-count={_MOST_MERGES}")
+        merges = ("--full-history", "--merges", "--parents", f"--max-count={_MAX_MERGES}")
         commits = [*heads, *self._git("rev-list", *merges, *heads, "--", COVERAGE_FILE)]
         entries: dict[str, Hashes] = {}
         for commit in dict.fromkeys(commits):  # the newest first

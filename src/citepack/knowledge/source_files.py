@@ -19,7 +19,7 @@ from citepack.repo.sparse import NOT_CHECKED_OUT, not_checked_out
 from citepack.repo.stat_cache import ABSENT, is_too_new, stamps
 
 NOTE_FOLDERS = (f"{WIKI_FOLDER}/", ".citepack/")
-_MOST_BYTES_HASHED = 64 * 1024 * 1024
+_MAX_BYTES_HASHED = 64 * 1024 * 1024
 
 Contents = Mapping[str, bytes | None]
 """New bytes by path; None for a file that goes."""
@@ -109,7 +109,7 @@ class SourceFiles:
         return digest
 
     def _hash(self, path: str) -> str:
-        data = self._bytes(path, _MOST_BYTES_HASHED)
+        data = self._bytes(path, _MAX_BYTES_HASHED)
         decoded = decode(data)
         return sha256_hex(data if decoded is None else unify_newlines(decoded.text).encode())
 

@@ -17,7 +17,7 @@ from citepack.knowledge.fact import ScopeKey
 from citepack.repo.redaction import REDACTED, redact
 
 NEIGHBOUR_CHARS = 120
-_MOST_LINES_COMPARED = 1_000_000
+_MAX_LINES_COMPARED = 1_000_000
 _NAMED_KINDS = ("definition", "key", "item", "section")
 _DECORATORS = ("@", "#[", "[")
 
@@ -137,7 +137,7 @@ class SourceVersion:
 
     def is_too_repetitive(self, lines: Sequence[str]) -> bool:
         """Whether these lines could occur in too many places to compare them all, as in data."""
-        return self._rarest(lines)[0] * len(lines) > _MOST_LINES_COMPARED
+        return self._rarest(lines)[0] * len(lines) > _MAX_LINES_COMPARED
 
     def _rarest(self, lines: Sequence[str]) -> tuple[int, int | None]:
         """How often the rarest of those lines occurs here, and which it is."""

@@ -13,7 +13,7 @@ from msgspec import Struct
 from citepack.core.text import nfc
 from citepack.index.terms import is_cjk, split_words, word_terms
 
-_MOST_WORDS = 400
+_MAX_WORDS = 400
 _FILLER_WORDS = """
     about add after all also any are as at bug but by can change code could do does for from
     get has have how if in into its make me my need new no not on or our please should so some
@@ -63,7 +63,7 @@ def words_of(text: str, *, with_filler: bool = False) -> list[Word]:
         for word in every
         if len(word.text) > 1 and (with_filler or word.text.lower() not in _FILLER)
     ]
-    return (significant or every)[:_MOST_WORDS]
+    return (significant or every)[:_MAX_WORDS]
 
 
 def share_found(words: list[Word], present: Container[str]) -> float:

@@ -21,7 +21,7 @@ from citepack.repo.git import GitError
 from citepack.repo.read import MISSING, UnreadableError
 
 MAX_SPAN_LINES = 1_000
-_MOST_LOOKALIKES = 20
+_MAX_LOOKALIKES = 20
 _NO_FILE = "the file is gone"
 
 
@@ -42,7 +42,7 @@ def anchor_spans(tree: SourceFiles, spans: Sequence[Span]) -> list[Anchor]:
         tree, dict(enumerate(anchors)), _similarly_named(tree, anchors)
     ):
         paths, anchor = lookalikes[index], anchors[index]
-        if len(paths) < _MOST_LOOKALIKES and _resembles(anchor, document):
+        if len(paths) < _MAX_LOOKALIKES and _resembles(anchor, document):
             paths.append(document.path)
     return [structs.replace(a, lookalikes=lookalikes[index]) for index, a in enumerate(anchors)]
 
@@ -121,7 +121,7 @@ def _in_other_files(
     found: dict[int, SpanLocation] = {}
     for index, anchor in lost.items():
         key = _key("elsewhere", anchor)
-        if len(anchor.lookalikes) >= _MOST_LOOKALIKES:  # too common to be told from its copies
+        if len(anchor.lookalikes) >= _MAX_LOOKALIKES:  # too common to be told from its copies
             found[index] = places[index]
         elif place := _cached_location(tree, key) or tree.cache.place(key, tree.signature):
             found[index] = place

@@ -26,7 +26,7 @@ LESSONS_FOLDER = ".citepack/lessons"
 SHIPPED = Path(__file__).with_name("shipped")
 SUFFIXES = (".yaml", ".yml")
 _CACHE_VERSION = f"{__version__} 1"
-_MOST_BYTES = 4 * 1024 * 1024
+_MAX_BYTES = 4 * 1024 * 1024
 
 
 class LessonLocation(Struct, frozen=True):
@@ -45,7 +45,7 @@ class LessonLocation(Struct, frozen=True):
         return os.path.isfile(os.path.join(self.root, self.relative))
 
     def read(self) -> bytes:
-        return read_bytes(Path(self.root), self.relative, _MOST_BYTES)
+        return read_bytes(Path(self.root), self.relative, _MAX_BYTES)
 
 
 class LessonSummary(Struct, frozen=True, array_like=True):

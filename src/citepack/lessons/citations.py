@@ -28,7 +28,7 @@ from citepack.repo.read import MISSING, UnreadableError, read_bytes
 
 FORMAT = 1
 _UNCONFIRMED = "it is neither confirmed nor found in the lesson's git history"
-_MOST_BYTES = 16 * 1024 * 1024
+_MAX_BYTES = 16 * 1024 * 1024
 
 
 class CitationBaseline(Struct, frozen=True):
@@ -103,7 +103,7 @@ class LessonSources:
 
     def _read(self, path: str) -> None:
         try:
-            self.stored = read_bytes(self._knowledge.root, path, _MOST_BYTES)
+            self.stored = read_bytes(self._knowledge.root, path, _MAX_BYTES)
             document = msgspec.json.decode(text_or_empty(self.stored))
             require_readable(document, FORMAT, "The file")
             self.baseline = msgspec.convert(document, CitationBaseline)

@@ -9,7 +9,7 @@ from citepack.core.errors import InputError, LimitError
 from citepack.core.text import nfc, well_formed
 
 Level = Literal["beginner", "advanced"]
-_MOST_CHARS = 2_000
+_MAX_CHARS = 2_000
 
 _NUMBERS = {
     name: number
@@ -97,8 +97,8 @@ class Goal(Struct, frozen=True):
 
 
 def read_goal(typed: str) -> Goal:
-    if len(typed) > _MOST_CHARS:
-        raise LimitError("goal_too_long", f"The goal is over {_MOST_CHARS:,} characters.")
+    if len(typed) > _MAX_CHARS:
+        raise LimitError("goal_too_long", f"The goal is over {_MAX_CHARS:,} characters.")
     text = " ".join(nfc(well_formed(typed)).split())
     if not text:
         raise InputError("empty_goal", "Say what you want to learn.", hint="Try: pandas in 3 days")

@@ -21,7 +21,7 @@ from citepack.lessons.model import (
 from citepack.lessons.running.dependencies import CellGraph
 
 SCRATCH = "notebook"
-_MOST_CHARS = 200_000
+_MAX_CHARS = 200_000
 
 
 class Notebook(Struct, kw_only=True):
@@ -155,8 +155,8 @@ class Notebook(Struct, kw_only=True):
 
 
 def cell_text(typed: str) -> str:
-    if len(typed) > _MOST_CHARS:
-        raise LimitError("cell_too_long", f"The cell is over {_MOST_CHARS:,} characters.")
+    if len(typed) > _MAX_CHARS:
+        raise LimitError("cell_too_long", f"The cell is over {_MAX_CHARS:,} characters.")
     return unify_newlines(well_formed(typed))
 
 

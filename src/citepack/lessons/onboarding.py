@@ -19,7 +19,7 @@ from citepack.lessons.catalog import LESSONS_FOLDER
 
 CATEGORY = "onboarding"
 _BROAD_FIRST = ("subsystem", "flow", "component", "contract", "port", "adapter")
-_MOST_FILES, _MOST_SPANS, _MOST_LINES, _MOST_CHOICES = 12, 3, 60, 4
+_MAX_FILES, _MAX_SPANS, _MAX_LINES, _MAX_CHOICES = 12, 3, 60, 4
 
 
 class Outlined(Struct, frozen=True):
@@ -69,7 +69,7 @@ def _outcome(concept: Concept) -> str:
 
 def _readable(tree: SourceFiles, concept: Concept) -> list[SourceVersion]:
     documents = []
-    for path in named_files(concept, tree)[:_MOST_FILES]:
+    for path in named_files(concept, tree)[:_MAX_FILES]:
         try:
             documents += [SourceVersion(path, tree.lines(path))] if path in tree.files else []
         except InputError:
@@ -99,9 +99,9 @@ def _code_sections(
     found = [(document.path, one) for document in documents for one in document.definitions]
     named = [(path, one) for name in wanted for path, one in found if one.name == name]
     public = [(path, one) for path, one in found if _is_worth_reading(one)]
-    chosen = list({one.name: (path, one) for path, one in named or public}.values())[:_MOST_SPANS]
+    chosen = list({one.name: (path, one) for path, one in named or public}.values())[:_MAX_SPANS]
     for path, one in chosen:
-        span = Span(path, one.start_line, min(one.end_line, one.start_line + _MOST_LINES - 1))
+        span = Span(path, one.start_line, min(one.end_line, one.start_line + _MAX_LINES - 1))
         yield {
             "title": one.name,
             "goal": f"Read `{one.name}`, and follow one call through it.",
@@ -111,7 +111,7 @@ def _code_sections(
     if chosen and elsewhere:
         path, one = chosen[0]
         question = f"You need to change `{one.name}`. Which file do you open?"
-        choices = sorted([path, *elsewhere[: _MOST_CHOICES - 1]])
+        choices = sorted([path, *elsewhere[: _MAX_CHOICES - 1]])
         yield {
             "title": "Find your way",
             "quiz": {"question": question, "choices": choices, "answer": path},

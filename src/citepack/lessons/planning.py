@@ -12,7 +12,7 @@ from citepack.lessons.catalog import LessonEntry
 from citepack.lessons.goals import Goal, Level, Topic
 from citepack.lessons.matching import LessonHit, Matcher, position
 
-_MOST_FOR_A_TOPIC = 4
+_MAX_FOR_A_TOPIC = 4
 _OTHER_LEVEL = {"beginner": "advanced|expert|고급|심화", "advanced": "beginner|basic|입문|기초"}
 
 
@@ -86,7 +86,7 @@ def _best(
     for hit in sorted(hits, key=lambda hit: hit.entry.meta.category not in domains):
         by_domain[hit.entry.meta.category].append(hit)
     for found in by_domain.values():
-        chosen = [hit for hit in found[:_MOST_FOR_A_TOPIC] if hit.score == found[0].score]
+        chosen = [hit for hit in found[:_MAX_FOR_A_TOPIC] if hit.score == found[0].score]
         for hit in found:
             if set(hit.words).difference(*(other.words for other in chosen)):
                 chosen.append(hit)

@@ -18,7 +18,7 @@ _FORM: dict[str, Any] = {
     "properties": {_KEY: {"type": "boolean", "title": "Yes, go ahead"}},
     "required": [_KEY],
 }
-_MOST_OPEN_QUESTIONS = 100
+_MAX_OPEN_QUESTIONS = 100
 
 
 class Elicitor:
@@ -60,7 +60,7 @@ class Elicitor:
     def _request_input(self, question: ConsentQuestion) -> types.InputRequiredResult:
         state = secrets.token_hex(16)
         self._open[state] = question
-        if len(self._open) > _MOST_OPEN_QUESTIONS:
+        if len(self._open) > _MAX_OPEN_QUESTIONS:
             del self._open[next(iter(self._open))]
         form = types.ElicitRequestFormParams(message=question.text, requested_schema=_FORM)
         requests: types.InputRequests = {_KEY: types.ElicitRequest(params=form)}

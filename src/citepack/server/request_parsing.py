@@ -12,7 +12,7 @@ from citepack.core.text import decode
 from citepack.server.errors import HttpError
 
 MAX_BODY_BYTES = 32 * 1024 * 1024
-_MOST_VALUES = 500_000
+_MAX_VALUES = 500_000
 _MAX_INTEGER = 2**53
 
 
@@ -22,13 +22,13 @@ async def read_arguments(request: Request, shape: type[Struct]) -> Struct:
             arguments = msgspec.json.decode(await _body(request) or "{}", type=shape)
         else:
             arguments = msgspec.convert(_query(request, shape), shape, strict=False)
-        values = list(islice(_leaves(msgspec.to_builtins(arguments)), _MOST_VALUES + 1))
+        values = list(islice(_leaves(msgspec.to_builtins(arguments)), _MAX_VALUES + 1))
     except (msgspec.DecodeError, RecursionError) as error:
         fields = ", ".join(shape.__struct_fields__)
         hint = f"Its fields are {fields}." if fields else "It has no fields."
         raise _unusable(str(error), hint) from error
-    if len(values) > _MOST_VALUES:  # going through more would hold up every other request
-        raise HttpError(413, "body_too_large", f"The body holds over {_MOST_VALUES:,} values.")
+    if len(values) > _MAX_VALUES:  # going through more would hold up every other request
+        raise HttpError(413, "body_too_large", f"The body holds over {_MAX_VALUES:,} values.")
     # Neither can reach an operation from a command line, and git and SQLite take neither.
     if any(isinstance(value, str) and "\0" in value for value in values):
         raise _unusable("it holds a NUL character")

@@ -12,7 +12,7 @@ from citepack.studio.dialogs import filling
 from citepack.studio.markup import code_html
 from citepack.studio.page import Visit
 
-_MOST_LINES_SHOWN = 60
+_MAX_LINES_SHOWN = 60
 
 
 async def remember(visit: Visit, source: str = "") -> bool:
@@ -24,9 +24,9 @@ async def remember(visit: Visit, source: str = "") -> bool:
         async with filling(lines):
             if typed := (place.value or "").strip():
                 cited = await visit.run(show, ShowRequest(typed))
-                first = "\n".join(cited.text.split("\n")[:_MOST_LINES_SHOWN])
+                first = "\n".join(cited.text.split("\n")[:_MAX_LINES_SHOWN])
                 ui.html(code_html(first, cited.path, cited.start_line)).classes("code-view")
-                if rest := max(0, cited.end_line - cited.start_line + 1 - _MOST_LINES_SHOWN):
+                if rest := max(0, cited.end_line - cited.start_line + 1 - _MAX_LINES_SHOWN):
                     text(f"And {pluralize(rest, 'more line')}.", "muted small")
                 previews[typed] = cited
 

@@ -21,7 +21,7 @@ Pieces = list[tuple[str, str]]
 """One line, as runs of a CSS class and its text."""
 
 # Colouring happens on the event loop, and some lexers are slow on long input.
-_MOST_COLOURED = 40_000
+_MAX_COLOURED = 40_000
 _LONGEST_COLOURED_LINE = 500
 _CLASSES = (
     (token.Comment, "t-comment"),
@@ -150,7 +150,7 @@ def _coloured(lines: Sequence[str], path: str, *, is_name: bool = False) -> list
     source = "\n".join(lines) + "\n"
     lexer = _lexer(path if is_name else path.rpartition("/")[2], is_name)
     too_long = max(map(len, lines), default=0) > _LONGEST_COLOURED_LINE
-    if lexer is None or too_long or len(source) > _MOST_COLOURED:
+    if lexer is None or too_long or len(source) > _MAX_COLOURED:
         return plain
     coloured: list[Pieces] = [[]]
     for _, kind, words in lexer.get_tokens_unprocessed(source):

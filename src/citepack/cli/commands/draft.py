@@ -15,7 +15,7 @@ from citepack.knowledge.views import DraftView
 from citepack.operations.knowledge import drafts
 from citepack.operations.project import Project
 
-_MOST_LINES_SHOWN = 40
+_MAX_LINES_SHOWN = 40
 
 
 @click.group("draft", cls=Group)
@@ -140,7 +140,7 @@ def _detail(result: drafts.DraftDetail) -> str:
     for excerpt in result.evidence:
         lines = excerpt.text.split("\n")
         shown = [f"{n:>5}  {line}" for n, line in enumerate(lines, excerpt.start_line)]
-        if rest := len(shown[_MOST_LINES_SHOWN:]):
-            shown[_MOST_LINES_SHOWN:] = [f"(and {pluralize(rest, 'more line')})"]
+        if rest := len(shown[_MAX_LINES_SHOWN:]):
+            shown[_MAX_LINES_SHOWN:] = [f"(and {pluralize(rest, 'more line')})"]
         blocks.append(indent("\n".join([one_line(excerpt.path), *shown]), "  "))
     return "\n\n".join(blocks)

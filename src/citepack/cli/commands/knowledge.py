@@ -20,7 +20,7 @@ from citepack.operations.changes.new_concept import NewConcept, new_concept
 from citepack.operations.knowledge import concepts
 from citepack.operations.knowledge.concepts import ConceptSummary
 
-_MOST_FILES_SHOWN = 15
+_MAX_FILES_SHOWN = 15
 
 
 @click.group("knowledge", cls=Group)
@@ -218,10 +218,10 @@ def _coverage(report: concepts.CoverageReport) -> str:
 
 
 def _by_folder(paths: list[str]) -> list[str]:
-    if len(paths) <= _MOST_FILES_SHOWN:
+    if len(paths) <= _MAX_FILES_SHOWN:
         return paths
     folders = Counter(path.rpartition("/")[0] or "." for path in paths)
-    shown = folders.most_common(_MOST_FILES_SHOWN)
+    shown = folders.most_common(_MAX_FILES_SHOWN)
     rest = len(folders) - len(shown)
     lines = [f"{folder}/  {pluralize(count, 'file')}" for folder, count in shown]
     return [*lines, f"and {pluralize(rest, 'more folder')}"] if rest else lines

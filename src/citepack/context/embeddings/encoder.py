@@ -22,7 +22,7 @@ from citepack.context.embeddings.model_files import CONFIG, FILES, TOKENIZER, WE
 Vectors = NDArray[np.float32]
 """One in each row."""
 
-_MOST_TOKENS = 16
+_MAX_TOKENS = 16
 _BATCH = 128
 _TOKEN_TABLE = "embeddings.word_embeddings.weight"
 
@@ -65,7 +65,7 @@ class Encoder:
         self._config = msgspec.json.decode((folder / CONFIG).read_bytes(), type=_Config)
         self.width = self._config.hidden_size
         tokenizer = Tokenizer.from_file(folder / TOKENIZER)
-        tokenizer.padding, tokenizer.truncation = None, Truncation(_MOST_TOKENS)
+        tokenizer.padding, tokenizer.truncation = None, Truncation(_MAX_TOKENS)
         self._tokenizer = tokenizer.compile()
         self._file = cast(Any, safe_open(folder / WEIGHTS, framework="numpy"))  # it has no types
         # The table of tokens is most of the file, and few of its rows are ever needed.

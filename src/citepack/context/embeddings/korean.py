@@ -14,7 +14,7 @@ FUNCTION_WORDS = """
 """They mean next to nothing, so what their vectors share is only that they are Korean."""
 
 _ASKING = r"어디|어느|어떤|무엇|궁금|알려|찾아줘|보여줘|부분|코드|함수|로직|구현|기능|방법"
-_MOST_WORDS = 40
+_MAX_WORDS = 40
 
 
 def foreign_words(query: Query) -> list[str]:
@@ -24,7 +24,7 @@ def foreign_words(query: Query) -> list[str]:
         word
         for word in dict.fromkeys(re.findall("[가-힣]{2,}", f"{parts.title} {parts.prose}"))
         if word not in FUNCTION_WORDS and word not in VAGUE and not re.match(_ASKING, word)
-    ][:_MOST_WORDS]
+    ][:_MAX_WORDS]
     foreign = [word for word in words if not _in_source(query, word)]
     return foreign if 2 * len(foreign) > len(words) else []
 

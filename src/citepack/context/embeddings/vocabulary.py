@@ -18,7 +18,7 @@ from citepack.index.terms import word_terms
 
 _FORMAT = 1
 _WORDS = re.compile(r"[A-Z]{3,}(?![a-z])|[A-Za-z][a-z]{2,}")
-_MOST_WORDS = 8_000
+_MAX_WORDS = 8_000
 _WORTH_A_NOTICE = 500  # words, which take about a second
 
 
@@ -38,7 +38,7 @@ def words_of(snapshot: Snapshot) -> list[str]:
             names = " ".join([path, *(found.name for found in snapshot.definitions(path))])
             files_using.update(set(map(str.lower, _WORDS.findall(names))))
     words = sorted(files_using.keys() - FILLER, key=lambda word: (-files_using[word], word))
-    return list(filter(word_terms, words))[:_MOST_WORDS]
+    return list(filter(word_terms, words))[:_MAX_WORDS]
 
 
 def vectors_of(

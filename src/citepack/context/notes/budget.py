@@ -23,7 +23,7 @@ _RELATED_BODY_CHARS = 800
 _LEAST_BODY_CHARS = 700
 _BODY_FRAME_CHARS = 90  # its fence, and the line that says it was shortened
 _DIGEST_CHARS = 600
-_MOST_PROBLEMS = 2
+_MAX_PROBLEMS = 2
 _UNREADABLE = "notes that can't be read (`citepack check` has them all)"
 
 Note = TypeVar("Note", ConceptNote, FactView, DraftView, EventNote)
@@ -79,7 +79,7 @@ def with_notes(
     shown += room.take([n for n in concepts if n.related_to], max(unneeded, room.left // 4))
     digest = _digest([pages[note.reference] for note in shown if not note.is_warning], room.left)
     room.left -= len(digest) + 1 if digest else 0
-    problems = notes.knowledge.problems_with([*pages])[:_MOST_PROBLEMS]
+    problems = notes.knowledge.problems_with([*pages])[:_MAX_PROBLEMS]
     unreadable = [Omission(found.path or BUNDLES_VARIABLE, _UNREADABLE) for found in problems]
     return structs.replace(
         pack,

@@ -22,8 +22,8 @@ from citepack.knowledge.text_similarity import share_found, terms_of, words_of
 # In the ranker's logits. A file that the task names outright still comes first.
 _NAMED_CONCEPT = 4.0
 _OTHER_NOTE = 0.75
-_MOST_FILES_A_CONCEPT = 5
-_MOST_DEFINITIONS_A_CONCEPT = 6
+_MAX_FILES_A_CONCEPT = 5
+_MAX_DEFINITIONS_A_CONCEPT = 6
 _LEADING_FILES = 3
 _LEAST_LEADING_SCORE = 0.1
 
@@ -48,7 +48,7 @@ class PackNotes:
         yield from self._fact_lines()
         for found in self._notes.concepts:
             spans = self._definitions(found) if found.hit.is_mentioned else ()
-            for span in islice(spans, _MOST_DEFINITIONS_A_CONCEPT):
+            for span in islice(spans, _MAX_DEFINITIONS_A_CONCEPT):
                 yield span, f"described by {_page_label(found)}"
 
     def _definitions(self, found: FoundConcept) -> Iterator[Span]:
@@ -142,7 +142,7 @@ class PackNotes:
             key=lambda p: (files[p].kind != "source", -nearness.get(p, 0), -files[p].body_terms, p)
         )
         named = [key for key in keys if key in files]
-        return list(dict.fromkeys(named + inside))[:_MOST_FILES_A_CONCEPT]
+        return list(dict.fromkeys(named + inside))[:_MAX_FILES_A_CONCEPT]
 
     def _fact_lines(self) -> Iterator[tuple[Span, str]]:
         for fact in self._notes.facts:

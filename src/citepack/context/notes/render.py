@@ -14,7 +14,7 @@ DRAFTS = "## Drafts (unreviewed: these are not facts)"
 EVENTS = "## Events (true of their time only)"
 NOTE_SECTIONS = (WARNINGS, CONCEPTS, FACTS, DRAFTS, EVENTS)
 NOTE_TOO_LONG = "a note that there was no room for"
-_MOST_DOUBTS = 3
+_MAX_DOUBTS = 3
 _WARNING_CHARS = 120
 _quoted = lru_cache(maxsize=1024)(code)  # fitting a pack words each note several times
 
@@ -59,7 +59,7 @@ def _concept(note: ConceptNote) -> str:
         "review by": note.review_by,
     }
     marks = ", ".join(f"{name} {code(value)}" for name, value in status.items() if value)
-    doubts = f" ({listed(note.doubts[:_MOST_DOUBTS])})" if note.doubts else ""
+    doubts = f" ({listed(note.doubts[:_MAX_DOUBTS])})" if note.doubts else ""
     lines = [
         f"\n### {note.context_header}",
         f"Freshness {note.freshness}{doubts}; {marks}.",
@@ -75,12 +75,12 @@ def _concept(note: ConceptNote) -> str:
 
 
 def _stale_concept(note: ConceptNote) -> str:
-    rest = len(note.doubts) - _MOST_DOUBTS
+    rest = len(note.doubts) - _MAX_DOUBTS
     more = f" and {rest} more" if rest > 0 else ""
     return (
         f"- The page {code(note.path)} is {note.freshness}: "
-        f"{listed(note.doubts[:_MOST_DOUBTS])}{more}. "
-        f"Check {listed(note.key_files[:_MOST_DOUBTS]) or 'its sources'} again."
+        f"{listed(note.doubts[:_MAX_DOUBTS])}{more}. "
+        f"Check {listed(note.key_files[:_MAX_DOUBTS]) or 'its sources'} again."
     )
 
 

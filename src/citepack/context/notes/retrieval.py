@@ -20,12 +20,12 @@ from citepack.knowledge.text_similarity import WordQuery, terms_of
 from citepack.knowledge.views import DraftView, FactView
 from citepack.store.database import Database
 
-_MOST_CONCEPTS = 6
-_MOST_UNNAMED_CONCEPTS = 3
-_MOST_PACKAGED = 2
-_MOST_FACTS = 12
-_MOST_FACTS_BY_WORDS = 6
-_MOST_RECORDS = 5
+_MAX_CONCEPTS = 6
+_MAX_UNNAMED_CONCEPTS = 3
+_MAX_PACKAGED = 2
+_MAX_FACTS = 12
+_MAX_FACTS_BY_WORDS = 6
+_MAX_RECORDS = 5
 _RECORDS_SEARCHED = 200
 _LEAST_SHARE_OF_BEST = 0.3
 _EVENT_CHARS = 300
@@ -74,11 +74,11 @@ class Notes:
         hits = _leaders(find_concepts(catalog, self._question)) if catalog else []
         related = related_concepts(catalog, hits) if catalog else []
         shipped = _leaders(self.knowledge.packaged_hits(self._question, 12)) if packaged else []
-        return [*hits, *related, *shipped[:_MOST_PACKAGED]]
+        return [*hits, *related, *shipped[:_MAX_PACKAGED]]
 
     def _facts_by_words(self) -> list[Fact]:
         catalog, question = self.knowledge.catalog, self._question
-        candidates = catalog.best_facts(question.search_terms, 2 * _MOST_FACTS) if catalog else []
+        candidates = catalog.best_facts(question.search_terms, 2 * _MAX_FACTS) if catalog else []
         found = [
             (fact, match.score)
             for fact, match in candidates
@@ -86,7 +86,7 @@ class Notes:
             or any(a.symbol and question.names_symbol(a.symbol) for a in fact.citations[0])
         ]
         best = [fact for fact, score in found if score >= _LEAST_SHARE_OF_BEST * found[0][1]]
-        return best[:_MOST_FACTS_BY_WORDS]
+        return best[:_MAX_FACTS_BY_WORDS]
 
     def _is_about(self, texts: Sequence[str]) -> bool:
         return self._question.is_about(texts[0], terms_of(texts))
@@ -105,7 +105,7 @@ class Notes:
 
         taken = {fact.id for fact in self.facts}
         near = [f for f in self.knowledge.facts_near(paths, listed_files) if f.id not in taken]
-        views = self._view(sorted(near, key=distance)[: _MOST_FACTS - len(taken)])
+        views = self._view(sorted(near, key=distance)[: _MAX_FACTS - len(taken)])
         return [*self.facts, *(v for v in views if any(s.path in paths for s in v.sources))]
 
     def drafts_for(self, paths: Container[str]) -> list[DraftView]:
@@ -115,8 +115,8 @@ class Notes:
             for draft in reversed(read_drafts(self._records, "pending", _RECORDS_SEARCHED))
             if any(anchor.path in paths for anchor in draft.sources) or self._is_about([draft.text])
         ]
-        views = view_drafts(self.knowledge.tree, found[: 2 * _MOST_RECORDS])
-        return [view for view in views if view.freshness == "fresh"][:_MOST_RECORDS]
+        views = view_drafts(self.knowledge.tree, found[: 2 * _MAX_RECORDS])
+        return [view for view in views if view.freshness == "fresh"][:_MAX_RECORDS]
 
     def events_for(self, paths: Container[str]) -> list[EventNote]:
         found = []
@@ -127,7 +127,7 @@ class Notes:
                 found.append(
                     EventNote(event.id, event.at, event.kind, text, [*(shared or event.paths)][:3])
                 )
-                if len(found) == _MOST_RECORDS:
+                if len(found) == _MAX_RECORDS:
                     break
         return found
 
@@ -141,9 +141,9 @@ class Notes:
 def _leaders(hits: Sequence[ConceptHit]) -> list[ConceptHit]:
     relevant = [hit for hit in hits if hit.is_relevant]
     floor = _LEAST_SHARE_OF_BEST * relevant[0].score if relevant else 0
-    likely = [hit for hit in relevant if hit.score >= floor][:_MOST_UNNAMED_CONCEPTS]
+    likely = [hit for hit in relevant if hit.score >= floor][:_MAX_UNNAMED_CONCEPTS]
     named = [hit for hit in relevant if hit.is_named]
-    return [*named, *(hit for hit in likely if not hit.is_named)][:_MOST_CONCEPTS]
+    return [*named, *(hit for hit in likely if not hit.is_named)][:_MAX_CONCEPTS]
 
 
 def concept_note(found: FoundConcept) -> ConceptNote:

@@ -11,7 +11,7 @@ from citepack.core.markdown import code
 from citepack.index.records import Commit
 from citepack.index.terms import term_id
 
-_MOST_CITED = 20
+_MAX_CITED = 20
 
 
 def changed_by(commit: Commit) -> str:
@@ -62,7 +62,7 @@ def named_commit(query: Query) -> SignalScores:
     }
     numbers.update(query.cited_commits)
     return _votes(
-        query, dict.fromkeys(sorted(numbers, key=ages.__getitem__)[:_MOST_CITED], 1.0), max
+        query, dict.fromkeys(sorted(numbers, key=ages.__getitem__)[:_MAX_CITED], 1.0), max
     )
 
 

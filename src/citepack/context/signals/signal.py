@@ -8,7 +8,7 @@ from citepack.context.chunk_matches import ChunkMatcher
 from citepack.context.query import Query, Scores
 from citepack.core.markdown import code
 
-_MOST_ABOVE_SOURCE = 3.0
+_MAX_ABOVE_SOURCE = 3.0
 
 
 class SignalScores(Struct, frozen=True):
@@ -35,7 +35,7 @@ def against_best(query: Query, scores: Scores) -> Scores:
     """Scale scores by the best source file's, so that a page that far exceeds it can still win."""
     files = query.snapshot.files
     top = max((score for path, score in scores.items() if files[path].kind == "source"), default=0)
-    top = max(top, max(scores.values(), default=0) / _MOST_ABOVE_SOURCE)
+    top = max(top, max(scores.values(), default=0) / _MAX_ABOVE_SOURCE)
     return {path: score / top for path, score in scores.items()} if top else {}
 
 

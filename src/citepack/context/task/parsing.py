@@ -22,9 +22,9 @@ from citepack.index.terms import identifier_parts, is_cjk, split_words, term_id,
 Weights = dict[int, float]
 """How much each term counts, by its id."""
 
-_MOST_TERMS = 300
+_MAX_TERMS = 300
 _REQUEST_TERMS = 20
-_MOST_NAMES = 150
+_MAX_NAMES = 150
 _TITLE_COUNTS = 2
 _SINGLE_SYLLABLE = 0.25  # a lone CJK character is often a particle
 
@@ -127,7 +127,7 @@ def _damped(counts: Counter[str]) -> Weights:
     return {
         term_id(term): (1 + math.log(count))
         * (_SINGLE_SYLLABLE if len(term) == 1 and is_cjk(term) else 1)
-        for term, count in counts.most_common(_MOST_TERMS)
+        for term, count in counts.most_common(_MAX_TERMS)
     }
 
 
@@ -143,4 +143,4 @@ def _names(parts: Segments) -> list[MentionedName]:
                 found[name] = MentionedName(name, more, known.in_title, known.as_code or as_code)
             else:
                 found[name] = MentionedName(name, weight, in_title, as_code)
-    return sorted(found.values(), key=lambda name: -name.weight)[:_MOST_NAMES]
+    return sorted(found.values(), key=lambda name: -name.weight)[:_MAX_NAMES]

@@ -7,7 +7,7 @@ Areas = dict[str, list[str]]
 """Files by the area's name: a file's path, a folder's with a final `/`, or `FOLDER/*` for what
 is left of a folder."""
 
-_MOST_OUTSIDE = 6
+_MAX_OUTSIDE = 6
 
 
 def group(
@@ -49,7 +49,7 @@ def group_outside(paths: Iterable[str], folder: str, weights: Mapping[str, int])
         while not path.startswith(shared):
             shared = shared[: shared.rfind("/", 0, -1) + 1]
         areas.setdefault(_child(path, shared), []).append(path)
-    return _keep_heaviest(areas, _MOST_OUTSIDE, weights, "*")
+    return _keep_heaviest(areas, _MAX_OUTSIDE, weights, "*")
 
 
 def layers(names: Iterable[str], links: Mapping[tuple[str, str], int]) -> dict[str, int]:

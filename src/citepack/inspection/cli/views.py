@@ -12,7 +12,7 @@ from citepack.inspection.evaluation import Evaluation
 from citepack.inspection.gate import GateResult
 from citepack.inspection.views import LotView, SetView, Verdict
 
-_MOST_ROWS = 30
+_MAX_ROWS = 30
 _MARKS: dict[Verdict, str] = {
     "clean": ".",
     "found": "o",
@@ -44,7 +44,7 @@ def _blocks(*blocks: Sequence[str]) -> str:
 
 
 def _table(heading: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
-    return columns([heading, *rows], _MOST_ROWS + 1) if rows else []
+    return columns([heading, *rows], _MAX_ROWS + 1) if rows else []
 
 
 def evaluation_text(result: Evaluation) -> str:

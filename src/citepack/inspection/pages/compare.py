@@ -17,7 +17,7 @@ from citepack.studio.page import Visit
 
 _MODES = {"one": "Evaluate one", "two": "Compare imported", "live": "Compare endpoints"}
 _PREDICTIONS = '{"predictions": [{"id": "die-3", "label": "defect", "score": 0.91}]}'
-_MOST_ROWS = 200
+_MAX_ROWS = 200
 
 
 class _EndpointFields:
@@ -95,9 +95,9 @@ async def draw(visit: Visit) -> None:
 def _rows(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     if rows:
         with box("stack tight"):
-            table(headings, rows[:_MOST_ROWS])
-            if len(rows) > _MOST_ROWS:
-                text(f"{len(rows) - _MOST_ROWS:,} more are in the download.", "muted small")
+            table(headings, rows[:_MAX_ROWS])
+            if len(rows) > _MAX_ROWS:
+                text(f"{len(rows) - _MAX_ROWS:,} more are in the download.", "muted small")
 
 
 def _draw_evaluation(result: Evaluation) -> None:

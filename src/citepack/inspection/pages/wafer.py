@@ -28,7 +28,7 @@ from citepack.studio.components import (
 )
 from citepack.studio.page import Visit
 
-_MOST_CARDS = 2 * MAX_CASES
+_MAX_CARDS = 2 * MAX_CASES
 _SIGNS = {"over": "+", "under": "−", "both": "±", "failed": "!", "flagged": "•"}
 _TONES: dict[Verdict, Tone] = {"found": "good", "over": "warn", "under": "bad", "both": "bad"}
 
@@ -134,9 +134,9 @@ class WaferView:
                 button("Select all", partial(tick_all, True), kind="quiet")
                 button("Select none", partial(tick_all, False), kind="quiet")
             with box("inspection-cards"):
-                for die in failures[:_MOST_CARDS]:
+                for die in failures[:_MAX_CARDS]:
                     self._card(die)
-            if more := len(failures[_MOST_CARDS:]):
+            if more := len(failures[_MAX_CARDS:]):
                 text(f"{more} more can be saved from the map.", "muted small")
             components.marks_legend()
             with box("inspection-fields"):

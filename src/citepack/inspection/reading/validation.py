@@ -10,7 +10,7 @@ from citepack.core.errors import Diagnostic, InputError
 from citepack.core.text import nfc, well_formed
 from citepack.inspection.records import Box, ImageRecord, ImageRecords, Task
 
-_MOST_NAMED = 200
+_MAX_NAMED = 200
 _LONGEST_NAME = 300
 _FARTHEST = 1e9
 _NUMBERS = (int, float)
@@ -55,7 +55,7 @@ class Reader:
 
     def error(self, code: str, message: str) -> None:
         self._error_count += 1
-        if len(self._errors) < _MOST_NAMED:
+        if len(self._errors) < _MAX_NAMED:
             self._errors.append(Diagnostic(code, "error", message, self.name, self.line))
 
     def warn(self, code: str, message: str) -> None:

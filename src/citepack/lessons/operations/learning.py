@@ -25,7 +25,7 @@ from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.repo.redaction import redact
 
-_MOST_ACHIEVEMENTS = 50
+_MAX_ACHIEVEMENTS = 50
 _NOTE_CHARS = 1_000
 
 
@@ -121,4 +121,4 @@ def track_achievement(project: Project, request: TrackAchievement) -> Progress:
 def show_progress(project: Project, request: ShowProgress) -> ProgressReport:
     """Show the progress of each started lesson, and the latest achievements."""
     records = LessonRecords(project.records)
-    return ProgressReport(records.progress(), records.achievements(_MOST_ACHIEVEMENTS))
+    return ProgressReport(records.progress(), records.achievements(_MAX_ACHIEVEMENTS))

@@ -7,8 +7,8 @@ import reprlib
 import types
 from typing import Any
 
-_MOST_VARIABLES = 200
-_MOST_CHARS = 600
+_MAX_VARIABLES = 200
+_MAX_CHARS = 600
 _NOT_A_LITERAL = object()
 
 
@@ -27,7 +27,7 @@ def _variables(namespace: dict[str, Any], _: None) -> list[dict[str, str]]:
         {"name": name, "type": type(value).__name__, "value": _preview(value, brief)}
         for name, value in list(namespace.items())
         if name[:1] != "_" and name not in hidden and not isinstance(value, types.ModuleType)
-    ][:_MOST_VARIABLES]
+    ][:_MAX_VARIABLES]
 
 
 def _preview(value: Any, brief: reprlib.Repr) -> str:
@@ -49,7 +49,7 @@ def _cases(namespace: dict[str, Any], cases: list[dict[str, str]]) -> dict[str, 
             shown, raised = f"{type(error).__name__}: {error}", True
             passed = case.get("raises", "") in (kind.__name__ for kind in type(error).__mro__)
         if not passed:
-            return {"index": index, "observed": shown[:_MOST_CHARS], "raised": raised}
+            return {"index": index, "observed": shown[:_MAX_CHARS], "raised": raised}
     return None
 
 

@@ -17,7 +17,7 @@ from citepack.lessons.running.dependencies import CellGraph, checked_names, name
 from citepack.lessons.running.environment import Environment
 from citepack.lessons.running.kernel import Kernel
 
-_MOST_IDLE_KERNELS = 3
+_MAX_IDLE_KERNELS = 3
 _SECONDS_TO_WAIT_FOR_TURN = 1
 
 
@@ -137,7 +137,7 @@ class KernelSessions:
         """Return a notebook's session, and stop the least recently used idle kernels."""
         with self._guard:
             session = self._open.pop((state, notebook), None) or KernelSession(folder)
-            for other in list(self._open.values())[:-_MOST_IDLE_KERNELS]:
+            for other in list(self._open.values())[:-_MAX_IDLE_KERNELS]:
                 if other.turn.acquire(blocking=False):
                     other.kernel.stop()
                     other.turn.release()

@@ -40,7 +40,7 @@ _NOTICE = (
     "Code outranks notes. Don't rely on a stale, missing or conflicted note, or on a draft."
 )
 _EXPLAINED_FILES = 5
-_MOST_DIRTY = 8
+_MAX_DIRTY = 8
 _OMISSIONS_A_REASON = 2
 _USUAL_STEP = {"relation": "imports", "confidence": "resolved"}
 
@@ -150,7 +150,7 @@ def _read_pack(project: Project, id: str) -> str:
 def lean_pack(pack: Pack) -> Fields:
     """Drop the detail that a pack's Markdown omits, for a host that shows only the JSON."""
     fields: Fields = {**to_builtins(pack), "notice": _NOTICE}
-    fields["git"]["dirty"] = pack.git.dirty[:_MOST_DIRTY]
+    fields["git"]["dirty"] = pack.git.dirty[:_MAX_DIRTY]
     for file in fields["files"][_EXPLAINED_FILES:]:
         file["reasons"] = []
     usual = {"partial": False, "encoding": None}

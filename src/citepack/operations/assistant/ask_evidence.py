@@ -27,7 +27,7 @@ from citepack.operations.project import Project
 
 _FRAME_CHARS = 2_000
 _EARLIER_CHARS = 2_000
-_MOST_TERMS = 8
+_MAX_TERMS = 8
 _RESIZINGS = 3
 
 
@@ -101,7 +101,7 @@ def expanded(
         if error.code not in ("output_cut", "model_refused"):
             raise
         return found
-    terms = run.redact(" ".join(term[:60] for term in reply.terms[:_MOST_TERMS])) if reply else ""
+    terms = run.redact(" ".join(term[:60] for term in reply.terms[:_MAX_TERMS])) if reply else ""
     if not terms.strip():
         return found
     run.notice(f"Also searching for: {terms}")

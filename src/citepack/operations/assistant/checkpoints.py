@@ -18,9 +18,9 @@ from citepack.repo.read import UnreadableError, read_bytes, withheld
 from citepack.repo.redaction import redact
 
 _TEXT_CHARS = 65_536
-_MOST_TEXTS = 30
-_MOST_CHECKPOINTS = 1_000
-_MOST_HELD = 200
+_MAX_TEXTS = 30
+_MAX_CHECKPOINTS = 1_000
+_MAX_HELD = 200
 
 
 @operation(Effect.READS)
@@ -45,19 +45,19 @@ def tree_state(project: Project) -> TreeState | None:
 @contextmanager
 def checkpointing(project: Project, run: TaskRun, call_id: str) -> Iterator[None]:
     head, before, uncommitted = _file_hashes(project, None)
-    held = {path: _on_disk(project, path) for path in uncommitted[:_MOST_HELD] if path in before}
+    held = {path: _on_disk(project, path) for path in uncommitted[:_MAX_HELD] if path in before}
     try:
         yield
     finally:
         _, after, _ = _file_hashes(project, None)
         changed = sorted(path for path in {*before, *after} if before.get(path) != after.get(path))
-        for path in changed[:_MOST_TEXTS]:
+        for path in changed[:_MAX_TEXTS]:
             old = held.get(path) or (_committed(project, head, path) if head else None)
             _keep(project, run, path, old)
             _keep(project, run, path, _on_disk(project, path))
         found = [
             Checkpoint(call_id, well_formed(path), before.get(path), after.get(path), written=True)
-            for path in changed[:_MOST_CHECKPOINTS]
+            for path in changed[:_MAX_CHECKPOINTS]
         ]
         if found:
             run.update(checkpoints=[*run.task.checkpoints, *found])
@@ -66,7 +66,7 @@ def checkpointing(project: Project, run: TaskRun, call_id: str) -> Iterator[None
 
 def record_proposal(project: Project, run: TaskRun, id: str) -> None:
     files, blobs = PROPOSALS.get(project.records, id).files, Blobs(project.shared_dir)
-    for file in files[:_MOST_TEXTS]:
+    for file in files[:_MAX_TEXTS]:
         for sha256 in filter(None, (file.before, file.after)):
             _keep(project, run, file.path, blobs.get(sha256))
     found = [Checkpoint(id, file.path, file.before, file.after, written=False) for file in files]

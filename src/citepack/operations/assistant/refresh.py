@@ -46,8 +46,8 @@ from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.repo.read import read_bytes
 
-_MOST_PAGES = 10
-_MOST_FILES = 10
+_MAX_PAGES = 10
+_MAX_FILES = 10
 _BY_HAND = "No model is set up. Edit the pages, then `citepack knowledge confirm`."
 
 Outcome = Literal["updated", "renamed", "still_true", "failed", "waiting"]
@@ -86,7 +86,7 @@ class _Stale(Struct, frozen=True):
 
     @property
     def changed(self) -> list[str]:
-        return [doubt.renamed_to or doubt.path for doubt in self.doubts if doubt.path][:_MOST_FILES]
+        return [doubt.renamed_to or doubt.path for doubt in self.doubts if doubt.path][:_MAX_FILES]
 
     @property
     def renamed(self) -> dict[str, str]:
@@ -97,7 +97,7 @@ class _Stale(Struct, frozen=True):
         return self.is_confirmed and len(self.renamed) == len(self.doubts) > 0
 
     def report(self, outcome: Outcome, note: str = "") -> RefreshedPage:
-        note = note or "; ".join(map(str, self.doubts[:_MOST_FILES]))
+        note = note or "; ".join(map(str, self.doubts[:_MAX_FILES]))
         return RefreshedPage(self.concept.id, self.concept.path, outcome, note)
 
 
@@ -108,7 +108,7 @@ def refresh_knowledge(project: Project, request: RefreshRequest) -> RefreshResul
     if not stale:
         return RefreshResult(status="nothing_stale", answer="No page is stale.")
     provider = provider_of(assistant_settings())
-    tried = [page for page in stale if provider or page.renamed][:_MOST_PAGES]
+    tried = [page for page in stale if provider or page.renamed][:_MAX_PAGES]
     waiting = [page.report("waiting") for page in stale if page not in tried]
     if not tried:
         answer = f"{_BY_HAND} {HOW_TO_ADD}"
@@ -223,10 +223,10 @@ def _by_model(
 
 def _prompt_inputs(project: Project, provider: Provider, stale: _Stale, page: str) -> PromptInputs:
     concept, schema = stale.concept, schema_of(PageReply)
-    words = " ".join([*stale.changed, *concept.key_files[:_MOST_FILES], *concept.symbols[:20]])
+    words = " ".join([*stale.changed, *concept.key_files[:_MAX_FILES], *concept.symbols[:20]])
     found = ask_evidence.gather(project, f"{concept.title} {words}", provider.settings.prompt)
     header = f"### The page {code(concept.path)}\n{fenced(front_matter_of(page).strip(), 'yaml')}"
-    doubts = "".join(f"\n- {code(str(doubt))}" for doubt in stale.doubts[:_MOST_FILES])
+    doubts = "".join(f"\n- {code(str(doubt))}" for doubt in stale.doubts[:_MAX_FILES])
     causes = page_changes(project, ShowConcept(concept.reference)).causes
     body = [
         Section(part.heading, [with_new_names(piece, stale.renamed) for piece in part.pieces])

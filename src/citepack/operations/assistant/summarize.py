@@ -13,7 +13,7 @@ from citepack.operations.knowledge.drafts import AddDraft, add_draft
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 
-_MOST_CHARS = 2_000
+_MAX_CHARS = 2_000
 
 
 class SummarizeRequest(Struct, frozen=True):
@@ -45,8 +45,8 @@ def summarize(project: Project, request: SummarizeRequest) -> SummarizedPack:
         ]
         if not reply.evidence:
             faults.append(fault("no_evidence", "Cite at least one excerpt."))
-        if not 0 < len(reply.summary.strip()) <= _MOST_CHARS:
-            faults.append(fault("bad_length", f"Write 1 to {_MOST_CHARS:,} characters."))
+        if not 0 < len(reply.summary.strip()) <= _MAX_CHARS:
+            faults.append(fault("bad_length", f"Write 1 to {_MAX_CHARS:,} characters."))
         return faults
 
     control = Control(instructions=instructions.SUMMARIZE)

@@ -18,8 +18,8 @@ from citepack.operations.project import Project
 from citepack.operations.redact_result import redact_result
 from citepack.repo.redaction import redact
 
-_MOST_LISTED = 10_000
-_MOST_FOLLOWED = 50
+_MAX_LISTED = 10_000
+_MAX_FOLLOWED = 50
 
 
 class ListTasks(Struct, frozen=True):
@@ -71,8 +71,8 @@ class Cancellation(Struct, frozen=True):
 @operation(Effect.READS)
 def list_tasks(project: Project, request: ListTasks) -> TaskList:
     """List the tasks, newest first."""
-    if not 1 <= request.limit <= _MOST_LISTED:
-        raise InputError("bad_limit", f"The limit must be from 1 to {_MOST_LISTED:,}.")
+    if not 1 <= request.limit <= _MAX_LISTED:
+        raise InputError("bad_limit", f"The limit must be from 1 to {_MAX_LISTED:,}.")
     return redact_result(TaskList(TaskStore(project.records).newest(request.limit)), redact)
 
 
@@ -110,14 +110,14 @@ def show_task(project: Project, request: ShowTask) -> TaskDetail:
 def find_thread(project: Project, request: FindThread) -> Thread:
     """Return the conversation that led to a task, and its latest proposal."""
     store = TaskStore(project.records)
-    recent = store.newest_here(_MOST_FOLLOWED)
+    recent = store.newest_here(_MAX_FOLLOWED)
     answered = (t for t in recent if t.kind == "ask" and t.answer and t.status != "dry_run")
     last = store.get(request.id) if request.id else next(answered, None)
     if last is None:
         raise NotFoundError("no_such_task", "There is no earlier request to follow up.")
     chain = [last]
     with suppress(NotFoundError):  # `gc` may have removed the start
-        while (earlier := chain[0].follows) and len(chain) < _MOST_FOLLOWED:
+        while (earlier := chain[0].follows) and len(chain) < _MAX_FOLLOWED:
             chain.insert(0, store.get(earlier))
     turns = [
         t for task in chain for t in (Turn("user", task.request), Turn("assistant", task.answer))

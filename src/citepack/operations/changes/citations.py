@@ -15,7 +15,7 @@ from citepack.repo.read import MISSING, UnreadableError
 from citepack.repo.redaction import redact
 from citepack.store.packs import load_pack
 
-_MOST_CITATIONS = 100
+_MAX_CITATIONS = 100
 _TASK_CHARS = 2_000
 
 
@@ -44,7 +44,7 @@ def find_cited_evidence(
     wanted = list(dict.fromkeys(map(well_formed, cited)))
     evidence = [citation for citation in pack.evidence if citation.id in wanted]
     faults = [*pack.faults]
-    for id in wanted[:_MOST_CITATIONS]:
+    for id in wanted[:_MAX_CITATIONS]:
         if all(citation.id != id for citation in evidence):
             try:
                 found = show(project, ShowRequest(id))
@@ -54,8 +54,8 @@ def find_cited_evidence(
                 evidence.append(
                     Citation(id, found.path, found.start_line, found.end_line, found.sha256)
                 )
-    if len(wanted) > _MOST_CITATIONS:
-        message = f"A proposal may cite up to {_MOST_CITATIONS} excerpts."
+    if len(wanted) > _MAX_CITATIONS:
+        message = f"A proposal may cite up to {_MAX_CITATIONS} excerpts."
         faults.append(Diagnostic("too_many_citations", "error", message))
     return CitedEvidence(evidence, pack.pack_id, pack.task, faults)
 
@@ -66,7 +66,7 @@ def recheck_cited_evidence(project: Project, claimed: CitedEvidence) -> CitedEvi
     faults = [_invented("It cited evidence that isn't real.")] if claimed.faults else []
     task = redact(claimed.task)[:_TASK_CHARS] if claimed.task else None
     return CitedEvidence(
-        claimed.evidence[:_MOST_CITATIONS], claimed.pack_id if saved else None, task, faults
+        claimed.evidence[:_MAX_CITATIONS], claimed.pack_id if saved else None, task, faults
     )
 
 

@@ -19,8 +19,8 @@ from citepack.operations.project import Project
 from citepack.operations.roles import current_boundary
 from citepack.repo.read import UnreadableError, withheld
 
-_MOST_FILES_DESCRIBED = 30
-_MOST_LINKS = 8
+_MAX_FILES_DESCRIBED = 30
+_MAX_LINKS = 8
 
 
 class NewConcept(Struct, frozen=True):
@@ -56,7 +56,7 @@ def new_concept(project: Project, request: NewConcept) -> ProposalView:
             description=request.description and well_formed(request.description),
             key_files=key_files,
             documents=documents,
-            related=related[:_MOST_LINKS],
+            related=related[:_MAX_LINKS],
         )
         edit = {
             "op": "create",
@@ -98,7 +98,7 @@ def _documents(tree: SourceFiles, key_files: list[str]) -> list[SourceVersion]:
     folders = tuple(key.removeprefix("./") for key in key_files if key.endswith("/"))
     inside = [p for p in tree.files if p.startswith(folders) and is_source(p)] if folders else []
     documents = []
-    for path in [*dict.fromkeys(key_files + inside)][:_MOST_FILES_DESCRIBED]:
+    for path in [*dict.fromkeys(key_files + inside)][:_MAX_FILES_DESCRIBED]:
         with suppress(UnreadableError):  # a folder, or a file with no text to describe
             documents.append(SourceVersion(path, tree.lines(path)))
     return documents

@@ -34,7 +34,7 @@ from citepack.repo.certificates import is_public_certificate, may_be_certificate
 from citepack.repo.read import read_bytes, withheld
 from citepack.repo.redaction import redact
 
-_MOST_EARLIER_VERSIONS = 200
+_MAX_EARLIER_VERSIONS = 200
 
 _TESTS_NAMED = 3
 _NEVER_OPENED = ("protected_path", "credential_path", "env_file", "managed_file")
@@ -236,9 +236,9 @@ def _versions(project: Project) -> Iterator[tuple[str, bytes]]:
         with suppress(CitepackError):
             yield path, read_bytes(project.root, path, limits.MAX_NOTEBOOK_BYTES)
     replaced = [(f.path, f.before) for a in APPLIES.all(project.records) for f in a.files]
-    for path, sha256 in replaced[:_MOST_EARLIER_VERSIONS]:
+    for path, sha256 in replaced[:_MAX_EARLIER_VERSIONS]:
         with suppress(CitepackError):  # `gc` may have removed it
             yield path, Blobs(project.state_dir).get(sha256) if sha256 else b""
-    for path in git.dirty[:_MOST_EARLIER_VERSIONS]:
+    for path in git.dirty[:_MAX_EARLIER_VERSIONS]:
         if git.head and (committed := version_at(project.root, git.head, path)):
             yield path, committed.data

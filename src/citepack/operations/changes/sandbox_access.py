@@ -13,7 +13,7 @@ from citepack.core.text import well_formed
 from citepack.core.user_settings import UserSettings, load_user_settings, user_settings_path
 from citepack.operations.project import Project
 
-_MOST_NAMED = 12
+_MAX_NAMED = 12
 
 
 class Access(NamedTuple):
@@ -68,8 +68,8 @@ def sandbox_access(
 def describe_hidden(hidden: Sequence[str]) -> str:
     groups = ([n for n in hidden if n[0] != "$"], [n for n in hidden if n[0] == "$"])
     listed = "; ".join(
-        ", ".join(names[:_MOST_NAMED])
-        + (f" and {len(names) - _MOST_NAMED:,} more" if names[_MOST_NAMED:] else "")
+        ", ".join(names[:_MAX_NAMED])
+        + (f" and {len(names) - _MAX_NAMED:,} more" if names[_MAX_NAMED:] else "")
         for names in groups
         if names
     )

@@ -24,7 +24,7 @@ from citepack.operations.roles import current_boundary
 from citepack.policy.boundary import Boundary
 from citepack.policy.roles import Policy
 
-_MOST_AREAS = 22
+_MAX_AREAS = 22
 _CHANGED_WEIGHT = 1_000_000  # a changed file is the last to be folded away
 
 
@@ -88,7 +88,7 @@ def project_map(project: Project, request: MapRequest) -> ProjectMap:
     steps = [s for s in steps if s.path.startswith(folder) or s.target.startswith(folder)]
     weights = Counter(end for step in steps for end in (step.path, step.target))
     weights.update(dict.fromkeys(changed, _CHANGED_WEIGHT))
-    inside = group((f for f in files if f.startswith(folder)), folder, _MOST_AREAS, owner, weights)
+    inside = group((f for f in files if f.startswith(folder)), folder, _MAX_AREAS, owner, weights)
     outside = group_outside(sorted(f for f in weights if not f.startswith(folder)), folder, weights)
     links = _links(inside | outside, steps)
     depths = layers(inside | outside, {(one.source, one.target): one.count for one in links})

@@ -23,7 +23,7 @@ from citepack.operations.project import Project
 
 AreaCheck = Callable[[KnowledgeBase], list[Diagnostic]]
 _GROUPS: dict[str, tuple[Kind, ...]] = {"error": FAILING, "warning": KINDS, "never": ()}
-_MOST_CHANGES_SHOWN = 50
+_MAX_CHANGES_SHOWN = 50
 
 
 class CheckNotes(Struct, frozen=True):
@@ -75,7 +75,7 @@ def check_notes(project: Project, request: CheckNotes) -> CheckReport:
         drafts = read_drafts(project.records, "pending")
         found += map(findings.about_draft, drafts, judge_drafts(tree, drafts))
         views = [
-            with_digest(tree, view_fact(tree, judged, with_change=number < _MOST_CHANGES_SHOWN))
+            with_digest(tree, view_fact(tree, judged, with_change=number < _MAX_CHANGES_SHOWN))
             for number, judged in enumerate(doubtful)
         ]
     graded = _graded(found, failing)

@@ -19,8 +19,8 @@ from citepack.repo.git import GitError, run_git
 from citepack.repo.read import UnreadableError, read_bytes
 from citepack.repo.redaction import redact
 
-_MOST_FILES = 10
-_MOST_COMMITS = 30
+_MAX_FILES = 10
+_MAX_COMMITS = 30
 
 
 class CommitNote(Struct, frozen=True):
@@ -56,7 +56,7 @@ def page_changes(project: Project, request: ShowConcept) -> PageChanges:
         for number, doubt in enumerate(doubts):
             cause = Cause(doubt.reason, doubt.path)
             is_traceable = recorded is not None and not doubt.renamed_to
-            if doubt.path and is_traceable and number < _MOST_FILES:
+            if doubt.path and is_traceable and number < _MAX_FILES:
                 with suppress(GitError, UnreadableError):
                     cause = _traced(
                         knowledge.tree, doubt.path, doubt.reason, before.get(doubt.path)
@@ -70,7 +70,7 @@ def _traced(tree: SourceFiles, path: str, reason: str, confirmed: tuple[str, str
     if confirmed is None:  # new in a folder that the page names
         return Cause(reason, path, _diff(tree, path, None) or None)
     root, spelt, digest = tree.location.root, tree.on_disk(confirmed[0]), confirmed[1]
-    shape = ("--format=%H%x00%cs%x00%s", "--no-show-signature", f"-{_MOST_COMMITS}")
+    shape = ("--format=%H%x00%cs%x00%s", "--no-show-signature", f"-{_MAX_COMMITS}")
     log = run_git(root, "log", *shape, "--", spelt).decode("utf-8", "replace")
     since: list[CommitNote] = []
     for line in log.split("\n")[:-1]:

@@ -21,7 +21,7 @@ Kind = Literal[
     "concept",
     "task",
 ]
-_MOST_TASKS = 50
+_MAX_TASKS = 50
 
 
 def known_names(project: Project, kind: Kind) -> dict[str, str]:
@@ -53,4 +53,4 @@ def _described(project: Project, kind: Kind) -> dict[str, str]:
         case "draft":
             return {one.id: one.text for one in read_drafts(project.records, "pending")}
         case "task":
-            return {one.id: one.request for one in TaskStore(project.records).newest(_MOST_TASKS)}
+            return {one.id: one.request for one in TaskStore(project.records).newest(_MAX_TASKS)}

@@ -34,7 +34,7 @@ from citepack.workshop.project_copies import COMPARISONS, SIDES, Change, Compari
 from citepack.workshop.records import forget, save
 from citepack.workshop.report import total_cost
 
-_MOST_TASKS = 1_000
+_MAX_TASKS = 1_000
 
 
 class StartComparison(Struct, frozen=True):
@@ -243,7 +243,7 @@ def _side(project: Project, comparison: Comparison, name: SideName) -> Compariso
         copy = side_project(project, comparison.id, name)
     except NotFoundError:
         return ComparisonSide(*known, "missing")
-    tasks = TaskStore(copy.records).newest(_MOST_TASKS)
+    tasks = TaskStore(copy.records).newest(_MAX_TASKS)
     task = next(iter(tasks), None)
     proposal = next(iter(PROPOSALS.all(copy.records)), None)
     states = proposal_states(copy.records)

@@ -16,8 +16,8 @@ from citepack.workshop.operations.browser import list_browser_errors
 from citepack.workshop.operations.common_types import EmptyRequest
 
 _RECENT_TASKS = 50
-_MOST_PACKS = 10
-_MOST_SOURCES = 3
+_MAX_PACKS = 10
+_MAX_SOURCES = 3
 _PACK_BUDGET = 6_000
 
 
@@ -77,7 +77,7 @@ def find_failures(project: Project, request: FindFailures) -> Failures:
         hint = "See `citepack failures`."
         raise NotFoundError("no_such_group", f"There is no group {unknown[0]}.", hint=hint)
     groups = [group for group in groups if group.id in request.groups or not request.groups]
-    commonest = sorted(groups, key=lambda group: -group.count)[:_MOST_PACKS]
+    commonest = sorted(groups, key=lambda group: -group.count)[:_MAX_PACKS]
     groups = [_with_sources(project, one) if one in commonest else one for one in groups]
     return Failures(groups, failures.follow_up([one for one in groups if one.sources is not None]))
 
@@ -89,4 +89,4 @@ def _with_sources(project: Project, group: FailureGroup) -> FailureGroup:
         source = FailureSource(one.path, one.start_line, one.end_line, one.sha256, one.text)
         by_file.setdefault(one.path, []).append(source)
     closest = [max(found, key=partial(failures.closeness, group)) for found in by_file.values()]
-    return structs.replace(group, sources=closest[:_MOST_SOURCES])
+    return structs.replace(group, sources=closest[:_MAX_SOURCES])

@@ -37,9 +37,9 @@ from citepack.workshop.runs import RUNS
 from citepack.workshop.screenshot_store import ScreenshotStore
 
 MAX_TASKS = 10
-_MOST_CHECKS = 30
-_MOST_CAPTURES = 5
-_MOST_CHECKPOINTS = 30
+_MAX_CHECKS = 30
+_MAX_CAPTURES = 5
+_MAX_CHECKPOINTS = 30
 _CUT_MARK = "\n[citepack: the rest of this file was cut]\n"
 
 
@@ -73,8 +73,8 @@ def create_report(project: Project, request: ReportRequest) -> Archive:
     since = [check for check in _relevant_checks(project, ids) if check.created_at >= began]
     proposals = {task.proposal for task in tasks}
     since.sort(key=lambda check: proposals.isdisjoint(check.proposals))
-    checks = builder.first(since, _MOST_CHECKS, "check")
-    pictured = builder.first(checks, _MOST_CAPTURES, "capture") if request.with_captures else []
+    checks = builder.first(since, _MAX_CHECKS, "check")
+    pictured = builder.first(checks, _MAX_CAPTURES, "capture") if request.with_captures else []
     report = Report(
         created_at=now(),
         project=project.root.name,
@@ -177,7 +177,7 @@ class _ReportBuilder:
         texts = {task.id: store.texts(task) for task in tasks}
         every = [(task.id, one) for task in tasks for one in task.checkpoints]
         found = []
-        for number, (id, one) in enumerate(self.first(every, _MOST_CHECKPOINTS, "checkpoint"), 1):
+        for number, (id, one) in enumerate(self.first(every, _MAX_CHECKPOINTS, "checkpoint"), 1):
             versions: list[ReportedVersion | None] = []
             for name, sha256 in (("before", one.before_sha256), ("after", one.after_sha256)):
                 kept = None if withheld(one.path, never_read) else texts[id].get(sha256 or "")

@@ -27,8 +27,8 @@ from citepack.studio.components import (
 
 LESSON_PAGE = "/learn/lesson"
 _OPEN_DOMAINS = 6
-_MOST_CHIPS = 12
-_MOST_ACHIEVEMENTS = 5
+_MAX_CHIPS = 12
+_MAX_ACHIEVEMENTS = 5
 _STAGES = {
     "Fill in": "Complete working code, with three levels of hint to hand.",
     "Change it": "Make it do something else, and see the result at once.",
@@ -87,10 +87,10 @@ def show_activity(activity: Activity) -> None:
                 with box("lesson-fact"):
                     text(f"{name}: {len(ids)}", "strong")
                     with box("cluster"):
-                        for id in ids[:_MOST_CHIPS]:
+                        for id in ids[:_MAX_CHIPS]:
                             with box(tag="a", href=f"{page}#{id}"):
                                 badge(id, "warn" if ids is activity.pending else "neutral")
-                        more = len(ids) - _MOST_CHIPS
+                        more = len(ids) - _MAX_CHIPS
                         text(f"and {more} more" if more > 0 else "", "muted small")
 
 
@@ -103,7 +103,7 @@ def show_overview(report: ProgressReport) -> None:
             meter("Tasks passed", [(going.passed, "good")], going.graded)
     if report.achievements:
         with panel("Lately"):
-            for one in report.achievements[:_MOST_ACHIEVEMENTS]:
+            for one in report.achievements[:_MAX_ACHIEVEMENTS]:
                 with box("spread"):
                     text(one.text, "grows")
                     moment(one.at)

@@ -39,7 +39,7 @@ from citepack.studio.dialogs import confirm, filling, prompt
 from citepack.studio.page import Visit
 from citepack.studio.pages.knowledge.refresh_dialog import refresh_page
 
-_MOST_EXPLAINED = 8
+_MAX_EXPLAINED = 8
 """How many notes of each kind are shown at once, since looking up a cause takes a moment."""
 
 
@@ -275,9 +275,9 @@ class _Knowledge:
 async def _first_of(
     notes: Sequence[Any], noun: str, draw: Callable[[Any], Awaitable[None]]
 ) -> None:
-    for note in notes[:_MOST_EXPLAINED]:
+    for note in notes[:_MAX_EXPLAINED]:
         await draw(note)
-    if rest := len(notes[_MOST_EXPLAINED:]):
+    if rest := len(notes[_MAX_EXPLAINED:]):
         text(f"And {pluralize(rest, f'more {noun}')}, shown as these are resolved.", "item muted")
 
 

@@ -10,7 +10,7 @@ from citepack.operations.evidence.map import FileGroup, GroupLink
 WIDTH = 1000
 """The drawing is stretched to the page's width. Heights are in pixels."""
 NODE_HEIGHT = 46
-_MOST_COLUMNS = 5
+_MAX_COLUMNS = 5
 _ROW = 66
 _LANE_HEAD = 36
 _LANE_GAP = 10
@@ -124,11 +124,11 @@ def _columns(areas: Sequence[FileGroup], links: Sequence[GroupLink]) -> dict[str
     linked = {end for link in links for end in (link.source, link.target)}
     ordered = sorted((a for a in areas if a.name in linked), key=lambda area: -area.layer)
     deepest = max(area.layer for area in areas)
-    if deepest < _MOST_COLUMNS:
+    if deepest < _MAX_COLUMNS:
         columns = {area.name: deepest - area.layer for area in ordered}
     else:
-        columns = {a.name: n * _MOST_COLUMNS // len(ordered) for n, a in enumerate(ordered)}
-    count = min(_MOST_COLUMNS, max(deepest + 1, (len(areas) + 3) // 4))
+        columns = {a.name: n * _MAX_COLUMNS // len(ordered) for n, a in enumerate(ordered)}
+    count = min(_MAX_COLUMNS, max(deepest + 1, (len(areas) + 3) // 4))
     for area in (area for area in areas if area.name not in linked):
         beside = [columns.get(other.name) for other in areas if other.owners[0] == area.owners[0]]
         columns[area.name] = min(range(count), key=beside.count)
