@@ -210,7 +210,7 @@ def test_workers_build_what_one_process_does(large, monkeypatch):
     (large.root / "msgspec.py").write_text("raise SystemExit('the project was imported')\n")
     monkeypatch.chdir(large.root)
     monkeypatch.setattr(workers, "_cores", lambda: 2)
-    monkeypatch.setattr(workers, "_analyse_here", None)
+    monkeypatch.setattr(workers, "Analyser", None)
     with_workers = answers(large)
     monkeypatch.undo()
     monkeypatch.setattr(workers, "_cores", lambda: 1)

@@ -32,8 +32,10 @@ def test_they_arrive_unreviewed_on_todays_lines_and_stale_if_those_changed(shop)
     report = run(shop.project(), RunRequest(("sh", "-c", script)))
     assert report.exit_status == 0
     project = Workspace(shop.root)
-    moved, changed = drafts = project.drafts.list().drafts
-    assert report.drafts == drafts and moved.id in (shop.root / "said.txt").read_text()
+    drafts = project.drafts.list().drafts
+    moved, changed = sorted(drafts, key=lambda draft: draft.freshness)
+    assert sorted(report.drafts, key=repr) == sorted(drafts, key=repr)
+    assert moved.id in (shop.root / "said.txt").read_text()
     assert (moved.freshness, moved.sources[0].start_line) == ("fresh", 8)
     assert (changed.text, changed.freshness) == ("It only sums.", "stale")
     assert [found.code for found in report.diagnostics].count("bad_outbox") == 1
