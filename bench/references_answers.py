@@ -39,7 +39,9 @@ def _answer(references: Iterable[Any]) -> Answer:
 
 
 def _is_it(definition: Any, case: Case) -> bool:
-    return definition.path == case.path and definition.symbol.rpartition(".")[2] == case.name
+    name = definition.symbol.rpartition(".")[2]
+    # JavaScript's `#private` names may be given with or without their mark.
+    return definition.path == case.path and name.lstrip("#") == case.name.lstrip("#")
 
 
 def refs(tree: Path, cases: Sequence[Case]) -> list[Answer]:

@@ -22,11 +22,13 @@ const program = ts.createProgram(names, {
 const checker = program.getTypeChecker();
 const out = { files: [], definitions: [], occurrences: [], overrides: [] };
 
+const isTypeOnly = (node) => ts.isTypeAliasDeclaration(node) || ts.isInterfaceDeclaration(node);
+
 const ids = new Map();
-/** Overloads, accessors and merged declarations share a symbol, and so its first declaration. */
+/** Overloads and accessors are one definition. A value and a type of one name are two. */
 function id(declaration) {
-  const first = (declaration.localSymbol?.exportSymbol ?? declaration.symbol)?.declarations?.[0];
-  const key = first ?? declaration;
+  const merged = declaration.symbol?.declarations ?? [];
+  const key = merged.find((each) => isTypeOnly(each) === isTypeOnly(declaration)) ?? declaration;
   if (!ids.has(key)) ids.set(key, String(ids.size));
   return ids.get(key);
 }
@@ -59,7 +61,13 @@ function expectedProperties(member) {
 function bind(node) {
   const parent = node.parent;
   let found = declarationsOf(checker.getSymbolAtLocation(node));
-  if (isLiteralMember(parent) && parent.name === node) {
+  const isValue = (each) => ts.isVariableDeclaration(each) || ts.isModuleDeclaration(each);
+  if (found.some(isTypeOnly) && found.some(isValue)) {
+    const wantsType = ts.isPartOfTypeNode(node);
+    if (!ts.isImportOrExportSpecifier(parent)) {
+      found = found.filter((each) => isTypeOnly(each) === wantsType);
+    }
+  } else if (isLiteralMember(parent) && parent.name === node) {
     const expected = checker.getContextualType(parent.parent);
     if (expected && isAny(expected)) found = [];
     if (ts.isShorthandPropertyAssignment(parent)) {
