@@ -9,7 +9,7 @@ from citepack.context.evidence import Citer
 from citepack.context.query import best
 from citepack.context.signals.references import subject_of
 from citepack.core.markdown import code
-from citepack.index.graph.language_groups import family_of
+from citepack.index.languages.registry import family_of
 
 _FILES_TO_OPEN = 3
 _COMMON_NAME_FILES = 3

@@ -1,7 +1,6 @@
 import pytest
 
 from citepack.core.errors import InputError, NotFoundError
-from citepack.index.graph import calls
 from citepack.operations.evidence import graph
 
 
@@ -133,16 +132,16 @@ CLASSES = {
 def test_methods_through_self_inheritance_and_a_variables_type(repo):
     repo.write(CLASSES)
     assert callees(repo, "Job.step") == ["base.py:Base.step", "base.py:Base.tidy_up"]
-    assert callees(repo, "main") == ["job.py:Job", "base.py:Base.join?", "base.py:Base.tidy_up?"]
+    assert callees(repo, "main") == ["job.py:Job", "base.py:Base.join", "base.py:Base.tidy_up?"]
     assert callers(repo, "Job.step") == ["base.py:Base.__init__?"]
 
 
-def test_calls_that_could_not_be_tied_are_counted(repo):
+def test_a_call_on_an_unknown_type_is_a_guess_that_says_why(repo):
     result = graph.callers(repo.write(CLASSES).project(), graph.NeighboursRequest("Base.join"))
     assert [(edge.line, edge.why) for edge in result.matches[0].edges] == [
-        (9, "`job` seems to be a Job")
+        (9, ""),
+        (12, "the type of `other` is unknown"),
     ]
-    assert "2 other calls" in result.notes[0]
 
 
 def test_go_packages_receivers_and_interfaces(repo):
@@ -179,14 +178,14 @@ def test_rust_paths_and_pub_use(repo):
             "tests/buy.rs": "use shop::Cart;\nfn buys() { Cart::new(); }\n",
         }
     )
-    assert callees(repo, "Cart::new") == ["src/cart.rs:Cart.check", "src/tax.rs:rate"]
-    assert callers(repo, "Cart::new") == ["tests/buy.rs:buys"]
+    assert callees(repo, "Cart::new") == ["src/cart.rs:Cart.check?", "src/tax.rs:rate?"]
+    assert callers(repo, "Cart::new") == ["tests/buy.rs:buys?"]
 
 
 def test_a_rust_module_with_a_path_of_its_own(repo):
     main = '#[path = "sys/unix.rs"]\nmod imp;\nfn main() { imp::open(); }\n'
     repo.write({"main.rs": main, "sys/unix.rs": "pub fn open() {}\n"})
-    assert callees(repo, "main") == ["sys/unix.rs:open"]
+    assert callees(repo, "main") == ["sys/unix.rs:open?"]
 
 
 def test_a_kotlin_function_is_guessed_within_its_package(repo):
@@ -227,7 +226,7 @@ def test_a_very_common_name_is_bounded_and_says_so(repo, monkeypatch):
     assert [edge.rivals for edge in result.matches[0].edges] == [11]
     assert "2 more matches" in result.notes[0]
 
-    monkeypatch.setattr(calls, "MAX_CHARS_PARSED", 50)
+    monkeypatch.setattr("citepack.index.symbols.search.MAX_WORK", 50)
     assert (
         "Not searched"
         in graph.callers(repo.project(), graph.NeighboursRequest("C0.paint")).notes[0]

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from citepack.index.languages.chunking import MAX_CHARS, MAX_LINES
-from citepack.index.languages.parsing import calls, outline
+from citepack.index.languages.parsing import outline
 from tests.index.languages.test_definitions import CASES
 
 
@@ -128,7 +128,6 @@ def test_chunks_cover_every_line_once_however_the_file_is_damaged(sample, copies
     for one in found.definitions:
         assert 1 <= one.start_line <= one.signature_start <= one.signature_end <= one.end_line
         assert one.end_line <= len(lines)
-    assert all(1 <= call.line <= len(lines) for call in calls(path, text))
 
 
 @pytest.mark.parametrize("path", [*CASES, "a.md", "a.rst", "a.ipynb", "a.vue", "a"])

@@ -6,20 +6,19 @@ import weakref
 import pytest
 
 from citepack.index.languages import syntax
-from citepack.index.languages.parsing import ParseLimitError, calls, outline
+from citepack.index.languages.parsing import ParseLimitError, outline
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("read", [outline, calls])
 @pytest.mark.parametrize(
     ("path", "text"),
     [("a.ts", "/* " * 100_000), ("a.cs", "a<" * 100_000)],
     ids=["comments that never close", "type arguments that never close"],
 )
-def test_a_file_that_stalls_the_parser_is_refused_without_the_clock(monkeypatch, read, path, text):
+def test_a_file_that_stalls_the_parser_is_refused_without_the_clock(monkeypatch, path, text):
     monkeypatch.setattr(syntax, "_MAX_CPU_SECONDS", 1e9)
     with pytest.raises(ParseLimitError):
-        read(path, text)
+        outline(path, text)
     assert outline(path, "class A {}").definitions[0].name == "A"
 
 
@@ -29,8 +28,7 @@ def test_the_clock_stops_endless_error_recovery(monkeypatch):
         outline("a.rb", "a b ) " * 100_000)
 
 
-@pytest.mark.parametrize("read", [outline, calls])
-def test_a_tree_is_freed_at_once(monkeypatch, read):
+def test_a_tree_is_freed_at_once(monkeypatch):
     budgets = []
 
     class Watched(syntax.ParseBudget):
@@ -41,7 +39,7 @@ def test_a_tree_is_freed_at_once(monkeypatch, read):
     monkeypatch.setattr(syntax, "ParseBudget", Watched)
     gc.disable()
     try:
-        read("a.py", "def f():\n" + "    g()\n" * 200)
+        outline("a.py", "def f():\n" + "    g()\n" * 200)
         assert [budget() for budget in budgets] == [None]
     finally:
         gc.enable()
@@ -67,7 +65,6 @@ def test_deep_nesting_is_cut_off(path, text):
     found = outline(path, text)
     assert found.chunks[-1].end_line == len(text.splitlines())
     assert len(found.definitions) < 20
-    assert all(len(call.receiver) < 100 for call in calls(path, text))
 
 
 def test_ctrl_c_during_a_parse_stays_ctrl_c(monkeypatch):
@@ -76,7 +73,7 @@ def test_ctrl_c_during_a_parse_stays_ctrl_c(monkeypatch):
     def interrupted(budget, data, offset, point):
         if offset > 5000:
             raise KeyboardInterrupt
-        return read(budget, data, offset, point)
+        return outline(budget, data, offset, point)
 
     monkeypatch.setattr(syntax.ParseBudget, "read", interrupted)
     with pytest.raises(KeyboardInterrupt):

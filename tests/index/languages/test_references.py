@@ -1,6 +1,6 @@
 import pytest
 
-from citepack.index.languages.parsing import calls, outline
+from citepack.index.languages.parsing import outline
 
 STAR = (("*", "*"),)
 
@@ -68,32 +68,3 @@ def test_a_use_tree_is_flattened():
 )
 def test_package(path, text, package):
     assert outline(path, text).package == package
-
-
-@pytest.mark.parametrize(
-    ("path", "text", "expected"),
-    [
-        ("a.py", "@d\ndef f(): os.path.join(g()[0].h(), [*i()])", "d os.path.join ?.h g i"),
-        ("a.py", "super().save(); fs[0]()", "?.save super"),
-        ("a.ts", "new a.B(); this.c?.d!(); await e<T>(); require('x')", "a.B this.c.d e"),
-        ("a.tsx", "<div><Card /><ui.Row></ui.Row></div>", "Card ui.Row"),
-        ("a.go", "package a\nfunc f() { s.r.Run(p.T{}) }", "s.r.Run p.T"),
-        ("a.rs", "fn f() { a::B::<T>::c(); self.d::<T>(); E { x: 1 }; }", "a.B.c self.d E"),
-        ("a.rs", "fn f() { assert!(a::b(1).c(), vec![d]); }", "assert a.b ?.c vec"),
-        ("A.java", "class A { A() { this.a.b(new C<>(), D::e); f(); } }", "this.a.b C D.e f"),
-        ("a.cc", "void f() { a::b<int>(p->q()); new C(); }", "a.b p.q C"),
-        ("A.cs", "class A { A() { this.F<int>(new B.C()); d?.E(); } }", "this.F B.C ?.E"),
-        ("a.rb", "A::B.new(c.empty?); puts 1", "A.B.new c.empty? puts"),
-        ("a.php", "<?php $this->a->b(new C\\D()); E::f();", "this.a.b C.D E.f"),
-        ("a.kt", "fun f() { a.b?.c(D()) }\n", "a.b.c D"),
-        ("a.md", "f()", ""),
-    ],
-)
-def test_calls(path, text, expected):
-    found = [f"{call.receiver}.{call.name}".lstrip(".") for call in calls(path, text)]
-    assert " ".join(found) == expected
-
-
-def test_a_chained_call_is_on_the_line_of_its_name():
-    found = calls("a.js", "a\n  .b()\n  .c()")
-    assert [(call.name, call.line) for call in found] == [("b", 2), ("c", 3)]

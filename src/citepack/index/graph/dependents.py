@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from citepack.index.graph.graph import IMPORT_RELATIONS, CodeGraph
 from citepack.index.graph.imports.tree import folder_of, is_within, name_of
-from citepack.index.graph.language_groups import family_of
 from citepack.index.graph.model import Edge, Relation
 from citepack.index.import_edges import Confidence, ImportEdge
+from citepack.index.languages.registry import family_of
 
 _PACKAGED = ("go", "java")
 _MAX_NAMESAKES = 5

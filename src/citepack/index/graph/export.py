@@ -10,8 +10,8 @@ from msgspec import Struct
 from citepack.core.identity import stable_id
 from citepack.index.graph.graph import CodeGraph
 from citepack.index.graph.imports.tree import folder_of, name_of, upwards
-from citepack.index.graph.language_groups import family_of
 from citepack.index.graph.model import EXPORT_FORMAT, Edge, GraphInfo, Node
+from citepack.index.languages.registry import family_of
 
 MAX_MERMAID_EDGES = 400  # Mermaid refuses to draw more than 500
 _FOLDERS_TRIED = 30

@@ -4,12 +4,13 @@ from collections import deque
 from collections.abc import Callable, Iterable
 
 from citepack.core.identity import now
-from citepack.index.graph.calls import Callers, Calls, runs_with
+from citepack.index.graph.call_edges import Callers, calls_from, calls_to, runs_with
 from citepack.index.graph.imported_edges import Hints, StoredHints
 from citepack.index.graph.model import Edge, GraphInfo, Node, Relation
 from citepack.index.graph.services import Services
 from citepack.index.graph.sources import GraphSources
 from citepack.index.snapshot import Snapshot
+from citepack.index.symbols.symbols import Symbols
 
 MAX_PATH_NODES = 5_000
 _MAX_ENDS = 3
@@ -19,7 +20,7 @@ IMPORT_RELATIONS: dict[str, Relation] = {"export": "re_exports", "link": "links"
 class CodeGraph:
     def __init__(self, snapshot: Snapshot, hints: StoredHints | None = None) -> None:
         self.sources = GraphSources(snapshot)
-        self.calls = Calls(self.sources)
+        self.symbols = Symbols(self.sources)
         self.services = Services(self.sources)
         self.hints = Hints(self.sources, hints)
 
@@ -52,7 +53,7 @@ class CodeGraph:
     def callers(self, node: Node) -> Callers:
         """For a file, what imports it or links to it."""
         if node.symbol:
-            found = self.calls.made_to(node)
+            found = calls_to(self.symbols, self.sources, node)
         else:
             edges = (
                 edge for path in self.sources.importers(node.path) for edge in self.imports_of(path)
@@ -65,16 +66,19 @@ class CodeGraph:
 
     def callees(self, node: Node) -> list[Edge]:
         """For a file, what it imports or links to."""
-        edges = self.calls.made_by(node) if node.symbol else self.imports_of(node.path)
-        first, last = self.sources.extent(node)
+        edges = self._calls_from(node) if node.symbol else self.imports_of(node.path)
+        first, last = self.symbols.extent(node)
         for edge in (*self.services.edges_from(node.path), *self.hints.edges_from(node.path)):
             if not node.symbol or (edge.source.symbol and first <= edge.source.line <= last):
                 edges.append(edge)
         return distinct(edges, files=not node.symbol)
 
     def all_edges_from(self, path: str, *, calls: bool) -> list[Edge]:
-        edges = [*self.imports_of(path), *(self.calls.made_in(path) if calls else ())]
+        edges = [*self.imports_of(path), *(self._calls_from(Node(path)) if calls else ())]
         return distinct([*edges, *self.services.edges_from(path), *self.hints.edges_from(path)])
+
+    def _calls_from(self, node: Node) -> list[Edge]:
+        return calls_from(self.symbols, self.sources, node)
 
     def call_chain(self, starts: list[Node], ends: list[Node]) -> list[Edge] | None:
         last_steps: dict[Node, list[Edge]] = {}

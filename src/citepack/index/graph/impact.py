@@ -10,9 +10,9 @@ from msgspec import Struct
 from citepack.index.graph.dependents import DependencyStep, Dependent, Dependents, name_words
 from citepack.index.graph.graph import CodeGraph
 from citepack.index.graph.imports.tree import name_of, shared_depth
-from citepack.index.graph.language_groups import family_of
 from citepack.index.import_edges import Confidence
 from citepack.index.kinds import is_named_as_test
+from citepack.index.languages.registry import family_of
 from citepack.index.snapshot import Snapshot
 
 MAX_SERVICE_FILES = 300

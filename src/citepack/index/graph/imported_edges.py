@@ -12,9 +12,9 @@ from citepack.core.formats import NewerFormatError, decode_versioned
 from citepack.core.identity import now
 from citepack.core.text import nfc
 from citepack.core.types import Freshness
-from citepack.index.graph.language_groups import family_of
 from citepack.index.graph.model import EXPORT_FORMAT, Edge, HintsInfo, Node, Relation
 from citepack.index.graph.sources import GraphSources
+from citepack.index.languages.registry import family_of
 
 MAX_GRAPH_BYTES = 256 * 1024 * 1024
 _FILE = "graph-hints.json"

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from citepack.core.types import Freshness, Omission
 from citepack.index.import_edges import Confidence
+from citepack.index.symbols.model import Node as Node
 
 EXPORT_FORMAT = 1
 """Of what an export adds to Graphify's own keys."""
@@ -13,28 +14,6 @@ EXPORT_FORMAT = 1
 Relation = Literal[
     "calls", "imports", "re_exports", "links", "contains", "route", "contract", "uses"
 ]
-
-
-class Node(Struct, frozen=True, order=True):
-    """A definition, or a whole file when `symbol` is empty."""
-
-    path: str
-    line: int = 1
-    symbol: str = ""
-    kind: str = "file"
-
-    @property
-    def name(self) -> str:
-        """The symbol without what encloses it."""
-        return self.symbol.rpartition(".")[2]
-
-    @property
-    def owner(self) -> str:
-        """What encloses the symbol."""
-        return self.symbol.rpartition(".")[0]
-
-    def __str__(self) -> str:
-        return f"{self.symbol} ({self.path}:{self.line})" if self.symbol else self.path
 
 
 class Edge(Struct, frozen=True):

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from citepack.core.errors import InputError, NotFoundError
 from citepack.core.text import nfc
+from citepack.index.graph.graph import CodeGraph
 from citepack.index.graph.model import Node
 from citepack.index.graph.sources import GraphSources
 
@@ -13,8 +14,9 @@ _FORMS = "Write NAME, Class.name, PATH, PATH:NAME or PATH:LINE."
 _MAX_CHARS = 1000
 
 
-def find_nodes(sources: GraphSources, typed: str, relative: Callable[[str], str]) -> list[Node]:
+def find_nodes(graph: CodeGraph, typed: str, relative: Callable[[str], str]) -> list[Node]:
     """Every node that fits, the project's own code before its tests."""
+    sources = graph.sources
     typed = nfc(typed.strip()).removesuffix("()")
     if not typed or len(typed) > _MAX_CHARS or "\0" in typed:
         raise InputError("bad_name", "That is not the name of a definition or a file.", hint=_FORMS)
@@ -23,10 +25,15 @@ def find_nodes(sources: GraphSources, typed: str, relative: Callable[[str], str]
     if (split := re.fullmatch(r"(.+?\.\w+)(?:::?|#)(.+)", typed)) and (
         paths := _files(sources, split[1], relative)
     ):
-        return _within(sources, paths, split[2])
+        return _within(graph, paths, split[2])
     *qualifiers, name = re.split(r"::|[.#]", typed)
-    namesakes = sources.named(None, name)
-    exact = [node for node in namesakes if qualifiers and node.owner == ".".join(qualifiers)]
+    owner = ".".join(qualifiers)
+    homes = sorted({*sources.defining(qualifiers[-1]), *sources.defining(name)}) if owner else []
+    homes = [
+        path for path in homes if any(owner in (n.symbol, n.owner) for n in sources.nodes(path))
+    ]
+    exact = [node for node in graph.symbols.named(name, homes) if node.owner == owner]
+    namesakes = exact or graph.symbols.named(name)
     nodes = exact or [node for node in namesakes if _fits(node, qualifiers)]
     if not nodes:
         raise _not_found(typed, [str(node) for node in namesakes] or _alike(sources, name))
@@ -46,11 +53,11 @@ def _files(sources: GraphSources, typed: str, relative: Callable[[str], str]) ->
     return exact or [path for path in sources.listed if nfc(path).endswith(f"/{wanted}")]
 
 
-def _within(sources: GraphSources, paths: list[str], part: str) -> list[Node]:
+def _within(graph: CodeGraph, paths: list[str], part: str) -> list[Node]:
     if line := re.fullmatch(r"L?(\d{1,9})(?:-\d+)?", part):
-        return [sources.enclosing(path, int(line[1])) for path in paths]
+        return [graph.symbols.holder(path, int(line[1])) for path in paths]
     symbol = part.replace("::", ".")
-    nodes = [node for path in paths for node in sources.nodes(path)]
+    nodes = [node for path in paths for node in graph.symbols.definitions(path)]
     found = [node for node in nodes if node.symbol == symbol] or [
         node for node in nodes if node.symbol.endswith(f".{symbol}")
     ]

@@ -4,9 +4,9 @@ import importlib
 from collections.abc import Callable, Collection, Mapping, Sequence
 
 from citepack.index.graph.imports.tree import FileTree, Resolver, is_manifest
-from citepack.index.graph.language_groups import family_of
 from citepack.index.import_edges import ImportEdge, Resolved
 from citepack.index.languages.outline import Import
+from citepack.index.languages.registry import family_of
 
 # Each of these families has a module under `imports`, with a class named `Imports`.
 _RESOLVERS = ("python", "javascript", "go", "rust", "java")

@@ -8,10 +8,10 @@ from functools import cached_property
 from msgspec import Struct
 
 from citepack.index.graph.imports.tree import nearest
-from citepack.index.graph.language_groups import family_of
 from citepack.index.graph.model import Edge, Node
 from citepack.index.graph.routes import RouteString, route, routes_in
 from citepack.index.graph.sources import GraphSources
+from citepack.index.languages.registry import family_of
 
 _IS_OPENAPI = r"""(?m)(?:^|[{,]\s*"|^\s+")["']?(?:openapi|swagger)["']?\s*:\s*["']?\d"""
 _PROTO = r"(?m)^[ \t]*(service|rpc|message|enum)\s+(\w+)"

@@ -4,14 +4,15 @@ import re
 from collections.abc import Collection
 from functools import cached_property, partial
 
+from citepack.core.types import Omission
+from citepack.index import unindexed
 from citepack.index.graph.imports.java import is_visible
 from citepack.index.graph.imports.tree import folder_of
-from citepack.index.graph.language_groups import family_of
 from citepack.index.graph.model import Node
 from citepack.index.graph.resolve import ImportResolver
 from citepack.index.import_edges import Resolved
-from citepack.index.languages import parsing
-from citepack.index.languages.outline import Call, Definition, Import
+from citepack.index.languages.outline import Definition, Import
+from citepack.index.languages.registry import family_of
 from citepack.index.snapshot import Snapshot
 
 
@@ -49,8 +50,8 @@ class GraphSources:
         self._imports: dict[str, Resolved] = {}
         self._lines: dict[str, list[str]] = {}
         self._words: dict[str, set[str]] = {}
-        self._calls: dict[str, list[Call]] = {}
         self._named: dict[tuple[str | None, str], list[Node]] = {}
+        self._defining: dict[str, list[str]] = {}
         self._mentioning: dict[str, list[str]] = {}
 
     @cached_property
@@ -67,6 +68,12 @@ class GraphSources:
         packages = {path: entry.package for path, entry in self.files.items()} | extra
         # A bound method would make a cycle, and keep each old catalog alive in a server.
         return ImportResolver([*self.listed, *extra], packages, partial(_text, self.snapshot))
+
+    def resolve(self, path: str, wanted: Import) -> Resolved:
+        return self.resolver.resolve(path, [wanted])
+
+    def has(self, path: str) -> bool:
+        return path in self.files
 
     def is_test(self, path: str) -> bool:
         return path in self.files and self.files[path].kind == "test"
@@ -101,12 +108,22 @@ class GraphSources:
         ]
 
     def written_imports(self, path: str) -> list[Import]:
+        if path not in self.files:
+            return []
         return self.snapshot.tables.imports.get(self.files[path].document) or []
 
     def mentioning(self, word: str) -> list[str]:
         if word not in self._mentioning:
             self._mentioning[word] = self.snapshot.mentioning(word)
         return self._mentioning[word]
+
+    def defining(self, name: str) -> list[str]:
+        if name not in self._defining:
+            self._defining[name] = self.snapshot.defining(name)
+        return self._defining[name]
+
+    def unindexed_holding(self, word: str) -> list[Omission]:
+        return list(unindexed.holding(self.snapshot, word))
 
     def text(self, path: str) -> str:
         return _text(self.snapshot, path)
@@ -133,14 +150,6 @@ class GraphSources:
                         return word, number
         return None
 
-    def calls(self, path: str) -> list[Call]:
-        if path not in self._calls:
-            try:
-                self._calls[path] = parsing.calls(path, self.text(path)) if family_of(path) else []
-            except parsing.ParseLimitError:
-                self._calls[path] = []
-        return self._calls[path]
-
     def nodes(self, path: str) -> list[Node]:
         return list(self._file(path).definitions)
 
@@ -153,7 +162,7 @@ class GraphSources:
         if (family, name) not in self._named:
             self._named[family, name] = [
                 node
-                for path in self.snapshot.defining(name)
+                for path in self.defining(name)
                 if family in (None, family_of(path))
                 for node in self._file(path).definitions
                 if node.symbol.endswith(name) and node.name == name

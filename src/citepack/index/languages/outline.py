@@ -77,13 +77,6 @@ class Import(Struct, frozen=True, array_like=True):
     """`import`; `export` for a re-export; `mod` for Rust's `mod x;`; `link` in a document."""
 
 
-class Call(Struct, frozen=True, array_like=True, gc=False):
-    name: str
-    receiver: str
-    """The dotted names before the call's own (`self`, `os.path`), `?` for any other expression."""
-    line: int
-
-
 class Outline(Struct, frozen=True):
     definitions: list[Definition]
     chunks: list[Chunk]

@@ -1,17 +1,17 @@
-"""A file's outline and its calls. Text arrives decoded, with `\\n` for every line end."""
+"""A file's outline. Text arrives decoded, with `\\n` for every line end."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from citepack.index.languages.chunking import Chunker
 from citepack.index.languages.documents import markdown, notebook, rst
-from citepack.index.languages.outline import Call, Outline, ParseLimitError
+from citepack.index.languages.outline import Outline, ParseLimitError
 from citepack.index.languages.registry import Language, language_of
 
 if TYPE_CHECKING:
     from citepack.index.languages.syntax import Grammar
 
-__all__ = ["ParseLimitError", "calls", "grammar_of", "outline"]
+__all__ = ["ParseLimitError", "grammar_of", "outline"]
 
 
 def outline(path: str, text: str) -> Outline:
@@ -32,16 +32,6 @@ def outline(path: str, text: str) -> Outline:
     chunker = Chunker(text)
     chunker.add(1, len(chunker.lines))
     return Outline([], chunker.chunks, [])
-
-
-def calls(path: str, text: str) -> list[Call]:
-    """The file's calls, by line. May raise `ParseLimitError`."""
-    language = language_of(path)
-    if not language or not language.grammar:
-        return []
-    from citepack.index.languages.callsites import calls_in
-
-    return calls_in(grammar_of(language, text), text)
 
 
 def grammar_of(language: Language, text: str) -> "Grammar":

@@ -1,5 +1,7 @@
 """Which language a path is in. This is the one place where a language is registered."""
 
+from functools import lru_cache
+
 from msgspec import Struct
 
 
@@ -81,3 +83,10 @@ def language_of(path: str) -> Language | None:
     """The language of a path with forward slashes, by its name alone."""
     name = path[path.rfind("/") + 1 :].lower()
     return _BY_NAME.get(name) or _BY_NAME.get(name[name.rfind(".") :])
+
+
+@lru_cache(maxsize=65_536)
+def family_of(path: str) -> str:
+    """The group of languages whose files can import and call each other. Empty if it isn't code."""
+    language = language_of(path)
+    return language.family if language and language.is_code else ""

@@ -10,7 +10,7 @@ from msgspec import Struct
 from tree_sitter import Language, Node, Parser, Range
 
 from citepack.index.languages.chunking import NamedRange
-from citepack.index.languages.outline import Call, Definition, Import, ParseLimitError
+from citepack.index.languages.outline import Definition, Import, ParseLimitError
 
 _SPACES = b" " * 10 + b"\n" + b" " * 245  # for every byte but a line break
 _BLOCK_BYTES = 4096
@@ -24,7 +24,6 @@ _MAX_CPU_SECONDS = 10.0
 
 Rule = Callable[["ParsedSource", Node], "NamedRange | list[Node] | None"]
 """Tells what a node defines, or gives the nodes to look at in its place."""
-CallRule = Callable[["ParsedSource", Node], Iterable[Call]]
 
 
 class Grammar(Struct, frozen=True):
@@ -33,11 +32,6 @@ class Grammar(Struct, frozen=True):
     library: str
     """`module:function` that loads the tree-sitter language."""
     definitions: Mapping[str, Rule]
-    calls: Mapping[str, CallRule]
-    paths: frozenset[str]
-    """Nodes such as `a.b`, whose first child is the owner and whose last child is the member."""
-    wrappers: frozenset[str] = frozenset()
-    """Nodes such as `a<T>`, which stand for their first child."""
     prefixes: frozenset[str] = frozenset({"comment"})
     """Nodes that belong to the definition right below them."""
     hidden: re.Pattern[bytes] | None = None

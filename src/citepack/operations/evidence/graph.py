@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from citepack.core.errors import InputError, NotFoundError
 from citepack.core.text import nfc, pluralize
-from citepack.index.graph.calls import Callers
+from citepack.index.graph.call_edges import Callers
 from citepack.index.graph.export import GraphifyGraph, as_graphify, as_mermaid
 from citepack.index.graph.graph import MAX_PATH_NODES, CodeGraph, SearchLimitError
 from citepack.index.graph.imported_edges import Hints, load_hints, read_graphify, save_hints
@@ -113,12 +113,12 @@ def callers(project: Project, request: NeighboursRequest) -> NeighboursResult:
 
 
 def _gaps(node: Node, found: Callers) -> Iterator[str]:
-    if found.untied:
-        calls = pluralize(found.untied, "other call")
-        yield f"Not listed: {calls} of `.{node.name}` on something of unknown type or a library's."
-    if found.files_left:
-        files = pluralize(found.files_left, "more distant file")
-        yield f"Not searched, to keep this quick: {files} mentioning `{node.name}`."
+    if found.other_uses:
+        uses = pluralize(found.other_uses, "use")
+        yield f"Not listed: {uses} of `{node.name}` as a type or a value. `refs` lists every use."
+    if found.unexamined:
+        files, first = pluralize(len(found.unexamined), "file"), found.unexamined[0]
+        yield f"Not searched: {files} holding `{node.name}`, such as {first.path} ({first.reason})."
 
 
 @operation(Effect.READS)
@@ -138,7 +138,7 @@ def _matches(
 ) -> tuple[list[Node], list[str]]:
     if request.limit < 0:
         raise InputError("bad_limit", "The limit can't be negative.")
-    nodes = find_nodes(graph.sources, request.name, project.location.relative)
+    nodes = find_nodes(graph, request.name, project.location.relative)
     if len(nodes) <= _MAX_MATCHES:
         return nodes, []
     more = pluralize(len(nodes) - _MAX_MATCHES, "more match", "more matches")
@@ -150,7 +150,7 @@ def chain(project: Project, request: ChainRequest) -> ChainResult:
     """Find how one definition or file leads to another: by calls, or else by imports."""
     with open_graph(project) as graph:
         starts, ends = (
-            find_nodes(graph.sources, name, project.location.relative)
+            find_nodes(graph, name, project.location.relative)
             for name in (request.source, request.target)
         )
         definitions = all(node.symbol for node in (*starts, *ends))

@@ -11,9 +11,9 @@ from citepack.core.text import pluralize
 from citepack.index.graph.graph import CodeGraph
 from citepack.index.graph.impact import Affected, affected_by
 from citepack.index.graph.imports.tree import name_of
-from citepack.index.graph.language_groups import family_of
 from citepack.index.graph.model import GraphInfo
 from citepack.index.graph.resolve import has_resolver
+from citepack.index.languages.registry import family_of
 from citepack.index.snapshot import Snapshot
 from citepack.operations.evidence.graph import files_under, open_graph
 from citepack.operations.operation import Effect, operation

@@ -15,7 +15,7 @@ from citepack.index.graph.dependents import DependencyStep
 from citepack.index.graph.file_groups import Areas, group, group_outside, layers
 from citepack.index.graph.graph import CodeGraph
 from citepack.index.graph.impact import MAX_SERVICE_FILES
-from citepack.index.graph.language_groups import family_of
+from citepack.index.languages.registry import family_of
 from citepack.operations.evidence.graph import open_graph
 from citepack.operations.evidence.impact import Impact, ImpactRequest, impact
 from citepack.operations.operation import Effect, operation

@@ -1,1 +1,1 @@
-"""How each parsed language spells its definitions, imports and calls."""
+"""How each parsed language spells its definitions and imports."""

@@ -1,10 +1,9 @@
-"""Tree-sitter rules for definitions and calls in C and C++."""
+"""Tree-sitter rules for definitions in C and C++."""
 
 import re
 
 from tree_sitter import Node
 
-from citepack.index.languages.callsites import callee
 from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.definitions import inside, named, span_of
 from citepack.index.languages.syntax import Grammar, ParsedSource, child_of_type
@@ -127,9 +126,6 @@ def _grammar(library: str) -> Grammar:
             "preproc_def": _macro,
             "preproc_function_def": _macro,
         },
-        calls={"call_expression": callee("function"), "new_expression": callee("type")},
-        paths=frozenset({"field_expression", "qualified_identifier"}),
-        wrappers=frozenset({"template_function", "template_method", "template_type"}),
         hidden=_EXPORT_MACRO,
     )
 

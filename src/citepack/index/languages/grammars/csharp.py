@@ -1,13 +1,9 @@
-"""Tree-sitter rules for definitions and calls in C#."""
-
-from collections.abc import Iterator
+"""Tree-sitter rules for definitions in C#."""
 
 from tree_sitter import Node
 
-from citepack.index.languages.callsites import call_to, callee
 from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.definitions import inside, named, span_of
-from citepack.index.languages.outline import Call
 from citepack.index.languages.syntax import Grammar, ParsedSource, child_of_type
 
 _BLOCKS = (
@@ -36,14 +32,6 @@ def _field(source: ParsedSource, node: Node) -> NamedRange | None:
     return None
 
 
-def _call(source: ParsedSource, node: Node) -> Iterator[Call]:
-    function = node.child_by_field_name("function")
-    for call in call_to(source, [function] if function else []):
-        # In `a?.b()` the grammar keeps `a` outside the call.
-        is_detached = function is not None and function.type == "member_binding_expression"
-        yield Call(call.name, "?", call.line) if is_detached else call
-
-
 CSHARP = Grammar(
     "tree_sitter_c_sharp:language",
     definitions={
@@ -65,8 +53,5 @@ CSHARP = Grammar(
         "indexer_declaration": _unnamed_member,
         "field_declaration": _field,
     },
-    calls={"invocation_expression": _call, "object_creation_expression": callee("type")},
-    paths=frozenset({"member_access_expression", "qualified_name"}),
-    wrappers=frozenset({"generic_name", "member_binding_expression"}),
     prefixes=frozenset({"comment", "documentation_comment"}),
 )

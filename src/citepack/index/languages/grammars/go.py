@@ -1,11 +1,10 @@
-"""Tree-sitter rules for definitions, calls and imports in Go."""
+"""Tree-sitter rules for definitions and imports in Go."""
 
 import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from citepack.index.languages.callsites import callee
 from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.definitions import inside, named, span_of
 from citepack.index.languages.outline import Definition, Import
@@ -61,13 +60,6 @@ GO = Grammar(
         "var_spec_list": inside,
         "var_spec": _value,
     },
-    calls={
-        "call_expression": callee("function"),
-        "composite_literal": callee("type"),
-        "type_conversion_expression": callee("type"),  # how the grammar reads `Map[int](x)`
-    },
-    paths=frozenset({"selector_expression", "qualified_type"}),
-    wrappers=frozenset({"generic_type"}),
     imports=_imports,
     package=_package,
 )

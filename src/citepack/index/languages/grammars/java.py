@@ -1,13 +1,12 @@
-"""Tree-sitter rules for definitions, calls and imports in Java."""
+"""Tree-sitter rules for definitions and imports in Java."""
 
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from citepack.index.languages.callsites import call_to, callee
 from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.definitions import inside, named, span_of
-from citepack.index.languages.outline import Call, Definition, Import
+from citepack.index.languages.outline import Definition, Import
 from citepack.index.languages.syntax import Grammar, ParsedSource, child_of_type, first_line
 
 
@@ -18,11 +17,6 @@ def _field(source: ParsedSource, node: Node) -> NamedRange | None:
     if declarator is None or not is_constant:
         return None
     return span_of(source.field(declarator, "name"), "constant", declarator, None)
-
-
-def _reference(source: ParsedSource, node: Node) -> Iterator[Call]:
-    """`Type::method` and `Type::new`."""
-    return call_to(source, node.named_children[:1] + node.named_children[1:][-1:])
 
 
 def _imports(source: ParsedSource, _definitions: list[Definition]) -> Iterator[Import]:
@@ -56,13 +50,6 @@ JAVA = Grammar(
         "field_declaration": _field,
         "constant_declaration": _field,
     },
-    calls={
-        "method_invocation": callee("object", "name"),
-        "object_creation_expression": callee("type"),
-        "method_reference": _reference,
-    },
-    paths=frozenset({"field_access", "scoped_type_identifier"}),
-    wrappers=frozenset({"generic_type"}),
     prefixes=frozenset({"line_comment", "block_comment"}),
     imports=_imports,
     package=_package,

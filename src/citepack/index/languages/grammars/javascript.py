@@ -1,15 +1,12 @@
-"""Tree-sitter rules for definitions and calls in JavaScript, TypeScript and TSX."""
+"""Tree-sitter rules for definitions in JavaScript, TypeScript and TSX."""
 
 import re
-from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from citepack.index.languages.callsites import callee
 from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.definitions import block_span, inside, named, span_of, titled
 from citepack.index.languages.grammars.javascript_imports import imports
-from citepack.index.languages.outline import Call
 from citepack.index.languages.syntax import Grammar, ParsedSource
 
 _BLOCKS = (
@@ -154,13 +151,6 @@ def _namespace(source: ParsedSource, node: Node) -> NamedRange:
     return span_of(name, "module", node, node.child_by_field_name("body"))
 
 
-def _element(source: ParsedSource, node: Node) -> Iterator[Call]:
-    """A JSX component. `<div>` and its like are no calls."""
-    for call in callee("name")(source, node):
-        if call.receiver or not call.name[0].islower():
-            yield call
-
-
 def _grammar(library: str, hidden: re.Pattern[bytes] | None = None) -> Grammar:
     return Grammar(
         library,
@@ -187,26 +177,10 @@ def _grammar(library: str, hidden: re.Pattern[bytes] | None = None) -> Grammar:
             "export_statement": _export,
             "call_expression": _call,
         },
-        calls={
-            "call_expression": _plain_call,
-            "new_expression": callee("constructor"),
-            "decorator": callee(),
-            "jsx_opening_element": _element,
-            "jsx_self_closing_element": _element,
-        },
-        paths=frozenset({"member_expression", "nested_identifier"}),
-        # The TypeScript grammar reads `await f<T>()` as a call of `await f`.
-        wrappers=frozenset({"non_null_expression", "await_expression"}),
         prefixes=frozenset({"comment", "decorator"}),
         hidden=hidden,
         imports=imports,
     )
-
-
-def _plain_call(source: ParsedSource, node: Node) -> Iterator[Call]:
-    for call in callee("function")(source, node):
-        if call.receiver or call.name not in ("import", "require"):
-            yield call
 
 
 JAVASCRIPT = _grammar("tree_sitter_javascript:language")

@@ -1,10 +1,9 @@
-"""Tree-sitter rules for definitions, calls and imports in Kotlin."""
+"""Tree-sitter rules for definitions and imports in Kotlin."""
 
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from citepack.index.languages.callsites import callee
 from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.definitions import inside, span_of
 from citepack.index.languages.outline import Definition, Import
@@ -72,8 +71,6 @@ KOTLIN = Grammar(
         "property_declaration": _property,
         "type_alias": _alias,
     },
-    calls={"call_expression": callee()},
-    paths=frozenset({"navigation_expression"}),
     prefixes=frozenset({"line_comment", "block_comment"}),
     imports=_imports,
     package=_package,

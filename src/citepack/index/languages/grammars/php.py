@@ -1,8 +1,7 @@
-"""Tree-sitter rules for definitions and calls in PHP."""
+"""Tree-sitter rules for definitions in PHP."""
 
 from tree_sitter import Node
 
-from citepack.index.languages.callsites import callee
 from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.definitions import inside, named, span_of
 from citepack.index.languages.syntax import Grammar, ParsedSource, child_of_type
@@ -29,13 +28,4 @@ PHP = Grammar(
         "method_declaration": named("method"),
         "const_element": _constant,
     },
-    calls={
-        "function_call_expression": callee("function"),
-        "member_call_expression": callee("object", "name"),
-        "nullsafe_member_call_expression": callee("object", "name"),
-        "scoped_call_expression": callee("scope", "name"),
-        "object_creation_expression": callee(),
-    },
-    paths=frozenset({"member_access_expression", "qualified_name", "namespace_name"}),
-    wrappers=frozenset({"variable_name"}),
 )

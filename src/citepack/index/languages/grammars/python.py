@@ -1,11 +1,10 @@
-"""Tree-sitter rules for definitions, calls and imports in Python."""
+"""Tree-sitter rules for definitions and imports in Python."""
 
 import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from citepack.index.languages.callsites import callee
 from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.definitions import inside, span_of
 from citepack.index.languages.grammars.python_bodies import without_short_bodies
@@ -105,10 +104,6 @@ PYTHON = Grammar(
         "expression_statement": _assignment,
         "type_alias_statement": _type_alias,
     },
-    # A decorator without arguments is a call too.
-    calls={"call": callee("function"), "decorator": callee()},
-    paths=frozenset({"attribute"}),
-    wrappers=frozenset({"list_splat"}),  # the grammar reads `[*f()]` as a call of `*f`
     # The lexer scans to the end of a run of comments from each of its lines.
     hidden=re.compile(rb"\n((?:[ \t]*+#.*\n){200,}+)"),
     skim=without_short_bodies,

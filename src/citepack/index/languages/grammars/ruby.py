@@ -1,8 +1,7 @@
-"""Tree-sitter rules for definitions and calls in Ruby."""
+"""Tree-sitter rules for definitions in Ruby."""
 
 from tree_sitter import Node
 
-from citepack.index.languages.callsites import callee
 from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.definitions import block_span, inside, span_of, titled
 from citepack.index.languages.syntax import Grammar, ParsedSource, Rule, first_line, last_line
@@ -56,6 +55,4 @@ RUBY = Grammar(
         "assignment": _assignment,
         "call": _call,
     },
-    calls={"call": callee("receiver", "method")},
-    paths=frozenset({"scope_resolution"}),
 )

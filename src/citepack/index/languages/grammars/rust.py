@@ -1,20 +1,18 @@
-"""Tree-sitter rules for definitions, calls and imports in Rust."""
+"""Tree-sitter rules for definitions and imports in Rust."""
 
 import re
 from collections.abc import Iterator
 
 from tree_sitter import Node, Range
 
-from citepack.index.languages.callsites import callee
 from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.definitions import inside, named, span_of
-from citepack.index.languages.outline import Call, Definition, Import
+from citepack.index.languages.outline import Definition, Import
 from citepack.index.languages.syntax import Grammar, ParsedSource, child_of_type, first_line
 
 _ITEM_WORDS = frozenset(
     ["fn", "struct", "enum", "impl", "trait", "mod", "use", "const", "static", "type"]
 )
-_KEYWORDS = frozenset({"fn", "struct", "enum", "mod", "trait", "type"})
 
 
 def _type(source: ParsedSource, node: Node) -> NamedRange:
@@ -55,35 +53,6 @@ def _macro_block(source: ParsedSource, node: Node) -> list[Node]:
 
 def _macro_statement(_source: ParsedSource, node: Node) -> list[Node]:
     return [child for child in node.named_children if child.type == "macro_invocation"]
-
-
-def _calls_in_tokens(source: ParsedSource, node: Node) -> Iterator[Call]:
-    """A name before a bracket in a macro's arguments, as in `assert!(a::b(1))`."""
-    path: list[str] = []
-    previous = ""
-    for token in node.children:
-        kind = token.type
-        if kind in ("identifier", "self", "super", "crate") and previous not in _KEYWORDS:
-            owner = (path or ["?"]) if previous in (".", "::") else []
-            path = [*owner[-16:], source.text(token)]
-        elif kind not in (".", "::", "!") or not path:
-            opens = kind == "token_tree" and source.data[token.start_byte] == ord("(")
-            if path and (opens or (kind == "token_tree" and previous == "!")):
-                receiver = "?" if path[0] == "?" else ".".join(path[:-1])
-                yield Call(path[-1], receiver, first_line(token))
-            path = []
-        previous = kind
-
-
-def _macro_call(source: ParsedSource, node: Node) -> Iterator[Call]:
-    yield from callee("macro")(source, node)
-    pending = node.named_children[1:]
-    while pending:
-        tokens = pending.pop()
-        is_attribute = source.data[tokens.start_byte - 1] == ord("#")
-        if tokens.type == "token_tree" and not is_attribute:
-            yield from _calls_in_tokens(source, tokens)
-            pending += tokens.named_children
 
 
 def _imports(source: ParsedSource, definitions: list[Definition]) -> Iterator[Import]:
@@ -182,13 +151,6 @@ RUST = Grammar(
         "macro_invocation": inside,
         "token_tree": _macro_block,
     },
-    calls={
-        "call_expression": callee("function"),
-        "struct_expression": callee("name"),
-        "macro_invocation": _macro_call,
-    },
-    paths=frozenset({"field_expression", "scoped_identifier", "scoped_type_identifier"}),
-    wrappers=frozenset({"generic_function", "generic_type", "generic_type_with_turbofish"}),
     prefixes=frozenset({"line_comment", "block_comment", "attribute_item"}),
     hidden=re.compile(rb"static (ref) "),  # in `lazy_static!`
     imports=_imports,

@@ -1,0 +1,175 @@
+"""Which names a file declares and in which scopes, found from the name upwards."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Literal
+
+from msgspec import Struct
+
+from citepack.index.symbols.syntax import Syntax
+from citepack.index.symbols.table import (
+    DeclarationKind,
+    Declares,
+    Function,
+    Namespace,
+    Pattern,
+    Same,
+    Type,
+)
+
+_MAX_NAME_DEPTH = 3
+"""How far below its declaration a name may stand, patterns aside."""
+_OWN_SCOPE = ("variable", "parameter", "type_parameter")
+TYPES = ("class", "type", "alias", "type_parameter", "module")
+FUNCTIONS = ("function", "constructor")
+
+
+class Step(Struct, frozen=True):
+    """One move from a value to the part of it that a pattern takes."""
+
+    by: Literal["position", "result", "key"]
+    which: int | str
+
+
+class Declaration(Struct, frozen=True, eq=False):
+    name: Syntax
+    node: Syntax
+    rule: Declares
+    scope: Syntax
+    value: Syntax | None
+    steps: tuple[Step, ...]
+    is_assigned: bool
+    """A field that is made by assigning to it, which a base class may have done already."""
+
+    @property
+    def kind(self) -> DeclarationKind:
+        return self.rule.kind
+
+    @property
+    def path(self) -> str:
+        return self.name.file.path
+
+    @property
+    def type(self) -> Syntax | None:
+        return self.node.first(self.rule.type)
+
+    @property
+    def is_member(self) -> bool:
+        in_type = isinstance(self.scope.opens, Type) and self.kind != "type_parameter"
+        return in_type or bool(self.rule.owner)
+
+    @property
+    def is_local(self) -> bool:
+        if self.kind in ("type_parameter", "outer"):
+            return True
+        return not (self.is_member or isinstance(self.scope.opens, Namespace))
+
+    @property
+    def function(self) -> Syntax | None:
+        """The function that it declares, or is given as its value."""
+        nodes = (self.node if self.kind in FUNCTIONS else None, self.value)
+        return next((one for one in nodes if one and isinstance(one.opens, Function)), None)
+
+
+def declaration_of(name: Syntax) -> Declaration | None:
+    """The declaration that introduces this name or pattern, if one does."""
+    memo = name.file.memo
+    if name not in memo:
+        memo[name] = _find_declaration(name)
+    found: Declaration | None = memo[name]
+    return found
+
+
+def declared_in(scope: Syntax, name: str) -> list[Declaration]:
+    """A scope's own declarations of a name, in order."""
+    memo = scope.file.memo
+    if (scope, name) not in memo:
+        name_nodes = (node for node in scope.find(name) if node.is_name)
+        spelling = scope.file.spelling(name)
+        memo[scope, name] = [
+            found
+            for found in map(declaration_of, name_nodes)
+            if found and _belongs(found, scope) and found.name.name == spelling
+        ]
+    declarations: list[Declaration] = memo[scope, name]
+    return declarations
+
+
+def declarations_under(node: Syntax) -> Iterator[Declaration]:
+    """Every declaration in a node, nested ones included."""
+    return filter(None, map(declaration_of, node.descendants(node.table.names)))
+
+
+def rules_of(node: Syntax) -> tuple[Declares, ...]:
+    rules = node.rule_in(node.table.declarations)
+    return (rules,) if isinstance(rules, Declares) else rules or ()
+
+
+def declaration_naming(scope: Syntax) -> Declaration | None:
+    """The declaration that gives a scope its name: its own, or the one whose value it is."""
+    for rule in rules_of(scope):
+        if rule.kind not in _OWN_SCOPE and (name := scope.first(rule.name)):
+            return declaration_of(name)
+    part = scope
+    for node in islice(scope.ancestors(), _MAX_NAME_DEPTH):
+        for rule in rules_of(node):
+            if part in (*node.select(rule.value), *node.select(rule.type)):
+                name = node.first(rule.name)
+                return declaration_of(name) if name and name.is_name else None
+        if not isinstance(node.rule, Same) and node.type != "as_expression":
+            break
+        part = node
+    return None
+
+
+def _belongs(declaration: Declaration, scope: Syntax) -> bool:
+    """A parameter that is also a field belongs to both scopes."""
+    is_own_parameter = declaration.kind == "parameter" and declaration.node.scope is scope
+    return declaration.scope is scope or is_own_parameter
+
+
+def _find_declaration(name: Syntax) -> Declaration | None:
+    part, steps, is_assigned = _through_patterns(name)
+    for node in islice(part.ancestors(), _MAX_NAME_DEPTH):
+        for rule in rules_of(node):
+            names = node.select(rule.name)
+            if part not in names:
+                continue
+            position, values = names.index(part), node.select(rule.value)
+            if len(values) == len(names):
+                values = [values[position]]
+            elif values and len(names) > 1:
+                steps = (Step("result", position), *steps)
+            scope = _scope_for(node, rule, "type" if is_assigned else rule.hoisted_to)
+            if scope is None:
+                return None
+            is_assigned = is_assigned or (rule.hoisted_to == "type" and rule.kind == "variable")
+            value = values[0] if values else None
+            return Declaration(name, node, rule, scope, value, steps, is_assigned)
+    return None
+
+
+def _through_patterns(name: Syntax) -> tuple[Syntax, tuple[Step, ...], bool]:
+    """The outermost pattern around a name, the way back in, and whether the name is on `self`."""
+    part, is_assigned, is_rest = name, False, False
+    steps: list[Step] = []
+    for node in name.ancestors():
+        pattern: Pattern | None = node.rule_in(node.table.patterns)
+        if pattern is None or part not in (parts := node.select(pattern.parts)):
+            break
+        if pattern.by == "position" and not is_rest:
+            steps.append(Step("position", parts.index(part)))
+        elif pattern.by == "key" and not is_rest:
+            steps.append(Step("key", part.text_of(pattern.key)))
+        is_assigned = is_assigned or pattern.by == "self"
+        part, is_rest = node, pattern.by == "rest"
+    return part, tuple(reversed(steps)), is_assigned
+
+
+def _scope_for(node: Syntax, rule: Declares, hoisted_to: str) -> Syntax | None:
+    if hoisted_to == "type":
+        return node.enclosing(Type)
+    if hoisted_to == "function":
+        wide = (one for one in node.scopes() if isinstance(one.opens, Function | Namespace))
+        return next(wide, None)
+    return node if node.opens and rule.kind in _OWN_SCOPE else node.scope

@@ -1,0 +1,286 @@
+"""What a file gets from other files, and what it offers them."""
+
+from collections.abc import Iterable, Mapping
+
+from msgspec import Struct
+
+from citepack.index.import_edges import ImportEdge
+from citepack.index.languages.outline import Import
+from citepack.index.languages.registry import family_of
+from citepack.index.symbols.declarations import Declaration, declared_in
+from citepack.index.symbols.files import Files, table_of
+from citepack.index.symbols.syntax import ParsedFile, Syntax
+from citepack.index.symbols.values import (
+    Absent,
+    Declared,
+    Evaluator,
+    Exported,
+    Library,
+    Meanings,
+    Module,
+    Unknown,
+    doubt,
+    union,
+)
+
+_MAX_RE_EXPORTS = 24
+_LOST = (Unknown("its import leads to no file"),)
+
+
+class Binding(Struct):
+    """A name that an import gives a file."""
+
+    original: str
+    """The name in the other module; empty for the module itself."""
+    line: int
+    kind: str
+    module: str = ""
+    """As it is written, for an import that leads to no file."""
+    edges: list[ImportEdge] = []
+    is_lost: bool = False
+
+
+class Modules:
+    def __init__(self, files: Files, evaluator: Evaluator) -> None:
+        self._files = files
+        self._sources = files.sources
+        self._evaluator = evaluator
+        self._bindings: dict[str, dict[str, list[Binding]]] = {}
+        self._open: list[tuple[str, str]] = []
+
+    def bindings(self, path: str) -> Mapping[str, list[Binding]]:
+        """A file's imports by the names that they bind. `*` has those that bind all names."""
+        if path not in self._bindings:
+            self._bindings[path] = self._read_bindings(path)
+        return self._bindings[path]
+
+    def own_bindings(self, path: str, name: str) -> list[Binding]:
+        """The imports that bind a name for the file's own code."""
+        bindings = self.bindings(path).get(name, [])
+        return [one for one in bindings if _serves(one, path, exported=False)]
+
+    def imported_by(self, declaration: Declaration) -> list[Binding]:
+        """The imports in a declaration such as `const a = require("a")`."""
+        node = declaration.node
+        bindings = self.own_bindings(declaration.path, declaration.name.text)
+        return [one for one in bindings if node.line <= one.line <= node.last_line]
+
+    def is_script(self, file: ParsedFile) -> bool:
+        """Whether a file sees what other files define, though its language has imports."""
+        return bool(file.table.shares_globals and file.table.shares_globals(file.root))
+
+    def _read_bindings(self, path: str) -> dict[str, list[Binding]]:
+        resolved = self._sources.imports(path)
+        found: dict[tuple[str, str, int], Binding] = {}
+        for edge in resolved.edges:
+            for original, local in edge.names:
+                key = (local or original, original, edge.line)
+                found.setdefault(key, Binding(original, edge.line, edge.kind)).edges.append(edge)
+        ours = {(local, line) for local, _, line in found}
+        lines = {line for _, line in ours}
+        for one in self._sources.written_imports(path):
+            for original, alias in one.names:
+                local = alias or original or _last_word(one.module)
+                if (local, one.line) not in ours and (alias or original or one.line not in lines):
+                    is_lost = one in resolved.unresolved
+                    binding = Binding(original, one.line, one.kind, one.module, is_lost=is_lost)
+                    found[local, original, one.line] = binding
+        bindings: dict[str, list[Binding]] = {}
+        for (local, _, _), binding in found.items():
+            bindings.setdefault(local, []).append(binding)
+        return bindings
+
+    def follow(self, binding: Binding, use: Syntax, original: str | None = None) -> Meanings:
+        """What an import stands for; with `original`, what that part of its name does."""
+        original = binding.original if original is None else original
+        parts = [part for part in original.split(".") if part not in ("", "*")]
+        if binding.is_lost:
+            return _LOST
+        if not binding.edges:
+            return (Library(parts[-1]),) if parts else (Library(path=binding.module),)
+        found: Meanings = (Module(tuple(edge.target for edge in binding.edges)),)
+        for part in parts:
+            found = self._evaluator.member(self._evaluator.value_of(found, use), part, use)
+        is_sure = all(edge.confidence == "resolved" for edge in binding.edges)
+        return found if is_sure else found + doubt("its import is guessed")
+
+    def in_statement(self, name: Syntax, statement: Syntax) -> Meanings:
+        """What a name in an import statement refers to. A module's own name is no definition's."""
+        word = name.text
+        before = name.file.source.data[statement.start : name.start]
+        if statement.first("module_name") and b"import" not in before.split():
+            return ()
+        found = []
+        for local, bindings in self.bindings(name.file.path).items():
+            for binding in bindings:
+                if statement.line <= binding.line <= statement.last_line:
+                    parts = binding.original.split(".")
+                    if word in parts:
+                        prefix = ".".join(parts[: parts.index(word) + 1])
+                        found.append(self.follow(binding, name, prefix))
+                    elif word == local:
+                        found.append(self.follow(binding, name))
+                    elif binding.is_lost and word in binding.module.split("."):
+                        found.append(_LOST)
+        if not found and name.table.visibility == "project":
+            return (Unknown("by name"),)
+        return union(found)
+
+    def loaded_by(self, call: Syntax) -> Meanings:
+        """The module that an expression such as `require("m")` gives."""
+        resolved = self._sources.imports(call.file.path)
+        if paths := tuple(edge.target for edge in resolved.edges if edge.line == call.line):
+            return (Module(paths),)
+        for one in self._sources.written_imports(call.file.path):
+            if one.line == call.line and one not in resolved.unresolved:
+                return (Library(path=one.module),)
+        return _LOST
+
+    def starred(self, path: str, name: str, use: Syntax, *, exported: bool = False) -> Meanings:
+        """What a name means through a file's imports of all that a module has."""
+        missed: list[Meanings] = []
+        for binding in self.bindings(path).get("*", []):
+            if not _serves(binding, path, exported=exported):
+                continue
+            owners = self._evaluator.value_of(self.follow(binding, use), use)
+            if binding.edges or binding.is_lost:
+                found = self._evaluator.member(owners, name, use)
+                if any(isinstance(one, Declared | Module | Library) for one in found):
+                    return found
+                missed.append(_LOST if binding.is_lost else tuple(filter(_is_notable, found)))
+        return union(missed)
+
+    def offered(self, module: Module, name: str, use: Syntax) -> Meanings:
+        """What a name means as a member of a module."""
+        paths = module.paths
+        if len(paths) > 1:
+            return self.top_level(paths, name) or (Absent(paths),)
+        key = (paths[0], name)
+        if key in self._open:
+            return (Absent(()),)
+        if len(self._open) >= _MAX_RE_EXPORTS:
+            return (Unknown("it is re-exported too often to follow"),)
+        self._open.append(key)
+        try:
+            return self._offered(paths[0], name, use)
+        finally:
+            self._open.pop()
+
+    def _offered(self, path: str, name: str, use: Syntax) -> Meanings:
+        table = table_of(path)
+        if (
+            table
+            and not table.modules_are_values
+            and not table.passes_on_imports
+            and not self._files.may_hold(path, name)
+        ):
+            return (Absent((path,)),)
+        file = self._files.with_table(path)
+        if file is None:
+            return (Unknown(f"it comes from {path}"),)
+        exports = exports_of(file)
+        if node := exports.get(name):
+            return self._evaluator.meanings(node) if node.is_name else (Exported(node),)
+        declared = [one for one in declared_in(file.root, name) if not one.is_member]
+        own = tuple(Declared(one) for one in declared if not self.imported_by(one))
+        passed_on = union(
+            self.follow(binding, use)
+            for binding in self.bindings(path).get(name, [])
+            if _serves(binding, path, exported=True)
+        )
+        if (found := own + tuple(one for one in passed_on if not isinstance(one, Absent))) and (
+            own or any(not isinstance(one, Unknown) or one.why for one in found)
+        ):
+            return found
+        forms = file.table.submodules(path, name) if file.table.submodules else []
+        if submodules := tuple(filter(self._sources.has, forms))[:1]:
+            return (Module(submodules),)
+        starred = self.starred(path, name, use, exported=True)
+        if any(isinstance(one, Declared | Module | Library) for one in starred):
+            return starred
+        dynamic = (Unknown(),) if file.table.modules_are_values else ()
+        return (*passed_on, *starred, *dynamic, Absent((path,)))
+
+    def top_level(self, paths: Iterable[str], name: str) -> Meanings:
+        """The declarations of a name at the top of any of these files."""
+        among = set(paths)
+        defining = [path for path in self._sources.defining(name) if path in among]
+        # The index leaves out a few, such as the second name of `var a, b`.
+        return self.declared_at_top(defining, name) or self.declared_at_top(
+            (path for path in sorted(among) if self._files.may_hold(path, name)), name
+        )
+
+    def declared_at_top(self, paths: Iterable[str], name: str) -> Meanings:
+        found: list[Declared | Unknown] = []
+        for path in paths:
+            if file := self._files.with_table(path):
+                declarations = declared_in(file.root, name)
+                found += (Declared(one) for one in declarations if not one.is_member)
+            elif any(node.symbol == name for node in self._sources.nodes(path)):
+                found.append(Unknown(f"it comes from {path}"))
+        return tuple(found)
+
+    def unimported(self, path: str, name: str) -> Meanings:
+        """What a name means in a file's package or, where imports aren't needed, its project."""
+        table, sources, family = table_of(path), self._sources, family_of(path)
+        if table is None or table.visibility == "imports":
+            return ()
+        defining = [
+            node.path for node in sources.named(family, name) if node.symbol == name != node.path
+        ]
+        defining = [other for other in dict.fromkeys(defining) if other != path]
+        if (near := [other for other in defining if sources.shares_package(path, other)]) and (
+            table.visibility == "package" or len(defining) == 1
+        ):
+            return self.declared_at_top(near, name)
+        if table.visibility == "package":
+            if name in table.builtins:
+                return ()
+            mentioning = (one for one in sources.mentioning(name) if family_of(one) == family)
+            folder = path.rpartition("/")[0]
+            beside = [one for one in mentioning if one.rpartition("/")[0] == folder]
+            return self.declared_at_top(
+                (one for one in beside if sources.shares_package(path, one)), name
+            )
+        imported = {edge.target for edge in sources.imports(path).edges}
+        found = self.declared_at_top(defining[:_MAX_RE_EXPORTS], name)
+        is_sure = len(defining) == 1 or len(imported.intersection(defining)) == len(defining)
+        return found if is_sure or not defining else found + doubt("several files define it")
+
+    def by_path(self, owner: Library, name: str, use: Syntax) -> Meanings:
+        """What a name means after a module's path that is spelt out in the code."""
+        path = use.file.path
+        wanted = Import(owner.path, ((name, name),), use.line)
+        edges = self._sources.resolve(path, wanted).edges
+        if not edges:
+            return ()
+        original = edges[0].names[0][0] if edges[0].names else name
+        return self.follow(Binding(original, use.line, "import", edges=edges), use)
+
+
+def exports_of(file: ParsedFile) -> Mapping[str, Syntax]:
+    """What a file offers under other names than their own."""
+    if "exports" not in file.memo:
+        file.memo["exports"] = file.table.exports(file.root) if file.table.exports else {}
+    exports: Mapping[str, Syntax] = file.memo["exports"]
+    return exports
+
+
+def _serves(binding: Binding, path: str, *, exported: bool) -> bool:
+    """Whether an import binds its name for other files, or for the file's own code."""
+    table = table_of(path)
+    if exported:
+        return binding.kind == "export" or bool(table and table.passes_on_imports)
+    return binding.kind != "export" or not (table and table.exports)
+
+
+def _is_notable(meaning: object) -> bool:
+    return isinstance(meaning, Absent) or (isinstance(meaning, Unknown) and bool(meaning.why))
+
+
+def _last_word(module: str) -> str:
+    """The name that a library's module most likely goes by: `os` for `os.path`, `yaml` for
+    `gopkg.in/yaml.v3`."""
+    parts = module.split("/")
+    is_version = len(parts) > 1 and parts[-1][:1] == "v" and parts[-1][1:].isdigit()
+    return parts[-1 - is_version].partition(".")[0].removeprefix("go-").removesuffix("-go")

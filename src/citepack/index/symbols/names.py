@@ -1,0 +1,114 @@
+"""What a name without a receiver means: the scopes around it, then imports, then the package."""
+
+from citepack.index.symbols.declarations import Declaration, declared_in
+from citepack.index.symbols.modules import Binding, Modules
+from citepack.index.symbols.roles import fitting, wanted_by
+from citepack.index.symbols.syntax import Syntax
+from citepack.index.symbols.table import Function, Namespace, Type
+from citepack.index.symbols.types import Types
+from citepack.index.symbols.values import (
+    Absent,
+    Declared,
+    Library,
+    Meanings,
+    Module,
+    Unknown,
+    union,
+)
+
+
+class Names:
+    def __init__(self, modules: Modules, types: Types) -> None:
+        self._modules = modules
+        self._types = types
+
+    def lookup(self, use: Syntax) -> Meanings:
+        name, wanted = use.name, wanted_by(use)
+        imports = self._modules.own_bindings(use.file.path, use.text)
+        too_late: list[Declaration] = []
+        missed: Meanings = ()
+        is_deferred = False  # whether the use runs later than the scope that is looked at
+        for scope in use.scopes():
+            declared = fitting(declared_in(scope, name), wanted)
+            if isinstance(scope.opens, Type):
+                if use.table.bare_members == "always" and not _is_in_bases(use, scope):
+                    inherited = self._types.member(self._types.self_in(scope), name, use)
+                    if any(isinstance(one, Declared) for one in inherited):
+                        return inherited
+                    missed += tuple(one for one in inherited if _is_lead(one))
+                if use.table.bare_members != "in_type_body" or is_deferred:
+                    declared = [one for one in declared if one.kind == "type_parameter"]
+            declared = [one for one in declared if not (one.rule.owner or one.is_assigned)]
+            if any(one.kind == "outer" for one in declared):
+                declared = []
+            visible = [one for one in declared if _is_visible(one, use, is_deferred)]
+            too_late = too_late or declared
+            here = [one for one in imports if _scope_of(one, use) is scope]
+            if here or visible:
+                own = (Declared(one) for one in visible if not self._modules.imported_by(one))
+                return union([own, *(self._modules.follow(one, use) for one in here)])
+            is_deferred = is_deferred or _is_in_body(use, scope)
+        outside = self._from_other_files(use)
+        if too_late and name not in use.table.builtins and not _is_found(outside):
+            return tuple(map(Declared, too_late))
+        return outside if _is_found(outside) else outside + missed
+
+    def _from_other_files(self, use: Syntax) -> Meanings:
+        path, name, table = use.file.path, use.text, use.table
+        if found := self._modules.unimported(path, name):
+            return found
+        starred = self._modules.starred(path, name, use)
+        if _is_found(starred):
+            return starred
+        library = Library(name, path=name if name not in table.builtins else "")
+        if name not in table.builtins and self._modules.is_script(use.file):
+            return (Unknown("by name"), Absent((path,)))
+        return (library, *starred, Absent((path,)))
+
+
+def _is_found(meanings: Meanings) -> bool:
+    return any(isinstance(one, Declared | Module) for one in meanings)
+
+
+def _is_lead(meaning: object) -> bool:
+    """Whether a failed look among a type's members says where else the name may be."""
+    return isinstance(meaning, Absent) or (isinstance(meaning, Unknown) and bool(meaning.why))
+
+
+def _is_visible(declaration: Declaration, use: Syntax, is_deferred: bool) -> bool:
+    """Whether a declaration has taken effect by the time of a use in its scope."""
+    node, in_order = declaration.node, use.table.runs_in_order
+    if declaration.kind == "parameter":
+        function = declaration.node if node.opens else node.scope
+        return not in_order or function is None or _is_in_body(use, function)
+    if declaration.kind == "type_parameter" or (is_deferred and not use.table.is_typed):
+        return True
+    if not in_order and not (declaration.kind == "variable" and declaration.is_local):
+        return True
+    if declaration.value and declaration.value.holds(use):
+        return False
+    if declaration.rule.takes != "value" or declaration.rule.hoisted_to:
+        return True
+    return (node.end if declaration.kind != "variable" else declaration.name.end) <= use.start and (
+        not (declaration.type and declaration.type.holds(use))
+    )
+
+
+def _is_in_body(use: Syntax, scope: Syntax) -> bool:
+    body = scope.first(scope.opens.body) if isinstance(scope.opens, Function) else None
+    return body is not None and body.holds(use)
+
+
+def _is_in_bases(use: Syntax, scope: Syntax) -> bool:
+    rule = scope.opens
+    header = (
+        [*scope.select(rule.bases), *scope.select(rule.adds_to)] if isinstance(rule, Type) else []
+    )
+    return any(node.holds(use) for node in header)
+
+
+def _scope_of(binding: Binding, use: Syntax) -> Syntax:
+    """The function or namespace in which an import binds its name."""
+    scopes = use.file.at_line(binding.line).scopes()
+    wide = (one for one in scopes if isinstance(one.opens, Function | Namespace))
+    return next((one for one in wide if one.line < binding.line), use.file.root)

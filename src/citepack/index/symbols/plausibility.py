@@ -1,0 +1,98 @@
+"""Whether a name that couldn't be resolved can mean a declaration at all."""
+
+from citepack.index.languages.registry import family_of
+from citepack.index.symbols import roles
+from citepack.index.symbols.declarations import TYPES, Declaration, declared_in
+from citepack.index.symbols.resolver import Resolver
+from citepack.index.symbols.signatures import accepts
+from citepack.index.symbols.syntax import Syntax
+from citepack.index.symbols.table import Function, Type
+from citepack.index.symbols.values import Absent, Library, Object, Unknown
+
+_MAX_QUOTED_CHARS = 40
+
+
+class Plausibility:
+    def __init__(self, resolver: Resolver) -> None:
+        self._resolver = resolver
+        self._sources = resolver.files.sources
+
+    def could_mean(self, name: Syntax, declaration: Declaration, unknown: Unknown) -> bool:
+        if declaration.is_local or family_of(name.file.path) != family_of(declaration.path):
+            return False
+        key = roles.key_of(name)
+        if key and key[1].of == "callee":
+            is_field = declaration.kind == "variable" and not declaration.is_assigned
+            return is_field and declaration.is_member and declaration.type is not None
+        if key and key[1].of != "pattern":
+            is_fillable = declaration.is_member and not _is_in_literal(declaration)
+            return is_fillable and self._is_usable(name, declaration)
+        if key or roles.access_of(name):
+            is_reachable = declaration.is_member or self._may_be_module(name, unknown)
+        else:
+            is_bare_member = name.table.bare_members == "always" or roles.import_around(name)
+            is_reachable = not declaration.is_member or bool(is_bare_member)
+        return is_reachable and self._is_usable(name, declaration)
+
+    def _may_be_module(self, name: Syntax, unknown: Unknown) -> bool:
+        """Whether an unknown receiver may be a module, and its member no method."""
+        if unknown.why or name.table.visibility == "project":
+            return True
+        if not name.table.modules_are_values:
+            return False
+        namesakes = self._sources.named(family_of(name.file.path), name.text)
+        return name.text not in name.table.methods and not any(one.owner for one in namesakes)
+
+    def _is_usable(self, name: Syntax, declaration: Declaration) -> bool:
+        """Whether a declaration is visible from a name, and is the kind of thing it is used as."""
+        table, path = declaration.name.table, name.file.path
+        private_to = table.private_to(declaration.name) if table.private_to else None
+        if (
+            private_to
+            and path != declaration.path
+            and (private_to == "file" or not self._sources.shares_package(path, declaration.path))
+        ):
+            return False
+        if name.table is table and not roles.fitting([declaration], roles.wanted_by(name)):
+            return False
+        call = roles.call_of(name)
+        if not (call and declaration.kind == "function" and name.table.checks_arguments):
+            return True
+        twins = [] if table.has_overloads else declared_in(declaration.scope, name.name)
+        return any(_takes(one, call) for one in (declaration, *twins))
+
+    def is_in_heir(self, name: Syntax, declaration: Declaration, absent: Absent) -> bool:
+        """Whether the receiver's type lacks the member, but the declaration's inherits from it."""
+        searched = absent.places[0] if absent.places else None
+        if not isinstance(searched, Syntax) or not declaration.is_member or name.table.is_typed:
+            return False
+        owner = self._resolver.types.owner_of(declaration)
+        return isinstance(owner, Object) and self._resolver.types.inherits(owner, searched)
+
+    def extends_library(self, name: Syntax, declaration: Declaration, found: Library) -> bool:
+        """Whether a member of a library's type may be one that the declaration adds to it."""
+        if found.receiver is None or not declaration.is_member or declaration.kind in TYPES:
+            return False
+        owner = self._resolver.types.owner_of(declaration)
+        return not isinstance(owner, Object) and self._is_usable(name, declaration)
+
+
+def _takes(declaration: Declaration, call: Syntax) -> bool:
+    function = declaration.function
+    is_getter = function and isinstance(function.opens, Function) and function.opens.is_getter
+    return function is None or bool(is_getter) or accepts(function, call)
+
+
+def _is_in_literal(declaration: Declaration) -> bool:
+    return isinstance(declaration.scope.opens, Type) and declaration.scope.opens.is_literal
+
+
+def why_guessed(name: Syntax, unknown: Unknown) -> str:
+    if unknown.why:
+        return unknown.why
+    access = roles.access_of(name)
+    if access is None:
+        return "by name"
+    receiver = access[1].text
+    is_short = len(receiver) <= _MAX_QUOTED_CHARS and "\n" not in receiver
+    return f"the type of `{receiver}` is unknown" if is_short else "the receiver's type is unknown"

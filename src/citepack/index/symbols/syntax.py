@@ -1,0 +1,238 @@
+"""A parsed file and its nodes, which know what the language's table says of them."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, cached_property, lru_cache
+from typing import Any, TypeVar
+
+from tree_sitter import Node, Range
+
+from citepack.index.languages.syntax import Grammar, ParsedSource, last_line
+from citepack.index.symbols.table import Block, Embedded, Expression, Namespace, Rules, Table
+
+_Rule = TypeVar("_Rule")
+# The grammars spell these node types much alike.
+_TEXT = re.compile(
+    r"comment|string|heredoc|nowdoc|regex|^(?:jsx_|raw_)?text$|^char(?:acter)?(?:_literal)?$"
+    r"|^rune_literal$|^(?:hash_bang_line|shebang|haddock|sigil|charlist|quoted_content)$"
+)
+
+
+class ParsedFile:
+    def __init__(self, path: str, text: str, grammar: Grammar, table: Table) -> None:
+        self.path = path
+        self.table = table
+        self.source = ParsedSource(grammar, text)
+        self._nodes: dict[int, Syntax] = {}
+        self.root = self.wrap(self.source.root)
+        self.root.opens = Namespace()
+        self.memo: dict[Any, Any] = {}
+        """What other modules have worked out about this file."""
+
+    def wrap(self, node: Node, parent: "Syntax | None" = None) -> "Syntax":
+        found = self._nodes.get(node.id)
+        if found is None:
+            found = self._nodes[node.id] = Syntax(self, node)
+            if parent:
+                found.parent = parent
+        return found
+
+    def at(self, start: int, end: int) -> "Syntax":
+        """The smallest node around a range of bytes, looking into embedded code."""
+        found = self.wrap(self.root.node.descendant_for_byte_range(start, end) or self.root.node)
+        if found.type not in self.table.names and (inner := found.embedded):
+            return self.wrap(inner.node.descendant_for_byte_range(start, end) or inner.node)
+        return found
+
+    def at_line(self, line: int) -> "Syntax":
+        """The first token of a line."""
+        start = self._line_starts[min(line, len(self._line_starts)) - 1]
+        return self.at(start, start + 1)
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [match.end() for match in re.finditer(rb"(?m)^[ \t]*", self.source.data)]
+
+    def spelling(self, text: str) -> str:
+        """A name in the form in which names are compared."""
+        name = text.lstrip(self.table.sigils)
+        return name.lower() if self.table.ignores_case else name
+
+
+class Syntax:
+    """A tree-sitter node. There is one for each, so they compare by identity."""
+
+    def __init__(self, file: ParsedFile, node: Node) -> None:
+        self.file = file
+        self.node = node
+        self.type = node.type
+        self.start, self.end = node.byte_range
+
+    def __repr__(self) -> str:
+        return f"<{self.type} {self.text[:30]!r} at {self.file.path}:{self.line}>"
+
+    @property
+    def table(self) -> Table:
+        return self.file.table
+
+    @property
+    def text(self) -> str:
+        return self.file.source.data[self.start : self.end].decode(errors="replace")
+
+    @property
+    def name(self) -> str:
+        return self.file.spelling(self.text)
+
+    @property
+    def is_name(self) -> bool:
+        return self.type in self.file.table.names
+
+    @property
+    def is_token(self) -> bool:
+        return self.node.child_count == 0 and self.parent is not None
+
+    @property
+    def line(self) -> int:
+        return self.node.start_point[0] + 1
+
+    @property
+    def last_line(self) -> int:
+        return last_line(self.node)
+
+    @cached_property
+    def parent(self) -> "Syntax | None":
+        parent = self.node.parent
+        return self.file.wrap(parent) if parent else None
+
+    def ancestors(self) -> Iterator["Syntax"]:
+        node = self.parent
+        while node:
+            yield node
+            node = node.parent
+
+    def holds(self, other: "Syntax") -> bool:
+        return self.start <= other.start and other.end <= self.end and self.file is other.file
+
+    def select(self, path: str) -> list["Syntax"]:
+        """The nodes that a table's path leads to."""
+        for steps in _alternatives(path):
+            found = [self]
+            for step in steps:
+                found = [end for node in found for one in step for end in node._step(one)]
+            if found:
+                return found
+        return []
+
+    def first(self, path: str) -> "Syntax | None":
+        found = self.select(path)
+        return found[0] if found else None
+
+    def text_of(self, path: str) -> str:
+        found = self.first(path)
+        return found.text if found else ""
+
+    def _step(self, step: str | int) -> list["Syntax"]:
+        if step == ".":
+            return [self]
+        if step == "..":
+            return [self.parent] if self.parent else []
+        if isinstance(step, int) or step == "*":
+            nodes = [node for node in self.node.named_children if not node.is_extra]
+            nodes = nodes[step : step + 1 or None] if isinstance(step, int) else nodes
+        elif step[0] == ":":
+            nodes = [node for node in self.node.children if node.type == step[1:]]
+        else:
+            nodes = self.node.children_by_field_name(step)
+            nodes = [node for node in nodes if node.is_named] or nodes
+        return [self.file.wrap(node, self) for node in nodes]
+
+    def rule_in(self, rules: Rules[_Rule]) -> _Rule | None:
+        rule = rules.get(self.type)
+        if rule is None or not self.node.is_named:  # a keyword may be spelt like a node's type
+            return None
+        return rule(self) if callable(rule) else rule
+
+    @cached_property
+    def rule(self) -> Expression | None:
+        """What kind of expression it is."""
+        return self.rule_in(self.file.table.expressions)
+
+    @cached_property
+    def opens(self) -> Block | None:
+        """What kind of scope it is."""
+        return self.rule_in(self.file.table.scopes)
+
+    @cached_property
+    def scope(self) -> "Syntax | None":
+        """The innermost scope around it. Only the root has none."""
+        scopes = self.file.table.scopes
+        for node in self.ancestors():
+            if node.type in scopes and node.opens:
+                return node
+            if "scope" in vars(node):
+                return node.scope or node
+        return None if self is self.file.root else self.file.root
+
+    def scopes(self) -> Iterator["Syntax"]:
+        """The scopes around it, from the inside out."""
+        scope = self.scope
+        while scope:
+            yield scope
+            scope = scope.scope
+
+    def enclosing(self, kind: type[Block]) -> "Syntax | None":
+        return next((scope for scope in self.scopes() if isinstance(scope.opens, kind)), None)
+
+    def find(self, word: str) -> Iterator["Syntax"]:
+        """The nodes in it that hold a word. Searching the bytes spares a walk of the tree."""
+        pattern = _word_in_bytes(word, self.table.ignores_case)
+        for match in pattern.finditer(self.file.source.data, self.start, self.end):
+            yield self.file.at(*match.span())
+
+    def descendants(self, types: frozenset[str]) -> Iterator["Syntax"]:
+        """The nodes of some types in it, in order. This walks the tree."""
+        pending = [self.node]
+        while pending:
+            node = pending.pop()
+            if node.type in types:
+                yield self.file.wrap(node)
+            pending += reversed(node.named_children)
+
+    @cached_property
+    def embedded(self) -> "Syntax | None":
+        """The root of the code that this text holds."""
+        if not isinstance(self.rule, Embedded):
+            return None
+        part = Range(self.node.start_point, self.node.end_point, self.start, self.end)
+        return self.file.wrap(self.file.source.parse(part), self)
+
+    @property
+    def is_text(self) -> bool:
+        """Whether it is a comment or a string. Code that is interpolated in one is neither."""
+        if self.is_name or "identifier" in self.type:
+            return False
+        nodes = (self, self.parent) if self.parent else (self,)
+        return any(node.node.is_named and _is_text(node.type) for node in nodes)
+
+
+@cache
+def _is_text(node_type: str) -> bool:
+    return _TEXT.search(node_type) is not None
+
+
+@cache
+def _alternatives(path: str) -> list[list[list[str | int]]]:
+    return [
+        [
+            [int(one) if one.lstrip("-").isdigit() else one for one in step.split(",")]
+            for step in steps.split("/")
+        ]
+        for steps in path.split("|")
+        if steps
+    ]
+
+
+@lru_cache(maxsize=4096)
+def _word_in_bytes(word: str, ignore_case: bool) -> re.Pattern[bytes]:
+    literal = re.escape(word.encode(errors="replace"))
+    return re.compile(rb"%s(?<!\w%s)(?!\w)" % (literal, literal), re.I if ignore_case else 0)

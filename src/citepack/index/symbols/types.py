@@ -1,0 +1,266 @@
+"""The project's types: what they inherit from, and which members they have."""
+
+from collections.abc import Iterator
+
+from msgspec import structs
+
+from citepack.index.languages.registry import family_of
+from citepack.index.symbols.declarations import (
+    Declaration,
+    declaration_naming,
+    declaration_of,
+    declarations_under,
+    declared_in,
+)
+from citepack.index.symbols.files import Files
+from citepack.index.symbols.roles import fitting, wanted_by
+from citepack.index.symbols.signatures import parameters_of, same_parameters
+from citepack.index.symbols.syntax import Syntax
+from citepack.index.symbols.table import Function, Key, Type
+from citepack.index.symbols.values import (
+    UNKNOWN,
+    Absent,
+    Bindings,
+    Declared,
+    Evaluator,
+    Library,
+    Meaning,
+    Meanings,
+    Object,
+    TypeVariable,
+    Unknown,
+    Value,
+    Values,
+    substitute,
+    union,
+)
+
+_MAX_LINEAGE = 64
+
+
+class Types:
+    def __init__(self, files: Files, evaluator: Evaluator) -> None:
+        self._files = files
+        self._evaluator = evaluator
+        self._lineages: dict[Object, list[Value]] = {}
+        self._members: dict[tuple[Syntax, str], list[Declaration]] = {}
+
+    def type_parameters(self, scope: Syntax) -> list[TypeVariable]:
+        nodes = scope.select(scope.opens.type_parameters) if scope.opens else []
+        found = union(map(self._evaluator.type, nodes))
+        return [one for one in found if isinstance(one, TypeVariable)]
+
+    def bindings(self, owner: Object | None) -> Bindings:
+        """What a type's parameters stand for in one of its instances."""
+        if not (owner and owner.arguments):
+            return {}
+        return dict(zip(self.type_parameters(owner.scope), owner.arguments, strict=False))
+
+    def self_in(self, scope: Syntax) -> Value:
+        """What `self` is in a type's body."""
+        if isinstance(scope.opens, Type) and (extended := scope.first(scope.opens.adds_to)):
+            found = (self._evaluator.type(extended) or UNKNOWN)[0]
+            return structs.replace(found, is_self=True) if isinstance(found, Object) else found
+        return Object(scope, is_self=True)
+
+    def self_at(self, use: Syntax) -> Values:
+        """What `self` or `this` is at some point in the code."""
+        for scope in use.scopes():
+            if isinstance(scope.opens, Type) and not scope.opens.is_literal:
+                return (self.self_in(scope),)
+            if isinstance(scope.opens, Function):
+                named = declaration_naming(scope)
+                if named and named.is_member and (named.node is scope or scope.opens.rebinds_self):
+                    owner = self.owner_of(named)
+                    is_ours = isinstance(owner, Object)
+                    return (structs.replace(owner, is_self=True) if is_ours else owner,)
+                if scope.opens.rebinds_self:
+                    break
+        return UNKNOWN
+
+    def owner_of(self, member: Declaration) -> Value:
+        """The type that a member belongs to."""
+        if member.rule.owner:
+            return (self._evaluator.type(member.node.first(member.rule.owner)) or UNKNOWN)[0]
+        return self.self_in(member.scope)
+
+    def bases(self, owner: Object) -> Values:
+        scope, rule = owner.scope, owner.scope.opens
+        if not isinstance(rule, Type):
+            return ()
+        found = union(map(self._evaluator.type, _base_nodes(scope, rule)))
+        if found == UNKNOWN and scope.text_of(rule.bases) in scope.table.any_types:
+            return ()
+        return substitute(found, self.bindings(owner))
+
+    def lineage(self, owner: Object) -> list[Value]:
+        """A type and all that it inherits from, each before its own bases."""
+        key = Object(owner.scope, owner.arguments)
+        if key not in self._lineages:
+            self._lineages[key] = [key]  # a type may, wrongly, inherit from itself
+            found: list[Value] = [key]
+            for base in self.bases(key):
+                found += self.lineage(base) if isinstance(base, Object) else [base]
+            last = {_identity(one): number for number, one in enumerate(found)}
+            last[key.scope] = 0
+            self._lineages[key] = [found[number] for number in sorted(last.values())][:_MAX_LINEAGE]
+        return self._lineages[key]
+
+    def inherits(self, owner: Object, base: Syntax) -> bool:
+        return any(isinstance(one, Object) and one.scope is base for one in self.lineage(owner))
+
+    def member(self, receiver: Value, name: str, use: Syntax, *, skip: int = 0) -> Meanings:
+        """What a name means on one of the project's types. `skip=1` starts at its bases."""
+        if not isinstance(receiver, Object):
+            return UNKNOWN
+        lineage, wanted = self.lineage(receiver)[skip:], wanted_by(use)
+        found: list[Declared] = []
+        for owner in lineage:
+            if not isinstance(owner, Object):
+                continue
+            own = fitting(self.own_members(owner.scope, name), wanted)
+            nearer = [one.declaration for one in found]
+            found += (
+                Declared(one, owner, receiver)
+                for one in own
+                if not (use.table.has_overloads and any(same_parameters(one, o) for o in nearer))
+            )
+            # Overloads add up along the lineage, and an assignment may be to a base's field.
+            if not all(one.is_assigned or _is_overloadable(one) for one in own):
+                break
+        return tuple(found) or self._missing(lineage, name, use)
+
+    def _missing(self, lineage: list[Value], name: str, use: Syntax) -> Meanings:
+        absent = Absent(tuple(one.scope for one in lineage if isinstance(one, Object)))
+        others: list[Meaning] = [
+            Library(name, receiver=one) if isinstance(one, Library) else _UNKNOWN_BASE
+            for one in lineage
+            if not isinstance(one, Object) and not _adds_nothing(one, use)
+        ]
+        if name in use.table.builtins and use.table.is_typed:
+            others.append(Library(name, receiver=Library()))
+        return (*(others or UNKNOWN), absent)
+
+    def own_members(self, scope: Syntax, name: str) -> list[Declaration]:
+        """A type's declarations of a name, wherever they are written, without inherited ones."""
+        if (scope, name) not in self._members:
+            found = [one for one in declared_in(scope, name) if one.kind != "type_parameter"]
+            self._members[scope, name] = found
+            if not found and scope.table.has_open_types:
+                self._members[scope, name] = list(self._added_members(scope, name))
+        return self._members[scope, name]
+
+    def _added_members(self, scope: Syntax, name: str) -> Iterator[Declaration]:
+        named = declaration_naming(scope)
+        if named is None:
+            return
+        home, sources = scope.file.path, self._files.sources
+        for path in sources.defining(f"{named.name.text}.{name}"):
+            is_far = scope.table.visibility == "package" and not sources.shares_package(path, home)
+            if is_far or family_of(path) != family_of(home):
+                continue
+            file = self._files.with_table(path)
+            for node in file.root.find(name) if file else ():
+                if node.is_name and (found := declaration_of(node)) and found.is_member:
+                    owner = self.owner_of(found)
+                    if isinstance(owner, Object) and _is_same_type(owner.scope, scope):
+                        yield found
+
+    def overrides(self, member: Declaration, other: Declaration) -> bool:
+        """Whether one member overrides or implements another of the same name."""
+        if member is other or not (member.is_member and other.is_member):
+            return False
+        if "constructor" in (member.kind, other.kind):
+            return False
+        owner, base = self.owner_of(member), self.owner_of(other)
+        if not (isinstance(owner, Object) and isinstance(base, Object)):
+            return False
+        table = member.name.table
+        if table.methods_apart and not member.kind == other.kind == "function":
+            return False
+        if owner.scope is base.scope or (
+            table.has_overloads and not same_parameters(member, other)
+        ):
+            return False
+        if isinstance(base.scope.opens, Type) and base.scope.opens.is_structural:
+            return self._implements(owner, base)
+        if table.bases_are_embedded:
+            return False
+        implemented = self.bases(Object(member.scope)) if member.scope is not owner.scope else ()
+        starts = [owner, *(one for one in implemented if isinstance(one, Object))]
+        return any(self.inherits(one, base.scope) for one in starts)
+
+    def _implements(self, owner: Object, interface: Object) -> bool:
+        """Whether a type has all of an interface's methods, each with as many parameters."""
+        lineage = self.lineage(owner)
+        is_open = not all(isinstance(one, Object) for one in lineage)
+        scopes = [one.scope for one in lineage if isinstance(one, Object)]
+        for wanted in self.methods(interface):
+            own = (one for scope in scopes for one in self.own_members(scope, wanted.name.text))
+            found = next(own, None)
+            if not (_shape(found) == _shape(wanted) if found else is_open):
+                return False
+        return True
+
+    def methods(self, owner: Object) -> list[Declaration]:
+        """The methods in the bodies of a type and of its bases."""
+        return [
+            found
+            for one in self.lineage(owner)
+            if isinstance(one, Object)
+            for found in declarations_under(one.scope)
+            if found.scope is one.scope and found.kind == "function"
+        ]
+
+    def constructors(self, owner: Object) -> list[Declared]:
+        """What making an instance runs."""
+        table = owner.scope.table
+        for one in self.lineage(owner):
+            if isinstance(one, Object):
+                named = declaration_naming(one.scope)
+                names = [*sorted(table.constructors), *([named.name.text] if named else [])]
+                found = [
+                    Declared(member, one, owner)
+                    for name in names
+                    for member in declared_in(one.scope, name)
+                    if member.kind == "constructor" or name in table.constructors
+                ]
+                if found or not table.constructors:
+                    return found
+        return []
+
+
+_UNKNOWN_BASE = Unknown("a base class is unknown")
+
+
+def _base_nodes(scope: Syntax, rule: Type) -> list[Syntax]:
+    """A keyword among the bases, such as `metaclass=`, names none."""
+    return [node for node in scope.select(rule.bases) if not isinstance(node.rule, Key)]
+
+
+def _identity(value: Value) -> object:
+    return value.scope if isinstance(value, Object) else value
+
+
+def _is_overloadable(member: Declaration) -> bool:
+    return member.kind == "function" and member.name.table.has_overloads
+
+
+def _adds_nothing(base: Value, use: Syntax) -> bool:
+    return isinstance(base, Library) and base.name in use.table.empty_bases
+
+
+def _is_same_type(one: Syntax, other: Syntax) -> bool:
+    """Namesakes are one type where a class may be reopened or declared in parts."""
+    if one is other or one.table.visibility != "project":
+        return one is other
+    names = [declaration_naming(scope) for scope in (one, other)]
+    return len({named.name.name if named else None for named in names}) == 1
+
+
+def _shape(method: Declaration) -> tuple[int, int] | None:
+    """How many parameters and results a method has."""
+    function = method.function
+    if function is None or not isinstance(function.opens, Function):
+        return None
+    return len(parameters_of(function)), min(2, len(function.select(function.opens.returns)))

@@ -1,0 +1,31 @@
+"""Looking for a word in the text files that the index sets aside."""
+
+from collections.abc import Iterator
+
+from citepack.core.types import Omission
+from citepack.index.languages.registry import family_of, language_of
+from citepack.index.snapshot import Snapshot
+from citepack.index.symbols.words import word_pattern
+from citepack.repo.read import UnreadableError, read_bytes, withheld
+from citepack.repo.sparse import NOT_CHECKED_OUT
+
+_SET_ASIDE = ("minified", "too hard to parse", "over the limit")
+_OUT_OF_REACH = (NOT_CHECKED_OUT, "permission denied")
+_MAX_BYTES = 16 * 1024 * 1024
+
+
+def holding(snapshot: Snapshot, word: str) -> Iterator[Omission]:
+    """The unindexed files that hold a word, and the code that can't be read to tell."""
+    for skipped in snapshot.skipped:
+        if skipped.reason in _OUT_OF_REACH and family_of(skipped.path):
+            yield skipped
+        elif skipped.reason.startswith(_SET_ASIDE) and not withheld(skipped.path):
+            try:
+                data = read_bytes(snapshot.root, skipped.path, _MAX_BYTES)
+            except UnreadableError:
+                if language_of(skipped.path):
+                    yield skipped
+                continue
+            may_hold = word.encode(errors="replace") in data and b"\0" not in data[:8000]
+            if may_hold and word_pattern(word).search(data.decode(errors="replace")):
+                yield skipped
