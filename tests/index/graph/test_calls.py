@@ -179,7 +179,7 @@ def test_rust_paths_and_pub_use(repo):
         }
     )
     assert callees(repo, "Cart::new") == ["src/cart.rs:Cart.check?", "src/tax.rs:rate?"]
-    assert callers(repo, "Cart::new") == ["tests/buy.rs:buys?"]
+    assert callers(repo, "Cart::new") == ["src/cart.rs:Cart.new?", "tests/buy.rs:buys?"]
 
 
 def test_a_rust_module_with_a_path_of_its_own(repo):

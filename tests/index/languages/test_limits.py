@@ -73,7 +73,7 @@ def test_ctrl_c_during_a_parse_stays_ctrl_c(monkeypatch):
     def interrupted(budget, data, offset, point):
         if offset > 5000:
             raise KeyboardInterrupt
-        return outline(budget, data, offset, point)
+        return read(budget, data, offset, point)
 
     monkeypatch.setattr(syntax.ParseBudget, "read", interrupted)
     with pytest.raises(KeyboardInterrupt):

@@ -103,11 +103,7 @@ class Calls:
         if declared := [self._evaluator.type(node) for node in function.select(rule.returns)]:
             return declared[0] if len(declared) == 1 else tuple_of(*declared)
         body = function.first(rule.body)
-        if (
-            body
-            and (body.rule or body.is_name or not isinstance(body.opens, type(None) | Function))
-            and (body.rule or body.is_name or getattr(body.opens, "is_literal", False))
-        ):
+        if body and (body.rule or body.is_name or isinstance(body.opens, Type | Function)):
             return self._evaluator.value(body)
         statements = (word.parent for word in function.find("return"))
         returned = [
@@ -149,8 +145,11 @@ class Calls:
                 match wanted, value:
                     case Library(arguments=(inner,)), Object(is_class=True):
                         self._unify(inner, instances((value,)), bindings)
-                    case (Library(), Library()) | (Object(), Object()):
-                        for pair in zip(wanted.arguments, value.arguments, strict=False):
+                    case (Library(arguments=ours), Library(arguments=theirs)) | (
+                        Object(arguments=ours),
+                        Object(arguments=theirs),
+                    ):
+                        for pair in zip(ours, theirs, strict=False):
                             self._unify(*pair, bindings)
                     case Callable(), Callable():
                         results = map(self._evaluator.returned, (wanted, value))
@@ -186,7 +185,8 @@ class Calls:
         return UNKNOWN
 
     def functions_run(self, callee: Value, call: Syntax) -> list[Callable]:
-        if isinstance(callee, Object) and (callee.is_class or getattr(call.rule, "constructs", 0)):
+        constructs = isinstance(call.rule, Call) and call.rule.constructs
+        if isinstance(callee, Object) and (callee.is_class or constructs):
             constructors = self.overloads.choose(tuple(self._types.constructors(callee)), call)
             values = self._evaluator.value_of(constructors, call)
             return [one for one in values if isinstance(one, Callable)]

@@ -102,7 +102,7 @@ def declarations_under(node: Syntax) -> Iterator[Declaration]:
 
 def rules_of(node: Syntax) -> tuple[Declares, ...]:
     rules = node.rule_in(node.table.declarations)
-    return (rules,) if isinstance(rules, Declares) else rules or ()
+    return (rules,) if isinstance(rules, Declares) else rules if isinstance(rules, tuple) else ()
 
 
 def declaration_naming(scope: Syntax) -> Declaration | None:

@@ -61,8 +61,8 @@ class Expectations:
                     return evaluator.value(around.first(left))
                 case Return(value=path) if around.first(path) is node:
                     return self._of_result(around.enclosing(Function))
-            if (declared := self._declared(around, node)) is not None:
-                return declared
+            if (found := self._declared(around, node)) is not None:
+                return found
         return ()
 
     def _declared(self, around: Syntax, node: Syntax) -> Values | None:

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 
 from citepack.core.types import Omission
+from citepack.index.import_edges import Confidence
 from citepack.index.languages.registry import family_of
 from citepack.index.symbols.fallback import Fallback
 from citepack.index.symbols.files import searchable, table_of
@@ -216,7 +217,7 @@ def reference(
         end = start + _MAX_LINE_CHARS
         line = "…" * (start > 0) + line[start:end] + "…" * (end < len(line))
     within = sources.enclosing(path, found.line).symbol
-    confidence = "guessed" if verdict.why else "resolved"
+    confidence: Confidence = "guessed" if verdict.why else "resolved"
     why = verdict.why or (f"through {verdict.relative}" if verdict.through else "")
     place = (path, found.line, found.column, line.strip(), within)
     return Reference(*place, verdict.kind, confidence, why, verdict.through, rivals)

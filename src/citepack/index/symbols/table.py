@@ -15,7 +15,7 @@ or None. docs/languages.md explains how to write a table.
 """
 
 from collections.abc import Callable, Mapping
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, Union
 
 from msgspec import Struct
 
@@ -233,9 +233,10 @@ class Embedded(Struct, frozen=True):
 Keyword = Literal["self", "super", "null", "module", "label"]
 """`module` is an import as an expression. The names directly in a `label` refer to nothing."""
 
-Expression = (
-    Member | Call | Cast | Same | Index | Await | Generic | Builtin | TypeOf | Key | Assign
-) | (Return | Embedded | Keyword)
+Expression = Union[  # noqa: UP007
+    Member, Call, Cast, Same, Index, Await, Generic, Builtin, TypeOf, Key, Assign, Return, Embedded,
+    Keyword,
+]  # fmt: skip
 
 Gives = Literal[
     "same", "element", "key", "keys", "elements", "entries", "mapped", "text",
@@ -243,10 +244,10 @@ Gives = Literal[
 ]  # fmt: skip
 """What a library's function returns.
 
-Of its receiver: the `same` again; one `element` or `key`; a list of its `keys`, `elements` or `entries`;
-a list of what a callback returns (`mapped`); or `text`. Of its arguments: the first `argument`;
-an `instance` of that type; an `item` of it; a list of its `items`, or of those `numbered`; a
-list of all arguments (`listed`), or of their items `zipped`.
+Of its receiver: the `same` again; one `element` or `key`; a list of its `keys`, `elements` or
+`entries`; a list of what a callback returns (`mapped`); or `text`. Of its arguments: the first
+`argument`; an `instance` of that type; an `item` of it; a list of its `items`, or of those
+`numbered`; a list of all arguments (`listed`), or of their items `zipped`.
 """
 
 

@@ -124,7 +124,7 @@ class Target:
         return Verdict("override") if relation == "override" else None
 
     def _relation(self, other: Declaration) -> Relative:
-        """`override` for a member that overrides the target, and `base` for one that it overrides."""
+        """`override` for a member that overrides the target; `base` for one that it overrides."""
         if other not in self._relations:
             overrides = self._resolver.types.overrides
             is_heir = any(overrides(other, own) for own in self.declarations)
@@ -147,11 +147,11 @@ class Target:
                 return why_guessed(name, one)
         if self.undeclared and any(isinstance(one, Unknown | Absent) for one in meanings):
             return why_guessed(name, unknown[0] if unknown else Unknown())
-        for one in meanings:
+        for lead in meanings:
             for own in self.declarations:
-                if isinstance(one, Absent) and plausible.is_in_heir(name, own, one):
+                if isinstance(lead, Absent) and plausible.is_in_heir(name, own, lead):
                     return "a subclass of the receiver's type has it"
-                if isinstance(one, Library) and plausible.extends_library(name, own, one):
+                if isinstance(lead, Library) and plausible.extends_library(name, own, lead):
                     return "it is added to a library's type"
         return ""
 

@@ -26,7 +26,7 @@ _NAMING_KEYS = "name id key title label env environment profile host repo path u
 
 def data_scopes(language: str, lines: Sequence[str]) -> list[Scope] | None:
     """Find a data file's scopes. None if it doesn't parse, as a template, or is too large."""
-    grammar = Grammar(f"tree_sitter_{language}:language", {}, {}, frozenset())
+    grammar = Grammar(f"tree_sitter_{language}:language", {})
     text = "\n".join(lines) + "\n"
     if language == "yaml" and not (len(lines) < _MAX_YAML_LINES and _is_shallow_yaml(text)):
         return None
