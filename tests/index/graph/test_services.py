@@ -93,3 +93,41 @@ SPEC = {"openapi": "3.1.0", "paths": {"/pets/{id}": {"get": {"operationId": "fin
 def test_services_that_share_an_openapi_contract(repo, path, text):
     repo.write({path: text, "a.py": "\nclient.find_pet(1)\n", "b.js": "fetch('/pets/1');\n"})
     assert users(repo, path) == [("a.py", 2, "contract"), ("b.js", 1, "contract")]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.py", 'def f():\n    """Try it::\n\n        client.get("/orders/1")\n    """\n'),
+        ("a.py", "def f():\n    \"Like get('/orders/1').\"\n"),
+        ("a.py", 'é = 1  # get("/orders/1")\n'),
+        ("a.ts", '/**\n * fetch("/orders/1")\n */\nlet a; // fetch("/orders/1")\n'),
+        ("a.go", 'package a\n// http.Get("/orders/1")\n'),
+        ("a.rs", '/// get("/orders/1")\nfn f() {}\n'),
+        ("a.rb", '=begin\nget("/orders/1")\n=end\n'),
+        ("a.vue", '<template><!-- <a href="/orders/1"> --></template>\n'),
+        ("a.pl", '# get("/orders/1");\n'),
+    ],
+)
+def test_a_route_in_a_comment_or_a_docstring_is_no_request(repo, path, text):
+    server = '@app.get("/orders/{id}")\ndef show_order(id): ...\n'
+    client = '// É\nfetch("http://shop/orders/1#top"); // the order\n'
+    repo.write({"api/app.py": server, "web/real.js": client, path: text})
+    assert users(repo, "show_order") == [("web/real.js", 2, "route")]
+
+
+def test_a_route_in_a_docstring_is_not_served(repo):
+    example = 'def route():\n    """Use it so:\n\n    @app.get("/orders/{id}")\n    """\n'
+    repo.write({"lib.py": example, "web.js": 'fetch("/orders/1");\n'})
+    assert users(repo, "route") == []
+
+
+def test_a_test_with_its_own_server_asks_no_other(repo):
+    repo.write(
+        {
+            "app.py": '@app.get("/login")\ndef login(): ...\n',
+            "tests/test_app.py": 'client.get("/login")\n',
+            "tests/test_own.py": '@app.get("/login")\ndef view(): ...\nclient.get("/login")\n',
+        }
+    )
+    assert users(repo, "login") == [("tests/test_app.py", 1, "route")]

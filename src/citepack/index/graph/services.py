@@ -109,8 +109,15 @@ class Services:
 
     def _routes_in(self, path: str) -> list[RouteString]:
         if path not in self._routes:
-            self._routes[path] = routes_in(self._sources.text(path)) if family_of(path) else []
+            text = self._sources.text(path) if family_of(path) else ""
+            # Most files hold nothing like a route, and needn't be parsed.
+            self._routes[path] = routes_in(text) and routes_in(self._code(path))
         return self._routes[path]
+
+    def _code(self, path: str) -> str:
+        from citepack.index.languages.comments import blank_comments  # loads tree-sitter
+
+        return blank_comments(path, self._sources.text(path))
 
     def _served_with(self, word: str) -> list[tuple[str, RouteString]]:
         """Find the served routes with this word, ignoring servers in tests."""
@@ -125,7 +132,10 @@ class Services:
         return self._served[word]
 
     def _route_edges(self, path: str) -> Iterator[Edge]:
-        for request in self._routes_in(path):
+        routes = self._routes_in(path)
+        if self._sources.is_test(path) and any(one.served for one in routes):
+            return  # it makes its requests of a server of its own
+        for request in routes:
             words = [] if request.served else re.findall(r"\w{3,}", " ".join(request.segments))
             offered = [one for word in dict.fromkeys(words) for one in self._served_with(word)]
             servers = _answering(offered, request)
