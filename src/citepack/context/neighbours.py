@@ -1,7 +1,5 @@
 """One step along the graph from the best match: its test, and who calls it."""
 
-import re
-
 from msgspec import Struct
 
 from citepack.context.candidates import Candidate, ChunkRanking
@@ -10,6 +8,7 @@ from citepack.context.query import best
 from citepack.context.signals.references import subject_of
 from citepack.core.markdown import code
 from citepack.index.languages.registry import family_of
+from citepack.index.symbols.words import PlainCode
 
 _FILES_TO_OPEN = 3
 _COMMON_NAME_FILES = 3
@@ -62,7 +61,10 @@ def matching_test(chunks: ChunkRanking, target: Candidate) -> Neighbour | None:
 
 
 def caller(chunks: ChunkRanking, citer: Citer, target: Candidate) -> Neighbour | None:
-    """A call of the target from another source file. It is found by name, and says so."""
+    """A call of the target from another source file. It is found by name, and says so.
+
+    Resolving it would load a parser, which a warm pack has no time for.
+    """
     query = chunks.ranking.query
     snapshot = query.snapshot
     name = _name(target)
@@ -76,10 +78,9 @@ def caller(chunks: ChunkRanking, citer: Citer, target: Candidate) -> Neighbour |
         for path in paths
         if snapshot.files[path].kind == "source" and family_of(path) == family_of(target.path)
     }
-    call = re.compile(rf"^(?!\s*(?:#|//|\*|>>>)).*(?<![\w$`]){re.escape(name)}\(")
     for path in best(scores, _FILES_TO_OPEN):
         lines, stored = citer.lines(path), snapshot.chunks(path)
-        for line in (n for n, text in enumerate(lines, 1) if name in text and call.match(text)):
+        for line in (call.line for call in PlainCode(path, "\n".join(lines)).calls(name)):
             for number, chunk in enumerate(stored.chunks):
                 if chunk.start_line <= line <= chunk.end_line:
                     reason = f"calls {code(name)} at line {line} (matched by name)"

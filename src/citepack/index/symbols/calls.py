@@ -2,10 +2,11 @@
 
 from itertools import islice
 
+from citepack.index.symbols.declarations import rules_of
 from citepack.index.symbols.library import LibraryCalls, element_of
 from citepack.index.symbols.overloads import Overloads
 from citepack.index.symbols.roles import callee_name
-from citepack.index.symbols.signatures import Parameter, parameter_for, parameters_of
+from citepack.index.symbols.signatures import Parameter, parameter_for, parameters_of, takes_self
 from citepack.index.symbols.syntax import Syntax
 from citepack.index.symbols.table import Call, Function, Key, Return, Type
 from citepack.index.symbols.types import Types
@@ -100,6 +101,8 @@ class Calls:
         rule = function.opens
         if not isinstance(rule, Function):
             return UNKNOWN
+        if takes_self(function) and _returns_receiver(function, rule):
+            return self._types.self_at(function.select(rule.returns)[0])
         if declared := [self._evaluator.type(node) for node in function.select(rule.returns)]:
             return declared[0] if len(declared) == 1 else tuple_of(*declared)
         body = function.first(rule.body)
@@ -201,6 +204,13 @@ class Calls:
         found = substitute(self._evaluator.type(parameter.type), dict(function.bindings))
         is_list = spread and parameter.is_rest and not function.scope.table.is_typed
         return union(map(element_of, found)) if is_list else found
+
+
+def _returns_receiver(method: Syntax, rule: Function) -> bool:
+    """Whether a method is declared as `(self: T) -> T`."""
+    receiver, result = method.first(rule.parameters), method.text_of(rule.returns)
+    types = (receiver.text_of(one.type) for one in rules_of(receiver)) if receiver else ()
+    return bool(result) and result in types
 
 
 def _has_variables(values: Values) -> bool:

@@ -60,7 +60,7 @@ class Declaration(Struct, frozen=True, eq=False):
 
     @property
     def is_local(self) -> bool:
-        if self.kind in ("type_parameter", "outer"):
+        if self.kind == "outer":
             return True
         return not (self.is_member or isinstance(self.scope.opens, Namespace))
 

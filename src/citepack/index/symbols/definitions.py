@@ -70,7 +70,7 @@ class Definitions:
         return Node(declaration.path, name.line, symbol, _kind(declaration))
 
     def _stored_node(self, declaration: Declaration) -> Node | None:
-        if declaration.kind in ("parameter", "type_parameter", "outer") or declaration.is_assigned:
+        if declaration.kind in ("parameter", "outer") or declaration.is_assigned:
             return None
         path, name = declaration.path, declaration.name
         if path not in self._stored:
@@ -107,7 +107,7 @@ class Definitions:
 
 def _is_definition(declaration: Declaration) -> bool:
     if declaration.kind in ("type_parameter", "outer") or declaration.name.text == "_":
-        return False
+        return not declaration.is_local and declaration.kind == "type_parameter"
     scope = declaration.scope
     if isinstance(scope.opens, Type) and scope.opens.is_literal:
         named = declaration_naming(scope)

@@ -1,5 +1,6 @@
-"""A definition that is gone, and the occurrences of its name that still lead to where it was."""
+"""Targets without a declaration: a definition that is gone, and a name that has none."""
 
+from citepack.index.languages.registry import family_of
 from citepack.index.symbols import roles
 from citepack.index.symbols.declarations import declaration_naming
 from citepack.index.symbols.definitions import Definitions
@@ -53,3 +54,15 @@ class MissingTarget(Target):
         return owner.path == node.path or (
             is_open and sources.shares_package(node.path, owner.path)
         )
+
+
+class BareName(Target):
+    """A name that the project doesn't define: every occurrence in code may be a use."""
+
+    def __init__(self, name: str, resolver: Resolver, definitions: Definitions) -> None:
+        super().__init__([Node("", 0, name, "missing")], resolver, definitions)
+        paths = resolver.files.sources.mentioning(name)
+        self.families = set(filter(None, map(family_of, paths)))
+
+    def judge(self, name: Syntax) -> Outcome:
+        return Verdict(kind_of_use(name, self._resolver, is_type=False), "by name")

@@ -10,7 +10,7 @@ from citepack.index.symbols.calls import Calls
 from citepack.index.symbols.declarations import Declaration, declaration_of, declared_in
 from citepack.index.symbols.expectations import Expectations, awaited
 from citepack.index.symbols.files import Files
-from citepack.index.symbols.library import attribute_value
+from citepack.index.symbols.library import attribute_value, element_of
 from citepack.index.symbols.modules import Modules, exports_of
 from citepack.index.symbols.names import Names
 from citepack.index.symbols.syntax import Syntax
@@ -147,7 +147,10 @@ class Resolver:
         if receiver.rule == "super":
             owners = self.types.self_at(receiver)
             return union(self.types.member(one, name.name, name, skip=1) for one in owners)
-        return self.member(self.value(receiver) or UNKNOWN, name.name, name)
+        is_type = name.type in name.table.quoted_names and receiver.type in name.table.type_names
+        return self.member(
+            (self.type if is_type else self.value)(receiver) or UNKNOWN, name.name, name
+        )
 
     def member(self, owners: Values, name: str, use: Syntax) -> Meanings:
         found = [self._member(owner, name, use) for owner in owners]
@@ -275,7 +278,11 @@ class Resolver:
             case "null":
                 return ()
             case Member(name=path):
-                return self.type(node.first(path))
+                name = node.first(path)
+                is_quoted = name is not None and name.type in node.table.quoted_names
+                return self.value(name) if is_quoted else self.type(name)
+            case Index(container=path, key=""):
+                return union(map(element_of, self.type(node.first(path))))
             case Same(parts=path):
                 return union(map(self.type, node.select(path)))
             case Generic(base=base, arguments=path) | Index(container=base, key=path):

@@ -14,7 +14,7 @@ _MAX_IMPORT_DEPTH = 8
 
 def access_of(name: Syntax) -> tuple[Syntax, Syntax] | None:
     """The expression `object.name` that ends in a name, and its object."""
-    for node in islice(name.ancestors(), 2):
+    for node in islice(name.ancestors(), 3):
         match node.rule:
             case Member(object=owner, name=path) | Call(object=owner, callee=path) if owner:
                 named, receiver = node.first(path), node.first(owner)

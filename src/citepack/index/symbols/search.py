@@ -1,5 +1,6 @@
 """Who uses this? Every whole-word occurrence of a name and of its aliases, sorted out."""
 
+import re
 from collections import deque
 from collections.abc import Callable, Iterator
 
@@ -22,6 +23,7 @@ OCCURRENCE_WORK = 400
 """Resolving an occurrence takes about as long as parsing this many characters."""
 OVER_THE_LIMIT = "the name is too common to examine every file"
 _MAX_LINE_CHARS = 240
+_EXPORTS = re.compile(r"export\s*(?:default\b|\{|=)|\bexports\b")
 
 
 class Search:
@@ -116,10 +118,12 @@ class Search:
                         )
 
     def _examine(self, path: str, word: str) -> None:
+        is_wanted = self._wanted(path)
+        if not (is_wanted or self._may_rename(path, word)):
+            return
         text = self._sources.text(path)
         found = list(occurrences(text, word_pattern(word, self._ignore_case)))
-        is_wanted = self._wanted(path)
-        if not found or not (is_wanted or self._may_rename(path, word)):
+        if not found:
             return
         if family_of(path):
             if self._work > MAX_WORK:
@@ -140,8 +144,10 @@ class Search:
     def _may_rename(self, path: str, word: str) -> bool:
         """Whether a file that isn't asked about may still give the target another name."""
         table = table_of(path)
-        return bool(table and table.exports) or any(
-            original.endswith(word) and local != word
+        if table and table.exports and _EXPORTS.search(self._sources.text(path)):
+            return True
+        return any(
+            original.endswith(word) and (local != word or word != self._target.name)
             for edge in self._sources.imports(path).edges
             for original, local in edge.names
         )

@@ -6,7 +6,7 @@ from citepack.index.languages.registry import family_of
 from citepack.index.symbols import search
 from citepack.index.symbols.definitions import Definitions
 from citepack.index.symbols.files import Files, table_of
-from citepack.index.symbols.missing import MissingTarget
+from citepack.index.symbols.missing import BareName, MissingTarget
 from citepack.index.symbols.model import Node, Reference, References
 from citepack.index.symbols.resolver import Resolver
 from citepack.index.symbols.sources import Sources
@@ -100,6 +100,13 @@ class Symbols:
         self._bound_memory()
         target = MissingTarget(path, symbol, self._resolver, self._definitions)
         return search.Search(target, self._resolver, None).run()
+
+    def references_to_name(
+        self, name: str, paths: Callable[[str], bool] | None = None
+    ) -> References:
+        """Every occurrence of a name that has no definition, each as a guess."""
+        target = BareName(name, self._resolver, self._definitions)
+        return search.Search(target, self._resolver, paths).run()
 
     def uses_in(self, node: Node, *, only_calls: bool = False) -> list[tuple[Reference, Node]]:
         """What a definition or a file uses. A guess among many definitions is left out."""

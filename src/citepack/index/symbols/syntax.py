@@ -85,7 +85,10 @@ class Syntax:
 
     @property
     def is_name(self) -> bool:
-        return self.type in self.file.table.names
+        table = self.file.table
+        if self.type in table.names:
+            return True
+        return self.type in table.quoted_names and table.quoted_names[self.type](self)
 
     @property
     def is_token(self) -> bool:

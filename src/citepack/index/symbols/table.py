@@ -229,6 +229,8 @@ class TypeTest(Struct, frozen=True):
 class Embedded(Struct, frozen=True):
     """Text to be parsed as code, such as a quoted annotation."""
 
+    is_export: bool = False
+
 
 Keyword = Literal["self", "super", "null", "module", "label"]
 """`module` is an import as an expression. The names directly in a `label` refer to nothing."""
@@ -263,6 +265,8 @@ class Table(Struct, frozen=True):
     type_tests: Rules[TypeTest] = {}
     type_names: frozenset[str] = frozenset()
     """Those of `names` that can't mean a variable or a function."""
+    quoted_names: Mapping[str, Callable[[Any], bool]] = {}
+    """Leaves that are names only in some places, as in `a["b"]`."""
     imports: frozenset[str] = frozenset()
     """Import statements. The index says where they lead."""
     spreads: frozenset[str] = frozenset()

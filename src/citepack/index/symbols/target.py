@@ -1,6 +1,7 @@
 """The definitions that a search is for, and whether an occurrence of their name means them."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import Literal
 
 from citepack.index.languages.registry import family_of
@@ -15,6 +16,7 @@ from citepack.index.symbols.declarations import (
 )
 from citepack.index.symbols.definitions import Definitions
 from citepack.index.symbols.model import TYPE_KINDS, Node, ReferenceKind, Relative, Verdict
+from citepack.index.symbols.modules import exports_of
 from citepack.index.symbols.plausibility import Plausibility, why_guessed
 from citepack.index.symbols.resolver import Resolver
 from citepack.index.symbols.syntax import Syntax
@@ -166,7 +168,14 @@ def kind_of_use(name: Syntax, resolver: Resolver, *, is_type: bool) -> Reference
         return "import"
     if roles.call_of(name):
         return "call"
+    if (not declaration or roles.key_of(name)) and _is_export(name):
+        return "import"
     return "type" if is_type or name.type in name.table.type_names else "value"
+
+
+def _is_export(name: Syntax) -> bool:
+    is_listed = (getattr(one.rule, "is_export", False) for one in islice(name.ancestors(), 3))
+    return any(is_listed) or name in exports_of(name.file).values()
 
 
 def _twins(declaration: Declaration) -> list[Declaration]:

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from msgspec import Struct
 
@@ -55,9 +55,13 @@ class PlainCode:
 
     def __init__(self, path: str, text: str) -> None:
         language = language_of(path)
-        found = _comments_and_strings(language.family if language else "").finditer(text)
+        self._family = language.family if language else ""
         self._text = text
-        self._bounds = [bound for match in found for bound in match.span()]
+
+    @cached_property
+    def _bounds(self) -> list[int]:
+        found = _comments_and_strings(self._family).finditer(self._text)
+        return [bound for match in found for bound in match.span()]
 
     def is_text(self, offset: int) -> bool:
         """Whether a position lies in a comment or a string."""

@@ -38,6 +38,7 @@ _FUNCTIONS = "function_declaration generator_function_declaration function_signa
 _FUNCTION_VALUES = "function_expression generator_function"
 _METHODS = "method_definition method_signature abstract_method_signature"
 _CLASSES = "class_declaration abstract_class_declaration class"
+_LOOKUPS = ("subscript_expression", "lookup_type")
 _CLASS = Type(
     _TYPE_PARAMETERS,
     bases=":class_heritage/:extends_clause,:implements_clause|:class_heritage/0",
@@ -126,6 +127,19 @@ def _binary(node: Syntax) -> Expression:
     )
 
 
+def _lookup(node: Syntax) -> Expression:
+    """`a["b"]` is `a.b`, for a value and for a type."""
+    key = "1/:string_fragment|1/:string/:string_fragment"
+    return Member("0", key) if node.text_of(key).isidentifier() else Index("0")
+
+
+def _is_quoted_member(text: Syntax) -> bool:
+    lookup = text.first("../..")
+    lookup = lookup.parent if lookup and lookup.type == "literal_type" else lookup
+    rule = lookup.rule if lookup and lookup.type in _LOOKUPS else None
+    return lookup is not None and isinstance(rule, Member) and lookup.first(rule.name) is text
+
+
 def _instanceof(node: Syntax) -> TypeTest | None:
     return TypeTest("left", "right") if node.first(":instanceof") else None
 
@@ -140,6 +154,7 @@ JAVASCRIPT = Table(
         "shorthand_property_identifier shorthand_property_identifier_pattern"
     ),
     type_names=words("type_identifier"),
+    quoted_names={"string_fragment": _is_quoted_member},
     imports=words("import_statement export_clause namespace_export"),
     spreads=words("spread_element"),
     scopes={
@@ -209,7 +224,7 @@ JAVASCRIPT = Table(
         "as_expression": _cast,
         "satisfies_expression": Cast("1", "0"),
         "type_assertion": Cast("0/0", "1"),
-        "subscript_expression": Index("object"),
+        "subscript_expression": _lookup,
         "generic_type": Generic("name", "type_arguments/*"),
         "extends_clause": Generic("value", "type_arguments/*"),
         "instantiation_expression": Same(),
@@ -224,6 +239,8 @@ JAVASCRIPT = Table(
         "sequence_expression": Same("-1"),
         "binary_expression": _binary,
         "assignment_expression": Assign(),
+        "yield_expression": Assign(left="", right="0"),
+        "lookup_type": _lookup,
         "await_expression": Await(),
         "return_statement": Return(),
         "array": Builtin("Array", "*"),

@@ -29,6 +29,11 @@ from citepack.index.symbols.table import (
 )
 
 _TYPE_PARAMETERS = "type_parameters/*"
+_TYPE_PARTS = words("type type_parameter list tuple binary_operator keyword_argument")
+_GENERICS = words(
+    "Union Optional Callable Type List Dict Set Tuple Sequence Mapping Iterable Iterator "
+    "type list dict set tuple"
+)
 
 
 def _function(node: Syntax) -> Function:
@@ -99,23 +104,31 @@ def _string(node: Syntax) -> Expression:
 
 
 def _string_content(node: Syntax) -> Embedded | None:
-    """A string is code in an annotation, in a cast and in `__all__`."""
+    """A string is code where it spells a type, and in `__all__`."""
     for around in islice(node.ancestors(), 1, 8):
         if around.type in ("subscript", "generic_type"):
-            if around.text_of("0").endswith(("Literal", "Annotated")):
+            base = around.text_of("0").rpartition(".")[2]
+            if base in ("Literal", "Annotated"):
                 return None
+            if base in _GENERICS:
+                return Embedded()
         elif around.type in ("assignment", "augmented_assignment"):
-            is_code = around.text_of("left") == "__all__" or "TypeAlias" in around.text_of("type")
-            return Embedded() if is_code else None
+            if around.text_of("left") == "__all__":
+                return Embedded(is_export=True)
+            return Embedded() if "TypeAlias" in around.text_of("type") else None
         elif around.type == "argument_list":
-            first = around.first("0")
-            is_cast = around.text_of("../function").endswith("cast") and first and first.holds(node)
-            return Embedded() if is_cast else None
+            return Embedded() if _is_type_argument(node, around) else None
         elif around.type == "type" and around.parent and around.parent.type != "type_parameter":
             return Embedded()
-        elif around.type not in ("type", "type_parameter", "list", "tuple", "binary_operator"):
+        elif around.type not in _TYPE_PARTS:
             return None
     return None
+
+
+def _is_type_argument(node: Syntax, arguments: Syntax) -> bool:
+    function = arguments.text_of("../function").rpartition(".")[2]
+    is_first = arguments.select("0")[0].holds(node)
+    return function == ("cast" if is_first else "TypeVar")
 
 
 def _operator(node: Syntax) -> Expression | None:
