@@ -106,6 +106,11 @@ def test_every_suggestion_is_a_command_and_no_word_has_two_meanings():
     assert len(words) == len(set(words))
 
 
+@pytest.mark.parametrize("word", ["nonsense", "deploy", "format"])
+def test_an_unrelated_word_gets_no_suggestion(word):
+    assert suggest(word, citepack.list_commands(None), is_top_level=True) is None
+
+
 def test_a_command_that_is_not_there_is_never_suggested():
     assert suggest("tutorial", ["pack"], is_top_level=True) is None
     assert suggest("grep", ["add", "search"], is_top_level=False) is None

@@ -38,6 +38,8 @@ _TRIED_FOR = {
     "learn": "lesson lessons tutorial",
 }
 """A command line, and the words that people try for it."""
+_MIN_SIMILARITY = 0.7
+"""Among so many words, difflib's default of 0.6 finds a match for almost anything."""
 
 
 def suggest(word: str, commands: Sequence[str], *, is_top_level: bool) -> str | None:
@@ -49,5 +51,5 @@ def suggest(word: str, commands: Sequence[str], *, is_top_level: bool) -> str | 
         for line, words in _TRIED_FOR.items():
             if line.split()[0] in (*commands, "--version"):  # a work area may have been removed
                 meanings = dict.fromkeys(words.split(), f"citepack {line}") | meanings
-    close = get_close_matches(word.lower(), meanings, n=1)
+    close = get_close_matches(word.lower(), meanings, n=1, cutoff=_MIN_SIMILARITY)
     return meanings[close[0]] if close else None
