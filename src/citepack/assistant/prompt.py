@@ -1,4 +1,4 @@
-"""Fitting a prompt to its budget, so that no provider ever cuts it for us."""
+"""Builds a prompt that fits the model's budget, so that the provider never truncates it."""
 
 from collections.abc import Sequence
 

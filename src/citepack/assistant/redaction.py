@@ -1,4 +1,4 @@
-"""The last filter before text is sent, logged or recorded.
+"""Redacts secrets from the assistant's text before it is sent, logged or recorded.
 
 `redact` knows secrets by their shape or position. A command or an MCP server can print one that
 has neither, so the values that we can know are looked for as well.

@@ -1,4 +1,4 @@
-"""Who is giving an approval, and whether a change has one."""
+"""Identifies the person who approves a change, and checks a change's approvals and waivers."""
 
 import getpass
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,4 @@
-"""A file's two versions side by side, for the preview and the diagnostics."""
+"""Holds a file's old and new versions and their differences, for previews and diagnostics."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property

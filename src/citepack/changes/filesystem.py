@@ -1,4 +1,4 @@
-"""Every write that a transaction makes, one system call or so at a time.
+"""The file system calls that a transaction makes, each in a method of its own.
 
 Tests substitute a subclass that fails, crashes or loses unsynced writes at any chosen step.
 """

@@ -1,4 +1,4 @@
-"""Turning a boundary into the mounts that enforce it, and saying where mounts fall short."""
+"""Plans the sandbox's mounts for a role's boundary, and lists what they can't enforce."""
 
 import os
 import posixpath

@@ -1,4 +1,4 @@
-"""Redacting a diff that was stored as text, perhaps by a release that hid less."""
+"""Redacts secrets from a stored diff, which an earlier release may have redacted less."""
 
 import re
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""An excerpt with its citation."""
+"""Reads a file's lines into an `Evidence`: a redacted excerpt with its path, lines and hash."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""One step along the graph from the best match: its test, and who calls it."""
+"""Finds a test and a caller of the best matching definition, to add to a pack."""
 
 from msgspec import Struct
 

@@ -1,4 +1,4 @@
-"""What a pack says about the role that asked for it, and which documents it brings for it."""
+"""Summarizes the caller's role for a pack, and finds that role's context documents."""
 
 from collections.abc import Callable, Iterable, Sequence
 

@@ -1,4 +1,4 @@
-"""Which chunks answer a request of one line, and in what order.
+"""Selects and orders the excerpts for a one-line request, such as a question or an error.
 
 Chunks' probabilities are fitted on reports, where the aim is to cover every place that a fix
 touches. A question, a pasted error or a named line needs only the chunks that are relevant to it.

@@ -1,1 +1,4 @@
-"""What an agent host runs around a tool call. Before a tool, only the standard library loads."""
+"""The `citepack hook` command, which agent hosts run to check each tool call against the role.
+
+Before a tool call, only the standard library loads.
+"""

@@ -1,4 +1,4 @@
-"""A first draft of a page for some files, from their symbols alone."""
+"""Generates a wiki page's skeleton from the definitions in some files, with no model."""
 
 import posixpath
 import re

@@ -1,4 +1,4 @@
-"""Following cited spans through the whole tree: within their file, or into another one."""
+"""Finds where a note's cited lines are now, in the same file or in another one."""
 
 import posixpath
 from collections import defaultdict

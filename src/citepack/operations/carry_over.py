@@ -1,4 +1,4 @@
-"""Moving records that one work tree kept to itself into the folder that all of them share.
+"""Migrates a work tree's local records to the folder that all work trees share.
 
 citepack 0.1 kept them in each work tree's own git directory. The move may be killed at any point:
 a file is removed only once its copy is on the disk, and the rows move in one commit.

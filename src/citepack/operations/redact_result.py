@@ -1,4 +1,4 @@
-"""Taking the secrets out of a whole result.
+"""Redacts secrets from the strings in an operation's result.
 
 Stored records go through this too, since an earlier release may have hidden less.
 """

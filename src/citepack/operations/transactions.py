@@ -1,4 +1,4 @@
-"""Writing to a project's files, all or nothing."""
+"""Sets up a project's `Transactions`, through which operations write files atomically."""
 
 from collections.abc import Sequence
 

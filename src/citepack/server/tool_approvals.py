@@ -1,4 +1,4 @@
-"""A task's thread waits here for a person's yes or no to one of its tool calls."""
+"""Blocks an assistant task until a person approves or denies its tool call over HTTP."""
 
 from collections.abc import Callable
 from concurrent.futures import Future, wait

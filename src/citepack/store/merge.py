@@ -1,4 +1,4 @@
-"""Moving the rows of a database that one work tree had to itself into the shared one.
+"""Merges one work tree's database of records into the one that all work trees share.
 
 Every function here takes a connection to the shared database with the other one attached as
 `other`. The rows leave one and enter the other in a single commit, so none is moved twice.

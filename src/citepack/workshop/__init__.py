@@ -1,1 +1,1 @@
-"""The workshop: evidence that a change does what was asked."""
+"""Verifies changes: browser checks, recipes, side-by-side comparisons, watchers and reports."""

@@ -1,1 +1,1 @@
-"""Changes that are certain enough to make with no model."""
+"""Handles simple requests, such as removing one function, without calling a model."""

@@ -1,4 +1,4 @@
-"""A service's failures, worded the same for every provider."""
+"""Turns a provider's HTTP and network failures into errors, worded the same for all."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""Words to vectors, by a BERT sentence model run on NumPy.
+"""Computes word embeddings with a BERT sentence model, run on NumPy.
 
 A word is a few tokens, so this is fast enough without a tensor library, and it reads the model's
 own weights rather than a converted copy.

@@ -1,4 +1,4 @@
-"""Signals from what a file is, whatever the task."""
+"""Ranking signals that don't depend on the task, such as a file's size and its imports."""
 
 import math
 

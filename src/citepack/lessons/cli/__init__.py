@@ -1,1 +1,1 @@
-"""The parts of `citepack learn`."""
+"""The subcommands of `citepack learn`."""

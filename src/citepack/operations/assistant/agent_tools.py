@@ -48,7 +48,7 @@ _SHOWN_DIFF_CHARS = 20_000
 _REPLIED_DIFF_CHARS = 500_000
 
 
-class CheckRequest(Struct, frozen=True):
+class CheckNotesOrPack(Struct, frozen=True):
     pack_id: str | None = None
 
 
@@ -75,7 +75,7 @@ class ProposeEdits(Struct, frozen=True):
 
 
 @operation(Effect.READS)
-def _check(project: Project, request: CheckRequest) -> PackCheck | CheckReport:
+def _check(project: Project, request: CheckNotesOrPack) -> PackCheck | CheckReport:
     if request.pack_id:
         return check_pack(project, CheckPackRequest(request.pack_id))
     return check_notes(project, CheckNotes())

@@ -1,4 +1,4 @@
-"""What every use of a model shares: its record, its provider, its tools and its checkpoints."""
+"""Sets up an assistant task: its record, its provider, its tools and its checkpoints."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

@@ -54,6 +54,8 @@ class UndoRequest(Struct, frozen=True):
 
 
 class Landed(Struct, frozen=True):
+    """What an apply or an undo wrote."""
+
     id: str
     """The proposal's id."""
     transaction: str

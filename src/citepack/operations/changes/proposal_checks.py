@@ -1,4 +1,4 @@
-"""Every check on a proposal, wired together. Previews and `apply` both run them all."""
+"""Checks a proposal's boundary, contents and approvals, for its preview and again at `apply`."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping

@@ -1,4 +1,4 @@
-"""Running a role's test scope."""
+"""The `test` operation: runs the test commands that the settings give a role."""
 
 import subprocess
 import time

@@ -1,4 +1,4 @@
-"""Making the record that confirms a page, and writing records."""
+"""Builds and writes the records that say which code a wiki page was confirmed against."""
 
 from collections.abc import Iterable
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""The conversation. It belongs to the launch, so a task goes on while you visit another page."""
+"""The Ask page's requests and replies. Their tasks keep running while another page is open."""
 
 from collections.abc import Iterator
 from threading import Event

@@ -1,4 +1,4 @@
-"""The dialog that has a stale wiki page updated."""
+"""The dialog that proposes an update to a stale wiki page, and shows its progress."""
 
 from threading import Event
 
