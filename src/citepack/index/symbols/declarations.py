@@ -1,7 +1,7 @@
 """Which names a file declares and in which scopes, found from the name upwards."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Literal
 
 from msgspec import Struct
@@ -84,15 +84,27 @@ def declared_in(scope: Syntax, name: str) -> list[Declaration]:
     """A scope's own declarations of a name, in order."""
     memo = scope.file.memo
     if (scope, name) not in memo:
-        name_nodes = (node for node in scope.find(name) if node.is_name)
         spelling = scope.file.spelling(name)
         memo[scope, name] = [
             found
-            for found in map(declaration_of, name_nodes)
+            for found in map(declaration_of, _names_in(scope, name))
             if found and _belongs(found, scope) and found.name.name == spelling
         ]
     declarations: list[Declaration] = memo[scope, name]
     return declarations
+
+
+def _names_in(scope: Syntax, name: str) -> Iterator[Syntax]:
+    """A name's occurrences in a scope, passing over the bodies that can't declare it there."""
+    start, keeps_bodies = scope.start, isinstance(scope.opens, Type)  # `self.x = 1` is in one
+    while found := scope.file.next_holding(name, start, scope.end):
+        node, start = found
+        inner = () if keeps_bodies else takewhile(lambda one: one is not scope, node.scopes())
+        bodies = [one.first("body") for one in inner if isinstance(one.opens, Function | Type)]
+        if closed := [body for body in bodies if body and body.holds(node)]:
+            start = closed[-1].end
+        elif node.is_name:
+            yield node
 
 
 def declarations_under(node: Syntax) -> Iterator[Declaration]:

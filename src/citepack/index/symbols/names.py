@@ -29,7 +29,9 @@ class Names:
         missed: Meanings = ()
         is_deferred = False  # whether the use runs later than the scope that is looked at
         for scope in use.scopes():
-            declared = fitting(declared_in(scope, name), wanted)
+            declared = (
+                fitting(declared_in(scope, name), wanted) if _shows(scope, is_deferred) else []
+            )
             if isinstance(scope.opens, Type):
                 if use.table.bare_members == "always" and not _is_in_bases(use, scope):
                     inherited = self._types.member(self._types.self_in(scope), name, use)
@@ -64,6 +66,14 @@ class Names:
         if name not in table.builtins and self._modules.is_script(use.file):
             return (Unknown("by name"), Absent((path,)))
         return (library, *starred, Absent((path,)))
+
+
+def _shows(scope: Syntax, is_deferred: bool) -> bool:
+    """Whether a scope's own declarations can be named without a receiver, any of them."""
+    rule = scope.opens
+    if not isinstance(rule, Type) or scope.first(rule.type_parameters):
+        return True
+    return scope.table.bare_members == "in_type_body" and not is_deferred
 
 
 def _is_found(meanings: Meanings) -> bool:

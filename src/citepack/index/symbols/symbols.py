@@ -14,7 +14,7 @@ from citepack.index.symbols.target import Target
 from citepack.index.symbols.uses import Uses
 from citepack.index.symbols.words import word_pattern
 
-_MAX_CHARS_KEPT = 6_000_000
+_MAX_CHARS_KEPT = search.MAX_WORK
 """Syntax trees take some thirty times the memory of their text."""
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
 from tree_sitter import Node, Range
@@ -23,6 +23,7 @@ class ParsedFile:
         self.path = path
         self.table = table
         self.source = ParsedSource(grammar, text)
+        self._searched = self.source.data.lower() if table.ignores_case else self.source.data
         self._nodes: dict[int, Syntax] = {}
         self.root = self.wrap(self.source.root)
         self.root.opens = Namespace()
@@ -43,6 +44,17 @@ class ParsedFile:
         if found.type not in self.table.names and (inner := found.embedded):
             return self.wrap(inner.node.descendant_for_byte_range(start, end) or inner.node)
         return found
+
+    def next_holding(self, word: str, start: int, end: int) -> "tuple[Syntax, int] | None":
+        """The node around a word's next occurrence in some bytes, and where that ends."""
+        data, wanted = self._searched, word.encode(errors="replace")
+        wanted = wanted.lower() if self.table.ignores_case else wanted
+        while wanted and (start := data.find(wanted, start, end)) >= 0:
+            after = start + len(wanted)
+            if not (data[start - 1 : start].isalnum() or data[after : after + 1].isalnum()):
+                return self.at(start, after), after
+            start = after
+        return None
 
     def at_line(self, line: int) -> "Syntax":
         """The first token of a line."""
@@ -121,7 +133,10 @@ class Syntax:
         for steps in _alternatives(path):
             found = [self]
             for step in steps:
-                found = [end for node in found for one in step for end in node._step(one)]
+                if len(found) == len(step) == 1:  # by far the commonest case
+                    found = found[0]._step(step[0])
+                else:
+                    found = [end for node in found for one in step for end in node._step(one)]
             if found:
                 return found
         return []
@@ -188,9 +203,10 @@ class Syntax:
 
     def find(self, word: str) -> Iterator["Syntax"]:
         """The nodes in it that hold a word. Searching the bytes spares a walk of the tree."""
-        pattern = _word_in_bytes(word, self.table.ignores_case)
-        for match in pattern.finditer(self.file.source.data, self.start, self.end):
-            yield self.file.at(*match.span())
+        start = self.start
+        while found := self.file.next_holding(word, start, self.end):
+            node, start = found
+            yield node
 
     def descendants(self, types: frozenset[str]) -> Iterator["Syntax"]:
         """The nodes of some types in it, in order. This walks the tree."""
@@ -233,9 +249,3 @@ def _alternatives(path: str) -> list[list[list[str | int]]]:
         for steps in path.split("|")
         if steps
     ]
-
-
-@lru_cache(maxsize=4096)
-def _word_in_bytes(word: str, ignore_case: bool) -> re.Pattern[bytes]:
-    literal = re.escape(word.encode(errors="replace"))
-    return re.compile(rb"%s(?<!\w%s)(?!\w)" % (literal, literal), re.I if ignore_case else 0)
