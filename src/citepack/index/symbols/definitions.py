@@ -102,6 +102,8 @@ class Definitions:
                 if stored := self._stored_node(named):
                     return [stored.symbol, *reversed(names)]
                 names.append(named.name.text)
+            elif not named and isinstance(around.opens, Type) and not around.opens.adds_to:
+                names.append("<anonymous>")
         return names[::-1]
 
 

@@ -101,12 +101,17 @@ class Search:
 
     def _imported_as(self, path: str, name: str) -> Iterator[tuple[str, str, bool]]:
         """Each importer's name for what a file offers, and whether others may get it from there."""
+        home = table_of(path)
+        if home and home.submodules and home.submodules(path, name):
+            # Importing any module of a package binds the package's name too.
+            yield from ((other, name, False) for other in self._package_users(path, name))
         for importer in self._sources.importers(path):
             table = table_of(importer)
             for edge in self._sources.imports(importer).edges:
                 passes_on = edge.kind == "export" or bool(table and table.passes_on_imports)
                 for original, local in edge.names if edge.target == path else ():
                     if original == name:
+                        yield importer, name, False
                         yield importer, local or name, passes_on
                     elif original == "*" and name == "default":
                         continue
@@ -116,6 +121,12 @@ class Search:
                             name,
                             edge.kind == "export" or (passes_on and bool(original)),
                         )
+
+    def _package_users(self, path: str, name: str) -> Iterator[str]:
+        folder = path.rpartition("/")[0]
+        dotted = f"{folder.rpartition('/')[2]}.{name}"
+        mentioning = self._sources.mentioning(dotted)
+        return (other for other in mentioning if dotted in self._sources.text(other))
 
     def _examine(self, path: str, word: str) -> None:
         is_wanted = self._wanted(path)

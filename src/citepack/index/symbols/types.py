@@ -35,7 +35,7 @@ from citepack.index.symbols.values import (
     union,
 )
 
-_MAX_LINEAGE = 64
+_MAX_GENERATIONS = 32
 
 
 class Types:
@@ -93,17 +93,17 @@ class Types:
             return ()
         return substitute(found, self.bindings(owner))
 
-    def lineage(self, owner: Object) -> list[Value]:
+    def lineage(self, owner: Object, depth: int = 0) -> list[Value]:
         """A type and all that it inherits from, each before its own bases."""
         key = Object(owner.scope, owner.arguments)
         if key not in self._lineages:
             self._lineages[key] = [key]  # a type may, wrongly, inherit from itself
             found: list[Value] = [key]
-            for base in self.bases(key):
-                found += self.lineage(base) if isinstance(base, Object) else [base]
+            for base in self.bases(key) if depth < _MAX_GENERATIONS else UNKNOWN:
+                found += self.lineage(base, depth + 1) if isinstance(base, Object) else [base]
             last = {_identity(one): number for number, one in enumerate(found)}
             last[key.scope] = 0
-            self._lineages[key] = [found[number] for number in sorted(last.values())][:_MAX_LINEAGE]
+            self._lineages[key] = [found[number] for number in sorted(last.values())]
         return self._lineages[key]
 
     def inherits(self, owner: Object, base: Syntax) -> bool:

@@ -1,0 +1,90 @@
+from tests.index.symbols.marks import check
+
+
+def test_a_default_export_under_any_name(repo):
+    files = {
+        "lib/clamp.ts": "export default function clamp(n: number) { return n; }  @@ def",
+        "lib/index.ts": "export { default as limit } from './clamp';  @@ import mention",
+        "barrel.ts": """
+            import { limit as cap } from './lib';  @@ import import
+            cap(1);  @@ call
+        """,
+        "direct.ts": """
+            import bound from './lib/clamp';  @@ import mention
+            export const f = (clamp: number) => bound(clamp);  @@ no call no
+        """,
+    }
+    check(repo, "lib/clamp.ts:clamp", files)
+
+
+def test_a_default_export_without_a_name(repo):
+    files = {
+        "a.js": "export default () => {};  @@ no",
+        "b.js": """
+            import go from './a';  @@ import
+            go();  @@ call
+        """,
+    }
+    check(repo, "a.js:default", files)
+
+
+def test_commonjs(repo):
+    files = {
+        "a.js": """
+            function send() {}  @@ def
+            module.exports = { send, post: send };  @@ import no import
+        """,
+        "b.js": """
+            const { send } = require('./a');  @@ import
+            const all = require('./a');
+            send(); all.send(); all.post();  @@ call call call
+            require('http').send();  @@ no
+            const $send = `send ${send}`;  @@ no mention value
+        """,
+    }
+    check(repo, "a.js:send", files)
+
+
+def test_a_property_of_an_interface(repo):
+    code = """
+        export interface Props { title: string }  @@ def
+        interface Book { title: string }  @@ no
+        function Card({ title }: Props) { return null; }  @@ value
+        const a: Props[] = [{ title: "" }];  @@ value
+        const b: Book = { title: "" };  @@ no
+        const c = <Card title="" />;  @@ value
+        type T = Props["title"];  @@ value
+        a.map((one) => one.title);  @@ value
+        async function f(p: Promise<Props>, x: any) {
+          return (await p).title + x.title + b.title;  @@ value value? no
+        }
+    """
+    check(repo, "Props.title", {"a.tsx": code})
+
+
+def test_a_method_through_fields_generics_and_an_interface(repo):
+    code = """
+        export interface Store { save(): void }  @@ override
+        class Disk implements Store { save() {} }  @@ def
+        class Cloud { save() {} }  @@ no
+        class Box<T> { constructor(public item: T) {} }
+        class App {
+          private disks = new Map<string, Disk>();
+          constructor(private store: Store, private box: Box<Cloud>) {}
+          run() {
+            this.store.save();  @@ call
+            this.disks.get("a")?.save();  @@ call
+            this.box.item.save();  @@ no
+          }
+        }
+    """
+    check(repo, "Disk.save", {"a.ts": code})
+
+
+def test_a_method_on_a_prototype_is_guessed(repo):
+    code = """
+        function Server() {}
+        Server.prototype.start = function () {};  @@ def
+        new Server().start();  @@ call?
+    """
+    check(repo, "Server.start", {"a.js": code})
