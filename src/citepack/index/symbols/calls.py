@@ -3,7 +3,7 @@
 from itertools import islice
 
 from citepack.index.symbols.declarations import rules_of
-from citepack.index.symbols.library import LibraryCalls, element_of
+from citepack.index.symbols.library import CALLBACK, LibraryCalls, element_of
 from citepack.index.symbols.overloads import Overloads
 from citepack.index.symbols.roles import callee_name
 from citepack.index.symbols.signatures import Parameter, parameter_for, parameters_of, takes_self
@@ -117,9 +117,7 @@ class Calls:
         if not returned or len(returned) > _MAX_RETURNS:
             return UNKNOWN
         found = union(self._evaluator.value(node) for node in returned if node)
-        # An heir's method may return something else, and nothing declared forbids it.
-        is_method = function.scope is not None and isinstance(function.scope.opens, Type)
-        return found + UNKNOWN if is_method and function.table.runs_in_order else found
+        return found + UNKNOWN if rule.may_change else found
 
     def _instantiated(
         self, function: Callable, arguments: list[Syntax], given: tuple[Values, ...]
@@ -184,7 +182,7 @@ class Calls:
         """A container's methods take its elements, or callbacks that are given them."""
         receiver = callee.receiver
         if receiver and receiver.arguments:
-            return (Library("callback", receiver.arguments, receiver=receiver),)
+            return (Library(CALLBACK, receiver.arguments, receiver=receiver),)
         return UNKNOWN
 
     def functions_run(self, callee: Value, call: Syntax) -> list[Callable]:
@@ -202,7 +200,7 @@ class Calls:
         if parameter is None or parameter.type is None:
             return UNKNOWN
         found = substitute(self._evaluator.type(parameter.type), dict(function.bindings))
-        is_list = spread and parameter.is_rest and not function.scope.table.is_typed
+        is_list = spread and parameter.is_rest and function.scope.table.rest_is_list
         return union(map(element_of, found)) if is_list else found
 
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from citepack.index.symbols.syntax import Syntax
 from citepack.index.symbols.table import (
+    Cast,
     DeclarationKind,
     Declares,
     Function,
@@ -128,7 +129,7 @@ def declaration_naming(scope: Syntax) -> Declaration | None:
             if part in (*node.select(rule.value), *node.select(rule.type)):
                 name = node.first(rule.name)
                 return declaration_of(name) if name and name.is_name else None
-        if not isinstance(node.rule, Same) and node.type != "as_expression":
+        if not isinstance(node.rule, Same | Cast):
             break
         part = node
     return None

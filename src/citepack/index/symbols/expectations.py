@@ -4,7 +4,7 @@ from itertools import islice
 
 from citepack.index.symbols.calls import Calls
 from citepack.index.symbols.declarations import declaration_of, rules_of
-from citepack.index.symbols.library import element_of
+from citepack.index.symbols.library import CALLBACK, element_of
 from citepack.index.symbols.signatures import parameter_for, parameters_of
 from citepack.index.symbols.syntax import Syntax
 from citepack.index.symbols.table import (
@@ -165,6 +165,6 @@ _FUTURES = ("Promise", "PromiseLike", "Awaitable", "Coroutine", "Future", "Task"
 def _plain(expected: Values) -> Values:
     """What is passed to a container's method, unless it is a callback, is an element."""
     return union(
-        element_of(one) if isinstance(one, Library) and one.name == "callback" else (one,)
+        element_of(one) if isinstance(one, Library) and one.name == CALLBACK else (one,)
         for one in expected
     )

@@ -18,6 +18,8 @@ from citepack.index.symbols.values import (
     union,
 )
 
+CALLBACK = "callback"
+"""The name of what a container's method takes: an element, or a function that is given them."""
 _TEXT = (Library("string"),)
 
 

@@ -107,8 +107,7 @@ class Modules:
     def in_statement(self, name: Syntax, statement: Syntax) -> Meanings:
         """What a name in an import statement refers to. A module's own name is no definition's."""
         word = name.text
-        before = name.file.source.data[statement.start : name.start]
-        if statement.first("module_name") and b"import" not in before.split():
+        if any(node.holds(name) for node in statement.select(name.table.import_source)):
             return ()
         found = []
         for local, bindings in self.bindings(name.file.path).items():
@@ -225,9 +224,7 @@ class Modules:
         table, sources, family = table_of(path), self._sources, family_of(path)
         if table is None or table.visibility == "imports":
             return ()
-        defining = [
-            node.path for node in sources.named(family, name) if node.symbol == name != node.path
-        ]
+        defining = [node.path for node in sources.named(family, name) if node.symbol == name]
         defining = [other for other in dict.fromkeys(defining) if other != path]
         if (near := [other for other in defining if sources.shares_package(path, other)]) and (
             table.visibility == "package" or len(defining) == 1

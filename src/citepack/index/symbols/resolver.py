@@ -24,7 +24,9 @@ from citepack.index.symbols.table import (
     Function,
     Generic,
     Index,
+    Key,
     Member,
+    Renames,
     Same,
     Type,
     TypeOf,
@@ -104,20 +106,12 @@ class Resolver:
         return substitute(result, dict(function.bindings), function.receiver)
 
     def _meanings(self, name: Syntax) -> Meanings:
+        if name.parent and isinstance(name.parent.rule, Renames):
+            return self._names.lookup(name.parent.first(name.parent.rule.name) or name)
         if statement := roles.import_around(name):
-            if statement.type == "export_clause" and not statement.first("../source"):
-                own = name.first("../name") or name
-                return self._names.lookup(own)
             return self.modules.in_statement(name, statement)
         declaration, key = declaration_of(name), roles.key_of(name)
-        found: Meanings = ()
-        if key:
-            found = self._expectations.key_meanings(name, *key)
-            is_member = any(isinstance(one, Declared) for one in found)
-            if (key[0].first(key[1].value) is name and key[1].of == "literal") or (
-                key[1].may_be_variable and not is_member and not _are_records(found, name)
-            ):  # `{name}`
-                found += self._names.lookup(name)
+        found = self._as_key(name, *key) if key else ()
         if declaration:
             return found + self._declared_as(declaration)
         if key or (name.parent and name.parent.rule == "label"):
@@ -128,6 +122,16 @@ class Resolver:
             found = self._names.lookup(name)
         call = roles.call_of(name)
         return self.calls.overloads.choose(found, call) if call else found
+
+    def _as_key(self, name: Syntax, pair: Syntax, rule: Key) -> Meanings:
+        members = self._expectations.key_meanings(name, pair, rule)
+        is_shorthand = rule.of == "literal" and pair.first(rule.value) is name
+        is_member = any(isinstance(one, Declared) for one in members) or (
+            rule.of == "literal" and bool(members) and all(map(_is_field_of_library, members))
+        )
+        if is_shorthand or (rule.may_be_variable and not is_member):
+            return members + self._names.lookup(name)
+        return members
 
     def _declared_as(self, declaration: Declaration) -> Meanings:
         """What the name in a declaration refers to: mostly that declaration."""
@@ -267,7 +271,9 @@ class Resolver:
         return (Callable(node),) if isinstance(node.opens, Function) else UNKNOWN
 
     def _indexed(self, container: Value, node: Syntax) -> Values:
-        if isinstance(container, Callable) or getattr(container, "is_class", False):
+        if isinstance(container, Callable) or (
+            isinstance(container, Object) and container.is_class
+        ):
             return (container,)  # these are type arguments
         return self._variables.taken(container, "element", node)
 
@@ -344,14 +350,6 @@ class Resolver:
         return union(found)
 
 
-def _are_records(members: Meanings, key: Syntax) -> bool:
-    """Whether a literal's key was looked up only in a library's types that aren't containers."""
-    in_literal = key.table.bases_are_embedded
-    return (
-        in_literal
-        and bool(members)
-        and all(
-            isinstance(one, Library) and one.receiver is not None and not one.receiver.arguments
-            for one in members
-        )
-    )
+def _is_field_of_library(member: Meaning) -> bool:
+    """As against the key of a container, which has type arguments."""
+    return isinstance(member, Library) and bool(member.receiver and not member.receiver.arguments)

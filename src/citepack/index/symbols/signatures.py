@@ -56,9 +56,9 @@ def accepts(function: Syntax, call: Syntax) -> bool:
         return True
     parameters = parameters_of(function)
     least = sum(not (one.is_optional or one.is_rest) for one in parameters)
-    if len(arguments) < least:  # Go hands on all of a call's results
+    if len(arguments) < least:
         is_handed_on = len(arguments) == 1 and isinstance(arguments[0].rule, Call)
-        return is_handed_on and function.table.bases_are_embedded
+        return is_handed_on and function.table.spreads_results
     return len(arguments) <= len(parameters) or any(one.is_rest for one in parameters)
 
 

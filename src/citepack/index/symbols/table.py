@@ -70,6 +70,8 @@ class Function(Block, frozen=True):
     """What a method's first parameter receives, where it is written out."""
     is_getter: bool = False
     """Naming it calls it."""
+    may_change: bool = False
+    """Unless its result is declared, an override may return something of another type."""
     rebinds_self: bool = False
     """Unless it is a method, `this` in it is not that of the code around it."""
 
@@ -226,6 +228,12 @@ class TypeTest(Struct, frozen=True):
     type: str
 
 
+class Renames(Struct, frozen=True):
+    """`name as alias`, where both mean what the name does."""
+
+    name: str = "name"
+
+
 class Embedded(Struct, frozen=True):
     """Text to be parsed as code, such as a quoted annotation."""
 
@@ -236,8 +244,8 @@ Keyword = Literal["self", "super", "null", "module", "label"]
 """`module` is an import as an expression. The names directly in a `label` refer to nothing."""
 
 Expression = Union[  # noqa: UP007
-    Member, Call, Cast, Same, Index, Await, Generic, Builtin, TypeOf, Key, Assign, Return, Embedded,
-    Keyword,
+    Member, Call, Cast, Same, Index, Await, Generic, Builtin, TypeOf, Key, Assign, Return, Renames,
+    Embedded, Keyword,
 ]  # fmt: skip
 
 Gives = Literal[
@@ -269,6 +277,8 @@ class Table(Struct, frozen=True):
     """Leaves that are names only in some places, as in `a["b"]`."""
     imports: frozenset[str] = frozenset()
     """Import statements. The index says where they lead."""
+    import_source: str = ""
+    """From an import statement to its module's name, where that is made of `names`."""
     spreads: frozenset[str] = frozenset()
     """Arguments that stand for any number of them."""
 
@@ -285,6 +295,10 @@ class Table(Struct, frozen=True):
     """A method and a variable of one name don't hide each other."""
     checks_arguments: bool = True
     """A call with the wrong number of arguments is an error."""
+    spreads_results: bool = False
+    """A lone argument may be a call whose results fill all the parameters."""
+    rest_is_list: bool = False
+    """The type of a rest parameter is that of the whole list, and not of each argument."""
     bases_are_embedded: bool = False
     """A method hides that of a base, and doesn't override it."""
     has_open_types: bool = False

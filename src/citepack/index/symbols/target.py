@@ -20,6 +20,7 @@ from citepack.index.symbols.modules import exports_of
 from citepack.index.symbols.plausibility import Plausibility, why_guessed
 from citepack.index.symbols.resolver import Resolver
 from citepack.index.symbols.syntax import Syntax
+from citepack.index.symbols.table import Embedded
 from citepack.index.symbols.values import (
     Absent,
     Declared,
@@ -174,8 +175,8 @@ def kind_of_use(name: Syntax, resolver: Resolver, *, is_type: bool) -> Reference
 
 
 def _is_export(name: Syntax) -> bool:
-    is_listed = (getattr(one.rule, "is_export", False) for one in islice(name.ancestors(), 3))
-    return any(is_listed) or name in exports_of(name.file).values()
+    is_listed = Embedded(is_export=True) in (one.rule for one in islice(name.ancestors(), 3))
+    return is_listed or name in exports_of(name.file).values()
 
 
 def _twins(declaration: Declaration) -> list[Declaration]:

@@ -4,7 +4,7 @@ from itertools import islice
 
 from citepack.index.symbols.calls import Calls
 from citepack.index.symbols.declarations import FUNCTIONS, Declaration, Step
-from citepack.index.symbols.library import element_of, item_of, key_of
+from citepack.index.symbols.library import CALLBACK, element_of, item_of, key_of
 from citepack.index.symbols.signatures import parameter_for, parameters_of, takes_self
 from citepack.index.symbols.syntax import Syntax
 from citepack.index.symbols.table import Function
@@ -43,7 +43,9 @@ class Variables:
             return classes(self._evaluator.type(declaration.name))
         if declared := node.select(rule.type):
             whole = union(map(self._evaluator.type, declared))
-            whole = listing(whole, "array") if rule.is_rest and _types_each(node) else whole
+            whole = (
+                listing(whole, "array") if rule.is_rest and not node.table.rest_is_list else whole
+            )
         elif declaration.kind == "parameter":
             whole = self._passed(declaration)
         else:
@@ -108,7 +110,7 @@ class Variables:
         if not (isinstance(expected, Library) and expected.arguments):
             return UNKNOWN
         parts = expected.arguments
-        if expected.name != "callback":  # such as `Function<T, R>`
+        if expected.name != CALLBACK:  # such as `Function<T, R>`
             return parts[min(position, len(parts) - 1)]
         if count == 1:
             return parts[-1] if len(parts) == 1 else union(parts)
@@ -121,7 +123,7 @@ class Variables:
         if typed := [one for one in found if one.declaration.type]:
             return typed[:1] if typed[0].declaration.is_local else _first_of_each(typed), ()
         first = found[0].declaration
-        if first.kind in ("variable", "parameter") and first.scope is _running_scope(use):
+        if first.kind in ("variable", "parameter") and first.scope is use.scope:
             earlier = [one for one in found if _precedes(one.declaration, use)]
             for number in reversed(range(len(earlier))):
                 if _always_runs_before(earlier[number].declaration, use):
@@ -157,18 +159,9 @@ class Variables:
         return union([*map(self._evaluator.type, tested), values]) if tested else values
 
 
-def _types_each(parameter: Syntax) -> bool:
-    """Whether the type of a rest parameter is that of each argument, and not of their list."""
-    return parameter.table.is_typed or parameter.table.runs_in_order
-
-
 def _first_of_each(found: list[Declared]) -> list[Declared]:
     """One declaration for each receiver: the nearest that has a type."""
     return list({one.receiver: one for one in reversed(found)}.values())
-
-
-def _running_scope(use: Syntax) -> Syntax | None:
-    return use.scope
 
 
 def _precedes(declaration: Declaration, use: Syntax) -> bool:

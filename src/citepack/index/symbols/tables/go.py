@@ -126,7 +126,7 @@ GO = Table(
         "keyed_element": Key("key/0", "value", "..", "literal", may_be_variable=True),
         "literal_value": Builtin("literal", ":literal_element"),
         "index_expression": Index("operand", "index"),
-        **each("generic_type", Generic("type", "type_arguments/*")),
+        "generic_type": Generic("type", "type_arguments/*"),
         "type_instantiation_expression": Same("type"),
         "slice_expression": Same("operand"),
         "unary_expression": _unary,
@@ -146,6 +146,7 @@ GO = Table(
     type_tests={"type_case": TypeTest("../alias/0", "type")},
     visibility="package",
     is_typed=True,
+    spreads_results=True,
     bases_are_embedded=True,
     has_open_types=True,
     builtins=words(
@@ -153,7 +154,7 @@ GO = Table(
         "panic print println recover _"
     ),
     any_types=words("any"),
-    methods=each("Load", "element"),
+    methods={"Load": "element"},
     functions={"append": "argument", "Clone": "argument"},
     private_to=_private_to,
 )

@@ -21,6 +21,7 @@ from citepack.index.symbols.table import (
     Member,
     Namespace,
     Pattern,
+    Renames,
     Return,
     Same,
     Table,
@@ -45,6 +46,10 @@ _CLASS = Type(
 )
 
 
+def _is_typescript(node: Syntax) -> bool:
+    return node.table is TYPESCRIPT
+
+
 def _method(node: Syntax) -> Function:
     return replace(_FUNCTION, is_getter=node.first(":get") is not None)
 
@@ -57,7 +62,7 @@ def _variable(node: Syntax) -> Declares:
         type="type",
         value="value",
         hoisted_to="function" if is_var else "",
-        may_change=not is_const and not node.table.checks_arguments,
+        may_change=not is_const and not _is_typescript(node),
     )
 
 
@@ -89,7 +94,7 @@ def _assigned_member(node: Syntax) -> Declares | None:
         is_renamed = value is not None and value.is_name and "exports" in owner
         return None if is_renamed else Declares("variable", "left/property", value="right")
     if owner == "this":
-        if node.table.checks_arguments or not node.enclosing(Type):
+        if _is_typescript(node) or not node.enclosing(Type):
             return None
         return Declares("variable", "left/property", value="right", hoisted_to="type")
     if owner and value and isinstance(value.opens, Function) and not node.enclosing(Function):
@@ -119,12 +124,10 @@ def _cast(node: Syntax) -> Expression:
 
 
 def _binary(node: Syntax) -> Expression:
-    is_choice = node.text_of("operator") in ("??", "||")
-    return (
-        Same("left,right" if is_choice else "right")
-        if is_choice or node.first(":&&")
-        else Builtin("string")
-    )
+    operator = node.text_of("operator")
+    if operator in ("??", "||"):
+        return Same("left,right")
+    return Same("right") if operator == "&&" else Builtin("string")
 
 
 def _lookup(node: Syntax) -> Expression:
@@ -211,6 +214,7 @@ JAVASCRIPT = Table(
         "new_expression": Call("constructor", type_arguments="type_arguments/*", constructs=True),
         "decorator": lambda node: None if node.first(":call_expression") else Call("0", None),
         **each("jsx_opening_element jsx_self_closing_element jsx_closing_element", _element),
+        "export_specifier": lambda node: None if node.first("../../source") else Renames(),
         "jsx_attribute": Key("0", "1", "../name", "props"),
         "pair": Key("key", "value", "..", "literal"),
         "method_definition": lambda node: (
@@ -258,6 +262,7 @@ JAVASCRIPT = Table(
     type_tests={"binary_expression": _instanceof},
     visibility="imports",
     checks_arguments=False,
+    rest_is_list=True,
     modules_are_values=True,
     has_open_types=True,
     constructors=words("constructor"),

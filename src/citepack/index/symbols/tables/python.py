@@ -42,6 +42,7 @@ def _function(node: Syntax) -> Function:
     return Function(
         _TYPE_PARAMETERS,
         returns="return_type",
+        may_change=node.scope is not None and node.scope.type == "class_definition",
         takes_self="" if "staticmethod" in decorators else "class" if is_of_class else "instance",
         is_getter="property" in decorators or ".setter" in decorators,
     )
@@ -138,7 +139,7 @@ def _operator(node: Syntax) -> Expression | None:
 
 
 def _isinstance(node: Syntax) -> TypeTest | None:
-    is_test = node.text_of("function/.") == "isinstance"
+    is_test = node.text_of("function") == "isinstance"
     return TypeTest("arguments/0", "arguments/:tuple/*|arguments/1") if is_test else None
 
 
@@ -153,6 +154,7 @@ _COMPREHENSIONS = "list_comprehension set_comprehension generator_expression"
 PYTHON = Table(
     names=words("identifier"),
     imports=words("import_statement import_from_statement future_import_statement"),
+    import_source="module_name",
     spreads=words("list_splat dictionary_splat"),
     scopes={
         "class_definition": Type(
