@@ -200,6 +200,11 @@ class Modules:
         dynamic = (Unknown(),) if file.table.modules_are_values else ()
         return (*passed_on, *starred, *dynamic, Absent((path,)))
 
+    def replacement(self, module: Module) -> Syntax | None:
+        """What a module is replaced by, as with `module.exports = ...`."""
+        file = self._files.with_table(module.paths[0]) if len(module.paths) == 1 else None
+        return exports_of(file).get("") if file else None
+
     def top_level(self, paths: Iterable[str], name: str) -> Meanings:
         """The declarations of a name at the top of any of these files."""
         among = set(paths)

@@ -3,15 +3,14 @@
 from collections.abc import Callable as Compute
 from typing import Any, TypeVar
 
-from msgspec import structs
-
 from citepack.index.symbols import roles
+from citepack.index.symbols.annotations import Annotations
 from citepack.index.symbols.calls import Calls
 from citepack.index.symbols.declarations import Declaration, declaration_of, declared_in
 from citepack.index.symbols.expectations import Expectations, awaited
 from citepack.index.symbols.files import Files
-from citepack.index.symbols.library import attribute_value, element_of
-from citepack.index.symbols.modules import Modules, exports_of
+from citepack.index.symbols.library import attribute_value
+from citepack.index.symbols.modules import Modules
 from citepack.index.symbols.names import Names
 from citepack.index.symbols.syntax import Syntax
 from citepack.index.symbols.table import (
@@ -20,7 +19,6 @@ from citepack.index.symbols.table import (
     Builtin,
     Call,
     Cast,
-    Embedded,
     Function,
     Generic,
     Index,
@@ -29,7 +27,6 @@ from citepack.index.symbols.table import (
     Renames,
     Same,
     Type,
-    TypeOf,
 )
 from citepack.index.symbols.types import Types
 from citepack.index.symbols.values import (
@@ -48,7 +45,6 @@ from citepack.index.symbols.values import (
     Value,
     Values,
     classes,
-    listing,
     substitute,
     union,
 )
@@ -69,6 +65,7 @@ class Resolver:
         self._names = Names(self.modules, self.types)
         self._variables = Variables(self.types, self.calls, self)
         self._expectations = Expectations(self.calls, self._variables, self)
+        self._annotations = Annotations(self.modules, self.types, self)
         self._answers: dict[Any, Any] = {}
         self._depth = 0
 
@@ -96,7 +93,7 @@ class Resolver:
         return self._once(self._value, node) if node else UNKNOWN
 
     def type(self, node: Syntax | None) -> Values:
-        return self._once(self._type, node) if node else UNKNOWN
+        return self._once(self._annotations.spelt_by, node) if node else UNKNOWN
 
     def expected(self, node: Syntax) -> Values:
         return self._once(self._expectations.of, node)
@@ -185,21 +182,19 @@ class Resolver:
 
     def _in_module(self, module: Module, name: str, use: Syntax) -> Meanings:
         found = self.modules.offered(module, name, use)
-        if any(isinstance(one, Absent) for one in found) and (whole := self._exported(module)):
+        if any(isinstance(one, Absent) for one in found) and (
+            whole := self.modules.replacement(module)
+        ):
             return self.member(self.value(whole), name, use) + found[-1:]
         return found
 
-    def whole_module(self, module: Module) -> Meanings:
-        """What a module stands for when it is used as a value."""
-        whole = self._exported(module)
-        if whole is None:
-            return ()
-        return self.meanings(whole) if whole.is_name else (Exported(whole),)
-
-    def _exported(self, module: Module) -> Syntax | None:
-        """What a module is replaced by, as with `module.exports = ...`."""
-        file = self.files.with_table(module.paths[0]) if len(module.paths) == 1 else None
-        return exports_of(file).get("") if file else None
+    def meanings_in_use(self, name: Syntax) -> Meanings:
+        """What a name refers to, with the value behind a module that is used as one."""
+        found = self.meanings(name)
+        for one in () if roles.is_receiver(name) else found:
+            if isinstance(one, Module) and (whole := self.modules.replacement(one)):
+                found += self.meanings(whole) if whole.is_name else (Exported(whole),)
+        return found
 
     def value_of(self, meanings: Meanings, use: Syntax) -> Values:
         found: list[Values] = []
@@ -276,78 +271,6 @@ class Resolver:
         ):
             return (container,)  # these are type arguments
         return self._variables.taken(container, "element", node)
-
-    def _type(self, node: Syntax) -> Values:
-        match node.rule:
-            case "self":
-                return self.types.self_at(node)
-            case "null":
-                return ()
-            case Member(name=path):
-                name = node.first(path)
-                is_quoted = name is not None and name.type in node.table.quoted_names
-                return self.value(name) if is_quoted else self.type(name)
-            case Index(container=path, key=""):
-                return union(map(element_of, self.type(node.first(path))))
-            case Same(parts=path):
-                return union(map(self.type, node.select(path)))
-            case Generic(base=base, arguments=path) | Index(container=base, key=path):
-                return self._applied(node.first(base), tuple(map(self.type, node.select(path))))
-            case Builtin(name=name, parts=path):
-                is_any = name in node.table.any_types
-                parts = tuple(map(self.type, node.select(path)))
-                return UNKNOWN if is_any else (Library(name, parts),)
-            case TypeOf(value=path):
-                return self.value(node.first(path))
-            case Embedded() if node.embedded:
-                return self.type(node.embedded.first("0/0"))
-        if node.is_name:
-            return union(self._named_type(one, node) for one in self.meanings(node)) or UNKNOWN
-        if isinstance(node.opens, Type):
-            return (Object(node),)
-        return (Callable(node),) if isinstance(node.opens, Function) else UNKNOWN
-
-    def _named_type(self, meaning: Meaning, use: Syntax) -> Values:
-        match meaning:
-            case Library(name=name):
-                if use.table.type_operators.get(name) == "self":
-                    return self.types.self_at(use)
-                return UNKNOWN if name in use.table.any_types else (Library(name),)
-            case Declared(declaration=found):
-                if found.kind == "type_parameter":
-                    return (TypeVariable(found),)
-                if found.kind in ("class", "type") and found.node.opens:
-                    return (Object(found.node),)
-                return self.type(found.type if found.kind == "alias" else found.value)
-            case Module() if whole := self._exported(meaning):
-                return self.type(whole)
-            case Exported(node=node):
-                return self.type(node)
-            case Unknown():
-                return (meaning,)
-        return ()
-
-    def _applied(self, base: Syntax | None, arguments: tuple[Values, ...]) -> Values:
-        """A generic type with its arguments."""
-        if base is None or not arguments:
-            return self.type(base)
-        name = base.first(base.rule.name) if isinstance(base.rule, Member) else base
-        for one in self.meanings(name) if name and name.is_name else ():
-            if isinstance(one, Declared) and one.declaration.kind == "alias":
-                variables = self.types.type_parameters(one.declaration.node)
-                return substitute(self.type(base), dict(zip(variables, arguments, strict=False)))
-        found: list[Values] = []
-        for value in self.type(base):
-            operator = isinstance(value, Library) and base.table.type_operators.get(value.name)
-            if operator:
-                chosen = union(arguments) if operator == "any" else arguments[0]
-                chosen = listing(chosen) if operator == "items" else chosen
-                found.append(classes(chosen) if operator == "class" else chosen)
-            elif isinstance(value, Object | Library):
-                found.append((structs.replace(value, arguments=arguments),))
-            else:
-                found.append((value,))
-        return union(found)
 
 
 def _is_field_of_library(member: Meaning) -> bool:

@@ -27,7 +27,6 @@ from citepack.index.symbols.values import (
     Exported,
     Library,
     Meanings,
-    Module,
     Object,
     Unknown,
 )
@@ -99,10 +98,7 @@ class Target:
     def _meanings(self, name: Syntax) -> Meanings:
         """What a name refers to, and for a class that is called also its constructor."""
         resolver = self._resolver
-        meanings = resolver.meanings(name)
-        for module in [one for one in meanings if isinstance(one, Module)]:
-            if not roles.is_receiver(name):
-                meanings += resolver.whole_module(module)
+        meanings = resolver.meanings_in_use(name)
         if (call := roles.call_of(name)) and self.constructed_types():
             for made in resolver.calls.callees(call):
                 if isinstance(made, Object):

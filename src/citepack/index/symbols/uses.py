@@ -14,7 +14,7 @@ from citepack.index.symbols.resolver import Resolver
 from citepack.index.symbols.search import reference
 from citepack.index.symbols.syntax import Syntax
 from citepack.index.symbols.target import kind_of_use
-from citepack.index.symbols.values import Declared, Exported, Module, Unknown
+from citepack.index.symbols.values import Declared, Exported, Unknown
 from citepack.index.symbols.words import Occurrence, PlainCode, occurrences, receiver_before
 
 MAX_GUESSES = 3
@@ -79,9 +79,7 @@ class Uses:
 
     def _resolved(self, name: Syntax) -> _Found:
         resolver = self._resolver
-        meanings = resolver.meanings(name)
-        for module in [one for one in meanings if isinstance(one, Module)]:
-            meanings += () if roles.is_receiver(name) else resolver.whole_module(module)
+        meanings = resolver.meanings_in_use(name)
         declared = [one.declaration for one in meanings if isinstance(one, Declared)]
         unknown = [one for one in meanings if isinstance(one, Unknown)]
         if declared:
