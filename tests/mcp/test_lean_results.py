@@ -30,8 +30,9 @@ def test_a_lean_pack_keeps_the_keys_the_ranking_and_every_citation(shop):
 
 def test_a_lean_impact_keeps_each_chain(shop):
     shop.write({"cart/report.py": "import cart.test_totals\n"})
+    use = {"relation": "calls", "symbol": "basket_total", "within": "test_sum"}
     lean = lean_impact(Workspace(shop.root).graph.impact("cart/totals.py"))
     assert {one["path"]: one["via"] for one in lean["affected"]}["cart/report.py"] == [
         {"path": "cart/report.py", "line": 1},
-        {"path": "cart/test_totals.py", "line": 1, "target": "cart/totals.py"},
+        {"path": "cart/test_totals.py", "line": 5, "target": "cart/totals.py", **use},
     ]

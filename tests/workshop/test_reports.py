@@ -136,6 +136,6 @@ def test_failed_tools_are_grouped_and_a_tasks_change_has_an_impact(shop, project
 
     found = task_impact(project, TaskImpact(task))
     (test,) = found.affected
-    assert (test.path, test.kind, test.via[0].line) == ("tests/test_fees.py", "test", 1)
+    assert (test.path, test.kind, test.via[0].line) == ("tests/test_fees.py", "test", 3)
     assert found.notes[0] == "new.py isn't in the project yet."
-    assert "tests/test_fees.py:1" in shop.cli("report", "impact", task).out
+    assert "tests/test_fees.py:3" in shop.cli("report", "impact", task).out

@@ -9,9 +9,9 @@ from citepack.operations.evidence.impact import Impact, ImpactRequest, impact
 class Graph(MethodGroup):
     """What depends on what. A name is `NAME`, `Class.name`, `PATH`, `PATH:NAME` or `PATH:LINE`."""
 
-    def impact(self, *paths: AnyPath, diff: str | None = None) -> Impact:
+    def impact(self, *paths: AnyPath, diff: str | None = None, exhaustive: bool = False) -> Impact:
         """List what may be affected by a change to `paths`, or by those since `diff`."""
-        return impact(self._project, ImpactRequest(as_paths(paths), diff))
+        return impact(self._project, ImpactRequest(as_paths(paths), diff, exhaustive))
 
     def callers(self, name: str, *, limit: int = 100) -> NeighboursResult:
         """List what calls a definition, or imports a file. A `limit` of 0 lists all."""

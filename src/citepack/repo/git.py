@@ -2,6 +2,8 @@
 
 import os
 import subprocess
+from collections.abc import Sequence
+from io import BytesIO
 from pathlib import Path
 
 from citepack.core.errors import CitepackError
@@ -65,6 +67,21 @@ def _failure(stderr: str, status: int) -> GitError:
 
 def run_git(root: Path, *arguments: str, stdin: bytes | None = None) -> bytes:
     return finish_git(start_git(root, *arguments), stdin)
+
+
+def read_blobs(root: Path, ids: Sequence[str], max_bytes: int) -> dict[str, bytes]:
+    """Read blobs by their ids, leaving out those that are missing or too large."""
+    if not ids:
+        return {}
+    listed = run_git(root, "cat-file", "--batch-check", stdin="\n".join(ids).encode())
+    headers = (line.split() for line in listed.decode().splitlines() if " blob " in line)
+    sizes = {id: int(size) for id, _, size in headers if int(size) <= max_bytes}
+    output = BytesIO(run_git(root, "cat-file", "--batch", stdin="\n".join(sizes).encode()))
+    blobs = {}
+    for id, size in sizes.items():
+        output.readline()
+        blobs[id] = output.read(size + 1)[:-1]
+    return blobs
 
 
 def split_paths(output: bytes) -> list[str]:

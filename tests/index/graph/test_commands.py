@@ -27,7 +27,7 @@ def test_graph_commands(repo):
 def test_impact_as_text_is_bounded_and_as_json_is_whole(repo):
     repo.commit(FILES).write({"tax.py": ""})
     text = repo.cli("impact", "--diff", "--limit", "1").out
-    assert "  tests/test_cart.py:1 -> cart.py:1\n  ... and 1 more" in text
+    assert "  tests/test_cart.py:1 -> cart.py:1 rate\n  ... and 1 more" in text
     result = repo.cli("impact", "--diff", "--json").json
     assert (len(result["affected"]), result["unresolved"], result["partial"]) == (3, [], True)
     last = result["affected"][-1]

@@ -1,6 +1,7 @@
 import pytest
 
 from citepack.core.errors import InputError, NotFoundError
+from citepack.index.graph.changed_definitions import ChangedFile
 from citepack.index.graph.impact import affected_tests
 from citepack.operations.evidence.impact import ImpactRequest, impact
 from tests.support import Folder
@@ -8,7 +9,7 @@ from tests.support import Folder
 SHOP = {
     "shop/__init__.py": "from .tax import rate\nfrom .cart import total\n",
     "shop/tax.py": "def rate(): ...\n",
-    "shop/cart.py": '"""Carts."""\nfrom shop.tax import rate\ndef total(): ...\n',
+    "shop/cart.py": '"""Carts."""\nfrom shop.tax import rate\ndef total(): rate()\n',
     "report.py": "from shop import rate\n",
     "alone.py": "import os\n",
     "tests/test_cart.py": "from shop.cart import total\n",
@@ -38,7 +39,7 @@ def test_modules_pages_and_tests_each_with_its_chain(repo):
         ("report.py", "module", 1),
         ("tests/test_cart.py", "test", 2),
     ]
-    assert chains(result)["tests/test_cart.py"] == "tests/test_cart.py:1 shop/cart.py:2"
+    assert chains(result)["tests/test_cart.py"] == "tests/test_cart.py:1 shop/cart.py:3"
     assert chains(result)["docs/tax.md"] == "docs/tax.md:3"
 
 
@@ -124,8 +125,9 @@ def test_go_package_use_and_deletion(repo):
             "db/dial.go": "package db\nfunc dial() {}\n",
             "db/open.go": "package db\n// dial is elsewhere\nfunc Open() { dial() }\n",
             "db/open_test.go": "package db\nfunc TestIt() { Open() }\n",
-            "db/idle.go": "package db\n",
-            "main.go": 'package main\nimport "example.com/m/db"\n',
+            "db/idle.go": "package db\nfunc Idle() {}\n",
+            "main.go": 'package main\nimport "example.com/m/db"\nfunc main() { db.Open() }\n',
+            "idle/a.go": 'package idle\nimport "example.com/m/db"\nfunc f() { db.Idle() }\n',
             "other/dial.go": "package other\nfunc dial() {}\n",
         }
     )
@@ -133,11 +135,10 @@ def test_go_package_use_and_deletion(repo):
     assert found == {
         "db/open.go": "db/open.go:3",
         "db/open_test.go": "db/open_test.go:2 db/open.go:3",
-        "db/idle.go": "db/idle.go:1?",
-        "main.go": "main.go:2",
+        "main.go": "main.go:3 db/open.go:3",
     }
     (repo.root / "db/dial.go").unlink()
-    assert set(chains(run(repo, diff="HEAD"))) == set(found)
+    assert chains(run(repo, diff="HEAD")) == chains(run(repo, "db/dial.go")) == found
 
 
 def test_java_package_use_and_deletion(repo):
@@ -156,19 +157,21 @@ def test_java_package_use_and_deletion(repo):
     assert list(chains(run(repo, diff="HEAD"))) == expected
 
 
-def test_a_page_in_another_service(repo):
+def test_a_guess_is_listed_last_and_neither_counted_nor_followed(repo):
     repo.write(
         {
-            "api/prices.py": "",
-            "api/app.py": 'import prices\n@app.get("/api/quotes")\ndef quotes(): ...\n',
+            "api/prices.py": "def latest(): ...\n",
+            "api/app.py": 'import prices\n@app.get("/api/quotes")\ndef quotes(): prices.latest()\n',
             "web/client.ts": 'export const load = () => fetch("/api/quotes");\n',
             "web/app/quotes/page.tsx": 'import { load } from "../../client";\n',
         }
     )
     result = run(repo, "api/prices.py")
-    page = result.affected[-1]
-    assert page.kind == "page"
-    assert chains(result)[page.path] == "web/app/quotes/page.tsx:1 web/client.ts:1 api/app.py:1?"
+    assert chains(result) == {
+        "api/app.py": "api/app.py:3",
+        "web/client.ts": "web/client.ts:1 api/app.py:3?",
+    }
+    assert (result.affected[-1].via[0].why, result.totals["module"]) == ("/api/quotes", 1)
 
 
 def test_a_test_named_after_the_file_is_guessed_even_without_an_import(repo):
@@ -184,15 +187,19 @@ def test_an_asset_affects_what_imports_it(repo):
     assert "logo.png is not traced" in result.notes[0]
 
 
+def sure_tests(repo, *paths):
+    with repo.project().snapshot() as snapshot:
+        return affected_tests(snapshot, [*map(ChangedFile, paths)]).resolved
+
+
 def test_affected_tests_include_changed_ones_and_those_under_a_conftest(repo):
     repo.write(SHOP | {"tests/db/conftest.py": "import alone\n", "tests/db/test_rows.py": ""})
-    with repo.project().snapshot() as snapshot:
-        assert affected_tests(snapshot, ["shop/tax.py"]) == ["tests/test_cart.py"]
-        assert affected_tests(snapshot, ["alone.py", "tests/test_cart.py"]) == [
-            "tests/test_cart.py",
-            "tests/db/test_rows.py",
-            "tests/db/conftest.py",
-        ]
+    assert sure_tests(repo, "shop/tax.py") == ["tests/test_cart.py"]
+    assert sure_tests(repo, "alone.py", "tests/test_cart.py") == [
+        "tests/test_cart.py",
+        "tests/db/test_rows.py",
+        "tests/db/conftest.py",
+    ]
 
 
 def test_helpers_come_after_the_tests_themselves(repo):
@@ -200,5 +207,4 @@ def test_helpers_come_after_the_tests_themselves(repo):
     repo.commit(
         {"pay.py": "x = 1\n", "tests/app.py": uses, "tests/test_z.py": "import app\n" + uses}
     )
-    with repo.project().snapshot() as snapshot:
-        assert affected_tests(snapshot, ["pay.py"]) == ["tests/test_z.py", "tests/app.py"]
+    assert sure_tests(repo, "pay.py") == ["tests/test_z.py", "tests/app.py"]

@@ -1,12 +1,15 @@
 """Grouping files into few enough areas to draw."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from posixpath import commonpath, dirname
 
 Areas = dict[str, list[str]]
 """Files by the area's name: a file's path, a folder's with a final `/`, or `FOLDER/*` for what
 is left of a folder."""
 
+MORE_USERS = "*users"
+"""The area for those direct users of a change that have none of their own."""
 _MAX_OUTSIDE = 6
 
 
@@ -50,6 +53,27 @@ def group_outside(paths: Iterable[str], folder: str, weights: Mapping[str, int])
             shared = shared[: shared.rfind("/", 0, -1) + 1]
         areas.setdefault(_child(path, shared), []).append(path)
     return _keep_heaviest(areas, _MAX_OUTSIDE, weights, "*")
+
+
+def is_folded(name: str) -> bool:
+    return name.endswith(("/", "*")) or name == MORE_USERS
+
+
+def apart(paths: Sequence[str], most: int) -> Areas:
+    """An area for each of the first direct users of a change, and one for all the rest."""
+    if len(paths) <= most + 1:
+        return {path: [path] for path in paths}
+    return {path: [path] for path in paths[:most]} | {MORE_USERS: list(paths[most:])}
+
+
+def unfold(name: str, paths: Sequence[str], most: int, weights: Mapping[str, int]) -> Areas:
+    """Split an area into at most `most`. What is left over stays folded, and can be split again."""
+    if name == MORE_USERS:
+        return apart(paths, most - 1)
+    folder = commonpath([*map(dirname, paths)])
+    folder += "/" * bool(folder)
+    rest = name if name.endswith("*") else f"{name}*"
+    return _keep_heaviest(_children(paths, folder), most, weights, rest)
 
 
 def layers(names: Iterable[str], links: Mapping[tuple[str, str], int]) -> dict[str, int]:

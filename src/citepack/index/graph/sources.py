@@ -52,6 +52,7 @@ class GraphSources:
         self._words: dict[str, set[str]] = {}
         self._named: dict[tuple[str | None, str], list[Node]] = {}
         self._defining: dict[str, list[str]] = {}
+        self._former_packages: dict[str, str] = {}
         self._mentioning: dict[str, list[str]] = {}
 
     @cached_property
@@ -79,7 +80,27 @@ class GraphSources:
         return path in self.files and self.files[path].kind == "test"
 
     def package(self, path: str) -> str:
-        return self.files[path].package if path in self.files else ""
+        if path in self.files:
+            return self.files[path].package
+        if path not in self._former_packages:
+            self._former_packages[path] = self._former_package(path)
+        return self._former_packages[path]
+
+    def _former_package(self, path: str) -> str:
+        """Infer a deleted file's package from the files beside it, or from a Java file's folder."""
+        folder, family = folder_of(path), family_of(path)
+        beside = [
+            entry.package
+            for other, entry in self.files.items()
+            if folder_of(other) == folder and family_of(other) == family
+        ]
+        if beside or family != "java":
+            return min(beside, key=len, default="")  # Go's `db`, and not `db_test`
+        dotted = "." + folder.replace("/", ".")
+        roots = [root for root in (".java.", ".kotlin.", ".src.") if root in dotted]
+        known = [e.package for e in self.files.values() if dotted.endswith(f".{e.package}")]
+        below = [dotted.partition(root)[2] for root in roots[:1]]
+        return max([*below, *known], key=len, default=dotted[1:])
 
     def shares_package(self, path: str, other: str) -> bool:
         """Whether code in `path` may use what `other` defines without importing it."""

@@ -1,6 +1,7 @@
 """The tools and documents that a coding agent gets. No argument names a role or gives consent."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType, json, structs, to_builtins
@@ -52,6 +53,12 @@ class CheckNotesOrPack(Struct, frozen=True):
     pack_id: str | None = None
 
 
+class ImpactArguments(Struct, frozen=True):
+    paths: Sequence[str] = ()
+    diff: Annotated[str | None, Meta(description="A revision; HEAD for uncommitted work.")] = None
+    limit: Annotated[int, Meta(ge=0, description="Files of each kind; 0 for all.")] = 10
+
+
 # Every kind of edit in one flat shape, since several hosts refuse a union in a schema.
 class EditFields(Struct, frozen=True, forbid_unknown_fields=True):
     op: Literal["replace", "create", "write", "delete", "move", "set_env"]
@@ -79,6 +86,12 @@ def _check(project: Project, request: CheckNotesOrPack) -> PackCheck | CheckRepo
     if request.pack_id:
         return check_pack(project, CheckPackRequest(request.pack_id))
     return check_notes(project, CheckNotes())
+
+
+@operation(Effect.READS)
+def _impact(project: Project, request: ImpactArguments) -> Impact:
+    found = impact.impact(project, impact.ImpactRequest(request.paths, request.diff))
+    return impact.shortened(found, request.limit) if request.limit else found
 
 
 @operation(Effect.PROPOSES)
@@ -213,9 +226,9 @@ TOOLSET = Toolset(
         ),
         Tool(
             "impact",
-            impact.impact,
+            _impact,
             "List the modules, pages and tests that a change to some paths, or a diff, may affect, "
-            "each with the imports that say why. The list may be incomplete.",
+            "each with the uses that say why, nearest first. The list may be incomplete.",
             lean=lean_impact,
         ),
         Tool(

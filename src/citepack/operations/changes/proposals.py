@@ -261,7 +261,8 @@ def store(
     """Check a proposal and save it, with its new file `versions` and any handoffs."""
     blobs = Blobs(project.shared_dir)
     contents = contents_of(proposal, versions.__getitem__ if versions else blobs.get)
-    advice = [*page_notices(project, proposal, contents), *affected_tests(project, proposal.files)]
+    advice = page_notices(project, proposal, contents)
+    advice += affected_tests(project, proposal.files, contents)
     proposal = structs.replace(proposal, advice=advice)
     checks = check_proposal(project, proposal, boundary, versions)
     proposal = structs.replace(proposal, status=checks.status)

@@ -1,7 +1,7 @@
 """Groups the project, or a change's impact, into a graph that is small enough to draw."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
 from msgspec import Struct
@@ -12,7 +12,15 @@ from citepack.core.errors import InputError, NotFoundError
 from citepack.core.text import nfc
 from citepack.core.types import Access
 from citepack.index.graph.dependents import DependencyStep
-from citepack.index.graph.file_groups import Areas, group, group_outside, layers
+from citepack.index.graph.file_groups import (
+    Areas,
+    apart,
+    group,
+    group_outside,
+    is_folded,
+    layers,
+    unfold,
+)
 from citepack.index.graph.graph import CodeGraph
 from citepack.index.graph.impact import MAX_SERVICE_FILES
 from citepack.index.languages.registry import family_of
@@ -25,7 +33,10 @@ from citepack.policy.boundary import Boundary
 from citepack.policy.roles import Policy
 
 _MAX_AREAS = 22
-_CHANGED_WEIGHT = 1_000_000  # a changed file is the last to be folded away
+_MAX_DIRECT_USERS = 10
+_MAX_FURTHER_AREAS = 12
+_MAX_STEPS_DRAWN = 3
+_ONLY_SHORTEST = "Only the shortest chain from each file is drawn, and only direct guesses."
 
 
 class MapRequest(Struct, frozen=True):
@@ -36,18 +47,23 @@ class MapRequest(Struct, frozen=True):
     diff: str | None = None
     proposal: str | None = None
     """With one of these three, the map holds that change and what it may affect."""
+    unfolded: tuple[str, ...] = ()
+    """The names of areas to split, in order. What is left of one keeps its name."""
 
 
 class FileGroup(Struct, frozen=True):
     name: str
-    """A file's path; a folder's, with a final `/`; or `FOLDER/*` for what is left of a folder."""
+    """A file's path; a folder's, with a final `/`; or `FOLDER/*` for what is left of a folder.
+
+    `*users` holds the direct users of a change for which there was no room.
+    """
     files: int
     owners: list[str | None]
     """The roles that own its files, most files first. None stands for unowned files."""
     access: list[Access]
     """The current role's kinds of access to its files, the commonest first."""
     layer: int
-    """0 when it depends on no other area."""
+    """0 when it depends on no other area. For a change, it grows with the distance from that."""
     changed: int
     outside: bool
     """Beyond the folder that was asked for, and here only because it is linked to it."""
@@ -78,20 +94,36 @@ def project_map(project: Project, request: MapRequest) -> ProjectMap:
         with open_graph(project) as graph:
             files, steps, notes = _whole(graph, request.with_tests)
     else:
-        steps = [*dict.fromkeys(step for one in change.affected for step in one.via)]
+        drawn = [
+            one for one in change.affected if one.confidence == "resolved" or one.distance == 1
+        ]
+        steps = [*dict.fromkeys(step for one in drawn for step in one.via)]
         files = change.changed
-        notes = ["Only the shortest chain from each file to the change is drawn.", *change.notes]
+        notes = [_ONLY_SHORTEST, *change.notes]
     files = sorted({*files, *(end for step in steps for end in (step.path, step.target))})
 
     folder = _folder(project, request.folder, files)
     changed, owner = set(change.changed if change else ()), _owner_of(boundary.policy)
     steps = [s for s in steps if s.path.startswith(folder) or s.target.startswith(folder)]
     weights = Counter(end for step in steps for end in (step.path, step.target))
-    weights.update(dict.fromkeys(changed, _CHANGED_WEIGHT))
-    inside = group((f for f in files if f.startswith(folder)), folder, _MAX_AREAS, owner, weights)
-    outside = group_outside(sorted(f for f in weights if not f.startswith(folder)), folder, weights)
-    links = _links(inside | outside, steps)
-    depths = layers(inside | outside, {(one.source, one.target): one.count for one in links})
+    distances = dict.fromkeys(changed, 0)
+    distances |= {one.path: one.distance for one in (change.affected if change else ())}
+    direct = [path for path, distance in distances.items() if distance == 1 and path in weights]
+    groups = {path: [path] for path in changed} | apart(direct, _MAX_DIRECT_USERS)
+    placed = changed.union(direct)
+    within = [path for path in files if path.startswith(folder) and path not in placed]
+    beyond = sorted(path for path in weights if not path.startswith(folder) and path not in placed)
+    groups |= group(within, folder, _MAX_FURTHER_AREAS if change else _MAX_AREAS, owner, weights)
+    groups |= group_outside(beyond, folder, weights)
+    for name in request.unfolded:
+        if is_folded(name) and name in groups:  # an edit may have done away with it since
+            for part, members in unfold(name, groups.pop(name), _MAX_AREAS, weights).items():
+                groups[part] = [*groups.get(part, ()), *members]
+    links = _links(groups, steps)
+    if change:
+        depths = _steps_away(groups, distances)
+    else:
+        depths = layers(groups, {(one.source, one.target): one.count for one in links})
     areas = [
         FileGroup(
             name,
@@ -100,11 +132,21 @@ def project_map(project: Project, request: MapRequest) -> ProjectMap:
             [right for right, _ in Counter(map(boundary.access, members)).most_common()],
             depths[name],
             len(changed.intersection(members)),
-            name in outside,
+            not any(path.startswith(folder) for path in members),
         )
-        for name, members in sorted((inside | outside).items())
+        for name, members in sorted(groups.items())
     ]
     return ProjectMap(folder, boundary.name, areas, links, change, notes)
+
+
+def _steps_away(groups: Areas, distances: Mapping[str, int]) -> dict[str, int]:
+    """Number the areas by their nearest file, leaving no number out."""
+    nearest = {
+        name: min(_MAX_STEPS_DRAWN, *(distances.get(path, _MAX_STEPS_DRAWN) for path in members))
+        for name, members in groups.items()
+    }
+    used = sorted(set(nearest.values()))
+    return {name: used.index(distance) for name, distance in nearest.items()}
 
 
 def _impact(project: Project, request: MapRequest) -> Impact | None:

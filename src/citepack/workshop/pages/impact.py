@@ -49,13 +49,13 @@ async def build(visit: Visit) -> None:
 
 
 def _impact(visit: Visit, found: Impact) -> None:
-    kinds = {kind: [one for one in found.affected if one.kind == kind] for kind in _KINDS}
+    kinds = {kind: [one for one in found.resolved if one.kind == kind] for kind in _KINDS}
     with panel("May be affected", f"By {', '.join(found.changed[:5]) or 'nothing'}"):
         with box("figures"):
             figure(f"{len(found.changed):,}", "changed")
             for kind, members in kinds.items():
                 figure(f"{len(members):,}", kind if len(members) == 1 else f"{kind}s")
-        notice(" ".join(found.notes))
+        notice(" ".join(found.notes), "warn" if found.stopped else "neutral")
         if found.unresolved:
             with folded(f"Couldn't resolve {pluralize(len(found.unresolved), 'import')}"):
                 listing(
@@ -66,6 +66,9 @@ def _impact(visit: Visit, found: Impact) -> None:
         if members:
             with panel(_KINDS[kind], flush=True):
                 listing(members, partial(_affected, visit), 10)
+    if found.guesses:
+        with panel("Guesses", "Neither counted nor followed.", flush=True):
+            listing(found.guesses, partial(_affected, visit), 10)
 
 
 def _affected(visit: Visit, one: Affected) -> None:
@@ -78,4 +81,5 @@ def _affected(visit: Visit, one: Affected) -> None:
         for step in one.via:
             with box("cluster muted small"):
                 source_link(visit, step.path, step.line)
-                text(f"{step.relation} → {step.target}" + (f" ({step.why})" if step.why else ""))
+                used = f"{step.symbol} in {step.target}" if step.symbol else step.target
+                text(f"{step.relation} → {used}" + (f" ({step.why})" if step.why else ""))

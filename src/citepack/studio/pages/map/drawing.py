@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from citepack.core.text import pluralize
+from citepack.index.graph.file_groups import MORE_USERS, is_folded
 from citepack.operations.evidence.map import FileGroup, ProjectMap
 from citepack.studio.components import box, button, icon, shown, text
 from citepack.studio.pages.map.layout import NODE_HEIGHT, WIDTH, MapLayout, lay_out, main_links
@@ -31,6 +32,7 @@ def draw(found: ProjectMap, choose: Callable[[FileGroup], Awaitable[None]]) -> N
             node.classes("changed" if area.changed else "").classes(
                 "outside" if area.outside else ""
             )
+            node.classes("folded" if is_folded(area.name) else "")
             node.props.update({"data-area": number, "title": area_name(area)})
             node.style(
                 f"left: {100 * place.left / WIDTH:.2f}%; top: {place.top}px; "
@@ -59,12 +61,16 @@ def draw(found: ProjectMap, choose: Callable[[FileGroup], Awaitable[None]]) -> N
 
 
 def area_name(area: FileGroup) -> str:
+    if area.name == MORE_USERS:
+        return "More direct users"
     if area.name.endswith("*"):
         return "Other folders" if area.outside else f"The rest of {shown(area.name[:-1]) or 'it'}"
     return shown(area.name)
 
 
 def _title(area: FileGroup) -> str:
+    if area.name == MORE_USERS:
+        return "more users"
     if area.name.endswith("*"):
         return "others"
     return area.name[area.name.rfind("/", 0, -1) + 1 :]
@@ -72,12 +78,12 @@ def _title(area: FileGroup) -> str:
 
 def _caption(area: FileGroup, folder: str) -> str:
     parent = area.name[: area.name.rfind("/", 0, -1) + 1].removeprefix(folder)
-    is_group = area.name.endswith(("/", "*"))
+    is_group = is_folded(area.name)
     parts = [
         pluralize(area.files, "file") if is_group else "",
-        (f"{area.changed} changed" if is_group else "changed") if area.changed else "",
+        "changed" if area.changed else "",
         "several owners" if area.owners[1:] else "",
-        parent or (folder if not is_group else ""),
+        parent or (folder if not (is_group or area.outside) else ""),
     ]
     return " · ".join(filter(None, parts))
 

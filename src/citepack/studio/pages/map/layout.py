@@ -122,6 +122,7 @@ def main_links(links: Sequence[GroupLink], areas: Sequence[FileGroup]) -> set[Gr
 def _columns(areas: Sequence[FileGroup], links: Sequence[GroupLink]) -> dict[str, int]:
     """A column for each layer; with too many layers, equal shares in the layers' order."""
     linked = {end for link in links for end in (link.source, link.target)}
+    linked |= {area.name for area in areas if area.changed}
     ordered = sorted((a for a in areas if a.name in linked), key=lambda area: -area.layer)
     deepest = max(area.layer for area in areas)
     if deepest < _MAX_COLUMNS:
