@@ -61,3 +61,26 @@ def test_a_package_variable_and_what_hides_it(repo):
         "b/b.go": "package b\nvar limit = 3  @@ no",
     }
     check(repo, "a/a.go:limit", MODULE | files)
+
+
+def test_an_interface_needs_the_same_parameter_types_and_all_its_methods(repo):
+    code = """
+        package a
+        import "io"
+        type File struct { io.Reader }
+        func (File) Seek(to int64) {}  @@ def
+        type Small interface { Seek(to int) }  @@ no
+        type Both interface { Seek(int64); Read([]byte) (int, error) }  @@ override?
+        func f(s Small, b Both) { s.Seek(1); b.Seek(1) }  @@ no call?
+    """
+    check(repo, "File.Seek", MODULE | {"a.go": code})
+
+
+def test_an_embedded_field(repo):
+    code = """
+        package a
+        type Base struct{}  @@ no
+        type Job struct { *Base }  @@ def
+        var b = Job{Base: nil}.Base  @@ value value
+    """
+    check(repo, "Job.Base", MODULE | {"a.go": code})

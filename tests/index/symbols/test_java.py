@@ -65,3 +65,17 @@ def test_an_enums_constant(repo):
         }
     """
     check(repo, "Light.RED", {"A.java": code})
+
+
+def test_overloads_on_arrays_null_and_rest_parameters(repo):
+    code = """
+        class Max {
+          static void of(long... all) {}  @@ def
+          static void of(int... all) {}  @@ no
+          static void of(Object one, String name) {}  @@ no
+          void run(long[] longs, int[] ints) {
+            of(longs); of(ints); of(1L, 2L); of(1, 2); of(1L, null);  @@ call no call no no
+          }
+        }
+    """
+    check(repo, "Max.java:2", {"Max.java": code})

@@ -88,3 +88,25 @@ def test_a_method_on_a_prototype_is_guessed(repo):
         new Server().start();  @@ call?
     """
     check(repo, "Server.start", {"a.js": code})
+
+
+def test_a_callbacks_parameter_through_a_callable_interface(repo):
+    code = """
+        import type { Mocked } from "vitest";
+        class Reply { send() {} }  @@ def
+        type Handler<T> = (reply: T) => void;
+        interface Route { (path: string, ...handlers: Handler<Reply>[]): void }
+        declare const route: Route, fake: Mocked<Reply>, made: ReturnType<typeof make>;
+        route("/", (reply) => reply.send());  @@ call
+        fake.send(); made.send();  @@ call? call?
+    """
+    check(repo, "Reply.send", {"a.ts": code})
+
+
+def test_a_type_and_a_value_of_one_name(repo):
+    code = """
+        const Mode = 1;  @@ no
+        type Mode = typeof Mode;  @@ def no
+        const a: Mode = Mode;  @@ type no
+    """
+    check(repo, "a.ts:2", {"a.ts": code})

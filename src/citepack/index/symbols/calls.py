@@ -6,7 +6,14 @@ from citepack.index.symbols.declarations import rules_of
 from citepack.index.symbols.library import CALLBACK, LibraryCalls, element_of
 from citepack.index.symbols.overloads import Overloads
 from citepack.index.symbols.roles import callee_name
-from citepack.index.symbols.signatures import Parameter, parameter_for, parameters_of, takes_self
+from citepack.index.symbols.signatures import (
+    Parameter,
+    accepts,
+    parameter_for,
+    parameters_of,
+    results_of,
+    takes_self,
+)
 from citepack.index.symbols.syntax import Syntax
 from citepack.index.symbols.table import Call, Function, Key, Return, Type
 from citepack.index.symbols.types import Types
@@ -27,6 +34,7 @@ from citepack.index.symbols.values import (
 )
 
 _MAX_RETURNS = 8
+_MAX_SIGNATURES = 3
 
 
 class Calls:
@@ -49,7 +57,21 @@ class Calls:
         meanings = self._evaluator.meanings(name)
         ours = tuple(one for one in meanings if not isinstance(one, Library))
         theirs = tuple(one for one in meanings if isinstance(one, Library))
-        return self._evaluator.value_of(ours, name) + theirs
+        values = self._evaluator.value_of(ours, name)
+        return union(self._signatures(one, call) or (one,) for one in values) + theirs
+
+    def _signatures(self, callee: Value, call: Syntax) -> Values:
+        """The first few ways to call an instance that its type declares, and the call fits."""
+        if not isinstance(callee, Object) or callee.is_class:
+            return ()
+        found = (
+            Callable(node, bindings=tuple(self._types.bindings(owner).items()))
+            for owner in self._types.lineage(callee)
+            if isinstance(owner, Object) and isinstance(owner.scope.opens, Type)
+            for node in owner.scope.select(owner.scope.opens.call_signatures)
+            if accepts(node, call)
+        )
+        return tuple(islice(found, _MAX_SIGNATURES))
 
     def result(self, call: Syntax) -> Values:
         rule = call.rule
@@ -103,7 +125,7 @@ class Calls:
             return UNKNOWN
         if takes_self(function) and _returns_receiver(function, rule):
             return self._types.self_at(function.select(rule.returns)[0])
-        if declared := [self._evaluator.type(node) for node in function.select(rule.returns)]:
+        if declared := [self._evaluator.type(node) for node in results_of(function)]:
             return declared[0] if len(declared) == 1 else tuple_of(*declared)
         body = function.first(rule.body)
         if body and (body.rule or body.is_name or isinstance(body.opens, Type | Function)):

@@ -4,7 +4,7 @@ from itertools import islice
 
 from citepack.index.symbols.calls import Calls
 from citepack.index.symbols.declarations import declaration_of, rules_of
-from citepack.index.symbols.library import CALLBACK, element_of
+from citepack.index.symbols.library import CALLBACK, element_of, key_of
 from citepack.index.symbols.signatures import parameter_for, parameters_of
 from citepack.index.symbols.syntax import Syntax
 from citepack.index.symbols.table import (
@@ -43,6 +43,8 @@ class Expectations:
 
     def of(self, node: Syntax) -> Values:
         evaluator = self._evaluator
+        if isinstance(node.rule, Key) and node.opens:  # a method in a literal
+            return self._of_keyed(node, node.rule)
         for around in islice(node.ancestors(), 2):
             match around.rule:
                 case Same(parts=path) | Await(value=path) if node in around.select(path):
@@ -69,6 +71,8 @@ class Expectations:
         """What is expected of a lambda's body or of a declaration's value, if the node is one."""
         if isinstance(around.opens, Function) and around.first(around.opens.body) is node:
             return self._of_result(around)
+        if isinstance(around.rule, Key) and node.first("0") is around.first(around.rule.name):
+            return union(map(key_of, self._owners(around, around.rule)))
         for rule in rules_of(around):
             if node in around.select(rule.value):
                 declared = around.first(rule.type)

@@ -20,6 +20,7 @@ from citepack.index.symbols.values import (
 
 CALLBACK = "callback"
 """The name of what a container's method takes: an element, or a function that is given them."""
+_NUMBER = (Library("int"),)
 _TEXT = (Library("string"),)
 
 
@@ -58,6 +59,8 @@ def attribute_value(member: Library, table: Table) -> Values:
     """What a library's member holds when it isn't called."""
     if member.receiver is None or member.path:
         return (member,)
+    if table.methods.get(member.name) == "number":
+        return _NUMBER
     return (Library(),) if table.is_typed and is_foreign([member.receiver]) else UNKNOWN
 
 
@@ -95,6 +98,8 @@ class LibraryCalls:
                 return (Library(receiver.name, receiver.arguments),)
             case "element":
                 return element_of(receiver)
+            case "number":
+                return _NUMBER
             case "key":
                 return key_of(receiver)
             case "keys":

@@ -33,11 +33,11 @@ class Names:
                 fitting(declared_in(scope, name), wanted) if _shows(scope, is_deferred) else []
             )
             if isinstance(scope.opens, Type):
-                if use.table.bare_members == "always" and not _is_in_bases(use, scope):
+                if use.table.bare_members == "always" and not _is_in_header(use, scope):
                     inherited = self._types.member(self._types.self_in(scope), name, use)
                     if any(isinstance(one, Declared) for one in inherited):
                         return inherited
-                    missed += tuple(one for one in inherited if _is_lead(one))
+                    missed += tuple(one for one in inherited if _is_lead(one, wanted))
                 if use.table.bare_members != "in_type_body" or is_deferred:
                     declared = [one for one in declared if one.kind == "type_parameter"]
             declared = [one for one in declared if not (one.rule.owner or one.is_assigned)]
@@ -80,8 +80,10 @@ def _is_found(meanings: Meanings) -> bool:
     return any(isinstance(one, Declared | Module) for one in meanings)
 
 
-def _is_lead(meaning: object) -> bool:
+def _is_lead(meaning: object, wanted: str) -> bool:
     """Whether a failed look among a type's members says where else the name may be."""
+    if isinstance(meaning, Library):
+        return wanted == "function" and bool(meaning.receiver and meaning.receiver.arguments)
     return isinstance(meaning, Absent) or (isinstance(meaning, Unknown) and bool(meaning.why))
 
 
@@ -109,12 +111,14 @@ def _is_in_body(use: Syntax, scope: Syntax) -> bool:
     return body is not None and body.holds(use)
 
 
-def _is_in_bases(use: Syntax, scope: Syntax) -> bool:
+def _is_in_header(use: Syntax, scope: Syntax) -> bool:
     rule = scope.opens
     header = (
         [*scope.select(rule.bases), *scope.select(rule.adds_to)] if isinstance(rule, Type) else []
     )
-    return any(node.holds(use) for node in header)
+    name = scope.first("name")
+    is_annotation = name is not None and use.end <= name.start
+    return is_annotation or any(node.holds(use) for node in header)
 
 
 def _scope_of(binding: Binding, use: Syntax) -> Syntax:

@@ -18,6 +18,7 @@ from citepack.index.symbols.values import (
     Value,
     Values,
     doubt,
+    listing,
 )
 
 # How well an argument fits a parameter.
@@ -50,24 +51,21 @@ class Overloads:
 
     def _best(self, overloads: dict[Declared, Syntax], arguments: list[Syntax]) -> list[Declared]:
         values = [self._evaluator.value(argument) for argument in arguments]
+        variadic = {one for one, function in overloads.items() if _spreads(function, values)}
         types = {
-            one: [
-                self._evaluator.type(parameter.type) if parameter else UNKNOWN
-                for parameter in (parameter_for(function, n) for n in range(len(arguments)))
-            ]
+            one: self._parameter_types(function, len(arguments), one in variadic)
             for one, function in overloads.items()
         }
         fits = {
             one: [self._fit(*pair, arguments[0]) for pair in zip(values, types[one], strict=True)]
             for one in overloads
         }
-        variadic = {one for one, f in overloads.items() if any(p.is_rest for p in parameters_of(f))}
-        possible = [one for one in overloads if one in variadic or _NO not in fits[one]]
+        possible = [one for one in overloads if _NO not in fits[one]]
 
         def beats(one: Declared, other: Declared) -> bool:
             """Whether `one` surely applies where the two differ, and is the closer."""
             differing = [n for n in range(len(arguments)) if types[one][n] != types[other][n]]
-            if _NO in fits[one] or any(fits[one][n] == _MAYBE for n in differing):
+            if any(fits[one][n] == _MAYBE for n in differing):
                 return False
             if (one in variadic) != (other in variadic):
                 return other in variadic
@@ -80,11 +78,24 @@ class Overloads:
         best = [one for one in possible if not any(beats(other, one) for other in possible)]
         return best or possible or list(overloads)
 
+    def _parameter_types(self, function: Syntax, count: int, spreads: bool) -> list[Values]:
+        found = []
+        for position in range(count):
+            parameter = parameter_for(function, position)
+            declared = self._evaluator.type(parameter.type) if parameter else UNKNOWN
+            is_whole_list = parameter and parameter.is_rest and not spreads
+            found.append(listing(declared, "array") if is_whole_list else declared)
+        return found
+
     def _fit(self, values: Values, declared: Values, use: Syntax) -> int:
+        if not values:  # null
+            return _NO if _is_primitive(declared, use) else _CONVERTED
         fits = {self._fit_one(value, wanted, use) for value in values for wanted in declared}
         return fits.pop() if len(fits) == 1 else _MAYBE
 
     def _fit_one(self, value: Value, wanted: Value, use: Syntax) -> int:
+        if isinstance(wanted, Library) and wanted.name == use.table.top_type != "":
+            return _EXACT if value == wanted else _CONVERTED
         if isinstance(value, Unknown):
             return _MAYBE
         if isinstance(wanted, Unknown | TypeVariable):
@@ -94,7 +105,7 @@ class Overloads:
         basic = use.table.converts_to
         match value, wanted:
             case Library(name="array"), Library(name="array"):
-                return self._fit(element_of(value), element_of(wanted), use)
+                return self._fit_elements(element_of(value), element_of(wanted), use)
             case Library(name=own), Library(name=name) if own:
                 if own == name:
                     return _EXACT
@@ -107,6 +118,12 @@ class Overloads:
                 return _NO
         return _MAYBE
 
+    def _fit_elements(self, elements: Values, declared: Values, use: Syntax) -> int:
+        """An array of numbers is never converted."""
+        fit = self._fit(elements, declared, use)
+        has_numbers = _is_primitive(elements, use) or _is_primitive(declared, use)
+        return _NO if has_numbers and fit == _CONVERTED else fit
+
     def _fit_object(self, value: Object, wanted: Value, use: Syntax) -> int:
         foreign = [one for one in self._types.lineage(value) if not isinstance(one, Object)]
         if isinstance(wanted, Object):
@@ -117,3 +134,17 @@ class Overloads:
         if any(isinstance(one, Library) and one.name == name for one in foreign):
             return _CONVERTED
         return _NO if name in use.table.converts_to else _MAYBE
+
+
+def _spreads(function: Syntax, arguments: list[Values]) -> bool:
+    """Whether arguments go one by one to a rest parameter, and not as a ready array."""
+    parameters = parameters_of(function)
+    if not any(one.is_rest for one in parameters):
+        return False
+    last = arguments[-1] if len(arguments) == len(parameters) else UNKNOWN
+    return not all(isinstance(one, Library) and one.name == "array" for one in last)
+
+
+def _is_primitive(values: Values, use: Syntax) -> bool:
+    names = {one.name if isinstance(one, Library) else "" for one in values}
+    return bool(names) and names <= use.table.primitives

@@ -70,17 +70,26 @@ class Plausibility:
         return isinstance(owner, Object) and self._resolver.types.inherits(owner, searched)
 
     def extends_library(self, name: Syntax, declaration: Declaration, found: Library) -> bool:
-        """Whether a member of a library's type may be one that the declaration adds to it."""
+        """Whether a member of a library's type may be one that the project adds to it."""
+        access = roles.access_of(name)
+        if access and access[1].rule == "super":
+            return False
         if found.receiver is None or not declaration.is_member or declaration.kind in TYPES:
             return False
         owner = self._resolver.types.owner_of(declaration)
-        return not isinstance(owner, Object) and self._is_usable(name, declaration)
+        if isinstance(owner, Object):  # where types aren't enforced, the receiver may be an heir
+            bases = () if name.table.is_typed else self._resolver.types.lineage(owner)
+            names = {one.name for one in bases if isinstance(one, Library) and one.name}
+            if found.receiver.name not in names or name.text in name.table.methods:
+                return False
+        return self._is_usable(name, declaration)
 
 
 def _takes(declaration: Declaration, call: Syntax) -> bool:
     function = declaration.function
-    is_getter = function and isinstance(function.opens, Function) and function.opens.is_getter
-    return function is None or bool(is_getter) or accepts(function, call)
+    if function is None or not isinstance(rule := function.opens, Function):
+        return True
+    return rule.is_getter or rule.is_wrapped or accepts(function, call)
 
 
 def _is_in_literal(declaration: Declaration) -> bool:

@@ -10,7 +10,7 @@ from citepack.index.symbols.declarations import Declaration, declaration_of, dec
 from citepack.index.symbols.expectations import Expectations, awaited
 from citepack.index.symbols.files import Files
 from citepack.index.symbols.library import attribute_value
-from citepack.index.symbols.modules import Modules
+from citepack.index.symbols.modules import Modules, exports_of
 from citepack.index.symbols.names import Names
 from citepack.index.symbols.syntax import Syntax
 from citepack.index.symbols.table import (
@@ -45,6 +45,7 @@ from citepack.index.symbols.values import (
     Value,
     Values,
     classes,
+    doubt,
     substitute,
     union,
 )
@@ -109,7 +110,7 @@ class Resolver:
             return self.modules.in_statement(name, statement)
         declaration, key = declaration_of(name), roles.key_of(name)
         found = self._as_key(name, *key) if key else ()
-        if declaration:
+        if declaration and not declaration.rule.is_also_use:
             return found + self._declared_as(declaration)
         if key or (name.parent and name.parent.rule == "label"):
             return found
@@ -117,7 +118,7 @@ class Resolver:
             found = self._accessed(access[1], name)
         else:
             found = self._names.lookup(name)
-        call = roles.call_of(name)
+        found, call = _of_one_sort(found, name), roles.call_of(name)
         return self.calls.overloads.choose(found, call) if call else found
 
     def _as_key(self, name: Syntax, pair: Syntax, rule: Key) -> Meanings:
@@ -175,10 +176,22 @@ class Resolver:
                 if path and separator and (found := self.modules.by_path(owner, name, use)):
                     return found
                 inner = f"{path}{separator or '.'}{name}" if path else ""
-                return (Library(name, path=inner, receiver=owner),)
+                return (Library(name, path=inner, receiver=owner), *self._mapped(owner, name, use))
+            case Callable(scope=Syntax(opens=Function(is_wrapped=True))):
+                results = tuple(one for one in self.returned(owner) if isinstance(one, Object))
+                return self.member(results + UNKNOWN, name, use)
             case Unknown():
                 return (owner,)
         return UNKNOWN
+
+    def _mapped(self, generic: Library, name: str, use: Syntax) -> Meanings:
+        """The members that a type such as `Mocked<Cart>` may have from its argument."""
+        table = use.table
+        if not (table.has_mapped_types and generic.arguments) or generic.name in table.builtins:
+            return ()
+        members = self.member(generic.arguments[0], name, use)
+        found = tuple(one for one in members if isinstance(one, Declared))
+        return found + doubt(f"`{generic.name}` may pass it on") if found else ()
 
     def _in_module(self, module: Module, name: str, use: Syntax) -> Meanings:
         found = self.modules.offered(module, name, use)
@@ -271,6 +284,18 @@ class Resolver:
         ):
             return (container,)  # these are type arguments
         return self._variables.taken(container, "element", node)
+
+
+def _of_one_sort(meanings: Meanings, name: Syntax) -> Meanings:
+    """Where a type and a value may share a name, keep the one that its position calls for."""
+    declared = [one for one in meanings if isinstance(one, Declared)]
+    if len(declared) < 2 or not name.table.type_names or name in exports_of(name.file).values():
+        return meanings
+    kinds = ("variable", "function", "module")
+    wants_value = name.type not in name.table.type_names
+    wrong = [one for one in declared if (one.declaration.kind in kinds) != wants_value]
+    wrong = [one for one in wrong if one.declaration.kind != "class"]
+    return tuple(one for one in meanings if one not in wrong) if wrong != declared else meanings
 
 
 def _is_field_of_library(member: Meaning) -> bool:

@@ -91,6 +91,8 @@ def wanted_by(name: Syntax) -> Wanted:
         return "type"
     if not name.table.methods_apart or not name.is_name or import_around(name):
         return "any"
+    if (key := key_of(name)) and not key[1].may_be_variable:
+        return "any"
     call = call_of(name)
     if call and isinstance(call.rule, Call):
         return "type" if call.rule.constructs else "function"

@@ -31,6 +31,16 @@ def parameters_of(function: Syntax) -> list[Parameter]:
     return parameters
 
 
+def results_of(function: Syntax) -> list[Syntax]:
+    """The declared type of each of a function's results. `(a, b int)` declares two."""
+    rule = function.opens
+    return [
+        node
+        for node in (function.select(rule.returns) if isinstance(rule, Function) else ())
+        for _ in (node.parent is not function and node.select("../name")) or [node]
+    ]
+
+
 def takes_self(function: Syntax) -> str:
     """What a method's first parameter receives, if its language writes that parameter out."""
     rule, around = function.opens, function.scope

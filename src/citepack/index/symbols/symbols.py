@@ -1,5 +1,6 @@
 """The symbol layer's questions: what is defined here, what holds this line, and who uses this."""
 
+import weakref
 from collections.abc import Callable, Sequence
 
 from citepack.index.languages.registry import family_of
@@ -24,7 +25,8 @@ class Symbols:
         self._start_afresh()
 
     def _start_afresh(self) -> None:
-        files = Files(self._sources)
+        # The resolver is full of cycles, which must not keep an old index alive in a server.
+        files = Files(weakref.proxy(self._sources))
         self._resolver = Resolver(files)
         self._definitions = Definitions(files)
 

@@ -53,6 +53,8 @@ class Type(Block, frozen=True):
     """What it inherits from or embeds."""
     adds_to: str = ""
     """The type that gets its members, for an `impl` block or an extension."""
+    call_signatures: str = ""
+    """The functions that say how its instances are called."""
     is_structural: bool = False
     """Any type that has all its methods implements it."""
     is_literal: bool = False
@@ -70,6 +72,8 @@ class Function(Block, frozen=True):
     """What a method's first parameter receives, where it is written out."""
     is_getter: bool = False
     """Naming it calls it."""
+    is_wrapped: bool = False
+    """A decorator may have changed its parameters, or made it a getter."""
     may_change: bool = False
     """Unless its result is declared, an override may return something of another type."""
     rebinds_self: bool = False
@@ -110,6 +114,8 @@ class Declares(Struct, frozen=True):
     owner: str = ""
     """The type that it is a member of, when it is written outside that type."""
     hoisted_to: Literal["", "function", "type"] = ""
+    is_also_use: bool = False
+    """Its name spells its type too, as that of an embedded field does."""
     is_optional: bool = False
     """A parameter that may be left out. One with a value always may."""
     is_rest: bool = False
@@ -249,15 +255,15 @@ Expression = Union[  # noqa: UP007
 ]  # fmt: skip
 
 Gives = Literal[
-    "same", "element", "key", "keys", "elements", "entries", "mapped", "text",
+    "same", "element", "key", "keys", "elements", "entries", "mapped", "text", "number",
     "argument", "instance", "item", "items", "listed", "numbered", "zipped",
 ]  # fmt: skip
 """What a library's function returns.
 
 Of its receiver: the `same` again; one `element` or `key`; a list of its `keys`, `elements` or
-`entries`; a list of what a callback returns (`mapped`); or `text`. Of its arguments: the first
-`argument`; an `instance` of that type; an `item` of it; a list of its `items`, or of those
-`numbered`; a list of all arguments (`listed`), or of their items `zipped`.
+`entries`; a list of what a callback returns (`mapped`); `text` or a `number`. Of its arguments:
+the first `argument`; an `instance` of that type; an `item` of it; a list of its `items`, or of
+those `numbered`; a list of all arguments (`listed`), or of their items `zipped`.
 """
 
 
@@ -303,6 +309,8 @@ class Table(Struct, frozen=True):
     """A method hides that of a base, and doesn't override it."""
     has_open_types: bool = False
     """Types may get members elsewhere, through `Declares.owner` or `Type.adds_to`."""
+    has_mapped_types: bool = False
+    """A library's generic type may have the members of its argument."""
     passes_on_imports: bool = False
     """What a file imports can be imported from it."""
     modules_are_values: bool = False
@@ -331,6 +339,10 @@ class Table(Struct, frozen=True):
     functions: Mapping[str, Gives] = {}
     converts_to: Mapping[str, frozenset[str]] = {}
     """For choosing among overloads: all that each basic type can be passed as."""
+    primitives: frozenset[str] = frozenset()
+    """The basic types that can't be null."""
+    top_type: str = ""
+    """The type that takes anything, and has no members but its own."""
     text_type: str = "string"
 
     exports: Callable[[Any], Mapping[str, Any]] | None = None

@@ -92,7 +92,7 @@ class Target:
                 access = roles.access_of(name)
                 if not (through == "base" and access and access[1].rule == "super"):
                     return Verdict(kind, "".join(doubts[:1]), through, self._symbol_of(other))
-        why = self._why_possible(name, meanings)
+        why = self._why_related(found) or self._why_possible(name, meanings)
         return Verdict(kind, why) if why else "ruled out"
 
     def _meanings(self, name: Syntax) -> Meanings:
@@ -120,7 +120,10 @@ class Target:
         relation = self._relation(declaration)
         if relation == "base":
             return Verdict("override", through="base", relative=self._symbol_of(declaration))
-        return Verdict("override") if relation == "override" else None
+        if relation:
+            return Verdict("override")
+        why = self._why_related([declaration])
+        return Verdict("override", why) if why else None
 
     def _relation(self, other: Declaration) -> Relative:
         """`override` for a member that overrides the target; `base` for one that it overrides."""
@@ -130,6 +133,18 @@ class Target:
             is_base = not is_heir and any(overrides(own, other) for own in self.declarations)
             self._relations[other] = "override" if is_heir else "base" if is_base else ""
         return self._relations[other]
+
+    def _why_related(self, found: list[Declaration]) -> str:
+        overrides = self._resolver.types.overrides
+        for other in found:
+            if other.name.table.bases_are_embedded and any(
+                overrides(own, other, maybe=True) or overrides(other, own, maybe=True)
+                for own in self.declarations
+            ):
+                return (
+                    f"through {self._symbol_of(other)}, if a library's type has the other methods"
+                )
+        return ""
 
     def _symbol_of(self, declaration: Declaration) -> str:
         node = self._definitions.node_of(declaration)
@@ -146,12 +161,17 @@ class Target:
                 return why_guessed(name, one)
         if self.undeclared and any(isinstance(one, Unknown | Absent) for one in meanings):
             return why_guessed(name, unknown[0] if unknown else Unknown())
+        is_inherited = any(isinstance(one, Absent) for one in meanings)
         for lead in meanings:
             for own in self.declarations:
                 if isinstance(lead, Absent) and plausible.is_in_heir(name, own, lead):
                     return "a subclass of the receiver's type has it"
-                if isinstance(lead, Library) and plausible.extends_library(name, own, lead):
-                    return "it is added to a library's type"
+                if (
+                    isinstance(lead, Library)
+                    and not is_inherited
+                    and plausible.extends_library(name, own, lead)
+                ):
+                    return "it extends the receiver's type, which is a library's"
         return ""
 
     def _kind(self, name: Syntax) -> ReferenceKind:

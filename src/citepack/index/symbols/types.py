@@ -14,7 +14,7 @@ from citepack.index.symbols.declarations import (
 )
 from citepack.index.symbols.files import Files
 from citepack.index.symbols.roles import fitting, wanted_by
-from citepack.index.symbols.signatures import parameters_of, same_parameters
+from citepack.index.symbols.signatures import parameters_of, results_of, same_parameters
 from citepack.index.symbols.syntax import Syntax
 from citepack.index.symbols.table import Function, Key, Type
 from citepack.index.symbols.values import (
@@ -166,8 +166,11 @@ class Types:
                     if isinstance(owner, Object) and _is_same_type(owner.scope, scope):
                         yield found
 
-    def overrides(self, member: Declaration, other: Declaration) -> bool:
-        """Whether one member overrides or implements another of the same name."""
+    def overrides(self, member: Declaration, other: Declaration, *, maybe: bool = False) -> bool:
+        """Whether one member overrides or implements another of the same name.
+
+        With `maybe`, a library's type that is embedded is taken to have any method.
+        """
         if member is other or not (member.is_member and other.is_member):
             return False
         if "constructor" in (member.kind, other.kind):
@@ -178,29 +181,54 @@ class Types:
         table = member.name.table
         if table.methods_apart and not member.kind == other.kind == "function":
             return False
+        if table.private_to and table.private_to(other.name) == "file":
+            return False
         if owner.scope is base.scope or (
             table.has_overloads and not same_parameters(member, other)
         ):
             return False
         if isinstance(base.scope.opens, Type) and base.scope.opens.is_structural:
-            return self._implements(owner, base)
+            return self._implements(owner, base, maybe)
         if table.bases_are_embedded:
             return False
         implemented = self.bases(Object(member.scope)) if member.scope is not owner.scope else ()
         starts = [owner, *(one for one in implemented if isinstance(one, Object))]
         return any(self.inherits(one, base.scope) for one in starts)
 
-    def _implements(self, owner: Object, interface: Object) -> bool:
-        """Whether a type has all of an interface's methods, each with as many parameters."""
+    def _implements(self, owner: Object, interface: Object, maybe: bool) -> bool:
+        """Whether a type has all of an interface's methods, each with a fitting signature."""
         lineage = self.lineage(owner)
-        is_open = not all(isinstance(one, Object) for one in lineage)
+        is_open = maybe and not all(isinstance(one, Object) for one in lineage)
         scopes = [one.scope for one in lineage if isinstance(one, Object)]
         for wanted in self.methods(interface):
             own = (one for scope in scopes for one in self.own_members(scope, wanted.name.text))
             found = next(own, None)
-            if not (_shape(found) == _shape(wanted) if found else is_open):
+            if not (self._same_signature(found, wanted) if found else is_open):
                 return False
         return True
+
+    def _same_signature(self, method: Declaration, other: Declaration) -> bool:
+        ours, theirs = _signature(method), _signature(other)
+        return (
+            ours is not None
+            and theirs is not None
+            and all(
+                len(some) == len(others) and not any(map(self._differ, some, others))
+                for some, others in zip(ours, theirs, strict=True)
+            )
+        )
+
+    def _differ(self, one: Syntax | None, other: Syntax | None) -> bool:
+        """Whether two nodes surely spell different types."""
+        match self._evaluator.type(one), self._evaluator.type(other):
+            case (Object() as first,), (Object() as second,):
+                return first.scope.text_of("name") != second.scope.text_of("name")
+            case (Library(name=first_name),), (Library(name=second_name),):
+                alike = one.table.converts_to.get(first_name, ()) if one else ()
+                return first_name != second_name and second_name not in alike
+            case ((Object(),), (Library(),)) | ((Library(),), (Object(),)):
+                return True
+        return False
 
     def methods(self, owner: Object) -> list[Declaration]:
         """The methods in the bodies of a type and of its bases."""
@@ -258,9 +286,9 @@ def _is_same_type(one: Syntax, other: Syntax) -> bool:
     return len({named.name.name if named else None for named in names}) == 1
 
 
-def _shape(method: Declaration) -> tuple[int, int] | None:
-    """How many parameters and results a method has."""
+def _signature(method: Declaration) -> tuple[list[Syntax | None], ...] | None:
+    """The types of a method's parameters, and of its results."""
     function = method.function
     if function is None or not isinstance(function.opens, Function):
         return None
-    return len(parameters_of(function)), min(2, len(function.select(function.opens.returns)))
+    return [one.type for one in parameters_of(function)], [*results_of(function)]

@@ -61,7 +61,7 @@ class Variables:
         if takes == "value":
             return (value,)
         if isinstance(value, Object):
-            if special := use.table.protocols.get(takes):
+            for special in use.table.protocols.get(takes, "").split():
                 methods = self._evaluator.value_of(self._types.member(value, special, use), use)
                 if found := [one for one in methods if isinstance(one, Callable)]:
                     results = union(map(self._evaluator.returned, found))

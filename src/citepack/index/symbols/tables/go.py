@@ -48,6 +48,14 @@ def _anonymous(node: Syntax) -> Type | None:
     return None if node.parent and node.parent.type == "type_spec" else _shape(node, ".")
 
 
+def _field(node: Syntax) -> Declares:
+    """An embedded field is named after its type."""
+    if node.first("name"):
+        return Declares("variable", type="type")
+    name = "type/type/name|type/name|type/type|type"
+    return Declares("variable", name, type="type", is_also_use=True)
+
+
 def _range(node: Syntax) -> tuple[Declares, ...] | None:
     if not node.first("::="):
         return None
@@ -107,7 +115,7 @@ GO = Table(
         "type_alias": Declares("alias", type="type"),
         "type_parameter_declaration": Declares("type_parameter", type="type"),
         "type_arguments": _receiver_arguments,
-        "field_declaration": Declares("variable", type="type"),
+        "field_declaration": _field,
         **each("var_spec const_spec", Declares("variable", type="type", value="value/*")),
         "short_var_declaration": Declares("variable", "left/*", value="right/*"),
         "range_clause": _range,
@@ -156,5 +164,9 @@ GO = Table(
     any_types=words("any"),
     methods={"Load": "element"},
     functions={"append": "argument", "Clone": "argument"},
+    converts_to={
+        **each("byte uint8", words("byte uint8")),
+        **each("rune int32", words("rune int32")),
+    },
     private_to=_private_to,
 )

@@ -36,12 +36,15 @@ _BOXES = {
 
 def _conversions() -> dict[str, frozenset[str]]:
     """Widening, boxing and unboxing."""
-    found = {"String": words("CharSequence Comparable Serializable"), "array": frozenset[str]()}
+    found = {
+        "String": words("CharSequence Comparable Serializable"),
+        "array": words("Serializable Cloneable"),
+    }
     for name, box in _BOXES.items():
         wider = _NUMBERS[_NUMBERS.index(name) :] if name in _NUMBERS else [name]
         wider += _NUMBERS[2:] if name == "char" else []
         found[name] = found[box] = frozenset([*wider, box, "Number", "Comparable", "Serializable"])
-    return found | {"Class": words("Type AnnotatedElement")}
+    return found | {"Class": words("Type AnnotatedElement Serializable"), "Object": frozenset()}
 
 
 def _anonymous_class(node: Syntax) -> Type | None:
@@ -53,6 +56,8 @@ def _anonymous_class(node: Syntax) -> Type | None:
 
 def _typed(node: Syntax, path: str, rule: Declares) -> Declares:
     """`var` leaves the type to the value."""
+    if node.first("dimensions"):  # `int a[]`
+        return Declares(rule.kind)
     declared = "" if node.text_of(path) == "var" else path
     return Declares(rule.kind, type=declared, value=rule.value, takes=rule.takes)
 
@@ -123,7 +128,7 @@ JAVA = Table(
         ),
         "instanceof_expression": Declares("variable", type="right"),
         **each("type_pattern record_pattern_component", Declares("variable", "1", type="0")),
-        "formal_parameter": Declares("parameter", type="type"),
+        "formal_parameter": lambda node: _typed(node, "type", Declares("parameter")),
         "catch_formal_parameter": Declares("parameter", type=":catch_type/*"),
         "spread_parameter": Declares("parameter", "-1/name", type="-2", is_rest=True),
         "inferred_parameters": Declares("parameter", "*"),
@@ -175,18 +180,22 @@ JAVA = Table(
     methods_apart=True,
     path_separator=".",
     builtins=words(
-        "String Object Integer Long Boolean Double Override System Math Class Exception "
+        "String Object Byte Short Integer Long Float Double Character Boolean Class Exception "
+        "Override System Math "
         "equals hashCode toString getClass clone name ordinal values valueOf compareTo"
     ),
-    any_types=words("Object"),
+    primitives=frozenset(_BOXES),
+    top_type="Object",
     methods={
         **each("get getValue getOrDefault remove put putIfAbsent computeIfAbsent", "element"),
         **each("next peek poll pop take first last getFirst getLast removeFirst", "element"),
         **each("removeLast peekFirst peekLast orElse orElseGet orElseThrow join", "element"),
         **each("cast newInstance apply call", "element"),
         **each("stream iterator listIterator filter sorted distinct limit skip subList", "same"),
-        **each("findFirst findAny toList reversed entrySet clone", "same"),
+        **each("findFirst findAny toList reversed clone valueOf", "same"),
         "values": "elements",
+        "entrySet": "entries",
+        **each("length size indexOf lastIndexOf ordinal hashCode intValue", "number"),
         "keySet": "keys",
         "getKey": "key",
         "map": "mapped",

@@ -162,8 +162,11 @@ JAVASCRIPT = Table(
     spreads=words("spread_element"),
     scopes={
         **each(_CLASSES, _CLASS),
-        "interface_declaration": Type(_TYPE_PARAMETERS, bases=":extends_type_clause/*"),
-        **each("enum_declaration object_type", Type()),
+        "interface_declaration": Type(
+            _TYPE_PARAMETERS, bases=":extends_type_clause/*", call_signatures="body/:call_signature"
+        ),
+        "enum_declaration": Type(),
+        "object_type": Type(call_signatures=":call_signature"),
         "object": Type(bases=":spread_element", is_literal=True),
         **each(f"{_FUNCTIONS} {_FUNCTION_VALUES}", replace(_FUNCTION, rebinds_self=True)),
         **each(_METHODS, _method),
@@ -263,15 +266,18 @@ JAVASCRIPT = Table(
     visibility="imports",
     checks_arguments=False,
     rest_is_list=True,
+    has_mapped_types=True,
     modules_are_values=True,
     has_open_types=True,
     constructors=words("constructor"),
     builtins=words(
         "Array Boolean Buffer Date Error JSON Map Math Number Object Promise Reflect RegExp Set "
         "String Symbol URL WeakMap clearTimeout console document fetch module parseInt process "
-        "require setTimeout"
+        "require setTimeout Record ReadonlyArray"
     ),
-    any_types=words("any unknown object Object Function"),
+    any_types=words(
+        "any unknown object Object Function Awaited ReturnType Parameters InstanceType"
+    ),
     type_operators=each("Partial Required Readonly NonNullable Pick Omit Exclude Extract", "first"),
     methods={
         **each("get at find findLast pop shift", "element"),

@@ -29,6 +29,7 @@ from citepack.index.symbols.table import (
 )
 
 _TYPE_PARAMETERS = "type_parameters/*"
+_PLAIN = words("staticmethod classmethod abstractmethod overload override final")
 _TYPE_PARTS = words("type type_parameter list tuple binary_operator keyword_argument")
 _GENERICS = words(
     "Union Optional Callable Type List Dict Set Tuple Sequence Mapping Iterable Iterator "
@@ -42,6 +43,10 @@ def _function(node: Syntax) -> Function:
     return Function(
         _TYPE_PARAMETERS,
         returns="return_type",
+        is_wrapped=any(
+            one.text.rpartition(".")[2].lstrip("@") not in _PLAIN
+            for one in node.select("../:decorator")
+        ),
         may_change=node.scope is not None and node.scope.type == "class_definition",
         takes_self="" if "staticmethod" in decorators else "class" if is_of_class else "instance",
         is_getter="property" in decorators or ".setter" in decorators,
@@ -231,7 +236,11 @@ PYTHON = Table(
         **each("type Type", "class"),
         "Self": "self",
     },
-    protocols={"item": "__iter__", "element": "__getitem__", "entered": "__enter__"},
+    protocols={
+        "item": "__iter__ __aiter__",
+        "element": "__getitem__",
+        "entered": "__enter__ __aenter__",
+    },
     methods={
         **each("get pop popleft setdefault", "element"),
         "copy": "same",
