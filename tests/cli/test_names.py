@@ -46,7 +46,7 @@ def test_a_search_for_a_name_points_at_its_signature(shop):
 
 def test_the_callers_of_overloads_are_listed_once(repo):
     writer = "class Writer {\n  void put(int a) {}\n  void put(String a) {}\n"
-    repo.commit({"Writer.java": writer + "  void flush() {\n    put(1);\n  }\n}\n"})
+    repo.commit({"Writer.java": writer + "  void flush() {\n    put(any());\n  }\n}\n"})
     listed = repo.cli("graph", "callers", "Writer.put").out
     assert (listed.count("Writer.flush"), listed.count("the same as")) == (1, 1)
 
