@@ -15,8 +15,9 @@ from citepack.context.task.parsing import parse_task
 from citepack.context.weights import shipped_weights
 from citepack.core.errors import InputError
 from citepack.core.user_settings import user_settings_path
-from citepack.operations.evidence.pack import PackRequest, SearchRequest, pack, search
+from citepack.operations.evidence.pack import PackRequest, pack
 from citepack.operations.evidence.pack_notes import gather_notes
+from citepack.operations.evidence.search import SearchRequest, search
 from tests.knowledge.pages import confirm, page
 from tests.support import missing_part
 

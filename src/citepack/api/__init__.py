@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from citepack.changes.records import Approval, Handoff
     from citepack.context.evidence import Evidence
     from citepack.context.model import Pack
+    from citepack.context.outline.model import Outline
     from citepack.core.errors import (
         CitepackError,
         ConflictError,
@@ -25,8 +26,8 @@ if TYPE_CHECKING:
     from citepack.operations.changes.proposal_view import ProposalView
     from citepack.operations.evidence.graph import ChainResult, NeighboursResult
     from citepack.operations.evidence.impact import Impact
-    from citepack.operations.evidence.pack import SearchResult
     from citepack.operations.evidence.saved_packs import PackCheck
+    from citepack.operations.evidence.search import SearchResult
     from citepack.operations.evidence.status import IndexReport, Status
     from citepack.operations.knowledge.check import CheckReport
     from citepack.operations.knowledge.concepts import (
@@ -70,6 +71,7 @@ __all__ = [
     "LintReport",
     "NeighboursResult",
     "NotFoundError",
+    "Outline",
     "Pack",
     "PackCheck",
     "ProposalView",

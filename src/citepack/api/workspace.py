@@ -1,17 +1,19 @@
 """`Workspace`, the Python interface. Its groups load on first use, so that `pack` starts fast."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from citepack.context.evidence import Evidence
 from citepack.context.model import Pack
+from citepack.context.outline.model import Outline
 from citepack.context.render import render
 from citepack.core.limits import DEFAULT_BUDGET
 from citepack.core.types import Progress
-from citepack.operations.evidence.pack import PackRequest, SearchRequest, SearchResult, pack, search
+from citepack.operations.evidence.pack import PackRequest, pack
 from citepack.operations.evidence.saved_packs import CheckPackRequest, PackCheck, check_pack
+from citepack.operations.evidence.search import SearchRequest, SearchResult, search
 from citepack.operations.evidence.show import ShowRequest, show
 from citepack.operations.evidence.status import (
     IndexReport,
@@ -63,8 +65,23 @@ class Workspace:
         """Render a pack as `citepack pack` prints it."""
         return render(result)
 
-    def search(self, query: str, *, limit: int = 10) -> SearchResult:
-        return search(self._project, SearchRequest(query, limit))
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int | None = None,
+        exact: bool = False,
+        regex: bool = False,
+        paths: str | Sequence[str] = (),
+    ) -> SearchResult:
+        """Find by words, an exact text or a pattern. `paths` are globs, as for `--in`."""
+        return search(self._project, SearchRequest(query, limit, exact, regex, _globs(paths)))
+
+    def outline(self, path: str | os.PathLike[str] = ".", *, budget: int | None = None) -> Outline:
+        """List a file's definitions, or describe a folder or the whole project."""
+        from citepack.operations.evidence.outline import OutlineRequest, outline
+
+        return outline(self._project, OutlineRequest(os.fspath(path), budget))
 
     def show(self, target: str) -> Evidence:
         """Read a chunk id, `PATH:START-END`, `PATH:LINE` or a path, with its citation."""
@@ -126,3 +143,7 @@ class Workspace:
         from citepack.api.changes import Handoffs
 
         return Handoffs(self._project)
+
+
+def _globs(paths: str | Sequence[str]) -> Sequence[str]:
+    return [paths] if isinstance(paths, str) else paths

@@ -54,6 +54,14 @@ format_option = click.option(
     help="SARIF is for code scanning.",
 )
 
+in_option = click.option(
+    "--in",
+    "paths",
+    multiple=True,
+    metavar="GLOB",
+    help="Only in this file, folder or glob; '!GLOB' leaves one out. May be repeated.",
+)
+
 
 def wants_json() -> bool:
     return bool(click.get_current_context().meta.get("citepack.json"))

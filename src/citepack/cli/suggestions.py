@@ -5,7 +5,8 @@ from difflib import get_close_matches
 
 _TRIED_FOR = {
     "pack": "context retrieve explain",
-    "search": "grep rg find query lookup locate symbol symbols",
+    "search": "grep rg find query lookup locate",
+    "outline": "overview tree toc structure symbol symbols definitions",
     "show": "cat read view open get print definition",
     "impact": "affected dependents",
     "graph": "map deps dependencies imports",

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from citepack.context.commands import ProjectCommand
 from citepack.context.evidence import Evidence
+from citepack.context.outline.model import Outline
 from citepack.context.role_context import RoleSummary
 from citepack.context.verdict import Retrieval
 from citepack.core.types import Access, Authority, Freshness, Omission
@@ -88,3 +89,5 @@ class Pack(Struct, frozen=True, kw_only=True):
     unindexed_live_files: list[str] = []
     omitted: list[Omission] = []
     role: RoleSummary
+    outline: Outline | None = None
+    """The project's outline, when the task asks for an overview."""

@@ -85,7 +85,7 @@ def build_pack(
         if excerpts.room > floor + 1 and span.end_line <= len(citer.lines(span.path)):
             excerpts.add(span, [reason], int(excerpts.room - floor))
     _add_matches(excerpts, citer, chunks)
-    return _with_evidence(pack, excerpts.chosen)
+    return with_evidence(pack, excerpts.chosen)
 
 
 def _add_role_documents(excerpts: Excerpts, citer: Citer, paths: list[str]) -> None:
@@ -175,7 +175,7 @@ def _goes_with(evidence: Evidence, lead: Evidence) -> bool:
     return evidence is lead or (evidence.symbol == lead.symbol and evidence.reasons == [SIGNATURE])
 
 
-def _with_evidence(pack: Pack, chosen: list[Evidence]) -> Pack:
+def with_evidence(pack: Pack, chosen: list[Evidence]) -> Pack:
     ranks = {file.path: rank for rank, file in enumerate(pack.files)}
     for evidence in chosen:
         ranks.setdefault(evidence.path, len(ranks))

@@ -1,7 +1,7 @@
 """Ranking files: broad signals choose a shortlist, and a blend of all the signals orders it."""
 
 import copy
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from msgspec import Struct
 
@@ -91,7 +91,10 @@ class RankBoost(Struct, frozen=True):
 
 
 class Ranking:
-    """Files ranked for a task. Those in `excluded` folders (ending in `/`) rank only if named."""
+    """Files ranked for a task, or only those `among` some.
+
+    Those in `excluded` folders (ending in `/`) rank only if named.
+    """
 
     def __init__(
         self,
@@ -99,6 +102,7 @@ class Ranking:
         weights: Weights,
         boosts: Mapping[str, RankBoost] | None = None,
         excluded: tuple[str, ...] = (),
+        among: Collection[str] | None = None,
     ) -> None:
         self.query = query
         self.weights = weights
@@ -111,7 +115,7 @@ class Ranking:
         """Boosts for groups of files that the task points to, such as a folder."""
         self.signal_scores = read_broadly(query)
         shortlist = choose_shortlist(
-            query, self.signal_scores, weights.shortlist, self.scope | self.boosts, excluded
+            query, self.signal_scores, weights.shortlist, self.scope | self.boosts, excluded, among
         )
         self.chunks = shortlist.chunks
         self.signal_scores |= {signal.__name__: signal(shortlist) for signal in CLOSE}
@@ -222,6 +226,7 @@ def choose_shortlist(
     weights: Mapping[str, float],
     boosts: Mapping[str, RankBoost],
     excluded: tuple[str, ...] = (),
+    among: Collection[str] | None = None,
 ) -> Shortlist:
     totals = dict.fromkeys(boosts, 0.0)
     for name, scored in signal_scores.items():
@@ -230,6 +235,8 @@ def choose_shortlist(
             totals[path] = totals.get(path, 0.0) + weight * value
     if excluded:
         totals = {p: t for p, t in totals.items() if p in boosts or not p.startswith(excluded)}
+    if among is not None:
+        totals = {path: totals.get(path, 0.0) for path in among}
     scores = {
         path: totals[path] + start for path, start in _prior_scores(query, totals, boosts).items()
     }

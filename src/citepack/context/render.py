@@ -25,13 +25,16 @@ _SECTIONS = (
     "",
     "## Questions",
     "## Role",
+    "## Outline",
     "## Files",
     "## Commands",
     "## Evidence",
     *NOTE_SECTIONS,
     "## Left out",
 )
-_HEAD, _QUESTIONS, _ROLE, _FILES, _COMMANDS, _EVIDENCE, *_, _LEFT_OUT = range(len(_SECTIONS))
+_HEAD, _QUESTIONS, _ROLE, _OUTLINE, _FILES, _COMMANDS, _EVIDENCE, *_, _LEFT_OUT = range(
+    len(_SECTIONS)
+)
 _EXPLAINED_FILES = 5
 _WORTH_LISTING = 0.005
 _FRAME_SHARE = 0.1
@@ -136,6 +139,10 @@ def _frame(pack: Pack) -> Iterator[_Line]:
         yield _Line(_QUESTIONS, f"- {question}", 2)
     for text in boundary_lines(pack.role):
         yield _Line(_ROLE, text, 1)
+    if pack.outline:
+        from citepack.context.outline.render import render_outline  # few packs have one
+
+        yield _Line(_OUTLINE, render_outline(pack.outline))
     for rank, file in enumerate(pack.files, 1):
         access = f" [{file.access}]" if pack.role.available else ""
         explained = rank <= _EXPLAINED_FILES and pack.budget.limit >= 8_000 and file.reasons

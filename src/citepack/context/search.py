@@ -4,9 +4,11 @@ from msgspec import structs
 
 from citepack.context.candidates import Candidate, ChunkRanking
 from citepack.context.evidence import Citer, Evidence
+from citepack.context.query import Query
 from citepack.context.ranking import Ranking
 from citepack.context.windows import best_line
 from citepack.core.types import Span
+from citepack.index.records import Field
 
 _FILES = 20
 _REPEAT_DISCOUNT = 0.3  # so that one file doesn't take the whole list
@@ -16,6 +18,18 @@ class Hit(Evidence, frozen=True, kw_only=True):
     score: float
     match_line: int
     """The line that matches best."""
+    match_column: int | None = None
+    """Where in that line an exact or regex match starts, counted from 1."""
+
+
+def matching_files(query: Query) -> set[str]:
+    """The files that the query names, or that have one of its words in their text or path.
+
+    A ranking also brings in files by their history and imports, which a search must not list.
+    """
+    named = (found.path for found in (*query.named_files, *query.frames))
+    defining = (path for symbol in query.symbols for path in symbol.paths)
+    return {*query.text_scores, *query.score(Field.PATH, query.task.terms), *named, *defining}
 
 
 def find_hits(ranking: Ranking, citer: Citer, limit: int) -> list[Hit]:

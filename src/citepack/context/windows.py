@@ -16,7 +16,7 @@ def best_line(matcher: ChunkMatcher, lines: list[str], span: Span) -> int:
 
 def window(lines: list[str], within: Span, centre: int, room: int) -> Span | None:
     """The most lines around `centre` that fit, or None when too few do to be worth reading."""
-    blocks = _blocks(lines, within)
+    blocks = whole_blocks(lines, within)
     sizes = [sum(len(line) + 1 for line in lines[first - 1 : last]) for first, last in blocks]
     low = high = middle = next(n for n, (_, last) in enumerate(blocks) if last >= centre)
     room -= sizes[middle]
@@ -41,7 +41,7 @@ def window(lines: list[str], within: Span, centre: int, room: int) -> Span | Non
     return Span(within.path, first, last)
 
 
-def _blocks(lines: list[str], span: Span) -> list[tuple[int, int]]:
+def whole_blocks(lines: list[str], span: Span) -> list[tuple[int, int]]:
     """Runs of lines that stay together: a fenced block, or a command continued with `\\`."""
     blocks = []
     first, fence = span.start_line, ""

@@ -106,3 +106,12 @@ def merge_marker_line(text: str) -> int | None:
     """The first line with a merge conflict marker, counted from 1. Lines must end in `\\n`."""
     marker = re.search(r"^(?:<{7}|>{7})(?: |$)", text, re.MULTILINE)
     return text.count("\n", 0, marker.start()) + 1 if marker else None
+
+
+def clip_around(line: str, position: int, most: int) -> str:
+    """Strip a line, and cut it to the `most` characters around `position`, marking each cut."""
+    position -= len(line) - len(line.lstrip())
+    line = line.strip()
+    start = max(0, min(position - most // 2, len(line) - most))
+    before, after = "... " if start else "", " ..." if start + most < len(line) else ""
+    return f"{before}{line[start : start + most]}{after}"

@@ -6,6 +6,17 @@ from typing import Literal
 from citepack.index.languages.registry import language_of
 
 Kind = Literal["source", "test", "docs", "example", "vendored", "generated", "config", "data"]
+READING_ORDER: tuple[Kind, ...] = (
+    "source",
+    "config",
+    "example",
+    "test",
+    "docs",
+    "data",
+    "generated",
+    "vendored",
+)
+"""The order in which a list of places shows them."""
 
 _VENDORED = re.compile(
     r"(?:^|/)(?:_?vendor(?:ed|s)?|third[_-]?party|3rd[_-]?party|node_modules|c?extern(?:als)?"

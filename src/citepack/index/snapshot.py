@@ -143,19 +143,24 @@ class Snapshot:
                 raise UnreadableError(path, omission.reason)
         raise NotFoundError("no_such_file", f"{path} is not among the project's files.")
 
-    def read(self, path: str) -> SourceFile:
-        """An indexed file, read from the disk and proved to be the version that was indexed."""
-        if path not in self._sources:
-            entry = self.files[path]
-            known = KnownVersion(entry.sha256, entry.encoding, entry.may_hold_secrets)
-            try:
-                source = read_source(self.root, path, known=known)
-            except UnreadableError as error:
-                raise OutdatedFileError(path) from error
-            if source.sha256 != entry.sha256:
-                raise OutdatedFileError(path)
+    def read(self, path: str, *, keep: bool = True) -> SourceFile:
+        """An indexed file, read from the disk and proved to be the version that was indexed.
+
+        A pass over the whole project sets `keep` to false, so as not to hold all of it in memory.
+        """
+        if path in self._sources:
+            return self._sources[path]
+        entry = self.files[path]
+        known = KnownVersion(entry.sha256, entry.encoding, entry.may_hold_secrets)
+        try:
+            source = read_source(self.root, path, known=known)
+        except UnreadableError as error:
+            raise OutdatedFileError(path) from error
+        if source.sha256 != entry.sha256:
+            raise OutdatedFileError(path)
+        if keep:
             self._sources[path] = source
-        return self._sources[path]
+        return source
 
     def _row(self, table: ChecksummedTable[Key, Value], key: Key) -> Value:
         try:

@@ -1,32 +1,51 @@
-"""`citepack search`: list the definitions and sections that match a query."""
+"""`citepack search`: list the definitions, sections or lines that match a query."""
 
 import click
 
 from citepack.cli.free_text_command import FreeTextCommand
-from citepack.cli.options import current_project, read_words
+from citepack.cli.options import current_project, in_option, read_words
 from citepack.cli.output import emit
 from citepack.context.search import Hit
-from citepack.core.text import one_line
-from citepack.operations.evidence.pack import SearchRequest, search
-
-_LINE_CHARS = 160
+from citepack.core.text import clip_around, one_line
+from citepack.operations.evidence.search import (
+    LINE_CHARS,
+    SearchRequest,
+    SearchResult,
+    lines_text,
+    search,
+)
 
 
 @click.command("search", cls=FreeTextCommand)
 @click.argument("query", nargs=-1, required=True)
-@click.option("--limit", "-n", default=10, show_default=True, help="The most hits to list.")
-def command(query: tuple[str, ...], limit: int) -> None:
-    """List the definitions and sections that match.
+@click.option("--exact", is_flag=True, help="List the lines with this very text.")
+@click.option("--regex", is_flag=True, help="List the lines that match this regular expression.")
+@in_option
+@click.option(
+    "--limit", "-n", type=int, help="The most to list: 10 hits, or 50 lines (0 for all lines)."
+)
+def command(
+    query: tuple[str, ...], exact: bool, regex: bool, paths: tuple[str, ...], limit: int | None
+) -> None:
+    """List the definitions, sections or lines that match.
 
-    QUERY is plain words, with no operators; `-` reads it from standard input.
+    QUERY is plain words, with no operators, unless you give --exact or --regex. `-` reads it from
+    standard input.
     """
-    found = search(current_project(), SearchRequest(read_words(query), limit))
-    emit(found, lambda _: "\n".join(map(_describe, found.hits)) or "Nothing matches.")
+    words = read_words(query)
+    if query == ("-",) and (exact or regex):
+        words = words.rstrip("\r\n")
+    found = search(current_project(), SearchRequest(words, limit, exact, regex, paths))
+    emit(found, lines_text if exact or regex else _hits_text)
+
+
+def _hits_text(found: SearchResult) -> str:
+    hits = "\n".join(map(_describe, found.hits)) or "Nothing matches."
+    return "\n".join([hits, *found.notes])
 
 
 def _describe(hit: Hit) -> str:
-    line = hit.text.split("\n")[hit.match_line - hit.start_line].strip()
-    line = f"{line[:_LINE_CHARS]} ..." if len(line) > _LINE_CHARS else line
+    line = clip_around(hit.text.split("\n")[hit.match_line - hit.start_line], 0, LINE_CHARS)
     encoding = f"(read as {hit.encoding})" if hit.encoding else None
     heading = "  ".join(filter(None, [str(hit.span), hit.symbol, hit.chunk_id, encoding]))
     return f"{one_line(heading)}\n{hit.match_line:>7}  {line}"

@@ -8,13 +8,14 @@ from msgspec import UNSET, Meta, Struct, UnsetType, json, structs, to_builtins
 
 from citepack.context.evidence import Evidence
 from citepack.context.model import Pack
+from citepack.context.outline.render import render_outline
 from citepack.context.render import NO_ROOM, render, render_excerpt
 from citepack.core.errors import Diagnostic, InputError
 from citepack.core.text import one_line, pluralize, printable
 from citepack.knowledge.findings import some_of
 from citepack.operations.changes import apply, guard, proposals
 from citepack.operations.changes.proposal_view import ProposalView
-from citepack.operations.evidence import impact, pack, show
+from citepack.operations.evidence import impact, outline, pack, search, show
 from citepack.operations.evidence.impact import Impact
 from citepack.operations.evidence.saved_packs import (
     CheckPackRequest,
@@ -108,8 +109,11 @@ def _excerpt_text(excerpt: Evidence) -> str:
     return render_excerpt(excerpt).lstrip()
 
 
-def _hits_text(found: pack.SearchResult) -> str:
-    return "\n\n".join(map(_excerpt_text, found.hits)) or "Nothing matches."
+def _hits_text(found: search.SearchResult) -> str:
+    if found.total is not None:
+        return search.lines_text(found)
+    hits = "\n\n".join(map(_excerpt_text, found.hits)) or "Nothing matches."
+    return "\n".join([hits, *found.notes])
 
 
 def _cut_long_diff(view: ProposalView) -> ProposalView:
@@ -181,6 +185,16 @@ def lean_pack(pack: Pack) -> Fields:
     return fields
 
 
+def lean_search(found: search.SearchResult) -> Fields:
+    """Cut each hit of an exact or regex search down to its line and its citation."""
+    fields: Fields = to_builtins(found)
+    if found.total is not None:
+        kept = ("path", "start_line", "end_line", "text", "symbol", "chunk_id", "sha256")
+        fields["hits"] = [{key: hit[key] for key in kept} for hit in fields["hits"]]
+        del fields["skipped"]  # the notes count them
+    return fields
+
+
 def lean_impact(impact: Impact) -> Fields:
     """Drop each step's usual values, and its target where the next step's path repeats it."""
     fields: Fields = to_builtins(impact)
@@ -214,9 +228,17 @@ TOOLSET = Toolset(
         ),
         Tool(
             "search",
-            pack.search,
-            "Find definitions and sections by name or by words, best first, each with its text.",
+            search.search,
+            "Find definitions and sections by name or by words, best first, each with its text. "
+            "With exact or regex, list the matching lines.",
             markdown=_hits_text,
+            lean=lean_search,
+        ),
+        Tool(
+            "outline",
+            outline.outline,
+            "A file's signatures and line ranges, or an overview of a folder or the project.",
+            markdown=render_outline,
         ),
         Tool(
             "show",

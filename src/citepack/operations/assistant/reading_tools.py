@@ -5,7 +5,7 @@ from msgspec import Struct
 from citepack.assistant.control import AssistantTool, typed_tool
 from citepack.assistant.sections import opening_lines
 from citepack.core.errors import LimitError
-from citepack.operations.evidence.pack import SearchRequest, search
+from citepack.operations.evidence.search import SearchRequest, search
 from citepack.operations.evidence.show import ShowRequest, show
 from citepack.operations.project import Project
 

@@ -1,4 +1,4 @@
-"""The `pack` and `search` operations. What a plain pack doesn't need is imported on use."""
+"""The `pack` operation. What a plain pack doesn't need is imported on use."""
 
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Annotated
@@ -10,8 +10,8 @@ from citepack.context.model import Pack
 from citepack.context.pack import build_pack
 from citepack.context.query import Query
 from citepack.context.ranking import Ranking
-from citepack.context.search import Hit, find_hits
 from citepack.context.task.named_paths import read_task
+from citepack.context.task.overview import overview_asked_of
 from citepack.context.verdict import judge
 from citepack.context.weights import shipped_weights
 from citepack.core import limits
@@ -35,30 +35,25 @@ class PackRequest(Struct, frozen=True):
     save: Annotated[bool, Meta(description="Keep it, for `check` and `propose`.")] = False
 
 
-class SearchRequest(Struct, frozen=True):
-    query: str
-    limit: int = 10
-
-
-class SearchResult(Struct, frozen=True):
-    query: str
-    hits: list[Hit]
-
-
 @operation(Effect.READS)
 def pack(project: Project, request: PackRequest) -> Pack:
     """Gather cited, current evidence for a task, within a budget of characters."""
     task = accepted_text(request.task, "task")
-    _require_within("budget", request.budget, limits.MIN_BUDGET, limits.MAX_BUDGET)
+    require_within("budget", request.budget, limits.MIN_BUDGET, limits.MAX_BUDGET)
     boundary = current_boundary(project)
     with project.snapshot() as snapshot, ExitStack() as stack:
-        query = _query(project, snapshot, task)
+        query = read_query(project, snapshot, task)
         notes = gather_notes(project, task, query, stack)
-        favoured = notes.boosted_files() if notes else None
-        ranking = Ranking(query, shipped_weights(), favoured, wiki_folders(project))
-        ranking = with_meaning(project, ranking, notes)
         citer = Citer(snapshot, project.settings.sources.canonical)
-        result = build_pack(task, ranking, citer, boundary, request.budget, notes)
+        if (folder := overview_asked_of(task, snapshot)) is not None:
+            from citepack.context.outline.pack import build_overview
+
+            result = build_overview(task, folder, citer, boundary, request.budget, notes)
+        else:
+            favoured = notes.boosted_files() if notes else None
+            ranking = Ranking(query, shipped_weights(), favoured, wiki_folders(project))
+            ranking = with_meaning(project, ranking, notes)
+            result = build_pack(task, ranking, citer, boundary, request.budget, notes)
     if request.save:
         from citepack.operations.evidence.saved_packs import keep_pack
 
@@ -68,21 +63,7 @@ def pack(project: Project, request: PackRequest) -> Pack:
     return result
 
 
-@operation(Effect.READS)
-def search(project: Project, request: SearchRequest) -> SearchResult:
-    """Find the definitions and sections that best match some words."""
-    words = accepted_text(request.query, "query")
-    _require_within("limit", request.limit, 1, limits.MAX_HITS)
-    with project.snapshot() as snapshot:
-        ranking = Ranking(
-            _query(project, snapshot, words), shipped_weights(), None, wiki_folders(project)
-        )
-        ranking = with_meaning(project, ranking)
-        citer = Citer(snapshot, project.settings.sources.canonical)
-        return SearchResult(words, find_hits(ranking, citer, request.limit))
-
-
-def _query(project: Project, snapshot: Snapshot, text: str) -> Query:
+def read_query(project: Project, snapshot: Snapshot, text: str) -> Query:
     here = project.location.cwd.relative_to(project.location.root).as_posix()
     return Query(snapshot, read_task(text, snapshot, here))
 
@@ -101,7 +82,7 @@ def accepted_text(text: str, what: str) -> str:
     return redact(well_formed(text))
 
 
-def _require_within(what: str, value: int, least: int, most: int) -> None:
+def require_within(what: str, value: int, least: int, most: int) -> None:
     if not least <= value <= most:
         raise LimitError(
             f"bad_{what}", f"The {what} must be from {least:,} to {most:,}, not {value:,}."

@@ -39,11 +39,7 @@ def resolve_target(project: Project, citer: Citer, target: str) -> Span:
         return span
     whole_file = target in citer.snapshot.files or not re.search(r":[\d-]+$", target)
     asked = Span(target, 1, 1) if whole_file else Span.parse(target)
-    relative = project.location.relative(asked.path)
-    public = is_public_certificate(project.root, relative)
-    if reason := withheld(relative, project.settings.sources.never_read, public=public):
-        raise UnreadableError(relative, reason)
-    path = _find(citer.snapshot, relative)
+    path = readable_file(project, citer.snapshot, project.location.relative(asked.path))
     count = len(citer.lines(path))
     if not count:
         raise InputError("bad_span", f"{path} is empty.")
@@ -82,7 +78,11 @@ def _definition(citer: Citer, target: str) -> Span | None:
     return spans[0] if spans else None
 
 
-def _find(snapshot: Snapshot, path: str) -> str:
+def readable_file(project: Project, snapshot: Snapshot, path: str) -> str:
+    """Return the indexed file at `path`, or raise an error that says why there is none."""
+    public = is_public_certificate(project.root, path)
+    if reason := withheld(path, project.settings.sources.never_read, public=public):
+        raise UnreadableError(path, reason)
     try:
         return snapshot.find(path)
     except NotFoundError as error:

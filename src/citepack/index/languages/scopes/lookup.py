@@ -50,6 +50,10 @@ class FileScopes:
         """Name the scope of these lines: `Cart.total`, `jobs.test.steps[2]`, `Usage > Flags`."""
         return _label([scope for scope in self.at(start) if end <= scope.end_line])
 
+    def path_of(self, scope: Scope) -> str:
+        """The whole path of a key, an item or a section."""
+        return _label(self._path(scope))
+
     def labelled(self, label: str) -> list[Scope]:
         """The keys, items or sections with this whole path."""
         return [

@@ -1,0 +1,1 @@
+"""Outlines of a file, a folder or the whole project."""

@@ -1,0 +1,45 @@
+"""The `outline` operation: what is in a file, a folder or the project."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from citepack.context.evidence import Citer
+from citepack.context.outline.file import outline_file
+from citepack.context.outline.folder import outline_folder
+from citepack.context.outline.model import Outline
+from citepack.core import limits
+from citepack.core.errors import InputError
+from citepack.core.text import nfc, well_formed
+from citepack.index.languages.registry import DATA_FORMATS, language_of
+from citepack.operations.evidence.pack import require_within
+from citepack.operations.evidence.show import readable_file
+from citepack.operations.operation import Effect, operation
+from citepack.operations.project import Project
+
+
+class OutlineRequest(Struct, frozen=True):
+    path: str = "."
+    budget: Annotated[int | None, Meta(description="In characters.")] = None
+
+
+@operation(Effect.READS)
+def outline(project: Project, request: OutlineRequest) -> Outline:
+    """List a file's definitions, or describe a folder or the whole project."""
+    if request.budget is not None:
+        require_within("budget", request.budget, limits.MIN_BUDGET, limits.MAX_BUDGET)
+    if "\0" in request.path:
+        raise InputError("bad_path", f"{request.path!r} is not a path.")
+    wanted = nfc(project.location.relative(well_formed(request.path.strip()) or "."))
+    with project.snapshot() as snapshot:
+        citer = Citer(snapshot, project.settings.sources.canonical)
+        inside = next((p for p in snapshot.contents.paths if nfc(p).startswith(f"{wanted}/")), "")
+        if inside or wanted == ".":
+            parts = inside.split("/")[: wanted.count("/") + 1] if inside else []
+            folder = "".join(f"{part}/" for part in parts)  # as the index spells it
+            return outline_folder(citer, folder, request.budget or limits.DEFAULT_OUTLINE_BUDGET)
+        path = readable_file(project, snapshot, wanted)
+        # Code and documents are outlined whole, but data may have a key on every line.
+        is_data = (language := language_of(path)) is not None and language.name in DATA_FORMATS
+        usual = limits.DEFAULT_OUTLINE_BUDGET if is_data else limits.MAX_BUDGET
+        return outline_file(citer, path, request.budget or usual)

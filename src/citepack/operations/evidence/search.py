@@ -1,0 +1,153 @@
+"""The `search` operation: by words, by an exact text or by a regular expression."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby, islice
+from posixpath import normpath
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from citepack.context.evidence import Citer
+from citepack.context.line_search import RegexMatcher, cite_line, exact_matcher, find_lines
+from citepack.context.ranking import Ranking
+from citepack.context.search import Hit, find_hits, matching_files
+from citepack.context.weights import shipped_weights
+from citepack.core import limits
+from citepack.core.errors import InputError
+from citepack.core.text import clip_around, one_line, pluralize, well_formed
+from citepack.core.types import Omission
+from citepack.index.snapshot import Snapshot
+from citepack.operations.evidence.pack import (
+    accepted_text,
+    read_query,
+    require_within,
+    with_meaning,
+)
+from citepack.operations.evidence.pack_notes import wiki_folders
+from citepack.operations.evidence.path_filter import paths_in
+from citepack.operations.operation import Effect, operation
+from citepack.operations.project import Project
+
+_DEFAULT_HITS = 10
+_DEFAULT_LINES = 50
+_SKIPPED_A_REASON = 10
+_NAMED_IN_A_NOTE = 3
+LINE_CHARS = 160
+
+
+class SearchRequest(Struct, frozen=True):
+    query: str
+    limit: int | None = None
+    """10 hits; with `exact` or `regex` 50 lines, and 0 for all."""
+    exact: bool = False
+    regex: bool = False
+    paths: Annotated[Sequence[str], Meta(description="Only in these globs.")] = ()
+
+
+class SearchResult(Struct, frozen=True):
+    query: str
+    hits: list[Hit]
+    total: int | None = None
+    """How many lines match, in an exact or regex search."""
+    skipped: list[Omission] = []
+    """Files that such a search couldn't read: a few for each reason."""
+    notes: list[str] = []
+    """What was cut or not searched."""
+
+
+@operation(Effect.READS)
+def search(project: Project, request: SearchRequest) -> SearchResult:
+    """Find the definitions and sections that best match some words, or the lines with a text."""
+    if request.exact and request.regex:
+        raise InputError("bad_usage", "A search is either exact or a regular expression.")
+    return (_by_line if request.exact or request.regex else _by_words)(project, request)
+
+
+def _by_words(project: Project, request: SearchRequest) -> SearchResult:
+    words = accepted_text(request.query, "query")
+    limit = _DEFAULT_HITS if request.limit is None else request.limit
+    require_within("limit", limit, 1, limits.MAX_HITS)
+    with project.snapshot() as snapshot:
+        ranking = Ranking(read_query(project, snapshot, words), shipped_weights())
+        ranking = with_meaning(project, ranking)
+        matching = matching_files(ranking.query) & paths_in(project, snapshot, request.paths)
+        wiki = () if request.paths else _own_wiki(project)
+        pages = {path for path in matching if path.startswith(wiki) and path not in ranking.asked}
+        if not ranking.probabilities.keys() <= matching - pages:
+            ranking = Ranking(ranking.query, ranking.weights, among=matching - pages)
+        hits = find_hits(ranking, Citer(snapshot, project.settings.sources.canonical), limit)
+    notes = []
+    if unlisted := matching - pages - {hit.path for hit in hits}:
+        notes.append(f"Not listed: {pluralize(len(unlisted), 'more file')} with some of the words.")
+    if pages:
+        count = pluralize(len(pages), "wiki page")
+        notes.append(f"Not listed: {count}, which `citepack knowledge search` finds.")
+    if not (hits or pages):
+        notes.append("Symbols, small numbers and parts of words are found only with --exact.")
+    return SearchResult(words, hits, notes=notes)
+
+
+def _own_wiki(project: Project) -> tuple[str, ...]:
+    """The wiki's folders, less those that the settings name: they are the project's documents."""
+    named = {normpath(one.replace("\\", "/")) + "/" for one in project.settings.knowledge.bundles}
+    return tuple(folder for folder in wiki_folders(project) if folder not in named)
+
+
+def _by_line(project: Project, request: SearchRequest) -> SearchResult:
+    # Only the echo is redacted: redacting the pattern would search for something else.
+    echo, wanted = accepted_text(request.query, "query"), well_formed(request.query)
+    limit = _DEFAULT_LINES if request.limit is None else request.limit
+    if limit < 0:
+        raise InputError("bad_limit", "The limit can't be negative.")
+    matcher = RegexMatcher(wanted) if request.regex else exact_matcher(wanted)
+    with project.snapshot() as snapshot:
+        paths = paths_in(project, snapshot, request.paths)
+        matches = find_lines(snapshot, paths & snapshot.files.keys(), matcher)
+        citer = Citer(snapshot, project.settings.sources.canonical)
+        hits = [cite_line(citer, match) for match in islice(matches, limit or None)]
+        unlisted = Counter(match.span.path for match in matches)
+        skipped: dict[str, list[Omission]] = {}
+        for omission in sorted(snapshot.skipped, key=lambda omission: omission.path):
+            if omission.path in paths:
+                skipped.setdefault(omission.reason, []).append(omission)
+        notes = list(_not_searched(snapshot, paths, skipped))
+    if unlisted:
+        rest = f"{pluralize(unlisted.total(), 'more line')} in {pluralize(len(unlisted), 'file')}"
+        notes.insert(0, f"Not listed: {rest}. A limit of 0 lists all.")
+    if request.regex and not hits and ("\n" in wanted or "\\n" in wanted):
+        notes.insert(0, "A pattern is matched against one line at a time.")
+    some = [omission for group in skipped.values() for omission in group[:_SKIPPED_A_REASON]]
+    return SearchResult(echo, hits, len(hits) + unlisted.total(), some, notes)
+
+
+def _not_searched(
+    snapshot: Snapshot, paths: set[str], skipped: dict[str, list[Omission]]
+) -> Iterator[str]:
+    """Say what wasn't searched. This must not depend on the query, or it would betray a secret."""
+    gaps = [
+        f"{', '.join(one_line(one.path) for one in group)} ({reason})"
+        if len(group) <= _NAMED_IN_A_NOTE and reason not in ("binary", "image")
+        else f"{pluralize(len(group), 'file')} ({reason})"
+        for reason, group in sorted(skipped.items())
+    ]
+    read = [snapshot.files[path] for path in paths if path in snapshot.files]
+    if count := sum(entry.may_hold_secrets for entry in read):
+        gaps.append(f"the redacted values of {pluralize(count, 'file')}")
+    if count := sum(entry.path.endswith(".ipynb") for entry in read):
+        gaps.append(f"the outputs of {pluralize(count, 'notebook')}")
+    if gaps:
+        yield f"Not searched: {'; '.join(gaps)}."
+
+
+def lines_text(found: SearchResult) -> str:
+    """Render an exact or regex search: each file with its hash, and then its lines."""
+    lines = []
+    for path, group in groupby(found.hits, key=lambda hit: hit.path):
+        hits = list(group)
+        encoding = f"  (read as {hits[0].encoding})" if hits[0].encoding else ""
+        lines.append(f"{one_line(path)}  sha256:{hits[0].sha256[:12]}{encoding}")
+        for hit in hits:
+            text = clip_around(hit.text.partition("\n")[0], hit.match_column or 0, LINE_CHARS)
+            lines.append(f"{hit.match_line:>7}  {text}")
+    return "\n".join([*(lines or ["Nothing matches."]), *found.notes])
