@@ -10,8 +10,8 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from citepack import CitepackError, Impact, Pack, Workspace
-from citepack.operations.assistant.agent_tools import lean_impact, lean_pack
+from citepack import CitepackError, Impact, Pack, RefsResult, Workspace
+from citepack.operations.assistant.agent_tools import lean_impact, lean_pack, lean_refs
 from tests.agent_shop import ROUNDING, serving
 from tests.support import CITEPACK, Folder, missing_part, need_program
 
@@ -33,6 +33,8 @@ def scenario(folder, call):
     yield call("apply", id=proposal["id"])
     yield call("apply", id=proposal["id"])
     yield call("check")
+    yield call("outline", path="cart")
+    yield call("refs", name="basket_total")
     folder.write({"billing/invoice.py": ""})
     yield call("guard")
 
@@ -43,6 +45,8 @@ def through_python(folder):
         "pack": workspace.pack,
         "search": workspace.search,
         "show": workspace.show,
+        "outline": workspace.outline,
+        "refs": workspace.refs,
         "impact": lambda paths: workspace.graph.impact(*paths),
         "remember": lambda text, sources: workspace.drafts.add(text, *sources),
         "propose": lambda edits: workspace.changes.propose(edits),
@@ -83,10 +87,11 @@ def comparable(results):
 
 
 def for_a_model(results):
-    """MCP trims the pack and the impact. The rest are the same to the letter."""
+    """MCP trims the pack, the impact and the references. The rest are the same to the letter."""
     trimmed = list(results)
     trimmed[0] = lean_pack(msgspec.convert(results[0], Pack))
     trimmed[4] = lean_impact(msgspec.convert(results[4], Impact))
+    trimmed[-2] = lean_refs(msgspec.convert(results[-2], RefsResult))
     return trimmed
 
 

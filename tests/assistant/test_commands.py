@@ -34,7 +34,11 @@ def test_ask_follow_up_and_look_at_the_prompt(shop, model):
     assert "\x1b" not in first.out
     for name in ("okf_raw_chars", "okf_compacted_chars", "okf_saved_chars", "prompt_raw_chars"):
         assert f"{name}=" in first.err
-    assert model.requests[0].tools == ["search", "read"]  # nobody is there to approve a command
+    assert model.requests[0].tools == [
+        "search",
+        "read",
+        "refs",
+    ]  # nobody is there to approve a command
 
     second = shop.cli("ask", "-c", "no, make it 9", "--json").json
     assert "else 9" in second["proposal"]["diff"] and "pending proposal" in model.requests[1].text

@@ -53,7 +53,7 @@ def test_a_tool_call_and_a_proposal_make_the_round_trip(shop, model, provider):
 
     first, second = model.requests
     assert result.proposal.status == "ready"
-    assert first.tools == ["search", "read"]
+    assert first.tools == ["search", "read", "refs"]
     assert "print(order)" in second.text and "print(order)" not in first.text
     assert (result.usage.steps, result.usage.input_tokens, result.usage.output_tokens) == (
         2,
@@ -152,7 +152,7 @@ def test_retries_are_few_and_never_long(shop, model, wait, requests):
 def test_a_model_that_takes_no_tools_is_asked_without_them(shop, model):
     model.play(Fails(400, "stand-in does not support tools"), replacing())
     assert asked(shop).proposal.status == "ready"
-    assert [request.tools for request in model.requests] == [["search", "read"], []]
+    assert [request.tools for request in model.requests] == [["search", "read", "refs"], []]
 
 
 def test_another_providers_key_never_goes_to_a_compatible_server(shop, model, monkeypatch):

@@ -39,7 +39,9 @@ def pages_of(server, tool, **arguments):
 def test_the_tools_are_few_short_annotated_and_fail_in_our_shape(shop):
     with serving(shop) as server:
         tools = {tool.name: tool for tool in server.list_tools().tools}
-        assert " ".join(tools) == "pack search show impact remember check propose apply guard more"
+        assert " ".join(tools) == (
+            "pack search refs outline show impact remember check propose apply guard more"
+        )
         schemas = json.dumps([tool.input_schema for tool in tools.values()])
         assert sum(len(tool.description) for tool in tools.values()) + len(schemas) < 6_000
         assert "$ref" not in schemas and tools["pack"].input_schema["required"] == ["task"]

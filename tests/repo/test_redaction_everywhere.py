@@ -45,6 +45,7 @@ def test_the_command_line_and_the_files_that_it_writes(planted):
     hidden = {f"show {line}": said("show", line) for line in LINES}
     hidden["pack"] = said("pack", "warehouse password login", "--json")
     hidden["search"] = said("search", "warehouse", "--json")
+    hidden["regex"] = said("search", "--regex", ".", "--limit", "0", "--json")
     for line in LINES:
         said("fact", "add", f"The login is in {line}.", "--source", line)
     facts = [path.read_text() for path in (planted.root / ".citepack/facts").iterdir()]

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from citepack.operations.changes.proposal_view import ProposalView
     from citepack.operations.evidence.graph import ChainResult, NeighboursResult
     from citepack.operations.evidence.impact import Impact
+    from citepack.operations.evidence.refs import RefsResult
     from citepack.operations.evidence.saved_packs import PackCheck
     from citepack.operations.evidence.search import SearchResult
     from citepack.operations.evidence.status import IndexReport, Status
@@ -75,6 +76,7 @@ __all__ = [
     "Pack",
     "PackCheck",
     "ProposalView",
+    "RefsResult",
     "RefusedError",
     "SearchResult",
     "Status",
@@ -88,6 +90,7 @@ _MODULES = (
     "api.changes",
     "api.graph",
     "api.knowledge",
+    "operations.evidence.refs",
     "operations.knowledge.check",
 )
 

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from citepack.api.changes import Changes, Handoffs
     from citepack.api.graph import Graph
     from citepack.api.knowledge import Concepts, Drafts, Events, Facts
+    from citepack.operations.evidence.refs import RefsResult
     from citepack.operations.knowledge.check import CheckReport
 
 
@@ -76,6 +77,12 @@ class Workspace:
     ) -> SearchResult:
         """Find by words, an exact text or a pattern. `paths` are globs, as for `--in`."""
         return search(self._project, SearchRequest(query, limit, exact, regex, _globs(paths)))
+
+    def refs(self, name: str, *, paths: str | Sequence[str] = (), limit: int = 100) -> "RefsResult":
+        """List the uses and mentions of a definition. A `limit` of 0 lists all."""
+        from citepack.operations.evidence.refs import RefsRequest, refs
+
+        return refs(self._project, RefsRequest(name, _globs(paths), limit))
 
     def outline(self, path: str | os.PathLike[str] = ".", *, budget: int | None = None) -> Outline:
         """List a file's definitions, or describe a folder or the whole project."""

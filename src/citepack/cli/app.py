@@ -15,7 +15,7 @@ from citepack.core.errors import CitepackError, InputError, from_os_error
 from citepack.core.version import __version__
 
 _SECTIONS = {
-    "Find evidence": "pack search show outline impact graph status",
+    "Find evidence": "pack search show refs outline impact graph status",
     "Make a change": "propose review apply undo guard test",
     "Keep knowledge": "check fact knowledge draft event",
     "Work in roles": "init role handoff approve run",
@@ -23,7 +23,9 @@ _SECTIONS = {
     "Look after citepack": "help doctor completion index gc",
 }
 """The commands by help heading. Each has a module in `cli/commands/` that defines `command`."""
-_EVERYDAY = "pack search show outline graph impact propose apply undo fact knowledge check install"
+_EVERYDAY = (
+    "pack search show refs outline graph impact propose apply undo fact knowledge check install"
+)
 """The commands that `citepack --help` lists. It must fit 24 lines of 80 columns."""
 _AREA_OF = {name: area for area in AREAS for name in area.commands}
 

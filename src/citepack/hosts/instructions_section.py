@@ -7,6 +7,8 @@ GUIDE = """\
 
 - Start each task with citepack's `pack` tool (or `citepack pack "TASK"`). It finds the files
   that matter, and says which of them your role may write.
+- Before you rename a definition or change its signature, `refs NAME` lists every use of it.
+  `outline` lists what a file or a folder defines.
 - For a file that you may only propose to, send the edit to `propose`: it becomes a handoff to the
   file's owner. Never write such a file from the shell.
 - Before you finish, `impact` names the tests to run, and `guard` checks your changes.

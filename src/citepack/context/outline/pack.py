@@ -25,9 +25,12 @@ if TYPE_CHECKING:
 
 _OUTLINE_SHARE = 0.6
 _NOTES_SHARE = 0.4
+_LEAST_ROOM = 200
+_LEAST_SHARE = 1_000
 _MAX_FILES = 8
 _README_LINES = 60
 _DEFINITION_LINES = 15
+_REASON = "The task asks for an overview."
 _GUIDES = ("architecture.md", "agents.md")
 
 
@@ -45,7 +48,7 @@ def build_overview(
         created_at=now(),
         budget=Budget(limit, 0),
         git=citer.snapshot.git,
-        retrieval=Retrieval("needs_review", "medium", None, [], "The task asks for an overview."),
+        retrieval=Retrieval("needs_review", "medium", None, [], _REASON),
         files=[],
         role=summarise_role(boundary),
     )
@@ -60,21 +63,23 @@ def build_overview(
         RankedFile(path, float(f"{1 / rank / total:.3g}"), [reason], boundary.access(path))
         for rank, (path, (_, reason)) in enumerate(wanted.items(), 1)
     ]
+    verdict = Retrieval("ready", "high", files[0].path, [], _REASON) if files else pack.retrieval
     pack = structs.replace(
         pack,
-        retrieval=Retrieval("ready", "high", files[0].path, [], pack.retrieval.reason)
-        if files
-        else pack.retrieval,
+        retrieval=verdict,
         files=files,
         commands=outline.commands,
         unindexed_live_files=list(wanted),
         outline=structs.replace(outline, about=None, commands=[]),  # the pack shows both itself
     )
+    if room_for_evidence(pack) < _LEAST_ROOM:  # the README's opening says more
+        pack = structs.replace(pack, outline=None)
     if notes:
         pack = notes.added_to(pack, int(room_for_evidence(pack) * _NOTES_SHARE))
     room, chosen = room_for_evidence(pack), []
+    most = max(room // 2, _LEAST_SHARE)  # so that a long README leaves room for some code
     for span, reason in wanted.values():
-        if excerpt := _start_of(citer, span, reason, room if chosen or room < 1500 else room // 2):
+        if excerpt := _start_of(citer, span, reason, min(room, most)):
             chosen.append(excerpt)
             room -= excerpt_cost(excerpt)
     return with_evidence(pack, chosen)

@@ -14,13 +14,13 @@ _SUBJECTS = frozenset(
 _QUESTIONS = frozenset(
     """what what's whats explain describe summarize summarise summary tell understand introduce
     introduction intro outline structure structured organized organised architecture layout laid
-    walk walkthrough work works around start begin purpose parts components""".split()
+    walk walkthrough around purpose parts components""".split()
 )
 _FILLERS = frozenset(
     """a about all an and are at base big brief briefly can could do does doing entire explore
     for general get give help here hi high high-level how i i'd i'm im in is it it's its just
     level like look looking main me my need new of on out overall picture please pls provide quick
-    quickly short should show source thanks through to us want we where whole would you""".split()
+    quickly short should show source thanks through to us want we where whole work works would you""".split()
 )
 _POINTERS = frozenset("this the our".split())
 _PHRASES = (
@@ -31,6 +31,7 @@ _PHRASES = (
     "what am i looking at",
     "where do i start",
     "where should i start",
+    "where do i begin",
     "show me around",
 )
 # Korean joins particles and endings to a word, so these are its beginnings.
@@ -47,12 +48,13 @@ def overview_asked_of(task: str, snapshot: Snapshot) -> str | None:
         return None
     typed = [word for word in (w.rstrip(".") for w in task.translate(_SPACES).split()) if word]
     words = [word.lower() for word in typed]
-    if " ".join(words) in _PHRASES or _is_korean_request(words):
+    if _is_set_phrase(words) or _is_korean_request(words):
         return ""
     known = (_OVERVIEWS, _SUBJECTS, _QUESTIONS, _FILLERS, _POINTERS)
     others = [word for word in typed if not any(word.lower() in group for group in known)]
     wants_overview = not _OVERVIEWS.isdisjoint(words)
-    if len(others) > 1 or not (wants_overview or _QUESTIONS.intersection(words)):
+    asks = _QUESTIONS.intersection(words) or ("how" in words and words[-1] in ("work", "works"))
+    if len(others) > 1 or not (wants_overview or asks):
         return None
     if others and others[0].lower() == snapshot.root.name.lower():
         # `Flask` may be the project, or a class of it.
@@ -69,6 +71,15 @@ def overview_asked_of(task: str, snapshot: Snapshot) -> str | None:
         return ""
     # "Where is the overview?" asks about a feature of that name.
     return "" if wants_overview and {"what", "how", "where", "is"}.isdisjoint(words) else None
+
+
+def _is_set_phrase(words: list[str]) -> bool:
+    """Whether it is one of the phrases, with nothing around it but words such as "in this repo"."""
+    for phrase in _PHRASES:
+        before, found, after = f" {' '.join(words)} ".partition(f" {phrase} ")
+        if found and set(f"{before} {after}".split()) <= _FILLERS | _POINTERS | _SUBJECTS:
+            return True
+    return False
 
 
 def _names_the_project(typed: list[str]) -> bool:

@@ -15,8 +15,9 @@ from citepack.core.text import one_line, pluralize, printable
 from citepack.knowledge.findings import some_of
 from citepack.operations.changes import apply, guard, proposals
 from citepack.operations.changes.proposal_view import ProposalView
-from citepack.operations.evidence import impact, outline, pack, search, show
+from citepack.operations.evidence import impact, outline, pack, refs, search, show
 from citepack.operations.evidence.impact import Impact
+from citepack.operations.evidence.refs_text import refs_text
 from citepack.operations.evidence.saved_packs import (
     CheckPackRequest,
     PackCheck,
@@ -43,6 +44,7 @@ _NOTICE = (
 )
 _EXPLAINED_FILES = 5
 _MAX_DIRTY = 8
+_MAX_LISTED = 20
 _OMISSIONS_A_REASON = 2
 _USUAL_STEP = {"relation": "imports", "confidence": "resolved"}
 
@@ -167,6 +169,8 @@ def _read_pack(project: Project, id: str) -> str:
 def lean_pack(pack: Pack) -> Fields:
     """Drop the detail that a pack's Markdown omits, for a host that shows only the JSON."""
     fields: Fields = {**to_builtins(pack), "notice": _NOTICE}
+    if pack.outline is None:
+        del fields["outline"]
     fields["git"]["dirty"] = pack.git.dirty[:_MAX_DIRTY]
     for file in fields["files"][_EXPLAINED_FILES:]:
         file["reasons"] = []
@@ -192,6 +196,19 @@ def lean_search(found: search.SearchResult) -> Fields:
         kept = ("path", "start_line", "end_line", "text", "symbol", "chunk_id", "sha256")
         fields["hits"] = [{key: hit[key] for key in kept} for hit in fields["hits"]]
         del fields["skipped"]  # the notes count them
+    return fields
+
+
+def lean_refs(found: refs.RefsResult) -> Fields:
+    """Drop the folded files' references, unusual keys that are empty, and long lists' tails."""
+    fields: Fields = to_builtins(found)
+    usual = {"why": "", "through": "", "rivals": 0, "means": ()}
+    listed = (use for use in fields["references"] if use["path"] not in found.folded)
+    fields["references"] = [_without(use, usual) for use in listed]
+    fields["definitions"] = fields["definitions"][:_MAX_LISTED]
+    fields["unexamined"] = fields["unexamined"][:_MAX_LISTED]
+    if len(found.unexamined) > _MAX_LISTED:
+        fields["more_unexamined"] = len(found.unexamined) - _MAX_LISTED
     return fields
 
 
@@ -233,6 +250,14 @@ TOOLSET = Toolset(
             "With exact or regex, list the matching lines.",
             markdown=_hits_text,
             lean=lean_search,
+        ),
+        Tool(
+            "refs",
+            refs.refs,
+            "List every use of a function, type, constant or field, then its mentions. Call it "
+            "before you rename one or change its signature. `?` marks a guess.",
+            markdown=refs_text,
+            lean=lean_refs,
         ),
         Tool(
             "outline",

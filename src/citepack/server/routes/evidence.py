@@ -5,6 +5,7 @@ from citepack.operations.evidence.impact import impact
 from citepack.operations.evidence.map import project_map
 from citepack.operations.evidence.outline import outline
 from citepack.operations.evidence.pack import pack
+from citepack.operations.evidence.refs import refs
 from citepack.operations.evidence.search import search
 from citepack.operations.evidence.show import show
 from citepack.operations.evidence.status import index, status
@@ -17,6 +18,7 @@ def routes() -> list[Route]:
         post("/api/pack", pack),
         get("/api/pack/check", check_saved_pack),
         get("/api/search", search),
+        get("/api/refs", refs),
         get("/api/outline", outline),
         get("/api/show", show),
         get("/api/status", status),

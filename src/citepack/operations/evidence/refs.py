@@ -1,0 +1,161 @@
+"""The `refs` operation: every use of a definition."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Annotated
+
+from msgspec import Meta, Struct, structs
+
+from citepack.core.errors import InputError, NotFoundError
+from citepack.core.text import nfc, well_formed
+from citepack.core.types import Omission
+from citepack.index.graph.graph import CodeGraph
+from citepack.index.graph.name_lookup import find_nodes
+from citepack.index.kinds import READING_ORDER
+from citepack.index.symbols.model import Node, Reference, References
+from citepack.operations.evidence.graph import open_graph
+from citepack.operations.evidence.path_filter import paths_in
+from citepack.operations.operation import Effect, operation
+from citepack.operations.project import Project
+
+MAX_TOLD_APART = 6
+"""Telling which definition a use means takes one more search for each."""
+_FOLDED_KINDS = ("generated", "vendored")
+_MAX_LINE_CHARS = 240
+
+
+class RefsRequest(Struct, frozen=True):
+    name: Annotated[str, Meta(description="NAME, Class.name, PATH:NAME, PATH:LINE or PATH.")]
+    paths: Annotated[Sequence[str], Meta(description="Only in these globs.")] = ()
+    limit: int = 100
+    """0 for all."""
+
+
+class Use(Reference, frozen=True):
+    means: tuple[int, ...] = ()
+    """Which of a few definitions it may mean, by their places in `definitions`, from 0."""
+
+
+class RefsResult(Struct, frozen=True):
+    name: str
+    definitions: list[Node]
+    defined: int
+    """How many definitions there are. One page of a long reply may list only some."""
+    references: list[Use]
+    """Uses before mentions, source before tests, and generated and vendored files last."""
+    total: int
+    """How many references there are, listed or not."""
+    guessed: int
+    """How many of the total are guessed uses."""
+    mentions: int
+    """How many of the total are mentions."""
+    unlisted: int
+    """How many of the total the limit cut, apart from those in `folded`."""
+    ruled_out: int
+    complete: bool
+    unexamined: list[Omission]
+    folded: dict[str, int]
+    """The generated and vendored files, and how many of the total each has."""
+
+
+@operation(Effect.READS)
+def refs(project: Project, request: RefsRequest) -> RefsResult:
+    """List the uses and mentions of a definition."""
+    if request.limit < 0:
+        raise InputError("bad_limit", "The limit can't be negative.")
+    name = well_formed(request.name.strip())
+    with open_graph(project) as graph:
+        wanted = paths_in(project, graph.sources.snapshot, request.paths).__contains__
+        definitions, found = _find(project, graph, name, wanted)
+        files = graph.sources.files
+        folded = Counter(r.path for r in found.references if files[r.path].kind in _FOLDED_KINDS)
+        if request.paths and folded.total() == len(found.references):
+            folded.clear()  # they are what was asked for
+        listed = _in_reading_order(graph, found.references)[: request.limit or None]
+        uses = _told_apart(graph, definitions, listed)
+    mentions = sum(one.kind == "mention" for one in found.references)
+    guessed = sum(one.kind != "mention" and one.confidence == "guessed" for one in found.references)
+    return RefsResult(
+        name=name,
+        definitions=definitions,
+        defined=len(definitions),
+        references=uses,
+        total=len(found.references),
+        guessed=guessed,
+        mentions=mentions,
+        unlisted=max(0, len(found.references) - folded.total() - len(uses)),
+        ruled_out=found.ruled_out,
+        complete=not found.unexamined,
+        unexamined=found.unexamined,
+        folded=dict(folded),
+    )
+
+
+def _find(
+    project: Project, graph: CodeGraph, name: str, wanted: Callable[[str], bool]
+) -> tuple[list[Node], References]:
+    try:
+        nodes = find_nodes(graph, name, project.location.relative)
+    except NotFoundError as error:
+        # A library's name, or a key of some configuration, is used here but not defined.
+        word = nfc(name).removesuffix("()")
+        if re.fullmatch(r"[\w$]+", word):
+            found = graph.symbols.references_to_name(word, wanted)
+            if found.references or found.unexamined:
+                return [], found
+        hint = f"{error.hint} `citepack search --exact` finds any text."
+        raise NotFoundError(error.code, error.message, hint=hint) from error
+    if all(node.symbol for node in nodes):
+        return nodes, graph.symbols.references(nodes, wanted)
+    if re.search(r":L?\d+(?:-\d+)?$", name):
+        raise NotFoundError(
+            "no_such_name",
+            f"{name} is not inside a definition.",
+            hint=f"`citepack outline {nodes[0].path}` lists them.",
+        )
+    return nodes, _importing(graph, nodes, wanted)
+
+
+def _importing(graph: CodeGraph, files: list[Node], wanted: Callable[[str], bool]) -> References:
+    """The lines that import some files, and as mentions those that link to them."""
+    sources, found = graph.sources, {}
+    importers = {path for file in files for path in sources.importers(file.path)}
+    for path in sorted(filter(wanted, importers)):
+        for edge in graph.imports_of(path):
+            if edge.target in files:
+                found[path, edge.line] = Reference(
+                    path,
+                    edge.line,
+                    1,
+                    sources.lines(path, edge.line, edge.line).strip()[:_MAX_LINE_CHARS],
+                    sources.enclosing(path, edge.line).symbol,
+                    "mention" if edge.relation == "links" else "import",
+                    edge.confidence,
+                )
+    return References(list(found.values()), 0, [])
+
+
+def _in_reading_order(graph: CodeGraph, references: list[Reference]) -> list[Reference]:
+    sure = {one.path for one in references if one.confidence == "resolved"}
+
+    def place(one: Reference) -> tuple[bool, bool, int, bool, str, int, int]:
+        kind = graph.sources.files[one.path].kind
+        group = (kind in _FOLDED_KINDS, one.kind == "mention", READING_ORDER.index(kind))
+        return (*group, one.path not in sure, one.path, one.line, one.column)
+
+    return sorted(references, key=place)
+
+
+def _told_apart(graph: CodeGraph, definitions: list[Node], listed: list[Reference]) -> list[Use]:
+    means: dict[tuple[str, int, int], list[int]] = {}
+    paths = {one.path for one in listed if one.kind != "mention"}
+    if paths and 1 < len(definitions) <= MAX_TOLD_APART:
+        for number, node in enumerate(definitions):
+            for one in graph.symbols.references([node], paths.__contains__).references:
+                if one.kind != "mention":
+                    means.setdefault((one.path, one.line, one.column), []).append(number)
+    return [
+        Use(**structs.asdict(one), means=tuple(means.get((one.path, one.line, one.column), ())))
+        for one in listed
+    ]
