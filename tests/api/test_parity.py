@@ -55,7 +55,7 @@ def through_python(folder):
         "guard": workspace.changes.guard,
     }
 
-    def call(name, **given):
+    def call(name, /, **given):
         try:
             return msgspec.to_builtins(calls[name](**given))
         except CitepackError as error:
@@ -72,7 +72,7 @@ def through_the_command_line(folder):
         "apply": lambda id: ["apply", id, "--yes"],
     }
 
-    def call(name, **given):
+    def call(name, /, **given):
         arguments = words[name](**given) if name in words else [name, *given.values()]
         return folder.cli(*arguments, "--json", stdin=json.dumps(given)).json
 

@@ -142,7 +142,8 @@ def test_a_request_for_an_overview_gets_the_outline(shop):
     assert pack.retrieval.top_hit == pack.files[0].path == pack.evidence[0].path == "README.md"
     assert "- 4 `class Cart(Base)` shop/cart.py:4" in shop.markdown(pack)
     assert shop.pack("an overview of tests/").outline.path == "tests/"
-    assert shop.check_pack(shop.pack("overview", save=True).id).freshness == "fresh"
+    checked = shop.check_pack(shop.pack("overview", save=True).id)
+    assert {one.freshness for one in checked.evidence} == {"fresh"}
 
 
 def test_a_task_that_only_has_such_a_word_is_ordinary(shop):

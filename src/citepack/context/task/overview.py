@@ -20,7 +20,8 @@ _FILLERS = frozenset(
     """a about all an and are at base big brief briefly can could do does doing entire explore
     for general get give help here hi high high-level how i i'd i'm im in is it it's its just
     level like look looking main me my need new of on out overall picture please pls provide quick
-    quickly short should show source thanks through to us want we where whole work works would you""".split()
+    quickly short should show source thanks through to us want we
+    where whole work works would you""".split()
 )
 _POINTERS = frozenset("this the our".split())
 _PHRASES = (

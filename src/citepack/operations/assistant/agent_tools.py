@@ -169,8 +169,6 @@ def _read_pack(project: Project, id: str) -> str:
 def lean_pack(pack: Pack) -> Fields:
     """Drop the detail that a pack's Markdown omits, for a host that shows only the JSON."""
     fields: Fields = {**to_builtins(pack), "notice": _NOTICE}
-    if pack.outline is None:
-        del fields["outline"]
     fields["git"]["dirty"] = pack.git.dirty[:_MAX_DIRTY]
     for file in fields["files"][_EXPLAINED_FILES:]:
         file["reasons"] = []

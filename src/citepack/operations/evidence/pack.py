@@ -46,7 +46,7 @@ def pack(project: Project, request: PackRequest) -> Pack:
         notes = gather_notes(project, task, query, stack)
         citer = Citer(snapshot, project.settings.sources.canonical)
         if (folder := overview_asked_of(task, snapshot)) is not None:
-            from citepack.context.outline.pack import build_overview
+            from citepack.context.overview import build_overview
 
             result = build_overview(task, folder, citer, boundary, request.budget, notes)
         else:
