@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from citepack.index.graph.name_lookup import find_callables, find_nodes
 from citepack.index.symbols import files, search
 from citepack.index.symbols.model import Node
 from citepack.operations.evidence.graph import open_graph
@@ -161,3 +162,19 @@ def test_an_updated_index_answers_as_a_rebuilt_one(repo):
     repo.project().index.discard()
     assert references(repo, "cart.py:Cart.total") == answers[-1]
     assert ["late.py:2" in listed(found) for found in answers] == [False, True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("name", "for_references", "for_calls"),
+    [
+        ("cart.py:5", ["Cart.items"], ["Cart.__init__"]),
+        ("cart.py:9", ["Cart.total"], ["Cart.total"]),
+        ("owner", ["owner", "Cart.owner"], ["owner"]),
+        ("Safe.#open", ["Safe.#open"], ["Safe.#open"]),
+    ],
+)
+def test_a_question_about_calls_passes_over_fields(repo, name, for_references, for_calls):
+    repo.write(SHOP | {"z.py": "def owner(): ...\n", "safe.js": "class Safe { #open() {} }\n"})
+    with open_graph(repo.project()) as graph:
+        assert [node.symbol for node in find_nodes(graph, name, str)] == for_references
+        assert [node.symbol for node in find_callables(graph, name, str)] == for_calls

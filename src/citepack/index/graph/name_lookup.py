@@ -14,6 +14,16 @@ _FORMS = "Write NAME, Class.name, PATH, PATH:NAME or PATH:LINE."
 _MAX_CHARS = 1000
 
 
+def find_callables(graph: CodeGraph, typed: str, relative: Callable[[str], str]) -> list[Node]:
+    """The nodes that fit, for a question about calls: a field counts only if nothing else does."""
+    nodes = find_nodes(graph, typed, relative)
+    if re.search(r"[:#]L?\d+(?:-\d+)?$", typed.strip()):
+        return [
+            graph.sources.enclosing(node.path, node.line) if node.symbol else node for node in nodes
+        ]
+    return [node for node in nodes if node.kind != "field"] or nodes
+
+
 def find_nodes(graph: CodeGraph, typed: str, relative: Callable[[str], str]) -> list[Node]:
     """Every node that fits, the project's own code before its tests."""
     sources = graph.sources
@@ -26,7 +36,7 @@ def find_nodes(graph: CodeGraph, typed: str, relative: Callable[[str], str]) -> 
         paths := _files(sources, split[1], relative)
     ):
         return _within(graph, paths, split[2])
-    *qualifiers, name = re.split(r"::|[.#]", typed)
+    *qualifiers, name = re.split(r"::|\.|(?<=\w)#", typed)
     owner = ".".join(qualifiers)
     homes = sorted({*sources.defining(qualifiers[-1]), *sources.defining(name)}) if owner else []
     homes = [
@@ -39,7 +49,10 @@ def find_nodes(graph: CodeGraph, typed: str, relative: Callable[[str], str]) -> 
         raise _not_found(typed, [str(node) for node in namesakes] or _alike(sources, name))
     constructors = {node for node in nodes if node.owner.rpartition(".")[2] == name}
     nodes = [node for node in nodes if node not in constructors or len(nodes) == len(constructors)]
-    return sorted(nodes, key=lambda node: (sources.files[node.path].kind != "source", node))
+    return sorted(
+        nodes,
+        key=lambda node: (sources.files[node.path].kind != "source", node.kind == "field", node),
+    )
 
 
 def _files(sources: GraphSources, typed: str, relative: Callable[[str], str]) -> list[str]:
@@ -55,7 +68,7 @@ def _files(sources: GraphSources, typed: str, relative: Callable[[str], str]) ->
 
 def _within(graph: CodeGraph, paths: list[str], part: str) -> list[Node]:
     if line := re.fullmatch(r"L?(\d{1,9})(?:-\d+)?", part):
-        return [graph.symbols.holder(path, int(line[1])) for path in paths]
+        return [_at_line(graph, path, int(line[1])) for path in paths]
     symbol = part.replace("::", ".")
     nodes = [node for path in paths for node in graph.symbols.definitions(path)]
     found = [node for node in nodes if node.symbol == symbol] or [
@@ -65,6 +78,13 @@ def _within(graph: CodeGraph, paths: list[str], part: str) -> list[Node]:
         alike = difflib.get_close_matches(symbol, dict.fromkeys(node.symbol for node in nodes))
         raise _not_found(f"{part} in {paths[0]}", alike)
     return found
+
+
+def _at_line(graph: CodeGraph, path: str, line: int) -> Node:
+    """What a line defines, or else the definition around it."""
+    holder = graph.symbols.holder(path, line)
+    defined = (node for node in graph.symbols.definitions(path) if node.line == line)
+    return holder if holder.symbol and holder.line == line else next(defined, holder)
 
 
 def _fits(node: Node, qualifiers: list[str]) -> bool:

@@ -24,6 +24,7 @@ class Definitions:
         self._files = files
         self._sources = files.sources
         self._stored: dict[str, dict[str, list[Node]]] = {}
+        self._declared: dict[Node, list[Declaration]] = {}
         self._unstored: dict[str, dict[Node, Declaration]] = {}
 
     def unstored_in(self, path: str) -> dict[Node, Declaration]:
@@ -44,8 +45,10 @@ class Definitions:
 
     def declarations_of(self, node: Node) -> list[Declaration]:
         """A definition's declarations. A variable has one for each assignment to it."""
-        found = self._declarations(node.path, node.name)
-        return [declaration for declaration in found if self.node_of(declaration) == node]
+        if node not in self._declared:
+            found = self._declarations(node.path, node.name)
+            self._declared[node] = [one for one in found if self.node_of(one) == node]
+        return self._declared[node]
 
     def _declarations(self, path: str, name: str) -> Iterator[Declaration]:
         file = self._files.with_table(path)

@@ -58,7 +58,7 @@ class Uses:
                 continue
             node = file.at(found.byte, found.byte + 1) if file else None
             if node and node.is_name:
-                meant = self._resolved(node) if not only_calls or roles.call_of(node) else []
+                meant = self._resolved(node) if not only_calls or self._may_call_ours(node) else []
             elif node and (node.is_text or (node.is_token and node.table.names)):
                 continue
             else:
@@ -76,6 +76,22 @@ class Uses:
                 line = lines[found.line - 1]
                 count = rivals if verdict.why else 0
                 yield reference(self._sources, path, found, line, verdict, count), target
+
+    def _may_call_ours(self, name: Syntax) -> bool:
+        """Whether a name is called, and may mean a definition that the index stores."""
+        is_known = (
+            name.table.ignores_case
+            or self._sources.defining(name.text)
+            or name.text in self._resolver.modules.bindings(name.file.path)
+            or (name.table.modules_are_values and self._is_on_import(name))
+        )
+        return bool(is_known and roles.call_of(name))
+
+    def _is_on_import(self, name: Syntax) -> bool:
+        """A module may offer a definition under another name."""
+        bindings = self._resolver.modules.bindings(name.file.path)
+        access = roles.access_of(name)
+        return access[1].text in bindings if access else "*" in bindings
 
     def _resolved(self, name: Syntax) -> _Found:
         resolver = self._resolver

@@ -14,7 +14,7 @@ from citepack.index.graph.graph import MAX_PATH_NODES, CodeGraph, SearchLimitErr
 from citepack.index.graph.imported_edges import Hints, load_hints, read_graphify, save_hints
 from citepack.index.graph.imports.tree import is_within
 from citepack.index.graph.model import Edge, GraphInfo, HintsInfo, Node
-from citepack.index.graph.name_lookup import find_nodes
+from citepack.index.graph.name_lookup import find_callables
 from citepack.index.graph.sources import GraphSources
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
@@ -138,7 +138,7 @@ def _matches(
 ) -> tuple[list[Node], list[str]]:
     if request.limit < 0:
         raise InputError("bad_limit", "The limit can't be negative.")
-    nodes = find_nodes(graph, request.name, project.location.relative)
+    nodes = find_callables(graph, request.name, project.location.relative)
     if len(nodes) <= _MAX_MATCHES:
         return nodes, []
     more = pluralize(len(nodes) - _MAX_MATCHES, "more match", "more matches")
@@ -150,7 +150,7 @@ def chain(project: Project, request: ChainRequest) -> ChainResult:
     """Find how one definition or file leads to another: by calls, or else by imports."""
     with open_graph(project) as graph:
         starts, ends = (
-            find_nodes(graph, name, project.location.relative)
+            find_callables(graph, name, project.location.relative)
             for name in (request.source, request.target)
         )
         definitions = all(node.symbol for node in (*starts, *ends))
