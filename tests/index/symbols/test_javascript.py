@@ -110,3 +110,12 @@ def test_a_type_and_a_value_of_one_name(repo):
         const a: Mode = Mode;  @@ type no
     """
     check(repo, "a.ts:2", {"a.ts": code})
+
+
+def test_the_elements_of_an_index_signature(repo):
+    code = """
+        interface Theme { ink: string }  @@ def
+        const all: { [name: string]: Theme } = { dark: { ink: "" } };  @@ value
+        export const ink = (name: string) => all[name].ink;  @@ no value
+    """
+    check(repo, "Theme.ink", {"a.ts": code})

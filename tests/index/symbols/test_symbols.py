@@ -178,3 +178,12 @@ def test_a_question_about_calls_passes_over_fields(repo, name, for_references, f
     with open_graph(repo.project()) as graph:
         assert [node.symbol for node in find_nodes(graph, name, str)] == for_references
         assert [node.symbol for node in find_callables(graph, name, str)] == for_calls
+
+
+def test_a_quoted_type_is_read_however_long_ago_its_file_was_parsed(repo):
+    repo.write({"a.py": 'class Cart: ...\ndef f(a: "Cart"): ...\n'})
+    with open_graph(repo.project()) as graph:
+        file = files.Files(graph.sources).parsed("a.py")
+        while not file.source.budget.step():
+            pass
+        assert [node.is_name for node in file.root.find("Cart")] == [True, True]

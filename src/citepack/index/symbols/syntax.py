@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 
 from tree_sitter import Node, Range
 
-from citepack.index.languages.syntax import Grammar, ParsedSource, last_line
+from citepack.index.languages.outline import ParseLimitError
+from citepack.index.languages.syntax import Grammar, ParseBudget, ParsedSource, last_line
 from citepack.index.symbols.table import Block, Embedded, Expression, Namespace, Rules, Table
 
 _Rule = TypeVar("_Rule")
@@ -223,7 +224,12 @@ class Syntax:
         if not isinstance(self.rule, Embedded):
             return None
         part = Range(self.node.start_point, self.node.end_point, self.start, self.end)
-        return self.file.wrap(self.file.source.parse(part), self)
+        source = self.file.source
+        source.budget = ParseBudget(self.end - self.start)  # the file's own may have run out
+        try:
+            return self.file.wrap(source.parse(part), self)
+        except ParseLimitError:
+            return None
 
     @property
     def is_text(self) -> bool:

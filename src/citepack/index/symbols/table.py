@@ -53,6 +53,8 @@ class Type(Block, frozen=True):
     """What it inherits from or embeds."""
     adds_to: str = ""
     """The type that gets its members, for an `impl` block or an extension."""
+    elements: str = ""
+    """The type of what a subscript of it gives."""
     call_signatures: str = ""
     """The functions that say how its instances are called."""
     is_structural: bool = False

@@ -106,6 +106,12 @@ class Types:
             self._lineages[key] = [found[number] for number in sorted(last.values())]
         return self._lineages[key]
 
+    def elements(self, owner: Object) -> Values:
+        """What a type declares that a subscript of it gives."""
+        rule = owner.scope.opens
+        nodes = owner.scope.select(rule.elements) if isinstance(rule, Type) else []
+        return substitute(union(map(self._evaluator.type, nodes)), self.bindings(owner))
+
     def inherits(self, owner: Object, base: Syntax) -> bool:
         return any(isinstance(one, Object) and one.scope is base for one in self.lineage(owner))
 

@@ -67,6 +67,8 @@ class Variables:
                     results = union(map(self._evaluator.returned, found))
                     is_iterator = takes == "item"
                     return union(map(element_of, results)) if is_iterator else results
+            if takes == "element" and (declared := self._types.elements(value)):
+                return declared
             containers = (one for one in self._types.lineage(value) if isinstance(one, Library))
             value = next((one for one in containers if one.arguments), value)
         if takes == "entered":

@@ -163,10 +163,13 @@ JAVASCRIPT = Table(
     scopes={
         **each(_CLASSES, _CLASS),
         "interface_declaration": Type(
-            _TYPE_PARAMETERS, bases=":extends_type_clause/*", call_signatures="body/:call_signature"
+            _TYPE_PARAMETERS,
+            bases=":extends_type_clause/*",
+            elements="body/:index_signature/type",
+            call_signatures="body/:call_signature",
         ),
         "enum_declaration": Type(),
-        "object_type": Type(call_signatures=":call_signature"),
+        "object_type": Type(elements=":index_signature/type", call_signatures=":call_signature"),
         "object": Type(bases=":spread_element", is_literal=True),
         **each(f"{_FUNCTIONS} {_FUNCTION_VALUES}", replace(_FUNCTION, rebinds_self=True)),
         **each(_METHODS, _method),
