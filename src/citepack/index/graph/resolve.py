@@ -9,7 +9,8 @@ from citepack.index.languages.outline import Import
 from citepack.index.languages.registry import family_of
 
 # Each of these families has a module under `imports`, with a class named `Imports`.
-_RESOLVERS = ("python", "javascript", "go", "rust", "java")
+_RESOLVERS = ("python", "javascript", "go", "rust", "java", "c", "csharp", "ruby", "php")
+_BY_KIND = {"link": "documents", "asset": "web"}
 
 
 def affects_resolution(path: str) -> bool:
@@ -41,10 +42,7 @@ class ImportResolver:
         edges: list[ImportEdge] = []
         unresolved = []
         for wanted in imports:
-            is_link = wanted.kind == "link"
-            if not is_link and own not in _RESOLVERS:
-                continue
-            found = self._resolver("documents" if is_link else own).find(path, wanted)
+            found = self._resolver(_BY_KIND.get(wanted.kind, own)).find(path, wanted)
             if found is None:
                 unresolved.append(wanted)
             else:

@@ -61,6 +61,12 @@ class Import(Struct, frozen=True, array_like=True):
                 #[path = "x.rs"] mod a;  ("x.rs", (("", "a"),)), kind `mod`
     Java        import a.b.C             ("a.b", (("C", "C"),)), as in Kotlin
                 import static a.C.*      ("a.C", (("*", "*"),))
+    C           #include "a.h"           ("a.h", (("*", "*"),)); `<a.h>` keeps its brackets
+    C#          using A.B                ("A.B", (("*", "*"),)); `global using` is kind `global`
+                using D = A.C            ("A", (("C", "D"),)); `using static A.C` has ("C", "*")
+    PHP         use A\\B\\C as D         ("A.B", (("C", "D"),))
+                require __DIR__ . "/a"   ("./a", ()), as is Ruby's `require_relative "a"`
+    HTML        <script src="a.js?v=1">  ("a.js", ()), kind `asset`, as is CSS's `@import`
     Markdown    [x](../a%20b.md#top)     ("../a%20b.md", ()), kind `link`
                 [[Page#top|label]]       ("Page", (("wiki", ""),)), kind `link`
     reST        :doc:`/ref/a`            ("/ref/a", (("doc", ""),)), as is a toctree's entry
@@ -82,4 +88,4 @@ class Outline(Struct, frozen=True):
     chunks: list[Chunk]
     imports: list[Import]
     package: str = ""
-    """The package that the file declares, in Go, Java and Kotlin."""
+    """The package that the file declares, or its namespaces with spaces between them."""

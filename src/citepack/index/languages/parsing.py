@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from citepack.index.languages.chunking import Chunker
-from citepack.index.languages.documents import markdown, notebook, rst
+from citepack.index.languages.documents import markdown, notebook, rst, web
 from citepack.index.languages.outline import Outline, ParseLimitError
 from citepack.index.languages.registry import Language, language_of
 
@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from citepack.index.languages.syntax import Grammar
 
 __all__ = ["ParseLimitError", "grammar_of", "outline"]
+
+_LOADED = {"html": web.loaded_by_page, "css": web.loaded_by_styles}
 
 
 def outline(path: str, text: str) -> Outline:
@@ -31,7 +33,8 @@ def outline(path: str, text: str) -> Outline:
         return cells
     chunker = Chunker(text)
     chunker.add(1, len(chunker.lines))
-    return Outline([], chunker.chunks, [])
+    loaded = _LOADED[family](text) if family in _LOADED else ()
+    return Outline([], chunker.chunks, list(loaded))
 
 
 def grammar_of(language: Language, text: str) -> "Grammar":

@@ -10,7 +10,10 @@ from citepack.index.import_edges import Confidence, ImportEdge
 from citepack.index.languages.outline import Import
 
 _MANIFESTS = ("go.mod", "go.work", "Cargo.toml", "pyproject.toml", "pnpm-workspace.yaml")
-_KNOWN_BY_NAME = r"(?:[tj]sconfig.*|package)\.json|(?:Cargo|pyproject)\.toml|pnpm-workspace\.yaml"
+_KNOWN_BY_NAME = (
+    r"(?:[tj]sconfig.*|package|composer)\.json|(?:Cargo|pyproject)\.toml|pnpm-workspace\.yaml"
+)
+_MAX_RIVALS = 8
 
 
 class Resolver(Protocol):
@@ -72,6 +75,16 @@ def nearest(candidates: Iterable[str], path: str) -> str:
     return min(candidates, key=lambda other: (-shared_depth(other, path), len(other), other))
 
 
+def edges_to_nearest(
+    candidates: Collection[str], path: str, wanted: Import, confidence: Confidence = "resolved"
+) -> list[ImportEdge]:
+    """An edge to the candidate nearest `path`, or guesses at a few that are equally near."""
+    depth = max((shared_depth(other, path) for other in candidates), default=0)
+    best = sorted(other for other in candidates if shared_depth(other, path) == depth)
+    sure = "guessed" if best[1:] else confidence
+    return [edge_to(target, wanted, None, sure) for target in best[:_MAX_RIVALS]]
+
+
 class ManifestTable:
     """Part of a manifest. Whatever is absent, or of another type than asked for, is empty."""
 
@@ -123,6 +136,21 @@ class FileTree:
 
     def named(self, *names: str) -> list[str]:
         return [path for path in self.ending(*names) if name_of(path) in names]
+
+    def with_tail(self, tail: str) -> dict[str, str]:
+        """The files whose path ends in these folders and this name, each with the folder above."""
+        return {
+            path: path.removesuffix(tail).rstrip("/")
+            for path in self._by_name.get(name_of(tail), ())
+            if path == tail or path.endswith(f"/{tail}")
+        }
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        paths: dict[str, list[str]] = {}
+        for path in self._paths:
+            paths.setdefault(name_of(path), []).append(path)
+        return paths
 
     def first(self, candidates: Iterable[str]) -> str | None:
         return next(filter(self.files.__contains__, candidates), None)

@@ -1,11 +1,13 @@
-"""Tree-sitter rules for definitions in C and C++."""
+"""Tree-sitter rules for definitions and includes in C and C++."""
 
 import re
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.definitions import inside, named, span_of
+from citepack.index.languages.outline import Definition, Import
 from citepack.index.languages.syntax import Grammar, ParsedSource, child_of_type
 
 _BLOCKS = (
@@ -15,6 +17,7 @@ _BLOCKS = (
 _EXPORT_MACRO = re.compile(
     rb"(?:class|struct) ([A-Z][A-Z0-9_]++(?:\([^()\n]*+\))?) (?!final\b)\w++\s*+(?:final|[:{])"
 )
+_INCLUDE = re.compile(rb'#[ \t]*(?:include|import)[ \t]*(?:"([^"\n]++)"|(<[^<>\n]++>))')
 _RECORDS = {
     "class_specifier": "class",
     "struct_specifier": "class",
@@ -108,6 +111,17 @@ def _macro(source: ParsedSource, node: Node) -> NamedRange | None:
     return span_of(name, "constant", node, None) if source.field(node, "value") else None
 
 
+def _includes(source: ParsedSource, _definitions: list[Definition]) -> Iterator[Import]:
+    """Read from the text, since the grammar loses an `#include` in the middle of a declaration."""
+    line, offset = 1, 0
+    for match in _INCLUDE.finditer(source.data):
+        line += source.data.count(b"\n", offset, match.start())
+        offset = match.start()
+        node = source.root.named_descendant_for_byte_range(offset, offset + 1)
+        if node and node.type not in ("comment", "string_content", "raw_string_content"):
+            yield Import((match[1] or match[2]).decode(errors="replace"), (("*", "*"),), line)
+
+
 def _grammar(library: str) -> Grammar:
     return Grammar(
         library,
@@ -127,6 +141,7 @@ def _grammar(library: str) -> Grammar:
             "preproc_function_def": _macro,
         },
         hidden=_EXPORT_MACRO,
+        imports=_includes,
     )
 
 

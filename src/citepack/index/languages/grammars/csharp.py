@@ -1,15 +1,23 @@
-"""Tree-sitter rules for definitions in C#."""
+"""Tree-sitter rules for definitions, namespaces and `using` in C#."""
+
+import re
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.definitions import inside, named, span_of
-from citepack.index.languages.syntax import Grammar, ParsedSource, child_of_type
+from citepack.index.languages.outline import Definition, Import
+from citepack.index.languages.syntax import Grammar, ParsedSource, child_of_type, first_line
 
 _BLOCKS = (
     "namespace_declaration file_scoped_namespace_declaration declaration_list global_statement "
     "preproc_if preproc_elif preproc_else"
 )
+
+
+_NAMESPACES = ("namespace_declaration", "file_scoped_namespace_declaration")
+_NO_MEMBERS = (*_NAMESPACES, "using_directive", "comment")
 
 
 def _unnamed_member(source: ParsedSource, node: Node) -> NamedRange:
@@ -30,6 +38,37 @@ def _field(source: ParsedSource, node: Node) -> NamedRange | None:
     if variable and ("const" in modifiers or {"static", "readonly"} <= modifiers):
         return span_of(source.field(variable, "name"), "constant", variable, None)
     return None
+
+
+def _imports(source: ParsedSource, _definitions: list[Definition]) -> Iterator[Import]:
+    for node in source.around(b"using"):
+        if node.type != "using_directive":
+            continue
+        words = {child.type for child in node.children}
+        written = [child for child in node.named_children if child.type != "comment"][-1:]
+        path = re.sub(r"(?s)\w+::|\s|<.*", "", source.text(written[0])) if written else ""
+        alias = source.field(node, "name") if "=" in words else "*"
+        module, _, name = path.rpartition(".")
+        if "=" not in words and "static" not in words:
+            module, name = path, "*"
+        kind = "global" if "global" in words else "import"
+        yield Import(module, ((name, alias),), first_line(node), kind)
+
+
+def _package(source: ParsedSource) -> str:
+    """Every namespace that the file puts something in."""
+    found = []
+    for node in source.around(b"namespace"):
+        if node.type not in _NAMESPACES:
+            continue
+        body = node.child_by_field_name("body")
+        if body is None or any(child.type not in _NO_MEMBERS for child in body.named_children):
+            names, outer = [], node
+            while outer.parent:
+                names += [source.field(outer, "name")] if outer.type in _NAMESPACES else []
+                outer = outer.parent
+            found.append("".join(".".join(reversed(names)).split()))
+    return " ".join(dict.fromkeys(found))
 
 
 CSHARP = Grammar(
@@ -54,4 +93,6 @@ CSHARP = Grammar(
         "field_declaration": _field,
     },
     prefixes=frozenset({"comment", "documentation_comment"}),
+    imports=_imports,
+    package=_package,
 )

@@ -1,5 +1,6 @@
 """Tree-sitter rules for definitions and imports in Kotlin."""
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -8,6 +9,9 @@ from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.definitions import inside, span_of
 from citepack.index.languages.outline import Definition, Import
 from citepack.index.languages.syntax import Grammar, ParsedSource, child_of_type, first_line
+
+_TYPE_LINE = re.compile(rb"\b(?:class|object|interface)\b.*")
+_LAST_MEMBER = re.compile(rb"(?<=[^\s;,{])(?<!->) \}")
 
 
 def _class(source: ParsedSource, node: Node) -> NamedRange:
@@ -57,6 +61,11 @@ def _package(source: ParsedSource) -> str:
     return source.text(header and child_of_type(header, "qualified_identifier"))
 
 
+def _with_members_ended(data: bytes) -> bytes:
+    """The grammar wants a line break or `;` after the last member in `object A { val b = 1 }`."""
+    return _TYPE_LINE.sub(lambda line: _LAST_MEMBER.sub(b";}", line[0]), data)
+
+
 KOTLIN = Grammar(
     "tree_sitter_kotlin:language",
     definitions={
@@ -72,6 +81,7 @@ KOTLIN = Grammar(
         "type_alias": _alias,
     },
     prefixes=frozenset({"line_comment", "block_comment"}),
+    mend=_with_members_ended,
     imports=_imports,
     package=_package,
 )

@@ -1,13 +1,19 @@
-"""Tree-sitter rules for definitions in Ruby."""
+"""Tree-sitter rules for definitions and `require` in Ruby."""
+
+import re
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.definitions import block_span, inside, span_of, titled
+from citepack.index.languages.outline import Definition, Import
 from citepack.index.languages.syntax import Grammar, ParsedSource, Rule, first_line, last_line
 
 _BLOCKS = "body_statement block_body singleton_class if unless elsif else then begin rescue"
 _TITLES = ("string", "simple_symbol", "constant", "scope_resolution")
+_LOADERS = ("require", "require_relative", "require_dependency", "autoload", "load")
+_LITERAL = re.compile(r"""["'](?:#\{(?:__dir__|File\.dirname\(__FILE__\))\})?([^"'#]*)["']""")
 
 
 def _definition(kind: str) -> Rule:
@@ -44,6 +50,33 @@ def _call(source: ParsedSource, node: Node) -> NamedRange | list[Node]:
     return block_span(name, node, block)
 
 
+def _imports(source: ParsedSource, _definitions: list[Definition]) -> Iterator[Import]:
+    for word in source.around(b"require", b"load"):
+        call, loader = word.parent, source.text(word)
+        if loader not in _LOADERS or call is None or call.child_by_field_name("method") != word:
+            continue
+        arguments = call.child_by_field_name("arguments")
+        is_kernel = source.field(call, "receiver") in ("", "Kernel") or loader == "autoload"
+        for last in arguments.named_children[-1:] if is_kernel and arguments else ():
+            if path := _loaded_path(source, last, loader):
+                yield Import(path, (), first_line(call))
+
+
+def _loaded_path(source: ParsedSource, argument: Node, loader: str) -> str:
+    """The path that an argument spells, with `./` before one that starts at the file's folder."""
+    written = source.text(argument)[:500]
+    path = "/".join(_LITERAL.findall(written))
+    if not path or "#{" in _LITERAL.sub("", written):
+        return ""
+    if "__dir__" in written or "dirname(__FILE__)" in written:
+        return f"./{path.lstrip('/')}"
+    if "__FILE__" in written:  # `File.expand_path("../a", __FILE__)`
+        return f"./{path.removeprefix('../')}"
+    if argument.type != "string":
+        return ""
+    return f"./{path}" if loader == "require_relative" else path.removeprefix("./")
+
+
 RUBY = Grammar(
     "tree_sitter_ruby:language",
     definitions={
@@ -55,4 +88,5 @@ RUBY = Grammar(
         "assignment": _assignment,
         "call": _call,
     },
+    imports=_imports,
 )
