@@ -119,3 +119,13 @@ def test_the_elements_of_an_index_signature(repo):
         export const ink = (name: string) => all[name].ink;  @@ no value
     """
     check(repo, "Theme.ink", {"a.ts": code})
+
+
+def test_a_global_and_a_bundlers_alias_are_guessed(repo):
+    files = {
+        "src/shared/flags.d.ts": "export {};\ndeclare global { const DEBUG: boolean }  @@ def",
+        "a.ts": "export const a = DEBUG;  @@ value?",
+        "b.ts": "import { DEBUG } from '@app/shared';  @@ import?",
+        "c.ts": "import { DEBUG } from 'logger';  @@ no",
+    }
+    check(repo, "DEBUG", files)

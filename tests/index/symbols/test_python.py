@@ -128,3 +128,20 @@ def test_making_an_object_calls_its_constructor(repo):
         Cart()  @@ call
     """
     check(repo, "Cart.__init__", {"a.py": code})
+
+
+def test_a_fixture_is_guessed_in_the_tests_below_it(repo):
+    files = {
+        "tests/conftest.py": "import pytest\n@pytest.fixture\ndef cart(): ...  @@ def",
+        "tests/test_a.py": "def test_a(cart):  @@ value?\n    print(cart)  @@ no",
+        "shop.py": "def pay(cart): ...  @@ no",
+    }
+    check(repo, "cart", files)
+
+
+def test_a_module_on_a_changed_search_path_is_guessed(repo):
+    files = {
+        "tools/lib/json/helpers.py": "def dumps(): ...  @@ def",
+        "a.py": "import helpers, json\nhelpers.dumps(); json.dumps()  @@ call? no",
+    }
+    check(repo, "dumps", files)

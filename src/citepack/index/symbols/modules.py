@@ -1,6 +1,8 @@
 """What a file gets from other files, and what it offers them."""
 
+import re
 from collections.abc import Iterable, Mapping
+from itertools import islice
 
 from msgspec import Struct
 
@@ -97,12 +99,41 @@ class Modules:
         if binding.is_lost:
             return _LOST
         if not binding.edges:
-            return (Library(parts[-1]),) if parts else (Library(path=binding.module),)
+            if not parts:
+                return (Library(path=binding.module),)
+            return (Library(parts[-1]), *self.lookalikes(binding.module, parts[-1], use))
         found: Meanings = (Module(tuple(edge.target for edge in binding.edges)),)
         for part in parts:
             found = self._evaluator.member(self._evaluator.value_of(found, use), part, use)
         is_sure = all(edge.confidence == "resolved" for edge in binding.edges)
         return found if is_sure else found + doubt("its import is guessed")
+
+    def lookalikes(self, module: str, name: str, use: Syntax) -> Meanings:
+        """What the project defines in a place named like a module that seems a library's.
+
+        A bundler's alias or a changed search path may lead there.
+        """
+        parts = re.split(r"[./]", module)
+        if not use.table.modules_are_values or parts[0] in use.table.standard_modules:
+            return ()
+        paths = [
+            path
+            for path in self._sources.defining(name)
+            if parts[-1] in re.split(r"[./]", path)[:-1]
+            and family_of(path) == family_of(use.file.path)
+            and path != use.file.path
+        ]
+        found = self.declared_at_top(paths, name)
+        return found + doubt(f"`{module}` may be the project's own") if found else ()
+
+    def globals_named(self, name: str, use: Syntax) -> Meanings:
+        """What the scripts of a language that also has modules define for everyone."""
+        nodes = self._sources.named(family_of(use.file.path), name)
+        paths = dict.fromkeys(node.path for node in nodes if not node.owner)
+        files = map(self._files.with_table, islice(paths, _MAX_RE_EXPORTS))
+        scripts = [file.path for file in files if file and self.is_script(file)]
+        found = self.declared_at_top(scripts, name)
+        return found + doubt("it is a global") if found else ()
 
     def in_statement(self, name: Syntax, statement: Syntax) -> Meanings:
         """What a name in an import statement refers to. A module's own name is no definition's."""

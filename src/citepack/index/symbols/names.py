@@ -65,6 +65,8 @@ class Names:
         library = Library(name, path=name if name not in table.builtins else "")
         if name not in table.builtins and self._modules.is_script(use.file):
             return (Unknown("by name"), Absent((path,)))
+        if table.shares_globals and name not in table.builtins:
+            starred += self._modules.globals_named(name, use)
         return (library, *starred, Absent((path,)))
 
 

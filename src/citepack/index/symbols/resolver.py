@@ -175,6 +175,8 @@ class Resolver:
                 separator = use.table.path_separator
                 if path and separator and (found := self.modules.by_path(owner, name, use)):
                     return found
+                if path and (found := self.modules.lookalikes(path, name, use)):
+                    return found
                 inner = f"{path}{separator or '.'}{name}" if path else ""
                 return (Library(name, path=inner, receiver=owner), *self._mapped(owner, name, use))
             case Callable(scope=Syntax(opens=Function(is_wrapped=True))):

@@ -47,9 +47,7 @@ class Search:
 
     def run(self) -> References:
         target = self._target
-        for word in dict.fromkeys(
-            [target.name, *(t.name.text for t in target.constructed_types())]
-        ):
+        for word in dict.fromkeys([target.name, *(t.name.text for t in target.constructed_types)]):
             for path in self._nearest_first(word):
                 self._add(path, word)
         for node in target.nodes if target.name == "default" else ():

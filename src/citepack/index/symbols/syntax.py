@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache, cached_property
+from itertools import islice
 from typing import Any, TypeVar
 
 from tree_sitter import Node, Range
@@ -106,6 +107,11 @@ class Syntax:
     @property
     def is_token(self) -> bool:
         return self.node.child_count == 0 and self.parent is not None
+
+    @property
+    def is_in_error(self) -> bool:
+        """Whether the parser could make no sense of the code right around it."""
+        return any(node.node.is_error for node in islice(self.ancestors(), 2))
 
     @property
     def line(self) -> int:

@@ -326,6 +326,8 @@ class Table(Struct, frozen=True):
 
     builtins: frozenset[str] = frozenset()
     """Names that need no import, and members that every object has."""
+    standard_modules: frozenset[str] = frozenset()
+    """Modules that are a library's for sure, whatever the project's files are called."""
     any_types: frozenset[str] = frozenset()
     """Types that say nothing of a value."""
     empty_bases: frozenset[str] = frozenset()
@@ -353,5 +355,7 @@ class Table(Struct, frozen=True):
     """From a file's path and a name to the paths that a module of that name in it may have."""
     shares_globals: Callable[[Any], bool] | None = None
     """Whether the file of this root is a script, which sees what other scripts define."""
+    is_injected: Callable[[Any, Any], bool] | None = None
+    """Whether a framework may hand a parameter, by its name, what another name declares."""
     private_to: Callable[[Any], Literal["file", "package"] | None] | None = None
     """How far the declaration of this name is visible, if not everywhere."""

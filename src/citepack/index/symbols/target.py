@@ -1,6 +1,7 @@
 """The definitions that a search is for, and whether an occurrence of their name means them."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import islice
 from typing import Literal
 
@@ -57,6 +58,7 @@ class Target:
         self._declared = set(self.declarations)
         self._relations: dict[Declaration, Relative] = {}
 
+    @cached_property
     def constructed_types(self) -> list[Declaration]:
         """The types whose calls run the target, if it is a constructor."""
         types = (
@@ -99,7 +101,7 @@ class Target:
         """What a name refers to, and for a class that is called also its constructor."""
         resolver = self._resolver
         meanings = resolver.meanings_in_use(name)
-        if (call := roles.call_of(name)) and self.constructed_types():
+        if (call := roles.call_of(name)) and self.constructed_types:
             for made in resolver.calls.callees(call):
                 if isinstance(made, Object):
                     meanings += resolver.calls.overloads.choose(
@@ -153,6 +155,11 @@ class Target:
     def _why_possible(self, name: Syntax, meanings: Meanings) -> str:
         """Why an occurrence that wasn't resolved to the target may mean it all the same."""
         plausible = self._plausibility
+        if name.is_in_error and not all(one.is_local for one in self.declarations):
+            return "the code around it doesn't parse"
+        is_injected = name.table.is_injected
+        if is_injected and any(is_injected(name, own.name) for own in self.declarations):
+            return "a parameter of this name is given it"
         unknown = [one for one in meanings if isinstance(one, Unknown)]
         for one in unknown:
             if one.casts_doubt and any(isinstance(other, Declared) for other in meanings):

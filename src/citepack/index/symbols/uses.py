@@ -79,13 +79,12 @@ class Uses:
 
     def _may_call_ours(self, name: Syntax) -> bool:
         """Whether a name is called, and may mean a definition that the index stores."""
-        is_known = (
+        return roles.call_of(name) is not None and bool(
             name.table.ignores_case
             or self._sources.defining(name.text)
             or name.text in self._resolver.modules.bindings(name.file.path)
             or (name.table.modules_are_values and self._is_on_import(name))
         )
-        return bool(is_known and roles.call_of(name))
 
     def _is_on_import(self, name: Syntax) -> bool:
         """A module may offer a definition under another name."""

@@ -54,6 +54,12 @@ def _method(node: Syntax) -> Function:
     return replace(_FUNCTION, is_getter=node.first(":get") is not None)
 
 
+def _block(node: Syntax) -> Block | None:
+    """A body shares the scope of what it belongs to, and `declare global` that of the file."""
+    around = node.parent
+    return None if around and (around.opens or around.type == "ambient_declaration") else Block()
+
+
 def _variable(node: Syntax) -> Declares:
     is_const = node.text_of("../kind") == "const"
     is_var = node.parent is not None and node.parent.type == "variable_declaration"
@@ -176,7 +182,7 @@ JAVASCRIPT = Table(
         **each("arrow_function function_type constructor_type", _FUNCTION),
         **each("call_signature construct_signature", _FUNCTION),
         **each("internal_module module", Namespace()),
-        "statement_block": lambda node: None if node.parent and node.parent.opens else Block(),
+        "statement_block": _block,
         **each("for_statement for_in_statement catch_clause switch_body", Block()),
         **each("index_signature conditional_type", Block()),
         "type_alias_declaration": Block(_TYPE_PARAMETERS),

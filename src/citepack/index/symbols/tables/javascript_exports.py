@@ -16,10 +16,12 @@ def exports(root: Syntax) -> dict[str, Syntax]:
 
 
 def is_script(root: Syntax) -> bool:
-    """A file that is no module sees the globals of every other such file."""
+    """A file that is no module shares its names with all others. So does `declare global`."""
     if "is script" not in root.file.memo:
         is_module = root.first(":import_statement,:export_statement") is not None
-        root.file.memo["is script"] = not is_module and b"require(" not in root.file.source.data
+        data = root.file.source.data
+        is_script = not is_module and b"require(" not in data and b"exports" not in data
+        root.file.memo["is script"] = is_script or b"declare global" in data
     return bool(root.file.memo["is script"])
 
 

@@ -1,6 +1,7 @@
 """Python."""
 
 import builtins
+import sys
 from itertools import islice
 
 from citepack.index.symbols.syntax import Syntax
@@ -148,6 +149,18 @@ def _isinstance(node: Syntax) -> TypeTest | None:
     return TypeTest("arguments/0", "arguments/:tuple/*|arguments/1") if is_test else None
 
 
+def _is_fixture_of(parameter: Syntax, function: Syntax) -> bool:
+    """pytest hands a fixture to the parameters of that name, in its file or below its conftest."""
+    if not any("fixture" in one.text for one in function.select("../../:decorator")):
+        return False
+    is_parameter = parameter.first("../../parameters|../../../parameters") in islice(
+        parameter.ancestors(), 2
+    )
+    return is_parameter and parameter.file.path.startswith(
+        function.file.path.removesuffix("conftest.py")
+    )
+
+
 def _submodules(path: str, name: str) -> list[str]:
     folder, _, file = path.rpartition("/")
     stem = f"{folder}/{name}".lstrip("/")
@@ -259,5 +272,7 @@ PYTHON = Table(
         **each("str repr", "text"),
     },
     converts_to=each("dict list set tuple bytes int float bool len open range", frozenset()),
+    standard_modules=sys.stdlib_module_names,
+    is_injected=_is_fixture_of,
     submodules=_submodules,
 )
