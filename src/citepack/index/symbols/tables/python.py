@@ -153,9 +153,7 @@ def _is_fixture_of(parameter: Syntax, function: Syntax) -> bool:
     """pytest hands a fixture to the parameters of that name, in its file or below its conftest."""
     if not any("fixture" in one.text for one in function.select("../../:decorator")):
         return False
-    is_parameter = parameter.first("../../parameters|../../../parameters") in islice(
-        parameter.ancestors(), 2
-    )
+    is_parameter = any(one.type == "parameters" for one in islice(parameter.ancestors(), 2))
     return is_parameter and parameter.file.path.startswith(
         function.file.path.removesuffix("conftest.py")
     )
