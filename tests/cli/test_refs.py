@@ -116,3 +116,18 @@ def test_the_text_is_at_most_a_third_longer_than_greps(repo, code, files):
     text = refs_text(Workspace(repo.root).refs("f"))
     assert text.count("_adds_up: ") == 12
     assert len(text) <= len(repo.git("grep", "-nw", "f")) * 4 / 3
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        (".env", "TOKEN=marmotquince\n"),
+        ("app.yml", "password: marmotquince\n"),
+        ("app.min.js", 'var password="marmotquince";\n'),
+        ("private/list.txt", "marmotquince\n"),
+    ],
+)
+def test_a_right_guess_at_a_secret_finds_nothing(repo, path, text):
+    repo.commit({path: text, "citepack.toml": '[sources]\nnever_read = ["private"]\n'})
+    with pytest.raises(CitepackError, match="No definition or file is named"):
+        Workspace(repo.root).refs("marmotquince")

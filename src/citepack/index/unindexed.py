@@ -7,6 +7,7 @@ from citepack.index.languages.registry import family_of, language_of
 from citepack.index.snapshot import Snapshot
 from citepack.index.symbols.words import word_pattern
 from citepack.repo.read import UnreadableError, read_bytes, withheld
+from citepack.repo.redaction import redact
 from citepack.repo.sparse import NOT_CHECKED_OUT
 
 _SET_ASIDE = ("minified", "too hard to parse", "over the limit")
@@ -26,6 +27,9 @@ def holding(snapshot: Snapshot, word: str) -> Iterator[Omission]:
                 if language_of(skipped.path):
                     yield skipped
                 continue
-            may_hold = word.encode(errors="replace") in data and b"\0" not in data[:8000]
-            if may_hold and word_pattern(word).search(data.decode(errors="replace")):
+            if word.encode(errors="replace") not in data or b"\0" in data[:8000]:
+                continue
+            # Redacted, or naming the file would confirm a guess at a secret in it.
+            text, pattern = data.decode(errors="replace"), word_pattern(word)
+            if pattern.search(text) and pattern.search(redact(text, skipped.path)):
                 yield skipped
