@@ -160,3 +160,16 @@ def test_a_task_that_only_has_such_a_word_is_ordinary(shop):
         "layout",
     ):
         assert shop.pack(task).outline is None, task
+
+
+def test_keys_that_share_a_line_are_not_nested(repo):
+    workspace = Workspace(repo.commit({"a.json": '{"a": {"b": 1}, "c": [1, 2]}'}).root)
+    found = workspace.outline("a.json").definitions
+    assert [(one.symbol, one.depth) for one in found] == [("a", 0), ("c", 0)]
+
+
+def test_a_dot_is_the_current_folder_and_no_path_is_the_project(shop, repo):
+    assert repo.cli("outline", ".", "--json", cwd="shop").json["path"] == "shop/"
+    assert repo.cli("outline", "--json", cwd="shop").json["kind"] == "project"
+    found = repo.cli("search", "--exact", "Cart", "--in", ".", "--json", cwd="tests").json
+    assert [hit["path"] for hit in found["hits"]] == ["tests/test_cart.py"]

@@ -64,6 +64,8 @@ def test_the_answer_says_what_was_cut_and_skipped(app):
     assert ".env (credential file); yarn.lock (lock file)" in found.notes[1]
     assert [omission.path for omission in found.skipped] == [".env", "yarn.lock"]
     assert app.search("a.b(", exact=True, paths="app").notes == []
+    assert "white space" in app.search("a.b( ", exact=True).notes[0]
+    assert places(app.search(" " * 8, exact=True)) == ["app/retry.py:3"]
     assert "1 more file" in app.search("wait", limit=1).notes[0]
 
 

@@ -4,7 +4,9 @@ import msgspec
 
 from citepack import Workspace
 from citepack.mcp.paging import as_json
-from citepack.operations.assistant.agent_tools import lean_impact, lean_pack
+from citepack.mcp.replies import Replies
+from citepack.operations.assistant.agent_tools import lean_impact, lean_pack, lean_refs
+from citepack.operations.evidence.refs_text import refs_text
 
 
 def test_a_lean_pack_keeps_the_keys_the_ranking_and_every_citation(shop):
@@ -36,3 +38,13 @@ def test_a_lean_impact_keeps_each_chain(shop):
         {"path": "cart/report.py", "line": 1},
         {"path": "cart/test_totals.py", "line": 5, "target": "cart/totals.py", **use},
     ]
+
+
+def test_a_much_used_name_fits_one_reply_and_all_of_it_is_paged(shop):
+    calls = "".join(f"    basket_total([{n}])\n" for n in range(600))
+    shop.write({"cart/busy.py": f"from cart.totals import basket_total\n\ndef run():\n{calls}"})
+    workspace = Workspace(shop.root)
+    usual = Replies().result(workspace.refs("basket_total"), refs_text, lean_refs)
+    assert "pages" not in usual.structured_content and "Not listed" in usual.content[0].text
+    whole = Replies().result(workspace.refs("basket_total", limit=0), refs_text, lean_refs)
+    assert whole.structured_content["pages"] > 1 and "Not listed" not in whole.content[0].text

@@ -281,3 +281,14 @@ def test_a_body_with_too_many_values_is_refused(api):
         413,
         "The body holds over 500,000 values.",
     )
+
+
+def test_refs_outline_and_exact_search_take_their_options_from_the_query(shop, api):
+    (shop.folder.root / "levy.py").write_text("def levy():\n    pass\n\n\nlevy()\n")
+    [defined] = api.get("/api/outline", params={"path": "levy.py"}).json()["definitions"]
+    assert defined["signature"] == "def levy()"
+    asked = {"query": "levy(", "exact": "true", "paths": ["*.py"], "limit": 1}
+    assert api.get("/api/search", params=asked).json()["total"] == 2
+    [use] = api.get("/api/refs", params={"name": "levy"}).json()["references"]
+    assert (use["line"], use["kind"]) == (5, "call")
+    assert api.get("/api/search", params={"query": "(", "regex": "true"}).status_code == 400

@@ -83,6 +83,12 @@ def current_project() -> Project:
     )
 
 
+def from_here(project: Project, typed: str) -> str:
+    """Read `.` and `..` as a shell does. Other paths count from the project's root first."""
+    is_relative = typed.replace("\\", "/").partition("/")[0] in (".", "..")
+    return os.path.normpath(project.location.cwd / typed) if is_relative else typed
+
+
 def read_words(words: Sequence[str]) -> str:
     """Join the arguments into a task or query, or read standard input for `-`."""
     return read_input("-", 4 * MAX_TASK_CHARS) if list(words) == ["-"] else " ".join(words)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import get_origin
+from typing import get_origin, get_type_hints
 
 import msgspec
-from msgspec import Struct, structs
+from msgspec import Struct
 from starlette.requests import Request
 
 from citepack.core.text import decode
@@ -56,7 +56,8 @@ async def _body(request: Request) -> str:
 
 
 def _query(request: Request, shape: type[Struct]) -> dict[str, str | list[str]]:
-    lists = {one.name for one in structs.fields(shape) if hasattr(get_origin(one.type), "__iter__")}
+    types = get_type_hints(shape)  # without `Annotated`, which would hide a list
+    lists = {name for name, hint in types.items() if hasattr(get_origin(hint), "__iter__")}
     query = request.query_params
     return {
         name: query.getlist(name) if name in lists else query[name]

@@ -2,7 +2,7 @@
 
 import click
 
-from citepack.cli.options import current_project, in_option
+from citepack.cli.options import current_project, from_here, in_option
 from citepack.cli.output import emit
 from citepack.operations.evidence.refs import RefsRequest, refs
 from citepack.operations.evidence.refs_text import refs_text
@@ -18,4 +18,6 @@ def command(name: str, paths: tuple[str, ...], limit: int) -> None:
     NAME is `total`, `Cart.total`, PATH:NAME or PATH:LINE. For a PATH it lists what imports that
     file. A guess is marked with `?`.
     """
-    emit(refs(current_project(), RefsRequest(name, paths, limit)), refs_text)
+    project = current_project()
+    within = [from_here(project, path) for path in paths]
+    emit(refs(project, RefsRequest(name, within, limit)), refs_text)

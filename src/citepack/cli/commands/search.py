@@ -3,7 +3,7 @@
 import click
 
 from citepack.cli.free_text_command import FreeTextCommand
-from citepack.cli.options import current_project, in_option, read_words
+from citepack.cli.options import current_project, from_here, in_option, read_words
 from citepack.cli.output import emit
 from citepack.context.search import Hit
 from citepack.core.text import clip_around, one_line
@@ -35,7 +35,9 @@ def command(
     words = read_words(query)
     if query == ("-",) and (exact or regex):
         words = words.rstrip("\r\n")
-    found = search(current_project(), SearchRequest(words, limit, exact, regex, paths))
+    project = current_project()
+    within = [from_here(project, path) for path in paths]
+    found = search(project, SearchRequest(words, limit, exact, regex, within))
     emit(found, lines_text if exact or regex else _hits_text)
 
 

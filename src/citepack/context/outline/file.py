@@ -1,6 +1,7 @@
 """The outline of one file: its definitions, headings or keys."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from msgspec import structs
@@ -61,19 +62,28 @@ def _entries(citer: Citer, path: str) -> list[OutlineEntry]:
             OutlineEntry(one.name, one.kind, signature_of(one, lines), one.start_line, one.end_line)
             for one in definitions
         ]
-    if path.endswith(".ipynb"):
-        return [
-            OutlineEntry(cell.symbol, "cell", cell.symbol, cell.start_line, cell.end_line)
-            for cell in citer.snapshot.chunks(path).chunks
-        ]
+    return list(_cells(citer, path) if path.endswith(".ipynb") else _headings_and_keys(path, lines))
+
+
+def _cells(citer: Citer, path: str) -> Iterator[OutlineEntry]:
+    for cell in citer.snapshot.chunks(path).chunks:
+        opening = citer.lines(path)[cell.start_line - 1].strip().removesuffix(",").strip('"')
+        title = cell.symbol or clip_around(opening.removesuffix("\\n"), 0, _SIGNATURE_CHARS)
+        yield OutlineEntry(cell.symbol, "cell", title, cell.start_line, cell.end_line)
+
+
+def _headings_and_keys(path: str, lines: list[str]) -> Iterator[OutlineEntry]:
     scopes = FileScopes(path, lines, [])
-    return [
-        OutlineEntry(
-            scopes.path_of(scope), scope.kind, scope.label, scope.start_line, scope.end_line
-        )
-        for scope in scopes.scopes
-        if scope.label
-    ]
+    labelled = [scope for scope in scopes.scopes if scope.label]
+    items = Counter(
+        s.start_line for s in labelled if s.kind == "item" and s.start_line == s.end_line
+    )
+    for scope in labelled:
+        # With several items on a line, the line doesn't tell whose key it is.
+        if scope.kind == "item" or items[scope.start_line] < 2:
+            yield OutlineEntry(
+                scopes.path_of(scope), scope.kind, scope.label, scope.start_line, scope.end_line
+            )
 
 
 def _nested(entries: list[OutlineEntry]) -> Iterator[OutlineEntry]:

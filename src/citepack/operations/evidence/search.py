@@ -96,7 +96,8 @@ def _own_wiki(project: Project) -> tuple[str, ...]:
 
 def _by_line(project: Project, request: SearchRequest) -> SearchResult:
     # Only the echo is redacted: redacting the pattern would search for something else.
-    echo, wanted = accepted_text(request.query, "query"), well_formed(request.query)
+    wanted = well_formed(request.query)
+    echo = wanted if wanted.isspace() else accepted_text(request.query, "query")
     limit = _DEFAULT_LINES if request.limit is None else request.limit
     if limit < 0:
         raise InputError("bad_limit", "The limit can't be negative.")
@@ -117,6 +118,8 @@ def _by_line(project: Project, request: SearchRequest) -> SearchResult:
         notes.insert(0, f"Not listed: {rest}. A limit of 0 lists all.")
     if request.regex and not hits and ("\n" in wanted or "\\n" in wanted):
         notes.insert(0, "A pattern is matched against one line at a time.")
+    if not hits and wanted.strip() not in ("", wanted):
+        notes.insert(0, "The white space at an end of the query has to match too.")
     some = [omission for group in skipped.values() for omission in group[:_SKIPPED_A_REASON]]
     return SearchResult(echo, hits, len(hits) + unlisted.total(), some, notes)
 

@@ -52,7 +52,13 @@ class FileScopes:
 
     def path_of(self, scope: Scope) -> str:
         """The whole path of a key, an item or a section."""
-        return _label(self._path(scope))
+        # Of the scopes on one line, only a list's item encloses others: its keys.
+        above = [
+            outer
+            for outer in self._path(scope)[:-1]
+            if outer.start_line < outer.end_line or (outer.kind, scope.kind) == ("item", "key")
+        ]
+        return _label([*above, scope])
 
     def labelled(self, label: str) -> list[Scope]:
         """The keys, items or sections with this whole path."""
