@@ -99,6 +99,38 @@ def package(**scripts):
             {"rake test": "Minitest::TestTask.create # all"},
         ),
         ({"Rakefile": "task default: :test\nRake::TestTask.new(:slow)\n"}, {}),
+        (
+            {"Package.swift": 'let package = Package(\n.testTarget(name: "T"))'},
+            {"swift test": '.testTarget(name: "T"))', "swift build": "let package = Package("},
+        ),
+        ({"build.sbt": 'name := "a"'}, {"sbt test": 'name := "a"', "sbt compile": 'name := "a"'}),
+        (
+            {"pubspec.yaml": "name: a\ndev_dependencies:\n  flutter_test:\n    sdk: flutter\n"},
+            {"flutter test": "flutter_test:", "flutter analyze": "name: a"},
+        ),
+        ({"pubspec.yaml": "name: a\n"}, {"dart analyze": "name: a"}),
+        (
+            {"mix.exs": "defmodule A do\n  use Mix.Project\nend\n"},
+            {"mix test": "use Mix.Project", "mix compile": "use Mix.Project"},
+        ),
+        ({".busted": "return {}"}, {"busted": "return {}"}),
+        (
+            {"build.zig": 'const t = b.step("test", "");'},
+            {"zig build test": 'const t = b.step("test", "");'},
+        ),
+        (
+            {"stack.yaml": "resolver: a"},
+            {"stack test": "resolver: a", "stack build": "resolver: a"},
+        ),
+        ({"main.tf": "terraform {\n}"}, {"terraform validate": "terraform {"}),
+        ({"dbt_project.yml": "name: a"}, {"dbt test": "name: a"}),
+        (
+            {"meson.build": "project('a')"},
+            {
+                "meson setup build && meson test -C build": "project('a')",
+                "meson setup build && meson compile -C build": "project('a')",
+            },
+        ),
         ({"Gemfile": "gem 'rspec'\n"}, {"bundle exec rspec": "gem 'rspec'"}),
         ({"composer.json": package(test=["@a"])}, {"composer run-script test": '"test": ['}),
     ],
@@ -178,3 +210,13 @@ def test_a_shell_reaches_the_folder_whatever_its_name(tmp_path, folder):
     script = command.replace("go test ./...", "cat marker")
     done = subprocess.run([need_program("sh"), "-c", script], cwd=tmp_path, capture_output=True)
     assert done.stdout == b"here"
+
+
+def test_a_cabal_package_and_a_bats_file_give_commands():
+    files = {"a/b.cabal": "name: b\ntest-suite t\n", "t/a b.bats": 'load x\n@test "y" {\n}\n'}
+    found = find_commands(files, lambda path: split_lines(files[path]), ["a/src/B.hs", *files])
+    assert [(one.command, one.line) for one in found] == [
+        ("cd a && cabal test", 2),
+        ("cd a && cabal build", 1),
+        ("bats 't/a b.bats'", 2),
+    ]

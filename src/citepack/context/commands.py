@@ -40,7 +40,8 @@ def find_commands(
         if posixpath.join(folder, name) in paths
     ]
     present += [
-        (*path.rpartition("/")[::2], *READERS["*.csproj"]) for path in _projects(paths, near)
+        (*path.rpartition("/")[::2], *READERS[f"*.{path.rpartition('.')[2]}"])
+        for path in _projects(paths, near)
     ]
     present.sort(key=lambda row: bool(row[2] and families) and row[2] not in families)
     chosen: dict[tuple[str, str, Purpose], ProjectCommand] = {}
@@ -55,7 +56,19 @@ def find_commands(
             if (folder, "", purpose) not in chosen:
                 found = ProjectCommand(purpose, whole, folder, path, line)
                 chosen.setdefault((folder, family, purpose), found)
-    return list(chosen.values())[:MAX_COMMANDS]
+    return [*chosen.values(), *_of_test_files(near, read)][:MAX_COMMANDS]
+
+
+def _of_test_files(
+    near: Sequence[str], read: Callable[[str], list[str] | None]
+) -> Iterator[ProjectCommand]:
+    """Bats has no manifest, so its command is cited to a test."""
+    for path in [path for path in near if path.endswith(".bats") and path.isprintable()][:1]:
+        manifest = BuildManifest("", path, "\n".join(read(path) or ()), ())
+        for purpose, command, line in manifest.offers(
+            r"[ \t]*@test ", test=f"bats {_quoted(path)}"
+        ):
+            yield ProjectCommand(purpose, command, "", path, line)
 
 
 def _folders(near: Sequence[str]) -> list[str]:
@@ -68,10 +81,13 @@ def _folders(near: Sequence[str]) -> list[str]:
 
 
 def _projects(paths: Collection[str], near: Sequence[str]) -> Iterator[str]:
-    """Find .NET project files. They have no fixed name, but usually take their folder's."""
+    """Find the manifests that have no fixed name. A .NET project usually takes its folder's."""
     for folder in _folders(near):
         if (path := f"{folder}/{folder.rpartition('/')[2]}.csproj") in paths:
             yield path
+    if any(path.endswith(".hs") for path in near):  # only then is it worth a scan
+        packages = {path.rpartition("/")[0]: path for path in paths if path.endswith(".cabal")}
+        yield from filter(None, map(packages.get, _folders(near)))
 
 
 def _quoted(folder: str) -> str:

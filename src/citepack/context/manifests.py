@@ -228,6 +228,41 @@ def _dotnet(manifest: BuildManifest) -> Iterator[Offer]:
         yield from manifest.offers(r"[ \t]*<Project\b", build="dotnet build")
 
 
+def _declared(pattern: str, **commands: str) -> Reader:
+    """The reader for a manifest whose tool has fixed commands."""
+    return lambda manifest: manifest.offers(pattern, **commands)
+
+
+def _swift(manifest: BuildManifest) -> Iterator[Offer]:
+    yield from manifest.offers(r"[^/\n]*\.testTarget\(", test="swift test")
+    yield from manifest.offers(r"(?:let|var) package\b", build="swift build")
+
+
+def _pubspec(manifest: BuildManifest) -> Iterator[Offer]:
+    tool = "flutter" if manifest.line_of(r" +sdk: *['\"]?flutter\b") else "dart"
+    yield from manifest.offers(r" +(?:flutter_)?test:", test=f"{tool} test")
+    yield from manifest.offers("name:", lint=f"{tool} analyze")
+
+
+def _zig(manifest: BuildManifest) -> Iterator[Offer]:
+    yield from manifest.offers(r'[^/\n]*\.step\(\s*"test"', test="zig build test")
+    yield from manifest.offers(r"pub fn build\(", build="zig build")
+
+
+def _cabal(manifest: BuildManifest) -> Iterator[Offer]:
+    yield from manifest.offers(r"(?i:test-suite)\s", test="cabal test")
+    yield from manifest.offers(r"(?i:name) *:", build="cabal build")
+
+
+def _meson(manifest: BuildManifest) -> Iterator[Offer]:
+    setup = "meson setup build && meson"
+    return manifest.offers(
+        r"project *\(", test=f"{setup} test -C build", build=f"{setup} compile -C build"
+    )
+
+
+_TERRAFORM = _declared(r"terraform *\{", lint="terraform validate")
+
 # Each manifest's name, the family of languages that it builds (empty for any), and its reader.
 # Within a folder, the earlier one wins.
 READERS: dict[str, tuple[str, Reader]] = {
@@ -253,5 +288,25 @@ READERS: dict[str, tuple[str, Reader]] = {
     "composer.json": ("php", _composer),
     "phpunit.xml": ("php", _phpunit),
     "phpunit.xml.dist": ("php", _phpunit),
+    "meson.build": ("c", _meson),
+    "Package.swift": ("swift", _swift),
+    "build.sbt": ("java", _declared(r"lazy val|.*[:+]=", test="sbt test", build="sbt compile")),
+    "pubspec.yaml": ("dart", _pubspec),
+    "mix.exs": ("elixir", _declared(r" *use Mix\.Project", test="mix test", build="mix compile")),
+    ".busted": ("lua", _declared(r"return\b", test="busted")),
+    "build.zig": ("zig", _zig),
+    "stack.yaml": (
+        "haskell",
+        _declared("resolver:|snapshot:", test="stack test", build="stack build"),
+    ),
+    "cabal.project": (
+        "haskell",
+        _declared("packages:", test="cabal test all", build="cabal build all"),
+    ),
+    "versions.tf": ("terraform", _TERRAFORM),
+    "terraform.tf": ("terraform", _TERRAFORM),
+    "main.tf": ("terraform", _TERRAFORM),
+    "dbt_project.yml": ("sql", _declared("name:", test="dbt test")),
     "*.csproj": ("csharp", _dotnet),
+    "*.cabal": ("haskell", _cabal),
 }

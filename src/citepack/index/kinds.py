@@ -24,11 +24,13 @@ _VENDORED = re.compile(
 )
 _TEST_FOLDER = re.compile(
     r"(?:^|/)(?:tests|__tests__|testdata|test[_-]data|e2e|__mocks__|__snapshots__|[\w.-]+[._-]tests"
-    r"|src/(?:test|it|\w+Test))/|^(?:test|testing|specs?)/|/(?:test|spec)/(?!.*\.py$)"
+    r"|src/(?:test|it|\w+Test)|integration_test)/|^(?:test|testing|specs?)/|/(?:test|spec)/(?!.*\.py$)"
+    r"|(?:^|/)\w*Tests/.*\.swift$|\.tftest\.hcl$"
 )
 _TEST_NAME = re.compile(
     r"^(?:tests?|conftest)\.\w+$|^(?:unit)?test_|[._-](?:tests?|spec)\.\w+$"
-    r"|(?:[a-z0-9]Tests?|^Test[A-Z]\w*)\.(?:java|kt|cs|php)$"
+    r"|(?:[a-z0-9]Tests?|^Test[A-Z]\w*)\.(?:java|kt|cs|php|swift|scala|hs)$"
+    r"|[a-z0-9](?:Spec|Suite)\.(?:swift|scala|hs)$|^Spec\.hs$|\.bats$"
 )
 _EXAMPLE = re.compile(
     r"(?:^|/)(?:_?examples|samples|demos?|tutorials?|bench(?:es|marks?)?|\w+_bench)/"

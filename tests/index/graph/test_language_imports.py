@@ -1,4 +1,4 @@
-"""From the text of an import to the file that it means, in C, C++, C#, Ruby, PHP and HTML."""
+"""From the text of an import to the file that it means."""
 
 import pytest
 
@@ -159,3 +159,54 @@ def test_kotlin_types_on_one_line_keep_what_follows_them():
     text = "object Rules { fun closed() { } }\nfun banner() { }\nclass Till { val open = true }\n"
     names = [one.name for one in outline("a.kt", text).definitions]
     assert names == ["Rules", "Rules.closed", "banner", "Till", "Till.open"]
+
+
+OTHERS = {
+    "Package.swift": '.target(name: "Shop", path: "Source"), .target(name: "Tax")',
+    **dict.fromkeys(["Source/A.swift", "Sources/Tax/B.swift", "App/C.swift"], ""),
+    "s/Cart.scala": "package shop",
+    "s/Other.scala": "package shop",
+    "s/package.scala": "package shop\npackage object syntax {}",
+    "pkg/pubspec.yaml": "name: shop",
+    "pkg/lib/cart.dart": "",
+    "lib/cart.ex": "defmodule Shop.Cart do\n defmodule Item do\n end\nend",
+    "src/Cart.hs": "module Shop.Cart where",
+    **dict.fromkeys(["lua/shop/init.lua", "lua/shop/math.lua", "x/a/b.lua"], ""),
+    "build.zig": 'b.addModule("shop", .{ .root_source_file = b.path("src/root.zig") });',
+    **dict.fromkeys(["src/root.zig", "lib/log.sh", "t/helper.bash", "db/tables.sql"], ""),
+    **dict.fromkeys(["vpc/main.tf", "vpc/outputs.tf"], ""),
+}
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "expected"),
+    [
+        ("T/a.swift", "@testable import Shop\nimport Foundation", "Source/A.swift"),
+        ("T/a.swift", "import struct Tax.Rate\nimport App", "Sources/Tax/B.swift App/C.swift?"),
+        ("a.scala", "import shop.Cart.total, cats.Eq", "s/Cart.scala"),
+        ("a.scala", "import shop.{Item => I}", "s/Cart.scala? s/Other.scala?"),
+        ("a.scala", "import shop.syntax._\nimport shop.library.A", "s/package.scala"),
+        ("a.scala", "package shop.web\nimport syntax.*", "s/package.scala"),
+        ("a.dart", "import 'package:shop/cart.dart';\nimport 'dart:io';", "pkg/lib/cart.dart"),
+        ("pkg/lib/a.dart", "part of 'cart.dart';", "pkg/lib/cart.dart"),
+        ("a.dart", "import 'package:shop/gone.dart';\nimport 'package:x/y.dart';", MISSING),
+        ("a.ex", "alias Shop, as: S\nEnum.map(S.Cart.Item.all())", "lib/cart.ex"),
+        ("a.ex", "alias Shop.{Cart, Other}", "lib/cart.ex"),
+        ("a.ex", '# Shop.Cart\n"Shop.Cart"', ""),
+        ("A.hs", "import qualified Shop.Cart as C\nimport Data.Map", "src/Cart.hs"),
+        ("a.lua", 'require "shop"\npcall(require, "a.b")', "lua/shop/init.lua x/a/b.lua?"),
+        ("a.lua", 'local m = require("math")', ""),
+        ("a.zig", 'const s = @import("shop");\nconst t = @import("std");', "src/root.zig"),
+        ("src/a.zig", 'test { _ = @import("root.zig"); }', "src/root.zig"),
+        ("a.zig", 'const g = @import("gone.zig");', MISSING),
+        ("bin/run", '#!/bin/sh\n. "$(dirname "$0")/../lib/log.sh"\n. /etc/profile', "lib/log.sh"),
+        ("bin/a.sh", 'source "${LIB}/log.sh"\n# source t/helper.bash', "lib/log.sh?"),
+        ("t/a.bats", "load helper", "t/helper.bash"),
+        ("db/a.sql", "\\ir tables.sql", "db/tables.sql"),
+        ("a.tf", 'module "a" {\n source = "./vpc"\n}', "vpc/main.tf vpc/outputs.tf"),
+        ("a.tf", 'module "a" {\n source = "acme/vpc/aws"\n}', ""),
+        ("a.tf", 'module "a" {\n source = "./gone"\n}', MISSING),
+    ],
+)
+def test_imports_in_other_languages(path, text, expected):
+    assert targets(OTHERS, path, text) == expected

@@ -166,6 +166,81 @@ end
         "class P, type I, method I.f, class C, constant C.MAX, method C.of, method C.adds up, "
         "function slug",
     ),
+    "a.swift": (
+        "protocol P {\n var n: Int { get }\n func f()\n}\nstruct Cart<T> {\n let items = [1]\n"
+        " var total: Int { 1 }\n init?() {}\n subscript(i: Int) -> T { x }\n}\n"
+        'extension Cart: P {\n func f() { let raw = #"a"# }\n}\ntypealias A = B\n',
+        "type P, constant P.n, method P.f, class Cart, constant Cart.items, method Cart.total, "
+        "method Cart.init, method Cart.subscript, method Cart.f, type A",
+    ),
+    "a.scala": (
+        "package a\ncase class Cart(n: Int) {\n def total = n\n}\nobject Cart:\n  val Max = 1\n"
+        '  given Ord[Cart] = ???\n  extension (c: Cart) def show = s"${c.n}"\n'
+        "trait P { def f: Int; type T }\n",
+        "class Cart, method Cart.total, class Cart, constant Cart.Max, method Cart.show, type P, "
+        "method P.f, type P.T",
+    ),
+    "a.dart": (
+        "class Cart {\n final int n;\n Cart(this.n);\n factory Cart.empty() => Cart(0);\n"
+        " int get total => n;\n bool operator ==(o) => true;\n}\nextension X on Cart {"
+        " void e() {} }\n"
+        "typedef F = void Function();\nconst max = 1;\n"
+        "void main() {\n group('Cart', () {\n  test('adds', () { '${a}'; });\n });\n}\n",
+        "class Cart, constant Cart.n, method Cart.Cart, method Cart.empty, method Cart.total, "
+        "method Cart.operator==, method Cart.e, type F, constant max, function main, "
+        'function main.group("Cart"), function main.group("Cart").test("adds")',
+    ),
+    "a.ex": (
+        'defmodule Shop.Cart do\n @moduledoc """\n Why.\n """\n @max 3\n @type t :: map\n'
+        " def total([]), do: 0\n def total(x) when x > 0 do\n  1\n end\n"
+        ' defmodule Item do\n  defp none, do: ~s(a)\n end\n test "adds" do\n end\nend\n',
+        "module Shop.Cart, constant Shop.Cart.max, type Shop.Cart.t, function Shop.Cart.total, "
+        'module Shop.Cart.Item, function Shop.Cart.Item.none, function Shop.Cart.test("adds")',
+    ),
+    "a.lua": (
+        'local u = require("u")\nlocal M = {}\nfunction M.a() end\nfunction M:b() end\n'
+        "M.c = function() end\nlocal function d() return [[a]] end\n"
+        'describe("M", function()\n it("adds", function() d() end)\nend)\n'
+        "return { e = function() end }\n",
+        'constant M, function M.a, method M.b, function M.c, function d, function describe("M"), '
+        'function describe("M").it("adds"), function e',
+    ),
+    "a.zig": (
+        'const std = @import("std");\nconst mem = std.mem;\nconst max = 1;\n'
+        "pub const Cart = struct {\n n: u8,\n pub fn total() void {}\n};\nconst E = error{Bad};\n"
+        "fn List(comptime T: type) type {\n return struct { fn add() void {} };\n}\n"
+        'test "adds" {}\n',
+        "constant max, class Cart, method Cart.total, type E, class List, method List.add, "
+        'function test("adds")',
+    ),
+    "a.hs": (
+        "module A where\ndata Cart = Cart { n :: Int }\nclass C a where\n  m :: a\n"
+        "instance C Cart where\n  m = 1\ntotal :: Int\ntotal [] = 0\n-- Why.\n"
+        "total x = do\n  y\n where y = [q|a|]\na <+> b = a\n",
+        "type Cart, type C, method C.m, function total, function <+>",
+    ),
+    "a.bats": (
+        "export MAX=3\nlog::info() {\n local x=1\n cat <<EOF\n$x\nEOF\n}\n"
+        'if a; then function b-c { :; }; fi\n@test "adds" {\n A=1 run b\n}\n',
+        'constant MAX, function log::info, function b-c, function test("adds")',
+    ),
+    "bin/release": ("#!/usr/bin/env bash\nmain() {\n :\n}\n", "function main"),
+    "a.sql": (
+        "-- CREATE TABLE gone (a int);\n"
+        'CREATE TABLE IF NOT EXISTS shop."Orders" (\n id int,\n price numeric(4, 2),\n key text,\n'
+        " PRIMARY KEY (id)\n);\nINSERT INTO a VALUES ('it''s; CREATE VIEW no');\n"
+        "create or replace function f() returns int as $$\nbegin\n create table inside (a int);\n"
+        "end $$;\nCREATE UNIQUE INDEX ON a (b);\nALTER TABLE a ADD COLUMN c int;\n",
+        "class shop.Orders, constant shop.Orders.id, constant shop.Orders.price, "
+        "constant shop.Orders.key, function f, constant a.c",
+    ),
+    "a.tf": (
+        'variable "name" {}\nlocals {\n a = "${b}"\n}\n'
+        'resource "aws_vpc" "this" {\n c = <<E\nd\nE\n}\n'
+        'data "aws_ami" "x" {}\nmodule "m" {}\noutput "id" {}\nterraform {}\n',
+        "constant var.name, constant local.a, constant aws_vpc.this, constant data.aws_ami.x, "
+        "module module.m, constant output.id",
+    ),
 }
 
 
@@ -180,6 +255,19 @@ def test_definitions(path):
     ("path", "text", "lines"),
     [
         ("a.py", "x()  # é\n# 설명\n@cache\ndef f(\n  a,\n) -> int:\n  pass\n", (2, 7, 4, 6)),
+        ("a.dart", "/// Why.\n@a\nint f(\n) {\n}\n", (1, 5, 3, 4)),
+        ("a.hs", "f :: A\n  -> B\nf 1 = 2\nf _ =\n  3\n", (1, 5, 1, 2)),
+        (
+            "a.ex",
+            '# Why.\n@doc "a"\n@spec f(a) :: b\ndef f(1), do: 2\ndef f(_), do: 3\n',
+            (1, 5, 4, 4),
+        ),
+        (
+            "a.sql",
+            "DELIMITER $$\n-- Why.\nCREATE PROCEDURE p()\nBEGIN\n IF a THEN b; END IF;\nEND$$\n"
+            "DELIMITER ;\n",
+            (2, 6, 3, 3),
+        ),
         ("a.py", "# Licence\n\ndef f(): ...\n", (3, 3, 3, 3)),
         ("a.py", "class A:\n  # Why.\n  def f(self):\n    pass\n", (2, 4, 3, 3)),
         ("a.rs", "use a;\n/// Why.\n#[a] #[b]\nfn f(\n) {\n}\n", (2, 6, 4, 5)),

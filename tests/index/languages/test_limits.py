@@ -105,3 +105,10 @@ def test_a_module_that_is_mostly_commented_out_is_no_stall():
 def test_a_kotlin_file_that_ends_inside_an_annotation_is_outlined():
     chunks = outline("a.kt", "class A {\n val a = 1\n\n  @Tes").chunks
     assert (chunks[0].start_line, chunks[-1].end_line) == (1, 4)
+
+
+@pytest.mark.parametrize("path", ["a.lua", "a.sh", "a.swift"])
+def test_a_language_that_keeps_to_text_is_still_chunked_when_the_parser_gives_up(monkeypatch, path):
+    monkeypatch.setattr(syntax, "_MAX_STEPS", 1)
+    found = outline(path, "a = 1\n" * 5000)
+    assert (found.definitions, found.chunks[-1].end_line) == ([], 5000)

@@ -6,11 +6,17 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from citepack.index.graph.imports.tree import FileTree, Resolver, is_manifest
 from citepack.index.import_edges import ImportEdge, Resolved
 from citepack.index.languages.outline import Import
-from citepack.index.languages.registry import family_of
+from citepack.index.languages.registry import family_of, language_of
 
 # Each of these families has a module under `imports`, with a class named `Imports`.
 _RESOLVERS = ("python", "javascript", "go", "rust", "java", "c", "csharp", "ruby", "php")
-_BY_KIND = {"link": "documents", "asset": "web"}
+# These languages have the module that is named here.
+_RESOLVER_OF = {
+    **{name: name for name in ("dart", "lua", "scala", "swift", "terraform", "zig")},
+    **dict.fromkeys(("elixir", "haskell"), "declared"),
+    **dict.fromkeys(("sh", "sql"), "scripts"),
+}
+_BY_KIND = {"link": "documents", "asset": "web", "source": "scripts"}
 
 
 def affects_resolution(path: str) -> bool:
@@ -19,7 +25,7 @@ def affects_resolution(path: str) -> bool:
 
 
 def has_resolver(path: str) -> bool:
-    return family_of(path) in _RESOLVERS
+    return family_of(path) in (*_RESOLVERS, *_RESOLVER_OF)
 
 
 class ImportResolver:
@@ -39,6 +45,8 @@ class ImportResolver:
 
     def resolve(self, path: str, imports: Sequence[Import]) -> Resolved:
         own = "python" if path.endswith(".ipynb") else family_of(path)
+        if language := language_of(path):
+            own = _RESOLVER_OF.get(language.name, own)
         edges: list[ImportEdge] = []
         unresolved = []
         for wanted in imports:

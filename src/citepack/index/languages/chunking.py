@@ -53,6 +53,7 @@ class NamedRange(Struct, gc=False):
     """False when a short head, such as `impl A for B {`, joins the first definition inside."""
     start: int = 0
     end: int = 0
+    """A rule sets these where a definition reaches beyond its node."""
     inner: Sequence["NamedRange"] = ()
 
 

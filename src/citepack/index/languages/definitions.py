@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Callable
 
 from tree_sitter import Node
 
@@ -59,6 +60,24 @@ def block_span(name: str, call: Node, body: Node) -> NamedRange:
     return span
 
 
+def with_clauses(
+    span: NamedRange, node: Node, is_clause: Callable[[Node], bool]
+) -> NamedRange | None:
+    """Stretch a function over its further clauses. Nothing for one that follows another."""
+
+    def beside(node: Node, side: str) -> Node | None:
+        other: Node | None = getattr(node, side)
+        while other and other.is_extra:
+            other = getattr(other, side)
+        return other if other and is_clause(other) else None
+
+    if beside(node, "prev_named_sibling"):
+        return None
+    while below := beside(node, "next_named_sibling"):
+        node, span.end = below, last_line(below)
+    return span
+
+
 def outline_code(grammar: Grammar, text: str) -> Outline:
     skimmed = grammar.skim(text) if grammar.skim else text
     source = ParsedSource(grammar, skimmed)
@@ -99,8 +118,9 @@ class _Walk:
                 if isinstance(found, list):
                     pending += reversed(found)
                 elif found and not (found.kind == "constant" and scope in _CALLABLE):
-                    found.start = min(found.signature_start, first_line(node))
-                    found.end = min(max(found.start, last_line(node)), len(self.chunker.lines))
+                    found.start = found.start or min(found.signature_start, first_line(node))
+                    end = max(found.start, found.end, last_line(node))
+                    found.end = min(end, len(self.chunker.lines))
                     if above:
                         found.start = self._start_above(found.start, above)
                         above = []

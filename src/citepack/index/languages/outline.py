@@ -67,6 +67,11 @@ class Import(Struct, frozen=True, array_like=True):
     PHP         use A\\B\\C as D         ("A.B", (("C", "D"),))
                 require __DIR__ . "/a"   ("./a", ()), as is Ruby's `require_relative "a"`
     HTML        <script src="a.js?v=1">  ("a.js", ()), kind `asset`, as is CSS's `@import`
+    Dart        import "a.dart"          ("a.dart", (("*", "*"),)), as in Swift; `part` exports
+    Elixir      A.B.f()                  ("A.B", ()), where the file first mentions that module
+    Haskell     import A as B (c)        ("A", (("", "B"), ("c", "c")))
+    Shell       . "$DIR/a.sh"            ("$/a.sh", (("*", "*"),)), kind `source`
+    Terraform   module "m" {source="./a" ("./a", (("", "m"),))
     Markdown    [x](../a%20b.md#top)     ("../a%20b.md", ()), kind `link`
                 [[Page#top|label]]       ("Page", (("wiki", ""),)), kind `link`
     reST        :doc:`/ref/a`            ("/ref/a", (("doc", ""),)), as is a toctree's entry

@@ -18,13 +18,21 @@ _LOADED = {"html": web.loaded_by_page, "css": web.loaded_by_styles}
 
 def outline(path: str, text: str) -> Outline:
     """What the file defines and imports, and its chunks. May raise `ParseLimitError`."""
-    language = language_of(path)
+    language = language_of(path, text)
     if language and language.grammar:
         # Imported here, as in `calls`, so that tree-sitter loads only for code.
         from citepack.index.languages.definitions import outline_code
 
-        return outline_code(grammar_of(language, text), text)
+        try:
+            return outline_code(grammar_of(language, text), text)
+        except ParseLimitError:
+            if not language.keeps_to_text:
+                raise
     family = language.family if language else ""
+    if family == "sql":
+        from citepack.index.languages import sql  # its patterns are slow to compile
+
+        return sql.outline(text)
     if family == "markdown":
         return markdown.outline(text)
     if family == "rst" or (not family and path.endswith(".txt") and rst.is_likely(text)):

@@ -1,5 +1,6 @@
 """Which language a path is in. This is the one place where a language is registered."""
 
+import re
 from functools import lru_cache
 
 from msgspec import Struct
@@ -13,16 +14,24 @@ class Language(Struct, frozen=True):
     is_code: bool
     grammar: str = ""
     """`module:NAME` under `grammars`, for a language whose definitions are parsed."""
+    keeps_to_text: bool = False
+    """Its scopes come from the text, as stored citations have them. So do its chunks, where the
+    parser gives up."""
 
 
 def _code(name: str, grammar: str = "", family: str = "") -> Language:
     return Language(name, family or name, is_code=True, grammar=grammar)
 
 
+def _outlined(name: str, grammar: str, family: str = "") -> Language:
+    return Language(name, family or name, is_code=True, grammar=grammar, keeps_to_text=True)
+
+
 def _text(name: str, family: str = "") -> Language:
     return Language(name, family or name, is_code=False)
 
 
+_SHELL = _outlined("sh", "shell:SHELL")
 # Each language with its endings, which begin with a dot, and its whole file names.
 _LANGUAGES = {
     _code("python", "python:PYTHON"): ".py .pyi .pyw",
@@ -44,19 +53,20 @@ _LANGUAGES = {
     _code("astro", family="javascript"): ".astro",
     _code("svelte", "javascript:COMPONENT", "javascript"): ".svelte",
     _code("cython"): ".pyx .pxd",
-    _code("dart"): ".dart",
-    _code("elixir"): ".ex .exs",
+    _outlined("dart", "dart:DART"): ".dart",
+    _outlined("elixir", "elixir:ELIXIR"): ".ex .exs",
     _code("groovy"): ".groovy .gradle",
-    _code("haskell"): ".hs",
-    _code("lua"): ".lua",
+    _outlined("haskell", "haskell:HASKELL"): ".hs",
+    _outlined("lua", "lua:LUA"): ".lua",
     _code("perl"): ".pl .pm",
     _code("powershell"): ".ps1",
     _code("r"): ".r",
-    _code("scala"): ".scala",
-    _code("sh"): ".sh .bash .zsh",
+    _outlined("scala", "scala:SCALA", "java"): ".scala",
+    _SHELL: ".sh .bash .bats .zsh",
     _code("sql"): ".sql",
-    _code("swift"): ".swift",
-    _code("zig"): ".zig",
+    _outlined("swift", "swift:SWIFT"): ".swift",
+    _outlined("terraform", "terraform:TERRAFORM"): ".tf .tfvars .tofu",
+    _outlined("zig", "zig:ZIG"): ".zig",
     _text("markdown"): ".md .markdown",
     _text("mdx", "markdown"): ".mdx",
     _text("rst"): ".rst .rest",
@@ -81,14 +91,16 @@ _LANGUAGES = {
     _text("yaml"): ".yaml .yml",
 }
 _BY_NAME = {name: language for language, names in _LANGUAGES.items() for name in names.split()}
+_SHEBANG = re.compile(r"#!.{0,100}[/ ](?:(?:a|ba|da|k|z)?sh|bats)(?!\S)")
 DATA_FORMATS = ("json", "toml", "yaml")
 """The languages whose key paths are parsed."""
 
 
-def language_of(path: str) -> Language | None:
-    """The language of a path with forward slashes, by its name alone."""
+def language_of(path: str, text: str = "") -> Language | None:
+    """The language of a path with forward slashes. With `text`, a shell script needs no ending."""
     name = path[path.rfind("/") + 1 :].lower()
-    return _BY_NAME.get(name) or _BY_NAME.get(name[name.rfind(".") :])
+    language = _BY_NAME.get(name) or _BY_NAME.get(name[name.rfind(".") :])
+    return language or (_SHELL if text and _SHEBANG.match(text) else None)
 
 
 @lru_cache(maxsize=65_536)

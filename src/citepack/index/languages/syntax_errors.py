@@ -16,6 +16,8 @@ def syntax_faults(path: str, text: str) -> list[SyntaxFault]:
     language = language_of(path)
     if not language or not language.grammar or not language.is_code:
         return []
+    if path.endswith(".zsh"):  # Bash's grammar fails on much of it
+        return []
     error = delimiters.first_error(language.name, text)
     if error is None:
         return _grammar_faults(language, text)

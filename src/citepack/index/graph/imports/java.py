@@ -46,7 +46,7 @@ class Imports:
     @cached_property
     def _classes(self) -> dict[str, dict[str, list[str]]]:
         classes: dict[str, dict[str, list[str]]] = {}
-        for path in self._tree.ending(".java", ".kt"):
+        for path in self._tree.ending(".java", ".kt", ".scala"):
             name = name_of(path).rpartition(".")[0]
             if (package := self._tree.packages.get(path)) and name != "package-info":
                 classes.setdefault(package, {}).setdefault(name, []).append(path)

@@ -9,9 +9,13 @@ from typing import Protocol
 from citepack.index.import_edges import Confidence, ImportEdge
 from citepack.index.languages.outline import Import
 
-_MANIFESTS = ("go.mod", "go.work", "Cargo.toml", "pyproject.toml", "pnpm-workspace.yaml")
+_MANIFESTS = (
+    "go.mod go.work Cargo.toml pyproject.toml pnpm-workspace.yaml pubspec.yaml Package.swift "
+    "build.zig"
+).split()
 _KNOWN_BY_NAME = (
-    r"(?:[tj]sconfig.*|package|composer)\.json|(?:Cargo|pyproject)\.toml|pnpm-workspace\.yaml"
+    r"(?:[tj]sconfig.*|package|composer)\.json|(?:Cargo|pyproject)\.toml"
+    r"|(?:pnpm-workspace|pubspec)\.yaml"
 )
 _MAX_RIVALS = 8
 

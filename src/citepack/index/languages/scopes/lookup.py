@@ -96,7 +96,7 @@ class FileScopes:
 def _find_scopes(path: str, lines: Sequence[str], definitions: Sequence[Definition]) -> list[Scope]:
     # The parsers are imported here because a warm pack needs none of them.
     language = language_of(path)
-    if language and language.grammar:
+    if language and language.grammar and not language.keeps_to_text:
         from citepack.index.languages.scopes.code import code_scopes
 
         return code_scopes(language, lines, definitions)
