@@ -69,7 +69,7 @@ class Import(Struct, frozen=True, array_like=True):
     HTML        <script src="a.js?v=1">  ("a.js", ()), kind `asset`, as is CSS's `@import`
     Dart        import "a.dart"          ("a.dart", (("*", "*"),)), as in Swift; `part` exports
     Elixir      A.B.f()                  ("A.B", ()), where the file first mentions that module
-    Haskell     import A as B (c)        ("A", (("", "B"), ("c", "c")))
+    Haskell     import A as B (c)        ("A", (("", "B."), ("c", "c")))
     Shell       . "$DIR/a.sh"            ("$/a.sh", (("*", "*"),)), kind `source`
     Terraform   module "m" {source="./a" ("./a", (("", "m"),))
     Markdown    [x](../a%20b.md#top)     ("../a%20b.md", ()), kind `link`

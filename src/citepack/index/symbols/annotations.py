@@ -93,6 +93,8 @@ class Annotations:
                 return self._evaluator.type(found.type if found.kind == "alias" else found.value)
             case Module() if whole := self._modules.replacement(meaning):
                 return self._evaluator.type(whole)
+            case Module() if use.table.files_are_types:
+                return (meaning,)
             case Exported(node=node):
                 return self._evaluator.type(node)
             case Unknown():

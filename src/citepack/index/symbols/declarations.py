@@ -126,7 +126,7 @@ def declaration_naming(scope: Syntax) -> Declaration | None:
     part = scope
     for node in islice(scope.ancestors(), _MAX_NAME_DEPTH):
         for rule in rules_of(node):
-            if part in (*node.select(rule.value), *node.select(rule.type)):
+            if {part, scope} & {*node.select(rule.value), *node.select(rule.type)}:
                 name = node.first(rule.name)
                 return declaration_of(name) if name and name.is_name else None
         if not isinstance(node.rule, Same | Cast):

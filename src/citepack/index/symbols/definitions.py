@@ -59,7 +59,7 @@ class Definitions:
         """The definition that a declaration makes. A parameter or a local variable makes none."""
         if stored := self._stored_node(declaration):
             return stored
-        if not _is_definition(declaration):
+        if not _is_definition(declaration) or self._is_import(declaration):
             return None
         if declaration.kind in ("variable", "parameter"):
             siblings = declared_in(declaration.scope, declaration.name.name)
@@ -71,6 +71,14 @@ class Definitions:
         name = declaration.name
         symbol = ".".join([*self._qualifiers(name, declaration.scope), name.text])
         return Node(declaration.path, name.line, symbol, _kind(declaration))
+
+    def _is_import(self, declaration: Declaration) -> bool:
+        """Whether it only names what another file defines, as `local a = require("a")` does."""
+        node, name = declaration.node, declaration.name.text
+        return declaration.kind == "variable" and any(
+            node.line <= one.line <= node.last_line and any(name == to for _, to in one.names)
+            for one in self._sources.written_imports(declaration.path)
+        )
 
     def _stored_node(self, declaration: Declaration) -> Node | None:
         if declaration.kind in ("parameter", "outer") or declaration.is_assigned:

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from citepack.index.languages.outline import ParseLimitError
 from citepack.index.languages.parsing import grammar_of
-from citepack.index.languages.registry import language_of
+from citepack.index.languages.registry import Language, language_of
 from citepack.index.symbols.sources import Sources
 from citepack.index.symbols.syntax import ParsedFile
 from citepack.index.symbols.table import Table
@@ -32,6 +32,14 @@ class Files:
             self._parsed[path] = self._parse(path)
         return self._parsed[path]
 
+    def family(self, path: str) -> str:
+        """A file's family of languages, which for a script without an ending its text tells."""
+        language = self._language(path)
+        return language.family if language and language.is_code else ""
+
+    def _language(self, path: str) -> Language | None:
+        return language_of(path) or language_of(path, self.sources.text(path))
+
     def with_table(self, path: str) -> ParsedFile | None:
         return self.parsed(path) if table_of(path) else None
 
@@ -44,7 +52,7 @@ class Files:
         return path in self._mentioning[key]
 
     def _parse(self, path: str) -> ParsedFile | None:
-        language = language_of(path)
+        language = self._language(path)
         if not (language and language.grammar and self.sources.has(path)):
             return None
         text = self.sources.text(path)

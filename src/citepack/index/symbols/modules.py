@@ -105,7 +105,10 @@ class Modules:
         found: Meanings = (Module(tuple(edge.target for edge in binding.edges)),)
         for part in parts:
             found = self._evaluator.member(self._evaluator.value_of(found, use), part, use)
-        is_sure = all(edge.confidence == "resolved" for edge in binding.edges)
+        is_sure = all(edge.confidence == "resolved" for edge in binding.edges) or (
+            # Which file of its package has a name is no longer a guess once it is found.
+            use.table.visibility == "package" and any(isinstance(one, Declared) for one in found)
+        )
         return found if is_sure else found + doubt("its import is guessed")
 
     def lookalikes(self, module: str, name: str, use: Syntax) -> Meanings:
@@ -152,7 +155,7 @@ class Modules:
                         found.append(self.follow(binding, name))
                     elif binding.is_lost and word in binding.module.split("."):
                         found.append(_LOST)
-        if not found and name.table.visibility == "project":
+        if not found and (name.table.visibility == "project" or self.is_script(name.file)):
             return (Unknown("by name"),)
         return union(found)
 
@@ -203,6 +206,7 @@ class Modules:
             and not table.modules_are_values
             and not table.passes_on_imports
             and not self._files.may_hold(path, name)
+            and not any(one.kind == "export" for one in self.bindings(path).get("*", []))
         ):
             return (Absent((path,)),)
         file = self._files.with_table(path)
@@ -211,7 +215,7 @@ class Modules:
         exports = exports_of(file)
         if node := exports.get(name):
             return self._evaluator.meanings(node) if node.is_name else (Exported(node),)
-        declared = [one for one in declared_in(file.root, name) if not one.is_member]
+        declared = [one for one in declared_in(file.root, name) if _is_offered(one)]
         own = tuple(Declared(one) for one in declared if not self.imported_by(one))
         passed_on = union(
             self.follow(binding, use)
@@ -250,7 +254,7 @@ class Modules:
         for path in paths:
             if file := self._files.with_table(path):
                 declarations = declared_in(file.root, name)
-                found += (Declared(one) for one in declarations if not one.is_member)
+                found += (Declared(one) for one in declarations if _is_offered(one))
             elif any(node.symbol == name for node in self._sources.nodes(path)):
                 found.append(Unknown(f"it comes from {path}"))
         return tuple(found)
@@ -297,6 +301,12 @@ def exports_of(file: ParsedFile) -> Mapping[str, Syntax]:
         file.memo["exports"] = file.table.exports(file.root) if file.table.exports else {}
     exports: Mapping[str, Syntax] = file.memo["exports"]
     return exports
+
+
+def _is_offered(declaration: Declaration) -> bool:
+    """Whether other files can name what the top of a file declares."""
+    private_to = declaration.name.table.private_to
+    return not declaration.is_member and not (private_to and private_to(declaration.name) == "file")
 
 
 def _serves(binding: Binding, path: str, *, exported: bool) -> bool:

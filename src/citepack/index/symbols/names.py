@@ -35,12 +35,17 @@ class Names:
             if isinstance(scope.opens, Type):
                 if use.table.bare_members == "always" and not _is_in_header(use, scope):
                     inherited = self._types.member(self._types.self_in(scope), name, use)
+                    inherited = tuple(one for one in inherited if not _needs_receiver(one))
                     if any(isinstance(one, Declared) for one in inherited):
                         return inherited
                     missed += tuple(one for one in inherited if _is_lead(one, wanted))
                 if use.table.bare_members != "in_type_body" or is_deferred:
                     declared = [one for one in declared if one.kind == "type_parameter"]
-            declared = [one for one in declared if not (one.rule.owner or one.is_assigned)]
+            declared = [
+                one
+                for one in declared
+                if not (one.rule.owner or one.is_assigned or one.rule.needs_receiver)
+            ]
             if any(one.kind == "outer" for one in declared):
                 declared = []
             visible = [one for one in declared if _is_visible(one, use, is_deferred)]
@@ -76,6 +81,10 @@ def _shows(scope: Syntax, is_deferred: bool) -> bool:
     if not isinstance(rule, Type) or scope.first(rule.type_parameters):
         return True
     return scope.table.bare_members == "in_type_body" and not is_deferred
+
+
+def _needs_receiver(meaning: object) -> bool:
+    return isinstance(meaning, Declared) and meaning.declaration.rule.needs_receiver
 
 
 def _is_found(meanings: Meanings) -> bool:

@@ -7,7 +7,7 @@ from citepack.index.symbols.resolver import Resolver
 from citepack.index.symbols.signatures import accepts
 from citepack.index.symbols.syntax import Syntax
 from citepack.index.symbols.table import Function, Type
-from citepack.index.symbols.values import Absent, Library, Object, Unknown
+from citepack.index.symbols.values import Absent, Declared, Library, Meanings, Object, Unknown
 
 _MAX_QUOTED_CHARS = 40
 
@@ -68,6 +68,17 @@ class Plausibility:
             return False
         owner = self._resolver.types.owner_of(declaration)
         return isinstance(owner, Object) and self._resolver.types.inherits(owner, searched)
+
+    def is_mixed_in(self, name: Syntax, declaration: Declaration, meanings: Meanings) -> bool:
+        """Whether a member that the receiver's type doesn't declare may come from this one."""
+        is_mixed_in = declaration.name.table.is_mixed_in
+        return bool(
+            is_mixed_in
+            and roles.access_of(name)
+            and not any(isinstance(one, Declared) for one in meanings)
+            and is_mixed_in(declaration.name)
+            and self._is_usable(name, declaration)
+        )
 
     def extends_library(self, name: Syntax, declaration: Declaration, found: Library) -> bool:
         """Whether a member of a library's type may be one that the project adds to it."""

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from citepack.index.symbols import roles
 from citepack.index.symbols.annotations import Annotations
 from citepack.index.symbols.calls import Calls
-from citepack.index.symbols.declarations import Declaration, declaration_of, declared_in
+from citepack.index.symbols.declarations import TYPES, Declaration, declaration_of, declared_in
 from citepack.index.symbols.expectations import Expectations, awaited
 from citepack.index.symbols.files import Files
 from citepack.index.symbols.library import attribute_value
@@ -112,17 +112,30 @@ class Resolver:
         found = self._as_key(name, *key) if key else ()
         if declaration and not declaration.rule.is_also_use:
             return found + self._declared_as(declaration)
-        if key or (name.parent and name.parent.rule == "label"):
+        if key or "label" in (name.rule, name.parent and name.parent.rule):
             return found
         if access := roles.access_of(name):
             found = self._accessed(access[1], name)
         else:
             found = self._names.lookup(name)
-        found, call = _of_one_sort(found, name), roles.call_of(name)
+        found, call = self._refined(_of_one_sort(found, name), name), roles.call_of(name)
         return self.calls.overloads.choose(found, call) if call else found
+
+    def _refined(self, found: Meanings, name: Syntax) -> Meanings:
+        """Add what aliases stand for, and drop what a name of this sort can't mean."""
+        for one in [one for one in found if isinstance(one, Declared)]:
+            declaration, value = one.declaration, one.declaration.value
+            if declaration.rule.is_alias and value and isinstance(value.rule, Member):
+                found += union(map(self.meanings, value.select(value.rule.name)))
+            is_type = name.type in name.table.type_names
+            if name.table.types_apart and is_type != (declaration.kind in TYPES):
+                found = tuple(other for other in found if other is not one) or UNKNOWN
+        return found
 
     def _as_key(self, name: Syntax, pair: Syntax, rule: Key) -> Meanings:
         members = self._expectations.key_meanings(name, pair, rule)
+        if rule.is_hint:
+            return members if any(isinstance(one, Declared) for one in members) else UNKNOWN
         is_shorthand = rule.of == "literal" and pair.first(rule.value) is name
         is_member = any(isinstance(one, Declared) for one in members) or (
             rule.of == "literal" and bool(members) and all(map(_is_field_of_library, members))

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from citepack.core.types import Omission
 from citepack.index.import_edges import Confidence
 from citepack.index.languages.registry import family_of
+from citepack.index.symbols.addresses import reader_for
 from citepack.index.symbols.fallback import Fallback
 from citepack.index.symbols.files import searchable, table_of
 from citepack.index.symbols.model import MENTION, Reference, References, Verdict
@@ -36,7 +37,9 @@ class Search:
         self._sources = resolver.files.sources
         self._wanted = wanted or (lambda _path: True)
         tables = [table_of(node.path) for node in target.nodes]
-        self._ignore_case = any(table and table.ignores_case for table in tables)
+        self._ignore_case = any(table and table.ignores_case for table in tables) or (
+            "sql" in target.families
+        )
         self._waiting: deque[tuple[str, str]] = deque()
         self._seen: set[tuple[str, str]] = set()
         self._spread: set[tuple[str, str]] = set()
@@ -162,9 +165,14 @@ class Search:
         )
 
     def _outcomes(self, path: str, word: str, found: list[Occurrence]) -> Iterator[Outcome]:
-        family = family_of(path)
-        file = self._files.parsed(path) if family else None
+        family = self._files.family(path)
         is_related = family in self._target.families
+        if is_related and self._target.nodes[0].path and (reader := reader_for(self._files, path)):
+            self._follow_renaming(path, word, 0)
+            yield from (reader.judge(one, word, self._target.nodes) for one in found)
+            return
+        # A script's words are mostly other programs' names and settings.
+        file = self._files.parsed(path) if family and (is_related or family != "sh") else None
         if file is None and not is_related:
             yield from (MENTION for _ in found)
             return

@@ -3,7 +3,6 @@
 import weakref
 from collections.abc import Callable, Sequence
 
-from citepack.index.languages.registry import family_of
 from citepack.index.symbols import search
 from citepack.index.symbols.definitions import Definitions
 from citepack.index.symbols.files import Files, table_of
@@ -112,7 +111,7 @@ class Symbols:
 
     def uses_in(self, node: Node, *, only_calls: bool = False) -> list[tuple[Reference, Node]]:
         """What a definition or a file uses. A guess among many definitions is left out."""
-        if not family_of(node.path):
+        if not self._resolver.files.family(node.path):
             return []
         self._bound_memory()
         uses = Uses(self._resolver, self._definitions)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache, cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any, TypeVar
 
 from tree_sitter import Node, Range
@@ -17,6 +17,7 @@ _Rule = TypeVar("_Rule")
 _TEXT = re.compile(
     r"comment|string|heredoc|nowdoc|regex|^(?:jsx_|raw_)?text$|^char(?:acter)?(?:_literal)?$"
     r"|^rune_literal$|^(?:hash_bang_line|shebang|haddock|sigil|charlist|quoted_content)$"
+    r"|^(?:pragma|quasiquote_body)$"
 )
 
 
@@ -36,7 +37,7 @@ class ParsedFile:
         found = self._nodes.get(node.id)
         if found is None:
             found = self._nodes[node.id] = Syntax(self, node)
-            if parent:
+            if parent and not self.table.suffixes:
                 found.parent = parent
         return found
 
@@ -80,7 +81,10 @@ class Syntax:
         self.file = file
         self.node = node
         self.type = node.type
-        self.start, self.end = node.byte_range
+        self._head = node
+        while self._head.type in file.table.suffixes and (before := _beside(self._head, -1)):
+            self._head = before
+        self.start, self.end = self._head.start_byte, node.end_byte
 
     def __repr__(self) -> str:
         return f"<{self.type} {self.text[:30]!r} at {self.file.path}:{self.line}>"
@@ -115,7 +119,7 @@ class Syntax:
 
     @property
     def line(self) -> int:
-        return self.node.start_point[0] + 1
+        return self._head.start_point[0] + 1
 
     @property
     def last_line(self) -> int:
@@ -123,8 +127,28 @@ class Syntax:
 
     @cached_property
     def parent(self) -> "Syntax | None":
-        parent = self.node.parent
+        parent = self._suffix_after(self.node) or self.node.parent
         return self.file.wrap(parent) if parent else None
+
+    def _suffix_after(self, node: Node) -> Node | None:
+        suffixes = self.file.table.suffixes
+        after = _beside(node, 1) if suffixes and node.is_named else None
+        return after if after and after.type in suffixes else None
+
+    def _with_suffixes(self, node: Node) -> Node:
+        while after := self._suffix_after(node):
+            node = after
+        return node
+
+    @property
+    def follows_dot(self) -> bool:
+        """Whether one dot comes right before it. Two are a range."""
+        before = self.file.source.data[max(0, self.start - 2) : self.start]
+        return before.endswith(b".") and before != b".."
+
+    def path_to(self, child: "Syntax") -> str:
+        """The path to a named child."""
+        return str(self.select("*").index(child))
 
     def ancestors(self) -> Iterator["Syntax"]:
         node = self.parent
@@ -161,14 +185,22 @@ class Syntax:
             return [self]
         if step == "..":
             return [self.parent] if self.parent else []
+        if step == "<":
+            return [self.file.wrap(before)] if (before := _beside(self.node, -1)) else []
         if isinstance(step, int) or step == "*":
             nodes = [node for node in self.node.named_children if not node.is_extra]
-            nodes = nodes[step : step + 1 or None] if isinstance(step, int) else nodes
+        elif step[0] == ">":
+            children = (node for node in self.node.children if not node.is_extra)
+            nodes = [b for a, b in pairwise(children) if a.type == step[1:] and b.is_named]
         elif step[0] == ":":
             nodes = [node for node in self.node.children if node.type == step[1:]]
         else:
             nodes = self.node.children_by_field_name(step)
             nodes = [node for node in nodes if node.is_named] or nodes
+        if self.file.table.suffixes:
+            nodes = list(dict.fromkeys(map(self._with_suffixes, nodes)))
+        if isinstance(step, int):
+            nodes = nodes[step : step + 1 or None]
         return [self.file.wrap(node, self) for node in nodes]
 
     def rule_in(self, rules: Rules[_Rule]) -> _Rule | None:
@@ -244,6 +276,14 @@ class Syntax:
             return False
         nodes = (self, self.parent) if self.parent else (self,)
         return any(node.node.is_named and _is_text(node.type) for node in nodes)
+
+
+def _beside(node: Node, side: int) -> Node | None:
+    """The named sibling before or after a node, comments aside."""
+    other: Node | None = node
+    while other is node or (other and other.is_extra):
+        other = other and (other.next_named_sibling if side > 0 else other.prev_named_sibling)
+    return other
 
 
 @cache

@@ -8,6 +8,8 @@ joined by `|` the first that finds anything counts.
     0, -1         one named child
     *             all named children
     ..  .         the parent; the node itself
+    <             the named sibling before it
+    >=            the named children that follow that token
     left,right    what each of these steps finds
 
 In place of a rule, a table may hold a function that takes the `Syntax` node and returns a rule,
@@ -124,6 +126,10 @@ class Declares(Struct, frozen=True):
     """A parameter that takes any number of arguments."""
     may_change: bool = False
     """It may come to hold something of another type than its value's."""
+    needs_receiver: bool = False
+    """A field that a bare name never means, though it may mean other members."""
+    is_alias: bool = False
+    """Its value is a member of the same name, which its uses mean too."""
 
 
 class Pattern(Struct, frozen=True):
@@ -216,6 +222,8 @@ class Key(Struct, frozen=True):
     class that a call makes; or the first parameter of a component."""
     may_be_variable: bool = False
     """It is an ordinary name if the owner has no such member."""
+    is_hint: bool = False
+    """It may be any type's member if the owner has none such."""
 
 
 class Assign(Struct, frozen=True):
@@ -249,7 +257,7 @@ class Embedded(Struct, frozen=True):
 
 
 Keyword = Literal["self", "super", "null", "module", "label"]
-"""`module` is an import as an expression. The names directly in a `label` refer to nothing."""
+"""`module` is an import as an expression. A `label` and its own names refer to nothing."""
 
 Expression = Union[  # noqa: UP007
     Member, Call, Cast, Same, Index, Await, Generic, Builtin, TypeOf, Key, Assign, Return, Renames,
@@ -289,6 +297,9 @@ class Table(Struct, frozen=True):
     """From an import statement to its module's name, where that is made of `names`."""
     spreads: frozenset[str] = frozenset()
     """Arguments that stand for any number of them."""
+    suffixes: frozenset[str] = frozenset()
+    """Nodes that a grammar puts after what they apply to. Each counts as the parent of the
+    sibling before it, and stands in its place."""
 
     visibility: Literal["imports", "package", "project"] = "project"
     """Where a name that a file neither defines nor imports may come from."""
@@ -301,6 +312,9 @@ class Table(Struct, frozen=True):
     has_overloads: bool = False
     methods_apart: bool = False
     """A method and a variable of one name don't hide each other."""
+    types_apart: bool = False
+    """Only `type_names` can mean a type."""
+    files_are_types: bool = False
     checks_arguments: bool = True
     """A call with the wrong number of arguments is an error."""
     spreads_results: bool = False
@@ -359,3 +373,5 @@ class Table(Struct, frozen=True):
     """Whether a framework may hand a parameter, by its name, what another name declares."""
     private_to: Callable[[Any], Literal["file", "package"] | None] | None = None
     """How far the declaration of this name is visible, if not everywhere."""
+    is_mixed_in: Callable[[Any], bool] | None = None
+    """Whether types may get the member of this name without saying so in their own text."""

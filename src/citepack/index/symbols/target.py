@@ -5,7 +5,6 @@ from functools import cached_property
 from itertools import islice
 from typing import Literal
 
-from citepack.index.languages.registry import family_of
 from citepack.index.symbols import roles
 from citepack.index.symbols.declarations import (
     FUNCTIONS,
@@ -41,7 +40,7 @@ class Target:
     def __init__(self, nodes: Sequence[Node], resolver: Resolver, definitions: Definitions) -> None:
         self.nodes = nodes
         self.name = nodes[0].name
-        self.families = {family_of(node.path) for node in nodes}
+        self.families = {resolver.files.family(node.path) for node in nodes}
         self._resolver = resolver
         self._definitions = definitions
         self._plausibility = Plausibility(resolver)
@@ -168,6 +167,8 @@ class Target:
                 return why_guessed(name, one)
         if self.undeclared and any(isinstance(one, Unknown | Absent) for one in meanings):
             return why_guessed(name, unknown[0] if unknown else Unknown())
+        if any(plausible.is_mixed_in(name, own, meanings) for own in self.declarations):
+            return "an extension may give the receiver this member"
         is_inherited = any(isinstance(one, Absent) for one in meanings)
         for lead in meanings:
             for own in self.declarations:

@@ -26,6 +26,7 @@ from citepack.index.symbols.values import (
     Library,
     Meaning,
     Meanings,
+    Module,
     Object,
     TypeVariable,
     Unknown,
@@ -76,7 +77,7 @@ class Types:
                     return (structs.replace(owner, is_self=True) if is_ours else owner,)
                 if scope.opens.rebinds_self:
                     break
-        return UNKNOWN
+        return (Module((use.file.path,)),) if use.table.files_are_types else UNKNOWN
 
     def owner_of(self, member: Declaration) -> Value:
         """The type that a member belongs to."""
@@ -152,8 +153,9 @@ class Types:
         if (scope, name) not in self._members:
             found = [one for one in declared_in(scope, name) if one.kind != "type_parameter"]
             self._members[scope, name] = found
-            if not found and scope.table.has_open_types:
-                self._members[scope, name] = list(self._added_members(scope, name))
+            if scope.table.has_open_types and (not found or scope.table.is_mixed_in):
+                added = (one for one in self._added_members(scope, name) if one not in found)
+                self._members[scope, name] = [*found, *added]
         return self._members[scope, name]
 
     def _added_members(self, scope: Syntax, name: str) -> Iterator[Declaration]:

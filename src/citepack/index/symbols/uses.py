@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from citepack.index.languages.registry import family_of
 from citepack.index.symbols import roles
+from citepack.index.symbols.addresses import reader_for
 from citepack.index.symbols.declarations import declaration_of
 from citepack.index.symbols.definitions import Definitions
 from citepack.index.symbols.fallback import Fallback
@@ -49,15 +50,18 @@ class Uses:
         text = self._sources.text(path)
         lines = text.split("\n")
         file = self._resolver.files.parsed(path)
+        reader = reader_for(self._resolver.files, path)
         plain: PlainCode | None = None
         fallbacks: dict[tuple[str, Node], Fallback] = {}
-        for found in occurrences(text, _NAME):
+        for found in occurrences(text, reader.words if reader else _NAME):
             if found.line > last:
                 break
             if found.line < first:
                 continue
             node = file.at(found.byte, found.byte + 1) if file else None
-            if node and node.is_name:
+            if reader:
+                meant = reader.meant_by(found)
+            elif node and node.is_name:
                 meant = self._resolved(node) if not only_calls or self._may_call_ours(node) else []
             elif node and (node.is_text or (node.is_token and node.table.names)):
                 continue

@@ -147,6 +147,13 @@ class ModuleNames:
                 return meant + dot + rest
         return "" if first.startswith("_") else first + dot + rest
 
+    def renamed(self, module: str) -> Iterator[tuple[str, str]]:
+        """A module's short name, with each other one that `as:` gives it."""
+        own = module.rpartition(".")[2]
+        for short, meanings in self._aliases.items():
+            if short != own and any(meant == module for _, _, meant in meanings):
+                yield own, short
+
     def _aliases_made_by(self, call: Node) -> Iterator[tuple[int, str, str]]:
         source, called = self._source, macro(self._source, call)
         for first in arguments(call)[:1]:
@@ -173,7 +180,11 @@ def _dependencies(source: ParsedSource, _definitions: list[Definition]) -> Itera
                 source.budget.check()
                 seen.add(match[0])
                 lines.setdefault(names.of(node), first_line(node))
-    return (Import(module, (), line) for module, line in lines.items() if module)
+    return (
+        Import(module, tuple(names.renamed(module)), line)
+        for module, line in lines.items()
+        if module
+    )
 
 
 def _modules(source: ParsedSource) -> str:

@@ -1,5 +1,6 @@
 """Tree-sitter rules for definitions and imports in Haskell."""
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -47,13 +48,30 @@ def _instance(source: ParsedSource, node: Node) -> NamedRange:
     return NamedRange(f"instance {head}", "class", line, line, defines=False)
 
 
-def _imports(source: ParsedSource, _definitions: list[Definition]) -> Iterator[Import]:
-    imports = child_of_type(source.root, "imports")
+def _imports(source: ParsedSource, definitions: list[Definition]) -> Iterator[Import]:
+    """The names that the module passes on come in an import of their own, of kind `export`."""
+    imports, header = child_of_type(source.root, "imports"), child_of_type(source.root, "header")
+    exports = header and header.child_by_field_name("exports")
+    entries = [one for one in exports.named_children if not one.is_extra] if exports else []
+    whole = {source.field(one, "module") for one in entries if one.type == "module_export"}
+    listed = {word for one in entries for word in re.findall(r"\w[\w'.]*", source.text(one))}
+    foreign = listed - {one.name.rpartition(".")[2] for one in definitions} - whole - {"module"}
     for node in imports.named_children if imports else ():
         if module := source.field(node, "module"):
-            qualifier = source.field(node, "alias") or module
-            names = [("", qualifier), *_unqualified(source, node)]
-            yield Import(module, tuple(dict.fromkeys(names)), first_line(node))
+            qualifier, line = source.field(node, "alias") or module, first_line(node)
+            names = list(dict.fromkeys(_unqualified(source, node)))
+            passed = [
+                pair
+                for pair in names
+                if qualifier in whole or pair[0] in foreign or (pair == _EVERYTHING and foreign)
+            ]
+            qualified = (word.rpartition(".") for word in sorted(foreign))
+            passed += [(name, name) for before, _, name in qualified if before == qualifier]
+            # The grammar takes a qualifier's dot for a part of it.
+            kept = [("", f"{qualifier}."), *(pair for pair in names if pair not in passed)]
+            yield Import(module, tuple(kept), line)
+            if passed:
+                yield Import(module, tuple(passed), line, "export")
 
 
 def _unqualified(source: ParsedSource, node: Node) -> Iterator[tuple[str, str]]:
