@@ -12,10 +12,9 @@ def test_a_lua_module_is_the_table_that_it_returns(repo):
         """,
         "lua/shop/order.lua": "local M = {}\nM.total = function() end  @@ no\nreturn M",
         "main.lua": """
-            local cart, order = require("shop.cart"), nil
             local Cart = require("shop.cart")
             local Order = require("shop.order")
-            local sum = require("shop.cart").total  @@ value
+            local sum = require("shop.cart").total  @@ import value
             Cart.total(Order.total(), sum())  @@ call no call
             require("shop.cart").total()  @@ call
             local function f(x, total) return x.total(total) end  @@ no call? no

@@ -138,7 +138,7 @@ def declaration_naming(scope: Syntax) -> Declaration | None:
 def _belongs(declaration: Declaration, scope: Syntax) -> bool:
     """A parameter that is also a field belongs to both scopes."""
     is_own_parameter = declaration.kind == "parameter" and declaration.node.scope is scope
-    return declaration.scope is scope or is_own_parameter
+    return declaration.scope is scope or (is_own_parameter and not declaration.node.opens)
 
 
 def _find_declaration(name: Syntax) -> Declaration | None:

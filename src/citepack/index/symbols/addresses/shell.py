@@ -64,7 +64,7 @@ class Names(Reader):
 
     def _read_by(self, path: str) -> set[str]:
         """The scripts that one reads in, directly or not."""
-        found, pending = set(), [path]
+        found, pending = set[str](), [path]
         while pending:
             edges = self.sources.imports(pending.pop()).edges
             pending += (new := {edge.target for edge in edges} - found)
