@@ -348,3 +348,29 @@ def test_the_reason_says_that_the_lines_are_commented_out(repo):
 def test_a_secret_in_a_scope_is_not_stored(repo):
     fact = add_fact(repo.write({"a.yml": f"- id: {CLOUD_KEY}\n  n: 1\n"}), "So.", "a.yml:2")
     assert CLOUD_KEY not in (repo.root / f".citepack/facts/{fact.id}.json").read_text()
+
+
+@pytest.mark.parametrize(
+    ("path", "function"),
+    [
+        ("a.swift", "func NAME() {\n  BODY\n}"),
+        ("a.sh", "NAME() {\n  BODY\n}"),
+        ("a.lua", "function NAME()\n  BODY\nend"),
+        ("a.ex", "def NAME do\n  BODY\nend"),
+        ("a.sql", "CREATE VIEW NAME AS\n  BODY;"),
+    ],
+)
+def test_a_citation_from_before_a_language_had_definitions_keeps_its_scope(path, function):
+    def version(*functions):
+        texts = (function.replace("NAME", name).replace("BODY", body) for name, body in functions)
+        return SourceVersion(path, "\n".join(texts).split("\n"))
+
+    old = version(("read", "wait=1"), ("write", "wait=2"))
+    old.definitions = []
+    anchor = anchor_in(old, 2, 2, "")
+    below_another = version(("open", "a=0"), ("read", "wait=1"), ("write", "wait=2"))
+    swapped = version(("read", "wait=2"), ("write", "wait=1"))
+    assert [find_in(anchor, one).freshness for one in (below_another, swapped)] == [
+        "fresh",
+        "stale",
+    ]
