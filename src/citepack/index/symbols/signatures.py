@@ -37,7 +37,7 @@ def results_of(function: Syntax) -> list[Syntax]:
     return [
         node
         for node in (function.select(rule.returns) if isinstance(rule, Function) else ())
-        for _ in (node.parent is not function and node.select("../name")) or [node]
+        for _ in (node.parent is not function and node.select("../type/../name")) or [node]
     ]
 
 
