@@ -2,8 +2,8 @@
 
 import re
 from functools import cached_property
+from posixpath import dirname
 
-from citepack.index.graph.imports.tree import folder_of
 from citepack.index.languages.grammars.terraform import address, heading
 from citepack.index.symbols.addresses.reader import Reader
 from citepack.index.symbols.model import MENTION, Node, Verdict
@@ -63,7 +63,7 @@ class Names(Reader):
         return Verdict("value", f"`{names[0]}` may hold its module") if is_possible else "ruled out"
 
     def _is_beside(self, target: Node) -> bool:
-        return folder_of(self.path) == folder_of(target.path)
+        return dirname(self.path) == dirname(target.path)
 
     def _calls_of(self, target: Node) -> set[str]:
         """The names under which this folder calls the target's module."""
@@ -71,7 +71,7 @@ class Names(Reader):
             self._calls[target.path] = {
                 label
                 for path in self.sources.importers(target.path)
-                if folder_of(path) == folder_of(self.path)
+                if dirname(path) == dirname(self.path)
                 for edge in self.sources.imports(path).edges
                 if edge.target == target.path
                 for _, label in edge.names
