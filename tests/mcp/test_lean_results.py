@@ -5,7 +5,7 @@ import msgspec
 from citepack import Workspace
 from citepack.mcp.paging import as_json
 from citepack.mcp.replies import Replies
-from citepack.operations.assistant.agent_tools import lean_impact, lean_pack, lean_refs
+from citepack.operations.assistant.agent_tools import TOOLSET, lean_impact, lean_pack, lean_refs
 from citepack.operations.evidence.refs_text import refs_text
 
 
@@ -48,3 +48,22 @@ def test_a_much_used_name_fits_one_reply_and_all_of_it_is_paged(shop):
     assert "pages" not in usual.structured_content and "Not listed" in usual.content[0].text
     whole = Replies().result(workspace.refs("basket_total", limit=0), refs_text, lean_refs)
     assert whole.structured_content["pages"] > 1 and "Not listed" not in whole.content[0].text
+
+
+def test_a_first_impact_fits_one_reply_and_says_what_it_left_out(repo):
+    user = "from tax import rate\nrate()\n"
+    folder = "some/rather/long/path/to/the"
+    users = {f"{folder}/{kind}_{n}.py": user for kind in ("module", "test") for n in range(150)}
+    images = {f"{folder}/{n}.png": b"\0" for n in range(500)}
+    project = repo.write({"tax.py": "def rate(): ...\n", **users, **images}).project()
+    (tool,) = [one for one in TOOLSET.tools if one.name == "impact"]
+
+    def reply(**arguments):
+        result = tool.call(project, tool.read({"paths": ["tax.py"], **arguments}))
+        return Replies().result(result, lean=tool.lean).structured_content
+
+    first = reply()
+    assert "pages" not in first and len(first["affected"]) == 20
+    assert first["totals"] == {"module": 150, "page": 0, "test": 150}
+    assert "140 of the modules, 140 of the tests" in first["notes"][0]
+    assert reply(limit=0)["pages"] > 1

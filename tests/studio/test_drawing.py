@@ -5,6 +5,7 @@ from html import unescape
 from itertools import combinations
 
 import pytest
+from msgspec import structs
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -95,6 +96,38 @@ def test_a_large_project_is_folded_with_no_file_lost_and_no_box_on_another(repo)
     assert all(0 <= place.left <= WIDTH - layout.node_width for place in layout.places.values())
     for a, b in combinations(layout.places.values(), 2):
         assert abs(a.left - b.left) > layout.node_width or abs(a.top - b.top) > NODE_HEIGHT
+
+
+CROWD = {
+    "lib/deep/tax.py": "def rate(): ...\n",
+    **{f"lib/u{n}.py": f"from lib.deep.tax import rate\ndef f{n}(): rate()\n" for n in range(40)},
+    **{f"app/a{n}.py": f"from lib.u{n} import f{n}\nf{n}()\n" for n in range(40)},
+}
+
+
+@pytest.mark.parametrize("folder", [".", "lib", "app"])
+def test_a_changed_file_has_its_own_box_with_its_direct_users_beside_it(repo, folder):
+    found = project_map(repo.write(CROWD).project(), MapRequest(folder, paths=("lib/deep/tax.py",)))
+    places = lay_out(found.areas, found.links).places
+    columns = {}
+    for area in found.areas:
+        columns.setdefault(places[area.name].left, []).append(area)
+    *further, direct, (changed,) = (columns[left] for left in sorted(columns))
+    assert (changed.name, changed.changed) == ("lib/deep/tax.py", 1)
+    assert sorted(area.files for area in direct) == [1] * 10 + [30]
+    assert all(area.name.startswith("app/") for column in further for area in column)
+
+
+@pytest.mark.parametrize(
+    "asked", [MapRequest(), MapRequest("lib"), MapRequest(paths=("lib/deep/tax.py",))]
+)
+def test_every_folded_box_can_be_opened_down_to_its_files(repo, asked):
+    project = repo.write(CROWD).project()
+    for _ in range(10):
+        names = [area.name for area in project_map(project, asked).areas]
+        if folded := [name for name in names if name not in CROWD]:
+            asked = structs.replace(asked, unfolded=(*asked.unfolded, *folded))
+    assert asked.unfolded and names == sorted(CROWD)
 
 
 def test_the_main_package_is_opened_before_the_samples_beside_it(repo):

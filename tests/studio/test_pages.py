@@ -274,6 +274,35 @@ def test_the_map_draws_roles_and_impact(shop, page):
     expect(page.get_by_role("alert")).to_contain_text("nowhere.py is not among")
 
 
+def test_the_map_has_a_file_s_outline_and_a_name_s_uses(shop, page):
+    go(page, "/map").get_by_role("button", name="ledger.py").click()
+    expect(page.locator(".map-chosen")).to_contain_text("def record(provider, minor_units)")
+    button(page, "Uses of record").click()
+    uses = page.locator(".map-uses")
+    expect(uses).to_contain_text("return record(order.provider, -order.minor_units)")
+    page.get_by_label("A name to look up").fill("with_retries")
+    page.keyboard.press("Enter")
+    expect(uses).to_contain_text("PaymentRouter.charge")
+    page.reload()
+    expect(ready(page).locator(".map-uses")).to_contain_text("2 uses")
+    page.get_by_label("A name to look up").fill("nowhere_at_all")
+    button(page, "Show its uses").click()
+    expect(uses.get_by_role("alert")).to_contain_text("nowhere_at_all")
+
+
+def test_a_folded_box_opens_and_guesses_stand_apart(shop, page):
+    user = "from payments.retry import with_retries\nwith_retries(print)\n"
+    shop.folder.write({f"storefront/user{n}.py": user for n in range(14)})
+    shop.folder.write({"storefront/hooks.py": 'HOOK = "payments.retry.with_retries"\n'})
+    go(page, "/map?path=payments/retry.py").get_by_role("button", name="more users").click()
+    button(page, "Unfold").click()
+    expect(page.locator(".node", has_text="user")).to_have_count(14)
+    expect(page.locator(".node.changed")).to_contain_text("retry.py")
+    sure, guesses = page.locator(".map-impact .panel").all()
+    expect(guesses).to_contain_text("named in a string")
+    expect(sure).not_to_contain_text("hooks.py")
+
+
 def test_repository_and_model_text_stays_text(shop, page):
     path, project = f"payments/{HOSTILE}.py", shop.folder.project()
     body = f"{HOSTILE}\n\n![x](/planted.png) [x](javascript:window.planted=1)\n\n```html\n{HOSTILE}"
@@ -306,6 +335,12 @@ def test_repository_and_model_text_stays_text(shop, page):
     check(".dialog .prose")
     go(page, "/map").locator(".node", has_text=HOSTILE).click()
     check(".map-chosen")
+    button(page, "Uses of planted").click()
+    check(".map-uses")
+    go(page, f"/map?name={HOSTILE}")
+    check(".map-uses")
+    go(page, "/map?diff=HEAD")
+    check(".map-impact")
     go(page, f"/review?id={HOSTILE}")
     check(".notice")
     drafts.reject_draft(project, drafts.RejectDraft(draft.id))
@@ -324,7 +359,7 @@ def test_every_page_fits_a_phone_and_keeps_its_theme(shop, page):
     assert is_dark()
     page.get_by_role("button", name="Theme").click()
     expect(page.locator("html")).to_have_attribute("data-theme", "light")
-    for path in ("/", "/review", "/knowledge", "/map"):
+    for path in ("/", "/review", "/knowledge", "/map", "/map?path=payments&name=record"):
         assert go(page, path).evaluate("document.documentElement.scrollWidth") <= 360, path
         assert not is_dark()
 

@@ -17,3 +17,10 @@ function lightUp(event) {
 
 document.addEventListener("pointerover", lightUp);
 document.addEventListener("focusin", lightUp);
+
+// On a narrow screen the map scrolls sideways, and the change is at its far end.
+window.scrollToChange = async () => {
+  await new Promise(requestAnimationFrame);
+  const frame = document.querySelector(".map .node.changed")?.closest(".scrolls");
+  if (frame) frame.scrollLeft = frame.scrollWidth;
+};

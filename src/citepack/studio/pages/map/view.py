@@ -1,4 +1,4 @@
-"""The Map page's controls, and its panels for the chosen area and a change's impact."""
+"""The Map page's controls, and its panel for the chosen area."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,8 +7,8 @@ from msgspec import structs
 from nicegui import ui
 
 from citepack.core.text import pluralize
-from citepack.index.graph.impact import Affected
-from citepack.operations.evidence.impact import Impact
+from citepack.index.graph.file_groups import is_folded
+from citepack.index.languages.registry import family_of
 from citepack.operations.evidence.map import (
     FileGroup,
     GroupLink,
@@ -26,7 +26,7 @@ from citepack.studio.components import (
     field,
     figure,
     folded,
-    listing,
+    notice,
     panel,
     sentence,
     text,
@@ -34,6 +34,8 @@ from citepack.studio.components import (
 from citepack.studio.dialogs import filling
 from citepack.studio.page import Visit
 from citepack.studio.pages.map.drawing import area_name, draw
+from citepack.studio.pages.map.impact_panels import impact_panels
+from citepack.studio.pages.map.symbols import file_outline, uses_of
 
 
 async def build(visit: Visit) -> None:
@@ -45,7 +47,10 @@ async def build(visit: Visit) -> None:
         query.get("diff"),
         query.get("proposal"),
     )
-    await _Map(visit).show(request)
+    page = _Map(visit)
+    await page.show(request)
+    if name := query.get("name"):
+        await page.look_up(name)
 
 
 class _Map:
@@ -58,7 +63,15 @@ class _Map:
             self._path.on("keydown.enter", impact.press)
             button("Uncommitted changes", partial(self.show, MapRequest(diff="HEAD")))
             button("Whole project", partial(self.show, MapRequest()))
+        with box("cluster map-controls"):
+            self._name = field("A name to look up", placeholder="total, or Cart.total")
+            self._name.classes("grows")
+            uses = button("Show its uses", lambda: self.look_up(self._name.value or ""))
+            self._name.on("keydown.enter", uses.press)
         self._body = box("stack")
+        self._chosen = box("stack map-chosen")
+        self._uses = box("stack map-uses")
+        self._below = box("stack map-impact")
 
     async def _show_typed(self) -> None:
         typed = (self._path.value or "").strip()
@@ -66,36 +79,58 @@ class _Map:
 
     async def show(self, request: MapRequest) -> None:
         self._request, self._path.value = request, next(iter(request.paths), "")
+        self._name.value = ""
+        async with filling(self._body):
+            self._keep_address()
+            for about_the_last_map in (self._chosen, self._uses, self._below):
+                async with filling(about_the_last_map):
+                    pass
+            found = await self._visit.run(project_map, request)
+            self._draw(found)
+            if self._request is request:  # or else a later one has been asked for
+                async with filling(self._below):
+                    if found.impact and found.impact.changed:
+                        impact_panels(self._visit, found.impact)
+                    sentence(" ".join(found.notes), "muted small")
+        ui.run_javascript("scrollToChange()")
+
+    async def look_up(self, name: str) -> None:
+        self._name.value = name = name.strip()
+        async with filling(self._uses):
+            self._keep_address()
+            if name:
+                await uses_of(self._visit, name)
+        ui.run_javascript("citepack.reveal('.map-uses')")
+
+    def _keep_address(self) -> None:
+        request = self._request
         kept = {
             "folder": request.folder != "." and request.folder,
             "tests": request.with_tests and "1",
-            "path": self._path.value,
+            "path": next(iter(request.paths), ""),
             "diff": request.diff,
             "proposal": request.proposal,
+            "name": self._name.value,
         }
-        async with filling(self._body):
-            ui.navigate.history.replace(address("/map", **{k: v for k, v in kept.items() if v}))
-            found = await self._visit.run(project_map, request)
-            with panel():
-                self._heading(found)
-                if found.areas:
-                    draw(found, partial(self._choose, found))
-                elif found.impact:
-                    empty_state("done_all", "Nothing has changed", "The work tree is as committed.")
-                else:
-                    empty_state(
-                        "account_tree", "No code to draw", "The project has no source files."
-                    )
-            self._chosen = box("stack map-chosen")
-            if found.impact and found.impact.changed:
-                self._impact(found.impact)
-            sentence(" ".join(found.notes), "muted small")
+        ui.navigate.history.replace(address("/map", **{k: v for k, v in kept.items() if v}))
+
+    def _draw(self, found: ProjectMap) -> None:
+        with panel():
+            self._heading(found)
+            if found.impact and found.impact.stopped:
+                notice("The search stopped early, so this is not all that may be affected.", "warn")
+            if found.areas:
+                draw(found, partial(self._choose, found))
+            elif found.impact:
+                empty_state("done_all", "Nothing has changed", "The work tree is as committed.")
+            else:
+                empty_state("account_tree", "No code to draw", "The project has no source files.")
 
     def _heading(self, found: ProjectMap) -> None:
         def within(folder: str) -> None:
-            action = partial(self.show, structs.replace(self._request, folder=folder or "."))
+            request = structs.replace(self._request, folder=folder or ".", unfolded=())
             name = folder.rpartition("/")[2] or self._visit.project.root.name
-            button(name, action, kind="quiet").classes("crumb")
+            button(name, partial(self.show, request), kind="quiet").classes("crumb")
 
         with box("spread"):
             with box("cluster crumbs", tag="nav", aria_label="Folders"):
@@ -123,16 +158,23 @@ class _Map:
                     self._neighbours("Depends on", needs)
                     users = [(k.source, k) for k in found.links if k.target == area.name]
                     self._neighbours("Used by", users)
+            deleted = found.impact.deleted if found.impact else []
+            if not is_folded(area.name) and area.name not in deleted:
+                look_up = self.look_up if family_of(area.name) else None
+                await file_outline(self._visit, area.name, look_up)
         ui.run_javascript("citepack.reveal('.map-chosen')")
 
     def _actions(self, area: FileGroup, opened: str) -> None:
-        folder = area.name.removesuffix("*")
-        if folder.endswith("/") and folder != opened:
-            inside = structs.replace(self._request, folder=folder)
-            button("Open the folder", partial(self.show, inside))
-        elif not area.name.endswith("*"):
+        request, folder = self._request, area.name.removesuffix("*")
+        if is_folded(area.name):
+            unfolded = structs.replace(request, unfolded=(*request.unfolded, area.name))
+            button("Unfold", partial(self.show, unfolded))
+        else:
             source_link(self._visit, area.name, label="Open the source")
-        if not area.name.endswith("*"):
+        if folder.endswith("/") and folder != opened:
+            inside = structs.replace(request, folder=folder, unfolded=())
+            button("Open the folder", partial(self.show, inside))
+        if area.name.endswith("/") or not is_folded(area.name):
             button("What depends on this", partial(self.show, MapRequest(paths=(area.name,))))
 
     def _neighbours(self, title: str, links: Sequence[tuple[str, GroupLink]]) -> None:
@@ -146,29 +188,3 @@ class _Map:
                         text(f"and {link.count - 1:,} more" if link.count > 1 else "", "muted")
             if not links:
                 text("Nothing on this map.", "muted")
-
-    def _impact(self, impact: Impact) -> None:
-        with panel("May be affected", "Each with the lines that tie it to the change.", flush=True):
-            with box("figures item"):
-                figure(f"{len(impact.changed):,}", "changed", "warn")
-                for kind in ("module", "page", "test"):
-                    count = sum(one.kind == kind for one in impact.affected)
-                    figure(f"{count:,}", kind if count == 1 else f"{kind}s")
-            listing(impact.affected, self._affected)
-            if impact.unresolved:
-                title = f"{pluralize(len(impact.unresolved), 'import')} that we couldn't follow"
-                with box("item"), folded(title):
-                    listing(
-                        impact.unresolved,
-                        lambda one: text(f"{one.path}:{one.line}  {one.module}", "mono"),
-                    )
-
-    def _affected(self, one: Affected) -> None:
-        with box("item cluster chain"):
-            badge(one.kind)
-            for step in one.via:
-                source_link(self._visit, step.path, step.line)
-                text("→", "muted")
-            text(one.via[-1].target, "mono muted")
-            if one.confidence == "guessed":
-                badge("guessed", "warn")
