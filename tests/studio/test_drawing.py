@@ -5,9 +5,9 @@ from html import unescape
 from itertools import combinations
 
 import pytest
-from msgspec import structs
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec import structs
 
 from citepack.core.errors import InputError
 from citepack.core.text import printable

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from citepack.index.graph.sources import GraphSources
 from citepack.index.languages.registry import family_of
 from citepack.index.symbols.search import OCCURRENCE_WORK
+from citepack.index.symbols.words import word_pattern
 
 _SEARCH_WORK = 2_000
 _REREADING = 50
@@ -65,7 +66,7 @@ class SearchBudget:
 
     def _charge(self, path: str, name: str) -> None:
         text = self._sources.text(path)
-        count = text.count(name) if family_of(path) else 0
+        count = len(word_pattern(name).findall(text)) if family_of(path) else 0
         self._spent += len(text) // _REREADING + OCCURRENCE_WORK * count
         if count:
             self.charge_for_parsing(path)

@@ -10,7 +10,17 @@ from citepack.index.symbols.model import Node
 from citepack.operations.evidence.outline import OutlineRequest, outline
 from citepack.operations.evidence.refs import RefsRequest, RefsResult, Use, refs
 from citepack.studio.code import source_link
-from citepack.studio.components import badge, box, button, listing, notice, panel, sentence, shown, text
+from citepack.studio.components import (
+    badge,
+    box,
+    button,
+    listing,
+    notice,
+    panel,
+    sentence,
+    shown,
+    text,
+)
 from citepack.studio.page import Visit
 
 _MAX_INDENT = 4

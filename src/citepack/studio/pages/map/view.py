@@ -24,8 +24,6 @@ from citepack.studio.components import (
     button,
     empty_state,
     field,
-    figure,
-    folded,
     notice,
     panel,
     sentence,
