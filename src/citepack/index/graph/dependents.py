@@ -89,6 +89,16 @@ class Dependents:
         self._importers = Importers(graph.sources, gone)
         self._gone = set(gone)
         self._budget = budget
+        self._settled: set[str] = set()
+
+    def settle(self, path: str) -> None:
+        """Search a file no more, if it is listed already and nothing can depend on it."""
+        if self._is_dead_end(path):
+            self._settled.add(path)
+
+    def _is_dead_end(self, path: str) -> bool:
+        needs_import = family_of(path) in ("python", "javascript")
+        return needs_import and is_named_as_test(path) and not self._sources.importers(path)
 
     def of(self, subject: Subject, *, direct: bool) -> Iterator[Dependent]:
         """Yield a subject's dependents. `direct` says that it is in a changed file."""
@@ -137,11 +147,12 @@ class Dependents:
             uses = self._uses(node, with_configuration=direct)
             for one in uses:
                 yield from self._use(subject, one, direct)
-            if not any(one.confidence == "resolved" and _is_use(one) for one in uses):
+            sure = (one for one in uses if one.confidence == "resolved" and _is_use(one))
+            if all(sources.is_test(one.path) and one.path != node.path for one in sure):
                 yield Dependent(None, tuple(self._holding_unused(node)))
 
     def _holding_unused(self, node: Node) -> Iterator[Subject]:
-        """Yield what a definition with no known use may be reached through."""
+        """Yield what a definition with no known use, tests aside, may be reached through."""
         owners = self._owners(node)
         yield from (Subject(one, "contents") for one in owners if one.kind == "constant")
         if node.kind == "method":
@@ -158,9 +169,7 @@ class Dependents:
         if not self._sources.is_test(node.path):
             return True
         is_test_case = node.kind in _CALLABLE and _RUN_BY_TEST_RUNNER.match(node.name)
-        needs_import = family_of(node.path) in ("python", "javascript")
-        is_private = needs_import and is_named_as_test(node.path)
-        return not is_test_case and not (is_private and not self._sources.importers(node.path))
+        return not is_test_case and not self._is_dead_end(node.path)
 
     def _implied_by(self, node: Node) -> Iterator[Subject]:
         """Yield what is reached along with a definition, though it doesn't use its name."""
@@ -187,7 +196,7 @@ class Dependents:
 
         def is_relevant(path: str) -> bool:
             is_configuration = path in files and files[path].kind == "config"
-            return (
+            return path not in self._settled and (
                 family_of(path) == family
                 or (family == "javascript" and path.endswith((".html", ".htm")))
                 or (with_configuration and is_configuration)
@@ -380,6 +389,8 @@ class Dependents:
 
     def _holders(self, path: str, line: int, *, is_type: bool = False) -> tuple[Subject, ...]:
         """Find what is affected when this line is."""
+        if self._is_dead_end(path):
+            return ()
         holder = self._sources.enclosing(path, line)
         if holder.kind not in _CALLABLE:  # it may be a field, which takes a parse to find
             holder = self._symbols.holder(path, line)
@@ -476,7 +487,8 @@ def _passes_on(importer: str, edge: ImportEdge) -> bool:
 
 
 def _runs_at_load(node: Node) -> bool:
-    return node.path.endswith(".go") and node.symbol == "init"
+    """Whether a function is run by importing its file, or something from it."""
+    return (family_of(node.path), node.symbol) in (("go", "init"), ("python", "__getattr__"))
 
 
 def _runs_with_its_class(node: Node) -> bool:

@@ -183,6 +183,8 @@ class _Search:
                 known = self._best.get(step.path)
                 if known is None or _rank(chain) < _rank(known):
                     self._best[step.path] = chain
+                    if step.confidence == "resolved" and step.relation != "imports":
+                        self._dependents.settle(step.path)
             if step is None or step.confidence == "resolved":
                 self._queue(one.onward, chain)
 

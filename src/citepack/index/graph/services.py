@@ -78,6 +78,7 @@ class Services:
     def __init__(self, sources: GraphSources) -> None:
         self._sources = sources
         self._routes: dict[str, list[RouteString]] = {}
+        self._alike: dict[str, list[RouteString]] = {}
         self._edges: dict[str, list[Edge]] = {}
         self._used: dict[str, dict[str, tuple[str, ContractName]]] = {}
         self._served: dict[str, list[tuple[str, RouteString]]] = {}
@@ -99,9 +100,13 @@ class Services:
             names = [name for word in defined for _, name in self._names.get(word, [])]
         words.update(spelling for name in names for spelling in name.spellings)
         users = sorted({user for word in words for user in self._code_mentioning(word)})
-        return [
-            edge for user in users for edge in self.edges_from(user) if edge.target.path == path
-        ]
+        served = [one for one in routes if one.served]
+        edges = (
+            edge
+            for user in users
+            for edge in (*self._route_edges(user, served), *self._contract_edges(user))
+        )
+        return list(dict.fromkeys(edge for edge in edges if edge.target.path == path))
 
     def _code_mentioning(self, word: str) -> list[str]:
         paths = [path for path in self._sources.mentioning(word) if family_of(path)]
@@ -109,10 +114,14 @@ class Services:
 
     def _routes_in(self, path: str) -> list[RouteString]:
         if path not in self._routes:
-            text = self._sources.text(path) if family_of(path) else ""
-            # Most files hold nothing like a route, and needn't be parsed.
-            self._routes[path] = routes_in(text) and routes_in(self._code(path))
+            self._routes[path] = self._like_routes(path) and routes_in(self._code(path))
         return self._routes[path]
+
+    def _like_routes(self, path: str) -> list[RouteString]:
+        """Find routes in comments too. That takes no parse, and rules out most files."""
+        if path not in self._alike:
+            self._alike[path] = routes_in(self._sources.text(path)) if family_of(path) else []
+        return self._alike[path]
 
     def _code(self, path: str) -> str:
         from citepack.index.languages.comments import blank_comments  # loads tree-sitter
@@ -131,11 +140,18 @@ class Services:
             ]
         return self._served[word]
 
-    def _route_edges(self, path: str) -> Iterator[Edge]:
+    def _route_edges(self, path: str, among: list[RouteString] | None = None) -> Iterator[Edge]:
+        """Yield the edges of a file's requests, or of those that one of some routes answers."""
+
+        def is_wanted(request: RouteString) -> bool:
+            return among is None or any(one.answers(request) for one in among)
+
+        if not any(is_wanted(one) for one in self._like_routes(path) if not one.served):
+            return
         routes = self._routes_in(path)
         if self._sources.is_test(path) and any(one.served for one in routes):
             return  # it makes its requests of a server of its own
-        for request in routes:
+        for request in filter(is_wanted, routes):
             words = [] if request.served else re.findall(r"\w{3,}", " ".join(request.segments))
             offered = [one for word in dict.fromkeys(words) for one in self._served_with(word)]
             servers = _answering(offered, request)
