@@ -115,7 +115,7 @@ def test_a_changed_file_has_its_own_box_with_its_direct_users_beside_it(repo, fo
     *further, direct, (changed,) = (columns[left] for left in sorted(columns))
     assert (changed.name, changed.changed) == ("lib/deep/tax.py", 1)
     assert sorted(area.files for area in direct) == [1] * 10 + [30]
-    assert all(area.name.startswith("app/") for column in further for area in column)
+    assert sum(area.files for column in further for area in column) == 40
 
 
 @pytest.mark.parametrize(

@@ -177,6 +177,29 @@ def test_a_go_interface_that_a_distant_type_merely_fits(repo):
     assert (sure(result), [one.path for one in result.guesses]) == (["a/stop.go"], ["b/stop.go"])
 
 
+def test_a_method_that_only_a_library_calls(repo):
+    files = {
+        "Task.java": "class Task implements Runnable {\n  @Override\n  public void run() { f(1); }\n}\n",
+        "Pool.java": "class Pool {\n  void go() { new Thread(new Task()).start(); }\n}\n",
+        "Idle.java": "class Idle {\n  void take(Task task) {}\n}\n",
+    }
+    assert sure(after(repo, files, "Task.java", "1", "2")) == ["Pool.java"]
+
+
+def test_a_script_reaches_the_page_that_loads_it(repo):
+    files = {
+        "app.js": "function go() { return 1; }\n",
+        "a.html": '<script src="app.js"></script>\n',
+    }
+    result = after(repo, files, "app.js", "1", "2")
+    assert [(one.path, one.kind) for one in result.resolved] == [("a.html", "page")]
+
+
+def test_a_header_reaches_what_includes_it(repo):
+    repo.write({"a.h": "int f(void);\n", "b.c": '#include "a.h"\nint g(void) { return f(); }\n'})
+    assert sure(impact(repo.project(), ImpactRequest(["a.h"]))) == ["b.c"]
+
+
 def test_a_search_that_stops_says_where_and_can_be_made_to_go_on(repo, monkeypatch):
     files = {f"m{n}.py": f"import m{n - 1}\ndef f{n}(): m{n - 1}.f{n - 1}()\n" for n in range(1, 9)}
     monkeypatch.setattr(operation, "MAX_WORK", 10_000)

@@ -30,6 +30,10 @@ _SPECIAL_METHODS = {
     "swift": "init|deinit|subscript",
     "c": r"~\w+|operator\W.*",
 }
+_GO_CALLBACKS = frozenset(
+    "Error Len Less MarshalJSON Read ServeHTTP String Swap UnmarshalJSON Unwrap Write".split()
+)
+_OVERRIDE = re.compile(r"(?m)^\s*(?:@[Oo]verride\b|(?:\w+ )*override )")
 _RUN_BY_TEST_RUNNER = re.compile(r"(?i)test|set_?up|tear_?down|benchmark")
 _EXPORTS_ITSELF = re.compile(r"export (?:default|=)|module\.exports\b|return\b")
 _ONLY_NAMES_A_TYPE = re.compile(r"(?:->|\w: |isinstance\(|issubclass\(|except )[^=]*$")
@@ -147,15 +151,25 @@ class Dependents:
             uses = self._uses(node, with_configuration=direct)
             for one in uses:
                 yield from self._use(subject, one, direct)
-            sure = (one for one in uses if one.confidence == "resolved" and _is_use(one))
-            if all(sources.is_test(one.path) and one.path != node.path for one in sure):
+            users = {one.path for one in uses if one.confidence == "resolved" and _is_use(one)}
+            # That a test calls a changed method doesn't say how the product gets there.
+            if not users or (
+                direct and node.path not in users and all(map(sources.is_test, users))
+            ):
                 yield Dependent(None, tuple(self._holding_unused(node)))
 
     def _holding_unused(self, node: Node) -> Iterator[Subject]:
-        """Yield what a definition with no known use, tests aside, may be reached through."""
+        """Yield what a definition with no known use may be reached through."""
         owners = self._owners(node)
         yield from (Subject(one, "contents") for one in owners if one.kind == "constant")
-        if node.kind == "method":
+        is_go = node.path.endswith(".go")
+        head = self._sources.lines(node.path, self._sources.extent(node)[0], node.line)
+        if node.kind == "method" and (
+            node.name in _GO_CALLBACKS if is_go else _OVERRIDE.search(head)
+        ):
+            # A library calls it on the objects that it is handed. Go makes those by naming a type.
+            yield from (Subject(one, "behaviour" if is_go else "instances") for one in owners)
+        elif node.kind == "method":
             yield Subject(node, "members")
         is_loose = family_of(node.path) == "javascript" and all(o.kind != "class" for o in owners)
         if is_loose and _EXPORTS_ITSELF.match(self._statement_head(node.path, node.line)):
