@@ -179,7 +179,7 @@ def test_a_go_interface_that_a_distant_type_merely_fits(repo):
 
 def test_a_method_that_only_a_library_calls(repo):
     files = {
-        "Task.java": "class Task implements Runnable {\n  @Override\n  public void run() { f(1); }\n}\n",
+        "Task.java": "class Task extends Thread {\n @Override\n void run() { f(1); }\n}\n",
         "Pool.java": "class Pool {\n  void go() { new Thread(new Task()).start(); }\n}\n",
         "Idle.java": "class Idle {\n  void take(Task task) {}\n}\n",
     }

@@ -21,6 +21,8 @@ document.addEventListener("focusin", lightUp);
 // On a narrow screen the map scrolls sideways, and the change is at its far end.
 window.scrollToChange = async () => {
   await new Promise(requestAnimationFrame);
-  const frame = document.querySelector(".map .node.changed")?.closest(".scrolls");
-  if (frame) frame.scrollLeft = frame.scrollWidth;
+  const node = document.querySelector(".map .node.changed");
+  if (!node) return;
+  const frame = node.closest(".scrolls");
+  frame.scrollLeft += node.getBoundingClientRect().right - frame.getBoundingClientRect().right + 4;
 };

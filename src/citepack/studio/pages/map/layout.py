@@ -5,6 +5,7 @@ from statistics import fmean
 
 from msgspec import Struct
 
+from citepack.index.graph.file_groups import MORE_USERS
 from citepack.operations.evidence.map import FileGroup, GroupLink
 
 WIDTH = 1000
@@ -80,7 +81,7 @@ def lay_out(areas: Sequence[FileGroup], links: Sequence[GroupLink]) -> MapLayout
     count = max(columns.values()) + 1
     room = WIDTH - 2 * _MARGIN
     width = min(_WIDEST_NODE, (room - _LEAST_GAP * (count - 1)) / count)
-    stride = min((room - width) / max(count - 1, 1), 2 * width)
+    stride = min((room - width) / max(count - 1, 1), 1.4 * width)
     margin = (WIDTH - width - stride * (count - 1)) / 2
     owners = sorted(
         dict.fromkeys(area.owners[0] for area in areas), key=lambda role: -_depth(role, areas)
@@ -97,7 +98,7 @@ def lay_out(areas: Sequence[FileGroup], links: Sequence[GroupLink]) -> MapLayout
         for column, names in enumerate(stacks):
             first = top + head + (rows - len(names)) * _ROW / 2
             for row, name in enumerate(
-                sorted(names, key=lambda n: _neighbour_height(n, links, places))
+                sorted(names, key=lambda n: (n == MORE_USERS, _neighbour_height(n, links, places)))
             ):
                 places[name] = Position(margin + column * stride, first + row * _ROW)
         lanes.append(Lane(owner, top, head + rows * _ROW + 2))
@@ -106,7 +107,10 @@ def lay_out(areas: Sequence[FileGroup], links: Sequence[GroupLink]) -> MapLayout
 
 
 def main_links(links: Sequence[GroupLink], areas: Sequence[FileGroup]) -> set[GroupLink]:
-    """Choose links to draw: all of a few, else the heaviest for each area and pair of roles."""
+    """Choose links to draw: all of a few, else the heaviest for each area and pair of roles.
+
+    A link to a changed file is always drawn.
+    """
     if len(links) <= _FEW_LINKS:
         return set(links)
     owner = {area.name: area.owners[0] for area in areas}
@@ -116,7 +120,8 @@ def main_links(links: Sequence[GroupLink], areas: Sequence[FileGroup]) -> set[Gr
         links, key=lambda link: (link.count, -abs(layer[link.source] - layer[link.target]))
     ):
         heaviest[link.source] = heaviest[owner[link.source], owner[link.target]] = link
-    return set(heaviest.values())
+    changed = {area.name for area in areas if area.changed}
+    return {*heaviest.values(), *(link for link in links if link.target in changed)}
 
 
 def _columns(areas: Sequence[FileGroup], links: Sequence[GroupLink]) -> dict[str, int]:

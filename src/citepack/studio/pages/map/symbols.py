@@ -14,6 +14,7 @@ from citepack.studio.components import (
     badge,
     box,
     button,
+    folded,
     listing,
     notice,
     panel,
@@ -51,16 +52,27 @@ async def file_outline(visit: Visit, path: str, look_up: LookUp | None) -> None:
 
 async def uses_of(visit: Visit, name: str) -> None:
     found = await visit.run(refs, RefsRequest(name, limit=0))
-    with panel(f"Uses of {found.name}", _counts(found), flush=True):
+    symbols = {node.symbol or node.path for node in found.definitions}
+    with panel(
+        f"Uses of {symbols.pop() if len(symbols) == 1 else found.name}", _counts(found), flush=True
+    ):
         with box("item stack tight"):
             if not found.definitions:
                 text("It isn't defined in this project. These lines have its name.", "muted")
             listing(found.definitions, lambda node: _definition(visit, node), 5)
             if not found.complete:
                 notice(_gaps(found), "warn")
-        uses = sorted(found.references, key=_group)  # stable, so the files keep their order
-        files = [list(some) for _, some in groupby(uses, lambda one: (_group(one), one.path))]
-        listing(files, partial(_uses_in_file, visit), 10)
+        uses = [one for one in found.references if one.kind != "mention"]
+        _by_file(visit, [one for one in uses if one.confidence == "resolved"])
+        _by_file(visit, [one for one in uses if one.confidence == "guessed"])
+        if found.mentions:
+            with box("item"), folded(pluralize(found.mentions, "mention"), opened=not uses):
+                _by_file(visit, [one for one in found.references if one.kind == "mention"])
+
+
+def _by_file(visit: Visit, uses: list[Use]) -> None:
+    files = [list(some) for _, some in groupby(uses, lambda one: one.path)]
+    listing(files, partial(_uses_in_file, visit), 10)
 
 
 def _definition(visit: Visit, node: Node) -> None:
@@ -81,15 +93,9 @@ def _uses_in_file(visit: Visit, uses: list[Use]) -> None:
     with box("item stack tight"):
         with box("cluster"):
             text(uses[0].path, "mono strong")
-            if uses[0].kind == "mention":
-                badge("mentions")
-            elif uses[0].confidence == "guessed":
+            if uses[0].kind != "mention" and uses[0].confidence == "guessed":
                 badge("guessed", "warn")
         listing(list({one.line: one for one in uses}.values()), line, 8)
-
-
-def _group(one: Use) -> tuple[bool, bool]:
-    return one.kind == "mention", one.confidence == "guessed"
 
 
 def _counts(found: RefsResult) -> str:

@@ -152,9 +152,10 @@ class _Map:
                 with actions:
                     self._actions(area, found.folder)
                 with box("grid"):
-                    needs = [(k.target, k) for k in found.links if k.source == area.name]
+                    names = {one.name: area_name(one) for one in found.areas}
+                    needs = [(names[k.target], k) for k in found.links if k.source == area.name]
                     self._neighbours("Depends on", needs)
-                    users = [(k.source, k) for k in found.links if k.target == area.name]
+                    users = [(names[k.source], k) for k in found.links if k.target == area.name]
                     self._neighbours("Used by", users)
             deleted = found.impact.deleted if found.impact else []
             if not is_folded(area.name) and area.name not in deleted:
@@ -180,7 +181,8 @@ class _Map:
             text(title, "eyebrow")
             for name, link in sorted(links, key=lambda one: -one[1].count):
                 with box("spread"):
-                    text(name, "mono")
+                    if name != link.example.path:
+                        text(name, "mono")
                     with box("cluster muted small"):
                         source_link(self._visit, link.example.path, link.example.line)
                         text(f"and {link.count - 1:,} more" if link.count > 1 else "", "muted")
