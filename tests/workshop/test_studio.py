@@ -153,7 +153,7 @@ def test_impact_and_reuse_of_a_task(world, part):
     press(page, "Trace")
     expect(page.get_by_role("alert")).to_contain_text("not among the project's files")
     choose(page, page, "Or a task's changes", "Raise delivery_fee")
-    expect(panel(page, "Tests to run")).to_contain_text("tests/test_fees.py:1")
+    expect(panel(page, "Tests to run")).to_contain_text("tests/test_fees.py:3")
 
     page = part("recipes")
     choose(page, page, "Finished task", "Raise delivery_fee")

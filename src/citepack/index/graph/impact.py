@@ -17,7 +17,7 @@ from citepack.index.graph.namesakes import Namesakes, name_words
 from citepack.index.graph.search_budget import SearchBudget
 from citepack.index.import_edges import Confidence
 from citepack.index.kinds import is_named_as_test
-from citepack.index.languages.registry import family_of
+from citepack.index.languages.registry import family_of, language_of
 from citepack.index.snapshot import Snapshot
 
 MAX_WORK = 8_000_000
@@ -31,7 +31,7 @@ _UI_PAGE = (
     r"|(?:^|/)(?:routes|views)/(?!.*components/).*\.(?:[jt]sx|vue|svelte)$"
     r"|(?:^|/)app/(?:.*/)?(?:page|layout|route)\.[jt]sx?$|(?:^|/)pages/api/"
     r"|(?:^|/)\+(?:page|layout|server)[^/]*$|[a-z](?:Page|Screen)\.(?:[jt]sx|vue|svelte)$"
-    r"|\.page\.[jt]sx?$|\.html?$"
+    r"|\.page\.[jt]sx?$"
 )
 _MAX_NAMES = 20
 _FILE_ASPECTS = ("whole", "fields", "top_level", "loading")
@@ -230,7 +230,9 @@ class _Search:
     def _kind(self, path: str) -> Kind:
         if self._sources.is_test(path):
             return "test"
-        is_document = self._sources.files[path].kind == "docs"
+        language = language_of(path)
+        is_markup = language is not None and language.family == "html"
+        is_document = is_markup or self._sources.files[path].kind == "docs"
         return "page" if is_document or re.search(_UI_PAGE, path) else "module"
 
 

@@ -9,7 +9,8 @@ from citepack.index.languages.registry import family_of
 from citepack.index.symbols.words import PlainCode, occurrences, word_pattern
 
 _IMPORT_PACKAGES = ("go", "java", "csharp", "scala", "swift")
-_RUN_WHAT_THEY_IMPORT = ("python", "javascript", "html", "css", "")
+_RUN_WHAT_THEY_IMPORT = ("python", "javascript", "")
+"""The last stands for HTML, CSS and notebooks."""
 
 Importing = tuple[str, ImportEdge]
 
