@@ -180,6 +180,9 @@ class Dependents:
             return False
         if node.symbol == "__all__":  # the names in it are followed themselves
             return False
+        if node.kind == "module":  # one that only groups classes is opened again in many files
+            members = (one for one in self._sources.nodes(node.path) if one.owner == node.symbol)
+            return any(one.kind in _CALLABLE for one in members)
         if not self._sources.is_test(node.path):
             return True
         is_test_case = node.kind in _CALLABLE and _RUN_BY_TEST_RUNNER.match(node.name)
@@ -195,10 +198,11 @@ class Dependents:
         elif "(" in node.symbol and not sources.is_test(node.path):  # as `app.get("/a", ...)`
             yield from self._top_level_statement(node.path, node.line)
         is_test_case = sources.is_test(node.path) and _RUN_BY_TEST_RUNNER.match(node.name)
+        are_options = node.kind == "class" and node.name in ("Meta", "Config")
         for owner in self._owners(node):
             if owner.kind in _CALLABLE:
                 yield Subject(owner, "behaviour")
-            elif _runs_with_its_class(node) or is_test_case or node.kind == "class":
+            elif _runs_with_its_class(node) or is_test_case or are_options:
                 yield Subject(owner, "instances")
         if node.kind in (*_CALLABLE, "class"):
             decorators = sources.lines(node.path, sources.extent(node)[0], node.line - 1)
