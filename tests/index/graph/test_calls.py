@@ -178,20 +178,20 @@ def test_rust_paths_and_pub_use(repo):
             "tests/buy.rs": "use shop::Cart;\nfn buys() { Cart::new(); }\n",
         }
     )
-    assert callees(repo, "Cart::new") == ["src/cart.rs:Cart.check?", "src/tax.rs:rate?"]
-    assert callers(repo, "Cart::new") == ["src/cart.rs:Cart.new?", "tests/buy.rs:buys?"]
+    assert callees(repo, "Cart::new") == ["src/cart.rs:Cart.check", "src/tax.rs:rate"]
+    assert callers(repo, "Cart::new") == ["tests/buy.rs:buys"]
 
 
 def test_a_rust_module_with_a_path_of_its_own(repo):
     main = '#[path = "sys/unix.rs"]\nmod imp;\nfn main() { imp::open(); }\n'
     repo.write({"main.rs": main, "sys/unix.rs": "pub fn open() {}\n"})
-    assert callees(repo, "main") == ["sys/unix.rs:open?"]
+    assert callees(repo, "main") == ["sys/unix.rs:open"]
 
 
-def test_a_kotlin_function_is_guessed_within_its_package(repo):
+def test_a_kotlin_function_is_found_within_its_package(repo):
     app = "package b\nimport a.rate\nfun main() {\n    rate()\n}\n"
     repo.write({"a/Taxes.kt": "package a\nfun rate() = 1\n", "b/App.kt": app})
-    assert callees(repo, "main") == ["a/Taxes.kt:rate?"]
+    assert callees(repo, "main") == ["a/Taxes.kt:rate"]
 
 
 def test_java_packages_static_imports_and_constructors(repo):
@@ -212,9 +212,9 @@ def test_java_packages_static_imports_and_constructors(repo):
     assert callers(repo, "net") == callers(repo, "Tax.Tax") == ["a/Cart.java:Cart.total"]
 
 
-def test_a_language_without_resolved_imports_is_guessed(repo):
+def test_a_c_function_is_found_without_its_header(repo):
     repo.write({"a.c": "int area(void) { return 1; }\n", "b.c": "int main() { area(); }\n"})
-    assert callers(repo, "area") == ["b.c:main?"]
+    assert callers(repo, "area") == ["b.c:main"]
 
 
 def test_a_very_common_name_is_bounded_and_says_so(repo, monkeypatch):

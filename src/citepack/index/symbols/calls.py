@@ -3,7 +3,7 @@
 from itertools import islice
 
 from citepack.index.symbols.declarations import rules_of
-from citepack.index.symbols.library import CALLBACK, LibraryCalls, element_of
+from citepack.index.symbols.library import CALLBACK, LibraryCalls, element_of, is_foreign
 from citepack.index.symbols.overloads import Overloads
 from citepack.index.symbols.roles import callee_name
 from citepack.index.symbols.signatures import (
@@ -79,6 +79,8 @@ class Calls:
             return UNKNOWN
         if rule.is_reference:
             return tuple(one for one in self.callees(call) if isinstance(one, Callable)) or UNKNOWN
+        if rule.otherwise and (kept := self._kept(call, rule)):
+            return kept
         arguments = call.select(rule.arguments or "")
         given = tuple(map(self._evaluator.type, call.select(rule.type_arguments)))
         results: list[Values] = []
@@ -88,6 +90,8 @@ class Calls:
                     results.append((Object(callee.scope, given or callee.arguments),))
                 case Library() if rule.constructs:
                     results.append((Library(callee.name, given or callee.arguments),))
+                case Library() if call.table.guesses_unfound and not all(map(is_foreign, given)):
+                    results.append(UNKNOWN)
                 case Library():
                     results.append(self._library.result(callee, call, arguments))
                 case Unknown():
@@ -97,6 +101,13 @@ class Calls:
                 case _:
                     results.append(UNKNOWN)
         return union(results)
+
+    def _kept(self, call: Syntax, rule: Call) -> Values:
+        """The receiver of a call such as `clone()`, where its type doesn't declare the method."""
+        values = self._evaluator.value(call.first(rule.otherwise))
+        is_ours = all(isinstance(one, Object) for one in values)
+        is_declared = is_ours and any(isinstance(one, Callable) for one in self.callees(call))
+        return instances(values) if is_ours and not is_declared else ()
 
     def as_function(self, value: Value) -> Callable | None:
         """A function, or the one that a named function type or a one-method interface holds."""
@@ -193,6 +204,8 @@ class Calls:
             functions = self.functions_run(callee, call)
             found += [] if functions else [UNKNOWN]
             for function in functions:
+                if isinstance(argument.opens, Function) and argument.opens.is_trailing:
+                    position = max(0, len(parameters_of(function.scope)) - 1)
                 named = (one for one in parameters_of(function.scope) if one.name == keyword)
                 parameter = (
                     next(named, None) if keyword else parameter_for(function.scope, position)

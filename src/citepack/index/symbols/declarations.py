@@ -12,6 +12,7 @@ from citepack.index.symbols.table import (
     DeclarationKind,
     Declares,
     Function,
+    Locals,
     Namespace,
     Pattern,
     Same,
@@ -19,7 +20,6 @@ from citepack.index.symbols.table import (
 )
 
 _MAX_NAME_DEPTH = 3
-"""How far below its declaration a name may stand, patterns aside."""
 _OWN_SCOPE = ("variable", "parameter", "type_parameter")
 TYPES = ("class", "type", "alias", "type_parameter", "module")
 FUNCTIONS = ("function", "constructor")
@@ -28,8 +28,8 @@ FUNCTIONS = ("function", "constructor")
 class Step(Struct, frozen=True):
     """One move from a value to the part of it that a pattern takes."""
 
-    by: Literal["position", "result", "key"]
-    which: int | str
+    by: Literal["position", "result", "key", "type"]
+    which: int | str | Syntax | None
 
 
 class Declaration(Struct, frozen=True, eq=False):
@@ -57,11 +57,11 @@ class Declaration(Struct, frozen=True, eq=False):
     @property
     def is_member(self) -> bool:
         in_type = isinstance(self.scope.opens, Type) and self.kind != "type_parameter"
-        return in_type or bool(self.rule.owner)
+        return (in_type and not self.rule.is_local) or bool(self.rule.owner)
 
     @property
     def is_local(self) -> bool:
-        if self.kind == "outer":
+        if self.kind == "outer" or self.rule.is_local:
             return True
         return not (self.is_member or isinstance(self.scope.opens, Namespace))
 
@@ -143,7 +143,7 @@ def _belongs(declaration: Declaration, scope: Syntax) -> bool:
 
 def _find_declaration(name: Syntax) -> Declaration | None:
     part, steps, is_assigned = _through_patterns(name)
-    for node in islice(part.ancestors(), _MAX_NAME_DEPTH):
+    for node in islice(part.ancestors(), name.table.name_depth):
         for rule in rules_of(node):
             names = node.select(rule.name)
             if part not in names:
@@ -168,15 +168,22 @@ def _through_patterns(name: Syntax) -> tuple[Syntax, tuple[Step, ...], bool]:
     steps: list[Step] = []
     for node in name.ancestors():
         pattern: Pattern | None = node.rule_in(node.table.patterns)
-        if pattern is None or part not in (parts := node.select(pattern.parts)):
+        if pattern is None or part not in node.select(pattern.parts):
             break
         if pattern.by == "position" and not is_rest:
-            steps.append(Step("position", parts.index(part)))
+            steps.append(Step("position", _position(part, node)))
         elif pattern.by == "key" and not is_rest:
             steps.append(Step("key", part.text_of(pattern.key)))
+        if pattern.type or pattern.by == "unknown":
+            steps.append(Step("type", node.first(pattern.type)))
         is_assigned = is_assigned or pattern.by == "self"
         part, is_rest = node, pattern.by == "rest"
     return part, tuple(reversed(steps)), is_assigned
+
+
+def _position(part: Syntax, pattern: Syntax) -> int:
+    """Count the commas before a part, since a gap or a `_` may be no node."""
+    return sum(one.type == "," and one.end_byte <= part.start for one in pattern.node.children)
 
 
 def _scope_for(node: Syntax, rule: Declares, hoisted_to: str) -> Syntax | None:
@@ -185,4 +192,10 @@ def _scope_for(node: Syntax, rule: Declares, hoisted_to: str) -> Syntax | None:
     if hoisted_to == "function":
         wide = (one for one in node.scopes() if isinstance(one.opens, Function | Namespace))
         return next(wide, None)
-    return node if node.opens and rule.kind in _OWN_SCOPE else node.scope
+    if hoisted_to == "file":
+        return node.file.root
+    scope = node if node.opens and rule.kind in _OWN_SCOPE else node.scope
+    is_held = rule.is_local or rule.kind == "type_parameter"
+    while scope and isinstance(scope.opens, Locals) and not is_held:
+        scope = scope.scope
+    return scope

@@ -69,7 +69,7 @@ class Definitions:
             if first is not declaration and not declaration.rule.owner:
                 return self.node_of(first)
         name = declaration.name
-        symbol = ".".join([*self._qualifiers(name, declaration.scope), name.text])
+        symbol = ".".join([*self._qualifiers(name, declaration.scope), name.word])
         return Node(declaration.path, name.line, symbol, _kind(declaration))
 
     def _is_import(self, declaration: Declaration) -> bool:
@@ -88,7 +88,7 @@ class Definitions:
             by_name = self._stored[path] = {}
             for node in self._sources.nodes(path):
                 by_name.setdefault(node.name, []).append(node)
-        namesakes = self._stored[path].get(name.text, [])
+        namesakes = self._stored[path].get(name.word, [])
         found = [one for one in namesakes if declaration.node.line <= one.line <= name.line]
         if len(found) > 1:  # they share a line
             found = [one for one in found if bool(one.owner) == declaration.is_member] or found
@@ -121,6 +121,8 @@ class Definitions:
 def _is_definition(declaration: Declaration) -> bool:
     if declaration.kind in ("type_parameter", "outer") or declaration.name.text == "_":
         return not declaration.is_local and declaration.kind == "type_parameter"
+    if declaration.rule.is_local:
+        return False
     scope = declaration.scope
     if isinstance(scope.opens, Type) and scope.opens.is_literal:
         named = declaration_naming(scope)

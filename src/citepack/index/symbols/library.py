@@ -40,6 +40,8 @@ def key_of(container: Value) -> Values:
 
 def item_of(container: Value, table: Table) -> Values:
     """What a loop yields."""
+    if isinstance(container, Library) and container.name in table.entry_maps:
+        return tuple_of(key_of(container), element_of(container))
     is_map = isinstance(container, Library) and container.name in table.maps
     return key_of(container) if is_map else element_of(container)
 
@@ -81,6 +83,9 @@ class LibraryCalls:
             and (gives := table.methods.get(callee.name))
             and (receiver.arguments or not table.is_typed or not receiver.path)
         ):
+            if gives in ("items", "numbered"):
+                items = item_of(receiver, table)
+                return listing(items if gives == "items" else tuple_of(_NUMBER, items))
             return text if gives == "text" else self._from_receiver(gives, receiver, arguments)
         if table.is_typed:
             given = [

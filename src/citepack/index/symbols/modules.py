@@ -11,6 +11,7 @@ from citepack.index.languages.outline import Import
 from citepack.index.languages.registry import family_of
 from citepack.index.symbols.declarations import Declaration, declared_in
 from citepack.index.symbols.files import Files, table_of
+from citepack.index.symbols.links import link
 from citepack.index.symbols.syntax import ParsedFile, Syntax
 from citepack.index.symbols.values import (
     Absent,
@@ -87,10 +88,25 @@ class Modules:
                     is_lost = one in resolved.unresolved
                     binding = Binding(original, one.line, one.kind, one.module, is_lost=is_lost)
                     found[local, original, one.line] = binding
+                self._link(path, one, original, found.get((local, original, one.line)))
         bindings: dict[str, list[Binding]] = {}
         for (local, _, _), binding in found.items():
             bindings.setdefault(local, []).append(binding)
         return bindings
+
+    def _link(self, path: str, written: Import, name: str, binding: Binding | None) -> None:
+        """Tie an import to the files that define its name, where the index has no sure edge."""
+        table = table_of(path)
+        if not (
+            binding and table and (table.has_namespaces or not (binding.edges or binding.is_lost))
+        ):
+            return
+        files, original = link(self._sources, path, written.module, name)
+        if files:
+            binding.original, binding.is_lost = original, False
+            binding.edges = [
+                ImportEdge(one, written.line, (), written.kind, "resolved") for one in files
+            ]
 
     def follow(self, binding: Binding, use: Syntax, original: str | None = None) -> Meanings:
         """What an import stands for; with `original`, what that part of its name does."""
@@ -99,6 +115,8 @@ class Modules:
         if binding.is_lost:
             return _LOST
         if not binding.edges:
+            if parts and use.table.has_namespaces:  # it may be a namespace of ours
+                return (Library(parts[-1], path=f"{binding.module}.{parts[-1]}".strip(".")),)
             if not parts:
                 return (Library(path=binding.module),)
             return (Library(parts[-1]), *self.lookalikes(binding.module, parts[-1], use))
@@ -155,7 +173,8 @@ class Modules:
                         found.append(self.follow(binding, name))
                     elif binding.is_lost and word in binding.module.split("."):
                         found.append(_LOST)
-        if not found and (name.table.visibility == "project" or self.is_script(name.file)):
+        is_open = name.table.visibility == "project" and not name.table.has_namespaces
+        if not found and (is_open or self.is_script(name.file)):
             return (Unknown("by name"),)
         return union(found)
 
@@ -254,7 +273,9 @@ class Modules:
         for path in paths:
             if file := self._files.with_table(path):
                 declarations = declared_in(file.root, name)
-                found += (Declared(one) for one in declarations if _is_offered(one))
+                found += (
+                    Declared(one) for one in declarations if _is_offered(one) and not one.is_local
+                )
             elif any(node.symbol == name for node in self._sources.nodes(path)):
                 found.append(Unknown(f"it comes from {path}"))
         return tuple(found)
@@ -290,7 +311,9 @@ class Modules:
         wanted = Import(owner.path, ((name, name),), use.line)
         edges = self._sources.resolve(path, wanted).edges
         if not edges:
-            return ()
+            binding = Binding(name, use.line, "import")
+            self._link(path, wanted, name, binding)
+            return self.follow(binding, use) if binding.edges else ()
         original = edges[0].names[0][0] if edges[0].names else name
         return self.follow(Binding(original, use.line, "import", edges=edges), use)
 

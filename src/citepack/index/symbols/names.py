@@ -2,7 +2,8 @@
 
 from citepack.index.symbols.declarations import Declaration, declared_in
 from citepack.index.symbols.modules import Binding, Modules
-from citepack.index.symbols.roles import fitting, wanted_by
+from citepack.index.symbols.project_names import ProjectNames
+from citepack.index.symbols.roles import Wanted, fitting, wanted_by
 from citepack.index.symbols.syntax import Syntax
 from citepack.index.symbols.table import Function, Namespace, Type
 from citepack.index.symbols.types import Types
@@ -18,7 +19,8 @@ from citepack.index.symbols.values import (
 
 
 class Names:
-    def __init__(self, modules: Modules, types: Types) -> None:
+    def __init__(self, modules: Modules, types: Types, project: ProjectNames) -> None:
+        self._project = project
         self._modules = modules
         self._types = types
 
@@ -28,12 +30,16 @@ class Names:
         too_late: list[Declaration] = []
         missed: Meanings = ()
         is_deferred = False  # whether the use runs later than the scope that is looked at
+        sees_members = use.table.bare_members == "always"
         for scope in use.scopes():
             declared = (
                 fitting(declared_in(scope, name), wanted) if _shows(scope, is_deferred) else []
             )
             if isinstance(scope.opens, Type):
-                if use.table.bare_members == "always" and not _is_in_header(use, scope):
+                if not is_deferred and (own := [one for one in declared if one.rule.is_local]):
+                    return tuple(map(Declared, own))
+                if sees_members and not _is_in_header(use, scope):
+                    sees_members = use.table.sees_outer_methods or name[:1].isupper()
                     inherited = self._types.member(self._types.self_in(scope), name, use)
                     inherited = tuple(one for one in inherited if not _needs_receiver(one))
                     if any(isinstance(one, Declared) for one in inherited):
@@ -52,23 +58,40 @@ class Names:
             too_late = too_late or declared
             here = [one for one in imports if _scope_of(one, use) is scope]
             if here or visible:
-                own = (Declared(one) for one in visible if not self._modules.imported_by(one))
-                return union([own, *(self._modules.follow(one, use) for one in here)])
+                return self._bound(visible, here, use)
+            for receiver in self._types.receivers_in(scope, use):
+                if _is_found(members := self._types.member(receiver, name, use)):
+                    return members
             is_deferred = is_deferred or _is_in_body(use, scope)
         outside = self._from_other_files(use)
         if too_late and name not in use.table.builtins and not _is_found(outside):
             return tuple(map(Declared, too_late))
         return outside if _is_found(outside) else outside + missed
 
+    def _bound(self, visible: list[Declaration], imports: list[Binding], use: Syntax) -> Meanings:
+        """What a scope's declarations and imports of a name make it mean."""
+        visible = visible[-1:] if visible and visible[-1].rule.shadows else visible
+        own = (Declared(one) for one in visible if not self._modules.imported_by(one))
+        found = union([own, *(self._modules.follow(one, use) for one in imports)])
+        is_top = bool(visible) and not visible[0].is_local and visible[0].kind == "function"
+        if is_top and use.table.has_overloads and _is_found(more := self._from_other_files(use)):
+            return union([found, more])
+        return found
+
     def _from_other_files(self, use: Syntax) -> Meanings:
         path, name, table = use.file.path, use.text, use.table
-        if found := self._modules.unimported(path, name):
+        if table.guesses_unfound and table.visibility == "project":
+            found = self._project.lookup(use)
+        else:
+            found = self._modules.unimported(path, name)
+        if found:
             return found
         starred = self._modules.starred(path, name, use)
         if _is_found(starred):
             return starred
         library = Library(name, path=name if name not in table.builtins else "")
-        if name not in table.builtins and self._modules.is_script(use.file):
+        may_be_ours = table.guesses_unfound and not (name[:1].isupper() or wanted_by(use) == "type")
+        if name not in table.builtins and (may_be_ours or self._modules.is_script(use.file)):
             return (Unknown("by name"), Absent((path,)))
         if table.shares_globals and name not in table.builtins:
             starred += self._modules.globals_named(name, use)
@@ -80,7 +103,7 @@ def _shows(scope: Syntax, is_deferred: bool) -> bool:
     rule = scope.opens
     if not isinstance(rule, Type) or scope.first(rule.type_parameters):
         return True
-    return scope.table.bare_members == "in_type_body" and not is_deferred
+    return scope.table.bare_members != "never" and not is_deferred
 
 
 def _needs_receiver(meaning: object) -> bool:
@@ -91,7 +114,7 @@ def _is_found(meanings: Meanings) -> bool:
     return any(isinstance(one, Declared | Module) for one in meanings)
 
 
-def _is_lead(meaning: object, wanted: str) -> bool:
+def _is_lead(meaning: object, wanted: Wanted) -> bool:
     """Whether a failed look among a type's members says where else the name may be."""
     if isinstance(meaning, Library):
         return wanted == "function" and bool(meaning.receiver and meaning.receiver.arguments)
@@ -128,7 +151,7 @@ def _is_in_header(use: Syntax, scope: Syntax) -> bool:
         [*scope.select(rule.bases), *scope.select(rule.adds_to)] if isinstance(rule, Type) else []
     )
     name = scope.first("name")
-    is_annotation = name is not None and use.end <= name.start
+    is_annotation = name is not None and use.end <= name.end
     return is_annotation or any(node.holds(use) for node in header)
 
 

@@ -2,7 +2,7 @@
 
 from citepack.index.symbols.library import element_of
 from citepack.index.symbols.roles import arguments_of
-from citepack.index.symbols.signatures import accepts, parameter_for, parameters_of
+from citepack.index.symbols.signatures import accepts, parameter_for, parameters_of, takes_self
 from citepack.index.symbols.syntax import Syntax
 from citepack.index.symbols.types import Types
 from citepack.index.symbols.values import (
@@ -46,10 +46,15 @@ class Overloads:
             return rest or UNKNOWN
         if len(left) > 1 and (arguments := arguments_of(call)) is not None:
             left = self._best({one: overloads[one] for one in left}, arguments)
-        is_sure = len({one.declaration for one in left}) == 1
+        is_sure = all(self._types.is_same(one.declaration, left[0].declaration) for one in left)
         return (*left, *rest) if is_sure else (*left, *rest, *_OVERLOADED)
 
     def _best(self, overloads: dict[Declared, Syntax], arguments: list[Syntax]) -> list[Declared]:
+        if not all(
+            len(arguments) <= len(parameters_of(one)) or not takes_self(one)
+            for one in overloads.values()
+        ):
+            return list(overloads)  # the first argument may be an extension's receiver
         values = [self._evaluator.value(argument) for argument in arguments]
         variadic = {one for one, function in overloads.items() if _spreads(function, values)}
         types = {
@@ -91,7 +96,8 @@ class Overloads:
         if not values:  # null
             return _NO if _is_primitive(declared, use) else _CONVERTED
         fits = {self._fit_one(value, wanted, use) for value in values for wanted in declared}
-        return fits.pop() if len(fits) == 1 else _MAYBE
+        fit = fits.pop() if len(fits) == 1 else _MAYBE
+        return _MAYBE if fit == _NO and use.table.types_vary else fit
 
     def _fit_one(self, value: Value, wanted: Value, use: Syntax) -> int:
         if isinstance(wanted, Library) and wanted.name == use.table.top_type != "":

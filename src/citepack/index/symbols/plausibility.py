@@ -28,11 +28,32 @@ class Plausibility:
             is_fillable = declaration.is_member and not _is_in_literal(declaration)
             return is_fillable and self._is_usable(name, declaration)
         if key or roles.access_of(name):
-            is_reachable = declaration.is_member or self._may_be_module(name, unknown)
+            is_reachable = declaration.is_member or (
+                self._may_be_qualified(name, declaration)
+                if declaration.name.table.guesses_unfound
+                else self._may_be_module(name, unknown)
+            )
         else:
             is_bare_member = name.table.bare_members == "always" or roles.import_around(name)
-            is_reachable = not declaration.is_member or bool(is_bare_member)
+            is_option = name.table.has_markup and declaration.name.file is name.file
+            is_reachable = not declaration.is_member or bool(is_bare_member) or is_option
         return is_reachable and self._is_usable(name, declaration)
+
+    def may_be_unfound(self, name: Syntax, declaration: Declaration, *, is_absent: bool) -> bool:
+        """Whether a name may mean a declaration in some way that its table doesn't describe."""
+        table, access = declaration.name.table, roles.access_of(name)
+        # Java reaches the functions of `Cart.kt` through a class `CartKt`.
+        is_facade = access and access[1].text.endswith("Kt") and not declaration.is_member
+        if is_facade and table is not name.table:
+            return not declaration.is_local
+        return is_absent and table.guesses_unfound and self.could_mean(name, declaration, Unknown())
+
+    def _may_be_qualified(self, name: Syntax, declaration: Declaration) -> bool:
+        """Whether a name after an unknown receiver may be one that is no member."""
+        access = roles.access_of(name)
+        is_package = access and access[1].text == self._sources.package(declaration.path)
+        is_type = declaration.kind in TYPES and name.table.has_namespaces
+        return bool(declaration.rule.extends or is_package or is_type or roles.follows_path(name))
 
     def _may_be_module(self, name: Syntax, unknown: Unknown) -> bool:
         """Whether an unknown receiver may be a module, and its member no method."""
@@ -56,7 +77,8 @@ class Plausibility:
         if name.table is table and not roles.fitting([declaration], roles.wanted_by(name)):
             return False
         call = roles.call_of(name)
-        if not (call and declaration.kind == "function" and name.table.checks_arguments):
+        is_counted = name.table.checks_arguments and not roles.follows_path(name)
+        if not (call and declaration.kind == "function" and is_counted):
             return True
         twins = [] if table.has_overloads else declared_in(declaration.scope, name.name)
         return any(_takes(one, call) for one in (declaration, *twins))
@@ -88,6 +110,8 @@ class Plausibility:
         if found.receiver is None or not declaration.is_member or declaration.kind in TYPES:
             return False
         owner = self._resolver.types.owner_of(declaration)
+        if isinstance(owner, Object) and getattr(owner.scope.opens, "is_mixin", False):
+            return name.text not in name.table.methods and self._is_usable(name, declaration)
         if isinstance(owner, Object):  # where types aren't enforced, the receiver may be an heir
             bases = () if name.table.is_typed else self._resolver.types.lineage(owner)
             names = {one.name for one in bases if isinstance(one, Library) and one.name}

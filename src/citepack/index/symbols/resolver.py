@@ -1,5 +1,6 @@
 """Works out what a name refers to, evaluating only as much of the code as that takes."""
 
+import re
 from collections.abc import Callable as Compute
 from typing import Any, TypeVar
 
@@ -8,10 +9,12 @@ from citepack.index.symbols.annotations import Annotations
 from citepack.index.symbols.calls import Calls
 from citepack.index.symbols.declarations import TYPES, Declaration, declaration_of, declared_in
 from citepack.index.symbols.expectations import Expectations, awaited
+from citepack.index.symbols.extensions import Extensions
 from citepack.index.symbols.files import Files
 from citepack.index.symbols.library import attribute_value
 from citepack.index.symbols.modules import Modules, exports_of
 from citepack.index.symbols.names import Names
+from citepack.index.symbols.project_names import ProjectNames
 from citepack.index.symbols.syntax import Syntax
 from citepack.index.symbols.table import (
     Assign,
@@ -24,6 +27,7 @@ from citepack.index.symbols.table import (
     Index,
     Key,
     Member,
+    Qualified,
     Renames,
     Same,
     Type,
@@ -63,7 +67,9 @@ class Resolver:
         self.modules = Modules(files, self)
         self.types = Types(files, self)
         self.calls = Calls(self.types, self)
-        self._names = Names(self.modules, self.types)
+        self._project = ProjectNames(files, self.modules)
+        self._names = Names(self.modules, self.types, self._project)
+        self._extensions = Extensions(files, self._names, self.types, self)
         self._variables = Variables(self.types, self.calls, self)
         self._expectations = Expectations(self.calls, self._variables, self)
         self._annotations = Annotations(self.modules, self.types, self)
@@ -114,12 +120,28 @@ class Resolver:
             return found + self._declared_as(declaration)
         if key or "label" in (name.rule, name.parent and name.parent.rule):
             return found
-        if access := roles.access_of(name):
+        if name.rule == "by_name":
+            return (Unknown("by name"),)
+        if name.parent and isinstance(name.parent.rule, Qualified):
+            found = self._qualified(name.parent, name)
+        elif access := roles.access_of(name):
             found = self._accessed(access[1], name)
         else:
             found = self._names.lookup(name)
         found, call = self._refined(_of_one_sort(found, name), name), roles.call_of(name)
+        if call and name.table.guesses_unfound and all(isinstance(one, Module) for one in found):
+            found += (Unknown("by name"),)  # a function that is named like its module
         return self.calls.overloads.choose(found, call) if call else found
+
+    def _qualified(self, whole: Syntax, name: Syntax) -> Meanings:
+        """The first word of a namespace may be an imported alias of a longer one."""
+        written = whole.text[: -len(name.text)]
+        head, *rest = re.findall(r"\w+", written) or [""]
+        for binding in (
+            self.modules.own_bindings(name.file.path, head) if written[:1].isalpha() else ()
+        ):
+            head = f"{binding.module}.{binding.original}".strip(".")
+        return self._project.after(".".join([head, *rest]), name) or (Library(name.text),)
 
     def _refined(self, found: Meanings, name: Syntax) -> Meanings:
         """Add what aliases stand for, and drop what a name of this sort can't mean."""
@@ -163,9 +185,11 @@ class Resolver:
             owners = self.types.self_at(receiver)
             return union(self.types.member(one, name.name, name, skip=1) for one in owners)
         is_type = name.type in name.table.quoted_names and receiver.type in name.table.type_names
-        return self.member(
-            (self.type if is_type else self.value)(receiver) or UNKNOWN, name.name, name
-        )
+        receivers = (self.type if is_type else self.value)(receiver) or UNKNOWN
+        members = self.member(receivers, name.name, name)
+        if name.table.has_extensions and not any(isinstance(one, Declared) for one in members):
+            return self._extensions.added_to(members, receivers, name)
+        return members
 
     def member(self, owners: Values, name: str, use: Syntax) -> Meanings:
         found = [self._member(owner, name, use) for owner in owners]
@@ -186,6 +210,9 @@ class Resolver:
                 return self.member(known or UNKNOWN, name, use)
             case Library(path=path):
                 separator = use.table.path_separator
+                is_global = use.table.guesses_unfound and use.table.visibility == "project"
+                if path and is_global and (found := self._project.after(path, use)):
+                    return found
                 if path and separator and (found := self.modules.by_path(owner, name, use)):
                     return found
                 if path and (found := self.modules.lookalikes(path, name, use)):
@@ -273,6 +300,12 @@ class Resolver:
     def _keyword(self, keyword: str, node: Syntax) -> Values:
         if keyword == "module":
             return self.value_of(self.modules.loaded_by(node), node)
+        if keyword == "file":
+            return (Module((node.file.path,)),)
+        if keyword == "argument":
+            return self._variables.unnamed_argument(node)
+        if keyword in ("label", "by_name"):
+            return UNKNOWN
         if keyword == "super":
             owners = self.types.self_at(node)
             return union(self.types.bases(one) for one in owners if isinstance(one, Object))

@@ -1,14 +1,14 @@
 """The part that a name plays in the code around it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import Literal
 
-from citepack.index.symbols.declarations import FUNCTIONS, TYPES, Declaration
+from citepack.index.symbols.declarations import FUNCTIONS, TYPES, Declaration, declaration_of
 from citepack.index.symbols.syntax import Syntax
 from citepack.index.symbols.table import Call, Generic, Index, Key, Member, Same
 
-Wanted = Literal["type", "function", "variable", "any"]
+Wanted = Literal["type", "function", "variable", "any"] | Callable[[Declaration], bool]
 _MAX_IMPORT_DEPTH = 8
 
 
@@ -21,6 +21,16 @@ def access_of(name: Syntax) -> tuple[Syntax, Syntax] | None:
                 if named and receiver and named is not receiver and _stands_for(named, name):
                     return node, receiver
     return None
+
+
+def follows_path(name: Syntax) -> bool:
+    """Whether a name comes after `::`, so that what is before it is a module or a type."""
+    return name.file.source.data.endswith(b"::", 0, name.start)
+
+
+def is_called(name: Syntax) -> bool:
+    is_plain = name.table.calls_need_no_brackets and name.text[:1].islower()
+    return call_of(name) is not None or (is_plain and declaration_of(name) is None)
 
 
 def is_receiver(node: Syntax) -> bool:
@@ -87,6 +97,9 @@ def import_around(name: Syntax) -> Syntax | None:
 
 def wanted_by(name: Syntax) -> Wanted:
     """What kind of declaration a name can refer to."""
+    if name.table.wanted:
+        wanted: Wanted = name.table.wanted(name) if name.is_name else "any"
+        return wanted
     if name.type in name.table.type_names:
         return "type"
     if not name.table.methods_apart or not name.is_name or import_around(name):
@@ -101,6 +114,8 @@ def wanted_by(name: Syntax) -> Wanted:
 
 def fitting(declarations: Iterable[Declaration], wanted: Wanted) -> list[Declaration]:
     """Those declarations that a name in this position can refer to."""
+    if callable(wanted):
+        return list(filter(wanted, declarations))
     if wanted == "type":
         return [one for one in declarations if one.kind in TYPES]
     if wanted == "function":  # a record's components are read by calling them

@@ -10,6 +10,7 @@ from citepack.index.languages.registry import family_of
 from citepack.index.symbols.addresses import reader_for
 from citepack.index.symbols.fallback import Fallback
 from citepack.index.symbols.files import searchable, table_of
+from citepack.index.symbols.markup import tag_pattern
 from citepack.index.symbols.model import MENTION, Reference, References, Verdict
 from citepack.index.symbols.modules import exports_of
 from citepack.index.symbols.resolver import Resolver
@@ -134,7 +135,10 @@ class Search:
         if not (is_wanted or self._may_rename(path, word)):
             return
         text = self._sources.text(path)
-        found = list(occurrences(text, word_pattern(word, self._ignore_case)))
+        table = table_of(path)
+        is_markup = table is not None and table.has_markup
+        pattern = tag_pattern(word) if is_markup else word_pattern(word, self._ignore_case)
+        found = list(occurrences(text, pattern))
         if not found:
             return
         if family_of(path):
@@ -187,10 +191,10 @@ class Search:
                 yield "ruled out" if node.is_token else MENTION
             elif node and node.is_name:
                 yield self._judge(node, word)
-            elif node and node.is_token and node.table.names:
+            elif node and node.is_keyword:
                 yield "ruled out"  # a keyword, or a part of a number
             else:
-                if not (node and node.is_token):
+                if not (node and node.is_token and node.text == word):
                     plain = plain or PlainCode(path, self._sources.text(path))
                     if plain.is_text(occurrence.offset):
                         yield MENTION

@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 
 from citepack.index.symbols.declarations import Declaration, declared_in, rules_of
-from citepack.index.symbols.roles import arguments_of
+from citepack.index.symbols.roles import access_of, arguments_of, callee_name
 from citepack.index.symbols.syntax import Syntax
 from citepack.index.symbols.table import Call, Function, Type
 
@@ -65,11 +65,22 @@ def accepts(function: Syntax, call: Syntax) -> bool:
     if arguments is None:
         return True
     parameters = parameters_of(function)
+    if _passes_receiver(function, call):
+        arguments = arguments[1:]
     least = sum(not (one.is_optional or one.is_rest) for one in parameters)
     if len(arguments) < least:
         is_handed_on = len(arguments) == 1 and isinstance(arguments[0].rule, Call)
         return is_handed_on and function.table.spreads_results
     return len(arguments) <= len(parameters) or any(one.is_rest for one in parameters)
+
+
+def _passes_receiver(function: Syntax, call: Syntax) -> bool:
+    """Whether an extension method is called like any other, with its receiver as an argument."""
+    if not takes_self(function) or not any(rule.extends for rule in rules_of(function)):
+        return False
+    name = callee_name(call)
+    access = access_of(name) if name else None
+    return access is None or access[1].text == (function.scope or function).text_of("name")
 
 
 def parameter_for(function: Syntax, position: int) -> Parameter | None:
@@ -87,6 +98,21 @@ def same_parameters(method: Declaration, other: Declaration) -> bool:
     return len(ours) == len(theirs) and all(
         _erased(one) == _erased(two) or _is_generic(one) or _is_generic(two)
         for one, two in zip(ours, theirs, strict=True)
+    )
+
+
+def may_match(method: Declaration, other: Declaration) -> bool:
+    """Whether a method has another's parameters, or as many and no overload has them."""
+    if same_parameters(method, other):
+        return True
+    if not (method.name.table.types_vary and method.function and other.function):
+        return False
+    count = len(parameters_of(method.function))
+    return count == len(parameters_of(other.function)) and not any(
+        same_parameters(rival, second)
+        for first, second in ((method, other), (other, method))
+        for rival in declared_in(first.scope, first.name.name)
+        if rival is not second
     )
 
 

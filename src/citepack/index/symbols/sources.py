@@ -49,5 +49,8 @@ class Sources(Protocol):
 
     def importers(self, path: str) -> list[str]: ...
 
+    def package(self, path: str) -> str:
+        """The package that a file declares, or its namespaces with spaces between them."""
+
     def shares_package(self, path: str, other: str) -> bool:
         """Whether code in `path` may use what `other` defines without importing it."""

@@ -3,6 +3,8 @@
 import weakref
 from collections.abc import Callable, Sequence
 
+from msgspec import structs
+
 from citepack.index.symbols import search
 from citepack.index.symbols.definitions import Definitions
 from citepack.index.symbols.files import Files, table_of
@@ -80,6 +82,8 @@ class Symbols:
         """The uses of some definitions, in the files that `paths` accepts."""
         by_name: dict[str, list[Node]] = {}
         for node in targets:
+            if node.name.endswith("=") and node.name[:-1].isidentifier():
+                node = structs.replace(node, symbol=node.symbol[:-1])  # `a.b = 1` calls Ruby's `b=`
             if node.symbol:
                 by_name.setdefault(node.name, []).append(node)
         found = [

@@ -6,13 +6,17 @@ from functools import cache, cached_property
 from itertools import islice, pairwise
 from typing import Any, TypeVar
 
+from msgspec import structs
 from tree_sitter import Node, Range
 
 from citepack.index.languages.outline import ParseLimitError
 from citepack.index.languages.syntax import Grammar, ParseBudget, ParsedSource, last_line
+from citepack.index.symbols.markup import as_script
 from citepack.index.symbols.table import Block, Embedded, Expression, Namespace, Rules, Table
 
 _Rule = TypeVar("_Rule")
+_MAX_EMBEDDINGS = 8
+_WORD = re.compile(rb"\w+")
 # The grammars spell these node types much alike.
 _TEXT = re.compile(
     r"comment|string|heredoc|nowdoc|regex|^(?:jsx_|raw_)?text$|^char(?:acter)?(?:_literal)?$"
@@ -25,6 +29,8 @@ class ParsedFile:
     def __init__(self, path: str, text: str, grammar: Grammar, table: Table) -> None:
         self.path = path
         self.table = table
+        if table.has_markup:
+            grammar, text = structs.replace(grammar, hidden=None), as_script(path, text)
         self.source = ParsedSource(grammar, text)
         self._searched = self.source.data.lower() if table.ignores_case else self.source.data
         self._nodes: dict[int, Syntax] = {}
@@ -43,10 +49,42 @@ class ParsedFile:
 
     def at(self, start: int, end: int) -> "Syntax":
         """The smallest node around a range of bytes, looking into embedded code."""
-        found = self.wrap(self.root.node.descendant_for_byte_range(start, end) or self.root.node)
-        if found.type not in self.table.names and (inner := found.embedded):
-            return self.wrap(inner.node.descendant_for_byte_range(start, end) or inner.node)
+        table, found = self.table, self.root
+        for _ in range(_MAX_EMBEDDINGS):
+            found = holder = self.wrap(
+                found.node.descendant_for_byte_range(start, end) or found.node
+            )
+            while table.token_trees and holder.parent and holder.parent.type in table.token_trees:
+                holder = holder.parent
+            if table.interpolates and (name := self._interpolated(found, start)):
+                return name
+            inner = None if holder.type in table.names else holder.embedded
+            if inner is None or (holder is not found and found.is_text):
+                return found
+            found = inner
         return found
+
+    def _interpolated(self, text: "Syntax", start: int) -> "Syntax | None":
+        """The name in `"$name"` or `"{name}"`, which the grammar takes for part of the string."""
+        data = self.source.data
+        if data[start - 1 : start] != self.table.interpolates.encode() or "string" not in text.type:
+            return None
+        if ("interpolated", start) not in self.memo and (word := _WORD.match(data, start)):
+            row, column = data.count(b"\n", 0, start), start - data.rfind(b"\n", 0, start) - 1
+            part = Range((row, column), (row, column + len(word[0])), start, word.end())
+            root = self.parse(part, text)
+            node = root and root.node.descendant_for_byte_range(start, word.end())
+            self.memo["interpolated", start] = node and self.wrap(node, text)
+        name: Syntax | None = self.memo.get(("interpolated", start))
+        return name if name and name.is_name else None
+
+    def parse(self, part: Range, parent: "Syntax") -> "Syntax | None":
+        """Parse a part again, with a budget of its own: the file's clock may have run out."""
+        self.source.budget = ParseBudget(part.end_byte - part.start_byte)
+        try:
+            return self.wrap(self.source.parse(part), parent)
+        except ParseLimitError:
+            return None
 
     def next_holding(self, word: str, start: int, end: int) -> "tuple[Syntax, int] | None":
         """The node around a word's next occurrence in some bytes, and where that ends."""
@@ -102,6 +140,11 @@ class Syntax:
         return self.file.spelling(self.text)
 
     @property
+    def word(self) -> str:
+        """A name as it is written, without its sigil."""
+        return self.text.lstrip(self.table.sigils)
+
+    @property
     def is_name(self) -> bool:
         table = self.file.table
         if self.type in table.names:
@@ -115,7 +158,19 @@ class Syntax:
     @property
     def is_in_error(self) -> bool:
         """Whether the parser could make no sense of the code right around it."""
-        return any(node.node.is_error for node in islice(self.ancestors(), 2))
+        around = [node.node for node in islice(self.ancestors(), 2)]
+        if self.table.guesses_unfound:  # macros break the syntax beside a name too
+            around += filter(None, (self.node.prev_sibling, self.node.next_sibling))
+        return any(node.is_error for node in around) or (
+            self.parent is not None and self.parent.type in self.table.token_trees
+        )
+
+    @property
+    def is_keyword(self) -> bool:
+        """Whether it is a token that its table knows to be no name, unlike a macro's whole body."""
+        return (
+            self.is_token and bool(self.table.names) and not self.is_name and self.rule != "by_name"
+        )
 
     @property
     def line(self) -> int:
@@ -161,6 +216,8 @@ class Syntax:
 
     def select(self, path: str) -> list["Syntax"]:
         """The nodes that a table's path leads to."""
+        if "+" in path:
+            return [node for one in path.split("+") for node in self.select(one)]
         for steps in _alternatives(path):
             found = [self]
             for step in steps:
@@ -261,19 +318,20 @@ class Syntax:
         """The root of the code that this text holds."""
         if not isinstance(self.rule, Embedded):
             return None
-        part = Range(self.node.start_point, self.node.end_point, self.start, self.end)
-        source = self.file.source
-        source.budget = ParseBudget(self.end - self.start)  # the file's own may have run out
-        try:
-            return self.file.wrap(source.parse(part), self)
-        except ParseLimitError:
+        edge = int(self.rule.is_inside)
+        if self.start + edge >= self.end - edge:
             return None
+        (row, column), (last_row, last_column) = self.node.start_point, self.node.end_point
+        points = (row, column + edge), (last_row, max(0, last_column - edge))
+        return self.file.parse(Range(*points, self.start + edge, self.end - edge), self)
 
     @property
     def is_text(self) -> bool:
         """Whether it is a comment or a string. Code that is interpolated in one is neither."""
         if self.is_name or "identifier" in self.type:
             return False
+        if self.table.has_markup and self.node.child_count:  # the word was left out of the script
+            return True
         nodes = (self, self.parent) if self.parent else (self,)
         return any(node.node.is_named and _is_text(node.type) for node in nodes)
 

@@ -11,6 +11,7 @@ joined by `|` the first that finds anything counts.
     <             the named sibling before it
     >=            the named children that follow that token
     left,right    what each of these steps finds
+    a/b+c         what each of these paths finds
 
 In place of a rule, a table may hold a function that takes the `Syntax` node and returns a rule,
 or None. docs/languages.md explains how to write a table.
@@ -44,6 +45,10 @@ class Block(Struct, frozen=True):
     type_parameters: str = ""
 
 
+class Locals(Block, frozen=True):
+    """Holds type parameters and what is marked `is_local`, and leaves the rest to its scope."""
+
+
 class Namespace(Block, frozen=True):
     """Holds names that are reached through its own. A file is one."""
 
@@ -59,6 +64,10 @@ class Type(Block, frozen=True):
     """The type of what a subscript of it gives."""
     call_signatures: str = ""
     """The functions that say how its instances are called."""
+    positions: str = ""
+    """The types of its fields that have no names."""
+    is_mixin: bool = False
+    """A library's type may be given its members."""
     is_structural: bool = False
     """Any type that has all its methods implements it."""
     is_literal: bool = False
@@ -80,6 +89,12 @@ class Function(Block, frozen=True):
     """A decorator may have changed its parameters, or made it a getter."""
     may_change: bool = False
     """Unless its result is declared, an override may return something of another type."""
+    receiver: str = ""
+    """The type whose members it sees, though it is written outside that type."""
+    receiver_value: str = ""
+    """The same, as a value."""
+    is_trailing: bool = False
+    """A lambda after a call's brackets. It goes to the last parameter, and gets its receiver."""
     rebinds_self: bool = False
     """Unless it is a method, `this` in it is not that of the code around it."""
 
@@ -117,7 +132,15 @@ class Declares(Struct, frozen=True):
     subscript gives, or what `with` gives."""
     owner: str = ""
     """The type that it is a member of, when it is written outside that type."""
-    hoisted_to: Literal["", "function", "type"] = ""
+    extends: str = ""
+    """The type on which it can be used like a member, without being one."""
+    hoisted_to: Literal["", "function", "type", "file"] = ""
+    is_local: bool = False
+    """It is no member and no definition, wherever it stands."""
+    is_part: bool = False
+    """The same thing may be declared again elsewhere, as after a prototype or a partial class."""
+    shadows: bool = False
+    """It hides the earlier declarations of its name in its scope."""
     is_also_use: bool = False
     """Its name spells its type too, as that of an embedded field does."""
     is_optional: bool = False
@@ -136,10 +159,12 @@ class Pattern(Struct, frozen=True):
     """Stands between a declaration and its names, and hands each `part` some of the value."""
 
     parts: str = "*"
-    by: Literal["whole", "position", "key", "rest", "self"] = "whole"
+    by: Literal["whole", "position", "key", "rest", "self", "unknown"] = "whole"
     """`self` makes the name a field of the enclosing type, as in `self.x = 1`."""
     key: str = "."
     """From a part to the name of the member that it takes."""
+    type: str = ""
+    """The type that it takes apart, where it names one."""
 
 
 # Expressions, of values and of types
@@ -162,6 +187,8 @@ class Call(Struct, frozen=True):
     type_arguments: str = ""
     constructs: bool = False
     """The callee is a type, as after `new`."""
+    otherwise: str = ""
+    """What it returns if that is an instance of the project's, and the callee isn't declared."""
     is_reference: bool = False
     """It only names the callee, to be called later, as `Type::method` does."""
 
@@ -177,6 +204,10 @@ class Same(Struct, frozen=True):
     """Stands for its part, as parentheses or a pointer do, or for any one of several."""
 
     parts: str = "0"
+
+
+class Qualified(Same, frozen=True):
+    """A top-level name after its namespace, which is no expression: `A\\B\\name`, or `::name`."""
 
 
 class Index(Struct, frozen=True):
@@ -254,10 +285,14 @@ class Embedded(Struct, frozen=True):
     """Text to be parsed as code, such as a quoted annotation."""
 
     is_export: bool = False
+    is_inside: bool = False
+    """Its first and last character are no part of the code."""
 
 
-Keyword = Literal["self", "super", "null", "module", "label"]
-"""`module` is an import as an expression. A `label` and its own names refer to nothing."""
+Keyword = Literal["self", "super", "null", "module", "file", "argument", "label", "by_name"]
+"""`module` is an import as an expression, `file` the module that it stands in, and `argument` a
+lambda's unnamed parameter. A `label`, and the names directly in one, refer to nothing. A name
+that is `by_name` may mean anything that is so called."""
 
 Expression = Union[  # noqa: UP007
     Member, Call, Cast, Same, Index, Await, Generic, Builtin, TypeOf, Key, Assign, Return, Renames,
@@ -295,6 +330,14 @@ class Table(Struct, frozen=True):
     """Import statements. The index says where they lead."""
     import_source: str = ""
     """From an import statement to its module's name, where that is made of `names`."""
+    token_trees: frozenset[str] = frozenset()
+    """Nested brackets of mere tokens. The outermost should be `Embedded`."""
+    interpolates: str = ""
+    """The character before a name that is code, though it stands in a string."""
+    name_depth: int = 3
+    """How far below its declaration a name may stand, patterns aside."""
+    wanted: Callable[[Any], Any] | None = None
+    """From a name to what it can refer to there: a `roles.Wanted`."""
     spreads: frozenset[str] = frozenset()
     """Arguments that stand for any number of them."""
     suffixes: frozenset[str] = frozenset()
@@ -305,6 +348,21 @@ class Table(Struct, frozen=True):
     """Where a name that a file neither defines nor imports may come from."""
     bare_members: Literal["never", "in_type_body", "always"] = "never"
     """Where a type's members are visible without a receiver."""
+    sees_outer_methods: bool = True
+    """Code in a nested type can call the methods of the types around it."""
+    guesses_unfound: bool = False
+    """Macros, mixins or implicit receivers may bring a name that no lookup finds."""
+    has_namespaces: bool = False
+    """An import or a path names a declared package, and not a file."""
+    has_extensions: bool = False
+    has_markup: bool = False
+    """A file is a component, whose markup holds code and sees all that its script defines."""
+    has_includes: bool = False
+    """A file sees all that it imports, and all that those files import."""
+    types_vary: bool = False
+    """A type may have other names or convert to another, so two spellings may well match."""
+    fields_override: bool = False
+    calls_need_no_brackets: bool = False
     is_typed: bool = False
     """Declared types are enforced, so a library returns only its own types or those it is given."""
     runs_in_order: bool = False
@@ -348,6 +406,8 @@ class Table(Struct, frozen=True):
     """Library classes that give their heirs no members to speak of."""
     maps: frozenset[str] = frozenset()
     """Containers over which a loop yields the keys."""
+    entry_maps: frozenset[str] = frozenset()
+    """Containers over which a loop yields pairs of a key and an element."""
     type_operators: Mapping[str, Literal["first", "any", "class", "items", "self"]] = {}
     """Generic types that stand for their first argument, any of them, its class or a list of
     it; and `Self`."""

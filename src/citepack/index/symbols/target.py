@@ -32,6 +32,7 @@ from citepack.index.symbols.values import (
 )
 
 Outcome = Verdict | Literal["definition", "ruled out"]
+_AMONG_SEVERAL = ("several ", "it has overloads")
 
 
 class Target:
@@ -84,7 +85,9 @@ class Target:
         found = [one.declaration for one in meanings if isinstance(one, Declared)]
         doubts = [one.why for one in meanings if isinstance(one, Unknown) and one.casts_doubt]
         exported = [one.node for one in meanings if isinstance(one, Exported)]
-        if any(one in self._declared for one in found) or any(map(self._is_unnamed, exported)):
+        if any(map(self._is_own, found)) or any(map(self._is_unnamed, exported)):
+            if len(found) > 1 and all(map(self._is_own, found)):  # no matter which it means
+                doubts = [why for why in doubts if not why.startswith(_AMONG_SEVERAL)]
             return Verdict(kind, doubts[0] if doubts else "")
         if name.name != name.file.spelling(self.name):  # an alias means the target only for sure
             return "ruled out"
@@ -108,15 +111,22 @@ class Target:
                     )
         return meanings
 
+    def _is_own(self, declaration: Declaration) -> bool:
+        is_same = self._resolver.types.is_same
+        return declaration in self._declared or any(
+            is_same(declaration, own) for own in self.declarations
+        )
+
     def _is_unnamed(self, exported: Syntax) -> bool:
         """Whether an export without a name is a target, which the index calls `default`."""
         return self.name == "default" and any(one.path == exported.file.path for one in self.nodes)
 
     def _judge_declaration(self, declaration: Declaration) -> Verdict | None:
         if declaration.kind == "constructor":
-            is_of_target = declaration_naming(declaration.scope) in self._declared
+            named = declaration_naming(declaration.scope)
+            is_of_target = declaration.rule.owner or (named and self._is_own(named))
             return Verdict("type") if is_of_target else None
-        if declaration in self._declared and declaration.kind != "variable":
+        if self._is_own(declaration) and declaration.kind != "variable":
             return Verdict("override")
         relation = self._relation(declaration)
         if relation == "base":
@@ -170,6 +180,10 @@ class Target:
         if any(plausible.is_mixed_in(name, own, meanings) for own in self.declarations):
             return "an extension may give the receiver this member"
         is_inherited = any(isinstance(one, Absent) for one in meanings)
+        if not any(isinstance(one, Declared) for one in meanings) and any(
+            plausible.may_be_unfound(name, own, is_absent=is_inherited) for own in self.declarations
+        ):
+            return "by name"
         for lead in meanings:
             for own in self.declarations:
                 if isinstance(lead, Absent) and plausible.is_in_heir(name, own, lead):
@@ -191,7 +205,7 @@ def kind_of_use(name: Syntax, resolver: Resolver, *, is_type: bool) -> Reference
     declaration = declaration_of(name)
     if roles.import_around(name) or (declaration and resolver.modules.imported_by(declaration)):
         return "import"
-    if roles.call_of(name):
+    if roles.is_called(name):
         return "call"
     if (not declaration or roles.key_of(name)) and _is_export(name):
         return "import"

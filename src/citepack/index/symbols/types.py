@@ -13,14 +13,16 @@ from citepack.index.symbols.declarations import (
     declared_in,
 )
 from citepack.index.symbols.files import Files
+from citepack.index.symbols.parts import may_be_parts
 from citepack.index.symbols.roles import fitting, wanted_by
-from citepack.index.symbols.signatures import parameters_of, results_of, same_parameters
+from citepack.index.symbols.signatures import may_match, parameters_of, results_of, same_parameters
 from citepack.index.symbols.syntax import Syntax
 from citepack.index.symbols.table import Function, Key, Type
 from citepack.index.symbols.values import (
     UNKNOWN,
     Absent,
     Bindings,
+    Callable,
     Declared,
     Evaluator,
     Library,
@@ -32,6 +34,7 @@ from citepack.index.symbols.values import (
     Unknown,
     Value,
     Values,
+    doubt,
     substitute,
     union,
 )
@@ -70,6 +73,8 @@ class Types:
             if isinstance(scope.opens, Type) and not scope.opens.is_literal:
                 return (self.self_in(scope),)
             if isinstance(scope.opens, Function):
+                if receivers := self.receivers_in(scope, use):
+                    return receivers
                 named = declaration_naming(scope)
                 if named and named.is_member and (named.node is scope or scope.opens.rebinds_self):
                     owner = self.owner_of(named)
@@ -78,6 +83,40 @@ class Types:
                 if scope.opens.rebinds_self:
                     break
         return (Module((use.file.path,)),) if use.table.files_are_types else UNKNOWN
+
+    def receivers_in(self, function: Syntax, use: Syntax) -> Values:
+        """What `this` is in a function that stands outside its type, such as an extension."""
+        rule, evaluator = function.opens, self._evaluator
+        if not isinstance(rule, Function):
+            return ()
+        if declared := function.first(rule.receiver):
+            return evaluator.type(declared) if declared.end <= use.start else ()
+        if given := function.first(rule.receiver_value):
+            return evaluator.value(given)
+        return union(
+            substitute(
+                self.receivers_in(one.scope, one.scope.first("-1") or use), dict(one.bindings)
+            )
+            for one in (evaluator.expected(function) if rule.is_trailing else ())
+            if isinstance(one, Callable) and one.scope is not function
+        )
+
+    def is_same(self, one: Declaration, other: Declaration, depth: int = 0) -> bool:
+        """Whether two declarations declare one thing, as a prototype and its definition do."""
+        if one is other or not may_be_parts(one, other) or depth > _MAX_GENERATIONS:
+            return one is other
+        owners = [self.owner_of(part) if part.is_member else None for part in (one, other)]
+        scopes = [owner.scope for owner in owners if isinstance(owner, Object)]
+        if scopes:
+            return len(scopes) == 2 and self._is_same_type(scopes[0], scopes[1], depth + 1)
+        ours, theirs = (self._files.sources.package(part.path).split(" ") for part in (one, other))
+        return not set(ours).isdisjoint(theirs)
+
+    def _is_same_type(self, one: Syntax, other: Syntax, depth: int = 0) -> bool:
+        if one is other or not one.table.has_open_types:
+            return one is other
+        first, second = declaration_naming(one), declaration_naming(other)
+        return first is not None and second is not None and self.is_same(first, second, depth)
 
     def owner_of(self, member: Declaration) -> Value:
         """The type that a member belongs to."""
@@ -92,7 +131,21 @@ class Types:
         found = union(map(self._evaluator.type, _base_nodes(scope, rule)))
         if found == UNKNOWN and scope.text_of(rule.bases) in scope.table.any_types:
             return ()
-        return substitute(found, self.bindings(owner))
+        return substitute(found, self.bindings(owner)) + self._added_bases(scope)
+
+    def _added_bases(self, scope: Syntax) -> Values:
+        """The project's types that `impl` blocks in a type's own file implement for it."""
+        is_open = scope.table.has_open_types and scope.table.guesses_unfound
+        name = scope.first("name") if is_open and scope.table.visibility == "imports" else None
+        return tuple(
+            base
+            for node in (scope.file.root.find(name.text) if name else ())
+            if (block := node.scope) and isinstance(block.opens, Type)
+            if (extended := block.first(block.opens.adds_to)) and extended.start == node.start
+            for spelt in block.select(block.opens.bases)
+            for base in self._evaluator.type(spelt)
+            if isinstance(base, Object)
+        )
 
     def lineage(self, owner: Object, depth: int = 0) -> list[Value]:
         """A type and all that it inherits from, each before its own bases."""
@@ -114,7 +167,8 @@ class Types:
         return substitute(union(map(self._evaluator.type, nodes)), self.bindings(owner))
 
     def inherits(self, owner: Object, base: Syntax) -> bool:
-        return any(isinstance(one, Object) and one.scope is base for one in self.lineage(owner))
+        scopes = (one.scope for one in self.lineage(owner) if isinstance(one, Object))
+        return any(self._is_same_type(scope, base) for scope in scopes)
 
     def member(self, receiver: Value, name: str, use: Syntax, *, skip: int = 0) -> Meanings:
         """What a name means on one of the project's types. `skip=1` starts at its bases."""
@@ -135,6 +189,9 @@ class Types:
             # Overloads add up along the lineage, and an assignment may be to a base's field.
             if not all(one.is_assigned or _is_overloadable(one) for one in own):
                 break
+        blocks = {one.declaration.scope for one in found if one.declaration.kind == "function"}
+        if sum(bool(getattr(block.opens, "adds_to", "")) for block in blocks) > 1:
+            return (*found, *doubt("several blocks define it"))
         return tuple(found) or self._missing(lineage, name, use)
 
     def _missing(self, lineage: list[Value], name: str, use: Syntax) -> Meanings:
@@ -146,16 +203,18 @@ class Types:
         ]
         if name in use.table.builtins and use.table.is_typed:
             others.append(Library(name, receiver=Library()))
-        return (*(others or UNKNOWN), absent)
+        is_open = use.table.guesses_unfound or not others
+        return (*others, *(UNKNOWN if is_open else ()), absent)
 
     def own_members(self, scope: Syntax, name: str) -> list[Declaration]:
         """A type's declarations of a name, wherever they are written, without inherited ones."""
         if (scope, name) not in self._members:
             found = [one for one in declared_in(scope, name) if one.kind != "type_parameter"]
-            self._members[scope, name] = found
-            if scope.table.has_open_types and (not found or scope.table.is_mixed_in):
-                added = (one for one in self._added_members(scope, name) if one not in found)
-                self._members[scope, name] = [*found, *added]
+            found = self._members[scope, name] = [one for one in found if not one.rule.is_local]
+            table = scope.table
+            if table.has_open_types and (not found or table.methods_apart or table.is_mixed_in):
+                added = self._added_members(scope, name)
+                self._members[scope, name] = list(dict.fromkeys([*found, *added]))
         return self._members[scope, name]
 
     def _added_members(self, scope: Syntax, name: str) -> Iterator[Declaration]:
@@ -163,15 +222,20 @@ class Types:
         if named is None:
             return
         home, sources = scope.file.path, self._files.sources
-        for path in sources.defining(f"{named.name.text}.{name}"):
+        paths = sources.defining(f"{named.name.text}.{name}")
+        if named.rule.is_part:  # the index leaves out the fields in its other parts
+            parts = sources.defining(named.name.text)
+            paths = paths or [path for path in parts if self._files.may_hold(path, name)]
+        for path in paths:
             is_far = scope.table.visibility == "package" and not sources.shares_package(path, home)
             if is_far or family_of(path) != family_of(home):
                 continue
             file = self._files.with_table(path)
             for node in file.root.find(name) if file else ():
-                if node.is_name and (found := declaration_of(node)) and found.is_member:
+                is_named = node.is_name and node.name == node.file.spelling(name)
+                if is_named and (found := declaration_of(node)) and found.is_member:
                     owner = self.owner_of(found)
-                    if isinstance(owner, Object) and _is_same_type(owner.scope, scope):
+                    if isinstance(owner, Object) and self._is_same_type(owner.scope, scope):
                         yield found
 
     def overrides(self, member: Declaration, other: Declaration, *, maybe: bool = False) -> bool:
@@ -187,12 +251,14 @@ class Types:
         if not (isinstance(owner, Object) and isinstance(base, Object)):
             return False
         table = member.name.table
-        if table.methods_apart and not member.kind == other.kind == "function":
+        are_methods = member.kind == other.kind == "function"
+        are_fields = table.fields_override and "function" not in (member.kind, other.kind)
+        if table.methods_apart and not (are_methods or are_fields):
             return False
         if table.private_to and table.private_to(other.name) == "file":
             return False
-        if owner.scope is base.scope or (
-            table.has_overloads and not same_parameters(member, other)
+        if self._is_same_type(owner.scope, base.scope) or (
+            table.has_overloads and not are_fields and not may_match(member, other)
         ):
             return False
         if isinstance(base.scope.opens, Type) and base.scope.opens.is_structural:
@@ -284,14 +350,6 @@ def _is_overloadable(member: Declaration) -> bool:
 
 def _adds_nothing(base: Value, use: Syntax) -> bool:
     return isinstance(base, Library) and base.name in use.table.empty_bases
-
-
-def _is_same_type(one: Syntax, other: Syntax) -> bool:
-    """Namesakes are one type where a class may be reopened or declared in parts."""
-    if one is other or one.table.visibility != "project":
-        return one is other
-    names = [declaration_naming(scope) for scope in (one, other)]
-    return len({named.name.name if named else None for named in names}) == 1
 
 
 def _signature(method: Declaration) -> tuple[list[Syntax | None], ...] | None:

@@ -63,7 +63,7 @@ class Uses:
                 meant = reader.meant_by(found)
             elif node and node.is_name:
                 meant = self._resolved(node) if not only_calls or self._may_call_ours(node) else []
-            elif node and (node.is_text or (node.is_token and node.table.names)):
+            elif node and (node.is_text or node.is_keyword):
                 continue
             else:
                 if not (node and node.is_token):
@@ -83,7 +83,7 @@ class Uses:
 
     def _may_call_ours(self, name: Syntax) -> bool:
         """Whether a name is called, and may mean a definition that the index stores."""
-        return roles.call_of(name) is not None and bool(
+        return roles.is_called(name) and bool(
             name.table.ignores_case
             or self._sources.defining(name.text)
             or name.text in self._resolver.modules.bindings(name.file.path)
@@ -119,7 +119,7 @@ class Uses:
         ]
 
     def _guesses(self, name: Syntax, unknown: Unknown) -> list[Node]:
-        candidates = self._candidates(name.file.path, name.text, bool(roles.access_of(name)))
+        candidates = self._candidates(name.file.path, name.word, bool(roles.access_of(name)))
         if len(candidates) > 4 * MAX_GUESSES:
             return []
         return [

@@ -7,7 +7,7 @@ from citepack.index.symbols.declarations import FUNCTIONS, Declaration, Step
 from citepack.index.symbols.library import CALLBACK, element_of, item_of, key_of
 from citepack.index.symbols.signatures import parameter_for, parameters_of, takes_self
 from citepack.index.symbols.syntax import Syntax
-from citepack.index.symbols.table import Function
+from citepack.index.symbols.table import Function, Type
 from citepack.index.symbols.types import Types
 from citepack.index.symbols.values import (
     UNKNOWN,
@@ -20,6 +20,7 @@ from citepack.index.symbols.values import (
     Values,
     classes,
     listing,
+    substitute,
     union,
 )
 
@@ -53,6 +54,9 @@ class Variables:
             whole = union(self.taken(one, rule.takes, node) for one in values)
             whole += UNKNOWN if rule.may_change else ()
         for step in declaration.steps:
+            if step.by == "type":
+                whole = self._evaluator.type(step.which if isinstance(step.which, Syntax) else None)
+                continue
             whole = union(self._part(one, step, declaration.name) for one in whole)
         return whole
 
@@ -84,6 +88,11 @@ class Variables:
     def _part(self, value: Value, step: Step, use: Syntax) -> Values:
         if isinstance(step.which, str):
             return self._evaluator.value_of(self._evaluator.member((value,), step.which, use), use)
+        if not isinstance(step.which, int):
+            return UNKNOWN
+        if isinstance(value, Object) and isinstance(shape := value.scope.opens, Type):
+            for field in value.scope.select(shape.positions)[step.which :]:
+                return substitute(self._evaluator.type(field), self._types.bindings(value))
         if isinstance(value, Library) and value.name == "tuple":
             return value.arguments[step.which] if step.which < len(value.arguments) else UNKNOWN
         if step.by == "result":  # `v, ok := m[k]`, or the results of a library's function
@@ -105,6 +114,14 @@ class Variables:
             for one in self._evaluator.expected(function)
         )
         return union(found) or UNKNOWN
+
+    def unnamed_argument(self, use: Syntax) -> Values:
+        """What the lambda around a name such as `it` is called with."""
+        function = use.enclosing(Function)
+        expected = (
+            self._evaluator.expected(function) if function and not parameters_of(function) else ()
+        )
+        return union(self._callback_argument(one, 0, 1) for one in expected) or UNKNOWN
 
     def _callback_argument(self, expected: Value, position: int, count: int) -> Values:
         if function := self._calls.as_function(expected):

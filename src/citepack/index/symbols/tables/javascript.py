@@ -308,4 +308,6 @@ JAVASCRIPT = Table(
     shares_globals=is_script,
     private_to=_private_to,
 )
-TYPESCRIPT = TSX = COMPONENT = replace(JAVASCRIPT, checks_arguments=True)
+TYPESCRIPT = TSX = replace(JAVASCRIPT, checks_arguments=True)
+# Frameworks may import names for a component, so one that it lacks is guessed.
+COMPONENT = replace(TYPESCRIPT, has_markup=True, shares_globals=lambda _root: True)
