@@ -37,6 +37,8 @@ def compared(path, old, new):
     ("old", "new", "expected"),
     [
         ("return rate()", "return rate() * 2", "Cart.total changed"),
+        ("return rate()", "# Why.\n        return rate()  # And how.", ""),
+        ("return rate()", '"""Help."""\n        return rate()', "Cart.total changed"),
         ("size = 1", "size = 2", "Cart changed"),
         ("    def home", "    @property\n    def home", "Cart.home changed"),
         ("def home", "def house", "Cart.house added, Cart.home removed"),
@@ -68,6 +70,11 @@ def test_only_the_overload_that_changed():
     old = "class A {\n  int f() { return 1; }\n  int f(int a) { return 2; }\n}\n"
     (change,) = compare_versions("A.java", old, old.replace("2", "3")).definitions
     assert (change.symbol, change.old.signature_start, change.new.signature_start) == ("A.f", 3, 3)
+
+
+def test_a_doc_comment_is_no_change():
+    old = "/** One. */\nclass A {\n  /** Two. */\n  int f() { return 1; }\n}\n"
+    assert compared("A.java", old, old.replace(". */", ",\n * and more. */")) == ""
 
 
 def test_go_imports_directives_and_iota():

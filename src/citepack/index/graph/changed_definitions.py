@@ -16,7 +16,10 @@ from citepack.repo.redaction import redact
 _CALLABLE = ("function", "method")
 _IMPORT_STATEMENT = re.compile(r"\s*(?:import|from|export|(?:pub\S* )?use|using|alias)\b")
 _GO_GROUP = re.compile(r"(?:import|const|var|type) \($|\)$")
-_DIRECTIVE = re.compile(r"#!|//go:|// ?\+build|/// ?<reference|# ?frozen_string_literal|.*@jsx")
+_DIRECTIVE = re.compile(
+    r"#!|# ?frozen_string_literal|//go:|// ?\+build|/// ?<reference|.*@jsx"
+    r"|[/* ]+@[A-Z]"  # an annotation in PHP
+)
 _NUMBERED_BY_POSITION = re.compile(r"\biota\b|\bauto\(\)|\A[^=#]*\Z")
 
 _Binding = tuple[str, str, str, bool]
@@ -47,8 +50,8 @@ class ChangedFile(Struct, frozen=True):
 def compare_versions(path: str, old_text: str | None, new_text: str | None) -> ChangedFile:
     """Compare a file's unredacted texts. None stands for a version that doesn't exist.
 
-    A definition changed if its own lines did, those of its members aside, or if it uses a name
-    whose import changed.
+    A definition changed if its own lines did, comments and its members' lines aside, or if it
+    uses a name whose import changed.
     """
     language = language_of(path)
     if not (language and language.grammar):
@@ -100,7 +103,8 @@ class _Version:
 
     def __init__(self, path: str, text: str) -> None:
         self._path = path
-        self._lines = text.split("\n")
+        self._written = text.split("\n")
+        self._lines = self._code(text, docstrings=False)
         # The names must be the index's, which are redacted. A changed secret is still a change.
         outline = parsing.outline(path, redact(text, path))
         definitions = _without_local(outline.definitions)
@@ -112,7 +116,9 @@ class _Version:
         listed = (self.content[one] for one in self.by_symbol.get("__all__", []))
         self.public_names = _words(" ".join(listed)) - {"__all__"}
 
-        code = self._code(text)
+        # A function's docstring may be its help or a test. A module's is rarely read.
+        has_docstring = path.endswith(".py") and "__doc__" not in text
+        code = self._code(text, docstrings=True) if has_docstring else self._lines
         self._word_counts = Counter(re.findall(r"[\w$]+", "\n".join(code)))
         self.bindings: set[_Binding] = set()
         self._exported: set[str] = set()
@@ -136,8 +142,8 @@ class _Version:
         """Give each line to the innermost definitions around it. Several may share a line."""
         own = {}
         for one in definitions:
-            lines = self._lines[one.start_line - 1 : one.end_line]
-            own[one] = dict(enumerate(lines, one.start_line))
+            lines = enumerate(self._lines[one.start_line - 1 : one.end_line], one.start_line)
+            own[one] = {n: line for n, line in lines if line or not self._written[n - 1]}
         containers = set()
         for one in definitions:
             for owner in self.by_symbol.get(one.name.rpartition(".")[0], []):
@@ -160,16 +166,16 @@ class _Version:
             contents[one] = f"{text}\n{position}"
         return contents
 
-    def _code(self, text: str) -> list[str]:
+    def _code(self, text: str, *, docstrings: bool) -> list[str]:
         """List the lines without their comments, except those that a tool obeys."""
         from citepack.index.languages.comments import blank_comments  # loads tree-sitter
 
-        if "__doc__" in text or 'import "C"' in text:
-            return self._lines
-        blanked = blank_comments(self._path, text).split("\n")
+        if 'import "C"' in text:
+            return self._written
+        blanked = blank_comments(self._path, text, docstrings=docstrings).split("\n")
         return [
-            line if line != code and _DIRECTIVE.match(line) else code
-            for line, code in zip(self._lines, blanked, strict=True)
+            line if line == code or _DIRECTIVE.match(line.lstrip()) else code.rstrip()
+            for line, code in zip(self._written, blanked, strict=True)
         ]
 
     def _read_imports(self, outline: Outline, code: list[str]) -> set[int]:

@@ -101,8 +101,12 @@ class Dependents:
             self._settled.add(path)
 
     def _is_dead_end(self, path: str) -> bool:
-        needs_import = family_of(path) in ("python", "javascript")
-        return needs_import and is_named_as_test(path) and not self._sources.importers(path)
+        family = family_of(path)
+        if not is_named_as_test(path) or self._sources.importers(path):
+            return False
+        if family in ("java", "csharp", "php"):  # a test class may still be extended
+            return len(self._sources.mentioning(name_of(path).partition(".")[0])) <= 1
+        return family in ("python", "javascript")
 
     def of(self, subject: Subject, *, direct: bool) -> Iterator[Dependent]:
         """Yield a subject's dependents. `direct` says that it is in a changed file."""
@@ -228,7 +232,9 @@ class Dependents:
         """Whether a guess is worth listing. `x.f` is a module's `f` only where that is imported."""
         if one.confidence == "resolved" or one.kind == "mention":
             return True
-        if not node.owner and family_of(one.path) == "python":
+        family = family_of(node.path)
+        is_module = family == "javascript" and self._sources.written_imports(node.path)
+        if not node.owner and (family == "python" or is_module):
             return self._are_neighbours(one.path, node.path)
         return self._sources.is_test(one.path) or not self._sources.is_test(node.path)
 
@@ -354,8 +360,8 @@ class Dependents:
         self._budget.charge_for_parsing(path)
         nodes = self._symbols.definitions(path)
         # What a function defines is reached through that function.
-        functions = {node.symbol for node in nodes if node.kind in _CALLABLE}
-        outer = (node for node in nodes if node.owner not in functions)
+        functions = tuple(f"{node.symbol}." for node in nodes if node.kind in _CALLABLE)
+        outer = (node for node in nodes if not node.symbol.startswith(functions))
         yield Dependent(None, tuple(Subject(node, "behaviour") for node in outer))
 
     def _of_top_level(self, path: str) -> Iterator[Dependent]:

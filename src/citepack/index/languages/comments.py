@@ -17,8 +17,8 @@ _MARKUP = ("vue", "svelte", "astro", "html")
 _DOC_ATTRIBUTES = (b"@doc", b"@moduledoc", b"@typedoc")
 
 
-def blank_comments(path: str, text: str) -> str:
-    """Return the text with spaces in place of its comments and docstrings."""
+def blank_comments(path: str, text: str, *, docstrings: bool = True) -> str:
+    """Return the text with spaces in place of its comments, and by default its docstrings."""
     language = language_of(path)
     if language is None or not language.grammar:
         return _blank_by_looks(path, text)
@@ -30,7 +30,7 @@ def blank_comments(path: str, text: str) -> str:
     while opener := _OPENER.search(source.data, position):
         position = opener.end()
         node = source.root.named_descendant_for_byte_range(position - 1, position)
-        if comment := _comment_around(source, node, language.name):
+        if comment := _comment_around(source, node, language.name if docstrings else ""):
             start, end = comment.start_byte, comment.end_byte
             data[start:end] = blank(source.data[start:end])
             position = max(position, end)
@@ -40,7 +40,7 @@ def blank_comments(path: str, text: str) -> str:
 
 
 def _comment_around(source: ParsedSource, node: Node | None, language: str) -> Node | None:
-    """Find the comment or docstring that a node is, or begins."""
+    """Find the comment, or the language's docstring, that a node is or begins."""
     found = None
     for _ in range(3):
         if node is None:
