@@ -44,7 +44,7 @@ def test_overrides_and_calls_through_a_base(repo):
                 self.step()  @@ call
         class Job(Base):
             def step(self):  @@ def
-                super().step()  @@ no
+                super().step()  @@ call
         class Late(Job):
             def step(self): ...  @@ override
         class Sibling(Base):

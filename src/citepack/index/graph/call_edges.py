@@ -21,7 +21,9 @@ class Callers(Struct):
 
 def calls_to(symbols: Symbols, sources: GraphSources, target: Node) -> Callers:
     found = symbols.references([target])
-    uses = [one for one in found.references if one.kind != "mention" and one.through != "override"]
+    uses = [
+        one for one in found.references if one.kind != "mention" and one.through in ("", "base")
+    ]
     calls = [one for one in uses if one.kind == "call"]
     rivals = 0
     if any(one.confidence == "guessed" for one in calls):

@@ -255,7 +255,7 @@ class Dependents:
         if one.kind == "mention":
             if direct and f"{_module_name(node.path)}.{node.symbol}" in _quoted(one.text):
                 yield Dependent(self._step(one.path, one.line, node, guess="named in a string"))
-        elif one.through == "override" or (one.kind == "override" and one.through):
+        elif one.through in ("override", "super") or (one.kind == "override" and one.through):
             return  # that runs other code than this
         elif one.kind == "override":
             if direct:

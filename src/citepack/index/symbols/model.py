@@ -8,7 +8,7 @@ from citepack.core.types import Omission
 from citepack.index.import_edges import Confidence
 
 ReferenceKind = Literal["call", "import", "type", "value", "override", "mention"]
-Relative = Literal["", "base", "override"]
+Relative = Literal["", "base", "super", "override"]
 TYPE_KINDS = ("class", "type")
 
 
@@ -50,7 +50,8 @@ class Reference(Struct, frozen=True):
     why: str = ""
     """What a guess rests on, or which member it goes through."""
     through: Relative = ""
-    """Set when it names a member that the definition overrides, or one that overrides it."""
+    """Set when it names a member that overrides the definition, or one that the definition
+    overrides. Only a use of the `base` may arrive at the definition; one through `super` can't."""
     rivals: int = 0
     """How many other definitions a guess could as well mean."""
 

@@ -117,7 +117,10 @@ class Overloads:
                     return _EXACT
                 if own in basic:
                     return _CONVERTED if name in basic[own] else _NO
-                return _NO if name in basic else _MAYBE
+                if name in basic:
+                    return _NO
+                is_heir = name in use.table.named_in_heirs and own.endswith(name)
+                return _CONVERTED if is_heir else _MAYBE
             case Library(), Object():
                 return _NO
             case Callable(), Library(name=name) if name in basic:

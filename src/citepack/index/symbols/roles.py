@@ -117,7 +117,7 @@ def fitting(declarations: Iterable[Declaration], wanted: Wanted) -> list[Declara
     if callable(wanted):
         return list(filter(wanted, declarations))
     if wanted == "type":
-        return [one for one in declarations if one.kind in TYPES]
+        return [one for one in declarations if one.kind in TYPES or _may_be_literal_type(one)]
     if wanted == "function":  # a record's components are read by calling them
         return [
             one
@@ -127,6 +127,12 @@ def fitting(declarations: Iterable[Declaration], wanted: Wanted) -> list[Declara
     if wanted == "variable":
         return [one for one in declarations if one.kind not in FUNCTIONS]
     return [one for one in declarations if one.kind != "constructor"]
+
+
+def _may_be_literal_type(declaration: Declaration) -> bool:
+    """TypeScript's `Color.Red` is a type too."""
+    is_field = declaration.kind == "variable" and declaration.is_member
+    return is_field and not declaration.rule.type and declaration.name.table.has_mapped_types
 
 
 def _stands_for(node: Syntax, name: Syntax) -> bool:

@@ -417,6 +417,8 @@ class Table(Struct, frozen=True):
     functions: Mapping[str, Gives] = {}
     converts_to: Mapping[str, frozenset[str]] = {}
     """For choosing among overloads: all that each basic type can be passed as."""
+    named_in_heirs: frozenset[str] = frozenset()
+    """Library types whose heirs end in their names, as `ArrayList` does."""
     primitives: frozenset[str] = frozenset()
     """The basic types that can't be null."""
     top_type: str = ""

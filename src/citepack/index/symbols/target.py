@@ -94,8 +94,9 @@ class Target:
         for other in found:
             if through := self._relation(other):
                 access = roles.access_of(name)
-                if not (through == "base" and access and access[1].rule == "super"):
-                    return Verdict(kind, "".join(doubts[:1]), through, self._symbol_of(other))
+                if through == "base" and access and access[1].rule == "super":
+                    through = "super"
+                return Verdict(kind, "".join(doubts[:1]), through, self._symbol_of(other))
         why = self._why_related(found) or self._why_possible(name, meanings)
         return Verdict(kind, why) if why else "ruled out"
 
@@ -179,6 +180,11 @@ class Target:
             return why_guessed(name, unknown[0] if unknown else Unknown())
         if any(plausible.is_mixed_in(name, own, meanings) for own in self.declarations):
             return "an extension may give the receiver this member"
+        return self._why_in_heir(name, meanings)
+
+    def _why_in_heir(self, name: Syntax, meanings: Meanings) -> str:
+        """Why a receiver whose known type lacks the target may have it all the same."""
+        plausible = self._plausibility
         is_inherited = any(isinstance(one, Absent) for one in meanings)
         if not any(isinstance(one, Declared) for one in meanings) and any(
             plausible.may_be_unfound(name, own, is_absent=is_inherited) for own in self.declarations

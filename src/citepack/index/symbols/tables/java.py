@@ -184,6 +184,7 @@ JAVA = Table(
         "Override System Math "
         "equals hashCode toString getClass clone name ordinal values valueOf compareTo"
     ),
+    named_in_heirs=words("InputStream OutputStream Reader Writer Exception List Map Set"),
     primitives=frozenset(_BOXES),
     top_type="Object",
     methods={
