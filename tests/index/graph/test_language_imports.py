@@ -201,6 +201,7 @@ OTHERS = {
         ("a.zig", 'const g = @import("gone.zig");', MISSING),
         ("bin/run", '#!/bin/sh\n. "$(dirname "$0")/../lib/log.sh"\n. /etc/profile', "lib/log.sh"),
         ("bin/a.sh", 'source "${LIB}/log.sh"\n# source t/helper.bash', "lib/log.sh?"),
+        ("bin/a.sh", 'source "$ROOT/$LIB/shop/math.lua"', "lua/shop/math.lua"),
         ("t/a.bats", "load helper", "t/helper.bash"),
         ("db/a.sql", "\\ir tables.sql", "db/tables.sql"),
         ("a.tf", 'module "a" {\n source = "./vpc"\n}', "vpc/main.tf vpc/outputs.tf"),

@@ -126,3 +126,19 @@ def test_a_terraform_output_and_what_a_definition_uses(repo):
         [ids] = find_nodes(graph, "local.ids", str)
         used = [node.symbol for _, node in graph.symbols.uses_in(ids)]
     assert used == ["module.vpc", "output.id"]
+
+
+def test_an_elixir_function_that_a_macro_gives_other_modules(repo):
+    code = """
+        defmodule Repo do
+          defmacro __using__(_) do
+            quote do
+              def all, do: []  @@ def
+              def one, do: hd(all())  @@ call
+        FILLER
+            end
+          end
+        end
+        Shop.Repo.all()  @@ call?
+    """
+    check(repo, "all", {"a.ex": code.replace("FILLER", "# long enough to be cut\n        " * 90)})

@@ -99,3 +99,16 @@ def test_a_haskell_type_is_not_the_constructor_of_its_name(repo):
         f = Object  @@ no
     """
     check(repo, "A.hs:2", {"A.hs": code})
+
+
+def test_haskell_is_read_in_every_branch_of_an_if(repo):
+    code = """
+        rate = 1  @@ def
+        #if OLD
+        a = rate  @@ value
+        #else
+        a = 2 * rate  @@ value
+        #endif
+        {-# INLINE rate #-}  @@ mention
+    """
+    check(repo, "rate", {"A.hs": code})

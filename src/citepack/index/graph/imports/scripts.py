@@ -18,6 +18,8 @@ class Imports:
         for relative in (written, f"{written}.bash"):  # Bats' `load` leaves out the ending
             if target := self._tree.first([join(folder_of(path), relative), join("", relative)]):
                 return [edge_to(target, wanted)]
-            if found := self._tree.with_tail(re.sub(r"^(?:\.\.?/)+", "", relative)):
-                return edges_to_nearest(found, path, wanted, "guessed")
+            tail = re.sub(r"^(?:\.\.?/)+", "", relative)
+            if found := self._tree.with_tail(tail):
+                is_sure = len(found) == 1 and "/" in tail
+                return edges_to_nearest(found, path, wanted, "resolved" if is_sure else "guessed")
         return []

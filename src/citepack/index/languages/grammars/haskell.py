@@ -106,6 +106,8 @@ HASKELL = Grammar(
         "instance": _instance,
     },
     prefixes=frozenset({"comment", "haddock"}),
+    # Shown these, the grammar reads only the first branch of an `#if`.
+    hidden=re.compile(rb"(?m)^(# *(?:if|el|endif)(?:.*\\\n)*+.*)"),
     imports=_imports,
     package=_module,
 )

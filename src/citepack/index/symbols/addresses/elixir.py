@@ -36,7 +36,7 @@ class Names(Reader):
         if node.text != word or target.kind == "module":
             return "ruled out"
         if _is_attribute(node) or target.kind == "constant":
-            is_own = _is_attribute(node) and self._module_at(node) == target.owner
+            is_own = _is_attribute(node) and self._module_at(node) == _module_of(target)
             if not is_own or target.kind not in ("constant", "missing"):
                 return "ruled out"
             return "definition" if self.defines(found, target) else Verdict("value")
@@ -59,12 +59,12 @@ class Names(Reader):
         """`import A, only: [f: 1]`, or `{A, :f, []}` and its like."""
         if node.type == "atom":
             module = node.first("<")
-            is_named = module and self._names.of(module.node) == target.owner
+            is_named = module and self._names.of(module.node) == _module_of(target)
             return Verdict("value") if is_named else MENTION
         call = next((one for one in node.ancestors() if one.type == "call"), None)
         module = call.first(":arguments/0") if call and call.text_of("target") == "import" else None
         return (
-            self._if_module(self._names.of(module.node), target.owner, "import")
+            self._if_module(self._names.of(module.node), _module_of(target), "import")
             if module
             else "ruled out"
         )
@@ -82,28 +82,32 @@ class Names(Reader):
         if not (is_type or is_head or _is_called(node)):
             return "ruled out"
         own = self._module_at(node)
-        if own == target.owner:
+        if own == _module_of(target):
             return Verdict(kind)
         if is_type or is_head or self._is_private(target):
             return "ruled out"
         is_shadowed = self._has_function(own, target.name)
-        if self._directs("import", target.owner):
+        if self._directs("import", _module_of(target)):
             return Verdict(kind, "its own module has one too" if is_shadowed else "")
         return Verdict(kind, _BY_MACRO) if self._has_macros and not is_shadowed else "ruled out"
 
     def _as_head(self, node: Syntax, found: Occurrence, target: Node) -> Outcome:
         """A clause of the target, of what implements it, or of what delegates to it."""
-        if self._module_at(node) == target.owner:
+        if self._module_at(node) == _module_of(target):
             return "definition" if self.defines(found, target) else Verdict("override")
-        if any(self._directs(word, target.owner) for word in ("behaviour", "defimpl")):
+        if any(self._directs(word, _module_of(target)) for word in ("behaviour", "defimpl")):
             return Verdict("override")
-        if self._directs("use", target.owner) or (target.kind == "method" and self._has_macros):
+        if self._directs("use", _module_of(target)) or (
+            target.kind == "method" and self._has_macros
+        ):
             return Verdict("override", _BY_MACRO)
         call = next(
             (one for one in node.ancestors() if one.text_of("target") == "defdelegate"), None
         )
         to = call and grammar.option(call.file.source, call.node, "to")
-        return self._if_module(self._names.of(to), target.owner, "import") if to else "ruled out"
+        return (
+            self._if_module(self._names.of(to), _module_of(target), "import") if to else "ruled out"
+        )
 
     def _as_remote(self, dot: Syntax, kind: ReferenceKind, target: Node) -> Outcome:
         left = dot.first("left")
@@ -113,11 +117,11 @@ class Names(Reader):
             is_erlang = left is not None and left.type == "atom"
             is_possible = is_call and not is_erlang and not self._is_private(target)
             return Verdict(kind, "its module is computed") if is_possible else "ruled out"
-        outcome = self._if_module(module, target.owner, kind)
+        outcome = self._if_module(module, _module_of(target), kind)
         if outcome != "ruled out" or module in _STANDARD:
             return outcome
         # A callback, or a function in `quote`, is called on the modules that `use` its own.
-        is_injected = target.kind == "method" or ".__using__" in target.symbol
+        is_injected = target.kind == "method" or _module_of(target) != target.owner
         if is_injected and not self._has_function(module, target.name):
             return Verdict(kind, f"a macro may give `{module}` this function")
         return "ruled out"
@@ -176,6 +180,11 @@ class Names(Reader):
         """Whether the file's code may stand among imports and aliases that it doesn't show."""
         used = (module for word, module in self._directives if word in ("use", "quote"))
         return any(not module.startswith(("ExUnit.", *_STANDARD)) for module in used)
+
+
+def _module_of(target: Node) -> str:
+    """Leave out the macro around a function that is defined in a `quote`."""
+    return re.sub(r"\.[a-z_].*", "", target.owner)
 
 
 def _is_attribute(node: Syntax) -> bool:

@@ -19,7 +19,7 @@ class Names(Reader):
     def means(self, found: Occurrence, word: str, target: Node) -> Outcome:
         node = self.token(found, word)
         if node.type not in ("word", "variable_name"):
-            return "ruled out" if node.is_token and not node.is_text else MENTION
+            return "ruled out" if node.text == word and not node.is_text else MENTION
         if node.text != target.symbol:
             return MENTION if re.search("[/=]", node.text) else "ruled out"
         is_variable = node.type == "variable_name"
