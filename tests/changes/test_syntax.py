@@ -142,3 +142,10 @@ def test_line_ends_and_a_byte_order_mark_change_nothing(repo):
 def test_kotlin_that_stops_within_an_annotation_is_an_error():
     faults = syntax_faults("a.kt", "class A {\n  val a = 1\n\n  @Tes")
     assert [fault.message for fault in faults if fault.is_certain] == ["`{` is never closed"]
+
+
+def test_a_grammar_without_a_delimiter_scanner_only_doubts():
+    assert [fault.is_certain for fault in syntax_faults("a.lua", "if a then\n")] == [False]
+    zsh = "for a (b c) { print ${(j:,:)a} }\n"
+    assert syntax_faults("a.sh", zsh)
+    assert syntax_faults("a.zsh", zsh) == []
