@@ -155,6 +155,12 @@ def test_a_script_is_on_the_line_of_its_address():
     assert [one.line for one in outline("a.html", page).imports] == [2, 5]
 
 
+def test_kotlin_guards_and_where_as_a_name_keep_their_class():
+    body = "where?.let { }\n when (a) {\n is B if a.c -> 1\n }"
+    text = f"class Query {{\n fun run() {{\n val a = 1\n {body}\n }}\n fun stop() {{}}\n}}\n"
+    assert [one.name for one in outline("a.kt", text).definitions][-1] == "Query.stop"
+
+
 def test_kotlin_types_on_one_line_keep_what_follows_them():
     text = "object Rules { fun closed() { } }\nfun banner() { }\nclass Till { val open = true }\n"
     names = [one.name for one in outline("a.kt", text).definitions]

@@ -1,4 +1,4 @@
-from tests.index.symbols.marks import check
+from tests.index.symbols.marks import check, listed, references
 
 
 def test_a_function_with_its_prototype(repo):
@@ -76,3 +76,17 @@ def test_a_method_that_is_defined_outside_its_class(repo):
         """,
     }
     check(repo, "cart.cc:Cart.Total", files)
+
+
+def test_a_constructor_and_a_field_with_a_lock_annotation(repo):
+    code = """
+        class Cart {  @@ no
+          Cart(int size);  @@ override
+          ~Cart();  @@ no
+          int size_ GUARDED_BY(mutex_);
+        };
+        Cart::Cart(int size) : size_(size) {}  @@ no def
+        void ring(Cart* other) { Cart one(1); Cart two = 2; }  @@ no call value?
+    """
+    check(repo, "cart.cc:6", {"cart.cc": code})
+    assert listed(references(repo, "Cart.size_")) == {"cart.cc:6": ["value"]}

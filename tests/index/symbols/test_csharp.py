@@ -5,7 +5,7 @@ def test_a_method_of_a_partial_class(repo):
     files = {
         "Cart.cs": """
             namespace Shop.Carts;
-            public partial class Cart { int Twice() => Total() * 2; }  @@ call
+            public partial class Cart { int Twice() => Total() + this.Total(); }  @@ call call
         """,
         "Cart.Sums.cs": """
             namespace Shop.Carts;

@@ -2,12 +2,20 @@
 
 from citepack.index.languages.registry import family_of
 from citepack.index.symbols import roles
-from citepack.index.symbols.declarations import TYPES, Declaration, declared_in
+from citepack.index.symbols.declarations import TYPES, Declaration, declaration_of, declared_in
 from citepack.index.symbols.resolver import Resolver
 from citepack.index.symbols.signatures import accepts
 from citepack.index.symbols.syntax import Syntax
 from citepack.index.symbols.table import Function, Type
-from citepack.index.symbols.values import Absent, Declared, Library, Meanings, Object, Unknown
+from citepack.index.symbols.values import (
+    UNKNOWN,
+    Absent,
+    Declared,
+    Library,
+    Meanings,
+    Object,
+    Unknown,
+)
 
 _MAX_QUOTED_CHARS = 40
 
@@ -19,6 +27,8 @@ class Plausibility:
 
     def could_mean(self, name: Syntax, declaration: Declaration, unknown: Unknown) -> bool:
         if declaration.is_local or family_of(name.file.path) != family_of(declaration.path):
+            return False
+        if declaration.is_member and self._names_another_type(name, declaration):
             return False
         key = roles.key_of(name)
         if key and key[1].of == "callee":
@@ -47,6 +57,28 @@ class Plausibility:
         if is_facade and table is not name.table:
             return not declaration.is_local
         return is_absent and table.guesses_unfound and self.could_mean(name, declaration, Unknown())
+
+    def may_construct(self, name: Syntax) -> bool:
+        """Whether naming a type may run its constructor, as `Cart cart;` does in C++."""
+        following = name.file.source.data[name.end : name.end + 4].lstrip()
+        is_value = not following.startswith((b"*", b"&", b"::", b";", b"("))
+        is_plain = not (roles.call_of(name) or declaration_of(name))
+        return name.table.has_includes and is_value and is_plain
+
+    def _names_another_type(self, name: Syntax, declaration: Declaration) -> bool:
+        """Whether a path such as `Bill::default` starts at a type that can't have a member."""
+        access, types = roles.access_of(name), self._resolver.types
+        if not (access and name.table.is_typed and roles.follows_path(name)):
+            return False
+        owner = types.owner_of(declaration)
+        if not isinstance(owner, Object) or getattr(owner.scope.opens, "is_mixin", False):
+            return False
+        return all(
+            isinstance(one, Object)
+            and all(isinstance(base, Object) for base in types.lineage(one))
+            and not types.inherits(one, owner.scope)
+            for one in self._resolver.value(access[1]) or UNKNOWN
+        )
 
     def _may_be_qualified(self, name: Syntax, declaration: Declaration) -> bool:
         """Whether a name after an unknown receiver may be one that is no member."""

@@ -262,7 +262,8 @@ class Syntax:
 
     def rule_in(self, rules: Rules[_Rule]) -> _Rule | None:
         rule = rules.get(self.type)
-        if rule is None or not self.node.is_named:  # a keyword may be spelt like a node's type
+        # A keyword may be spelt like a node's type. In C#, `this` is a mere keyword.
+        if rule is None or not (self.node.is_named or rule in ("self", "super")):
             return None
         return rule(self) if callable(rule) else rule
 

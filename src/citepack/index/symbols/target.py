@@ -61,11 +61,12 @@ class Target:
     @cached_property
     def constructed_types(self) -> list[Declaration]:
         """The types whose calls run the target, if it is a constructor."""
-        types = (
-            declaration_naming(one.scope)
+        owners = (
+            self._resolver.types.owner_of(one)
             for one in self.declarations
             if one.kind == "constructor" or self.name in one.name.table.constructors
         )
+        types = (declaration_naming(one.scope) for one in owners if isinstance(one, Object))
         return [one for one in types if one]
 
     def judge(self, name: Syntax) -> Outcome:
@@ -112,6 +113,16 @@ class Target:
                     )
         return meanings
 
+    @cached_property
+    def _is_misread(self) -> bool:
+        """Whether a syntax error may have put the target in the wrong type, or in none."""
+        return any(
+            node.node.is_error
+            for one in self.declarations
+            if one.name.table.guesses_unfound and one.name.table.has_overloads
+            for node in one.node.ancestors()
+        )
+
     def _is_own(self, declaration: Declaration) -> bool:
         is_same = self._resolver.types.is_same
         return declaration in self._declared or any(
@@ -123,7 +134,7 @@ class Target:
         return self.name == "default" and any(one.path == exported.file.path for one in self.nodes)
 
     def _judge_declaration(self, declaration: Declaration) -> Verdict | None:
-        if declaration.kind == "constructor":
+        if declaration.kind == "constructor" and not self._is_own(declaration):
             named = declaration_naming(declaration.scope)
             is_of_target = declaration.rule.owner or (named and self._is_own(named))
             return Verdict("type") if is_of_target else None
@@ -180,16 +191,21 @@ class Target:
             return why_guessed(name, unknown[0] if unknown else Unknown())
         if any(plausible.is_mixed_in(name, own, meanings) for own in self.declarations):
             return "an extension may give the receiver this member"
-        return self._why_in_heir(name, meanings)
+        return self._why_unseen(name, meanings)
 
-    def _why_in_heir(self, name: Syntax, meanings: Meanings) -> str:
-        """Why a receiver whose known type lacks the target may have it all the same."""
+    def _why_unseen(self, name: Syntax, meanings: Meanings) -> str:
+        """Why a name may mean the target in some way that the code doesn't spell out."""
         plausible = self._plausibility
         is_inherited = any(isinstance(one, Absent) for one in meanings)
-        if not any(isinstance(one, Declared) for one in meanings) and any(
+        found = [one.declaration for one in meanings if isinstance(one, Declared)]
+        if not found and any(
             plausible.may_be_unfound(name, own, is_absent=is_inherited) for own in self.declarations
         ):
             return "by name"
+        if plausible.may_construct(name) and any(one in found for one in self.constructed_types):
+            return "a value of the type may be made here"
+        if self._is_misread and not (declaration_of(name) or any(one.is_local for one in found)):
+            return "the code around its definition doesn't parse"
         for lead in meanings:
             for own in self.declarations:
                 if isinstance(lead, Absent) and plausible.is_in_heir(name, own, lead):

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from citepack.index.languages.chunking import NamedRange
 from citepack.index.languages.definitions import inside, named, span_of
 from citepack.index.languages.outline import Definition, Import
-from citepack.index.languages.syntax import Grammar, ParsedSource, child_of_type
+from citepack.index.languages.syntax import Grammar, ParsedSource, blank, child_of_type
 
 _BLOCKS = (
     "namespace_definition declaration_list linkage_specification friend_declaration "
@@ -18,6 +18,11 @@ _EXPORT_MACRO = re.compile(
     rb"(?:class|struct) ([A-Z][A-Z0-9_]++(?:\([^()\n]*+\))?) (?!final\b)\w++\s*+(?:final|[:{])"
 )
 _INCLUDE = re.compile(rb'#[ \t]*(?:include|import)[ \t]*(?:"([^"\n]++)"|(<[^<>\n]++>))')
+# Clang's annotations for locks, as in `int count GUARDED_BY(mutex);`.
+_LOCK_MACRO = re.compile(
+    rb"\b(?=[A-Z_]*?(?:GUARDED_BY|LOCKS_|LOCK_FUNCTION|REQUIRES|EXCLUDES))[A-Z_]++\([^()]*+\)"
+)
+_CONDITION_IN_LIST = re.compile(rb"(?<=[:,]\n)(#if.*\n)((?:[^#\n].*\n){1,20})(#endif.*)")
 _RECORDS = {
     "class_specifier": "class",
     "struct_specifier": "class",
@@ -122,6 +127,12 @@ def _includes(source: ParsedSource, _definitions: list[Definition]) -> Iterator[
             yield Import((match[1] or match[2]).decode(errors="replace"), (("*", "*"),), line)
 
 
+def _mended(data: bytes) -> bytes:
+    """Hide annotations for locks, and an `#if` among initializers or arguments."""
+    data = _LOCK_MACRO.sub(lambda macro: blank(macro[0]), data)
+    return _CONDITION_IN_LIST.sub(lambda part: blank(part[1]) + part[2] + blank(part[3]), data)
+
+
 def _grammar(library: str) -> Grammar:
     return Grammar(
         library,
@@ -141,6 +152,7 @@ def _grammar(library: str) -> Grammar:
             "preproc_function_def": _macro,
         },
         hidden=_EXPORT_MACRO,
+        mend=_mended,
         imports=_includes,
     )
 

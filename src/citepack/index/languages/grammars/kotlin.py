@@ -11,6 +11,8 @@ from citepack.index.languages.outline import Definition, Import
 from citepack.index.languages.syntax import Grammar, ParsedSource, child_of_type, first_line
 
 _TYPE_LINE = re.compile(rb"\b(?:class|object|interface)\b.*")
+_WHERE = re.compile(rb"\bwhere(?=[?.(!]| [={])")
+_GUARD = re.compile(rb"(?m)^([ \t]*+!?is (?:[\w.<>*?]|, )++ )if(?=.*->)")
 _LAST_MEMBER = re.compile(rb"(?<=[^\s;,{])(?<!->) \}")
 
 
@@ -61,8 +63,10 @@ def _package(source: ParsedSource) -> str:
     return source.text(header and child_of_type(header, "qualified_identifier"))
 
 
-def _with_members_ended(data: bytes) -> bytes:
-    """The grammar wants a line break or `;` after the last member in `object A { val b = 1 }`."""
+def _mended(data: bytes) -> bytes:
+    """Rewrite what the grammar can't read: `where` as a name, a guard in `when`, and
+    `object A { val b = 1 }`, in which it wants a line break or `;` after the last member."""
+    data = _GUARD.sub(rb"\1, ", _WHERE.sub(b"wher_", data))
     return _TYPE_LINE.sub(lambda line: _LAST_MEMBER.sub(b";}", line[0]), data)
 
 
@@ -81,7 +85,7 @@ KOTLIN = Grammar(
         "type_alias": _alias,
     },
     prefixes=frozenset({"line_comment", "block_comment"}),
-    mend=_with_members_ended,
+    mend=_mended,
     imports=_imports,
     package=_package,
 )

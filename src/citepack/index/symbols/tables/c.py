@@ -95,8 +95,9 @@ def _one_declared(node: Syntax, path: str) -> Declares:
         kind: Literal["function", "constructor"] = (
             "function" if node.first("type") else "constructor"
         )
-        if kind == "constructor" and not owner and not node.enclosing(Type):
-            return Declares("function", "")  # a macro, as in `TEST(Cart, Adds) {}`
+        is_macro = kind == "constructor" and not owner and not node.enclosing(Type)
+        if is_macro or node.first(f"{name}/../:~"):  # `TEST(Cart, Adds) {}`, or a destructor
+            return Declares("function", "")
         return Declares(kind, name, owner=owner, is_part=not node.first("body"))
     if node.type == "for_range_loop":
         return Declares("variable", name, declared, "right", takes="item")
@@ -131,6 +132,14 @@ def _call(node: Syntax) -> Expression:
         type_arguments="function/arguments/*",
         otherwise="function/argument" * (node.text_of("function/field") == "get"),
     )
+
+
+def _construction(node: Syntax) -> Call | None:
+    """`Cart cart(items);` calls a constructor."""
+    lists = "declarator/value/../:argument_list|declarator/parameters"
+    if node.opens or node.first(lists) is None or node.first("declarator/:pointer_declarator"):
+        return None
+    return Call("type", "declarator/value/*|declarator/parameters/*", constructs=True)
 
 
 def _wanted(name: Syntax) -> roles.Wanted:
@@ -199,6 +208,7 @@ CPP = Table(
         "field_expression": Member("argument", "field"),
         "qualified_identifier": _qualified,
         "call_expression": _call,
+        "declaration": _construction,
         "new_expression": Call("type", constructs=True),
         "compound_literal_expression": Call("type", None, constructs=True),
         "cast_expression": Cast(value="value"),

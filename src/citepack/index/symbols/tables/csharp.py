@@ -166,9 +166,7 @@ CSHARP = Table(
         "lambda_expression": Declares("parameter", ":implicit_parameter"),
     },
     expressions={
-        "member_access_expression": lambda node: (
-            Member(":base", "name") if node.first(":base") else Member("expression", "name")
-        ),
+        "member_access_expression": Member("expression", "name"),
         "qualified_name": Member("qualifier", "name"),
         "alias_qualified_name": Same("name"),
         "member_binding_expression": _binding,

@@ -157,6 +157,11 @@ def _private_to(name: Syntax) -> Literal["file"] | None:
     return "file" if name.text.startswith("#") else None
 
 
+def _private_to_component(name: Syntax) -> Literal["file"] | None:
+    is_exported = any(node.type == "export_statement" for node in name.ancestors())
+    return None if is_exported or name.enclosing(Type) else "file"
+
+
 JAVASCRIPT = Table(
     names=words(
         "identifier type_identifier property_identifier private_property_identifier "
@@ -310,4 +315,6 @@ JAVASCRIPT = Table(
 )
 TYPESCRIPT = TSX = replace(JAVASCRIPT, checks_arguments=True)
 # Frameworks may import names for a component, so one that it lacks is guessed.
-COMPONENT = replace(TYPESCRIPT, has_markup=True, shares_globals=lambda _root: True)
+COMPONENT = replace(
+    TYPESCRIPT, has_markup=True, shares_globals=lambda _root: True, private_to=_private_to_component
+)
