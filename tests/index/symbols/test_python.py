@@ -145,3 +145,11 @@ def test_a_module_on_a_changed_search_path_is_guessed(repo):
         "a.py": "import helpers, json\nhelpers.dumps(); json.dumps()  @@ call? no",
     }
     check(repo, "dumps", files)
+
+
+def test_the_alias_of_an_import_that_leads_nowhere_is_guessed(repo):
+    files = {
+        "a.py": "def paint(): ...  @@ def",
+        "b.py": "from .built import paint as draw  @@ import? import?\ndraw()  @@ call?",
+    }
+    check(repo, "paint", files)

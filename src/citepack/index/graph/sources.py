@@ -199,9 +199,6 @@ class GraphSources:
             return 1, self.text(node.path).count("\n") + 1
         return definition.start_line, definition.end_line
 
-    def body(self, node: Node) -> str:
-        return self.lines(node.path, *self.extent(node))
-
     def signature(self, node: Node) -> str:
         found = self._file(node.path).definitions.get(node)
         return self.lines(node.path, found.signature_start, found.signature_end) if found else ""

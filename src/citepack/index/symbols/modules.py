@@ -1,18 +1,16 @@
 """What a file gets from other files, and what it offers them."""
 
-import re
-from collections.abc import Iterable, Mapping
-from itertools import islice
+from collections.abc import Mapping
 
 from msgspec import Struct
 
 from citepack.index.import_edges import ImportEdge
 from citepack.index.languages.outline import Import
-from citepack.index.languages.registry import family_of
 from citepack.index.symbols.declarations import Declaration, declared_in
 from citepack.index.symbols.files import Files, table_of
 from citepack.index.symbols.links import link
 from citepack.index.symbols.syntax import ParsedFile, Syntax
+from citepack.index.symbols.top_levels import TopLevels, is_offered
 from citepack.index.symbols.values import (
     Absent,
     Declared,
@@ -48,6 +46,7 @@ class Modules:
         self._files = files
         self._sources = files.sources
         self._evaluator = evaluator
+        self.top_levels = TopLevels(files)
         self._bindings: dict[str, dict[str, list[Binding]]] = {}
         self._open: list[tuple[str, str]] = []
 
@@ -67,10 +66,6 @@ class Modules:
         node = declaration.node
         bindings = self.own_bindings(declaration.path, declaration.name.text)
         return [one for one in bindings if node.line <= one.line <= node.last_line]
-
-    def is_script(self, file: ParsedFile) -> bool:
-        """Whether a file sees what other files define, though its language has imports."""
-        return bool(file.table.shares_globals and file.table.shares_globals(file.root))
 
     def _read_bindings(self, path: str) -> dict[str, list[Binding]]:
         resolved = self._sources.imports(path)
@@ -119,7 +114,7 @@ class Modules:
                 return (Library(parts[-1], path=f"{binding.module}.{parts[-1]}".strip(".")),)
             if not parts:
                 return (Library(path=binding.module),)
-            return (Library(parts[-1]), *self.lookalikes(binding.module, parts[-1], use))
+            return (Library(parts[-1]), *self.top_levels.lookalikes(binding.module, parts[-1], use))
         found: Meanings = (Module(tuple(edge.target for edge in binding.edges)),)
         for part in parts:
             found = self._evaluator.member(self._evaluator.value_of(found, use), part, use)
@@ -128,33 +123,6 @@ class Modules:
             use.table.visibility == "package" and any(isinstance(one, Declared) for one in found)
         )
         return found if is_sure else found + doubt("its import is guessed")
-
-    def lookalikes(self, module: str, name: str, use: Syntax) -> Meanings:
-        """What the project defines in a place named like a module that seems a library's.
-
-        A bundler's alias or a changed search path may lead there.
-        """
-        parts = re.split(r"[./]", module)
-        if not use.table.modules_are_values or parts[0] in use.table.standard_modules:
-            return ()
-        paths = [
-            path
-            for path in self._sources.defining(name)
-            if parts[-1] in re.split(r"[./]", path)[:-1]
-            and family_of(path) == family_of(use.file.path)
-            and path != use.file.path
-        ]
-        found = self.declared_at_top(paths, name)
-        return found + doubt(f"`{module}` may be the project's own") if found else ()
-
-    def globals_named(self, name: str, use: Syntax) -> Meanings:
-        """What the scripts of a language that also has modules define for everyone."""
-        nodes = self._sources.named(family_of(use.file.path), name)
-        paths = dict.fromkeys(node.path for node in nodes if not node.owner)
-        files = map(self._files.with_table, islice(paths, _MAX_RE_EXPORTS))
-        scripts = [file.path for file in files if file and self.is_script(file)]
-        found = self.declared_at_top(scripts, name)
-        return found + doubt("it is a global") if found else ()
 
     def in_statement(self, name: Syntax, statement: Syntax) -> Meanings:
         """What a name in an import statement refers to. A module's own name is no definition's."""
@@ -174,7 +142,7 @@ class Modules:
                     elif binding.is_lost and word in binding.module.split("."):
                         found.append(_LOST)
         is_open = name.table.visibility == "project" and not name.table.has_namespaces
-        if not found and (is_open or self.is_script(name.file)):
+        if not found and (is_open or self.top_levels.is_script(name.file)):
             return (Unknown("by name"),)
         return union(found)
 
@@ -206,7 +174,7 @@ class Modules:
         """What a name means as a member of a module."""
         paths = module.paths
         if len(paths) > 1:
-            return self.top_level(paths, name) or (Absent(paths),)
+            return self.top_levels.among(paths, name) or (Absent(paths),)
         key = (paths[0], name)
         if key in self._open:
             return (Absent(()),)
@@ -234,7 +202,7 @@ class Modules:
         exports = exports_of(file)
         if node := exports.get(name):
             return self._evaluator.meanings(node) if node.is_name else (Exported(node),)
-        declared = [one for one in declared_in(file.root, name) if _is_offered(one)]
+        declared = [one for one in declared_in(file.root, name) if is_offered(one)]
         own = tuple(Declared(one) for one in declared if not self.imported_by(one))
         passed_on = union(
             self.follow(binding, use)
@@ -259,52 +227,6 @@ class Modules:
         file = self._files.with_table(module.paths[0]) if len(module.paths) == 1 else None
         return exports_of(file).get("") if file else None
 
-    def top_level(self, paths: Iterable[str], name: str) -> Meanings:
-        """The declarations of a name at the top of any of these files."""
-        among = set(paths)
-        defining = [path for path in self._sources.defining(name) if path in among]
-        # The index leaves out a few, such as the second name of `var a, b`.
-        return self.declared_at_top(defining, name) or self.declared_at_top(
-            (path for path in sorted(among) if self._files.may_hold(path, name)), name
-        )
-
-    def declared_at_top(self, paths: Iterable[str], name: str) -> Meanings:
-        found: list[Declared | Unknown] = []
-        for path in paths:
-            if file := self._files.with_table(path):
-                declarations = declared_in(file.root, name)
-                found += (
-                    Declared(one) for one in declarations if _is_offered(one) and not one.is_local
-                )
-            elif any(node.symbol == name for node in self._sources.nodes(path)):
-                found.append(Unknown(f"it comes from {path}"))
-        return tuple(found)
-
-    def unimported(self, path: str, name: str) -> Meanings:
-        """What a name means in a file's package or, where imports aren't needed, its project."""
-        table, sources, family = table_of(path), self._sources, family_of(path)
-        if table is None or table.visibility == "imports":
-            return ()
-        defining = [node.path for node in sources.named(family, name) if node.symbol == name]
-        defining = [other for other in dict.fromkeys(defining) if other != path]
-        if (near := [other for other in defining if sources.shares_package(path, other)]) and (
-            table.visibility == "package" or len(defining) == 1
-        ):
-            return self.declared_at_top(near, name)
-        if table.visibility == "package":
-            if name in table.builtins:
-                return ()
-            mentioning = (one for one in sources.mentioning(name) if family_of(one) == family)
-            folder = path.rpartition("/")[0]
-            beside = [one for one in mentioning if one.rpartition("/")[0] == folder]
-            return self.declared_at_top(
-                (one for one in beside if sources.shares_package(path, one)), name
-            )
-        imported = {edge.target for edge in sources.imports(path).edges}
-        found = self.declared_at_top(defining[:_MAX_RE_EXPORTS], name)
-        is_sure = len(defining) == 1 or len(imported.intersection(defining)) == len(defining)
-        return found if is_sure or not defining else found + doubt("several files define it")
-
     def by_path(self, owner: Library, name: str, use: Syntax) -> Meanings:
         """What a name means after a module's path that is spelt out in the code."""
         path = use.file.path
@@ -324,12 +246,6 @@ def exports_of(file: ParsedFile) -> Mapping[str, Syntax]:
         file.memo["exports"] = file.table.exports(file.root) if file.table.exports else {}
     exports: Mapping[str, Syntax] = file.memo["exports"]
     return exports
-
-
-def _is_offered(declaration: Declaration) -> bool:
-    """Whether other files can name what the top of a file declares."""
-    private_to = declaration.name.table.private_to
-    return not declaration.is_member and not (private_to and private_to(declaration.name) == "file")
 
 
 def _serves(binding: Binding, path: str, *, exported: bool) -> bool:

@@ -83,7 +83,7 @@ class Names:
         if table.guesses_unfound and table.visibility == "project":
             found = self._project.lookup(use)
         else:
-            found = self._modules.unimported(path, name)
+            found = self._modules.top_levels.unimported(path, name)
         if found:
             return found
         starred = self._modules.starred(path, name, use)
@@ -91,10 +91,12 @@ class Names:
             return starred
         library = Library(name, path=name if name not in table.builtins else "")
         may_be_ours = table.guesses_unfound and not (name[:1].isupper() or wanted_by(use) == "type")
-        if name not in table.builtins and (may_be_ours or self._modules.is_script(use.file)):
+        if name not in table.builtins and (
+            may_be_ours or self._modules.top_levels.is_script(use.file)
+        ):
             return (Unknown("by name"), Absent((path,)))
         if table.shares_globals and name not in table.builtins:
-            starred += self._modules.globals_named(name, use)
+            starred += self._modules.top_levels.globals_named(name, use)
         return (library, *starred, Absent((path,)))
 
 

@@ -74,7 +74,7 @@ class ProjectNames:
 
     def _declared(self, paths: Iterable[str], use: Syntax) -> tuple[Declared, ...]:
         holding = (path for path in paths if self._files.may_hold(path, use.text))
-        found = self._modules.declared_at_top(holding, use.text)
+        found = self._modules.top_levels.declared_at_top(holding, use.text)
         declarations = (one.declaration for one in found if isinstance(one, Declared))
         return tuple(
             Declared(one)

@@ -14,6 +14,7 @@ from citepack.index.symbols.files import Files
 from citepack.index.symbols.library import attribute_value
 from citepack.index.symbols.modules import Modules, exports_of
 from citepack.index.symbols.names import Names
+from citepack.index.symbols.overriding import Overriding
 from citepack.index.symbols.project_names import ProjectNames
 from citepack.index.symbols.syntax import Syntax
 from citepack.index.symbols.table import (
@@ -66,6 +67,7 @@ class Resolver:
         self.files = files
         self.modules = Modules(files, self)
         self.types = Types(files, self)
+        self.overriding = Overriding(self.types, self)
         self.calls = Calls(self.types, self)
         self._project = ProjectNames(files, self.modules)
         self._names = Names(self.modules, self.types, self._project)
@@ -215,7 +217,7 @@ class Resolver:
                     return found
                 if path and separator and (found := self.modules.by_path(owner, name, use)):
                     return found
-                if path and (found := self.modules.lookalikes(path, name, use)):
+                if path and (found := self.modules.top_levels.lookalikes(path, name, use)):
                     return found
                 inner = f"{path}{separator or '.'}{name}" if path else ""
                 return (Library(name, path=inner, receiver=owner), *self._mapped(owner, name, use))

@@ -90,8 +90,8 @@ class Target:
             if len(found) > 1 and all(map(self._is_own, found)):  # no matter which it means
                 doubts = [why for why in doubts if not why.startswith(_AMONG_SEVERAL)]
             return Verdict(kind, doubts[0] if doubts else "")
-        if name.name != name.file.spelling(self.name):  # an alias means the target only for sure
-            return "ruled out"
+        if name.name != name.file.spelling(self.name):
+            return self._judge_alias(name, meanings, kind)
         for other in found:
             if through := self._relation(other):
                 access = roles.access_of(name)
@@ -99,6 +99,12 @@ class Target:
                     through = "super"
                 return Verdict(kind, "".join(doubts[:1]), through, self._symbol_of(other))
         why = self._why_related(found) or self._why_possible(name, meanings)
+        return Verdict(kind, why) if why else "ruled out"
+
+    def _judge_alias(self, name: Syntax, meanings: Meanings, kind: ReferenceKind) -> Outcome:
+        """An alias that wasn't resolved to the target may mean it only if its import is lost."""
+        whys = (one.why for one in meanings if isinstance(one, Unknown) and not one.casts_doubt)
+        why = "" if roles.access_of(name) else next(filter(None, whys), "")
         return Verdict(kind, why) if why else "ruled out"
 
     def _meanings(self, name: Syntax) -> Meanings:
@@ -151,14 +157,14 @@ class Target:
     def _relation(self, other: Declaration) -> Relative:
         """`override` for a member that overrides the target; `base` for one that it overrides."""
         if other not in self._relations:
-            overrides = self._resolver.types.overrides
+            overrides = self._resolver.overriding.overrides
             is_heir = any(overrides(other, own) for own in self.declarations)
             is_base = not is_heir and any(overrides(own, other) for own in self.declarations)
             self._relations[other] = "override" if is_heir else "base" if is_base else ""
         return self._relations[other]
 
     def _why_related(self, found: list[Declaration]) -> str:
-        overrides = self._resolver.types.overrides
+        overrides = self._resolver.overriding.overrides
         for other in found:
             if other.name.table.bases_are_embedded and any(
                 overrides(own, other, maybe=True) or overrides(other, own, maybe=True)

@@ -15,7 +15,7 @@ from citepack.index.symbols.declarations import (
 from citepack.index.symbols.files import Files
 from citepack.index.symbols.parts import may_be_parts
 from citepack.index.symbols.roles import fitting, wanted_by
-from citepack.index.symbols.signatures import may_match, parameters_of, results_of, same_parameters
+from citepack.index.symbols.signatures import same_parameters
 from citepack.index.symbols.syntax import Syntax
 from citepack.index.symbols.table import Function, Key, Type
 from citepack.index.symbols.values import (
@@ -108,11 +108,11 @@ class Types:
         owners = [self.owner_of(part) if part.is_member else None for part in (one, other)]
         scopes = [owner.scope for owner in owners if isinstance(owner, Object)]
         if scopes:
-            return len(scopes) == 2 and self._is_same_type(scopes[0], scopes[1], depth + 1)
+            return len(scopes) == 2 and self.is_same_type(scopes[0], scopes[1], depth + 1)
         ours, theirs = (self._files.sources.package(part.path).split(" ") for part in (one, other))
         return not set(ours).isdisjoint(theirs)
 
-    def _is_same_type(self, one: Syntax, other: Syntax, depth: int = 0) -> bool:
+    def is_same_type(self, one: Syntax, other: Syntax, depth: int = 0) -> bool:
         if one is other or not one.table.has_open_types:
             return one is other
         first, second = declaration_naming(one), declaration_naming(other)
@@ -168,7 +168,7 @@ class Types:
 
     def inherits(self, owner: Object, base: Syntax) -> bool:
         scopes = (one.scope for one in self.lineage(owner) if isinstance(one, Object))
-        return any(self._is_same_type(scope, base) for scope in scopes)
+        return any(self.is_same_type(scope, base) for scope in scopes)
 
     def member(self, receiver: Value, name: str, use: Syntax, *, skip: int = 0) -> Meanings:
         """What a name means on one of the project's types. `skip=1` starts at its bases."""
@@ -235,74 +235,8 @@ class Types:
                 is_named = node.is_name and node.name == node.file.spelling(name)
                 if is_named and (found := declaration_of(node)) and found.is_member:
                     owner = self.owner_of(found)
-                    if isinstance(owner, Object) and self._is_same_type(owner.scope, scope):
+                    if isinstance(owner, Object) and self.is_same_type(owner.scope, scope):
                         yield found
-
-    def overrides(self, member: Declaration, other: Declaration, *, maybe: bool = False) -> bool:
-        """Whether one member overrides or implements another of the same name.
-
-        With `maybe`, a library's type that is embedded is taken to have any method.
-        """
-        if member is other or not (member.is_member and other.is_member):
-            return False
-        if "constructor" in (member.kind, other.kind):
-            return False
-        owner, base = self.owner_of(member), self.owner_of(other)
-        if not (isinstance(owner, Object) and isinstance(base, Object)):
-            return False
-        table = member.name.table
-        are_methods = member.kind == other.kind == "function"
-        are_fields = table.fields_override and "function" not in (member.kind, other.kind)
-        if table.methods_apart and not (are_methods or are_fields):
-            return False
-        if table.private_to and table.private_to(other.name) == "file":
-            return False
-        if self._is_same_type(owner.scope, base.scope) or (
-            table.has_overloads and not are_fields and not may_match(member, other)
-        ):
-            return False
-        if isinstance(base.scope.opens, Type) and base.scope.opens.is_structural:
-            return self._implements(owner, base, maybe)
-        if table.bases_are_embedded:
-            return False
-        implemented = self.bases(Object(member.scope)) if member.scope is not owner.scope else ()
-        starts = [owner, *(one for one in implemented if isinstance(one, Object))]
-        return any(self.inherits(one, base.scope) for one in starts)
-
-    def _implements(self, owner: Object, interface: Object, maybe: bool) -> bool:
-        """Whether a type has all of an interface's methods, each with a fitting signature."""
-        lineage = self.lineage(owner)
-        is_open = maybe and not all(isinstance(one, Object) for one in lineage)
-        scopes = [one.scope for one in lineage if isinstance(one, Object)]
-        for wanted in self.methods(interface):
-            own = (one for scope in scopes for one in self.own_members(scope, wanted.name.text))
-            found = next(own, None)
-            if not (self._same_signature(found, wanted) if found else is_open):
-                return False
-        return True
-
-    def _same_signature(self, method: Declaration, other: Declaration) -> bool:
-        ours, theirs = _signature(method), _signature(other)
-        return (
-            ours is not None
-            and theirs is not None
-            and all(
-                len(some) == len(others) and not any(map(self._differ, some, others))
-                for some, others in zip(ours, theirs, strict=True)
-            )
-        )
-
-    def _differ(self, one: Syntax | None, other: Syntax | None) -> bool:
-        """Whether two nodes surely spell different types."""
-        match self._evaluator.type(one), self._evaluator.type(other):
-            case (Object() as first,), (Object() as second,):
-                return first.scope.text_of("name") != second.scope.text_of("name")
-            case (Library(name=first_name),), (Library(name=second_name),):
-                alike = one.table.converts_to.get(first_name, ()) if one else ()
-                return first_name != second_name and second_name not in alike
-            case ((Object(),), (Library(),)) | ((Library(),), (Object(),)):
-                return True
-        return False
 
     def methods(self, owner: Object) -> list[Declaration]:
         """The methods in the bodies of a type and of its bases."""
@@ -350,11 +284,3 @@ def _is_overloadable(member: Declaration) -> bool:
 
 def _adds_nothing(base: Value, use: Syntax) -> bool:
     return isinstance(base, Library) and base.name in use.table.empty_bases
-
-
-def _signature(method: Declaration) -> tuple[list[Syntax | None], ...] | None:
-    """The types of a method's parameters, and of its results."""
-    function = method.function
-    if function is None or not isinstance(function.opens, Function):
-        return None
-    return [one.type for one in parameters_of(function)], [*results_of(function)]

@@ -18,8 +18,8 @@ _STRINGS = "|".join(
     rf"{quote * 3}(?s:.*?)(?:{quote * 3}|\Z)|{quote}(?:\\.|[^{quote}\\\n])*+{quote}"
     for quote in "\"'"
 )
-_CALL = re.compile(r"!?(?:(?:::)?<[\w\s,.:<>\[\]*&?]{0,80}>)?[ \t]*\(")
-_RECEIVER = re.compile(r"([\w$]*)(?:\?\.|(?<!\.)\.|::|->)\Z")
+_CALL = r"!?(?:(?:::)?<[\w\s,.:<>\[\]*&?]{0,80}>)?[ \t]*\("
+_RECEIVER = r"([\w$]*)(?:\?\.|(?<!\.)\.|::|->)\Z"
 
 
 class Occurrence(Struct, frozen=True):
@@ -75,12 +75,12 @@ class PlainCode:
 
 def is_called(text: str, end: int) -> bool:
     """Whether arguments follow the word that ends here."""
-    return _CALL.match(text, end) is not None
+    return re.compile(_CALL).match(text, end) is not None
 
 
 def receiver_before(text: str, offset: int) -> str | None:
     """The word before the dot or arrow that leads to this position. None without either."""
-    match = _RECEIVER.search(text[max(0, offset - 80) : offset])
+    match = re.search(_RECEIVER, text[max(0, offset - 80) : offset])
     return match[1] if match else None
 
 
