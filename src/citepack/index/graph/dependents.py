@@ -259,7 +259,8 @@ class Dependents:
             return  # that runs other code than this
         elif one.kind == "override":
             if direct:
-                yield Dependent(self._reference_step(one, node, "overrides it"))
+                why = "overrides it" if node.kind == "method" else "declares it too"
+                yield Dependent(self._reference_step(one, node, why))
         elif one.kind == "import":
             if direct or not self._only_passes_on(one.path, one.line):
                 yield Dependent(self._reference_step(one, node))
