@@ -213,7 +213,8 @@ def test_a_search_that_stops_says_where_and_can_be_made_to_go_on(repo, monkeypat
 def test_a_common_name_leaves_room_for_the_rest(repo, monkeypatch):
     files = {f"u{n}.py": "from tax import rate\nrate()\n" for n in range(60)}
     monkeypatch.setattr(operation, "MAX_WORK", 60_000)
-    result = after(repo, SHOP | files, "tax.py", "1", "2")
-    assert (result.stopped.distance, result.stopped.common_names) == (1, ["rate"])
+    files |= {f"v{n}.py": "from tax import label\nlabel()\n" for n in range(70)}
+    result = after(repo, SHOP | files, "tax.py", "1\n\ndef label():", "2\n\ndef label(a):")
+    assert (result.stopped.distance, result.stopped.common_names) == (1, ["rate", "label"])
     assert "Direct users may be missing" in result.notes[0]
-    assert "tests/test_total.py" in sure(result)
+    assert {"u0.py", "v0.py"} <= set(sure(result))

@@ -22,7 +22,7 @@ from citepack.index.snapshot import Snapshot
 
 MAX_WORK = 8_000_000
 """In characters parsed: a few seconds."""
-MAX_PROPOSAL_WORK = 1_000_000
+MAX_PROPOSAL_WORK = 2_000_000
 MAX_SERVICE_FILES = 300
 """Routes and contracts mean reading files, so they are followed from the nearest ones only."""
 
@@ -148,8 +148,8 @@ class _Search:
         cut: list[_Waiting] = []
         while self._waiting or (cut and not self._budget.is_spent):
             # What is left when all else is done goes to the names that were too common.
-            self._budget.is_sharing = bool(self._waiting)
             entry = heapq.heappop(self._waiting or cut)
+            self._budget.waiting = len(self._waiting)
             distance, _, _, subject, via = entry
             if distance > self._distances[subject]:
                 continue

@@ -10,8 +10,7 @@ from citepack.index.symbols.words import word_pattern
 _SEARCH_WORK = 2_000
 _REREADING = 50
 """Looking through a file takes this many times less than parsing it."""
-_FIRST_SHARE = 12
-"""At first a name gets a twelfth of the whole, so that a common one doesn't crowd out the rest."""
+_MAX_SHARES = 12
 
 
 class SearchBudget:
@@ -22,8 +21,8 @@ class SearchBudget:
         self._limit = limit
         self._spent = 0
         self._parsed: set[str] = set()
-        self.is_sharing = True
-        """Whether a search gets only its first share, or all that is left."""
+        self.waiting = 0
+        """How many other searches wait. One common name mustn't crowd them out."""
         self.refusals = 0
         """How often a search was denied a file."""
         self.unexamined: set[str] = set()
@@ -37,8 +36,8 @@ class SearchBudget:
         """Make the filter for one search. It takes files as they are offered, while it may."""
         self._spent += _SEARCH_WORK
         end = self._limit
-        if end and self.is_sharing:
-            end = min(end, self._spent + end // _FIRST_SHARE)
+        if end:
+            end = min(end, self._spent + end // min(1 + self.waiting, _MAX_SHARES))
         admitted: set[str] = set()
 
         def admit(path: str) -> bool:
