@@ -153,3 +153,13 @@ def test_the_alias_of_an_import_that_leads_nowhere_is_guessed(repo):
         "b.py": "from .built import paint as draw  @@ import? import?\ndraw()  @@ call?",
     }
     check(repo, "paint", files)
+
+
+def test_a_library_that_is_named_like_a_method(repo):
+    cart = """
+        import copy  @@ no
+        class Cart:
+            def copy(self):  @@ def
+                return copy.copy(self)  @@ no no
+    """
+    check(repo, "Cart.copy", {"cart.py": cart})

@@ -13,7 +13,7 @@ def link(sources: Sources, path: str, module: str, name: str) -> tuple[list[str]
     table = table_of(path)
     if table and table.has_namespaces:
         return _in_namespace(sources, path, [*module.split("."), name])
-    if table and table.visibility == "imports" and table.path_separator:
+    if table and table.visibility == "imports" and table.path_separator == "::":
         parts = [part for part in (*module.split(table.path_separator), name) if part]
         return _in_own_file(sources, path, parts)
     return [], name

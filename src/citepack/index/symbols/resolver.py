@@ -215,7 +215,7 @@ class Resolver:
                 is_global = use.table.guesses_unfound and use.table.visibility == "project"
                 if path and is_global and (found := self._project.after(path, use)):
                     return found
-                if path and separator and (found := self.modules.by_path(owner, name, use)):
+                if path and separator and (found := self._once(self._by_path, (owner, name, use))):
                     return found
                 if path and (found := self.modules.top_levels.lookalikes(path, name, use)):
                     return found
@@ -236,6 +236,9 @@ class Resolver:
         members = self.member(generic.arguments[0], name, use)
         found = tuple(one for one in members if isinstance(one, Declared))
         return found + doubt(f"`{generic.name}` may pass it on") if found else ()
+
+    def _by_path(self, question: tuple[Library, str, Syntax]) -> Meanings:
+        return self.modules.by_path(*question)
 
     def _in_module(self, module: Module, name: str, use: Syntax) -> Meanings:
         found = self.modules.offered(module, name, use)
