@@ -9,12 +9,14 @@ from typing import Literal
 from msgspec import Struct
 
 from citepack.index.graph.changed_definitions import ChangedFile
-from citepack.index.graph.dependents import DependencyStep, Dependent, Dependents, Subject
+from citepack.index.graph.dependents import Dependents
 from citepack.index.graph.graph import CodeGraph
 from citepack.index.graph.imports.tree import shared_depth
 from citepack.index.graph.model import Node
 from citepack.index.graph.namesakes import Namesakes, name_words
 from citepack.index.graph.search_budget import SearchBudget
+from citepack.index.graph.steps import DependencyStep, Dependent
+from citepack.index.graph.subjects import Subject
 from citepack.index.import_edges import Confidence
 from citepack.index.kinds import is_named_as_test
 from citepack.index.languages.registry import family_of, language_of
@@ -115,7 +117,7 @@ class _Search:
     def run(self) -> Reach:
         for change in self._changes.values():
             self._queue(self._starts(change), ())
-            self._record(self._dependents.linking(change.path), ())
+            self._record(self._dependents.files.linking(change.path), ())
         stopped = self._spread()
         self._add_guesses()
         affected = [
@@ -170,7 +172,7 @@ class _Search:
     def _follow(self, subject: Subject, via: _Chain) -> None:
         path = subject.node.path
         if path not in self._reached:
-            self._record(self._dependents.loading(path), via)
+            self._record(self._dependents.files.loading(path), via)
         symbol = "" if subject.aspect in _FILE_ASPECTS else subject.node.symbol
         self._reached.setdefault(path, {}).setdefault(symbol, via)
         self._record(self._dependents.of(subject, direct=not via), via)

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from functools import cached_property
 
+from citepack.index.graph.imports.tree import name_of
 from citepack.index.graph.sources import GraphSources
 from citepack.index.import_edges import ImportEdge
 from citepack.index.languages.registry import family_of
@@ -24,6 +25,10 @@ def names_a_package(importer: str, edge: ImportEdge) -> bool:
 def loads_for_effect(importer: str) -> bool:
     """Whether an import without names is there to run a file, unlike `#include` or `require`."""
     return family_of(importer) in _RUN_WHAT_THEY_IMPORT
+
+
+def passes_on(importer: str, edge: ImportEdge) -> bool:
+    return edge.kind == "export" or name_of(importer) == "__init__.py"
 
 
 class Importers:

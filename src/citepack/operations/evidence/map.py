@@ -11,7 +11,6 @@ from citepack.core import globs
 from citepack.core.errors import InputError, NotFoundError
 from citepack.core.text import nfc
 from citepack.core.types import Access
-from citepack.index.graph.dependents import DependencyStep
 from citepack.index.graph.file_groups import (
     Areas,
     apart,
@@ -23,6 +22,7 @@ from citepack.index.graph.file_groups import (
 )
 from citepack.index.graph.graph import CodeGraph
 from citepack.index.graph.impact import MAX_SERVICE_FILES
+from citepack.index.graph.steps import DependencyStep
 from citepack.index.languages.registry import family_of
 from citepack.operations.evidence.graph import open_graph
 from citepack.operations.evidence.impact import Impact, ImpactRequest, impact
