@@ -74,3 +74,12 @@ def test_a_property_of_the_constructor(repo):
         fun ring(gift: Gift) = Cart(owner = gift.owner)  @@ value value
     """
     check(repo, "Cart.owner", {"Cart.kt": code})
+
+
+def test_a_lambda_as_a_named_argument(repo):
+    code = """
+        class Cart(val owner: String)  @@ def
+        fun ring(size: Int = 0, label: (Cart) -> String) {}
+        fun main() = ring(label = { it.owner })  @@ value
+    """
+    check(repo, "Cart.owner", {"Cart.kt": code})

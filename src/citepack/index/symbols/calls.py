@@ -192,9 +192,8 @@ class Calls:
     def expected_argument(self, call: Syntax, argument: Syntax) -> Values:
         """The declared type of the parameter that an argument goes to."""
         rule = call.rule
-        position = (
-            call.select(rule.arguments or "").index(argument) if isinstance(rule, Call) else 0
-        )
+        arguments = call.select(rule.arguments or "") if isinstance(rule, Call) else []
+        position = arguments.index(argument) if argument in arguments else 0  # or it is named
         keyword = argument.text_of(argument.rule.name) if isinstance(argument.rule, Key) else ""
         found: list[Values] = []
         for callee in self.callees(call):

@@ -193,6 +193,11 @@ KOTLIN = Table(
         "variable_declaration": _variable,
         "class_parameter": _class_parameter,
         "parameter": _parameter,
+        "user_type": lambda node: (
+            Declares("parameter", "", ".")
+            if node.parent.type == "function_type_parameters"
+            else None
+        ),
         **each("catch_block setter", Declares("parameter", ":identifier", type=_TYPES)),
     },
     expressions={
