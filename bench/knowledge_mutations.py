@@ -11,6 +11,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from bench.knowledge_layouts import judge_layouts
 from bench.tasks import git
 from citepack.operations.knowledge.facts import AddFact, ShowFact, add_fact, show_fact
 from citepack.operations.project import Project
@@ -226,8 +227,9 @@ def _mutate_form(name, form, rounds, chance):
 def mutate(rounds, seed):
     """Print the outcome of `rounds` edits of each kind in each form, and return the wrong ones."""
     chance, counts, mistakes = random.Random(seed), Counter(), Counter()
-    for name, form in FORMS.items():
-        for edit, holds, is_fresh, is_right_place in _mutate_form(name, form, rounds, chance):
+    trials = {name: _mutate_form(name, form, rounds, chance) for name, form in FORMS.items()}
+    for name, outcomes in (trials | {"layout": judge_layouts(rounds, chance)}).items():
+        for edit, holds, is_fresh, is_right_place in outcomes:
             counts["harmless" if holds else "breaking"] += 1
             if is_fresh and not (holds and is_right_place):
                 counts["falsely fresh"] += 1
@@ -237,7 +239,7 @@ def mutate(rounds, seed):
                 mistakes[f"{name} {edit}: not fresh"] += 1
     for mistake, count in mistakes.items():
         print(f"  {mistake} ({count})")
-    print(f"Seeded edits in {len(FORMS)} forms of file:")
+    print(f"Seeded edits in {len(FORMS)} forms of file, and to layout:")
     print(f"  Falsely fresh: {counts['falsely fresh']} of {counts['breaking']:,} (target 0)")
     print(f"  Falsely stale: {counts['falsely stale']} of {counts['harmless']:,}")
     return counts["falsely fresh"]

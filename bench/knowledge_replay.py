@@ -3,10 +3,11 @@
     python -m bench.knowledge_replay functions REPOSITORY [--commits 200] [--facts 200] [--seed 1]
     python -m bench.knowledge_replay lines REPOSITORY [--commits 200] [--facts 200] [--seed 1]
     python -m bench.knowledge_replay mutations [--rounds 5] [--seed 1]
+    python -m bench.knowledge_replay formatter REPOSITORY --run COMMAND [--facts 200] [--seed 1]
 
 Each fact's freshness is compared with an answer that shares no code with citepack. For
 `functions`, Python's own `ast` finds the function, and git's rename detection follows its file.
-`knowledge_lines.py` and `knowledge_mutations.py` describe the other two.
+`knowledge_lines.py`, `knowledge_mutations.py` and `knowledge_formatter.py` describe the others.
 """
 
 import argparse
@@ -18,6 +19,7 @@ import warnings
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from bench.knowledge_formatter import run_formatter
 from bench.knowledge_lines import replay_lines
 from bench.knowledge_mutations import mutate
 from bench.tasks import git
@@ -134,21 +136,28 @@ def replay_functions(tree, commits, count, seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("what", choices=("functions", "lines", "mutations"))
+    parser.add_argument("what", choices=("functions", "lines", "mutations", "formatter"))
     parser.add_argument("repository", nargs="?", help="anything that git can clone")
     parser.add_argument("--until", default="HEAD", help="the last commit to replay")
     parser.add_argument("--commits", type=int, default=200)
     parser.add_argument("--facts", type=int, default=200, help="for `lines`, in each kind of file")
     parser.add_argument("--rounds", type=int, default=5, help="how often each seeded edit is made")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--run", help="for `formatter`: a command, which is given the files' paths")
+    parser.add_argument("--files", nargs="+", default=["*.py"], help="for `formatter`: patterns")
     options = parser.parse_args()
     if options.what == "mutations":
         return bool(mutate(options.rounds, options.seed))
     if not options.repository:
         parser.error(f"{options.what} needs a repository")
+    if options.what == "formatter" and not options.run:
+        parser.error("formatter needs --run")
     with tempfile.TemporaryDirectory() as folder:
         git(Path.cwd(), "clone", "--quiet", "--shared", "--no-checkout", options.repository, folder)
         tree = Path(folder)
+        if options.what == "formatter":
+            git(tree, "checkout", "--quiet", options.until)
+            return run_formatter(tree, options.run, options.files, options.facts, options.seed)
         history = ("rev-list", "--first-parent", "--reverse", f"-{options.commits + 1}")
         commits = git(tree, *history, options.until).split()
         print(f"{len(commits) - 1} commits, {commits[0][:10]} to {commits[-1][:10]}")

@@ -12,6 +12,7 @@ from citepack.core.types import Freshness
 from citepack.knowledge.concept import Concept
 from citepack.knowledge.corrections import is_undone
 from citepack.knowledge.dates import has_come
+from citepack.knowledge.file_tokens import has_same_tokens
 from citepack.knowledge.page_records import PageRecord
 from citepack.knowledge.renames import new_name
 from citepack.knowledge.shared_coverage import Hashes
@@ -21,6 +22,7 @@ from citepack.repo.read import MISSING, UnreadableError, withheld
 from citepack.repo.sparse import NOT_CHECKED_OUT
 
 _MAX_FOLLOWED = 40
+_MAX_CHANGES_PARSED = 5
 _GONE = "is gone"
 _FAILED_VALIDATION = frozenset({"stale", "outdated", "invalid", "failed", "rejected"})
 
@@ -138,6 +140,7 @@ def judge_concept(concept: Concept, tree: SourceFiles, record: PageRecord | None
                 if tree.is_file(path):
                     unreadable.append(StaleReason(f"can't be read: {error.reason}", path))
                     excused.add(path)
+        excused.update(_reformatted(tree, record, renames, hashes))
         doubts += (d for d in _differences(before, hashes) if d.path not in excused)
         if record.correction and is_undone(record.correction, concept):
             doubts.append(_REVERTED)
@@ -152,6 +155,20 @@ def judge_concept(concept: Concept, tree: SourceFiles, record: PageRecord | None
     if concept.stale_after:  # with no files, only its own date says how long it is valid
         return PageFreshness("fresh")
     return PageFreshness("unknown", [StaleReason("it names no files to check it against")])
+
+
+def _reformatted(
+    tree: SourceFiles, record: PageRecord, renames: Mapping[str, str], hashes: Hashes
+) -> Iterator[str]:
+    """The files that changed only in layout or comments, until the page is plainly stale."""
+    changes = 0
+    for old_path, digest in sorted(record.files.items()):
+        path = followed(old_path, renames)
+        if changes < _MAX_CHANGES_PARSED and hashes.get(path, digest) != digest:
+            if has_same_tokens(tree, path, old_path, digest, record.tokens.get(digest, "")):
+                yield path
+            else:
+                changes += 1
 
 
 def _differences(recorded: Hashes, hashes: Hashes) -> Iterator[StaleReason]:

@@ -16,6 +16,7 @@ from citepack.repo.redaction import redact
 FORMAT = 1
 
 _Line = Annotated[int, Meta(ge=1, le=10**9)]
+_Offset = Annotated[int, Meta(ge=0, le=10**9)]
 
 
 class Occurrence(Struct, frozen=True):
@@ -48,6 +49,22 @@ class ScopeKey(Struct, frozen=True, omit_defaults=True):
         )
 
 
+class TokenSpan(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Identifies a span whatever its layout, by hashes of the logical lines that it touches."""
+
+    first_key: str
+    size: _Line
+    """How many logical lines there are."""
+    digest: str
+    tokens: tuple[_Offset, _Offset]
+    """The slice of their tokens that was cited."""
+    comments: str = ""
+    """A hash of each cited comment, with spaces between."""
+    before: str
+    after: str
+    """Of the logical lines on either side."""
+
+
 class Anchor(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A cited span, with what it takes to find it again. Its text is redacted."""
 
@@ -76,6 +93,8 @@ class Anchor(Struct, frozen=True, kw_only=True, omit_defaults=True):
     after: str | None = None
     """The nearest lines with text; None at an end of the file."""
     twins: Occurrence | None = None
+    tokens: TokenSpan | None = None
+    """None in an older anchor, in a saved pack's, and where the file couldn't be parsed."""
     lookalikes: list[str] = []
     """Other files that could already have passed for this one."""
     lines: Annotated[list[str], Meta(min_length=1)]

@@ -1,4 +1,4 @@
-"""Recovering the scope of a citation that citepack 0.1 stored without one, from git's history."""
+"""Recovers the scope and the tokens of a citation stored without them, from git's history."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -11,6 +11,7 @@ from citepack.core.identity import sha256_hex
 from citepack.core.text import decode, split_lines, unify_newlines
 from citepack.knowledge.anchoring import anchor_in
 from citepack.knowledge.fact import Anchor
+from citepack.knowledge.reformatted import with_tokens
 from citepack.knowledge.result_cache import CachedResult
 from citepack.knowledge.source_files import SourceFiles
 from citepack.knowledge.source_version import SourceVersion
@@ -23,37 +24,50 @@ _BLOBS_AT_ONCE = 16
 
 def with_scopes(tree: SourceFiles, anchors: Sequence[Anchor]) -> list[Anchor]:
     """The anchors, each with its scope if it lacks one, needs one, and git has what it cited."""
+    lacking = [anchor for anchor in anchors if not (anchor.scope or _is_unchanged(tree, anchor))]
+    completed = dict(zip(map(id, lacking), from_history(tree, lacking), strict=True))
+    return [completed.get(id(anchor), anchor) for anchor in anchors]
+
+
+def from_history(tree: SourceFiles, anchors: Sequence[Anchor]) -> list[Anchor]:
+    """Make each anchor again from the version that it cited, if git has that."""
 
     @cache
     def version(path: str, digest: str) -> SourceVersion | None:
         return find_version(tree, path, digest)
 
-    @cache
-    def history_state() -> str:
-        with suppress(GitError):
-            return run_git(tree.location.root, "rev-parse", "--is-shallow-repository", "HEAD").hex()
-        return ""
+    state = cache(lambda: history_state(tree))
 
     def complete(anchor: Anchor) -> Anchor:
-        key = f"scope {sha256_hex(msgspec.msgpack.encode(anchor))[:32]}"
+        key = f"anchor {sha256_hex(msgspec.msgpack.encode(anchor))[:32]}"
         answer = tree.cache.answer(key)
         if answer and answer.value:
             return msgspec.json.decode(str(answer.value), type=Anchor)
         # A search that failed is repeated only once there is other history to search.
-        if answer and answer.proof == history_state():
+        if answer and answer.proof == state():
             return anchor
         document = version(anchor.path, anchor.file_sha256)
         span = (anchor.start_line, anchor.end_line)
         if not (document and span in document.copies(anchor.lines, anchor.sha256)):
-            tree.cache.new_results[key] = CachedResult(history_state(), "")
+            tree.cache.new_results[key] = CachedResult(state(), "")
             return anchor
-        found = anchor_in(document, *span, anchor.file_sha256)
-        # Which files held an equal definition back then is unknown, so that proves no move.
-        found = replace(found, lookalikes=anchor.lookalikes, definition_sha256="")
+        found = anchor
+        if not anchor.scope:
+            found = anchor_in(document, *span, anchor.file_sha256)
+            # Which files held an equal definition back then is unknown, so that proves no move.
+            found = replace(found, lookalikes=anchor.lookalikes, definition_sha256="")
+        found = with_tokens(found, document)
         tree.cache.new_results[key] = CachedResult("", msgspec.json.encode(found).decode())
         return found
 
-    return [a if a.scope or _is_unchanged(tree, a) else complete(a) for a in anchors]
+    return [complete(anchor) for anchor in anchors]
+
+
+def history_state(tree: SourceFiles) -> str:
+    """A value that changes when there is other history to search."""
+    with suppress(GitError):
+        return run_git(tree.location.root, "rev-parse", "--is-shallow-repository", "HEAD").hex()
+    return ""
 
 
 def _is_unchanged(tree: SourceFiles, anchor: Anchor) -> bool:

@@ -36,6 +36,8 @@ class PageRecord(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The digest of the page's words, by which it is known under another name."""
     correction: Correction | None = None
     files: Hashes
+    tokens: dict[str, str] = {}
+    """For a digest in `files`, the hash of that version without its layout and comments."""
 
 
 _FILE = JsonFormat(PageRecord, FORMAT, "bad_coverage", "Take either side, or confirm the page.")

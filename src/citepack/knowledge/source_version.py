@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from citepack.core.identity import sha256_hex
 from citepack.core.text import split_lines
@@ -13,8 +14,12 @@ from citepack.index.languages.parsing import outline
 from citepack.index.languages.registry import DATA_FORMATS, language_of
 from citepack.index.languages.scopes.lookup import FileScopes
 from citepack.index.languages.scopes.model import LineState
+from citepack.index.languages.tokens import has_free_layout
 from citepack.knowledge.fact import ScopeKey
 from citepack.repo.redaction import REDACTED, redact
+
+if TYPE_CHECKING:
+    from citepack.index.languages.tokens.statements import LogicalLine
 
 NEIGHBOUR_CHARS = 120
 _MAX_LINES_COMPARED = 1_000_000
@@ -51,6 +56,14 @@ class SourceVersion:
                 return FileScopes(self.path, self.lines, definitions)
         self.stalls_parser = True
         return FileScopes("", self.lines, [])
+
+    @cached_property
+    def logical_lines(self) -> "list[LogicalLine] | None":
+        if not has_free_layout(self.path):
+            return None
+        from citepack.index.languages.tokens.statements import tokenize  # loads a parser
+
+        return tokenize(self.path, "\n".join(self.lines) + "\n")
 
     def scope_key(self, start: int, end: int) -> ScopeKey:
         """Identify what contains a span. Between its ends, its own text decides."""

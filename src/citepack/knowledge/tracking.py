@@ -11,9 +11,11 @@ from citepack.core.errors import InputError, LimitError
 from citepack.core.identity import sha256_hex
 from citepack.core.text import nfc, pluralize
 from citepack.core.types import Span
+from citepack.index.languages.tokens import has_free_layout
 from citepack.knowledge import anchoring
 from citepack.knowledge.fact import Anchor, Fact
-from citepack.knowledge.old_anchors import with_scopes
+from citepack.knowledge.old_anchors import from_history, with_scopes
+from citepack.knowledge.reformatted import find_despite_layout, with_tokens
 from citepack.knowledge.result_cache import CachedResult, SpanLocation
 from citepack.knowledge.source_files import NOTE_FOLDERS, SourceFiles
 from citepack.knowledge.source_version import SourceVersion
@@ -34,9 +36,9 @@ def anchor_spans(tree: SourceFiles, spans: Sequence[Span]) -> list[Anchor]:
         if path not in documents:
             documents[path] = SourceVersion(path, tree.lines(path))
         _refuse_bad_span(tree, span, documents[path])
-        anchors.append(
-            anchoring.anchor_in(documents[path], span.start_line, span.end_line, tree.digest(path))
-        )
+        document = documents[path]
+        anchor = anchoring.anchor_in(document, span.start_line, span.end_line, tree.digest(path))
+        anchors.append(with_tokens(anchor, document))
     lookalikes: defaultdict[int, list[str]] = defaultdict(list)
     for index, document in _candidate_files(
         tree, dict(enumerate(anchors)), _similarly_named(tree, anchors)
@@ -70,10 +72,18 @@ def _refuse_bad_span(tree: SourceFiles, span: Span, document: SourceVersion) -> 
 def follow(tree: SourceFiles, anchors: Sequence[Anchor], *, far: bool = True) -> list[SpanLocation]:
     """Find each anchor's location today. Without `far`, other files aren't searched."""
     anchors = with_scopes(tree, anchors)
-    places: dict[int, SpanLocation] = {}
-    document = SourceVersion("", [])
-    for index in sorted(range(len(anchors)), key=lambda index: anchors[index].path):
-        places[index], document = _in_own_file(tree, anchors[index], document)
+    places = _in_own_files(tree, dict(enumerate(anchors)))
+    # History is slow, so an older anchor's tokens are read only when its text wasn't found.
+    older = {
+        index: anchor
+        for index, anchor in enumerate(anchors)
+        if places[index].freshness in ("stale", "missing")
+        and anchor.tokens is None
+        and has_free_layout(anchor.path)
+    }
+    for index, anchor in zip(older, from_history(tree, list(older.values())), strict=True):
+        anchors[index] = anchor
+    places |= _in_own_files(tree, {i: anchors[i] for i in older if anchors[i].tokens})
     lost = {index: anchors[index] for index, place in places.items() if place.may_have_moved}
     if far and lost:
         try:
@@ -92,6 +102,14 @@ def _key(kind: str, anchor: Anchor) -> str:
     return f"{kind} {sha256_hex(msgpack.encode(anchor))[:32]}"
 
 
+def _in_own_files(tree: SourceFiles, anchors: dict[int, Anchor]) -> dict[int, SpanLocation]:
+    places: dict[int, SpanLocation] = {}
+    document = SourceVersion("", [])
+    for index in sorted(anchors, key=lambda index: anchors[index].path):
+        places[index], document = _in_own_file(tree, anchors[index], document)
+    return places
+
+
 def _in_own_file(
     tree: SourceFiles, anchor: Anchor, document: SourceVersion
 ) -> tuple[SpanLocation, SourceVersion]:
@@ -105,7 +123,7 @@ def _in_own_file(
         if (place := tree.cache.place(key, digest)) is None:
             if document.path != anchor.path:
                 document = SourceVersion(anchor.path, tree.lines(anchor.path))
-            place = anchoring.find_in(anchor, document)
+            place = find_despite_layout(anchor, document)
             if tree.is_unchanged(anchor.path):
                 tree.cache.new_results[key] = CachedResult(digest, place)
     except UnreadableError as error:
@@ -177,7 +195,7 @@ def _best_matches(
         if index in fileless and tree.digest(path) == anchor.file_sha256:
             place = SpanLocation("fresh", path, anchor.start_line, anchor.end_line)
         elif index in fileless and anchoring.is_successor(anchor, document):
-            place = anchoring.find_in(anchor, document)
+            place = find_despite_layout(anchor, document)
         elif not renames_only and all(map(tree.is_file, anchor.lookalikes)):
             place, similarity = anchoring.find_moved(anchor, document), 0.0
         if place and place.freshness != "missing":

@@ -242,7 +242,10 @@ def confirm_concepts(project: Project, request: ConfirmConcepts) -> ConceptList:
                 raise changed_since_shown(f"The page {concept.reference} or its code")
         records = [
             confirmed_record(
-                knowledge, concept, hashes_to_confirm(knowledge, concept, knowledge.tree)
+                knowledge,
+                concept,
+                hashes_to_confirm(knowledge, concept, knowledge.tree),
+                knowledge.tree,
             )
             for concept in concepts
         ]

@@ -11,6 +11,7 @@ from citepack.core.errors import Diagnostic, InputError
 from citepack.knowledge.concept import Concept
 from citepack.knowledge.corrections import correction_between, is_undone
 from citepack.knowledge.coverage import current_hashes, gone_files
+from citepack.knowledge.file_tokens import token_hashes
 from citepack.knowledge.findings import some_of
 from citepack.knowledge.knowledge_base import KnowledgeBase
 from citepack.knowledge.page_records import PageRecord, encode_record, new_record, record_path
@@ -51,10 +52,18 @@ def hashes_to_confirm(knowledge: KnowledgeBase, concept: Concept, tree: SourceFi
 
 
 def confirmed_record(
-    knowledge: KnowledgeBase, concept: Concept, files: Hashes, replaced: Concept | None = None
+    knowledge: KnowledgeBase,
+    concept: Concept,
+    files: Hashes,
+    tree: SourceFiles,
+    replaced: Concept | None = None,
 ) -> PageRecord:
-    """Make the record that confirms a page. `replaced` is the page that a proposal replaces."""
+    """Make the record that confirms a page against `files`, which were hashed in `tree`.
+
+    `replaced` is the page that a proposal replaces.
+    """
     record, old = new_record(concept, files, confirmed=True), knowledge.records.of(concept)
+    record = structs.replace(record, tokens=token_hashes(tree, files))
     if old is None:
         return record
     if old.files == files:

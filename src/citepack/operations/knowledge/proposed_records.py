@@ -129,7 +129,7 @@ def page_record_writes(
             is_readable = not isinstance(knowledge.records.stored(page.new.reference), Diagnostic)
             if (files := _confirmed_files(proposal, page.new)) is not None:
                 hashes_to_confirm(knowledge, page.new, after)  # its record may be a newer format's
-                records.append(confirmed_record(knowledge, page.new, files, page.old))
+                records.append(confirmed_record(knowledge, page.new, files, after, page.old))
             elif is_readable and (record := _carried_record(knowledge, after, page)):
                 records.append(record)
         return record_writes(knowledge, records)

@@ -28,7 +28,7 @@ def data_scopes(language: str, lines: Sequence[str]) -> list[Scope] | None:
     """Find a data file's scopes. None if it doesn't parse, as a template, or is too large."""
     grammar = Grammar(f"tree_sitter_{language}:language", {})
     text = "\n".join(lines) + "\n"
-    if language == "yaml" and not (len(lines) < _MAX_YAML_LINES and _is_shallow_yaml(text)):
+    if language == "yaml" and not (len(lines) < _MAX_YAML_LINES and is_shallow_yaml(text)):
         return None
     try:
         source = ParsedSource(grammar, text)
@@ -47,7 +47,7 @@ def data_scopes(language: str, lines: Sequence[str]) -> list[Scope] | None:
     return walk.scopes
 
 
-def _is_shallow_yaml(text: str) -> bool:
+def is_shallow_yaml(text: str) -> bool:
     """Check that it parses and isn't deeply nested: 250 levels make the grammar's scanner crash."""
     depth = 0
     try:
