@@ -110,6 +110,7 @@ def test_layout_together_with_an_edit(lines, old, new, expected):
         ("a.yml", "a: '1'", "1-1", "a: 1", None),
         ("a.yml", "a: |\n  b\n  # c", "1-3", "a: |\n  b\n  # d", None),
         ("a.toml", "a=['x']", "1-1", 'a = [\n  "x",\n]', "1-3"),
+        ("a.js", "x = /* @__PURE__ */ f()", "1-1", "x =\n  /* @__PURE__ */ f();", "1-2"),
         ("a.lua", "f(a,b)", "1-1", "f(a, b)", None),
         ("a.vue", "a\n<script>\nf( )\n</script>", "1-4", "b\n<script>\nf()\n</script>", None),
         ("a.py", "x = '''\na\nb\n'''", "2-2", 'x = (\n"""\na\nb\n""")', "3-3"),

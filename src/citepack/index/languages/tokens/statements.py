@@ -36,6 +36,7 @@ _SECTION = re.compile(
 )
 # Such a YAML scalar depends on white space outside its node.
 _KEEPS_SPACE = re.compile(r"[|>]-?[+\d]")
+_TEXT_FOLLOWS = re.compile(rb"[ \t]*[\w(\[{]")
 
 
 def digest(*parts: object) -> str:
@@ -274,7 +275,8 @@ class _Walk:
             text = re.sub("^(#|//) ", r"\1", text)
         elif directives.depends_on_its_line(text):
             text += f" on line {start}"
-        if self.lines and not above and self._source.before(node):
+        is_inline = text.startswith("/*") and _TEXT_FOLLOWS.match(self._source.data, node.end_byte)
+        if self.lines and not (above or is_inline) and self._source.before(node):
             line = self.lines[-1]
             line.comments.append(Comment(text, start, end, len(line.tokens), True, is_directive))
         elif above and is_below and (is_continued or not (is_directive or above.is_directive)):
