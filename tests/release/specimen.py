@@ -147,7 +147,7 @@ def _use_the_workshop(project, model, exports):
     rung = Event()
     watchers.switch_on(project.project(), watchers.SwitchOn(lambda _: rung.set()))
     assert rung.wait(60)
-    watchers.switch_off(project.project(), watchers.Nothing())
+    watchers.switch_off(project.project(), watchers.EmptyRequest())
 
 
 def _inspect_and_learn(project, exports):
