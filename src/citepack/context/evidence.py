@@ -1,7 +1,7 @@
 """Reads a file's lines into an `Evidence`: a redacted excerpt with its path, lines and hash."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
@@ -35,6 +35,8 @@ class Evidence(Struct, frozen=True):
     """The definitions after `symbol`, in an excerpt that runs through several."""
     encoding: str | None = None
     """What the file was read in, unless that is UTF-8."""
+    stale_mentions: list[str] = []
+    """In a pack, a sentence on each thing that a document's passage names and that is gone."""
 
     @property
     def span(self) -> Span:
@@ -53,7 +55,13 @@ def source_of_chunk(chunk_id: str) -> str:
 class Citer:
     """Cuts evidence from the live files."""
 
-    def __init__(self, snapshot: Snapshot, canonical: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        canonical: Sequence[str] = (),
+        stale_mentions: Callable[[Span, str], list[str]] = lambda _span, _text: [],
+    ) -> None:
+        self._stale_mentions = stale_mentions
         self.snapshot = snapshot
         self._canonical = canonical
         self._lines: dict[str, list[str]] = {}
@@ -103,6 +111,7 @@ class Citer:
             first = self.extent(path, number)[0]
         if inside and chunks[inside[-1]].symbol:
             last = self.extent(path, inside[-1])[1]
+        text = "\n".join(self.lines(path)[span.start_line - 1 : span.end_line])
         return Evidence(
             source_id(path),
             self.chunk_id(path, number),
@@ -110,7 +119,7 @@ class Citer:
             span.start_line,
             span.end_line,
             snapshot.files[path].sha256,
-            "\n".join(self.lines(path)[span.start_line - 1 : span.end_line]),
+            text,
             symbols[0] if symbols else None,
             self._authority(path),
             "unknown" if snapshot.git.state == "unknown" else "fresh",
@@ -118,6 +127,7 @@ class Citer:
             partial=first < span.start_line or span.end_line < last,
             more_symbols=symbols[1:],
             encoding=unusual_encoding(snapshot.files[path].encoding),
+            stale_mentions=self._stale_mentions(span, text),
         )
 
     def extent(self, path: str, number: int) -> tuple[int, int]:

@@ -10,7 +10,9 @@ from citepack.knowledge.coverage import PageFreshness, StaleReason
 from citepack.knowledge.drafts import Draft
 from citepack.knowledge.fact_status import JudgedFact
 
-Kind = Literal["stale", "missing", "conflicted", "invalid", "link", "unknown", "draft", "advice"]
+Kind = Literal[
+    "stale", "missing", "conflicted", "invalid", "link", "unknown", "draft", "advice", "mention"
+]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 FAILING: tuple[Kind, ...] = ("stale", "missing", "conflicted", "invalid", "link")
 
@@ -46,6 +48,10 @@ _CODES: dict[str, tuple[Kind, Rule]] = {
     "stale_evidence": ("stale", Rule("A pack's excerpt is out of date.", "Make a new pack.")),
     "missing_evidence": ("missing", Rule("A pack's excerpt is gone.", "Make a new pack.")),
     "broken_link": ("link", Rule("A wiki link leads nowhere.", "Correct it, or write that page.")),
+    "stale_mention": (
+        "mention",
+        Rule("A document names something that is gone.", "Correct that line, or delete it."),
+    ),
     "draft_waiting": ("draft", Rule("A draft waits for review.", "Run `citepack draft review`.")),
 }
 RULES = {code: rule for code, (_, rule) in _CODES.items()}

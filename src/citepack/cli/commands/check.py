@@ -10,7 +10,7 @@ import click
 from citepack.cli.options import current_project, format_option
 from citepack.cli.output import describe, emit, exit_if, print_json
 from citepack.core.sarif import sarif_log
-from citepack.core.text import pluralize
+from citepack.core.text import one_line, pluralize
 from citepack.core.types import Freshness
 from citepack.knowledge.findings import ALL_RULES, FAILING, KINDS, RULES
 from citepack.operations.knowledge.check import (
@@ -32,12 +32,12 @@ Report = TypeVar("Report", CheckReport, PackReport)
     multiple=True,
     default=("error",),
     metavar="KINDS",
-    help=f"What makes the exit status 1: any of {', '.join(KINDS)}; `warning` for all of them, "
-    f"`never` for none. The default, `error`, is {', '.join(FAILING)}.",
+    help=f"What makes the exit status 1: any of {', '.join(KINDS)}; `warning` for all but "
+    f"mention, `never` for none. The default, `error`, is {', '.join(FAILING)}.",
 )
 @format_option
 def command(pack_id: str | None, fail_on: tuple[str, ...], form: str) -> None:
-    """Find stale facts, wiki pages and drafts, or check a saved pack."""
+    """Find stale facts, wiki pages, drafts and docs, or check a saved pack."""
     project = current_project()
     if pack_id is None:
         notes = check_notes(project, CheckNotes(fail_on))
@@ -68,6 +68,7 @@ def _render(report: CheckReport) -> str:
             lines.append(indent(change, "    "))
     advice = dict.fromkeys(RULES[d.code] for d in report.diagnostics if d.code in RULES)
     lines += ["", *(f"{rule.summary} {rule.help}" for rule in advice), ""] if advice else []
+    lines += map(one_line, report.notes)
     totals = [_total(report.concept_counts, "page"), _total(report.fact_counts, "fact")]
     return "\n".join(
         [*lines, f"{', '.join(totals)}, {pluralize(report.drafts_waiting, 'draft')} waiting."]

@@ -25,7 +25,12 @@ from citepack.operations.evidence.saved_packs import (
     saved_pack,
 )
 from citepack.operations.knowledge import concepts, drafts
-from citepack.operations.knowledge.check import CheckNotes, CheckReport, check_notes
+from citepack.operations.knowledge.check import (
+    CheckNotes,
+    CheckReport,
+    check_notes,
+    with_fewer_mentions,
+)
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.operations.tool import (
@@ -88,7 +93,7 @@ class ProposeEdits(Struct, frozen=True):
 def _check(project: Project, request: CheckNotesOrPack) -> PackCheck | CheckReport:
     if request.pack_id:
         return check_pack(project, CheckPackRequest(request.pack_id))
-    return check_notes(project, CheckNotes())
+    return with_fewer_mentions(check_notes(project, CheckNotes()), _MAX_LISTED)
 
 
 @operation(Effect.READS)
@@ -286,7 +291,7 @@ TOOLSET = Toolset(
         Tool(
             "check",
             _check,
-            "Find facts, wiki pages and links that today's code has made stale. With pack_id, "
+            "Find facts, wiki pages and docs that today's code has made stale. With pack_id, "
             "check a saved pack's excerpts instead.",
         ),
         Tool(

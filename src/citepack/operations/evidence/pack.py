@@ -18,6 +18,7 @@ from citepack.core import limits
 from citepack.core.errors import InputError, LimitError
 from citepack.core.text import well_formed
 from citepack.index.snapshot import Snapshot
+from citepack.operations.evidence.pack_mentions import stale_mention_marker
 from citepack.operations.evidence.pack_notes import gather_notes, wiki_folders
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
@@ -44,7 +45,8 @@ def pack(project: Project, request: PackRequest) -> Pack:
     with project.snapshot() as snapshot, ExitStack() as stack:
         query = read_query(project, snapshot, task)
         notes = gather_notes(project, task, query, stack)
-        citer = Citer(snapshot, project.settings.sources.canonical)
+        marker = stale_mention_marker(project, snapshot)
+        citer = Citer(snapshot, project.settings.sources.canonical, marker)
         if (folder := overview_asked_of(task, snapshot)) is not None:
             from citepack.context.overview import build_overview
 

@@ -1,4 +1,4 @@
-"""The `check` operations: find stale pages, facts, drafts and lessons, or a stale saved pack."""
+"""The `check` operations: find stale notes, lessons and documents, or a stale saved pack."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -7,14 +7,16 @@ from msgspec import Struct, structs
 
 from citepack.areas import AREAS
 from citepack.context.recheck import ExcerptCheck
-from citepack.core.errors import Diagnostic, InputError
+from citepack.core.errors import Diagnostic, InputError, LimitError
 from citepack.core.types import Freshness, Span
 from citepack.knowledge import findings
+from citepack.knowledge.documents.stale_mentions import MentionChecker
 from citepack.knowledge.drafts import judge_drafts, read_drafts
 from citepack.knowledge.fact_status import judge_facts, view_fact
 from citepack.knowledge.findings import FAILING, KINDS, Kind
 from citepack.knowledge.knowledge_base import KnowledgeBase
 from citepack.knowledge.views import FactView
+from citepack.operations.evidence.pack_notes import wiki_folders
 from citepack.operations.evidence.saved_packs import CheckPackRequest, check_pack
 from citepack.operations.knowledge.shown_digest import with_digest
 from citepack.operations.open_knowledge import open_knowledge_base
@@ -22,13 +24,18 @@ from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 
 AreaCheck = Callable[[KnowledgeBase], list[Diagnostic]]
-_GROUPS: dict[str, tuple[Kind, ...]] = {"error": FAILING, "warning": KINDS, "never": ()}
+_GROUPS: dict[str, tuple[Kind, ...]] = {
+    "error": FAILING,
+    # A stale mention is a judgement about prose, so it fails only those who ask for it by name.
+    "warning": tuple(kind for kind in KINDS if kind != "mention"),
+    "never": (),
+}
 _MAX_CHANGES_SHOWN = 50
 
 
 class CheckNotes(Struct, frozen=True):
     fail_on: tuple[str, ...] = ("error",)
-    """Kinds of finding, or `error` for the usual ones, `warning` for all, `never` for none."""
+    """Kinds of finding: `error` for the usual ones, `warning` for all but `mention`, `never`."""
 
 
 class CheckReport(Struct, frozen=True):
@@ -40,6 +47,8 @@ class CheckReport(Struct, frozen=True):
     drafts_waiting: int
     facts: list[FactView]
     """The facts that aren't fresh."""
+    notes: list[str] = []
+    """What couldn't be told about the documents, or was left out."""
 
 
 class CheckSavedPack(Struct, frozen=True):
@@ -57,7 +66,7 @@ class PackReport(Struct, frozen=True):
 
 @operation(Effect.READS)
 def check_notes(project: Project, request: CheckNotes) -> CheckReport:
-    """Check pages, links, facts, drafts and lessons against today's code."""
+    """Check pages, links, facts, drafts, lessons and documents against today's code."""
     failing = _failing_kinds(request.fail_on)
     with open_knowledge_base(project) as knowledge:
         tree, found = knowledge.tree, [*knowledge.problems, *knowledge.lint()]
@@ -78,7 +87,8 @@ def check_notes(project: Project, request: CheckNotes) -> CheckReport:
             with_digest(tree, view_fact(tree, judged, with_change=number < _MAX_CHANGES_SHOWN))
             for number, judged in enumerate(doubtful)
         ]
-    graded = _graded(found, failing)
+    mentions, notes = _check_documents(project)
+    graded = _graded(found + mentions, failing)
     return CheckReport(
         all(one.severity != "error" for one in graded),
         sorted(graded, key=lambda one: (one.severity, one.path or "", one.line or 0)),
@@ -86,7 +96,26 @@ def check_notes(project: Project, request: CheckNotes) -> CheckReport:
         dict(Counter(judged.freshness for judged in facts)),
         len(drafts),
         views,
+        notes,
     )
+
+
+def with_fewer_mentions(report: CheckReport, most: int) -> CheckReport:
+    """Keep the first stale mentions, and say how many more there are."""
+    mentions = [one for one in report.diagnostics if one.code == "stale_mention"]
+    if not (rest := set(mentions[most:])):
+        return report
+    note = f"{len(rest):,} more stale mentions are left out. `citepack check` lists them all."
+    kept = [one for one in report.diagnostics if one not in rest]
+    return structs.replace(report, diagnostics=kept, notes=[*report.notes, note])
+
+
+def _check_documents(project: Project) -> tuple[list[Diagnostic], list[str]]:
+    try:
+        with project.snapshot() as snapshot:
+            return MentionChecker(snapshot, project.state_dir).check_all(wiki_folders(project))
+    except LimitError as error:  # too large to index, but its notes can still be checked
+        return [], [f"No documents were read. {error.message}"]
 
 
 @operation(Effect.READS)

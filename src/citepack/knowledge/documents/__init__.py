@@ -1,0 +1,1 @@
+"""The documents that a project already has, and whether what they name is still there."""

@@ -1,0 +1,330 @@
+"""Judges a document's mentions: which name something that the project no longer has?
+
+A name that is merely absent may be an example or another project's. So one is reported only if
+history shows that it was here, or if it plainly should be.
+"""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from citepack.core.errors import Diagnostic
+from citepack.core.types import Span
+from citepack.index.kinds import Kind
+from citepack.index.snapshot import Snapshot
+from citepack.knowledge.documents import scripts
+from citepack.knowledge.documents.cache_file import load_cache, save_cache
+from citepack.knowledge.documents.mentions import Mention, MentionKind, find_mentions
+from citepack.knowledge.documents.removals import MAX_COMMITS, Removal, Removals
+from citepack.knowledge.documents.selection import (
+    is_current_document,
+    is_for_contributors,
+    is_generated,
+    is_tutorial,
+)
+from citepack.repo.ignore import IgnoreRules
+
+MAX_DOCUMENTS = 2_000
+_PLACEHOLDER = re.compile(
+    r"(?i)(?<![a-z])(?:foo|bar|baz|x+|xyz|my\w*|your\w*|some\w*|name|path|new|target|script"
+    r"|specific|example)(?![a-z])|(?-i:\b[A-Z]\b)"
+)
+_BUILT = re.compile(r"(?:^|/)(?:build|dist|out|target|node_modules|coverage|_build|\.?venv|\.git)/")
+_IN_SITE = re.compile(r"(?:^|/)(?:docs?|documentation)/")
+_USUAL_FOLDER = re.compile(
+    r"(?:src|lib|app|tests?|spec|docs?|config|scripts|\.github/workflows)/[^/]*$"
+)
+_DEFINES = r"\b(?:def|class|function|func|fn|const|let|var|type|interface) {0}\b|\b{0}(?: :?=|:) "
+_CODE: tuple[Kind, ...] = ("source", "config", "test", "example", "generated", "vendored")
+_COMMENT = ("# ", "//", "/*", "* ")
+_NOUNS = {"make": "make target", "just": "just recipe", "script": "package script"}
+
+
+class MentionChecker:
+    def __init__(self, snapshot: Snapshot, state: Path, depth: int = MAX_COMMITS) -> None:
+        self._snapshot = snapshot
+        self._paths = snapshot.contents.paths
+        self._mentions_cache = state / "mentions.cache"
+        self._removals = Removals(snapshot.root, snapshot.git, state / "removals.cache", depth)
+        self._in_code: dict[str, bool] = {}
+
+    def check_all(self, skipped_folders: tuple[str, ...]) -> tuple[list[Diagnostic], list[str]]:
+        """The stale mentions in all documents, and a sentence on each thing that wasn't told."""
+        files = self._snapshot.files
+        paths = [p for p in self._paths if is_current_document(p)]
+        paths = [p for p in paths if not p.startswith(skipped_folders)]
+        paths.sort(key=lambda path: (not is_for_contributors(path), path.count("/"), path))
+        read = [path for path in paths if path in files][:MAX_DOCUMENTS]
+        known = load_cache(self._mentions_cache, dict[str, list[Mention]]) or {}
+        keys = {path: f"{files[path].sha256} {path}" for path in read}
+        mentions = {k: known[k] if k in known else self._mentions(p) for p, k in keys.items()}
+        if mentions.keys() != known.keys():
+            save_cache(self._mentions_cache, mentions)
+        found = [one for path in read for one in self._stale(path, mentions[keys[path]])]
+        notes = []
+        # A link such as CLAUDE.md leads to a document that is read under its own name.
+        unread = [p for p in paths if p not in keys and not (self._snapshot.root / p).is_symlink()]
+        if unread:
+            notes.append(f"Documents not read: {len(unread):,}, such as {unread[0]}.")
+        if gap := self._removals.gap:
+            notes.append(f"{gap} So documents may name more things that are gone.")
+        return found, notes
+
+    def check_lines(self, span: Span) -> list[Diagnostic]:
+        if not is_current_document(span.path):
+            return []
+        mentions = self._mentions(span.path, span.start_line, span.end_line)
+        return list(self._stale(span.path, mentions))
+
+    def _mentions(self, path: str, first: int = 1, last: int | None = None) -> list[Mention]:
+        text = self._snapshot.read(path).text
+        return [] if is_generated(text) else find_mentions(path, text, first, last)
+
+    def _stale(self, document: str, mentions: list[Mention]) -> Iterator[Diagnostic]:
+        judges = {"path": self._path, "link": self._link, "url": self._url, "symbol": self._symbol}
+        said = set()
+        for mention in mentions:
+            judge = judges.get(mention.kind, self._script)
+            if mention.tone != "past" and (message := judge(document, mention)):
+                if (mention.line, message) not in said:
+                    yield Diagnostic("stale_mention", "warning", message, document, mention.line)
+                said.add((mention.line, message))
+
+    def _path(self, document: str, mention: Mention) -> str | None:
+        name = posixpath.normpath(mention.name)
+        if name in self._endings or _BUILT.search(f"{name}/"):
+            return None
+        places = [path for path in (_beside(document, name), name) if not path.startswith("..")]
+        message = self._path_that_went(document, mention, places)
+        if not message and self._is_expected(document, mention, places):
+            message = f"`{mention.name}` doesn't exist."
+        if not message or self._is_there(*places):
+            return None
+        # A manual may name a file that the program reads or writes in its user's project.
+        is_users = not is_for_contributors(document) and self._is_used(name, ("source",))
+        return None if is_users else message
+
+    def _path_that_went(self, document: str, mention: Mention, places: list[str]) -> str | None:
+        name, is_ours = posixpath.normpath(mention.name), is_for_contributors(document)
+        is_bare, is_claim = "/" not in name, mention.tone == "claim"
+        if is_bare and not is_ours and (_IN_SITE.search(document) or not is_claim):
+            return None  # in a manual, `setup.py` and `tests/` are the reader's
+        for path in places:
+            if (removal := self._removal_of(path)) and self._means(document, name, removal):
+                return f"`{mention.name}` {self._fate_of_path(path)}."
+        for path in self._removals.paths if is_ours and is_claim else ():
+            if path.endswith(f"/{name}") and not self._is_there(path):
+                return f"`{path}` {self._fate_of_path(path)}."
+        return None
+
+    def _is_expected(self, document: str, mention: Mention, places: list[str]) -> bool:
+        """Whether a path is plainly one of ours, from the folder that it is in."""
+        name = posixpath.normpath(mention.name)
+        ending = posixpath.splitext(name)[1]
+        if "/" not in name or not _is_plain_claim(document, mention):
+            return False
+        has_siblings = any((posixpath.dirname(p), ending) in self._file_types for p in places)
+        if not is_for_contributors(document):
+            return has_siblings and not _USUAL_FOLDER.match(name)
+        is_shaped = ending or mention.name.endswith("/")
+        return has_siblings or bool(is_shaped and name.partition("/")[0] in self._folders)
+
+    def _link(self, document: str, mention: Mention) -> str | None:
+        name = mention.name
+        path = posixpath.normpath(name[1:]) if name[0] == "/" else _beside(document, name)
+        if path in self._paths or path in self._folders or path.startswith(".."):
+            return None
+        ending = posixpath.splitext(path)[1]
+        # A site's generator has its own rules for addresses, and its own folder of images.
+        in_site = _IN_SITE.search(document) or document.endswith(".mdx")
+        if (in_site or name[0] == "/") and (
+            ending in ("", ".html")
+            or not ending[1:].isalpha()
+            or (re.sub(r"^[./]*/", "", name) in self._endings and not self._fate_of_path(path))
+        ):
+            return None
+        if self._is_there(path, f"{path}.md") or _BUILT.search(path):
+            return None
+        if fate := self._fate_of_path(path):
+            return f"The link's target, `{path}`, {fate}."
+        if name[0] == "/" or not (ending or "/" in name or name.isupper()):
+            return None
+        return f"The link's target, `{path}`, doesn't exist."
+
+    def _url(self, _document: str, mention: Mention) -> str | None:
+        repository, _, path = mention.name.partition(":")
+        if path in self._paths or not (fate := self._fate_of_path(path)) or self._is_there(path):
+            return None
+        is_ours = re.search(
+            rf"[:/]{re.escape(repository.lower())}(\.git)?/? ", self._removals.remotes
+        )
+        return f"The link's target, `{path}`, {fate}." if is_ours else None
+
+    def _symbol(self, document: str, mention: Mention) -> str | None:
+        *owners, name = mention.name.split(".")
+        if not (removal := self._removals.of("symbol", name)):
+            return self._member_of_module(document, mention) if len(owners) > 1 else None
+        if not self._is_absent(name):
+            return None
+        if owners and not (self._is_ours(owners[0]) or self._removals.of("symbol", owners[0])):
+            return None
+        in_example = re.search(_DEFINES.format(name), self._snapshot.read(document).text)
+        if in_example or not self._means(document, name, removal):
+            return None
+        is_renamed = removal.renamed_to and not self._is_absent(removal.renamed_to)
+        fate = _fate(removal, removal.renamed_to if is_renamed else "")
+        return f"`{mention.name}`, once in `{removal.path}`, {fate}."
+
+    def _member_of_module(self, document: str, mention: Mention) -> str | None:
+        """Judge `package.module.name`, which says which Python file should hold it."""
+        folders, _, name = mention.name.replace(".", "/").rpartition("/")
+        if f"{folders}.py" in self._endings and _is_plain_claim(document, mention):
+            message = f"`{name}` isn't in `{folders}.py`, or in any other code."
+            return message if self._is_absent(name) else None
+        return None
+
+    def _script(self, document: str, mention: Mention) -> str | None:
+        kind, name = mention.kind, mention.name
+        manifests = self._manifests.get(kind, {})
+        if any(scripts.may_offer(kind, text, name) for text in manifests.values()):
+            return None
+        if name in self._endings:  # `make main.o` and `bun run index.ts` name files
+            return None
+        subject = f"The {_NOUNS[kind]} `{name}`"
+        is_ours = is_for_contributors(document) or not _IN_SITE.search(document)
+        removal = self._removals.of(kind, name)
+        is_near = removal and _is_above(removal.path, document) and (is_ours or kind != "script")
+        if (
+            removal
+            and (is_near or is_for_contributors(document))
+            and self._means(document, name, removal)
+        ):
+            new = removal.renamed_to
+            is_renamed = any(new in scripts.names_in(kind, text) for text in manifests.values())
+            return f"{subject}, once in `{removal.path}`, {_fate(removal, new * is_renamed)}."
+        above = [path for path in manifests if _is_above(path, document)]
+        is_sure = is_for_contributors(document) or (is_ours and mention.tone == "claim")
+        if not above or not is_sure or _PLACEHOLDER.search(name) or "." in name:
+            return None
+        is_configured = kind == "make" and {"CMakeLists.txt", "configure.ac"} & self._paths
+        if is_configured or any(scripts.is_open_ended(manifests[path]) for path in above):
+            return None
+        return f"{subject} isn't in `{max(above, key=len)}`."
+
+    def _means(self, document: str, word: str, removal: Removal) -> bool:
+        return is_for_contributors(document) or self._removals.was_named_in(document, word, removal)
+
+    def _removal_of(self, path: str) -> Removal | None:
+        return self._removals.paths.get(path) or self._removed_folders.get(path)
+
+    def _fate_of_path(self, path: str) -> str | None:
+        """What became of a file or a folder, if history tells."""
+        removed = self._removals.paths
+        if not (removal := self._removal_of(path)):
+            return None
+        new, seen = removal.renamed_to, set()
+        while new not in self._paths and new in removed and new not in seen:
+            seen.add(new)
+            new = removed[new].renamed_to
+        inside = removal.path.removeprefix(path)
+        is_renamed = new in self._paths and new.endswith(inside)
+        return _fate(removal, new.removesuffix(inside) if is_renamed else "")
+
+    def _is_there(self, *paths: str) -> bool:
+        """Whether any is on the disk, inside a submodule or link, or ignored, as output is."""
+        for path in paths:
+            if os.path.lexists(self._snapshot.root / path):
+                return True
+            rules = IgnoreRules()
+            for folder in ("", *_folders_of(path)):
+                if folder in self._paths:
+                    return True
+                if (file := posixpath.join(folder, ".gitignore")) in self._snapshot.files:
+                    rules.add(file.removesuffix(".gitignore"), self._snapshot.read(file).lines())
+            if rules.ignores(path) or rules.ignores(f"{path}/"):
+                return True
+        return False
+
+    def _is_absent(self, name: str) -> bool:
+        """Whether no code or configuration has this word, outside its comments."""
+        if name not in self._in_code:
+            self._in_code[name] = self._is_ours(name) or self._is_used(name, _CODE)
+        return not self._in_code[name]
+
+    def _is_ours(self, name: str) -> bool:
+        return (
+            name in self._endings
+            or f"{name}.py" in self._endings
+            or bool(self._snapshot.defining(name))
+        )
+
+    def _is_used(self, text: str, kinds: tuple[Kind, ...]) -> bool:
+        snapshot, word = self._snapshot, re.compile(rf"(?<!\w){re.escape(text)}(?!\w)")
+        for path in snapshot.mentioning(text):
+            if snapshot.files[path].kind in kinds and not is_current_document(path):
+                lines = (line for line in snapshot.read(path, keep=False).lines() if text in line)
+                if any(word.search(s) and not s.lstrip().startswith(_COMMENT) for s in lines):
+                    return True
+        return False
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        parents = {path.rpartition("/")[0] for path in self._paths}
+        return {".", *(folder for parent in parents for folder in _folders_of(f"{parent}/"))}
+
+    @cached_property
+    def _endings(self) -> set[str]:
+        """Every file and folder, also without its leading folders, as documents often give it."""
+        found: set[str] = set()
+        for path in (*self._paths, *self._folders):
+            while path and path not in found:
+                found.add(path)
+                path = path.partition("/")[2]
+        return found
+
+    @cached_property
+    def _file_types(self) -> set[tuple[str, str]]:
+        """Each folder, with each extension that a file in it has."""
+        split = (path.rpartition("/") for path in self._paths)
+        return {(folder, name[name.rfind(".") :]) for folder, _, name in split if "." in name}
+
+    @cached_property
+    def _removed_folders(self) -> dict[str, Removal]:
+        """The last file to leave each folder."""
+        oldest_first = reversed(self._removals.paths.items())
+        return {folder: removal for path, removal in oldest_first for folder in _folders_of(path)}
+
+    @cached_property
+    def _manifests(self) -> dict[MentionKind, dict[str, str]]:
+        found: dict[MentionKind, dict[str, str]] = {}
+        for path in self._snapshot.files:
+            if kind := scripts.runner_of(path):
+                found.setdefault(kind, {})[path] = self._snapshot.read(path).text
+        return found
+
+
+def _fate(removal: Removal, renamed_to: str) -> str:
+    when = f"in {removal.commit} ({removal.date})" if removal.commit else "since the last commit"
+    return f"was renamed {when}, and is now `{renamed_to}`" if renamed_to else f"was removed {when}"
+
+
+def _is_plain_claim(document: str, mention: Mention) -> bool:
+    return mention.tone == "claim" and not (
+        is_tutorial(document) or _PLACEHOLDER.search(mention.name)
+    )
+
+
+def _beside(document: str, name: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(document), name))
+
+
+def _is_above(manifest: str, document: str) -> bool:
+    return posixpath.dirname(manifest) in ("", *_folders_of(document))
+
+
+def _folders_of(path: str) -> Iterator[str]:
+    while path := path.rpartition("/")[0]:
+        yield path
