@@ -42,7 +42,7 @@ _PAST = re.compile(
     r"(?i)\b(?:removed|renamed|deleted|dropped|deprecated|replace[ds]|superseded|no longer|formerly"
     r"|previous(?:ly)?|used to be|legacy|obsolete|older|the old|moved|appeared|was|were"
     r"|prior to|is gone|there is no|(?:does not|doesn't|don't) exist"
-    r"|(?:before|until) (?:v|version )?\d)\b"
+    r"|(?:before|until|since) (?:v|version )?\d)\b"
 )
 _PAST_HEADING = re.compile(
     r"(?i)\b(?:change ?log|history|release notes|what's new|migrati(?:ng|on) (?:from|to|guide)"
@@ -51,7 +51,7 @@ _PAST_HEADING = re.compile(
 _EXAMPLE = re.compile(
     r"(?i)\b(?:examples?|e\.g|for instance|such as|like|suppose|imagine|say|your|creat\w+|add|new"
     r"|generat\w+|writ(?:es|ten)|outputs?|produce[sd]|saved?"
-    r"|optional|named|called|if|would|exists?)\b"
+    r"|optional|named|called|if|would|exists?|(?:that|their|other|another) (?:repo|repository|project))\b"
 )
 
 
