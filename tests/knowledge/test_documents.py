@@ -91,6 +91,8 @@ def test_it_says_what_went_and_when(repo, document, text, message):
         ("AGENTS.md", "Create `shop/refunds.py`, for example.\n\nSee `shop/foo.py`."),
         ("AGENTS.md", "See `shop/version.py`, `billing/card.py`, `dist/app.js` and `text/html`."),
         ("AGENTS.md", "Run `make test` and `make -C other all`, and make sure that it passes."),
+        ("AGENTS.md", "Run `pytest shop/test_one.py`."),
+        ("README.md", "```sh\nnpm init shop\nnpm run dev\n```"),
         ("docs/use.md", "Run `npm run dev`, and open [the guide](../guide/)."),
         ("docs/use.rst", "Use\n===\n\n.. versionchanged:: 2\n\n   ``cart_total`` is faster.\n"),
     ],
@@ -155,6 +157,15 @@ def test_a_shallow_clone_says_so_until_it_is_deepened(repo, tmp_path):
     clone.git("fetch", "-q", "--unshallow")
     report = check(clone)
     assert len(report.diagnostics) == 1 and report.notes == []
+
+
+def test_a_partial_clone_fetches_nothing_and_says_so(repo, tmp_path):
+    when = tidy(repo.commit({**FILES, "README.md": "`tax_rate()` is in `shop/old_tax.py`.\n"}))
+    repo.git("config", "uploadpack.allowFilter", "true")
+    repo.git("clone", "-q", "--filter=blob:none", repo.root.as_uri(), tmp_path / "partial")
+    report = check(Folder(tmp_path / "partial"))
+    assert [one.message for one in report.diagnostics] == [f"`shop/old_tax.py` was removed {when}."]
+    assert report.notes[0].startswith("Some history can't be read")
 
 
 def test_history_is_read_once_and_a_damaged_cache_is_rebuilt(repo, monkeypatch):

@@ -1,7 +1,9 @@
 """Finds the paths, links, symbols and scripts that a document names. It looks at no other file."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Literal
 from urllib.parse import unquote
 
@@ -31,7 +33,7 @@ _SYMBOL = re.compile(r"[@~.]?((?:[A-Za-z_]\w*+(?:\.|::|#|->))*+[A-Za-z_]\w*+)(\(
 _COMMAND = re.compile(
     r"(?:^|&&|;)[ \t]*+(?:[$>%] ++)?(?:\w++=\S*+ ++)*+(?:(?P<tool>make|just)(?: ++-j ?\d*+)?"
     r"|(?P<runner>npm|pnpm|yarn|bun)(?P<run> ++run(?:-script)?)?)"
-    r" ++(?P<name>\w[\w:.-]*+)(?=$|[\s;])(?![^#\n]*(?: -[Cfw]\b| --(?:prefix|workspace)))"
+    r" ++(?P<name>\w[\w:.-]*+)(?=$|[\s;])(?![^#\n]{0,200}(?: -[Cfw]\b| --(?:prefix|workspace)))"
 )
 _SHELL = frozenset("sh bash shell zsh console shell-session sh-session terminal".split())
 _CODE_DIRECTIVE = re.compile(r"\s*\.\. (?:code|code-block|sourcecode|(console))::\s*(\S*)")
@@ -41,7 +43,7 @@ _ITEM = re.compile(r"\s*(?:[-*+|]|\d+[.)]|#+) ")
 _PAST = re.compile(
     r"(?i)\b(?:removed|renamed|deleted|dropped|deprecated|replace[ds]|superseded|no longer|formerly"
     r"|previous(?:ly)?|used to be|legacy|obsolete|older|the old|moved|appeared|was|were"
-    r"|prior to|is gone|there is no|(?:does not|doesn't|don't) exist"
+    r"|historical|prior to|is gone|there is no|(?:does not|doesn't|don't) exist"
     r"|(?:before|until|since) (?:v|version )?\d)\b"
 )
 _PAST_HEADING = re.compile(
@@ -51,7 +53,8 @@ _PAST_HEADING = re.compile(
 _EXAMPLE = re.compile(
     r"(?i)\b(?:examples?|e\.g|for instance|such as|like|suppose|imagine|say|your|creat\w+|add|new"
     r"|generat\w+|writ(?:es|ten)|outputs?|produce[sd]|saved?"
-    r"|optional|named|called|if|would|exists?|(?:that|their|other|another) (?:repo|repository|project))\b"
+    r"|optional|named|called|if|would|exists?"
+    r"|(?:that|their|other|another) (?:repo|repository|project))\b"
 )
 
 
@@ -147,16 +150,19 @@ def _in_block(block: _Block) -> Iterator[Mention]:
             tone: Tone = "example" if kind == "path" else "claim"  # it may be the command's output
             yield Mention(kind, name, block.line, "past" if block.is_past else tone)
         return
-    named = [(match.start(), *one) for match in _SPAN.finditer(text) for one in _in_span(match)]
+    ends = list(accumulate(len(line) + 1 for line in block.lines))
+    named = [(match, *one) for match in _SPAN.finditer(text) for one in _in_span(match)]
     words = _SPAN.sub(lambda match: " " * len(match[0]), text)
     if named:
         is_past = block.is_past or _PAST.search(words)
         tone = "past" if is_past else "example" if _EXAMPLE.search(words) else "claim"
-        for start, kind, name in named:
-            yield Mention(kind, name, block.line + text.count("\n", 0, start), tone)
+        for span, kind, name in named:
+            is_argument = tone == "claim" and kind == "path" and " " in span["code"]
+            line = block.line + bisect(ends, span.start())
+            yield Mention(kind, name, line, "example" if is_argument else tone)
     # A link is meant to be followed, whatever the sentence says.
     for start, kind, name in _links(words):
-        line = block.line + text.count("\n", 0, start)
+        line = block.line + bisect(ends, start)
         yield Mention(kind, name, line, "past" if block.is_past else "claim")
 
 

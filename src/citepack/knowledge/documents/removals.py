@@ -1,7 +1,7 @@
 """What git's history says was removed or renamed: files, definitions, targets and scripts."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -21,13 +21,10 @@ _CODE = (
     " c h cc cpp hpp"
 )
 _GLOBS = (*(f"*.{ending}" for ending in _CODE.split()), *MANIFEST_GLOBS)
-# The threshold makes git treat a large file, such as a bundle, as binary.
 _OPTIONS = (
-    "--no-literal-pathspecs",
-    "-c",
-    "core.bigFileThreshold=512k",
-    "-c",
-    "core.quotePath=off",
+    *("--no-literal-pathspecs", "-c", "core.quotePath=off"),
+    *("-c", "core.bigFileThreshold=512k"),  # a larger file, such as a bundle, counts as binary
+    *("-c", "protocol.allow=never"),  # or an old git would fetch a partial clone's every blob
 )
 _FILES = ("-r", "-M", "-l500", "--relative", "--name-status", "--diff-filter=DR")
 _LINES = ("-r", "-M", "-l500", "--relative", "--patch", "-U0")
@@ -56,6 +53,7 @@ class Removal(Struct, frozen=True, array_like=True, gc=False):
 
 Removed = dict[str, Removal]
 """By `KIND NAME`, where the kind is a mention's: `path src/a.py`, `symbol total`, `make lint`."""
+_Parser = Callable[[str, str, str], Iterator[tuple[str, Removal]]]
 
 
 class _Stored(Struct):
@@ -115,11 +113,12 @@ class Removals:
         if not self._git.head:
             self.gap = self._git.error or "There is no git history."
             return {}
+        changes = []
         try:
-            changes = [self._uncommitted(), *self._committed(self._git.head)]
+            changes.append(self._uncommitted())
+            changes += self._committed(self._git.head)
         except GitError as error:
-            self.gap = error.message
-            return {}
+            self.gap = f"History can't be read: {error.message}"
         latest: Removed = {}
         for removed in filter(None, changes):
             for key, removal in removed.items():
@@ -144,28 +143,34 @@ class Removals:
             known = {} if was_cut else stored.by_commit
             stored = _Stored(head, listed, {c: known[c] for c in listed if c in known}, is_shallow)
         unread = [sha for sha in stored.commits[: self._depth] if sha not in stored.by_commit]
-        for start in range(0, len(unread), _BATCH):
-            stored.by_commit |= self._read(unread[start : start + _BATCH])
-        if is_outdated or unread:
-            save_cache(self._cache, stored)
-        self._recent.update(sha[:10] for sha in stored.commits[:_RECENT_COMMITS])
         if stored.is_shallow:
             self.gap = "This clone is shallow."
         elif len(stored.commits) == MAX_COMMITS:
             self.gap = f"Only the latest {MAX_COMMITS:,} commits were read."
-        return [stored.by_commit[sha] for sha in stored.commits if sha in stored.by_commit]
+        incomplete: dict[str, Removed] = {}
+        for start in range(0, len(unread), _BATCH):
+            batch = unread[start : start + _BATCH]
+            try:
+                files = self._read(batch, _FILES, _removed_files)
+                names = self._read(batch, (*_LINES, "--", *_GLOBS), _removed_names)
+                stored.by_commit |= {sha: files[sha] | names[sha] for sha in batch}
+            except GitError as error:  # a partial clone lacks old contents, but has their paths
+                self.gap = f"Some history can't be read: {error.message}"
+                incomplete |= self._read(batch, (*_FILES, "--no-renames"), _removed_files)
+        if is_outdated or len(unread) > len(incomplete):
+            save_cache(self._cache, stored)
+        self._recent.update(sha[:10] for sha in stored.commits[:_RECENT_COMMITS])
+        read = stored.by_commit | incomplete
+        return [read[sha] for sha in stored.commits if sha in read]
 
-    def _read(self, commits: list[str]) -> dict[str, Removed]:
+    def _read(
+        self, commits: list[str], options: Sequence[str], parse: _Parser
+    ) -> dict[str, Removed]:
+        command = ("diff-tree", "--stdin", "--format=%x00%H %cs", *options)
+        parts = _COMMIT.split(self._run(*command, stdin="\n".join([*commits, ""])))
         found: dict[str, Removed] = {sha: {} for sha in commits}
-        for options, parse in (
-            (_FILES, _removed_files),
-            ((*_LINES, "--", *_GLOBS), _removed_names),
-        ):
-            command = ("diff-tree", "--stdin", "--format=%x00%H %cs", *options)
-            parts = _COMMIT.split(self._run(*command, stdin="\n".join([*commits, ""])))
-            for sha, date, text in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
-                if sha in found:
-                    found[sha].update(parse(text, sha[:10], date))
+        for sha, date, text in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
+            found[sha] = dict(parse(text, sha[:10], date))
         return found
 
     def _run(self, *arguments: str, stdin: str = "") -> str:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from citepack.core.errors import Diagnostic
 from citepack.core.types import Span
-from citepack.index.kinds import Kind
+from citepack.index.kinds import Kind, kind_of
 from citepack.index.snapshot import Snapshot
 from citepack.knowledge.documents import scripts
 from citepack.knowledge.documents.cache_file import load_cache, save_cache
@@ -30,7 +30,7 @@ from citepack.repo.ignore import IgnoreRules
 MAX_DOCUMENTS = 2_000
 _PLACEHOLDER = re.compile(
     r"(?i)(?<![a-z])(?:foo|bar|baz|x+|xyz|my\w*|your\w*|some\w*|name|path|new|target|script"
-    r"|specific|example)(?![a-z])|(?-i:\b[A-Z]\b)"
+    r"|old|specific|example)(?![a-z])|(?-i:\b[A-Z]\b)"
 )
 _BUILT = re.compile(r"(?:^|/)(?:build|dist|out|target|node_modules|coverage|_build|\.?venv|\.git)/")
 _IN_SITE = re.compile(r"(?:^|/)(?:docs?|documentation)/")
@@ -39,6 +39,7 @@ _USUAL_FOLDER = re.compile(
 )
 _DEFINES = r"\b(?:def|class|function|func|fn|const|let|var|type|interface) {0}\b|\b{0}(?: :?=|:) "
 _CODE: tuple[Kind, ...] = ("source", "config", "test", "example", "generated", "vendored")
+_SCAFFOLDS = re.compile(r"\b(?:npm|pnpm|yarn|bun) (?:init|create)\b|\bnpx |\"scripts\"")
 _COMMENT = ("# ", "//", "/*", "* ")
 _NOUNS = {"make": "make target", "just": "just recipe", "script": "package script"}
 
@@ -112,12 +113,12 @@ class MentionChecker:
         is_bare, is_claim = "/" not in name, mention.tone == "claim"
         if is_bare and not is_ours and (_IN_SITE.search(document) or not is_claim):
             return None  # in a manual, `setup.py` and `tests/` are the reader's
+        for path in self._removals.paths if is_ours and is_claim else ():
+            if f"/{path}".endswith(f"/{name}") and not self._is_there(path):
+                return f"`{path}` {self._fate_of_path(path)}."
         for path in places:
             if (removal := self._removal_of(path)) and self._means(document, name, removal):
                 return f"`{mention.name}` {self._fate_of_path(path)}."
-        for path in self._removals.paths if is_ours and is_claim else ():
-            if path.endswith(f"/{name}") and not self._is_there(path):
-                return f"`{path}` {self._fate_of_path(path)}."
         return None
 
     def _is_expected(self, document: str, mention: Mention, places: list[str]) -> bool:
@@ -209,6 +210,10 @@ class MentionChecker:
         is_sure = is_for_contributors(document) or (is_ours and mention.tone == "claim")
         if not above or not is_sure or _PLACEHOLDER.search(name) or "." in name:
             return None
+        if not is_for_contributors(document) and _SCAFFOLDS.search(
+            self._snapshot.read(document).text
+        ):
+            return None  # the script is in the project that the reader has just made
         is_configured = kind == "make" and {"CMakeLists.txt", "configure.ac"} & self._paths
         if is_configured or any(scripts.is_open_ended(manifests[path]) for path in above):
             return None
@@ -235,24 +240,26 @@ class MentionChecker:
 
     def _is_there(self, *paths: str) -> bool:
         """Whether any is on the disk, inside a submodule or link, or ignored, as output is."""
-        for path in paths:
-            if os.path.lexists(self._snapshot.root / path):
-                return True
-            rules = IgnoreRules()
-            for folder in ("", *_folders_of(path)):
-                if folder in self._paths:
-                    return True
-                if (file := posixpath.join(folder, ".gitignore")) in self._snapshot.files:
-                    rules.add(file.removesuffix(".gitignore"), self._snapshot.read(file).lines())
-            if rules.ignores(path) or rules.ignores(f"{path}/"):
-                return True
-        return False
+        return any(
+            os.path.lexists(self._snapshot.root / path)
+            or not self._paths.isdisjoint(_folders_of(path))
+            or self._ignored.ignores(path)
+            or self._ignored.ignores(f"{path}/")
+            for path in paths
+        )
 
     def _is_absent(self, name: str) -> bool:
         """Whether no code or configuration has this word, outside its comments."""
         if name not in self._in_code:
-            self._in_code[name] = self._is_ours(name) or self._is_used(name, _CODE)
+            self._in_code[name] = (
+                self._is_ours(name) or self._is_used(name, _CODE) or self._may_be_unindexed(name)
+            )
         return not self._in_code[name]
+
+    def _may_be_unindexed(self, name: str) -> bool:
+        from citepack.index.unindexed import holding  # few packs get here
+
+        return any(kind_of(file.path) == "source" for file in holding(self._snapshot, name))
 
     def _is_ours(self, name: str) -> bool:
         return (
@@ -269,6 +276,13 @@ class MentionChecker:
                 if any(word.search(s) and not s.lstrip().startswith(_COMMENT) for s in lines):
                     return True
         return False
+
+    @cached_property
+    def _ignored(self) -> IgnoreRules:
+        rules = IgnoreRules()
+        for path in self._snapshot.contents.by_name.get(".gitignore", ()):
+            rules.add(path.removesuffix(".gitignore"), self._snapshot.read(path).lines())
+        return rules
 
     @cached_property
     def _folders(self) -> set[str]:

@@ -18,8 +18,7 @@ from citepack.core import limits
 from citepack.core.errors import InputError, LimitError
 from citepack.core.text import well_formed
 from citepack.index.snapshot import Snapshot
-from citepack.operations.evidence.pack_mentions import stale_mention_marker
-from citepack.operations.evidence.pack_notes import gather_notes, wiki_folders
+from citepack.operations.evidence.pack_notes import gather_notes, stale_mention_marker, wiki_folders
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.operations.roles import current_boundary

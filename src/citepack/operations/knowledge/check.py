@@ -114,7 +114,7 @@ def _check_documents(project: Project) -> tuple[list[Diagnostic], list[str]]:
     try:
         with project.snapshot() as snapshot:
             return MentionChecker(snapshot, project.state_dir).check_all(wiki_folders(project))
-    except LimitError as error:  # too large to index, but its notes can still be checked
+    except (InputError, LimitError) as error:  # it has no index, but its notes can be checked
         return [], [f"No documents were read. {error.message}"]
 
 
