@@ -201,7 +201,7 @@ def _in_command(command: str) -> Iterator[tuple[MentionKind, str]]:
             yield ("make" if match["tool"] == "make" else "just"), match["name"]
         elif match["run"] or (match["runner"] != "npm" and ":" in match["name"]):
             yield "script", match["name"]
-    if not command.startswith(("#", "//")):
+    if not re.match(r"#|//|\d+\. ", command):  # a comment, or a list that a command printed
         yield from (("path", word) for word in command.split() if "/" in word and _is_path(word))
 
 

@@ -20,7 +20,9 @@ _RECORD = re.compile(
     r"(?i)(?:^|[/_. -])(?:change-?(?:logs?|sets?)|history|news|release[-_ ]?notes?|what-?s[-_]?new"
     r"|migrat(?:e|ing|ion)|upgrad\w+|deprecat\w+|breaking|blog|posts|adrs?|decisions|rfcs?|roadmap"
     r"|todo|plans?|archived?|legacy|versioned|issue_template|licen[cs]e|v?\d+\.(?:\d+|x)"
-    r"|\d{4}-\d\d-\d\d)(?![a-z])|(?:^|/)(?:releases|changes|proposals|old|v\d+)[/.]"
+    r"|spike|phase|prd|\d{4}-\d\d-\d\d)(?![a-z])"
+    r"|(?:^|/)(?:releases|changes|proposals|specs|research|old|v\d+)[/.]"
+    r"|[-_](?:summary|implementation[-_]status)\.|(?:^|/)pr_"
 )
 _GENERATED = re.compile(
     r"(?i)@generated|\bdo not (?:edit|modify)(?: this| by hand| manually|[^\w ]| -->|$)"

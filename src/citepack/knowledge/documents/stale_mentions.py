@@ -9,6 +9,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 
 from citepack.core.errors import Diagnostic
@@ -40,6 +41,7 @@ _USUAL_FOLDER = re.compile(
 _DEFINES = r"\b(?:def|class|function|func|fn|const|let|var|type|interface) {0}\b|\b{0}(?: :?=|:) "
 _CODE: tuple[Kind, ...] = ("source", "config", "test", "example", "generated", "vendored")
 _SCAFFOLDS = re.compile(r"\b(?:npm|pnpm|yarn|bun) (?:init|create)\b|\bnpx |\"scripts\"")
+_AGENT_RULES = re.compile(r"(?:^|/)\.(?!github/)[^/]+/[^/]+/")
 _COMMENT = ("# ", "//", "/*", "* ")
 _NOUNS = {"make": "make target", "just": "just recipe", "script": "package script"}
 
@@ -113,10 +115,15 @@ class MentionChecker:
         is_bare, is_claim = "/" not in name, mention.tone == "claim"
         if is_bare and not is_ours and (_IN_SITE.search(document) or not is_claim):
             return None  # in a manual, `setup.py` and `tests/` are the reader's
+        home = _home_of(document)
         for path in self._removals.paths if is_ours and is_claim else ():
-            if f"/{path}".endswith(f"/{name}") and not self._is_there(path):
+            is_it = f"/{path}".endswith(f"/{name}") and path.startswith(home) and path[0] != "."
+            if is_it and not self._is_there(path):
                 return f"`{path}` {self._fate_of_path(path)}."
         for path in places:
+            is_program = path in self._removals.paths and not posixpath.splitext(path)[1]
+            if (is_bare and not path.startswith(home)) or (is_program and not is_claim):
+                continue  # another folder's namesake, or a program that the reader builds
             if (removal := self._removal_of(path)) and self._means(document, name, removal):
                 return f"`{mention.name}` {self._fate_of_path(path)}."
         return None
@@ -127,9 +134,13 @@ class MentionChecker:
         ending = posixpath.splitext(name)[1]
         if "/" not in name or not _is_plain_claim(document, mention):
             return False
+        # Tools keep the reader's own files in hidden folders, and rules there are often generic.
+        if name[0] == "." or _AGENT_RULES.search(document):
+            return False
         has_siblings = any((posixpath.dirname(p), ending) in self._file_types for p in places)
         if not is_for_contributors(document):
-            return has_siblings and not _USUAL_FOLDER.match(name)
+            is_readers = _USUAL_FOLDER.match(name) or (ending == ".md" and "/" in document)
+            return has_siblings and not is_readers
         is_shaped = ending or mention.name.endswith("/")
         return has_siblings or bool(is_shaped and name.partition("/")[0] in self._folders)
 
@@ -333,6 +344,12 @@ def _is_plain_claim(document: str, mention: Mention) -> bool:
 
 def _beside(document: str, name: str) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(document), name))
+
+
+def _home_of(document: str) -> str:
+    """The folder that a document is about, ending in `/`, or empty for the whole project."""
+    folders = takewhile(lambda part: not re.match(r"\.|docs?$", part), document.split("/")[:-1])
+    return "".join(f"{folder}/" for folder in folders)
 
 
 def _is_above(manifest: str, document: str) -> bool:
