@@ -98,6 +98,8 @@ def test_it_says_what_went_and_when(repo, document, text, message):
         ("web/AGENTS.md", "Start at `old_tax.py`."),
         ("README.md", "```\n1. shop/old_tax.py\n```"),
         ("docs/tax-fix-summary.md", "Mended `tax_rate`."),
+        ("README.md", "```js\nimport { tax_rate } from 'shop-tax'\n```\n\nCall `tax_rate`."),
+        (".github/copilot-instructions.md", "Read [the cart](shop/cart.py)."),
         ("docs/use.md", "Run `npm run dev`, and open [the guide](../guide/)."),
         ("docs/use.rst", "Use\n===\n\n.. versionchanged:: 2\n\n   ``cart_total`` is faster.\n"),
     ],

@@ -42,6 +42,10 @@ def is_record_of_the_past(path: str) -> bool:
     return _RECORD.search(path) is not None
 
 
+def is_for_agents(path: str) -> bool:
+    return _FOR_AGENTS.search(path) is not None
+
+
 def is_for_contributors(path: str) -> bool:
     """Whether its readers work in this repository. A user's manual names the user's own files."""
     return bool(_FOR_AGENTS.search(path) or _FOR_CONTRIBUTORS.search(path))

@@ -22,6 +22,7 @@ from citepack.knowledge.documents.mentions import Mention, MentionKind, find_men
 from citepack.knowledge.documents.removals import MAX_COMMITS, Removal, Removals
 from citepack.knowledge.documents.selection import (
     is_current_document,
+    is_for_agents,
     is_for_contributors,
     is_generated,
     is_tutorial,
@@ -39,6 +40,10 @@ _USUAL_FOLDER = re.compile(
     r"(?:src|lib|app|tests?|spec|docs?|config|scripts|\.github/workflows)/[^/]*$"
 )
 _DEFINES = r"\b(?:def|class|function|func|fn|const|let|var|type|interface) {0}\b|\b{0}(?: :?=|:) "
+_IMPORTS = (
+    r"import [^;'\"]{{0,300}}\b{0}\b[^;'\"]{{0,300}} from ['\"]((?:@[\w-]+/)?[\w-]+)"
+    r"|from (\w+)[\w.]* import .*\b{0}\b"
+)
 _CODE: tuple[Kind, ...] = ("source", "config", "test", "example", "generated", "vendored")
 _SCAFFOLDS = re.compile(r"\b(?:npm|pnpm|yarn|bun) (?:init|create)\b|\bnpx |\"scripts\"")
 _AGENT_RULES = re.compile(r"(?:^|/)\.(?!github/)[^/]+/[^/]+/")
@@ -158,6 +163,8 @@ class MentionChecker:
             or (re.sub(r"^[./]*/", "", name) in self._endings and not self._fate_of_path(path))
         ):
             return None
+        if is_for_agents(document) and name in self._paths:  # an agent reads it from the root
+            return None
         if self._is_there(path, f"{path}.md") or _BUILT.search(path):
             return None
         if fate := self._fate_of_path(path):
@@ -181,14 +188,26 @@ class MentionChecker:
             return self._member_of_module(document, mention) if len(owners) > 1 else None
         if not self._is_absent(name):
             return None
-        if owners and not (self._is_ours(owners[0]) or self._removals.of("symbol", owners[0])):
+        ends = owners[:1] + owners[-1:]
+        if not all(self._is_ours(one) or self._removals.of("symbol", one) for one in ends):
             return None
-        in_example = re.search(_DEFINES.format(name), self._snapshot.read(document).text)
-        if in_example or not self._means(document, name, removal):
+        if self._is_from_elsewhere(document, name) or not self._means(document, name, removal):
             return None
         is_renamed = removal.renamed_to and not self._is_absent(removal.renamed_to)
         fate = _fate(removal, removal.renamed_to if is_renamed else "")
         return f"`{mention.name}`, once in `{removal.path}`, {fate}."
+
+    def _is_from_elsewhere(self, document: str, name: str) -> bool:
+        """Whether its own example defines it, or any document imports it from another package."""
+        text = self._snapshot.read(document).text
+        others = [path for path in self._snapshot.mentioning(name) if is_current_document(path)]
+        examples = "\n".join(self._snapshot.read(path).text for path in others)
+        packages = ["".join(groups) for groups in re.findall(_IMPORTS.format(name), examples)]
+        manifests = "".join(self._manifests.get("script", {}).values())
+        return bool(re.search(_DEFINES.format(name), text)) or any(
+            not (self._is_ours(package) or f'"name": "{package}"' in manifests)
+            for package in packages
+        )
 
     def _member_of_module(self, document: str, mention: Mention) -> str | None:
         """Judge `package.module.name`, which says which Python file should hold it."""
