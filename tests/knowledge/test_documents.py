@@ -208,7 +208,7 @@ def test_a_pack_marks_the_passage_within_its_budget(repo):
     made = pack(repo.project(), PackRequest("import duties in README.md", 2000))
     mark = f"Line 3: `tax_rate`, once in `shop/old_tax.py`, was removed {when}."
     assert [e.stale_mentions for e in made.evidence if e.path == "README.md"] == [[mark]]
-    assert f"Out of date. {mark}\n" in render(made) and len(render(made)) <= 2000
+    assert f"May be out of date: {mark}\n" in render(made) and len(render(made)) <= 2000
 
 
 def test_mentions_in_restructured_text():

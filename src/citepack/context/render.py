@@ -95,7 +95,7 @@ def render_excerpt(evidence: Evidence) -> str:
     ]
     label = f" ({', '.join(labels)})" if labels else ""
     citation = f"{evidence.source_id} {evidence.chunk_id} sha256:{evidence.sha256[:12]}"
-    stale = "".join(f"Out of date. {one_line(mark)}\n" for mark in evidence.stale_mentions)
+    stale = "".join(f"May be out of date: {one_line(mark)}\n" for mark in evidence.stale_mentions)
     return (
         f"\n### {code(str(evidence.span))}{symbol}{label}\n"
         f"{' - '.join(filter(None, [citation, '; '.join(evidence.reasons)]))}\n"

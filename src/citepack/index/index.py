@@ -101,4 +101,5 @@ class Index:
             return CitepackError("disk_full", f"There is no room for the index in {folder}.")
         if not (isinstance(error, sqlite3.Error) and is_busy(error)):
             self._storage.discard(number)
-        return RestartError("index_unusable", f"The index in {folder} can't be used: {error}.")
+        cause = str(error) or "it is damaged, or another version of citepack keeps rewriting it"
+        return RestartError("index_unusable", f"The index in {folder} can't be used: {cause}.")

@@ -32,7 +32,9 @@ def calls_to(symbols: Symbols, sources: GraphSources, target: Node) -> Callers:
             (one.path, one.symbol) for one in namesakes if bool(one.owner) == bool(target.owner)
         }
         rivals = len(alike - {(target.path, target.symbol)})
-    edges = [_edge(sources, one, target, rivals * (one.confidence == "guessed")) for one in calls]
+    edges = [
+        _edge(sources, one, target, rivals if one.confidence == "guessed" else 0) for one in calls
+    ]
     others = sum(one.kind in ("type", "value") for one in uses)
     return Callers(edges, found.unexamined, others)
 

@@ -103,7 +103,7 @@ def _ids(nodes: list[Node]) -> dict[Node, str]:
 
 def _label(node: Node) -> str:
     if node.kind in ("function", "method") and node.name.isidentifier():
-        return f"{'.' * (node.kind == 'method')}{node.name}()"
+        return f".{node.name}()" if node.kind == "method" else f"{node.name}()"
     return node.symbol or name_of(node.path)
 
 
@@ -133,9 +133,11 @@ def as_mermaid(graph: CodeGraph, paths: Sequence[str], info: GraphInfo) -> str:
         f"revision {info.revision or 'none'}, {len(info.dirty)} dirty, at {info.created_at}",
         f"ignored files: {len(info.ignored)}, unresolved imports: {info.unresolved_imports}",
         "a dotted line is a guess",
-        *["some folders are drawn as one box; name some paths to see files"] * folded,
-        *[f"{len(arrows) - len(drawn)} edges are left out"] * (len(drawn) < len(arrows)),
     ]
+    if folded:
+        remarks.append("some folders are drawn as one box; name some paths to see files")
+    if len(drawn) < len(arrows):
+        remarks.append(f"{len(arrows) - len(drawn)} edges are left out")
     lines = [
         "flowchart LR",
         *(f"  %% {_escaped(remark, keep=',;:')}" for remark in remarks),

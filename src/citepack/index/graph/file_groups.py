@@ -71,7 +71,7 @@ def unfold(name: str, paths: Sequence[str], most: int, weights: Mapping[str, int
     if name == MORE_USERS:
         return apart(paths, most - 1)
     folder = commonpath([*map(dirname, paths)])
-    folder += "/" * bool(folder)
+    folder = f"{folder}/" if folder else ""
     rest = name if name.endswith("*") else f"{name}*"
     return _keep_heaviest(_children(paths, folder), most, weights, rest)
 

@@ -75,5 +75,5 @@ def routes_in(text: str) -> list[RouteString]:
                 ]
             elif "/" in written:
                 joined = written.endswith("/") and text[match.end() :][:3].lstrip().startswith("+")
-                found.append(route(written + "{}" * joined, line, served=False))
+                found.append(route(written + "{}" if joined else written, line, served=False))
     return [one for one in found if one]

@@ -38,7 +38,7 @@ class Grammar(Struct, frozen=True):
     """Its first group is text that only confuses the parser, which gets spaces instead."""
     skim: Callable[[str], str] | None = None
     """Shortens a file to what its outline needs, keeping every line's number."""
-    mend: Callable[[bytes], bytes] | None = None
+    repair: Callable[[bytes], bytes] | None = None
     """Rewrites a file with syntax errors, byte for byte, so that they spoil less of it."""
     imports: Callable[["ParsedSource", list[Definition]], Iterable[Import]] | None = None
     package: Callable[["ParsedSource"], str] | None = None
@@ -100,8 +100,8 @@ class ParsedSource:
         self.roots: list[Node] = []
         self.root = self.parse()
         self.has_error = self.root.has_error
-        if grammar.mend and self.has_error:
-            repaired = grammar.mend(self._parsed)
+        if grammar.repair and self.has_error:
+            repaired = grammar.repair(self._parsed)
             if repaired != self._parsed:
                 self._parsed, self.roots = repaired, []
                 self.root = self.parse()

@@ -127,7 +127,7 @@ def _includes(source: ParsedSource, _definitions: list[Definition]) -> Iterator[
             yield Import((match[1] or match[2]).decode(errors="replace"), (("*", "*"),), line)
 
 
-def _mended(data: bytes) -> bytes:
+def _repaired(data: bytes) -> bytes:
     """Hide annotations for locks, and an `#if` among initializers or arguments."""
     data = _LOCK_MACRO.sub(lambda macro: blank(macro[0]), data)
     return _CONDITION_IN_LIST.sub(lambda part: blank(part[1]) + part[2] + blank(part[3]), data)
@@ -152,7 +152,7 @@ def _grammar(library: str) -> Grammar:
             "preproc_function_def": _macro,
         },
         hidden=_EXPORT_MACRO,
-        mend=_mended,
+        repair=_repaired,
         imports=_includes,
     )
 

@@ -63,7 +63,7 @@ def _package(source: ParsedSource) -> str:
     return source.text(header and child_of_type(header, "qualified_identifier"))
 
 
-def _mended(data: bytes) -> bytes:
+def _repaired(data: bytes) -> bytes:
     """Rewrite what the grammar can't read: `where` as a name, a guard in `when`, and
     `object A { val b = 1 }`, in which it wants a line break or `;` after the last member."""
     data = _GUARD.sub(rb"\1, ", _WHERE.sub(b"wher_", data))
@@ -85,7 +85,7 @@ KOTLIN = Grammar(
         "type_alias": _alias,
     },
     prefixes=frozenset({"line_comment", "block_comment"}),
-    mend=_mended,
+    repair=_repaired,
     imports=_imports,
     package=_package,
 )

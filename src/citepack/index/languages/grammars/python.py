@@ -107,6 +107,6 @@ PYTHON = Grammar(
     # The lexer scans to the end of a run of comments from each of its lines.
     hidden=re.compile(rb"\n((?:[ \t]*+#.*\n){200,}+)"),
     skim=without_short_bodies,
-    mend=_without_open_brackets,
+    repair=_without_open_brackets,
     imports=_imports,
 )
