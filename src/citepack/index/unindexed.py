@@ -1,4 +1,4 @@
-"""Looking for a word in the text files that the index sets aside."""
+"""Looking for a word in the text files that the index skips."""
 
 from collections.abc import Iterator
 
@@ -10,17 +10,22 @@ from citepack.repo.read import UnreadableError, read_bytes, withheld
 from citepack.repo.redaction import redact
 from citepack.repo.sparse import NOT_CHECKED_OUT
 
-_SET_ASIDE = ("minified", "too hard to parse", "over the limit")
 _OUT_OF_REACH = (NOT_CHECKED_OUT, "permission denied")
+MAY_BE_CODE = ("minified", "too hard to parse", "over the limit", *_OUT_OF_REACH)
+NOT_CODE = ("lock file", "source map", "image")
+"""Reasons for skipping a file that is text all the same. The images are SVG."""
 _MAX_BYTES = 16 * 1024 * 1024
 
 
-def holding(snapshot: Snapshot, word: str) -> Iterator[Omission]:
-    """The unindexed files that hold a word, and the code that can't be read to tell."""
-    for skipped in snapshot.skipped:
-        if skipped.reason in _OUT_OF_REACH and family_of(skipped.path):
-            yield skipped
-        elif skipped.reason.startswith(_SET_ASIDE) and not withheld(skipped.path):
+def holding(
+    snapshot: Snapshot, word: str, reasons: tuple[str, ...] = MAY_BE_CODE
+) -> Iterator[Omission]:
+    """Find the files, skipped for these reasons, that contain a word or are unreadable code."""
+    for skipped in (one for one in snapshot.skipped if one.reason.startswith(reasons)):
+        if skipped.reason in _OUT_OF_REACH:
+            if family_of(skipped.path):
+                yield skipped
+        elif not withheld(skipped.path):
             try:
                 data = read_bytes(snapshot.root, skipped.path, _MAX_BYTES)
             except UnreadableError:

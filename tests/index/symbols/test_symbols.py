@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from citepack import Workspace
 from citepack.index.graph.name_lookup import find_callables, find_nodes
 from citepack.index.symbols import files, search
 from citepack.index.symbols.model import Node
@@ -87,6 +88,17 @@ def test_unindexed_files_that_hold_the_name_are_named_but_secrets_stay_shut(repo
         }
     )
     assert [one.path for one in references(repo, "paint").unexamined] == ["app.min.js", "big.js"]
+
+
+def test_refs_names_the_images_and_lock_files_that_contain_the_name(repo):
+    drawn = "<svg><script>paint()</script></svg>"
+    repo.write({"a.js": "export function paint() {}\nexport function wipe() {}\n"})
+    repo.write({"logo.svg": drawn, "private/logo.svg": drawn, "yarn.lock": "paint@1:\n"})
+    repo.write({"citepack.toml": '[sources]\nnever_read = ["private/**"]\n'})
+    project = Workspace(repo.root)
+    found = project.refs("paint")
+    assert [one.path for one in found.unexamined] == ["logo.svg", "yarn.lock"]
+    assert (found.complete, project.refs("wipe").complete) == (False, True)
 
 
 def test_the_work_limit_spares_the_nearest_files_and_names_the_rest(repo, monkeypatch):

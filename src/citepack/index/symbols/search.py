@@ -157,7 +157,7 @@ def reference(
     if len(line) > _MAX_LINE_CHARS:
         start = max(0, found.column - _MAX_LINE_CHARS // 2)
         end = start + _MAX_LINE_CHARS
-        line = "…" * (start > 0) + line[start:end] + "…" * (end < len(line))
+        line = ("…" if start else "") + line[start:end] + ("…" if end < len(line) else "")
     within = sources.enclosing(path, found.line).symbol
     confidence: Confidence = "guessed" if verdict.why else "resolved"
     why = verdict.why or (f"through {verdict.relative}" if verdict.through else "")

@@ -10,6 +10,7 @@ from msgspec import Meta, Struct, structs
 from citepack.core.errors import InputError, NotFoundError
 from citepack.core.text import nfc, well_formed
 from citepack.core.types import Omission
+from citepack.index import unindexed
 from citepack.index.graph.graph import CodeGraph
 from citepack.index.graph.name_lookup import find_nodes
 from citepack.index.kinds import READING_ORDER
@@ -69,6 +70,11 @@ def refs(project: Project, request: RefsRequest) -> RefsResult:
         wanted = paths_in(project, graph.sources.snapshot, request.paths).__contains__
         definitions, found = _find(project, graph, name, wanted)
         files = graph.sources.files
+        unexamined = [*found.unexamined]
+        words = {node.name for node in definitions if node.symbol} if definitions else {name}
+        for word in sorted(words):
+            others = unindexed.holding(graph.sources.snapshot, word, unindexed.NOT_CODE)
+            unexamined += (one for one in others if wanted(one.path))
         folded = Counter(r.path for r in found.references if files[r.path].kind in _FOLDED_KINDS)
         if request.paths and folded.total() == len(found.references):
             folded.clear()  # they are what was asked for
@@ -86,8 +92,8 @@ def refs(project: Project, request: RefsRequest) -> RefsResult:
         mentions=mentions,
         unlisted=max(0, len(found.references) - folded.total() - len(uses)),
         ruled_out=found.ruled_out,
-        complete=not found.unexamined,
-        unexamined=found.unexamined,
+        complete=not unexamined,
+        unexamined=unexamined,
         folded=dict(folded),
     )
 
