@@ -37,7 +37,7 @@ Report = TypeVar("Report", CheckReport, PackReport)
 )
 @format_option
 def command(pack_id: str | None, fail_on: tuple[str, ...], form: str) -> None:
-    """Find stale facts, wiki pages, drafts and docs, or check a saved pack."""
+    """Find stale facts, pages, drafts and docs, or check a pack."""
     project = current_project()
     if pack_id is None:
         notes = check_notes(project, CheckNotes(fail_on))
