@@ -1,4 +1,7 @@
-"""One version of a file: its lines, definitions and scopes, as anchoring needs them."""
+"""One version of a file: its lines, definitions and scopes, as anchoring needs them.
+
+The parsers are imported on use: a warm pack has its notes' freshness cached, and needs none.
+"""
 
 import zlib
 from collections import Counter
@@ -10,15 +13,14 @@ from typing import TYPE_CHECKING
 from citepack.core.identity import sha256_hex
 from citepack.core.text import split_lines
 from citepack.index.languages.outline import Definition, ParseLimitError
-from citepack.index.languages.parsing import outline
 from citepack.index.languages.registry import DATA_FORMATS, language_of
-from citepack.index.languages.scopes.lookup import FileScopes
 from citepack.index.languages.scopes.model import LineState
 from citepack.index.languages.tokens import has_free_layout
 from citepack.knowledge.fact import ScopeKey
 from citepack.repo.redaction import REDACTED, redact
 
 if TYPE_CHECKING:
+    from citepack.index.languages.scopes.lookup import FileScopes
     from citepack.index.languages.tokens.statements import LogicalLine
 
 NEIGHBOUR_CHARS = 120
@@ -42,6 +44,8 @@ class SourceVersion:
 
     @cached_property
     def definitions(self) -> list[Definition]:
+        from citepack.index.languages.parsing import outline
+
         try:
             return outline(self.path, "\n".join(self.lines) + "\n").definitions
         except ParseLimitError:
@@ -49,7 +53,9 @@ class SourceVersion:
             return []
 
     @cached_property
-    def scopes(self) -> FileScopes:
+    def scopes(self) -> "FileScopes":
+        from citepack.index.languages.scopes.lookup import FileScopes
+
         definitions = self.definitions
         with suppress(ParseLimitError):
             if not self.stalls_parser:
