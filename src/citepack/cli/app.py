@@ -34,8 +34,8 @@ class _LazyCommands(Group):
     """Imports only the command that runs: start-up is most of a warm call."""
 
     def sections(self, ctx: click.Context) -> dict[str, list[str]]:
-        areas = {f"Work area: {area.title}": " ".join(area.commands) for area in AREAS}
-        return {heading: names.split() for heading, names in (_SECTIONS | areas).items()}
+        core = {heading: names.split() for heading, names in _SECTIONS.items()}
+        return core | {f"Work area: {area.title}": area.commands for area in AREAS}
 
     def format_help(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """Write one screen. `citepack help --all` has the other commands, and the options."""

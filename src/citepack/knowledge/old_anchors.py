@@ -15,7 +15,7 @@ from citepack.knowledge.reformatted import with_tokens
 from citepack.knowledge.result_cache import CachedResult
 from citepack.knowledge.source_files import SourceFiles
 from citepack.knowledge.source_version import SourceVersion
-from citepack.repo.git import GitError, run_git
+from citepack.repo.git import GitError, run_git, split_batch
 from citepack.repo.read import UnreadableError, read_bytes, withheld
 
 _MAX_COMMITS = 500
@@ -104,15 +104,4 @@ def _versions(tree: SourceFiles, path: str) -> Iterator[bytes]:
         blobs = [blob for blob in dict.fromkeys(sides) if blob.strip(b"0")]
         for start in range(0, len(blobs), _BLOBS_AT_ONCE):
             wanted = b"\n".join(blobs[start : start + _BLOBS_AT_ONCE]) + b"\n"
-            yield from _split_batch(run_git(root, "cat-file", "--batch", stdin=wanted))
-
-
-def _split_batch(output: bytes) -> Iterator[bytes]:
-    """The contents in the output of `git cat-file --batch`."""
-    start = 0
-    while (end := output.find(b"\n", start)) >= 0:
-        size = output[start:end].rpartition(b" ")[2]
-        start = end + 1
-        if size.isdigit():  # or else `missing`
-            yield output[start : start + int(size)]
-            start += int(size) + 1
+            yield from split_batch(run_git(root, "cat-file", "--batch", stdin=wanted))

@@ -2,8 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Sequence
-from io import BytesIO
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from citepack.core.errors import CitepackError
@@ -75,13 +74,20 @@ def read_blobs(root: Path, ids: Sequence[str], max_bytes: int) -> dict[str, byte
         return {}
     listed = run_git(root, "cat-file", "--batch-check", stdin="\n".join(ids).encode())
     headers = (line.split() for line in listed.decode().splitlines() if " blob " in line)
-    sizes = {id: int(size) for id, _, size in headers if int(size) <= max_bytes}
-    output = BytesIO(run_git(root, "cat-file", "--batch", stdin="\n".join(sizes).encode()))
-    blobs = {}
-    for id, size in sizes.items():
-        output.readline()
-        blobs[id] = output.read(size + 1)[:-1]
-    return blobs
+    wanted = dict.fromkeys(id for id, _, size in headers if int(size) <= max_bytes)
+    output = run_git(root, "cat-file", "--batch", stdin="\n".join(wanted).encode())
+    return dict(zip(wanted, split_batch(output), strict=True))
+
+
+def split_batch(output: bytes) -> Iterator[bytes]:
+    """Yield each object's contents from the output of `git cat-file --batch`."""
+    start = 0
+    while (end := output.find(b"\n", start)) >= 0:
+        size = output[start:end].rpartition(b" ")[2]
+        start = end + 1
+        if size.isdigit():  # or else `missing`
+            yield output[start : start + int(size)]
+            start += int(size) + 1
 
 
 def split_paths(output: bytes) -> list[str]:

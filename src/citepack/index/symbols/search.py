@@ -22,7 +22,7 @@ MAX_WORK = 8_000_000
 OCCURRENCE_WORK = 400
 """Resolving an occurrence takes about as long as parsing this many characters."""
 OVER_THE_LIMIT = "the name is too common to examine every file"
-_MAX_LINE_CHARS = 240
+MAX_LINE_CHARS = 240
 
 
 class Search:
@@ -154,9 +154,9 @@ class Search:
 def reference(
     sources: Sources, path: str, found: Occurrence, line: str, verdict: Verdict, rivals: int = 0
 ) -> Reference:
-    if len(line) > _MAX_LINE_CHARS:
-        start = max(0, found.column - _MAX_LINE_CHARS // 2)
-        end = start + _MAX_LINE_CHARS
+    if len(line) > MAX_LINE_CHARS:
+        start = max(0, found.column - MAX_LINE_CHARS // 2)
+        end = start + MAX_LINE_CHARS
         line = ("…" if start else "") + line[start:end] + ("…" if end < len(line) else "")
     within = sources.enclosing(path, found.line).symbol
     confidence: Confidence = "guessed" if verdict.why else "resolved"

@@ -15,6 +15,7 @@ from citepack.index.graph.graph import CodeGraph
 from citepack.index.graph.name_lookup import find_nodes
 from citepack.index.kinds import READING_ORDER
 from citepack.index.symbols.model import Node, Reference, References
+from citepack.index.symbols.search import MAX_LINE_CHARS
 from citepack.operations.evidence.graph import open_graph
 from citepack.operations.evidence.path_filter import paths_in
 from citepack.operations.operation import Effect, operation
@@ -23,7 +24,6 @@ from citepack.operations.project import Project
 MAX_TOLD_APART = 6
 """Telling which definition a use means takes one more search for each."""
 _FOLDED_KINDS = ("generated", "vendored")
-_MAX_LINE_CHARS = 240
 
 
 class RefsRequest(Struct, frozen=True):
@@ -134,7 +134,7 @@ def _importing(graph: CodeGraph, files: list[Node], wanted: Callable[[str], bool
                     path,
                     edge.line,
                     1,
-                    sources.lines(path, edge.line, edge.line).strip()[:_MAX_LINE_CHARS],
+                    sources.lines(path, edge.line, edge.line).strip()[:MAX_LINE_CHARS],
                     sources.enclosing(path, edge.line).symbol,
                     "mention" if edge.relation == "links" else "import",
                     edge.confidence,
