@@ -138,3 +138,13 @@ def open_page(chromium, launch):
     """`open_page(studio, path, **options)`; the options are Playwright's, as `color_scheme`."""
     with ExitStack() as stack:
         yield lambda *args, **options: stack.enter_context(studio_page(chromium, *args, **options))
+
+
+@contextmanager
+def network_cut(page):
+    """The page has no connection inside the block, and finds the studio again by itself."""
+    page.context.set_offline(True)
+    page.evaluate("void socket.io.engine.close()")
+    expect(page.get_by_text("The studio isn't answering")).to_be_visible()
+    yield
+    page.context.set_offline(False)

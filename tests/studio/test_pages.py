@@ -8,48 +8,12 @@ from playwright.sync_api import expect
 from citepack.operations.knowledge import concepts, drafts, facts
 from tests.assistant.stand_in import Calls, Fails, Waits
 from tests.knowledge.pages import page as wiki_page
-from tests.studio.fixtures import ready, studio_page
-from tests.studio.shop import ADD_KEY, FALL_BACK, REPLY, ROUTER, TASK, propose
+from tests.studio.fixtures import ready
+from tests.studio.shop import ADD_KEY, FALL_BACK, REPLY, ROUTER, propose
+from tests.studio.steps import act_as, agree, ask, button, go
 
 pytestmark = pytest.mark.slow
 HOSTILE = "<img src=x class=planted onerror=window.planted=1>{{ 6*7 }}"
-
-
-@pytest.fixture
-def page(shop, chromium):
-    with studio_page(chromium, shop.studio, None) as page:
-        yield page
-
-
-def button(within, name):
-    return within.get_by_role("button", name=name, exact=True)
-
-
-def go(page, path):
-    page.goto(path)
-    return ready(page)
-
-
-def ask(page, words=TASK):
-    if page.url == "about:blank" and button(go(page, "/"), "New conversation").is_visible():
-        button(page, "New conversation").click()
-        expect(page.get_by_text("No evidence yet")).to_be_visible()
-    page.get_by_label("Request").fill(words)
-    page.get_by_label("Request").press("Enter")
-
-
-def agree(page, name):
-    """Press a button, and the one of the same name in the dialog that it opens."""
-    button(page, name).click()
-    button(page.get_by_role("dialog"), name).click()
-    expect(page.get_by_role("dialog")).to_have_count(0)
-
-
-def act_as(page, role):
-    page.locator(".role-chooser").click()
-    with page.expect_navigation():
-        page.get_by_role("option", name=role).click()
-    ready(page)
 
 
 def test_ask_preview_apply_and_undo(shop, page):

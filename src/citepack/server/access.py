@@ -4,6 +4,7 @@ import re
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
+from starlette.responses import HTMLResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from citepack.server.errors import HttpError, error_response
@@ -24,6 +25,21 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+_LOCKED_PAGE = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<title>Open the studio again · citepack</title>
+<main style="max-width: 34em; margin: 18vh auto; padding: 0 1em; font: 16px/1.6 system-ui">
+<h1 style="font-size: 1.4em">This tab needs the studio's new address</h1>
+<p>The studio has been restarted, or this address is incomplete. Each start has an address of its
+own, so that only you can use it.</p>
+<p>Open the address that <code>citepack studio</code> printed in its terminal. What you had typed
+is kept. After that, you can also <a href="">continue in this tab</a>.</p>
+</main>
+</html>
+"""
 
 
 class AccessControl:
@@ -57,7 +73,8 @@ class AccessControl:
         except HttpError as refusal:
             if scope["type"] == "websocket":
                 return await send({"type": "websocket.close", "code": 1008})
-            return await error_response(connection, refusal)(scope, receive, send_with_headers)
+            answer = _refusal_response(connection, refusal)
+            return await answer(scope, receive, send_with_headers)
         return await self._app(scope, receive, send_with_headers)
 
     def _check_token(self, connection: HTTPConnection) -> None:
@@ -75,6 +92,14 @@ class AccessControl:
         # requests, and for an image or a link it names no origin.
         if connection.headers.get("sec-fetch-site", "none") not in ("same-origin", "none"):
             raise _foreign_origin()
+
+
+def _refusal_response(connection: HTTPConnection, refusal: HttpError) -> Response:
+    """Answer a browser's tab that lacks the token with a page, and all else with JSON."""
+    is_api = connection.scope["path"].startswith(("/api/", "/openapi.json"))
+    if refusal.status == 401 and not is_api and "text/html" in connection.headers.get("accept", ""):
+        return HTMLResponse(_LOCKED_PAGE, 401, {"WWW-Authenticate": "Bearer"})
+    return error_response(connection, refusal)
 
 
 def _check_host_and_origin(connection: HTTPConnection) -> None:

@@ -24,6 +24,8 @@ from citepack.server.routing import Route, RouteCall, json_response
 
 _METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE", "QUERY"]
 _SECONDS_TO_FINISH = 5
+MAX_MESSAGE_BYTES = 80_000_000
+"""The most that a page can send at once over its WebSocket."""
 
 
 def find_routes() -> tuple[list[Route], dict[str, CitepackError]]:
@@ -70,6 +72,7 @@ def serve(app: ASGIApp, listener: Listener, projects: Projects) -> None:
         access_log=False,
         proxy_headers=False,
         server_header=False,
+        ws_max_size=MAX_MESSAGE_BYTES,
         timeout_graceful_shutdown=_SECONDS_TO_FINISH,
     )
 

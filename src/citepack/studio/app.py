@@ -16,6 +16,7 @@ from citepack.operations.project import Project
 from citepack.server.app import create_app, serve
 from citepack.server.listener import Listener
 from citepack.server.projects import Projects
+from citepack.studio.connection import allow_large_messages
 from citepack.studio.page import Launch, Page
 from citepack.studio.pages import ask, knowledge, review
 from citepack.studio.pages import map as project_map
@@ -51,6 +52,7 @@ def run_studio(project: Project, listener: Listener, *, open_browser: bool) -> N
         gzip_middleware_factory=None,
         show_welcome_message=False,
     )
+    allow_large_messages()
     # Not sooner: NiceGUI starts by listing every object, which can break another thread's work.
     pages_app.on_startup(threading.Thread(target=launch.projects.warm_up, daemon=True).start)
     for start in load_parts("studio_startup"):

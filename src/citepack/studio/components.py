@@ -16,6 +16,7 @@ from nicegui.elements.mixins.text_element import TextElement
 
 from citepack.core.errors import CitepackError, Diagnostic
 from citepack.core.text import printable, well_formed
+from citepack.studio.wording import advice_for, message_for, rewording_of
 
 Tone = Literal["neutral", "good", "warn", "bad", "accent"]
 ButtonKind = Literal["plain", "primary", "danger", "quiet"]
@@ -175,9 +176,15 @@ def notice(words: str, tone: Tone = "neutral", advice: str = "") -> ui.element:
     return body
 
 
-def error_notice(error: CitepackError) -> ui.element:
-    with notice(error.message, "bad", error.hint or "") as body:
+def error_notice(error: CitepackError, *, on_control: Action | None = None) -> ui.element:
+    """Draw an error in the page's own words, with the control that mends it, if it has one."""
+    with notice(message_for(error.code, error.message), "bad", advice_for(error)) as body:
         diagnostics(error.diagnostics)
+        if control := rewording_of(error.code).control:
+            with box("cluster") as controls:
+                control(error)
+            if on_control:
+                controls.on("click", on_control, args=[])
     return body
 
 
@@ -191,7 +198,7 @@ def diagnostics(found: Sequence[Diagnostic]) -> None:
                 with box():
                     if one.path:
                         text(f"{one.path}:{one.line}" if one.line else one.path, "mono muted")
-                    sentence(one.message, "lines")
+                    sentence(message_for(one.code, one.message), "lines")
 
 
 def toast(words: str, tone: Tone = "good") -> None:
@@ -201,7 +208,7 @@ def toast(words: str, tone: Tone = "good") -> None:
 
 def show_error(error: CitepackError) -> None:
     with dialog("That didn't work") as window:
-        error_notice(error)
+        error_notice(error, on_control=window.close)
         with box("dialog-actions"):
             button("Close", window.close).props("autofocus")
 

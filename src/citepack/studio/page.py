@@ -8,6 +8,7 @@ from typing import TypeVar, cast
 from citepack.operations.operation import Operation
 from citepack.operations.project import Project
 from citepack.server.projects import Projects
+from citepack.studio.unsaved import Unsaved
 
 Request = TypeVar("Request")
 Result = TypeVar("Result")
@@ -62,6 +63,10 @@ class Visit:
         if kind not in self.launch.kept:
             self.launch.kept[kind] = kind()
         return cast(Kept, self.launch.kept[kind])
+
+    def unsaved(self, form: str) -> Unsaved:
+        """What was typed into a form and not saved. Its name is the same in every tab."""
+        return Unsaved(self.project.location, form)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from starlette.requests import Request
 from citepack.core.errors import CitepackError
 from citepack.operations.roles import ShowRole, show_role
 from citepack.studio.components import box, button, icon, link, notice, text
+from citepack.studio.connection import connect
 from citepack.studio.dialogs import filling
 from citepack.studio.page import Launch, Page, Visit
 
@@ -41,8 +42,9 @@ async def show_page(page: Page, pages: Sequence[Page], launch: Launch, request: 
                 text(page.title, tag="h1")
                 text(page.lead, "muted", tag="p")
             _activity(launch)
-            body = box("stack page-body")
-    await ui.context.client.connected(timeout=60)
+            news, body = box("stack news"), box("stack page-body")
+    with news:
+        await connect(visit)
     async with filling(body):
         await page.build(visit)
     main.props["data-ready"] = "true"

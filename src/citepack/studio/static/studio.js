@@ -1,5 +1,6 @@
 // Runs before the page is drawn, so that a chosen theme doesn't flash the other one first.
 window.citepack = {
+  ...window.citepack,
   setTheme(theme) {
     document.documentElement.dataset.theme = theme;
     document.cookie = `citepack_theme=${theme}; Path=/; Max-Age=31536000; SameSite=Strict`;

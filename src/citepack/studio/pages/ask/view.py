@@ -47,7 +47,10 @@ class _Ask:
     def _composer(self, model: str) -> None:
         with box("composer"):
             hint = "Name a feature, an error or a file, and what should change"
-            self._entry = ui.textarea(placeholder=hint, value=self._visit.query.get("task", ""))
+            self._entry = self._visit.unsaved("ask").keep(ui.textarea(placeholder=hint), "request")
+            if (linked := self._visit.query.get("task", "")) not in self._entry.value:
+                self._entry.value = f"{self._entry.value}\n\n{linked}".strip()
+                ui.navigate.history.replace("/")  # or a reload would add it again
             self._entry.props("borderless dense autogrow autofocus aria-label=Request")
             self._entry.on(
                 "keydown", lambda typed: self._send(typed.args), js_handler=SEND_ON_ENTER

@@ -133,7 +133,8 @@ class _Inbox:
             await self.open(made.id)
 
         label = "A unified diff, or a proposal's JSON"
-        await prompt("Paste a proposal", label, "Preview", is_code=True, use=propose)
+        kept = self._visit.unsaved("review")
+        await prompt("Paste a proposal", label, "Preview", is_code=True, use=propose, unsaved=kept)
 
     async def _import(self) -> None:
         async def take_in(words: str) -> None:
@@ -141,7 +142,8 @@ class _Inbox:
             await self.open(taken.id)
 
         label = "The text of an exported handoff"
-        await prompt("Import a handoff", label, "Import", is_code=True, use=take_in)
+        kept = self._visit.unsaved("review")
+        await prompt("Import a handoff", label, "Import", is_code=True, use=take_in, unsaved=kept)
 
 
 async def show_handoff(visit: Visit, id: str, reopen: Reopen) -> None:

@@ -1,0 +1,82 @@
+// Large texts, double clicks and a lost connection. connection.py is the other half.
+window.citepack ??= {};
+{
+  const LARGE_MESSAGE = 200_000;
+  const visited = new Set();
+  const waiting = new Set();
+  const isCutOff = () => window.socket?.connected === false;
+  const textOf = (field) => field.value ?? getElement(field)?.editor?.state.doc.toString();
+  const listen = (type, handler) => addEventListener(type, handler, { capture: true });
+  const refuse = (event) => {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+
+  // Returns what the last page had typed and pressed when it was cut off, if it was.
+  citepack.connect = (project, maxTypedChars) => {
+    sendLargeTextsAsBytes();
+    for (const type of ["paste", "drop", "beforeinput"]) listen(type, (event) => limit(event, maxTypedChars));
+    socket.on("connect", () => {
+      waiting.forEach((button) => button.classList.remove("waiting"));
+      waiting.clear();
+    });
+    const [title, advice] = document.getElementById("popup").children;
+    title.textContent = "The studio isn't answering.";
+    advice.textContent =
+      "What you type is kept, and what you press waits for it. " +
+      "If it was stopped, run “citepack studio” again and open the address that it prints.";
+
+    const key = `citepack-cut-off-${project}`;
+    listen("pagehide", () => isCutOff() && localStorage.setItem(key, JSON.stringify(unsent())));
+    const cutOff = JSON.parse(localStorage.getItem(key));
+    localStorage.removeItem(key);
+    return cutOff;
+  };
+
+  // NiceGUI drops a text message over 1 MB, and the next click would act on the text before it.
+  function sendLargeTextsAsBytes() {
+    const emit = socket.emit.bind(socket);
+    const packed = (json) => (json?.length > LARGE_MESSAGE ? new TextEncoder().encode(json) : json);
+    socket.emit = (name, message, ...rest) =>
+      emit(name, name === "event" ? { ...message, args: message.args.map(packed) } : message, ...rest);
+  }
+
+  function limit(event, maxChars) {
+    const added = event.data ?? (event.clipboardData ?? event.dataTransfer)?.getData("text") ?? "";
+    const { value = "", selectionStart = 0, selectionEnd = 0 } = event.target;
+    if (added.length + value.length - (selectionEnd - selectionStart) > maxChars) {
+      refuse(event);
+      emitEvent("too_large");
+    }
+  }
+
+  function unsent() {
+    const fields = [...visited].filter((field) => field.isConnected);
+    const typed = Object.fromEntries(fields.map((field) => [field.dataset.unsaved, textOf(field)]));
+    return { typed, pressed: [...waiting].at(-1)?.querySelector("span")?.textContent };
+  }
+
+  listen("focusin", ({ target }) => {
+    const field = target.closest?.("[data-unsaved]");
+    if (field) visited.add(field);
+  });
+
+  // A double click's second half lands on whatever the first one drew: a button, or a backdrop.
+  for (const type of ["mousedown", "click"]) {
+    listen(type, (event) => {
+      if (event.detail > 1 && event.target.closest("button:not(.repeats), .q-dialog__backdrop")) refuse(event);
+    });
+  }
+  listen("keydown", (event) => {
+    if (event.repeat && event.key === "Enter" && event.target.closest("button:not(.repeats)")) refuse(event);
+  });
+
+  // Socket.IO holds a press until the connection is back. Pressing again must not act twice.
+  listen("click", (event) => {
+    const button = event.target.closest("button");
+    if (!button || !isCutOff()) return;
+    if (waiting.has(button)) return refuse(event);
+    waiting.add(button);
+    button.classList.add("waiting");
+  });
+}

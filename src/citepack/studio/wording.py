@@ -1,0 +1,81 @@
+"""Puts the operations' messages, which are written for a terminal, into a page's own words."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from nicegui import ui
+
+from citepack.core.errors import CitepackError
+
+_SENTENCE_END = re.compile(r"(?<=[.?]) (?=[A-Z`])")
+_WHOLE_COMMAND = re.compile(r"`[a-z][^`]* [^`]*`")
+_FLAG = re.compile(r"(?<![\w-])--[a-z]")
+_LISTING_COMMAND = re.compile(r"See `citepack |`citepack [a-z -]*list` shows")
+
+
+@dataclass(frozen=True)
+class Rewording:
+    message: str | None = None
+    advice: str | None = None
+    control: Callable[[CitepackError], object] | None = None
+
+
+@dataclass
+class _Vocabulary:
+    rewordings: dict[str, Rewording] = field(default_factory=dict)
+    names: dict[str, str] = field(default_factory=dict)
+
+
+def reword(
+    code: str,
+    advice: str | None = None,
+    *,
+    message: str | None = None,
+    control: Callable[[CitepackError], object] | None = None,
+) -> None:
+    """Say how this page shows the errors and diagnostics that have this code.
+
+    `advice` replaces the hint, `message` the message, and `control` draws what mends it.
+    """
+    _vocabulary().rewordings[code] = Rewording(message, advice, control)
+
+
+def name_ids(names: Mapping[str, str]) -> None:
+    """Say what this page calls some ids or keys, wherever a message cites them."""
+    _vocabulary().names.update(names)
+
+
+def rewording_of(code: str) -> Rewording:
+    return _vocabulary().rewordings.get(code, Rewording())
+
+
+def message_for(code: str, message: str) -> str:
+    return _named(rewording_of(code).message or message)
+
+
+def advice_for(error: CitepackError) -> str:
+    """The page's own advice, or else the hint without what makes sense only on a command line."""
+    if (advice := rewording_of(error.code).advice) is not None:
+        return advice
+    sentences = _SENTENCE_END.split(error.hint or "")
+    return _named(" ".join(one for one in sentences if not _is_for_a_terminal(one)))
+
+
+def _is_for_a_terminal(sentence: str) -> bool:
+    """A whole command stays, since it can be run as it is. A flag has nothing to be added to."""
+    return bool(_LISTING_COMMAND.match(sentence) or _FLAG.search(_WHOLE_COMMAND.sub("", sentence)))
+
+
+def _named(words: str) -> str:
+    if not (names := _vocabulary().names):
+        return words
+    ids = "|".join(map(re.escape, names))
+    # An id stays in a path, and in a command that is to be typed.
+    cited = rf"(`citepack [^`]*`)|(?<![\w/.-])(`?)({ids})\2(?![\w/-]|\.\w)"
+    return re.sub(cited, lambda found: found[1] or names[found[3]], words)
+
+
+def _vocabulary() -> _Vocabulary:
+    vocabulary: _Vocabulary = ui.context.client.storage.setdefault("vocabulary", _Vocabulary())
+    return vocabulary
