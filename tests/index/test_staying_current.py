@@ -242,3 +242,35 @@ def test_eight_commands_at_once_agree(large, state):
     assert {json.loads(output)["id"] for output, _ in outputs} == {
         Workspace(large.root).pack(TASKS[0]).id
     }
+
+
+def linked_tree(repo, tmp_path):
+    repo.git("worktree", "add", "--detach", str(tmp_path / "linked"), "HEAD~")
+    return Folder(tmp_path / "linked")
+
+
+def test_a_new_work_tree_parses_only_what_differs(repo, tmp_path, monkeypatch):
+    rng = random.Random(1)
+    repo.commit({f"pkg/m{n}.py": module(rng) for n in range(8)})
+    repo.commit({"pkg/m1.py": "def later():\n    pass\n"}, "Refund the wallet later")
+    repo.write({"pkg/private.py": "wallet = 'refund voucher'\n"})
+    Workspace(repo.root).index()
+    linked, parsed, analyse = linked_tree(repo, tmp_path), [], workers.Analyser.analyse
+    monkeypatch.setattr(
+        workers.Analyser, "analyse", lambda self, job: parsed.append(job.path) or analyse(self, job)
+    )
+    seeded = answers(linked)
+    assert parsed == ["pkg/m1.py"]
+    Workspace(linked.root).index(rebuild=True)
+    assert len(parsed) == 9
+    assert seeded == answers(linked)
+
+
+@pytest.mark.parametrize("kept", [0, 100, 40_000, -20_000])
+def test_a_new_work_tree_survives_a_damaged_index_beside_it(repo, tmp_path, kept):
+    repo.commit({"a.py": "refund = 1\n"}).commit({"a.py": "refund = 2\n"})
+    Workspace(repo.root).index()
+    [file] = (repo.root / ".git/citepack/index").glob("*.sqlite")
+    data = file.read_bytes()
+    file.write_bytes(data[:kept].ljust(len(data), b"\xff"))
+    assert texts(Workspace(linked_tree(repo, tmp_path).root), "refund") == ["refund = 1"]

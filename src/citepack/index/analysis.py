@@ -1,11 +1,10 @@
 """Reading and parsing a batch of files into what the index stores. Workers run this."""
 
-import time
 from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from citepack.core.text import nfc
 from citepack.index import kinds
@@ -15,19 +14,18 @@ from citepack.index.languages.parsing import ParseLimitError, outline
 from citepack.index.postings import Segment, SegmentBuilder
 from citepack.index.records import Field, FileChunks, FileEntry, SkippedEntry
 from citepack.index.terms import ID_BYTES, Vocabulary, as_ids, term_id
-from citepack.repo import stat_cache
 from citepack.repo.read import SourceFile, UnreadableError, read_source
 from citepack.repo.redaction import REDACTED
+from citepack.repo.stat_cache import stamp_to_record
 
 
 class AnalysisJob(Struct, frozen=True, array_like=True):
     path: str
     document: int
-    previous: FileEntry | None
 
 
 class Analysed(Struct, frozen=True, array_like=True):
-    """A file's entry and, when its content is new, its rows, already encoded."""
+    """A file's entry and its rows, already encoded, or else why it is skipped."""
 
     entry: FileEntry | None = None
     skipped: SkippedEntry | None = None
@@ -41,15 +39,9 @@ class Analyser:
         self._segment = SegmentBuilder()
 
     def analyse(self, job: AnalysisJob) -> Analysed:
-        # The stamp precedes the read, so a write between them shows up next time.
-        now = time.time_ns()
-        [stamp] = stat_cache.stamps(self._root, [job.path])
-        if stat_cache.is_too_new(self._root, job.path, now):
-            stamp = stat_cache.UNSURE
+        stamp = stamp_to_record(self._root, job.path)
         try:
             source = read_source(self._root, job.path)
-            if job.previous and job.previous.sha256 == source.sha256:
-                return Analysed(structs.replace(job.previous, stamp=stamp))
             if kinds.is_minified(source.path, source.text):
                 return Analysed(skipped=SkippedEntry(job.path, stamp, "minified"))
             return self._index(job.document, stamp, source, outline(source.path, source.text))

@@ -1,7 +1,7 @@
 """The index of one project. Every use first brings it up to date."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -14,17 +14,28 @@ from citepack.index.records import Catalog
 from citepack.index.snapshot import IndexContents, OutdatedFileError, Snapshot
 from citepack.index.storage import Storage, build_fingerprint, execute_with_retry, is_busy
 from citepack.index.tables import Tables
+from citepack.index.watcher import Watcher
 from citepack.repo.git_listing import GitListing
 from citepack.repo.location import Location
 
 
 class Index:
-    def __init__(self, location: Location, folder: Path, progress: Progress | None = None) -> None:
+    """`relatives` lists the folders of indexes that a first build may start from."""
+
+    def __init__(
+        self,
+        location: Location,
+        folder: Path,
+        progress: Progress | None = None,
+        relatives: Callable[[], Iterable[Path]] = list,
+    ) -> None:
         self._location = location
         self._storage = Storage(folder)
         self._progress = progress
+        self._relatives = relatives
         self._contents = IndexContents("", Catalog())
         self._paths_to_rehash: set[str] = set()
+        self._watcher = Watcher(location)
 
     def discard(self) -> None:
         self._storage.discard(self._storage.current())
@@ -36,27 +47,39 @@ class Index:
         `RestartError` means that the index was damaged, or that a file changed while in use. By
         then the cause is dealt with, so the next snapshot will work.
         """
-        git_listing = GitListing(self._location)
         number = self._storage.current()
         try:
+            self._storage.start_from(self._relatives)
             with closing(self._storage.connect(number)) as connection:
-                yield self._open(Tables(connection), git_listing, never_read)
+                tables = Tables(connection)
+                connection.execute("BEGIN")
+                snapshot = self._if_unchanged(tables, never_read) or self._open(tables, never_read)
+                yield snapshot
+            self._watcher.watch(snapshot.contents, never_read)
         except OutdatedFileError as error:
             self._paths_to_rehash.add(error.path)
             raise RestartError("file_changing", f"{error.path} keeps changing.") from error
         except (DamagedIndexError, sqlite3.DatabaseError) as error:
             raise self._discard_damaged(number, error) from error
-        finally:
-            git_listing.cancel()
 
-    def _open(self, tables: Tables, git_listing: GitListing, never_read: Sequence[str]) -> Snapshot:
+    def _if_unchanged(self, tables: Tables, never_read: Sequence[str]) -> Snapshot | None:
+        """Skip the look at every file, where the system vouches that none has changed."""
+        found = None if self._paths_to_rehash else self._watcher.still_current(never_read)
+        if found and self._load(tables).version == found.contents.version:
+            return Snapshot(self._location.root, tables, found.contents, found.git)
+        return None
+
+    def _open(self, tables: Tables, never_read: Sequence[str]) -> Snapshot:
         """Update the index and return a snapshot, leaving a read transaction open."""
         location = self._location
-        tables.connection.execute("BEGIN")
-        contents = self._load(tables)
-        to_rehash, self._paths_to_rehash = self._paths_to_rehash, set()
-        changed = changed_paths(location, contents) | to_rehash  # while git is working
-        listing = git_listing.finish()
+        git_listing = GitListing(location)
+        try:
+            contents = self._load(tables)
+            to_rehash, self._paths_to_rehash = self._paths_to_rehash, set()
+            changed = changed_paths(location, contents) | to_rehash  # while git is working
+            listing = git_listing.finish()
+        finally:
+            git_listing.cancel()
         plan = make_plan(location, contents, listing, changed, never_read)
         if plan.changes(contents.catalog):
             tables.connection.execute("ROLLBACK")

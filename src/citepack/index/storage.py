@@ -8,14 +8,17 @@ import os
 import sqlite3
 import time
 import zlib
-from contextlib import suppress
+from collections.abc import Callable, Iterable
+from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
 
 import Stemmer
 
 from citepack.core.errors import ConflictError
+from citepack.core.identity import new_id
 from citepack.index.checksummed_table import DamagedIndexError
+from citepack.index.tables import Tables
 
 _WAIT_SECONDS = 900  # another process may be building a large index
 _PACKAGE = Path(__file__).parent.parent
@@ -50,6 +53,24 @@ class Storage:
     def path(self, number: int) -> Path:
         return self.folder / f"{number}.sqlite"
 
+    def start_from(self, others: Callable[[], Iterable[Path]]) -> None:
+        """If there has never been an index here, copy the newest usable one in `others`.
+
+        Those are the other work trees' folders. An update then corrects whatever differs.
+        """
+        target = self.path(self.current())
+        if target.exists():
+            return
+        partial = target.with_name(f"{target.name}.{new_id('copy')}")
+        for source in _newest_first(others()):
+            try:
+                with suppress(DamagedIndexError, sqlite3.Error, UnicodeDecodeError, OSError):
+                    _copy_index(source, partial)
+                    os.link(partial, target)  # fails if another process has begun its own
+                    return
+            finally:
+                partial.unlink(missing_ok=True)
+
     def discard(self, number: int) -> None:
         with suppress(FileExistsError):
             # Never open a database that exists: closing it would drop this process's locks.
@@ -70,6 +91,27 @@ class Storage:
             connection.close()
             raise
         return connection
+
+
+def _newest_first(folders: Iterable[Path]) -> list[Path]:
+    changed = {}
+    for folder in folders:
+        with suppress(OSError):
+            changed.update({path: path.stat().st_mtime for path in folder.glob("*.sqlite")})
+    return sorted(changed, key=changed.__getitem__, reverse=True)
+
+
+def _copy_index(source: Path, target: Path) -> None:
+    """Copy one consistent state of an index that this version of citepack can read."""
+    address = f"{source.absolute().as_uri()}?mode=rw"  # so as not to create it
+    with closing(sqlite3.connect(address, timeout=1, isolation_level=None, uri=True)) as original:
+        original.execute("BEGIN")
+        if Tables(original).labels["build"] != build_fingerprint():
+            raise DamagedIndexError
+        with closing(sqlite3.connect(target)) as copy:
+            copy.execute("PRAGMA synchronous = OFF")  # the checksums would notice a power cut
+            copy.execute("PRAGMA journal_mode = OFF")
+            original.backup(copy)
 
 
 def execute_with_retry(connection: sqlite3.Connection, statement: str) -> None:

@@ -1,12 +1,14 @@
 """Applies an update plan to the index, inside the caller's transaction."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from operator import attrgetter
 from pathlib import Path
 
-from citepack.core.identity import now
+from msgspec import structs
+
+from citepack.core.identity import now, sha256_hex
 from citepack.core.types import Progress
 from citepack.index.analysis import AnalysisJob
 from citepack.index.checksummed_table import SINGLE_ROW, DamagedIndexError, encode_checked
@@ -18,7 +20,8 @@ from citepack.index.records import Catalog, FileEntry, SkippedEntry
 from citepack.index.tables import Tables
 from citepack.index.workers import AnalysedBatch, analysing
 from citepack.repo.git import GitError
-from citepack.repo.read import MISSING, UnreadableError, read_source
+from citepack.repo.read import MISSING, UnreadableError, read_bytes, read_source, size_limit
+from citepack.repo.stat_cache import stamp_to_record
 
 
 def update(
@@ -32,10 +35,9 @@ def update(
     before = {entry.path: entry for entry in catalog.files}
     files = {path: entry for path, entry in before.items() if path not in plan.forget}
     skipped = [entry for entry in catalog.skipped if entry.path not in plan.forget] + plan.skip
-    jobs = [
-        AnalysisJob(path, document, before.get(path))
-        for document, path in enumerate(plan.read, catalog.next_document)
-    ]
+    files.update(_same_content(root, [before[path] for path in plan.read if path in before]))
+    new = (path for path in plan.read if path not in files)
+    jobs = [AnalysisJob(path, number) for number, path in enumerate(new, catalog.next_document)]
     history = catalog.history
     report = progress or (lambda _done, _total: None)
     with analysing(root, jobs) as outputs:
@@ -68,6 +70,15 @@ def update(
     tables.file_terms.compact(live)
     tables.catalog[SINGLE_ROW] = updated
     return updated
+
+
+def _same_content(root: Path, entries: list[FileEntry]) -> Iterator[tuple[str, FileEntry]]:
+    """Give new stamps to the files whose bytes are as indexed, as after a checkout."""
+    for entry in entries:
+        stamp = stamp_to_record(root, entry.path)
+        with suppress(UnreadableError):
+            if sha256_hex(read_bytes(root, entry.path, size_limit(entry.path))) == entry.sha256:
+                yield entry.path, structs.replace(entry, stamp=stamp)
 
 
 def _update_history(tables: Tables, root: Path, head: str | None, key: str) -> str:

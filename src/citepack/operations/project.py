@@ -85,7 +85,10 @@ class Project:
     def index(self) -> "Index":
         from citepack.index.index import Index  # the hook doesn't need it
 
-        return Index(self.location, self.state_dir / INDEX_FOLDER, self.progress)
+        def of_work_trees() -> list[Path]:
+            return [folder / INDEX_FOLDER for folder in self.shared.all_folders()]
+
+        return Index(self.location, self.state_dir / INDEX_FOLDER, self.progress, of_work_trees)
 
     def snapshot(self) -> AbstractContextManager["Snapshot"]:
         """Open the index, up to date. Write nothing inside: the operation may restart."""

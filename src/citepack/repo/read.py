@@ -68,8 +68,7 @@ def read_source(
     """Read and redact a file. All text that is indexed, shown or sent is read through this."""
     if reason := withheld(path, never_read, public=may_be_certificate(path)):
         raise UnreadableError(path, reason)
-    limit = limits.MAX_NOTEBOOK_BYTES if path.endswith(".ipynb") else limits.MAX_FILE_BYTES
-    data = read_bytes(root, path, limit)
+    data = read_bytes(root, path, size_limit(path))
     if is_credential(path) and not is_public_pem(data):
         raise UnreadableError(path, CREDENTIAL)
     sha256 = sha256_hex(data)
@@ -81,6 +80,11 @@ def read_source(
     if known is None or known.may_hold_secrets:
         text = redact(text, path)
     return SourceFile(path, sha256, text, decoded.encoding)
+
+
+def size_limit(path: str) -> int:
+    """The size in bytes of the largest such file that is read as source."""
+    return limits.MAX_NOTEBOOK_BYTES if path.endswith(".ipynb") else limits.MAX_FILE_BYTES
 
 
 def read_bytes(root: Path, path: str, limit: int = limits.MAX_FILE_BYTES) -> bytes:

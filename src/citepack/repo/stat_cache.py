@@ -1,6 +1,7 @@
 """Detects changed files from their `stat` data, as git does, without reading them."""
 
 import os
+import time
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -35,17 +36,32 @@ def _stamps(paths: Iterable[str], folder: int | None) -> list[int]:
         except OSError as error:
             found.append(error.errno or UNSURE)
         else:
-            found.append(
-                hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
-            )
+            found.append(_stamp(status))
     return found
+
+
+def stamp_to_record(root: Path, path: str) -> int:
+    """The stamp to keep for a file. Take it before reading, so that a write between them shows."""
+    now = time.time_ns()
+    try:
+        status = os.lstat(f"{root}/{path}")
+    except OSError:
+        return stamps(root, [path])[0]
+    return UNSURE if _is_too_new(status, now) else _stamp(status)
 
 
 def is_too_new(root: Path, path: str, now_ns: int) -> bool:
     """Whether the file was written within one tick of its file system's clock from `now_ns`."""
     try:
-        status = os.lstat(f"{root}/{path}")
+        return _is_too_new(os.lstat(f"{root}/{path}"), now_ns)
     except OSError:
         return False
+
+
+def _is_too_new(status: os.stat_result, now_ns: int) -> bool:
     tick = _FINE_TICK_NS if status.st_ctime_ns % 1_000_000_000 else _COARSE_TICK_NS
     return status.st_ctime_ns > now_ns - tick or abs(status.st_mtime_ns - now_ns) < tick
+
+
+def _stamp(status: os.stat_result) -> int:
+    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
