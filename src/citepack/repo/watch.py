@@ -126,11 +126,9 @@ def _surroundings(location: Location) -> object:
     named = re.findall(rb"core\.(?:excludes|attributes)file\n([^\0]*)", settings)
     git_dir = git_dir_of(str(root)) or ""
     common = common_git_dir(Path(git_dir))
-    files: list[str | Path] = [
-        *(user_folder / "ignore", user_folder / "attributes", *map(os.fsdecode, named)),
-        *(common / "info/exclude", common / "info/attributes", common / "shallow"),
-        root,
-    ]
+    files = [user_folder / "ignore", user_folder / "attributes", root]
+    files += (Path(os.fsdecode(name)) for name in named)
+    files += (common / name for name in ("info/exclude", "info/attributes", "shallow"))
     real = [os.path.realpath(root / os.path.expanduser(file)) for file in files]
     return settings, head, git_dir, stamps(root, real), Path("/proc/self/mounts").read_bytes()
 
