@@ -1,8 +1,9 @@
-"""Time whole processes side by side: first pack, warm pack, and a pack after an edit.
+"""Time citepack beside its peers: first, warm, after an edit, in a new work tree, and as a server.
 
-    python -m bench.speed REPOSITORY [--semble PROGRAM] [--scale 10]
+    python -m bench.speed REPOSITORY [--semble PROGRAM] [--codegraph PROGRAM] [--scale 10]
 
-It works in temporary clones, so the repository is left as it is. Linux only, for the memory.
+It works in temporary clones, so the repository is left as it is. It needs `rg` on the PATH, and
+Linux for the memory.
 """
 
 import argparse
@@ -11,13 +12,17 @@ import itertools
 import os
 import re
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from anyio.from_thread import start_blocking_portal
+from mcp import Client, StdioServerParameters
 
 import citepack
 from bench.peers import Semble
@@ -26,6 +31,8 @@ from bench.timing import medians, process, seconds
 
 TASK = "bulk_create loses primary keys on conflict"
 _ROUNDS = 11
+_RG = ["rg", "--line-number", "bulk_create", "."]
+_WARM_UP_CALLS = 8
 
 
 def pack_command(task: str) -> list[str]:
@@ -106,36 +113,71 @@ def settle(tree: Path) -> None:
 
 def report(label: str, times: dict[str, float]) -> None:
     (name, ours), *others = times.items()
-    ratios = (
-        f"{other} {took:.3f} s (ratio {max(took / ours, ours / took):.1f})"
-        for other, took in others
-    )
+    ratios = (f"{other} {took:.3f} s ({took / ours:.2f} times as long)" for other, took in others)
     print(f"{label}: {'; '.join([f'{name} {ours:.3f} s', *ratios])}", flush=True)
 
 
-def compare(tree: Path, task: str, semble: Semble | None) -> None:
-    tools = {"citepack": process(pack_command(task), tree)}
+@contextmanager
+def running_server(tree: Path) -> Iterator[Callable[[], None]]:
+    """An action that asks a warmed MCP server for a pack.
+
+    Each call has a new task, since a process keeps the rows that it has decoded.
+    """
+    subjects = itertools.cycle(git(tree, "log", "-100", "--skip=1", "--format=%s").split("\n"))
+    arguments = ["-P", "-m", "citepack", "mcp"]
+    server = StdioServerParameters(command=sys.executable, args=arguments, cwd=tree)
+    with start_blocking_portal() as loop, loop.wrap_async_context_manager(Client(server)) as client:
+
+        def pack() -> None:
+            reply = loop.call(client.call_tool, "pack", {"task": next(subjects)})
+            assert not reply.is_error, reply.content
+
+        for _ in range(_WARM_UP_CALLS):
+            pack()
+            time.sleep(1)
+        yield pack
+
+
+def new_work_tree(tree: Path, task: str) -> None:
+    """A linked work tree's first pack, against a warm one in the main work tree."""
+    linked, first, warm = tree.with_name("linked"), [], []
+    for _ in range(5):
+        git(tree, "worktree", "add", "--quiet", "--detach", str(linked))
+        first.append(seconds(process(pack_command(task), linked)))
+        git(tree, "worktree", "remove", "--force", str(linked))
+        warm.append(seconds(process(pack_command(task), tree)))
+    times = {"citepack": statistics.median(first), "a warm pack": statistics.median(warm)}
+    report("First pack in a new work tree", times)
+
+
+def compare(tree: Path, task: str, semble: Semble | None, codegraph: Path | None) -> None:
+    first = {"citepack": process(pack_command(task), tree)}
     if semble:
-        tools["Semble"] = process(semble.command(task), tree, semble.environment)
+        first["Semble"] = process(semble.command(task), tree, semble.environment)
+    warm, edited = dict(first), dict(first)
+    if codegraph:
+        (tree / ".git/info").mkdir(exist_ok=True)
+        (tree / ".git/info/exclude").write_text(".codegraph/\n")
+        init, sync, explore = (
+            process([codegraph, *arguments], tree, {"DO_NOT_TRACK": "1"})
+            for arguments in (["init", "--yes"], ["sync"], ["explore", task])
+        )
+        first["CodeGraph"], warm["CodeGraph"] = (lambda: (init(), explore())), explore
+        edited["CodeGraph"] = lambda: (sync(), explore())
 
-    def forget_both() -> None:
+    def forget_all() -> None:
         forget_index(tree)
-        shutil.rmtree(tree.with_name("semble"), ignore_errors=True)
+        for cache in (tree.with_name("semble"), tree / ".codegraph"):
+            shutil.rmtree(cache, ignore_errors=True)
 
-    report("First pack", medians(tools, 3, forget_both))
+    report("First pack", medians(first, 3, forget_all))
     print(f"Peak memory of a first pack: {peak_megabytes(tree, task):.0f} MB")
-    report("Warm pack", medians(tools, _ROUNDS))
-    workspace = citepack.Workspace(tree)
-    inside = {
-        "citepack": lambda: workspace.pack(task),
-        "git status": process(["git", "status"], tree),
-    }
-    report("Warm pack in a running process", medians(inside, 3 * _ROUNDS))
-    # A process keeps the rows that it has decoded, which favours a task that it has seen.
-    subjects = itertools.cycle(git(tree, "log", "-100", "--format=%s").split("\n"))
-    inside["citepack"] = lambda: workspace.pack(next(subjects))
-    report("The same, with a new task each time", medians(inside, 3 * _ROUNDS))
-    report("Pack after an edit", medians(tools, 5, editor(tree)))
+    report("Warm pack", medians({**warm, "rg": process(_RG, tree)}, _ROUNDS))
+    new_work_tree(tree, task)
+    with running_server(tree) as pack:
+        tools = {"rg": process(_RG, tree), "git status": process(["git", "status"], tree)}
+        report("Warm pack in the server", medians({"citepack": pack, **tools}, 3 * _ROUNDS))
+    report("Pack after an edit", medians(edited, 5, editor(tree)))
 
 
 def scale(tree: Path, task: str, copies: int) -> None:
@@ -149,6 +191,9 @@ def scale(tree: Path, task: str, copies: int) -> None:
     forget_index(tree)
     report("First pack", {name: seconds(action) for name, action in packs.items()})
     report("Warm pack", medians(packs, 5))
+    with running_server(tree) as one, running_server(large) as many:
+        servers = dict(zip(packs, (one, many), strict=True))
+        report("Warm pack in the server", medians(servers, 3 * _ROUNDS))
     print(f"Peak memory of a first pack: {peak_megabytes(large, task):.0f} MB")
 
 
@@ -156,6 +201,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repository", type=Path, help="a checkout of a Python project")
     parser.add_argument("--semble", type=Path, help="the `semble` program")
+    parser.add_argument("--codegraph", type=Path, help="the `codegraph` program")
     parser.add_argument("--task", default=TASK)
     parser.add_argument("--scale", type=int, help="instead, compare with this many copies")
     options = parser.parse_args()
@@ -168,7 +214,7 @@ def main() -> None:
             scale(tree, options.task, options.scale)
         else:
             peer = options.semble and Semble(options.semble.absolute(), Path(folder, "semble"))
-            compare(tree, options.task, peer)
+            compare(tree, options.task, peer, options.codegraph and options.codegraph.absolute())
 
 
 if __name__ == "__main__":
