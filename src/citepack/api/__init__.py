@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from citepack.operations.evidence.search import SearchResult
     from citepack.operations.evidence.status import IndexReport, Status
     from citepack.operations.knowledge.check import CheckReport
+    from citepack.operations.knowledge.check_diff import DiffReport
     from citepack.operations.knowledge.concepts import (
         ConceptDetail,
         ConceptList,
@@ -51,6 +52,7 @@ __all__ = [
     "ConflictError",
     "CoverageReport",
     "Diagnostic",
+    "DiffReport",
     "DraftDetail",
     "DraftList",
     "DraftView",
@@ -92,6 +94,7 @@ _MODULES = (
     "api.knowledge",
     "operations.evidence.refs",
     "operations.knowledge.check",
+    "operations.knowledge.check_diff",
 )
 
 

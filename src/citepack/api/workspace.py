@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from citepack.api.knowledge import Concepts, Drafts, Events, Facts
     from citepack.operations.evidence.refs import RefsResult
     from citepack.operations.knowledge.check import CheckReport
+    from citepack.operations.knowledge.check_diff import DiffReport
 
 
 class Workspace:
@@ -99,6 +100,14 @@ class Workspace:
         from citepack.operations.knowledge.check import CheckNotes, check_notes
 
         return check_notes(self._project, CheckNotes((fail_on,)))
+
+    def check_diff(
+        self, revision: str = "HEAD", *, patch: str | None = None, fail_on: str = "error"
+    ) -> "DiffReport":
+        """Say what the work since `revision`, or a unified diff, broke and left undone."""
+        from citepack.operations.knowledge.check_diff import CheckDiff, check_diff
+
+        return check_diff(self._project, CheckDiff(revision, patch, (fail_on,)))
 
     def check_pack(self, pack_id: str) -> PackCheck:
         return check_pack(self._project, CheckPackRequest(pack_id))

@@ -45,6 +45,16 @@ def read_diff(text: str) -> Submission:
     return _Reader(text).read()
 
 
+def paths_in_header(section: str) -> tuple[str, str]:
+    """The old and the new path of one file in git's diff. Empty where there is no such file."""
+    first, *lines = section.partition("\n@@")[0].splitlines()
+    headers = {match[1]: match[2] for line in lines if (match := re.fullmatch(_EXTENDED, line))}
+    if copy := re.search(r"(?m)^copy to (.*?)\r?$", section):
+        return "", _unquote(copy[1])
+    old, new = _paths(_FileDiff(*_git_names(first.removeprefix("diff --git ")), headers))
+    return "" if "new file mode" in headers else old, "" if "deleted file mode" in headers else new
+
+
 class _Reader:
     def __init__(self, text: str) -> None:
         if re.search(r"^(?:\+\+\+ |diff --git ).*\r$", text, re.MULTILINE) and not re.search(

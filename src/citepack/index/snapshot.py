@@ -11,7 +11,7 @@ from citepack.core.types import Omission
 from citepack.index.bm25 import Corpus
 from citepack.index.checksummed_table import SINGLE_ROW, ChecksummedTable, Key, Value
 from citepack.index.import_edges import Resolved
-from citepack.index.languages.outline import Definition
+from citepack.index.languages.outline import Definition, Import
 from citepack.index.postings import Postings
 from citepack.index.records import Catalog, Commit, Field, FileChunks, FileEntry, HistorySummary
 from citepack.index.tables import Tables
@@ -177,6 +177,9 @@ class Snapshot:
 
     def package(self, path: str) -> str:
         return self.files[path].package
+
+    def written_imports(self, path: str) -> list[Import]:
+        return self.tables.imports.get(self.files[path].document) or []
 
     def imports(self, path: str) -> Resolved:
         return self._row(self.tables.resolved, path) if path in self.files else Resolved([], [])

@@ -1,14 +1,16 @@
-"""`citepack check`: find stale notes, or check a saved pack."""
+"""`citepack check`: find stale notes, check a saved pack, or say what a change left undone."""
 
 from collections import Counter
 from collections.abc import Callable
 from textwrap import indent
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from citepack.cli.options import current_project, format_option
+from citepack.changes.edits import MAX_PROPOSAL_BYTES
+from citepack.cli.options import current_project, format_option, read_input
 from citepack.cli.output import describe, emit, exit_if, print_json
+from citepack.core.errors import InputError
 from citepack.core.sarif import sarif_log
 from citepack.core.text import one_line, pluralize
 from citepack.core.types import Freshness
@@ -22,11 +24,22 @@ from citepack.operations.knowledge.check import (
     check_saved_pack,
 )
 
-Report = TypeVar("Report", CheckReport, PackReport)
+if TYPE_CHECKING:
+    from citepack.operations.knowledge.check_diff import DiffReport
+
+Report = TypeVar("Report", CheckReport, PackReport, "DiffReport")
 
 
 @click.command("check")
 @click.argument("pack_id", required=False)
+@click.option(
+    "--diff",
+    metavar="[REV]",
+    is_flag=False,
+    flag_value="HEAD",
+    help="Say what uncommitted work broke or left undone, or all work since REV. "
+    "`-` reads a unified diff.",
+)
 @click.option(
     "--fail-on",
     multiple=True,
@@ -36,10 +49,20 @@ Report = TypeVar("Report", CheckReport, PackReport)
     f"mention, `never` for none. The default, `error`, is {', '.join(FAILING)}.",
 )
 @format_option
-def command(pack_id: str | None, fail_on: tuple[str, ...], form: str) -> None:
-    """Find stale facts, pages, drafts and docs, or check a pack."""
+def command(pack_id: str | None, diff: str | None, fail_on: tuple[str, ...], form: str) -> None:
+    """Find what a change broke, or stale notes and docs."""
+    if pack_id is not None and diff is not None:
+        raise InputError("bad_usage", "Give either a pack's id or --diff.")
     project = current_project()
-    if pack_id is None:
+    if diff is not None:
+        # These load the parsers, which a check of notes whose freshness is cached doesn't need.
+        from citepack.operations.knowledge.check_diff import CheckDiff, check_diff
+        from citepack.operations.knowledge.check_diff_text import render_diff_report
+
+        patch = read_input(diff, MAX_PROPOSAL_BYTES) if diff == "-" else None
+        request = CheckDiff("HEAD" if diff == "-" else diff, patch, fail_on)
+        _report(check_diff(project, request), render_diff_report, form)
+    elif pack_id is None:
         notes = check_notes(project, CheckNotes(fail_on))
         _report(notes, _render, form)
     else:

@@ -129,9 +129,7 @@ class GraphSources:
         ]
 
     def written_imports(self, path: str) -> list[Import]:
-        if path not in self.files:
-            return []
-        return self.snapshot.tables.imports.get(self.files[path].document) or []
+        return self.snapshot.written_imports(path) if path in self.files else []
 
     def mentioning(self, word: str) -> list[str]:
         if word not in self._mentioning:

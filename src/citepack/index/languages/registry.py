@@ -108,3 +108,8 @@ def family_of(path: str) -> str:
     """The group of languages whose files can import and call each other. Empty if it isn't code."""
     language = language_of(path)
     return language.family if language and language.is_code else ""
+
+
+def is_code(path: str) -> bool:
+    language = language_of(path)
+    return language is not None and language.is_code

@@ -1,5 +1,6 @@
 """The project's files, each parsed when it is first needed."""
 
+from collections.abc import Callable
 from functools import lru_cache
 
 from citepack.index.languages.outline import ParseLimitError
@@ -23,13 +24,15 @@ class Files:
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
         self.chars_parsed = 0
+        self.borrowed: Callable[[str], ParsedFile | None] = lambda _path: None
+        """Gives the parsed file that another version of the project has in common with this."""
         self._parsed: dict[str, ParsedFile | None] = {}
         self._mentioning: dict[str, frozenset[str]] = {}
 
     def parsed(self, path: str) -> ParsedFile | None:
         """None for a file that has no grammar, isn't indexed or is too hard to parse."""
         if path not in self._parsed:
-            self._parsed[path] = self._parse(path)
+            self._parsed[path] = self.borrowed(path) or self._parse(path)
         return self._parsed[path]
 
     def family(self, path: str) -> str:

@@ -111,7 +111,13 @@ class Resolver:
         result = self._once(self.calls.declared_result, function.scope)
         return substitute(result, dict(function.bindings), function.receiver)
 
-    def _meanings(self, name: Syntax) -> Meanings:
+    def candidates(self, name: Syntax) -> Meanings:
+        """What a name refers to, with all its overloads, even those that its call doesn't fit."""
+        return (
+            self._meanings(name, chooses=False) if name.table.has_overloads else self.meanings(name)
+        )
+
+    def _meanings(self, name: Syntax, *, chooses: bool = True) -> Meanings:
         if name.parent and isinstance(name.parent.rule, Renames):
             return self._names.lookup(name.parent.first(name.parent.rule.name) or name)
         if statement := roles.import_around(name):
@@ -133,7 +139,7 @@ class Resolver:
         found, call = self._refined(_of_one_sort(found, name), name), roles.call_of(name)
         if call and name.table.guesses_unfound and all(isinstance(one, Module) for one in found):
             found += (Unknown("by name"),)  # a function that is named like its module
-        return self.calls.overloads.choose(found, call) if call else found
+        return self.calls.overloads.choose(found, call) if call and chooses else found
 
     def _qualified(self, whole: Syntax, name: Syntax) -> Meanings:
         """The first word of a namespace may be an imported alias of a longer one."""

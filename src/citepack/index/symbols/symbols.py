@@ -1,7 +1,7 @@
 """The symbol layer's questions: what is defined here, what holds this line, and who uses this."""
 
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from msgspec import structs
 
@@ -28,17 +28,22 @@ class Symbols:
     def _start_afresh(self) -> None:
         # The resolver is full of cycles, which must not keep an old index alive in a server.
         files = Files(weakref.proxy(self._sources))
-        self._resolver = Resolver(files)
-        self._definitions = Definitions(files)
+        self.resolver = Resolver(files)
+        self.declared = Definitions(files)
+
+    def share_parsing(self, other: "Symbols", changed: Collection[str]) -> None:
+        """Parse each file once for two versions of a project, unless it is among the changed."""
+        files = other.resolver.files
+        self.resolver.files.borrowed = lambda path: None if path in changed else files.parsed(path)
 
     def _bound_memory(self) -> None:
-        if self._resolver.files.chars_parsed > _MAX_CHARS_KEPT:
+        if self.resolver.files.chars_parsed > _MAX_CHARS_KEPT:
             self._start_afresh()
 
     def definitions(self, path: str) -> list[Node]:
         """A file's functions, methods, types, constants and fields, by line."""
         self._bound_memory()
-        return sorted([*self._sources.nodes(path), *self._definitions.unstored_in(path)])
+        return sorted([*self._sources.nodes(path), *self.declared.unstored_in(path)])
 
     def named(self, name: str, paths: Sequence[str] | None = None) -> list[Node]:
         """Every definition of a short name, in some files or in all.
@@ -55,13 +60,13 @@ class Symbols:
                 text = sources.text(path)
                 if count := len(word_pattern(name).findall(text)):
                     work += len(text) + search.OCCURRENCE_WORK * count
-                    found.update(self._definitions.named_in(path, name))
+                    found.update(self.declared.named_in(path, name))
         return sorted(found)
 
     def holder(self, path: str, line: int) -> Node:
         """The innermost definition around a line, or the file."""
         holder = self._sources.enclosing(path, line)
-        for node, found in self._definitions.unstored_in(path).items():
+        for node, found in self.declared.unstored_in(path).items():
             # These run as part of the code around them, whoever uses their names.
             is_inline = found.is_assigned or found.is_local or holder.kind in ("function", "method")
             if not is_inline and found.node.line <= line <= found.node.last_line:
@@ -71,7 +76,7 @@ class Symbols:
     def extent(self, node: Node) -> tuple[int, int]:
         """The first and last line of a definition or a file."""
         if node.symbol and node not in self._sources.nodes(node.path):
-            for found in self._definitions.declarations_of(node):
+            for found in self.declared.declarations_of(node):
                 if found.name.line == node.line:
                     return found.node.line, found.node.last_line
         return self._sources.extent(node)
@@ -87,9 +92,7 @@ class Symbols:
             if node.symbol:
                 by_name.setdefault(node.name, []).append(node)
         found = [
-            search.Search(
-                Target(nodes, self._resolver, self._definitions), self._resolver, paths
-            ).run()
+            search.Search(Target(nodes, self.resolver, self.declared), self.resolver, paths).run()
             for nodes in by_name.values()
         ]
         self._bound_memory()
@@ -103,20 +106,20 @@ class Symbols:
     def references_to_missing(self, path: str, symbol: str) -> References:
         """The uses that still lead to where a definition was, or may."""
         self._bound_memory()
-        target = MissingTarget(path, symbol, self._resolver, self._definitions)
-        return search.Search(target, self._resolver, None).run()
+        target = MissingTarget(path, symbol, self.resolver, self.declared)
+        return search.Search(target, self.resolver, None).run()
 
     def references_to_name(
         self, name: str, paths: Callable[[str], bool] | None = None
     ) -> References:
         """Every occurrence of a name that has no definition, each as a guess."""
-        target = BareName(name, self._resolver, self._definitions)
-        return search.Search(target, self._resolver, paths).run()
+        target = BareName(name, self.resolver, self.declared)
+        return search.Search(target, self.resolver, paths).run()
 
     def uses_in(self, node: Node, *, only_calls: bool = False) -> list[tuple[Reference, Node]]:
         """What a definition or a file uses. A guess among many definitions is left out."""
-        if not self._resolver.files.family(node.path):
+        if not self.resolver.files.family(node.path):
             return []
         self._bound_memory()
-        uses = Uses(self._resolver, self._definitions)
+        uses = Uses(self.resolver, self.declared)
         return list(uses.between(node.path, *self.extent(node), only_calls=only_calls))

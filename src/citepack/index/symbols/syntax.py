@@ -99,8 +99,12 @@ class ParsedFile:
 
     def at_line(self, line: int) -> "Syntax":
         """The first token of a line."""
-        start = self._line_starts[min(line, len(self._line_starts)) - 1]
+        start = self.line_start(line)
         return self.at(start, start + 1)
+
+    def line_start(self, line: int) -> int:
+        """The byte at which a line begins, after its indentation."""
+        return self._line_starts[min(line, len(self._line_starts)) - 1]
 
     @cached_property
     def _line_starts(self) -> list[int]:

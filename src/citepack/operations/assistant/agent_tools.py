@@ -31,6 +31,8 @@ from citepack.operations.knowledge.check import (
     check_notes,
     with_fewer_mentions,
 )
+from citepack.operations.knowledge.check_diff import CheckDiff, DiffReport, check_diff
+from citepack.operations.knowledge.check_diff_text import render_diff_report, shortened
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.operations.tool import (
@@ -57,8 +59,10 @@ _SHOWN_DIFF_CHARS = 20_000
 _REPLIED_DIFF_CHARS = 500_000
 
 
-class CheckNotesOrPack(Struct, frozen=True):
+class CheckArguments(Struct, frozen=True):
     pack_id: str | None = None
+    diff: Annotated[str | None, Meta(description="A revision; HEAD for uncommitted work.")] = None
+    patch: Annotated[str | None, Meta(description="A unified diff, instead.")] = None
 
 
 class ImpactArguments(Struct, frozen=True):
@@ -90,7 +94,11 @@ class ProposeEdits(Struct, frozen=True):
 
 
 @operation(Effect.READS)
-def _check(project: Project, request: CheckNotesOrPack) -> PackCheck | CheckReport:
+def _check(project: Project, request: CheckArguments) -> PackCheck | CheckReport | DiffReport:
+    if request.diff or request.patch:
+        if request.pack_id:
+            raise InputError("bad_usage", "Give either `pack_id` or a change.")
+        return shortened(check_diff(project, CheckDiff(request.diff or "HEAD", request.patch)))
     if request.pack_id:
         return check_pack(project, CheckPackRequest(request.pack_id))
     return with_fewer_mentions(check_notes(project, CheckNotes()), _MAX_LISTED)
@@ -114,6 +122,14 @@ def _propose(project: Project, request: ProposeEdits) -> ProposalView:
 def _excerpt_text(excerpt: Evidence) -> str:
     """Render code verbatim: a model that reads it as JSON copies the escapes too."""
     return render_excerpt(excerpt).lstrip()
+
+
+def _check_text(report: PackCheck | CheckReport | DiffReport) -> str:
+    return (
+        render_diff_report(report)
+        if isinstance(report, DiffReport)
+        else json.encode(report).decode()
+    )
 
 
 def _hits_text(found: search.SearchResult) -> str:
@@ -291,8 +307,10 @@ TOOLSET = Toolset(
         Tool(
             "check",
             _check,
-            "Find facts, wiki pages and docs that today's code has made stale. With pack_id, "
-            "check a saved pack's excerpts instead.",
+            "Before you finish, call it with diff=HEAD: it lists the calls and imports that your "
+            "change broke, the docs it made false, and the tests to run. With no argument, it "
+            "finds stale facts, pages and docs; with pack_id, a saved pack's stale excerpts.",
+            markdown=_check_text,
         ),
         Tool(
             "propose",

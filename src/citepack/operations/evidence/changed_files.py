@@ -1,5 +1,6 @@
 """Asks git what changed, and compares each file's two versions."""
 
+import re
 from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
@@ -14,7 +15,7 @@ from citepack.repo.git import GitError, read_blobs, run_git, split_paths
 from citepack.repo.read import UnreadableError, read_bytes, withheld
 
 _MAX_COMPARED_CHARS = 6_000_000
-_ON_DISK = "disk"
+ON_DISK = "disk"
 
 
 class Versions(Struct, frozen=True):
@@ -24,7 +25,9 @@ class Versions(Struct, frozen=True):
     new: str | None
 
 
-def changed_since(snapshot: Snapshot, revision: str) -> dict[str, Versions]:
+def changed_since(
+    snapshot: Snapshot, revision: str, *, from_fork: bool = True
+) -> dict[str, Versions]:
     """List edited, new and deleted files, and both names of a renamed one.
 
     The working tree is compared with where it left `revision`, so that others' later commits
@@ -36,13 +39,13 @@ def changed_since(snapshot: Snapshot, revision: str) -> dict[str, Versions]:
         raise InputError("no_diff", cause, hint="Name the paths instead of --diff.")
     if git.head is None and revision == "HEAD":
         paths = split_paths(run_git(root, "ls-files", "-z", "-co", "--exclude-standard"))
-        return dict.fromkeys(paths, Versions(None, _ON_DISK))
+        return dict.fromkeys(paths, Versions(None, ON_DISK))
     unknown = InputError("no_such_revision", f"git knows no revision {revision}.")
     if not revision or revision.startswith("-") or "\0" in revision:
         raise unknown
     is_range = ".." in revision
     try:
-        base = revision if is_range else _fork_point(snapshot, revision)
+        base = _fork_point(snapshot, revision) if from_fork and not is_range else revision
         options = ("--raw", "--no-abbrev", "-z", "--no-renames", "--no-ext-diff")
         fields = split_paths(run_git(root, "diff", *options, base, "--"))
     except GitError as error:
@@ -52,17 +55,29 @@ def changed_since(snapshot: Snapshot, revision: str) -> dict[str, Versions]:
     found = {}
     for record, path in zip(fields[::2], fields[1::2], strict=True):
         *_, old, new, status = record.split()
-        after = new if is_range else _ON_DISK
+        after = new if is_range else ON_DISK
         found[path] = Versions(old if old.strip("0") else None, None if status == "D" else after)
     if not is_range:
         for path in split_paths(run_git(root, "ls-files", "-z", "--others", "--exclude-standard")):
-            found[path] = Versions(found[path].old if path in found else None, _ON_DISK)
+            found[path] = Versions(found[path].old if path in found else None, ON_DISK)
     return found
 
 
-def _fork_point(snapshot: Snapshot, revision: str) -> str:
+def revision_ends(snapshot: Snapshot, revision: str) -> tuple[str | None, str | None]:
+    """The commit that `changed_since` starts from and, for a range, the one where it ends."""
+    if ".." not in revision:
+        return snapshot.git.head if revision == "HEAD" else _fork_point(snapshot, revision), None
+    start, dots, end = (part or "HEAD" for part in re.split(r"(\.{2,3})", revision, maxsplit=1))
+    if dots == "...":
+        return _fork_point(snapshot, start, end), end
+    return run_git(snapshot.root, "rev-parse", start).decode().strip(), end
+
+
+def _fork_point(snapshot: Snapshot, revision: str, end: str = "HEAD") -> str:
+    if revision == end:
+        return revision
     try:
-        return run_git(snapshot.root, "merge-base", revision, "HEAD").decode().strip()
+        return run_git(snapshot.root, "merge-base", revision, end).decode().strip()
     except GitError:  # a shallow clone may hold no common commit
         return revision
 
@@ -94,12 +109,12 @@ def compare_files(
     }
     wanted = {name for pair in readable.values() for name in (pair.old, pair.new) if name}
     try:
-        blobs = read_blobs(snapshot.root, sorted(wanted - {_ON_DISK}), limits.MAX_FILE_BYTES)
+        blobs = read_blobs(snapshot.root, sorted(wanted - {ON_DISK}), limits.MAX_FILE_BYTES)
     except GitError:  # a partial clone may lack them
         blobs = {}
 
     def text(path: str, name: str | None) -> str | None:
-        if name != _ON_DISK:
+        if name != ON_DISK:
             return None if name is None else text_or_empty(blobs[name])
         try:
             return text_or_empty(read_bytes(snapshot.root, path))
@@ -108,7 +123,7 @@ def compare_files(
 
     compared, room = {}, _MAX_COMPARED_CHARS
     for path, pair in readable.items():
-        at_hand = (None, _ON_DISK) if path in snapshot.files else (None,)
+        at_hand = (None, ON_DISK) if path in snapshot.files else (None,)
         if room > 0 and all(name in blobs or name in at_hand for name in (pair.old, pair.new)):
             old, new = text(path, pair.old), text(path, pair.new)
             room -= len(old or "") + len(new or "")

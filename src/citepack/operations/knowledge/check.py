@@ -67,7 +67,7 @@ class PackReport(Struct, frozen=True):
 @operation(Effect.READS)
 def check_notes(project: Project, request: CheckNotes) -> CheckReport:
     """Check pages, links, facts, drafts, lessons and documents against today's code."""
-    failing = _failing_kinds(request.fail_on)
+    failing = failing_kinds(request.fail_on)
     with open_knowledge_base(project) as knowledge:
         tree, found = knowledge.tree, [*knowledge.problems, *knowledge.lint()]
         concepts = [concept for concept in knowledge.concepts() if concept.status != "deprecated"]
@@ -121,7 +121,7 @@ def _check_documents(project: Project) -> tuple[list[Diagnostic], list[str]]:
 @operation(Effect.READS)
 def check_saved_pack(project: Project, request: CheckSavedPack) -> PackReport:
     """Report a saved pack's outdated excerpts. One that can't be checked counts as stale."""
-    failing = _failing_kinds(request.fail_on)
+    failing = failing_kinds(request.fail_on)
     checked = check_pack(project, CheckPackRequest(request.pack_id))
     found = []
     for excerpt in checked.evidence:
@@ -143,12 +143,16 @@ def _graded(found: list[Diagnostic], failing: set[Kind]) -> list[Diagnostic]:
     ]
 
 
-def _failing_kinds(typed: tuple[str, ...]) -> set[Kind]:
+def failing_kinds(typed: tuple[str, ...]) -> set[Kind]:
     choices: dict[str, tuple[Kind, ...]] = {kind: (kind,) for kind in KINDS}
     choices |= _GROUPS
-    words = [word for given in typed for word in given.lower().replace(",", " ").split()]
+    words = fail_on_words(typed)
     for word in words or [""]:
         if word.removesuffix("s") not in choices:
             hint = f"Choose from {', '.join(choices)}."
             raise InputError("bad_usage", f"{word!r} is not a kind of finding.", hint=hint)
     return {kind for word in words for kind in choices[word.removesuffix("s")]}
+
+
+def fail_on_words(typed: tuple[str, ...]) -> list[str]:
+    return [word for given in typed for word in given.lower().replace(",", " ").split()]

@@ -3,6 +3,7 @@
 from citepack.operations.changes.new_concept import new_concept
 from citepack.operations.knowledge import concepts, drafts, events, facts
 from citepack.operations.knowledge.check import check_notes
+from citepack.operations.knowledge.check_diff import check_diff
 from citepack.operations.knowledge.page_changes import page_changes
 from citepack.server.routing import Route, get, post
 
@@ -10,6 +11,8 @@ from citepack.server.routing import Route, get, post
 def routes() -> list[Route]:
     return [
         get("/api/check", check_notes),
+        get("/api/check/diff", check_diff, patch=None),
+        post("/api/check/diff", check_diff),
         get("/api/studio-ai/knowledge/status", concepts.wiki_status),
         get("/api/knowledge/list", concepts.list_concepts),
         get("/api/knowledge/search", concepts.search_concepts),

@@ -1,0 +1,247 @@
+"""Why a name that is no longer declared where it is looked for may be found at run time anyway."""
+
+import re
+from collections.abc import Iterator
+
+from citepack.index.diff import inheritance
+from citepack.index.diff.changed_symbols import SymbolChange
+from citepack.index.diff.guards import why_guarded, why_probed
+from citepack.index.diff.inquiry import Inquiry
+from citepack.index.diff.lost_imports import why_supplied
+from citepack.index.languages.registry import family_of, language_of
+from citepack.index.symbols import roles
+from citepack.index.symbols.declarations import Declaration
+from citepack.index.symbols.syntax import Syntax
+from citepack.index.symbols.table import Function, words
+from citepack.index.symbols.values import Object
+
+_DYNAMIC = ("python", "javascript", "ruby", "php", "lua")
+# What gives a module or a type members that its text doesn't declare.
+_IN_MODULES = {
+    "python": r"(?m)^(?:def )?__getattr__\b|\b(?:globals|locals|vars)\(\)"
+    r"|\bsys\.modules\[|^\s*exec\(",
+    "javascript": r"Object\.(?:assign|define\w+)\((?:module\.)?exports|\bexports\["
+    r"|\bdeclare global\b"
+    r"|module\.exports\s*=\s*(?:[\w.]+\(|new |\{[^}]*\.\.\.)",
+    "rust": r"\binclude(?:_proto)?!",
+    "go": r'import "C"',
+    "lua": r"\bsetmetatable\(|\b_G\b",
+    "ruby": r"\bconst_(?:set|missing)\b",
+    "php": r"\bclass_alias\b",
+}
+_IN_TYPES = {
+    "python": r"\b__getattr(?:ibute)?__\b|\bsetattr\((?:self|cls)\b|\b__dict__\b"
+    r"|\bmetaclass\s*=\s*(?!(?:abc\.)?ABCMeta)",
+    "javascript": r"Object\.(?:assign|define\w+)\(this\b|\bthis\[[^\]]+\]\s*=[^=]"
+    r"|new Proxy\b|\[\w+: string\]",
+    "ruby": r"\b(?:method_missing|define_method|class_eval|delegate|def_delegators?|extend)\b",
+    "php": r"\b__(?:call|callStatic|get)\b",
+    "java": r"@(?:Getter|Setter|Data|Value|Builder|Delegate)\b",
+    "csharp": r"\bpartial\b",
+    "swift": r"@dynamicMemberLookup",
+}
+_STANDARD_NAMES = {
+    "javascript": words(
+        "AbortController Blob Crypto Event EventTarget File FormData Headers MessageEvent Node "
+        "Element Proxy ReadableStream Request Response TextDecoder TextEncoder URLSearchParams "
+        "WebSocket Worker WritableStream atob btoa crypto performance queueMicrotask setImmediate "
+        "structuredClone window Awaited Omit Partial Pick NoInfer Required describe expect it test"
+    ),
+    "rust": words(
+        "Result Option Box Vec String Default From Into Iterator Ok Err Some None drop matches "
+        "default from into try_from try_into clone to_owned to_string from_str fmt eq cmp hash "
+        "assert assert_eq dbg eprintln format print println todo unreachable write writeln"
+    ),
+    "java": words("Record Module Process Thread Runnable Iterable Comparable Number Error Enum"),
+}
+
+
+def is_standard(name: Syntax) -> bool:
+    """Whether the language has something of this name, which shows when the project's is gone."""
+    has_receiver = roles.access_of(name) or roles.key_of(name) or roles.import_around(name)
+    is_listed = name.text in name.table.builtins or name.text in _STANDARD_NAMES.get(
+        family_of(name.file.path), ()
+    )
+    return is_listed and not has_receiver
+
+
+class Doubts:
+    """About one use of a name, which was looked for in vain in some files and types."""
+
+    def __init__(
+        self, inquiry: Inquiry, name: Syntax, places: list[str | Syntax], cause: SymbolChange | None
+    ) -> None:
+        self._inquiry, self._name, self._cause = inquiry, name, cause
+        self._family = family_of(name.file.path)
+        self._old = cause.old if cause else None
+        self._files = [one for one in places if isinstance(one, str)]
+        self._types = [one for one in places if isinstance(one, Syntax)]
+        if not (self._old and self._old.owner):  # a bare name is looked for in its class too
+            self._types = self._types if roles.access_of(name) else []
+        self._is_bare = not (
+            roles.access_of(name) or roles.key_of(name) or roles.import_around(name)
+        )
+
+    def first(self) -> str:
+        reasons = (
+            self._about_the_use(),
+            self._about_files(),
+            self._about_types(),
+            self._about_the_change(),
+        )
+        return next((why for some in reasons for why in some if why), "")
+
+    def _about_the_use(self) -> Iterator[str]:
+        name, modules = self._name, self._inquiry.after.modules
+        yield why_guarded(name, is_import=roles.import_around(name) is not None)
+        for binding in modules.own_bindings(name.file.path, name.text) if self._is_bare else ():
+            yield why_guarded(name.file.at_line(binding.line), is_import=True)
+        yield why_probed(name)
+        if name.is_in_error:
+            yield "the code around it doesn't parse"
+        path = name.file.path
+        if self._inquiry.sources.files[path].kind == "vendored" or "testdata" in path.split("/"):
+            yield "this file may never be loaded"
+        if self._family in _DYNAMIC and self._types and not _must_exist(name):
+            yield "an object may be given members anywhere"
+        if (
+            self._family == "javascript"
+            and self._is_bare
+            and self._old is None
+            and self._files == [path]
+        ):
+            yield "it may be a global"
+        if self._family == "lua" or name.type == "simple_symbol":
+            yield "it may be defined at run time"
+
+    def _about_files(self) -> Iterator[str]:
+        inquiry, word = self._inquiry, self._name.word
+        homes = [*self._files, *(one.file.path for one in self._types)]
+        for path in dict.fromkeys([*homes, *([self._old.path] if self._old else [])]):
+            if word in (text := inquiry.sources.text(path)) and (
+                file := inquiry.after.files.parsed(path)
+            ):
+                if file.root.node.has_error:
+                    yield f"{path} doesn't parse in full"
+                if any(_is_in_top_level_macro(one) for one in file.root.find(word)):
+                    yield f"a macro in {path} may define it"
+            if path in self._files and (hook := _found(_IN_MODULES, self._family, text)):
+                yield f"`{hook}` in {path} may supply it"
+        is_replaceable = self._cause is None or self._cause.change == "removed"
+        for path in self._files if is_replaceable or not self._is_bare else ():
+            for one in inquiry.after.modules.bindings(path).get("*", ()):
+                if not one.edges and self._may_come_from(one.module, path):
+                    yield f"it may come from `{one.module}`"
+        if inquiry.unread_holding(word, {self._family}):
+            yield "a file that isn't indexed may define it"
+
+    def _may_come_from(self, module: str, path: str) -> bool:
+        """Whether a library's names, imported all at once, may include this one."""
+        if self._family == "java":  # `import static a.B.*` brings members, and `import a.*` types
+            is_member = bool(self._old and self._old.owner) or self._name.text[:1].islower()
+            return self._is_bare and module.rpartition(".")[2][:1].isupper() == is_member
+        if self._family == "rust":  # `use super::*` in an inline module, or an enum's variants
+            is_ours = module.partition("::")[0] in ("super", "self", "crate")
+            return not (is_ours or module.rpartition("::")[2][:1].isupper())
+        return self._is_bare or path != self._name.file.path
+
+    def _about_types(self) -> Iterator[str]:
+        inquiry, name = self._inquiry, self._name
+        old = inquiry.declared_before.declarations_of(self._old) if self._old else []
+        for scope in self._types:
+            if hook := _found(_IN_TYPES, self._family, scope.text):
+                yield f"`{hook}` in its type may supply it"
+            if scope.table is not name.table and self._family == "java":
+                yield "another language may spell it otherwise"
+            if inheritance.has_foreign_base(inquiry.after, scope) and (
+                not old or any(map(inheritance.may_replace_a_library_member, old))
+            ):
+                yield "a base type from a library may have it"
+        if self._family == "rust" and self._types:
+            yield from self._about_traits(old)
+        for rival in inquiry.sources.named(self._family, name.word) if self._types else ():
+            yield from map(self._why_reachable, inquiry.declared_after.declarations_of(rival))
+
+    def _about_traits(self, old: list[Declaration]) -> Iterator[str]:
+        is_standard_method = (
+            self._name.text in _STANDARD_NAMES["rust"]
+            or self._name.text in self._name.table.methods
+        )
+        was_removed = self._cause is not None and self._cause.change == "removed"
+        if was_removed and (is_standard_method or any(map(inheritance.claims_to_override, old))):
+            yield "a trait may supply it"
+        for scope in self._types:
+            deref = rf"\bDeref for {re.escape(scope.text_of('name'))}\b"
+            if re.search(deref, self._inquiry.sources.text(scope.file.path)):
+                yield "the type dereferences to another"
+
+    def _why_reachable(self, rival: Declaration) -> str:
+        """Why another definition of the name may be what the use means now."""
+        types = self._inquiry.after.types
+        owner = types.owner_of(rival) if rival.is_member else None
+        searched = self._types[0]
+        if rival.rule.extends or (
+            isinstance(owner, Object) and getattr(owner.scope.opens, "is_mixin", False)
+        ):
+            return f"an extension in {rival.path} has that name"
+        if isinstance(owner, Object):
+            is_narrowed = not self._name.table.is_typed or self._name.table.has_extensions
+            is_left_over = self._cause is not None and self._cause.change == "renamed"
+            is_heir = is_narrowed and not is_left_over and types.inherits(owner, searched)
+            is_namesake = (
+                owner.scope.text_of("name") == searched.text_of("name")
+                and searched.table.guesses_unfound
+            )
+            return f"a related type in {rival.path} has it" if is_heir or is_namesake else ""
+        return f"a type in {rival.path} may be the same one" if owner else ""
+
+    def _about_the_change(self) -> Iterator[str]:
+        inquiry, word = self._inquiry, re.escape(self._name.word)
+        if self._old:
+            yield why_supplied(inquiry, self._old.path)
+        sets_it = re.compile(rf"[\"']{word}[\"']|(?<![:\w]):{word}\b|\.{word}\s*=[^=]")
+        for path, added in inquiry.added_lines.items() if self._family in _DYNAMIC else ():
+            if (
+                family_of(path) == self._family
+                and sets_it.search(added)
+                and not self._is_own_line(path, added)
+            ):
+                yield f"new code in {path} may define it"
+        if (
+            self._old
+            and self._types
+            and "derive(" in inquiry.added_lines.get(self._old.path, "")
+            and not (self._cause and self._cause.new)
+        ):
+            yield "a derive may supply it"
+
+    def _is_own_line(self, path: str, added: str) -> bool:
+        """Whether the only new line that quotes the name is the use itself, as in `__all__`."""
+        return path == self._name.file.path and added.count(self._name.word) == 1
+
+
+def _found(patterns: dict[str, str], family: str, text: str) -> str:
+    match = re.search(patterns[family], text) if family in patterns else None
+    return " ".join(match[0].split()).removeprefix("def ")[:30] if match else ""
+
+
+def _must_exist(name: Syntax) -> bool:
+    """Whether a member is called or read where a missing one is an error, and isn't assigned."""
+    access, language = roles.access_of(name), language_of(name.file.path)
+    if roles.key_of(name):
+        return False
+    if language and language.name in ("typescript", "tsx"):
+        return True
+    is_assigned = (
+        access
+        and access[0].first("../left") is access[0]
+        and "assignment" in (access[0].parent or name).type
+    )
+    is_read_strictly = language is not None and language.name in ("python", "ruby")
+    return bool(roles.call_of(name)) or (is_read_strictly and not is_assigned)
+
+
+def _is_in_top_level_macro(name: Syntax) -> bool:
+    trees = name.table.token_trees
+    macros = [one for one in name.ancestors() if one.type in trees] if trees else []
+    return bool(macros) and macros[-1].enclosing(Function) is None and not name.is_text

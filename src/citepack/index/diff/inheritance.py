@@ -1,0 +1,85 @@
+"""What a member's own text and its type's bases say about overriding."""
+
+import re
+
+from citepack.index.symbols.declarations import Declaration
+from citepack.index.symbols.resolver import Resolver
+from citepack.index.symbols.syntax import Syntax
+from citepack.index.symbols.table import Function, Type
+from citepack.index.symbols.values import Library, Object
+
+_MARKED = re.compile(r"(?i)\boverride\b")
+_ABSTRACT = re.compile(r"\babstract(?:method)?\b")
+_MAX_SPECIFIERS = 200
+
+
+def _head(member: Declaration) -> str:
+    """A member's decorators, modifiers and signature."""
+    node = member.node
+    start = (
+        node.parent.start
+        if node.parent and node.parent.type == "decorated_definition"
+        else node.start
+    )
+    if (above := node.first("<")) and above.type in ("annotation", "decorator"):
+        start = min(start, above.start)
+    body = node.first("body")
+    end = body.start if body else min(node.end, member.name.end + _MAX_SPECIFIERS)
+    is_trailing = member.name.table.has_includes  # C++ puts `override` after the parameters
+    return node.file.source.data[start : end if is_trailing else member.name.start].decode(
+        errors="replace"
+    )
+
+
+def claims_to_override(member: Declaration) -> bool:
+    """Whether a compiler or a type checker insists that some base has this member."""
+    block = member.scope.opens
+    is_in_impl = isinstance(block, Type) and block.adds_to and member.scope.first(block.bases)
+    return bool(is_in_impl and member.scope.type == "impl_item") or bool(
+        _MARKED.search(_head(member))
+    )
+
+
+def is_abstract(member: Declaration) -> bool:
+    """Whether every heir has to supply this method."""
+    function = member.function
+    if function is None or not isinstance(function.opens, Function) or function.first(":?"):
+        return False
+    is_bodiless = "signature" in function.type or (
+        function.text.rstrip().endswith(";") and "interface" in member.scope.type
+    )
+    return bool(_ABSTRACT.search(_head(member))) or (
+        is_bodiless and "class" not in member.scope.type and not function.table.suffixes
+    )
+
+
+def has_foreign_base(resolver: Resolver, scope: Syntax) -> bool:
+    """Whether a type inherits from one whose members aren't known."""
+    return not all(
+        isinstance(one, Object)
+        or (isinstance(one, Library) and one.name in scope.table.empty_bases)
+        for one in resolver.types.lineage(Object(scope))
+    )
+
+
+def may_replace_a_library_member(member: Declaration) -> bool:
+    """Whether a base's member of this name may show once this one is gone.
+
+    Where overrides are marked, one that isn't hides nothing.
+    """
+    table = member.name.table
+    marks_overrides = table.is_typed and not (table.bases_are_embedded or table.has_includes)
+    return claims_to_override(member) or not marks_overrides
+
+
+def inherited(resolver: Resolver, member: Declaration, name: str) -> list[Declaration]:
+    """The members of a name in the bases of a member's type."""
+    types = resolver.types
+    owner = types.owner_of(member)
+    if not isinstance(owner, Object):
+        return []
+    traits = types.bases(Object(member.scope)) if member.scope is not owner.scope else ()
+    starts = [owner, *(one for one in traits if isinstance(one, Object))]
+    bases = (one for start in starts for one in types.lineage(start) if isinstance(one, Object))
+    scopes = dict.fromkeys(one.scope for one in bases if one.scope is not owner.scope)
+    return [found for scope in scopes for found in types.own_members(scope, name)]

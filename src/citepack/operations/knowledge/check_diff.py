@@ -1,0 +1,111 @@
+"""The `check --diff` operation: says what a change left undone, in code and in documents."""
+
+from collections.abc import Callable, Mapping
+from typing import Annotated
+
+from msgspec import Meta, Struct, structs
+
+from citepack.core.errors import Diagnostic, InputError
+from citepack.index.diff.breaks import find_breaks
+from citepack.index.diff.change import Change
+from citepack.index.diff.changed_symbols import How, SymbolChange
+from citepack.knowledge.findings import kind_of
+from citepack.operations.evidence.read_change import change_in_patch, change_of_edits, change_since
+from citepack.operations.knowledge.check import fail_on_words, failing_kinds
+from citepack.operations.operation import Effect, operation
+from citepack.operations.project import Project
+
+
+class CheckDiff(Struct, frozen=True):
+    diff: Annotated[str, Meta(description="A revision; HEAD for uncommitted work.")] = "HEAD"
+    patch: Annotated[str | None, Meta(description="A unified diff, instead of a revision.")] = None
+    fail_on: tuple[str, ...] = ("error",)
+
+
+class DiffSymbol(Struct, frozen=True):
+    symbol: str
+    path: str
+    change: How
+    line: int
+    """Where it is now or, if it was removed, where it was."""
+    was: str | None = None
+    """`PATH:SYMBOL` before it was renamed or moved."""
+
+
+class Companion(Struct, frozen=True):
+    path: str
+    reason: str
+
+
+class Tests(Struct, frozen=True):
+    paths: list[str] = []
+    command: str | None = None
+
+
+class DiffReport(Struct, frozen=True):
+    passed: bool
+    diagnostics: list[Diagnostic]
+    """Each at the place to mend. An error is sure, and a guess is a warning."""
+    changed_symbols: list[DiffSymbol]
+    companions: list[Companion]
+    tests: Tests
+    changed: list[str]
+    """The changed files, with both names of a moved one."""
+    notes: list[str]
+    """What wasn't examined, or was left out."""
+
+
+@operation(Effect.READS)
+def check_diff(project: Project, request: CheckDiff) -> DiffReport:
+    """Say what a change broke, what it made false, what usually goes with it, and what to run."""
+    if request.patch is not None and request.diff != "HEAD":
+        raise InputError("bad_usage", "Give either a revision or a patch.")
+    fails = _failing(request.fail_on)
+    with project.snapshot() as snapshot:
+        if request.patch is None:
+            change = change_since(project, snapshot, request.diff)
+        else:
+            change = change_in_patch(project, snapshot, request.patch)
+        report = judge_change(project, change)
+    return structs.replace(report, passed=not any(map(fails, report.diagnostics)))
+
+
+def check_edits(
+    project: Project,
+    edits: Mapping[str, bytes | None],
+    moves: Mapping[str, str] = {},
+    originals: Mapping[str, bytes | None] = {},
+) -> DiffReport:
+    """Judge the tree as it would be with these contents. None deletes a file."""
+    with project.snapshot() as snapshot:
+        return judge_change(project, change_of_edits(project, snapshot, edits, moves, originals))
+
+
+def judge_change(project: Project, change: Change) -> DiffReport:
+    breaks = find_breaks(change)
+    return DiffReport(
+        passed=all(one.severity != "error" for one in breaks.diagnostics),
+        diagnostics=breaks.diagnostics,
+        changed_symbols=list(map(_changed_symbol, change.symbols)),
+        companions=[],
+        tests=Tests(),
+        changed=change.paths,
+        notes=breaks.notes,
+    )
+
+
+def _failing(fail_on: tuple[str, ...]) -> Callable[[Diagnostic], bool]:
+    """An error fails unless that is waived, and a warning only when its kind is asked for."""
+    failing_kinds(fail_on)  # refuses an unknown word
+    words = {word.removesuffix("s") for word in fail_on_words(fail_on)}
+    kinds = failing_kinds(tuple(words - {"error"} or {"never"}))
+    return lambda one: words != {"never"} if one.severity == "error" else kind_of(one) in kinds
+
+
+def _changed_symbol(one: SymbolChange) -> DiffSymbol:
+    was = (
+        f"{one.old.path}:{one.old.symbol}"
+        if one.old and one.change in ("renamed", "moved")
+        else None
+    )
+    return DiffSymbol(one.node.symbol, one.node.path, one.change, one.node.line, was)
