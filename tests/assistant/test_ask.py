@@ -9,9 +9,11 @@ from citepack.assistant.messages import Turn
 from citepack.core.errors import InputError
 from citepack.operations.assistant.providers import ShowProvider, provider_status
 from citepack.operations.assistant.tasks import ListTasks, list_tasks
+from citepack.operations.changes import proposals
 from citepack.operations.changes.apply import ApplyRequest, apply
 from citepack.operations.evidence.show import ShowRequest, show
 from tests.assistant.shop import SHIPPING, TASK, asked, last_task, replacing, saying, write_settings
+from tests.changes.kit import applied, undone
 
 GENERAL = "How do I reverse a linked list?"
 WEAK = "the receipt has wholesale prices"
@@ -208,6 +210,22 @@ def test_a_follow_up_brings_its_turns_and_the_pending_diff(shop, model):
     assert [message["role"] for message in messages] == ["system", "user", "assistant", "user"]
     assert "+    return 0 if total >= FREE_FROM else 7" in messages[-1]["content"]
     assert second.pack.files[0].path == "shop/shipping.py" and "else 9" in second.proposal.diff
+
+
+@pytest.mark.parametrize("fate", ["undone", "dismissed", "applied in part"])
+def test_a_proposal_that_no_longer_waits_is_not_to_be_repeated(shop, model, fate):
+    model.play(replacing(), {"answer": "Fine."})
+    view = asked(shop).proposal
+    if fate == "dismissed":
+        proposals.dismiss(shop.project(), proposals.DismissRequest(view.id))
+    elif fate == "undone":
+        undone(shop, applied(shop, view).id)
+    else:
+        applied(shop, proposals.select_files(shop.project(), proposals.SelectRequest(view.id)))
+    asked(shop, pending_proposal=view.id)
+    sent = model.requests[1].text
+    assert "pending proposal" not in sent
+    assert ("was undone or turned down" in sent) == (fate != "applied in part")
 
 
 def test_a_dry_run_sends_nothing(shop, model):

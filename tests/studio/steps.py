@@ -1,5 +1,6 @@
 """What a person does on the core pages."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.studio.fixtures import ready
@@ -35,3 +36,14 @@ def act_as(page, role):
     with page.expect_navigation():
         page.get_by_role("option", name=role).click()
     ready(page)
+
+
+def press(page, name):
+    """Reach a button with Tab alone, and press Enter."""
+    target = button(page.get_by_role("dialog") if page.locator(".dialog").count() else page, name)
+    expect(target).to_be_visible()
+    for _ in range(80):
+        if target.evaluate("button => button === document.activeElement"):
+            return page.keyboard.press("Enter")
+        page.keyboard.press("Tab")
+    pytest.fail(f"Tab never reaches {name}")

@@ -10,7 +10,7 @@ from tests.assistant.stand_in import Calls, Fails, Waits
 from tests.knowledge.pages import page as wiki_page
 from tests.studio.fixtures import ready
 from tests.studio.shop import ADD_KEY, FALL_BACK, REPLY, ROUTER, propose
-from tests.studio.steps import act_as, agree, ask, button, go
+from tests.studio.steps import act_as, agree, ask, button, go, press
 
 pytestmark = pytest.mark.slow
 HOSTILE = "<img src=x class=planted onerror=window.planted=1>{{ 6*7 }}"
@@ -44,7 +44,18 @@ def test_ask_preview_apply_and_undo(shop, page):
     agree(page, "Undo")
     expect(button(page, "Apply")).to_be_visible()
     assert router.read_text() == ROUTER
-    expect(go(page, "/").get_by_role("log")).to_contain_text("It falls back now.")
+    expect(go(page, "/").get_by_role("log").locator(".card .badge")).to_have_text("undone")
+
+    shop.model.play({"answer": "Three times."})
+    ask(page, "How often does with_retries in payments/retry.py try?")
+    expect(page.get_by_role("log")).to_contain_text("Three times.")
+    sent = shop.model.requests[-1].text
+    assert "Nobody could take" not in sent and "was undone" in sent
+
+    button(page, "New conversation").click()
+    expect(page.get_by_role("log", include_hidden=True)).to_be_empty()
+    button(page, "Undo").click()
+    expect(page.get_by_role("log")).to_contain_text("It falls back now.")
 
 
 def test_each_new_reply_comes_to_rest_clear_of_the_composer(shop, page):
@@ -90,28 +101,17 @@ def test_a_conflict_touches_nothing_and_says_why(shop, page):
 
 
 def test_a_change_can_be_pasted_approved_and_applied_by_keyboard(shop, page):
-    def press(name):
-        target = button(
-            page.get_by_role("dialog") if page.locator(".dialog").count() else page, name
-        )
-        expect(target).to_be_visible()
-        for _ in range(60):
-            if target.evaluate("button => button === document.activeElement"):
-                return page.keyboard.press("Enter")
-            page.keyboard.press("Tab")
-        pytest.fail(f"Tab never reaches {name}")
-
     edit = {"op": "replace", "path": "payments/refunds.py", "old": "= 14", "new": "= 21"}
     go(page, "/review")
-    press("Paste")
+    press(page, "Paste")
     expect(page.locator(".dialog textarea")).to_be_focused()
     page.keyboard.insert_text(json.dumps({"summary": "Three weeks", "edits": [edit]}))
-    press("Preview")
+    press(page, "Preview")
     for step in ("Approve", "Apply"):
         expect(page.get_by_role("dialog")).to_have_count(0)
-        press(step)
+        press(page, step)
         expect(button(page, "Cancel")).to_be_focused()
-        press(step)
+        press(page, step)
     expect(button(page, "Undo")).to_be_visible()
     assert "= 21" in (shop.folder.root / "payments/refunds.py").read_text()
 
@@ -137,14 +137,13 @@ def test_a_handoff_is_accepted_by_its_owner_alone(shop, page):
     with page.expect_download() as download:
         button(page, "Export").click()
     assert json.loads(download.value.path().read_text())["handoff"]["to_role"] == "platform"
-    button(page, "Accept").click()
-    expect(page.get_by_role("dialog")).to_contain_text("is for platform")
-    button(page, "Close").click()
+    expect(button(page, "Withdraw")).to_be_visible()
+    expect(button(page, "Accept")).to_have_count(0)
     act_as(page, "platform")
     try:
         button(page, "Accept").click()
         agree(page, "Apply")
-        expect(page.get_by_text("No handoff is waiting.")).to_be_visible()
+        expect(page.get_by_role("button", name="accepted payments → platform")).to_be_visible()
         expect(button(page, "Undo")).to_be_visible()
         assert "idempotency_key" in (shop.folder.root / "contracts/payment.py").read_text()
     finally:
@@ -217,6 +216,15 @@ def test_a_page_is_drafted_and_follows_a_rename(shop, page):
     page.get_by_label("Its files or folders").fill("payments/ledger.py")
     button(page, "Preview").click()
     expect(page.locator(".file-name")).to_have_text("okf/ledger.md")
+    agree(page, "Apply")
+    expect(button(page, "Undo")).to_be_visible()
+    button(go(page, "/knowledge"), "New page").click()
+    page.get_by_label("Its files or folders").fill("payments/ledger.py")
+    button(page, "Preview").click()
+    expect(page.get_by_role("alert")).to_contain_text("exists already.Give this page a name")
+    page.get_by_label("Name").fill("Minor units")
+    page.keyboard.press("Enter")
+    expect(page.locator(".file-name")).to_have_text("okf/minor-units.md")
     shop.folder.git("mv", "payments/retry.py", "payments/again.py")
     button(go(page, "/knowledge"), "Follow the rename").click()
     expect(page.locator(".diff ins", has_text="payments/again.py")).to_be_visible()
@@ -338,12 +346,13 @@ def test_with_no_provider_and_no_notes_the_rest_works(repo, launch, open_page):
     repo.write({"pay.py": "def refund(order):\n    return order\n"})
     page = open_page(launch(repo), permissions=["clipboard-read", "clipboard-write"])
     assert "token" not in page.url
-    ask(page, "fix refund in pay.py")
+    ask(page, "fix refund in pay.py\nIt fails on the second try.")
     expect(page.get_by_role("log")).to_contain_text("No model is set up")
     expect(page.get_by_role("complementary")).to_contain_text("return order")
     button(page, "Copy the pack").click()
     expect(page.get_by_text("Copied as Markdown")).to_be_visible()
-    assert "return order" in page.evaluate("navigator.clipboard.readText()")
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert "return order" in copied and "It fails on the second try." in copied
     for path, words in [
         ("/review", "Nothing to review"),
         ("/knowledge", "No wiki yet"),

@@ -12,6 +12,7 @@ from citepack.operations.changes.apply import Landed
 from citepack.operations.changes.approvals import ApproveRequest, approve
 from citepack.operations.changes.guard import GuardRequest, guard
 from citepack.operations.changes.handoffs import HandoffList, HandoffView
+from citepack.operations.changes.preview_again import PreviewAgain, preview_again
 from citepack.operations.changes.proposal_view import ProposalView
 
 
@@ -39,6 +40,14 @@ class Changes(MethodGroup):
     def review(self, id: str | None = None) -> ProposalView:
         """Return a proposal, by default the newest, checked against the current files."""
         return proposals.review(self._project, proposals.ReviewRequest(id))
+
+    def preview_again(self, id: str | None = None) -> ProposalView:
+        """Make an outdated proposal again on today's files, as a new one."""
+        return preview_again(self._project, PreviewAgain(id))
+
+    def dismiss(self, id: str, *, restore: bool = False) -> None:
+        """Take a proposal off the list, or with `restore` put it back."""
+        proposals.dismiss(self._project, proposals.DismissRequest(id, restore))
 
     def apply(self, id: str, *, yes: bool = False) -> Landed:
         """Write all of a proposal's files or none. `yes` is needed, and means what `--yes` does."""

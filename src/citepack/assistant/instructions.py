@@ -56,6 +56,10 @@ EXPAND = """\
 A search of a software project found little for the request. Give up to 8 other `terms` to search \
 for: likely identifiers, synonyms, and the English for words in other languages."""
 
+TAKEN_BACK = """\
+An edit that you proposed earlier was undone or turned down. The excerpts show the files as they \
+are now. Don't make that edit again unless this request asks for it."""
+
 PENDING_DIFF = (
     "Your pending proposal (not applied; new edits replace it, so repeat what should stay)"
 )

@@ -16,7 +16,7 @@ from citepack.changes.fingerprints import (
 )
 from citepack.changes.git_changes import ROLE_TRAILER, version_on_disk
 from citepack.changes.journal import JournalEntry
-from citepack.changes.records import APPLIES, APPROVALS, Applied, Approval
+from citepack.changes.records import APPLIES, APPROVALS, HANDOFFS, PROPOSALS, Applied, Approval
 from citepack.changes.unlisted_files import UnlistedFiles
 from citepack.core.errors import Diagnostic
 from citepack.core.text import well_formed
@@ -139,14 +139,28 @@ class ChangeChecker:
             steps += [entry for each in given for entry in each.files if entry.path == path]
         policy = boundary.policy
         for applied, entry in applies.get(path, ()):
-            is_ours = applied.from_handoff or applied.role == boundary.name
-            if is_ours and applied.created_at >= since:
+            is_ours = applied.role == boundary.name
+            if applied.created_at >= since and (is_ours or self._had_a_person(applied)):
                 owner = Boundary(policy, policy.role(applied.role))
                 right = owner.decide(path, by_set_env=True)
                 approved = approval_of(entry, approvals, owner.approvers(path))
                 if right.code == "writable" or (right.needs_approval and approved):
                     steps.append(entry)
         return steps
+
+    def _had_a_person(self, applied: Applied) -> bool:
+        """Whether a person agreed to the apply, or accepted the handoff that it is a half of.
+
+        Otherwise an agent could get out of its role by naming another one, with `--yes`.
+        """
+        if applied.from_handoff:
+            return True
+        agreed = (one for one in self._records[1] if one.kind == "confirmation")
+        if any(one.channel != "flag" and one.files == applied.files for one in agreed):
+            return True
+        proposal = PROPOSALS.find(self._database, applied.proposal)
+        sent = (HANDOFFS.find(self._database, id) for id in (proposal.handoffs if proposal else ()))
+        return any(handoff and handoff.status == "accepted" for handoff in sent)
 
     @cached_property
     def _records(self) -> tuple[dict[str, list[tuple[Applied, JournalEntry]]], list[Approval]]:

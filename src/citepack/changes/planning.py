@@ -170,7 +170,7 @@ class _Planner:
 
 def _check_base(file: _File, claimed: str | None) -> None:
     if claimed and claimed.lower() != (file.before.sha256 if file.before else None):
-        raise EditError("stale_base", "The file is no longer the version that `base_sha256` names.")
+        raise EditError("stale_base", "The file is no longer the version that the edit is for.")
 
 
 def _require_absent(file: _File) -> None:

@@ -11,7 +11,8 @@ from citepack.store.tables import Record, Table
 
 Channel = Literal["terminal", "studio", "elicitation", "flag"]
 Status = Literal["ready", "blocked", "handoff"]
-State = Literal["open", "applied", "undone"]
+State = Literal["open", "applied", "undone", "dismissed"]
+HandoffStatus = Literal["pending", "accepted", "rejected"]
 ApprovalKind = Literal["approval", "confirmation", "waiver"]
 """Only an approval grants a right. A confirmation is the yes to an ordinary apply or undo, and a
 waiver says that a check is wrong about some files."""
@@ -57,6 +58,17 @@ class Proposal(Record, frozen=True):
     status: Status = "ready"
     """The status at the time that it was stored."""
     confirms: list[PageConfirmation] = []
+    source: str | None = None
+    """The proposal that this is a part of, or a new preview of."""
+    handoffs: list[str] = []
+    handed_off: dict[str, str | None] = {}
+    """The handoffs that it or its source caused, and the hash that they would give each file."""
+    dismissed: bool = False
+
+    @property
+    def outcome(self) -> dict[str, str | None]:
+        """Each file's hash once the whole change has landed, whoever applies it."""
+        return self.handed_off | {file.path: file.after for file in self.files}
 
 
 class Approval(Record, frozen=True):
@@ -80,7 +92,7 @@ class Handoff(Record, frozen=True):
     diff: str
     evidence: list[Citation] = []
     task: str | None = None
-    status: Literal["pending", "accepted", "rejected"] = "pending"
+    status: HandoffStatus = "pending"
     answer: str = ""
     proposal: str | None = None
     """The proposal that accepting it created."""
@@ -112,6 +124,15 @@ APPLIES = Table("applies", Applied, "citepack review --list")
 
 
 def proposal_states(records: Database) -> dict[str, State]:
-    """The state of each proposal that has ever been applied. The others are open."""
+    """The state of each proposal that has ever been applied."""
     oldest_first = reversed(APPLIES.all(records))
     return {each.proposal: "undone" if each.undone_by else "applied" for each in oldest_first}
+
+
+def state_of(records: Database, proposal: Proposal) -> State:
+    return state_among(proposal_states(records), proposal)
+
+
+def state_among(states: dict[str, State], proposal: Proposal) -> State:
+    state = states.get(proposal.id, "open")
+    return "dismissed" if proposal.dismissed and state != "applied" else state

@@ -18,6 +18,7 @@ _MAX_LINES_SHOWN = 60
 async def remember(visit: Visit, source: str = "") -> bool:
     """Show the dialog, and return whether a fact was added. `source` is the initial span."""
 
+    kept = visit.unsaved(f"fact about {source}")
     previews: dict[str, Evidence] = {}  # by what was typed
 
     async def show_lines() -> None:
@@ -44,16 +45,17 @@ async def remember(visit: Visit, source: str = "") -> bool:
             toast("Remembered, but it disagrees with another fact of that key.", "warn")
         else:
             toast("Remembered. Commit .citepack/facts/ to share it.")
+        kept.clear()
         window.submit(True)
 
     with dialog("Remember a fact", wide=True) as window:
         text("It follows its lines when they move, and goes stale when they change.", "muted")
-        claim = field("What the lines show", lines=True).props("autofocus")
+        claim = kept.keep(field("What the lines show", lines=True), "claim").props("autofocus")
         with box("cluster"):
             place = field("Lines", source, placeholder="PATH:START-END").classes("grows mono")
-            place.props("debounce=400").on_value_change(show_lines)
+            kept.keep(place, "lines").props("debounce=400").on_value_change(show_lines)
             key = field("Key (optional)", placeholder="Facts with one key must agree")
-            key.classes("grows")
+            kept.keep(key, "key").classes("grows")
         lines = box("stack")
         with box("dialog-actions"):
             button("Cancel", window.close)

@@ -3,16 +3,26 @@
 from citepack.operations.changes.proposal_view import ProposalView
 from citepack.studio.components import Tone, badge, box, diagnostics, link, text
 
-_TONES: dict[str, Tone] = {"ready": "accent", "blocked": "bad", "handoff": "warn"}
+_TONES: dict[str, Tone] = {
+    "ready": "accent",
+    "applied": "good",
+    "handoff": "warn",
+    "outdated": "warn",
+    "handoff accepted": "good",
+    "handoff rejected": "bad",
+    "blocked": "bad",
+}
+
+
+def standing_badge(standing: str) -> None:
+    badge("handed off" if standing == "handoff" else standing, _TONES.get(standing, "neutral"))
 
 
 def status_badge(view: ProposalView) -> None:
-    if view.applied:
-        badge("applied", "good")
-    elif view.needs_approval and view.status == "ready":
+    if view.needs_approval and view.standing == "ready":
         badge("needs approval", "warn")
     else:
-        badge(view.status, _TONES[view.status])
+        standing_badge(view.standing)
 
 
 def file_list(view: ProposalView) -> None:
@@ -38,4 +48,5 @@ def proposal_card(view: ProposalView) -> None:
         if view.summary:
             text(view.summary)
         file_list(view)
-        diagnostics(view.diagnostics)
+        if view.state == "open":
+            diagnostics(view.diagnostics)

@@ -10,11 +10,11 @@ from nicegui.events import ValueChangeEventArguments
 from starlette.requests import Request
 
 from citepack.core.errors import CitepackError
-from citepack.operations.roles import ShowRole, show_role
 from citepack.studio.components import box, button, icon, link, notice, text
 from citepack.studio.connection import connect
 from citepack.studio.dialogs import filling
 from citepack.studio.page import Launch, Page, Visit
+from citepack.studio.remedies import act_as, reword_common_errors, role_summary
 
 _ACTIVITY_SECONDS = 0.5
 _NEWS_SECONDS = 20
@@ -25,6 +25,7 @@ _THEMES = {"system": None, "light": False, "dark": True}
 async def show_page(page: Page, pages: Sequence[Page], launch: Launch, request: Request) -> None:
     query = {name: value for name, value in request.query_params.items() if name != "token"}
     visit = Visit(launch, query, launch.role)
+    reword_common_errors(visit)
     link("Skip to the page", "#page", classes="skip")
     with box("frame"):
         with box("sidebar", tag="header"):
@@ -42,8 +43,8 @@ async def show_page(page: Page, pages: Sequence[Page], launch: Launch, request: 
                 text(page.title, tag="h1")
                 text(page.lead, "muted", tag="p")
             _activity(launch)
-            news, body = box("stack news"), box("stack page-body")
-    with news:
+            cut_off, body = box("stack cut-off"), box("stack page-body")
+    with cut_off:
         await connect(visit)
     async with filling(body):
         await page.build(visit)
@@ -88,11 +89,10 @@ def _activity(launch: Launch) -> None:
 
 async def _role_chooser(visit: Visit) -> None:
     def choose(change: ValueChangeEventArguments[str]) -> None:
-        visit.launch.role = change.value
-        ui.navigate.reload()
+        act_as(visit, change.value)
 
     with suppress(CitepackError):  # the page's own operations will say what is wrong
-        role = (await visit.run(show_role, ShowRole())).role
+        role = await role_summary(visit)
         if role.available:
             chooser = ui.select([*role.available], label="Role", value=role.name, on_change=choose)
             chooser.props("outlined dense options-dense").classes("role-chooser")

@@ -11,6 +11,7 @@ from citepack.core.errors import CitepackError
 _SENTENCE_END = re.compile(r"(?<=[.?]) (?=[A-Z`])")
 _WHOLE_COMMAND = re.compile(r"`[a-z][^`]* [^`]*`")
 _FLAG = re.compile(r"(?<![\w-])--[a-z]")
+_RECORD_ID = r"(?:proposal|handoff|fact|draft|pack)_[0-9a-f]{12}"
 _LISTING_COMMAND = re.compile(r"See `citepack |`citepack [a-z -]*list` shows")
 
 
@@ -68,12 +69,20 @@ def _is_for_a_terminal(sentence: str) -> bool:
 
 
 def _named(words: str) -> str:
-    if not (names := _vocabulary().names):
-        return words
-    ids = "|".join(map(re.escape, names))
-    # An id stays in a path, and in a command that is to be typed.
-    cited = rf"(`citepack [^`]*`)|(?<![\w/.-])(`?)({ids})\2(?![\w/-]|\.\w)"
-    return re.sub(cited, lambda found: found[1] or names[found[3]], words)
+    """Replace ids with names. One stays in a path, in a command, and after its own noun."""
+
+    def name(found: re.Match[str]) -> str:
+        command, _, id = found.groups()
+        if command or id in names:
+            return command or names[id]
+        noun, before = id.partition("_")[0], words[: found.start()]
+        if before.endswith((f"{noun} ", "id ")):
+            return found[0]
+        return f"the {noun}" if before and not before.endswith(". ") else f"The {noun}"
+
+    names = _vocabulary().names
+    ids = "|".join([*map(re.escape, names), _RECORD_ID])
+    return re.sub(rf"(`citepack [^`]*`)|(?<![\w/.-])(`?)({ids})\2(?![\w/-]|\.\w)", name, words)
 
 
 def _vocabulary() -> _Vocabulary:

@@ -70,12 +70,18 @@ def switched(settings: AssistantSettings, name: str) -> AssistantSettings:
     return structs.replace(settings, provider=name, **dict.fromkeys(OWN_TO_A_PROVIDER))
 
 
+def usual_choice(name: str) -> tuple[str, str]:
+    """The model and the URL that a provider has unless the user names others. Either may be ""."""
+    defaults = _DEFAULTS.get(name, _Defaults(name))
+    return defaults.model or "", _ollama_host() if name == "ollama" else defaults.url or ""
+
+
 def provider_of(settings: AssistantSettings) -> Provider | None:
     if settings.provider == "none":
         return None
     defaults = _DEFAULTS[settings.provider]
-    usual_url = _ollama_host() if settings.provider == "ollama" else defaults.url
-    url, model = settings.url or usual_url, settings.model or defaults.model
+    usual_model, usual_url = usual_choice(settings.provider)
+    url, model = settings.url or usual_url, settings.model or usual_model
     if not (url and model):
         missing = "model" if url else "url"
         raise InputError(

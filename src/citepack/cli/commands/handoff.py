@@ -83,7 +83,8 @@ def import_(file: str) -> None:
 
 def _row(handoff: Handoff) -> str:
     route = f"{handoff.from_role} -> {handoff.to_role or 'any owner'}"
-    return f"{handoff.id}  {handoff.status:8}  {route}  {one_line(', '.join(handoff.paths))}"
+    about = one_line(", ".join(handoff.paths) + (f"  {handoff.answer}" if handoff.answer else ""))
+    return f"{handoff.id}  {handoff.status:8}  {route}  {about}"
 
 
 def _whole(view: HandoffView) -> str:

@@ -1,7 +1,5 @@
 """`citepack review`: show, list or split proposals."""
 
-import re
-
 import click
 
 from citepack.cli.options import current_project, selection_options
@@ -10,6 +8,7 @@ from citepack.cli.prompts import ask, can_ask
 from citepack.cli.views.changes import proposal_text
 from citepack.core.text import one_line, pluralize
 from citepack.operations.changes import proposals
+from citepack.operations.changes.preview_again import PreviewAgain, preview_again
 from citepack.operations.changes.proposal_view import ProposalView
 from citepack.operations.changes.proposals import ProposalList, ReviewRequest, SelectRequest
 
@@ -19,6 +18,8 @@ from citepack.operations.changes.proposals import ProposalList, ReviewRequest, S
 @selection_options
 @click.option("--pick", "-p", is_flag=True, help="Ask about each file.")
 @click.option("--list", "listing", is_flag=True, help="List the proposals instead.")
+@click.option("--again", is_flag=True, help="Make it again on today's files, as a new proposal.")
+@click.option("--dismiss/--restore", default=None, help="Take it off the list, or put it back.")
 def command(
     id: str | None,
     take: tuple[str, ...],
@@ -26,6 +27,8 @@ def command(
     own: bool,
     pick: bool,
     listing: bool,
+    again: bool,
+    dismiss: bool | None,
 ) -> None:
     """Show a proposal's diff, evidence and diagnostics.
 
@@ -35,6 +38,13 @@ def command(
     if listing:
         emit(proposals.list_proposals(project, proposals.ListProposals()), _rows)
         return
+    if dismiss is not None:
+        if id is None:
+            raise click.UsageError("Name the proposal.")
+        emit(proposals.dismiss(project, proposals.DismissRequest(id, not dismiss)), _row)
+        return
+    if again:
+        id = preview_again(project, PreviewAgain(id)).id
     view = proposals.review(project, ReviewRequest(id))
     leave += _declined(view) if pick else ()
     if take or leave or own:
@@ -46,17 +56,18 @@ def command(
 def _declined(view: ProposalView) -> tuple[str, ...]:
     if not can_ask():
         raise click.UsageError("--pick needs a terminal. Use --take or --leave.")
-    diffs = re.split(r"(?m)^(?=diff --git )", view.diff)[1:]
-    pairs = zip(view.files, diffs, strict=True)
+    pairs = view.file_diffs()
     return tuple(file.path for file, diff in pairs if not ask(diff, f"Take {file.path}?"))
 
 
-def _rows(found: ProposalList) -> str:
-    lines = [
-        f"{row.id}  {row.created_at}  {row.status if row.state == 'open' else row.state:7}  "
-        f"{row.role or '-'}  "
+def _row(row: proposals.ProposalRow) -> str:
+    return (
+        f"{row.id}  {row.created_at}  {row.standing:8}  {row.role or '-'}  "
         f"{pluralize(len(row.paths), 'file')}  {one_line(row.summary)[:60]}".rstrip()
-        for row in found.proposals
-    ]
+    )
+
+
+def _rows(found: ProposalList) -> str:
+    lines = [*map(_row, found.proposals)]
     lines += [f"and {found.older:,} older"] if found.older else []
     return "\n".join(lines) or "There are no proposals."

@@ -7,16 +7,15 @@ import click
 from citepack.cli.output import describe
 from citepack.core.text import one_line, pluralize
 from citepack.operations.changes.citations import CheckedCitation
-from citepack.operations.changes.proposal_view import ProposalView
+from citepack.operations.changes.proposal_view import HandoffNotice, ProposalView
 
 _EVIDENCE_LINES = 6
 
 
 def proposal_text(view: "ProposalView", *, next_step: bool = True) -> str:
-    state = "applied" if view.applied else view.status
     role = f" as {view.role}" if view.role else ""
     heading = [
-        f"{view.id}{role}: {state}",
+        f"{view.id}{role}: {view.standing}",
         *labelled(Summary=view.summary, Task=first_line(view.task)),
     ]
     files = [
@@ -63,18 +62,22 @@ def evidence_lines(evidence: Iterable["CheckedCitation"]) -> list[str]:
 def _next_steps(view: "ProposalView") -> list[str]:
     named = click.get_current_context().meta.get("citepack.role")
     apply = f"citepack apply {view.id}" + (f" --role {view.role}" if named and view.role else "")
+    steps = [*map(_handoff_line, view.handoffs)]
     if view.status == "ready":
         approve = f"citepack approve {view.id}, then " if view.needs_approval else ""
-        return [f"Next: {approve}{apply}"]
-    steps = [
-        f"Handed to {notice.to_role or 'whoever may write it'} as {notice.id}: "
-        + one_line(", ".join(notice.paths))
-        for notice in view.handoffs
-    ]
-    if view.status == "handoff" and any(file.access == "write" for file in view.files):
+        return [*steps, f"Next: {approve}{apply}"]
+    if view.outdated:
+        steps.append(f"To make it again on today's files: citepack review {view.id} --again")
+    if view.status == "handoff" and view.own_files_waiting:
         steps.append(f"To apply your own files without the rest: {apply} --own")
     if "syntax" in view.waivers:
         steps.append(f"If the parser is wrong: citepack approve {view.id} --waive-syntax")
     if "secret" in view.waivers:
         steps.append(f"If it isn't a real secret: citepack approve {view.id} --waive-secret")
     return steps
+
+
+def _handoff_line(notice: "HandoffNotice") -> str:
+    receiver, paths = notice.to_role or "whoever may write it", ", ".join(notice.paths)
+    answer = "" if notice.status == "pending" else f" ({notice.status})"
+    return one_line(f"Handed to {receiver} as {notice.id}: {paths}{answer} {notice.answer}".strip())

@@ -26,6 +26,7 @@ from citepack.context.evidence import Evidence
 from citepack.context.model import Pack
 from citepack.core.text import text_or_empty
 from citepack.operations.assistant import ask_evidence
+from citepack.operations.assistant.ask_pending import pending_part
 from citepack.operations.assistant.ask_review import (
     ReviewedReply,
     WikiAdvice,
@@ -36,7 +37,6 @@ from citepack.operations.assistant.ask_review import (
 from citepack.operations.assistant.checkpoints import record_proposal
 from citepack.operations.assistant.task_runs import project_tools, task_run, toolbox
 from citepack.operations.changes.proposal_view import ProposalView
-from citepack.operations.changes.proposals import ReviewRequest, review
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.repo.read import read_bytes
@@ -49,7 +49,7 @@ class AskRequest(Struct, frozen=True):
     turns: tuple[Turn, ...] = ()
     """The conversation so far, oldest first."""
     pending_proposal: str | None = None
-    """The id of a preview that hasn't been applied, which a new one would replace."""
+    """The id of the last preview. A new one replaces what of it still waits."""
     dry_run: bool = False
     """Build the prompt, and send nothing."""
     control: Control = field(default_factory=Control)
@@ -106,19 +106,16 @@ class _AskRun:
         self._request = request
         self._settings = assistant_settings()
         self._provider = provider_of(self._settings)
-        pending = request.pending_proposal and review(
-            project, ReviewRequest(request.pending_proposal)
-        )
-        self._pending = pending if pending and not pending.applied else None
+        self._pending = pending_part(project, request.pending_proposal)
 
     def answer(self, run: TaskRun) -> AskResult:
-        request, pending = self._request, self._pending
+        request, pending = self._request, self._pending.diff
         found = ask_evidence.gather(
             self._project,
             run.task.request,
             self._settings.prompt if self._provider or request.dry_run else None,
             [Turn(turn.role, run.redact(turn.content)) for turn in request.turns],
-            [file.path for file in pending.files if file.before_sha256] if pending else (),
+            self._pending.existing_paths,
         )
         if pending or request.evidence:
             found = ask_evidence.as_clear_enough(found)
@@ -182,7 +179,8 @@ class _AskRun:
     def _prompt_inputs(self, found: Pack) -> PromptInputs:
         request = self._request
         opening, schema = instructions.for_request(request.task, found.retrieval.general)
-        parts = (request.control.instructions, instructions.circumstances(found))
+        taken_back = instructions.TAKEN_BACK if self._pending.was_taken_back else ""
+        parts = (request.control.instructions, instructions.circumstances(found), taken_back)
         return PromptInputs(
             rules=instructions.rules(opening, *parts, schema=schema),
             request=request.task,
@@ -190,7 +188,7 @@ class _AskRun:
             given=request.evidence,
             evidence=found.evidence,
             wiki=ask_evidence.wiki_of(self._project, found),
-            diff=self._pending.diff if self._pending else "",
+            diff=self._pending.diff,
             diff_title=instructions.PENDING_DIFF,
             turns=request.turns,
         )

@@ -170,6 +170,7 @@ def _check_applicable(project: Project, proposal: Proposal, boundary: Boundary) 
             f"{proposal.id} was proposed as {proposal.role or 'no role'}, "
             f"and you are acting as {boundary.name or 'no role'}.",
             hint=f"Add `--role {proposal.role}`." if proposal.role else "Propose it again.",
+            metadata={"role": proposal.role},
         )
     if changed := changed_since_preview(project, proposal):
         if proposal_states(project.records).get(proposal.id) == "applied":
@@ -220,7 +221,8 @@ def _check_undoable(project: Project, applied: Applied) -> list[JournalEntry]:
             decision = boundary.by_role(entry.path)
             if decision.code != "writable":
                 hint = f"Undo it with `--role {applied.role}`." if applied.role else None
-                raise RefusedError(decision.code, f"{entry.path} {decision.reason}.", hint=hint)
+                message, role = f"{entry.path} {decision.reason}.", {"role": applied.role}
+                raise RefusedError(decision.code, message, hint=hint, metadata=role)
     intact = {entry for entry in applied.files if _unchanged_since_apply(project, entry)}
     if edited := [entry.path for entry in own if entry not in intact]:
         raise changed_since(edited, "the apply")

@@ -1,6 +1,6 @@
 """Looks up the evidence that a proposal cites, and checks that it exists and is still fresh."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct, structs
 
@@ -108,7 +108,19 @@ def check_citation(project: Project, citation: Citation) -> CheckedCitation:
     return CheckedCitation(**structs.asdict(citation), freshness=freshness, text="\n".join(lines))
 
 
-def stale_citations(project: Project, evidence: Sequence[Citation]) -> list[Diagnostic]:
+def stale_citations(
+    project: Project, evidence: Sequence[Citation], outcome: Mapping[str, str | None] | None = None
+) -> list[Diagnostic]:
+    """Report what has changed since it was cited, unless it changed to the proposal's `outcome`."""
+
+    def is_as_proposed(path: str) -> bool:
+        if not outcome or path not in outcome:
+            return False
+        try:
+            return project.read(path).sha256 == outcome[path]
+        except UnreadableError as error:
+            return error.reason == MISSING and outcome[path] is None
+
     return [
         Diagnostic(
             "stale_evidence",
@@ -118,5 +130,5 @@ def stale_citations(project: Project, evidence: Sequence[Citation]) -> list[Diag
             checked.start_line,
         )
         for checked in (check_citation(project, citation) for citation in evidence)
-        if checked.freshness != "fresh"
+        if checked.freshness != "fresh" and not is_as_proposed(checked.path)
     ]

@@ -6,7 +6,7 @@ from citepack.changes.blobs import Blobs
 from citepack.changes.file_diff import compare
 from citepack.changes.handoff_file import HandoffFile, read_handoff
 from citepack.changes.preview import diff_to_apply
-from citepack.changes.records import HANDOFFS, PROPOSALS, Handoff
+from citepack.changes.records import HANDOFFS, PROPOSALS, Handoff, state_of
 from citepack.changes.staleness import changed_paths
 from citepack.changes.stored_diff import added_markers, redact_diff
 from citepack.changes.text_file import text_of
@@ -43,6 +43,10 @@ class RejectHandoff(Struct, frozen=True):
 
 class HandoffView(Handoff, frozen=True):
     checked_evidence: tuple[CheckedCitation, ...] = ()
+    outdated: bool = False
+    """Whether it was accepted, and has to be accepted again since its files have changed."""
+    may_answer: bool = False
+    """Whether the caller's role receives it."""
 
 
 class ImportHandoff(Struct, frozen=True):
@@ -62,17 +66,19 @@ def show_handoff(project: Project, request: HandoffRequest) -> HandoffView:
     """Show a handoff's diff and reason, with its evidence checked in this checkout."""
     handoff = _redacted(project, HANDOFFS.get(project.records, request.id))
     checked = tuple(check_citation(project, citation) for citation in handoff.evidence)
-    return HandoffView(**structs.asdict(handoff), checked_evidence=checked)
+    return HandoffView(
+        **structs.asdict(handoff),
+        checked_evidence=checked,
+        outdated=_is_outdated(project, handoff),
+        may_answer=_receives(current_boundary(project), handoff),
+    )
 
 
 @operation(Effect.PROPOSES, person_only="handoff accept")
 def accept_handoff(project: Project, request: HandoffRequest) -> ProposalView:
     """Turn a handoff into the receiving role's proposal. If that is blocked, it stays pending."""
     handoff, boundary = _addressed_to_caller(project, request.id)
-    earlier = PROPOSALS.find(project.records, handoff.proposal or "")
-    # Accepting again is how to get a fresh preview once the files have changed.
-    outdated = not earlier or changed_paths(project.root, earlier.files)
-    if not (handoff.status == "accepted" and outdated):
+    if not _is_outdated(project, handoff):  # accepting again is how to get a fresh preview
         _require_pending(handoff)
     diff = handoff.diff
     if handoff.saved_files:
@@ -150,11 +156,8 @@ def _addressed_to_caller(
 ) -> tuple[Handoff, Boundary]:
     handoff = HANDOFFS.get(project.records, id)
     boundary = require_role(current_boundary(project))
-    owns_it = all(boundary.access(path) == "write" for path in handoff.paths)
-    # With no receiver here, any role that may write the files can answer.
     is_defined = boundary.policy.role(handoff.to_role) is not None
-    receives = boundary.name == handoff.to_role if is_defined else owns_it
-    if not receives and not (or_sender and boundary.name == handoff.from_role):
+    if not _receives(boundary, handoff) and not (or_sender and boundary.name == handoff.from_role):
         raise RefusedError(
             "other_role",
             f"{id} is for {handoff.to_role or 'a role that may write its files'}, "
@@ -163,8 +166,25 @@ def _addressed_to_caller(
             if is_defined
             else f"Give its files to a role in {SETTINGS_FILE}, or send it to their owner with "
             f"`citepack handoff export {id} FILE`.",
+            metadata={"role": handoff.to_role if is_defined else None},
         )
     return handoff, boundary
+
+
+def _receives(boundary: Boundary, handoff: Handoff) -> bool:
+    if boundary.policy.role(handoff.to_role):
+        return boundary.name == handoff.to_role
+    # With no receiver here, any role that may write the files can answer.
+    return not boundary.lacks_role and all(boundary.access(p) == "write" for p in handoff.paths)
+
+
+def _is_outdated(project: Project, handoff: Handoff) -> bool:
+    if handoff.status != "accepted":
+        return False
+    if (made := PROPOSALS.find(project.records, handoff.proposal or "")) is None:
+        return True
+    is_applied = state_of(project.records, made) == "applied"
+    return not is_applied and bool(changed_paths(project.root, made.files))
 
 
 def _require_pending(handoff: Handoff) -> None:
@@ -178,4 +198,6 @@ def _answer(project: Project, before: Handoff, after: Handoff) -> Handoff:
         if HANDOFFS.read(connection, "WHERE id = ?", before.id) != [before]:
             raise AlreadyDoneError("already_answered", f"{before.id} was answered meanwhile.")
         HANDOFFS.save(connection, after)
+        for outdated in PROPOSALS.read(connection, "WHERE id = ?", before.proposal or ""):
+            PROPOSALS.save(connection, structs.replace(outdated, dismissed=True))
     return after

@@ -142,7 +142,7 @@ def check_proposal(
         # A fault may quote lines, and an earlier release may have hidden less of them.
         *(structs.replace(f, message=redact(f.message, f.path or "")) for f in proposal.faults),
         *_check_boundary(project, proposal, boundary),
-        *stale_citations(project, proposal.evidence),
+        *stale_citations(project, proposal.evidence, proposal.outcome),
         *_check_handoffs(comparisons, boundary),
         *(_after_waiver(finding, waivers.get(finding)) for finding in contents),
         *review_changes(project, contents_of(proposal, version)),

@@ -1,5 +1,6 @@
 """Builds the view of a proposal that every interface shows, and the handoffs that it causes."""
 
+import re
 from typing import Literal
 
 from msgspec import Struct
@@ -7,7 +8,16 @@ from msgspec import Struct
 from citepack.changes.approvals import waiver_needed
 from citepack.changes.file_diff import FileDiff
 from citepack.changes.preview import diff_to_apply, render_diff
-from citepack.changes.records import HANDOFFS, FileChange, Handoff, Proposal, Status, Waivable
+from citepack.changes.records import (
+    HANDOFFS,
+    FileChange,
+    Handoff,
+    HandoffStatus,
+    Proposal,
+    State,
+    Status,
+    Waivable,
+)
 from citepack.changes.stored_diff import added_markers
 from citepack.core.errors import Diagnostic
 from citepack.core.identity import new_id, now
@@ -36,6 +46,9 @@ class HandoffNotice(Struct, frozen=True):
     id: str
     to_role: str | None
     paths: list[str]
+    status: HandoffStatus = "pending"
+    answer: str = ""
+    """Why it was rejected."""
 
 
 class ProposalView(Struct, frozen=True):
@@ -57,6 +70,34 @@ class ProposalView(Struct, frozen=True):
     """Whether it has a block that a person may waive."""
     waivers: tuple[Waivable, ...] = ()
     """Which kinds of block those are."""
+    state: State = "open"
+    outdated: bool = False
+    """Whether its files or its evidence have changed, so that it needs a new preview."""
+
+    @property
+    def standing(self) -> str:
+        return standing(self.state, self.status, self.outdated, self.handoffs)
+
+    @property
+    def own_files_waiting(self) -> bool:
+        """Whether its role may write some file that isn't as proposed yet."""
+        made = {found.path for found in self.diagnostics if found.code == "already_made"}
+        return any(file.access == "write" and file.path not in made for file in self.files)
+
+    def file_diffs(self) -> list[tuple[ProposedFile, str]]:
+        return [*zip(self.files, re.split(r"(?m)^(?=diff --git )", self.diff)[1:], strict=True)]
+
+
+def standing(state: State, status: Status, outdated: bool, handoffs: list[HandoffNotice]) -> str:
+    """Say in a word or two where a proposal stands."""
+    if state != "open":
+        return state
+    if outdated:
+        return "outdated"
+    answers = {handoff.status for handoff in handoffs} if status == "handoff" else set()
+    if "rejected" in answers:
+        return "handoff rejected"
+    return "handoff accepted" if answers == {"accepted"} else status
 
 
 def view_of(
@@ -64,8 +105,6 @@ def view_of(
 ) -> ProposalView:
     boundary = with_certificates(boundary, checks.comparisons)
     waivers = tuple(dict.fromkeys(filter(None, map(waiver_needed, checks.diagnostics))))
-    waiting = HANDOFFS.all(project.records) if checks.status == "handoff" else []
-    wanted = [handoff.change for handoff in handoffs_of(proposal, boundary, checks)]
     return ProposalView(
         proposal.id,
         checks.status,
@@ -76,17 +115,35 @@ def view_of(
         [_file_view(pair, boundary) for pair in checks.comparisons],
         [check_citation(project, citation) for citation in proposal.evidence],
         checks.unapproved,
-        [
-            HandoffNotice(handoff.id, handoff.to_role, handoff.paths)
-            for handoff in reversed(waiting)
-            if handoff.status == "pending" and handoff.change in wanted
-        ],
+        handoff_notices(project, proposal)
+        or _unlinked_notices(project, proposal, boundary, checks),
         proposal.pack_id,
         proposal.task and redact(proposal.task),
         proposal.created_at,
         waivable=bool(waivers),
         waivers=waivers,
     )
+
+
+def handoff_notices(project: Project, proposal: Proposal) -> list[HandoffNotice]:
+    """Say what has become of each handoff that a proposal caused."""
+    found = (HANDOFFS.find(project.records, id) for id in proposal.handoffs)
+    return [_notice(handoff) for handoff in found if handoff]
+
+
+def _unlinked_notices(
+    project: Project, proposal: Proposal, boundary: Boundary, checks: ProposalChecks
+) -> list[HandoffNotice]:
+    """Find the handoffs by their change, for a proposal that was stored without their ids."""
+    wanted = [handoff.change for handoff in handoffs_of(proposal, boundary, checks)]
+    known = HANDOFFS.all(project.records) if wanted else []
+    newest = (next((one for one in known if one.change == change), None) for change in wanted)
+    return [_notice(handoff) for handoff in newest if handoff]
+
+
+def _notice(handoff: Handoff) -> HandoffNotice:
+    answer = redact(handoff.answer)
+    return HandoffNotice(handoff.id, handoff.to_role, handoff.paths, handoff.status, answer)
 
 
 def handoffs_of(proposal: Proposal, boundary: Boundary, checks: ProposalChecks) -> list[Handoff]:

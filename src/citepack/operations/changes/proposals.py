@@ -1,4 +1,4 @@
-"""Creates, reviews, lists and splits proposals. None of this writes to the project."""
+"""Creates, reviews, lists, splits and dismisses proposals. None of this writes to the project."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -17,11 +17,13 @@ from citepack.changes.records import (
     State,
     Status,
     proposal_states,
+    state_among,
+    state_of,
 )
-from citepack.changes.staleness import changed_paths
+from citepack.changes.staleness import already_made, changed_paths
 from citepack.changes.submission import read_submission
 from citepack.core import globs
-from citepack.core.errors import Diagnostic, InputError, NotFoundError
+from citepack.core.errors import AlreadyDoneError, Diagnostic, InputError, NotFoundError
 from citepack.core.identity import new_id, now
 from citepack.core.text import well_formed
 from citepack.operations.changes.citations import (
@@ -35,7 +37,14 @@ from citepack.operations.changes.proposal_checks import (
     contents_of,
     gate,
 )
-from citepack.operations.changes.proposal_view import ProposalView, handoffs_of, view_of
+from citepack.operations.changes.proposal_view import (
+    HandoffNotice,
+    ProposalView,
+    handoff_notices,
+    handoffs_of,
+    standing,
+    view_of,
+)
 from citepack.operations.knowledge.proposed_records import (
     changed_under,
     confirmations_for,
@@ -82,12 +91,13 @@ def submit(
     bases: Mapping[str, str | None] | None = None,
     edits: Sequence[Edit] | None = None,
     confirms: Sequence[PageConfirmation] = (),
+    source: Proposal | None = None,
 ) -> ProposalView:
     """Plan, check and store a proposal.
 
     `bases` are the hashes that the files had when the request was first made.
     `edits` take the place of the request's text. `confirms` are pages that the caller has bound
-    to their code already.
+    to their code already. `source` is the proposal that this is a new preview of.
     """
     if edits is None:
         submission = read_submission(well_formed(request.text), project.root)
@@ -125,6 +135,14 @@ def submit(
         from_handoff,
         confirms=[*confirms, *asked],
     )
+    if source:
+        proposal = structs.replace(
+            proposal,
+            source=source.id,
+            from_handoff=source.from_handoff,
+            handoffs=source.handoffs,
+            handed_off=source.handed_off,
+        )
     view = store(project, proposal, boundary, planned.versions)
     if private := sandbox_state(project.location):
         _write_to_outbox(private, proposal, request, citations)
@@ -139,19 +157,24 @@ class ReviewRequest(Struct, frozen=True):
 @operation(Effect.READS)
 def review(project: Project, request: ReviewRequest) -> ProposalView:
     """Show a proposal's diff and evidence, with its diagnostics as of now."""
-    proposal = _find(project, request.id)
+    proposal = find_proposal(project, request.id)
     boundary = boundary_of(project, proposal)
     checks = check_proposal(project, proposal, boundary)
     view = view_of(project, proposal, boundary, checks)
-    if proposal_states(project.records).get(proposal.id) == "applied":
+    view = structs.replace(view, state=state_of(project.records, proposal))
+    if view.state == "applied":
         return structs.replace(view, applied=True, status="ready", diagnostics=[])
-    changed = [
-        Diagnostic("changed", "error", "Changed since the preview. Propose it again.", path)
-        for path in changed_since_preview(project, proposal)
-    ]
-    if changed:
-        return structs.replace(view, status="blocked", diagnostics=changed + view.diagnostics)
-    return view
+    made = _own_half_made(project, proposal)
+    changed = [path for path in changed_since_preview(project, proposal) if path not in made]
+    found = [Diagnostic("changed", "error", "Changed since the preview.", p) for p in changed]
+    found += view.diagnostics
+    found += [Diagnostic("already_made", "warning", "It is as proposed already.", p) for p in made]
+    return structs.replace(
+        view,
+        status="blocked" if changed else view.status,
+        diagnostics=found,
+        outdated=any(one.code in ("changed", "stale_evidence") for one in found),
+    )
 
 
 class SelectRequest(Struct, frozen=True):
@@ -167,7 +190,7 @@ class SelectRequest(Struct, frozen=True):
 def select_files(project: Project, request: SelectRequest) -> ProposalView:
     """Make a new proposal from some of another's files, and run the diagnostics on that."""
     project.refuse_in_sandbox("divide a proposal")
-    whole = _find(project, request.id)
+    whole = find_proposal(project, request.id)
     boundary = boundary_of(project, whole)
     faulty = [f.path for f in whole.faults if f.path and f.code != "stale_evidence"]
     known = list(dict.fromkeys([*(file.path for file in whole.files), *faulty]))
@@ -183,9 +206,7 @@ def select_files(project: Project, request: SelectRequest) -> ProposalView:
     if len(dropped) == len(known):
         raise InputError("nothing_taken", f"That leaves no file of {whole.id}.")
     part = structs.replace(
-        whole,
-        id=new_id("proposal"),
-        created_at=now(),
+        derived_from(whole),
         files=[file for file in whole.files if file.path not in dropped],
         faults=[f for f in whole.faults if f.path not in dropped],
     )
@@ -197,6 +218,8 @@ def select_files(project: Project, request: SelectRequest) -> ProposalView:
 
 class ListProposals(Struct, frozen=True):
     limit: int = 50
+    state: State | None = None
+    """None lists all but the dismissed."""
 
 
 class ProposalRow(Struct, frozen=True):
@@ -208,6 +231,13 @@ class ProposalRow(Struct, frozen=True):
     state: State
     status: Status
     """The status when the proposal was stored."""
+    outdated: bool = False
+    """Whether its files or its evidence have changed since."""
+    handoffs: list[HandoffNotice] = []
+
+    @property
+    def standing(self) -> str:
+        return standing(self.state, self.status, self.outdated, self.handoffs)
 
 
 class ProposalList(Struct, frozen=True):
@@ -220,20 +250,29 @@ class ProposalList(Struct, frozen=True):
 def list_proposals(project: Project, request: ListProposals) -> ProposalList:
     """List the proposals, newest first."""
     states = proposal_states(project.records)
+    every = ((one, state_among(states, one)) for one in PROPOSALS.all(project.records))
+    wanted = [request.state] if request.state else ["open", "applied", "undone"]
+    listed = [(proposal, state) for proposal, state in every if state in wanted]
+    rows = [_row(project, proposal, state) for proposal, state in listed[: request.limit]]
+    return ProposalList(rows, len(listed[request.limit :]))
 
-    def row(proposal: Proposal) -> ProposalRow:
-        return ProposalRow(
-            proposal.id,
-            proposal.created_at,
-            proposal.role,
-            redact(proposal.summary),
-            [file.path for file in proposal.files],
-            states.get(proposal.id, "open"),
-            proposal.status,
-        )
 
-    every = PROPOSALS.all(project.records)
-    return ProposalList([*map(row, every[: request.limit])], len(every[request.limit :]))
+class DismissRequest(Struct, frozen=True):
+    id: str
+    restore: bool = False
+    """Bring a dismissed one back instead."""
+
+
+@operation(Effect.PROPOSES)
+def dismiss(project: Project, request: DismissRequest) -> ProposalRow:
+    """Take a proposal off the list. Nothing is deleted, and its handoffs stay with their owners."""
+    project.refuse_in_sandbox("dismiss a proposal")
+    proposal = structs.replace(find_proposal(project, request.id), dismissed=not request.restore)
+    if (state := state_of(project.records, proposal)) == "applied":
+        raise AlreadyDoneError("already_applied", f"{proposal.id} has been applied already.")
+    with project.records.write() as connection:
+        PROPOSALS.save(connection, proposal)
+    return _row(project, proposal, state)
 
 
 def stored_contents(project: Project, proposal: Proposal) -> dict[str, bytes | None]:
@@ -241,12 +280,27 @@ def stored_contents(project: Project, proposal: Proposal) -> dict[str, bytes | N
 
 
 def changed_since_preview(project: Project, proposal: Proposal) -> list[str]:
-    """List the changed files of a proposal, or else of the pages that it would confirm."""
+    """List the changed files of a proposal, or else of the pages that it would confirm.
+
+    What was handed off is its owner's to change.
+    """
     changed = changed_paths(project.root, proposal.files)
+    if proposal.handed_off:
+        decide = boundary_of(project, proposal).by_role
+        changed = [
+            p for p in changed if p not in proposal.handed_off or decide(p).access == "write"
+        ]
     if proposal.confirms and not changed:
         by_page = changed_under(project, stored_contents(project, proposal), proposal.confirms)
         changed = sorted({path for paths in by_page.values() for path in paths})
     return changed
+
+
+def derived_from(source: Proposal) -> Proposal:
+    """Copy a proposal as a new one, to be changed and stored."""
+    return structs.replace(
+        source, id=new_id("proposal"), created_at=now(), source=source.id, dismissed=False
+    )
 
 
 def boundary_of(project: Project, proposal: Proposal) -> Boundary:
@@ -271,22 +325,54 @@ def store(
     with project.records.write() as connection:
         for data in versions.values():
             blobs.put(data)
-        PROPOSALS.save(connection, proposal)
         known = HANDOFFS.read(connection) if handoffs else []
-        pending = [h.change for h in known if h.status == "pending"]
+        pending = [one for one in known if one.status == "pending"]
+        handoffs = [next((p for p in pending if p.change == h.change), h) for h in handoffs]
         for handoff in handoffs:
-            if handoff.change not in pending:
-                HANDOFFS.save(connection, handoff)
+            HANDOFFS.save(connection, handoff, replace=False)
+        if handoffs:
+            theirs = {path: proposal.outcome[path] for h in handoffs for path in h.paths}
+            proposal = structs.replace(
+                proposal, handoffs=[handoff.id for handoff in handoffs], handed_off=theirs
+            )
+        PROPOSALS.save(connection, proposal)
     return view_of(project, proposal, boundary, checks)
 
 
-def _find(project: Project, id: str | None) -> Proposal:
+def find_proposal(project: Project, id: str | None) -> Proposal:
     if id is not None:
         return PROPOSALS.get(project.records, id)
     if newest := PROPOSALS.newest(project.records):
         return newest
     raise NotFoundError(
         "no_such_proposal", "There are no proposals.", hint="See `citepack propose`."
+    )
+
+
+def _own_half_made(project: Project, proposal: Proposal) -> list[str]:
+    """The files of a handed-off proposal that its own role has applied as a part."""
+    own = [file for file in proposal.files if file.path not in proposal.handed_off]
+    return already_made(project.root, own) if proposal.status == "handoff" else []
+
+
+def _row(project: Project, proposal: Proposal, state: State) -> ProposalRow:
+    def is_outdated() -> bool:
+        settled = {*proposal.handed_off, *_own_half_made(project, proposal)}
+        return bool(
+            set(changed_paths(project.root, proposal.files)) - settled
+            or stale_citations(project, proposal.evidence, proposal.outcome)
+        )
+
+    return ProposalRow(
+        proposal.id,
+        proposal.created_at,
+        proposal.role,
+        redact(proposal.summary),
+        [file.path for file in proposal.files],
+        state,
+        proposal.status,
+        state == "open" and is_outdated(),
+        handoff_notices(project, proposal),
     )
 
 

@@ -6,6 +6,7 @@ The token stands for the person who started the server, so a call to apply is th
 from citepack.operations import roles
 from citepack.operations.changes import apply, approvals, handoffs, proposals
 from citepack.operations.changes.guard import guard
+from citepack.operations.changes.preview_again import preview_again
 from citepack.operations.changes.role_tests import run_tests
 from citepack.operations.setup.gc import collect_garbage
 from citepack.operations.setup.init import suggest_settings, write_settings
@@ -18,6 +19,8 @@ def routes() -> list[Route]:
         get("/api/proposal/list", proposals.list_proposals),
         get("/api/proposal/show", proposals.review),
         post("/api/proposal/select", proposals.select_files),
+        post("/api/proposal/again", preview_again),
+        post("/api/proposal/dismiss", proposals.dismiss),
         post("/api/studio-ai/apply", apply.apply, confirmed="studio"),
         get("/api/apply/preview", apply.preview_apply, confirmed=None),
         post("/api/undo", apply.undo, confirmed="studio"),

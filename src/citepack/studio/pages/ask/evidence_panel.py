@@ -8,6 +8,7 @@ from citepack.assistant.records import PromptSizes
 from citepack.context.evidence import Evidence
 from citepack.context.model import Pack, RankedFile
 from citepack.context.render import render
+from citepack.core.markdown import fenced
 from citepack.core.text import pluralize
 from citepack.knowledge.views import DraftView, FactView
 from citepack.studio.code import excerpt, prose, source_link
@@ -60,7 +61,10 @@ def show_evidence(visit: Visit, pack: Pack, sizes: PromptSizes | None) -> None:
 
 
 def _copy(pack: Pack) -> None:
-    ui.clipboard.write(render(pack))
+    markdown = render(pack)
+    if pack.task.strip() not in markdown:  # a pack quotes only the opening of its request
+        markdown += f"\n## The whole request\n\n{fenced(pack.task.strip())}\n"
+    ui.clipboard.write(markdown)
     toast("Copied as Markdown, for any model or colleague.")
 
 

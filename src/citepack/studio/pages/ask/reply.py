@@ -25,13 +25,19 @@ from citepack.studio.components import (
 from citepack.studio.page import Visit
 from citepack.studio.pages.ask.conversation import Conversation, Exchange
 from citepack.studio.proposals import proposal_card
+from citepack.studio.remedies import no_model_notice
 
 _DOING = {"context_start": "Gathering evidence", "model_waiting": "Waiting for the model"}
 _CALL_TONES: dict[str, Tone] = {"running": "accent", "result": "good", "error": "bad"}
 
 
 async def show_reply(
-    visit: Visit, conversation: Conversation, exchange: Exchange, choose: Callable[[], None]
+    visit: Visit,
+    conversation: Conversation,
+    exchange: Exchange,
+    *,
+    choose: Callable[[], None],
+    ask_again: Callable[[], object],
 ) -> None:
     if exchange.result:
         await _result(visit, exchange.result)
@@ -48,6 +54,8 @@ async def show_reply(
     tool_log([*exchange.calls.values()])
     if not exchange.is_running:
         with box("cluster"):
+            if exchange.result is None or exchange.result.status == "no_provider":
+                button("Ask again", ask_again, kind="quiet")
             if exchange.pack:
                 button("Show its evidence", choose, kind="quiet")
             if exchange.task_id and exchange.asked_model:
@@ -58,7 +66,7 @@ async def show_reply(
 
 async def _result(visit: Visit, result: AskResult) -> None:
     if result.status == "no_provider":
-        notice(result.answer)
+        no_model_notice("No model is set up, so here is the evidence alone.")
     elif result.status == "needs_clarification":
         with notice(result.answer or "It isn't clear yet what this is about.", "warn"):
             for question in result.questions:

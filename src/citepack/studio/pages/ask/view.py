@@ -6,11 +6,13 @@ from nicegui import background_tasks, ui
 
 from citepack.operations.assistant.providers import ShowProvider, provider_status
 from citepack.studio.components import box, button, empty_state, panel, text
-from citepack.studio.dialogs import filling
+from citepack.studio.dialogs import filling, offer_undo
+from citepack.studio.model_dialog import set_up_model
 from citepack.studio.page import Visit
 from citepack.studio.pages.ask.conversation import Conversation, Exchange
 from citepack.studio.pages.ask.evidence_panel import show_evidence
 from citepack.studio.pages.ask.reply import show_reply
+from citepack.studio.remedies import reword_model_errors
 
 _REFRESH_SECONDS = 0.15
 # Enter also ends the composition of a Korean or Japanese word, and that must not send.
@@ -22,29 +24,29 @@ SEND_ON_ENTER = """(e) => {
 
 
 async def build(visit: Visit) -> None:
-    provider = await visit.run(provider_status, ShowProvider())
-    model = f"{provider.model} · {provider.provider}" if provider.ready else provider.problem
-    view = _Ask(visit, model or "")
+    view = _Ask(visit)
+    await view.name_model()
     await view.refresh()
     ui.timer(_REFRESH_SECONDS, view.refresh, immediate=False)
 
 
 class _Ask:
-    def __init__(self, visit: Visit, model: str) -> None:
+    def __init__(self, visit: Visit) -> None:
         self._visit = visit
         self._conversation = visit.keep(Conversation)
         self._drawn: dict[Exchange, tuple[ui.element, int]] = {}
         self._chosen: Exchange | None = None
         self._evidence_of: object = self
+        reword_model_errors(self._set_up_model)
         with box("ask"):
             with box("talk"):
                 self._log = box("stack", role="log", aria_label="Conversation")
-                self._composer(model)
+                self._composer()
             self._evidence = box(
                 "stack evidence-panel", tag="aside", aria_label="Evidence", tabindex="0"
             )
 
-    def _composer(self, model: str) -> None:
+    def _composer(self) -> None:
         with box("composer"):
             hint = "Name a feature, an error or a file, and what should change"
             self._entry = self._visit.unsaved("ask").keep(ui.textarea(placeholder=hint), "request")
@@ -56,20 +58,43 @@ class _Ask:
                 "keydown", lambda typed: self._send(typed.args), js_handler=SEND_ON_ENTER
             )
             with box("cluster"):
-                text(model, "muted small grows")
-                self._clear = button("New conversation", self._conversation.clear, kind="quiet")
+                with box("grows"):
+                    self._model = button("", self._set_up_model, kind="quiet", icon_name="tune")
+                    self._model.classes("model-choice")
+                self._clear = button("New conversation", self._start_anew, kind="quiet")
                 self._stop = button("Stop", self._cancel)
                 self._ask = button("Ask", lambda: self._send(self._entry.value), kind="primary")
 
+    async def name_model(self) -> None:
+        status = await self._visit.run(provider_status, ShowProvider())
+        name = f"{status.model} · {status.provider}" if status.ready else "Set up a model"
+        self._model.set_label(name)
+
+    async def _set_up_model(self) -> None:
+        await set_up_model(self._visit)
+        await self.name_model()
+
     def _send(self, words: str | None) -> None:
-        task = (words or "").strip()
+        if self._start((words or "").strip()):
+            self._entry.value = ""
+            self._entry.update()
+
+    def _start(self, task: str) -> bool:
         if not task or self._conversation.is_running:
-            return
-        exchange = Exchange(task)
+            return False
+        exchange, self._chosen = Exchange(task), None
         self._conversation.exchanges.append(exchange)
-        self._entry.value, self._chosen = "", None
-        self._entry.update()
         background_tasks.create(self._conversation.run(self._visit, exchange))
+        return True
+
+    def _start_anew(self) -> None:
+        def bring_back() -> None:
+            self._conversation.exchanges[:0] = earlier
+
+        earlier = self._conversation.exchanges
+        self._conversation.clear()
+        self._entry.run_method("focus")
+        offer_undo("The conversation was cleared.", bring_back)
 
     def _choose(self, exchange: Exchange) -> None:
         self._chosen = exchange
@@ -86,17 +111,23 @@ class _Ask:
         self._clear.set_visibility(bool(exchanges) and not is_running)
         for gone in [one for one in self._drawn if one not in exchanges]:
             self._drawn.pop(gone)[0].delete()
-        for exchange in exchanges:
+        for position, exchange in enumerate(exchanges):
             if exchange not in self._drawn:
                 with self._log:
                     self._drawn[exchange] = (box("stack exchange"), -1)
+                self._drawn[exchange][0].move(target_index=position)
             place, version = self._drawn[exchange]
             if version != exchange.version:
                 self._drawn[exchange] = (place, exchange.version)
                 async with filling(place):
                     text(exchange.task, "said")
-                    choose = partial(self._choose, exchange)
-                    await show_reply(self._visit, self._conversation, exchange, choose)
+                    await show_reply(
+                        self._visit,
+                        self._conversation,
+                        exchange,
+                        choose=partial(self._choose, exchange),
+                        ask_again=partial(self._start, exchange.task),
+                    )
                 if exchange is exchanges[-1]:
                     ui.run_javascript("citepack.reveal('.exchange:last-child')")
         await self._refresh_evidence(exchanges)

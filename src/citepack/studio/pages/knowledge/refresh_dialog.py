@@ -12,6 +12,7 @@ from citepack.studio.code import prose
 from citepack.studio.components import address, box, button, dialog, text
 from citepack.studio.dialogs import filling
 from citepack.studio.page import Visit
+from citepack.studio.remedies import no_model_notice
 
 
 async def refresh_page(visit: Visit, page: ConceptSummary) -> None:
@@ -31,7 +32,9 @@ async def refresh_page(visit: Visit, page: ConceptSummary) -> None:
             if cancel.is_set():
                 return
             raise
-        if not cancel.is_set():
+        if result.status == "no_provider":
+            no_model_notice("No model is set up. Without one, edit the page and confirm it.")
+        elif not cancel.is_set():
             prose(result.answer)
             for one in result.pages:
                 text(one.note, "muted")

@@ -4,12 +4,9 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import Any
 
-from nicegui import ui
-
 from citepack.core.errors import ConflictError
 from citepack.core.text import pluralize
 from citepack.knowledge.views import CitedSpan, DraftView, FactView
-from citepack.operations.changes.new_concept import NewConcept, new_concept
 from citepack.operations.knowledge import concepts, drafts, facts
 from citepack.operations.knowledge.concepts import ConceptSummary, CoverageReport
 from citepack.operations.knowledge.page_changes import Cause, page_changes
@@ -18,7 +15,6 @@ from citepack.studio.add_fact_dialog import remember
 from citepack.studio.code import diff_view, excerpt, fragment_view, prose, source_link
 from citepack.studio.components import (
     Tone,
-    address,
     badge,
     box,
     button,
@@ -37,6 +33,7 @@ from citepack.studio.components import (
 )
 from citepack.studio.dialogs import confirm, filling, prompt
 from citepack.studio.page import Visit
+from citepack.studio.pages.knowledge.new_page_dialog import new_page
 from citepack.studio.pages.knowledge.refresh_dialog import refresh_page
 
 _MAX_EXPLAINED = 8
@@ -72,7 +69,7 @@ class _Knowledge:
                 note = "The code has changed. Each is shown beside the change that affects it."
                 with panel("Needs a look", note, flush=True):
                     await _first_of(stale, "page", self._stale_page)
-                    await _first_of(doubtful, "fact", self._stale_fact)
+                    await _first_of(doubtful, "fact", partial(self._stale_fact, known.facts))
             if waiting:
                 note = "Written by a model or an agent. None is a fact until you accept it."
                 with panel("Drafts", note, flush=True):
@@ -126,7 +123,7 @@ class _Knowledge:
             with box("stack tight"):
                 listing(found.causes, _cause, 6)
 
-    async def _stale_fact(self, fact: FactView) -> None:
+    async def _stale_fact(self, known: Sequence[FactView], fact: FactView) -> None:
         with box("item beside"):
             with box("stack tight"):
                 with box("cluster"):
@@ -141,8 +138,9 @@ class _Knowledge:
                         button("Still true", again)
                     button("Retire", partial(self._retire, fact))
             with box("stack tight"):
-                if fact.conflicts_with:
-                    text(f"It disagrees with {', '.join(fact.conflicts_with)}.", "muted")
+                for other in known:
+                    if other.id in fact.conflicts_with:
+                        text(f"It disagrees with “{other.text}”", "muted")
                 for source in fact.sources:
                     self._source(source)
 
@@ -150,7 +148,8 @@ class _Knowledge:
         def retire(reason: str) -> Awaitable[None]:
             return self._do(facts.retire_fact, facts.RetireFact(fact.id, reason), "Retired.")
 
-        await prompt("Retire the fact", "Why?", "Retire", use=retire)
+        kept = self._visit.unsaved(fact.id)
+        await prompt("Retire the fact", "Why?", "Retire", use=retire, unsaved=kept)
 
     def _source(self, source: CitedSpan) -> None:
         with box("excerpt"):
@@ -172,6 +171,7 @@ class _Knowledge:
 
         detail = await self._visit.run(drafts.show_draft, drafts.ShowDraft(draft.id))
         draft = detail.draft  # as of the excerpts below
+        kept = self._visit.unsaved(draft.id)
         with box("item beside"):
             with box("stack tight"):
                 with box("cluster muted small"):
@@ -183,8 +183,9 @@ class _Knowledge:
                     if draft.freshness in ("fresh", "stale"):
                         button("Accept", accept, kind="primary")
                         edit = ("Edit the draft", "The fact", "Accept", draft.text)
-                        button("Edit", lambda: prompt(*edit, use=accept))
-                    button("Reject", lambda: prompt("Reject it", "Why?", "Reject", use=reject))
+                        button("Edit", lambda: prompt(*edit, use=accept, unsaved=kept))
+                    why = ("Reject it", "Why?", "Reject")
+                    button("Reject", lambda: prompt(*why, use=reject, unsaved=kept))
             with box("stack tight"):
                 for source in draft.sources:
                     if source.freshness != "fresh":
@@ -204,7 +205,7 @@ class _Knowledge:
 
         with panel("Pages", pluralize(len(pages), "page"), flush=True) as actions:
             with actions:
-                button("New page", self._new_page, kind="quiet")
+                button("New page", partial(new_page, self._visit), kind="quiet")
             listing(pages, row)
             if not pages:
                 empty_state(
@@ -231,14 +232,6 @@ class _Knowledge:
             if not known:
                 advice = "A fact ties a sentence to the lines that show it."
                 empty_state("push_pin", "No facts yet", advice)
-
-    async def _new_page(self) -> None:
-        async def propose(typed: str) -> None:
-            paths = tuple(filter(None, map(str.strip, typed.split("\n"))))
-            made = await self._visit.run(new_concept, NewConcept(paths))
-            ui.navigate.to(address("/review", id=made.id))
-
-        await prompt("Draft a page", "Its files or folders, one a line", "Preview", use=propose)
 
     async def _new_fact(self) -> None:
         if await remember(self._visit):

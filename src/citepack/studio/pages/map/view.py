@@ -136,7 +136,9 @@ class _Map:
                 for depth in range(len(parts) + 1):
                     within("/".join(parts[:depth]))
             if found.impact:
-                subject = self._request.proposal or ", ".join(self._request.paths)
+                subject = (
+                    "the proposal" if self._request.proposal else ", ".join(self._request.paths)
+                )
                 badge(f"impact of {subject or f'changes since {self._request.diff}'}", "accent")
             else:
                 flipped = structs.replace(self._request, with_tests=not self._request.with_tests)

@@ -7,9 +7,10 @@ from citepack.core.errors import CitepackError
 from citepack.core.text import pluralize
 from citepack.operations.changes.citations import CheckedCitation
 from citepack.studio.code import excerpt
-from citepack.studio.components import folded, freshness_badge, text
+from citepack.studio.components import Tone, folded, freshness_badge, text
 from citepack.studio.page import Visit
 
+HANDOFF_TONES: dict[str, Tone] = {"pending": "warn", "accepted": "good", "rejected": "bad"}
 _TITLE_CHARS = 160
 
 

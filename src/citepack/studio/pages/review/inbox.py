@@ -1,41 +1,43 @@
-"""The Review page's lists of proposals and handoffs, and the view of one handoff."""
+"""The Review page's lists of proposals and handoffs."""
 
 from contextlib import suppress
 from functools import partial
 
+from msgspec import structs
 from nicegui import ui
 
-from citepack.changes.records import Handoff
+from citepack.changes.records import Handoff, State
 from citepack.core.errors import CitepackError
 from citepack.core.text import pluralize
 from citepack.operations.changes import handoffs, proposals
-from citepack.server.errors import as_json
-from citepack.studio.code import diff_view
 from citepack.studio.components import (
-    Tone,
     address,
     badge,
     box,
     button,
     empty_state,
     error_notice,
-    link,
     moment,
-    notice,
     panel,
     text,
-    toast,
 )
 from citepack.studio.dialogs import filling, prompt
 from citepack.studio.page import Visit
-from citepack.studio.pages.review.components import Reopen, asked_for, citations
+from citepack.studio.pages.review.components import HANDOFF_TONES
 from citepack.studio.pages.review.guard_panel import show_guard
+from citepack.studio.pages.review.handoff import show_handoff
 from citepack.studio.pages.review.proposal import show_proposal
+from citepack.studio.proposals import standing_badge
 
-_Entries = tuple[list[proposals.ProposalRow], list[Handoff]]
+_Entries = tuple[proposals.ProposalList, list[Handoff]]
 _WATCH_SECONDS = 3
 _PAGE_OF_ROWS = 30
-_STATES: dict[str, Tone] = {"open": "accent", "applied": "good", "undone": "neutral"}
+_FILTERS: dict[State | None, str] = {
+    None: "All",
+    "open": "Waiting",
+    "applied": "Applied",
+    "dismissed": "Dismissed",
+}
 
 
 async def build(visit: Visit) -> None:
@@ -47,23 +49,34 @@ async def build(visit: Visit) -> None:
 class _Inbox:
     def __init__(self, visit: Visit) -> None:
         self._visit = visit
-        self._limit = _PAGE_OF_ROWS
+        self._asked = proposals.ListProposals(_PAGE_OF_ROWS)
         self._opened: str | None = None
-        self._listed: _Entries = ([], [])
+        self._listed: _Entries = (proposals.ProposalList([]), [])
         with box("inbox"):
-            self._lists = box("stack inbox-lists")
+            with box("stack inbox-lists"):
+                with panel("Proposals", flush=True) as actions:
+                    self._proposals = box("strip")
+                with actions:
+                    self._filters = {state: self._filter(state) for state in _FILTERS}
+                    button("Guard", partial(show_guard, visit), kind="quiet")
+                    button("Paste", self._paste, kind="quiet")
+                with panel("Handoffs", flush=True) as actions:
+                    self._handoffs = box("strip")
+                with actions:
+                    button("Import", self._import, kind="quiet")
             self._detail = box("stack inbox-detail")
 
     async def _entries(self) -> _Entries:
-        asked = proposals.ListProposals(self._limit + 1)
-        rows = (await self._visit.run(proposals.list_proposals, asked)).proposals
-        inbox = (await self._visit.run(handoffs.list_handoffs, handoffs.ListHandoffs())).handoffs
-        return rows, inbox
+        found = await self._visit.run(proposals.list_proposals, self._asked)
+        every = await self._visit.run(handoffs.list_handoffs, handoffs.ListHandoffs(True))
+        waiting = [one for one in every.handoffs if one.status == "pending"]
+        answered = [one for one in every.handoffs if one.status != "pending"]
+        return found, waiting + answered[:_PAGE_OF_ROWS]
 
     async def open(self, id: str | None, failure: CitepackError | None = None) -> None:
         """Draw everything as it is now. With no id, the first thing that waits is opened."""
-        rows, inbox = await self._entries()
-        id = id or next(iter([one.id for one in rows] + [one.id for one in inbox]), None)
+        found, inbox = await self._entries()
+        id = id or next(iter([one.id for one in found.proposals] + [one.id for one in inbox]), None)
         self._opened = id
         async with filling(self._detail):
             if failure:
@@ -76,7 +89,7 @@ class _Inbox:
                 ui.navigate.history.replace(address("/review", id=id))
                 show = show_handoff if id.startswith("handoff_") else show_proposal
                 await show(self._visit, id, self.open)
-        await self._draw_lists((rows, inbox))
+        await self._draw_lists((found, inbox))
         ui.run_javascript("citepack.returnToEntry()")
 
     async def watch(self) -> None:
@@ -86,44 +99,56 @@ class _Inbox:
                 await (self._draw_lists(entries) if self._opened else self.open(None))
 
     async def _draw_lists(self, entries: _Entries) -> None:
-        self._listed, (rows, inbox), id = entries, entries, self._opened
-        async with filling(self._lists):
-            with panel("Proposals", flush=True) as actions:
-                with actions:
-                    button("Guard", partial(show_guard, self._visit), kind="quiet")
-                    button("Paste", self._paste, kind="quiet")
-                for row in rows[: self._limit]:
-                    with self._entry(row.id, row.summary or ", ".join(row.paths) or row.id, id):
-                        badge(row.state, _STATES[row.state])
-                        text(pluralize(len(row.paths), "file"), tag="span")
-                        moment(row.created_at)
-                if not rows:
-                    text("None yet.", "item muted small")
-                if rows[self._limit :]:
-                    with box("item"):
-                        button("Show older", self._show_older, kind="quiet")
-            with panel("Handoff inbox", flush=True) as actions:
-                with actions:
-                    button("Import", self._import, kind="quiet")
-                for handoff in inbox:
-                    with self._entry(handoff.id, handoff.reason or handoff.paths[0], id):
-                        sender, receiver = handoff.from_role, handoff.to_role
-                        badge(f"{sender or 'no role'} → {receiver or 'any owner'}", "warn")
-                        moment(handoff.created_at)
-                if not inbox:
-                    text("No handoff is waiting.", "item muted small")
+        self._listed, (found, inbox) = entries, entries
+        for state, control in self._filters.items():
+            control.props["aria-pressed"] = str(state == self._asked.state).lower()
+        async with filling(self._proposals):
+            ids = [row.id for row in found.proposals]
+            for row in found.proposals:
+                with self._entry(row.id, row.summary or ", ".join(row.paths) or "No edits", ids):
+                    standing_badge(row.standing)
+                    about = filter(None, [row.role, pluralize(len(row.paths), "file")])
+                    text(" · ".join(about), tag="span")
+                    moment(row.created_at)
+            if not ids:
+                text("None." if self._asked.state else "None yet.", "item muted small")
+            if found.older:
+                more = structs.replace(self._asked, limit=2 * self._asked.limit)
+                with box("item"):
+                    label = f"Show older ({found.older:,} left)"
+                    button(label, partial(self._list, more), kind="quiet")
+        async with filling(self._handoffs):
+            ids = [handoff.id for handoff in inbox]
+            for handoff in inbox:
+                with self._entry(handoff.id, handoff.reason or handoff.paths[0], ids):
+                    badge(handoff.status, HANDOFF_TONES[handoff.status])
+                    sender, receiver = handoff.from_role, handoff.to_role
+                    text(f"{sender or 'no role'} → {receiver or 'any owner'}", tag="span")
+                    moment(handoff.created_at)
+            if not inbox:
+                text("No handoff is waiting.", "item muted small")
 
-    async def _show_older(self) -> None:
-        self._limit += _PAGE_OF_ROWS
-        await self.open(self._opened)
+    def _filter(self, state: State | None) -> ui.element:
+        asked = proposals.ListProposals(_PAGE_OF_ROWS, state)
+        return button(_FILTERS[state], partial(self._list, asked), kind="quiet").classes("filter")
 
-    def _entry(self, id: str, title: str, opened: str | None) -> ui.element:
+    async def _list(self, asked: proposals.ListProposals) -> None:
+        known = len(self._listed[0].proposals) if asked.state == self._asked.state else 0
+        self._asked = asked
+        await self._draw_lists(await self._entries())
+        if known:
+            ui.run_javascript(f"citepack.focusEntry({known})")
+
+    def _entry(self, id: str, title: str, listed: list[str]) -> ui.element:
         async def choose() -> None:
             await self.open(id)
             ui.run_javascript("citepack.reveal('.inbox-detail')")
 
         entry = button(title, choose, kind="quiet").classes("item entry")
-        entry.props["aria-current"] = str(id == opened).lower()
+        entry.props["aria-current"] = str(id == self._opened).lower()
+        # A list is one stop for Tab, however long it is. The arrow keys move within it.
+        stop = self._opened if self._opened in listed else listed[0]
+        entry.props["tabindex"] = "0" if id == stop else "-1"
         with entry:
             return box("cluster muted small", tag="span")
 
@@ -144,44 +169,3 @@ class _Inbox:
         label = "The text of an exported handoff"
         kept = self._visit.unsaved("review")
         await prompt("Import a handoff", label, "Import", is_code=True, use=take_in, unsaved=kept)
-
-
-async def show_handoff(visit: Visit, id: str, reopen: Reopen) -> None:
-    asked = handoffs.HandoffRequest(id)
-    view = await visit.run(handoffs.show_handoff, asked)
-
-    async def accept() -> None:
-        await reopen((await visit.run(handoffs.accept_handoff, asked)).id)
-
-    async def reject(reason: str) -> None:
-        await visit.run(handoffs.reject_handoff, handoffs.RejectHandoff(id, reason))
-        toast("Rejected.", "neutral")
-        await reopen(id)
-
-    async def export() -> None:
-        file = await visit.run(handoffs.export_handoff, asked)
-        ui.download.content(as_json(file) + b"\n", f"{view.id}.json", "application/json")
-
-    with panel():
-        with box("spread top"):
-            with box("stack tight inbox-title"):
-                text(view.reason or "A handoff with no reason", "lines", tag="h2")
-                with box("cluster muted small"):
-                    badge(view.status, "warn" if view.status == "pending" else "neutral")
-                    receiver = view.to_role or "any role that may write its files"
-                    text(f"from {view.from_role or 'no role'} to {receiver}", tag="span")
-                    moment(view.created_at)
-            if view.status == "pending":
-                with box("cluster"):
-                    button("Export", export, kind="quiet")
-                    button("Reject", lambda: prompt("Reject it", "Why?", "Reject", use=reject))
-                    button("Accept", accept, kind="primary")
-        asked_for(view.task)
-        if view.status == "pending":
-            notice(f"Accepting makes this a proposal of {receiver}. It writes nothing yet.")
-        if view.answer:
-            text(f"Answer: {view.answer}", "lines")
-        if view.proposal:
-            link("Open the proposal that it became", "/review", id=view.proposal)
-    diff_view(view.diff)
-    citations(visit, view.checked_evidence)

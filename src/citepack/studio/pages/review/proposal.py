@@ -1,20 +1,25 @@
 """One proposal: its diagnostics, its diff, and what can be done with it."""
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from msgspec import structs
 from nicegui import ui
 
 from citepack.changes.records import Waivable
-from citepack.core.errors import CitepackError
+from citepack.core.errors import CitepackError, ConflictError, InputError, RefusedError
 from citepack.core.text import pluralize
 from citepack.operations.changes import apply, approvals, proposals
-from citepack.operations.changes.proposal_view import ProposalView
+from citepack.operations.changes.preview_again import PreviewAgain, preview_again
+from citepack.operations.changes.proposal_view import HandoffNotice, ProposalView
 from citepack.operations.knowledge.proposed_records import CONFIRMS_PAGE
+from citepack.operations.operation import Operation
 from citepack.studio.add_fact_dialog import remember
 from citepack.studio.code import diff_view
 from citepack.studio.components import (
+    ButtonKind,
     badge,
     box,
     button,
@@ -30,9 +35,10 @@ from citepack.studio.components import (
 from citepack.studio.dialogs import confirm
 from citepack.studio.diffs import parse_diff
 from citepack.studio.page import Visit
-from citepack.studio.pages.review.components import Reopen, asked_for, citations
+from citepack.studio.pages.review.components import HANDOFF_TONES, Reopen, asked_for, citations
 from citepack.studio.pages.review.guard_panel import guard_verdict
 from citepack.studio.proposals import file_list, status_badge
+from citepack.studio.remedies import act_as_button, role_summary
 
 _QUESTIONS: dict[Waivable | None, str] = {
     None: "Approve this change?",
@@ -54,45 +60,96 @@ async def show_proposal(visit: Visit, id: str, reopen: Reopen) -> None:
                     moment(view.created_at)
                     text(view.id, "mono", tag="span")
             with box("cluster"):
-                _Actions(visit, view, reopen).draw()
+                refusal = await _Actions(visit, view, reopen).draw()
         asked_for(view.task)
-        diagnostics(view.diagnostics)
+        # A handoff's notice says what these errors do, and what has come of it.
+        told = "propose_only" if view.handoffs else None
+        diagnostics([found for found in view.diagnostics if found.code != told])
         if view.applied:
             await guard_verdict(visit)
         if view.needs_approval and not view.applied:
             paths = ", ".join(view.needs_approval)
-            notice(f"{paths} may change only with a recorded approval.", "warn")
+            notice(f"{paths} may change only with a recorded approval.", "warn", refusal)
         for handoff in view.handoffs:
-            receiver = handoff.to_role or "a role that may write it"
-            with notice(f"{', '.join(handoff.paths)} went to {receiver}."):
-                link("Open the handoff", "/review", id=handoff.id)
+            _handoff_notice(handoff)
     diff_view(view.diff)
     citations(visit, view.evidence)
+
+
+def _handoff_notice(handoff: HandoffNotice) -> None:
+    receiver, paths = handoff.to_role or "a role that may write it", ", ".join(handoff.paths)
+    answer = "" if handoff.status == "pending" else f" The handoff was {handoff.status}."
+    with notice(f"{paths} went to {receiver}.{answer}", HANDOFF_TONES[handoff.status]):
+        if handoff.answer:
+            text(f"Why: {handoff.answer}", "lines")
+        link("Open the handoff", "/review", id=handoff.id)
 
 
 class _Actions:
     def __init__(self, visit: Visit, view: ProposalView, reopen: Reopen) -> None:
         self._visit, self._view, self._reopen = visit, view, reopen
 
-    def draw(self) -> None:
+    async def draw(self) -> str:
+        """Draw the buttons that this person can use. Return why they can't approve, if so."""
         view = self._view
         if view.applied or any(file.change != "create" for file in view.files):
             link("Impact", "/map", classes="button button-quiet", proposal=view.id)
         if view.applied:
-            written = next(filter(None, (file.first_change for file in parse_diff(view.diff))), "")
-            button("Remember a fact", partial(remember, self._visit, written), icon_name="push_pin")
-            button("Undo", lambda: self._attempt(self._undo()), icon_name="undo")
-            return
-        if "syntax" in view.waivers:
-            button("The parser is wrong", lambda: self._attempt(self._approve("syntax")))
-        if "secret" in view.waivers:
-            button("It isn't a real secret", lambda: self._attempt(self._approve("secret")))
+            await self._after_apply()
+            return ""
+        if view.state == "dismissed":
+            self._button("Restore", self._restore)
+            return ""
+        self._button("Dismiss", self._dismiss, "quiet")
+        if "syntax" in view.waivers and not view.outdated:
+            self._button("The parser is wrong", partial(self._approve, "syntax"))
+        if "secret" in view.waivers and not view.outdated:
+            self._button("It isn't a real secret", partial(self._approve, "secret"))
         if view.files[1:]:
-            button("Take some files", lambda: self._attempt(self._take_part()))
-        if view.status == "ready" and view.needs_approval:
-            button("Approve", lambda: self._attempt(self._approve()), kind="primary")
+            self._button("Take some files", self._take_part)
+        return await self._next_step()
+
+    async def _next_step(self) -> str:
+        view, acting = self._view, (await role_summary(self._visit)).name
+        is_own_half = view.status == "handoff" and view.own_files_waiting
+        if view.role and view.role != acting:
+            if view.outdated or view.status == "ready" or is_own_half:
+                act_as_button(self._visit, view.role)
+        elif view.outdated or view.role != acting:
+            self._button("Preview again", self._preview_again, "primary")
+        elif is_own_half:
+            self._button("Take my own files", self._take_own, "primary")
+        elif view.status == "ready" and view.needs_approval:
+            asked = approvals.ApproveRequest(view.id)
+            if refusal := await self._refusal(approvals.preview_approval, asked):
+                return refusal.message
+            self._button("Approve", self._approve, "primary")
         elif view.status == "ready":
-            button("Apply", lambda: self._attempt(self._apply()), kind="primary")
+            self._button("Apply", self._apply, "primary")
+        return ""
+
+    async def _after_apply(self) -> None:
+        view = self._view
+        written = next(filter(None, (file.first_change for file in parse_diff(view.diff))), "")
+        button("Remember a fact", partial(remember, self._visit, written), icon_name="push_pin")
+        if view.role and await self._refusal(apply.preview_undo, apply.UndoRequest(view.id)):
+            act_as_button(self._visit, view.role)
+        else:
+            button("Undo", lambda: self._attempt(self._undo()), icon_name="undo")
+
+    async def _refusal(self, preview: Operation[Any, Any], request: object) -> RefusedError | None:
+        """Why this role or person may not. Any other failure is shown when they try."""
+        with suppress(ConflictError, InputError):
+            try:
+                await self._visit.run(preview, request)
+            except RefusedError as refusal:
+                return refusal
+        return None
+
+    def _button(
+        self, label: str, action: Callable[[], Awaitable[str | None]], kind: ButtonKind = "plain"
+    ) -> None:
+        button(label, lambda: self._attempt(action()), kind=kind)
 
     async def _attempt(self, action: Awaitable[str | None]) -> None:
         """Run an action, then open the proposal that it returns; None means it was cancelled."""
@@ -164,3 +221,18 @@ class _Actions:
         left = tuple(path for path, tick in boxes.items() if not tick.value)
         asked = proposals.SelectRequest(self._view.id, leave=left)
         return (await self._visit.run(proposals.select_files, asked)).id
+
+    async def _take_own(self) -> str:
+        asked = proposals.SelectRequest(self._view.id, own_only=True)
+        return (await self._visit.run(proposals.select_files, asked)).id
+
+    async def _preview_again(self) -> str:
+        return (await self._visit.run(preview_again, PreviewAgain(self._view.id))).id
+
+    async def _dismiss(self) -> str:
+        await self._visit.run(proposals.dismiss, proposals.DismissRequest(self._view.id))
+        return self._view.id
+
+    async def _restore(self) -> str:
+        asked = proposals.DismissRequest(self._view.id, restore=True)
+        return (await self._visit.run(proposals.dismiss, asked)).id
