@@ -82,6 +82,10 @@ def move(path, to):
     return {"op": "move", "path": path, "to": to}
 
 
+def rename(path, symbol, to):
+    return {"op": "rename", "path": path, "symbol": symbol, "to": to}
+
+
 def set_env(key, value, path=".env"):
     return {"op": "set_env", "path": path, "key": key, "value": value}
 

@@ -29,8 +29,10 @@ programming knowledge is welcome, wiki or no wiki.
 - Put an example that has no path in `answer`. Never invent a file for it.
 - Change existing code only as you have seen it. If you would have to guess an interface, read \
 it, or else ask in `answer` and leave `edits` empty.
-- Prefer `replace`, whose `old` is copied exactly and occurs once in the file. `create` makes a \
-new file, and `write` replaces a whole one. Never abbreviate code, as with "rest unchanged".
+- Prefer `replace`, whose `old` is copied exactly and occurs once in the file, unless `all` is \
+true. `create` makes a new file, and `write` replaces a whole one. Never abbreviate code, as with \
+"rest unchanged".
+- `rename` gives the `symbol` that `path` defines the name `to`, and changes its uses in all files.
 - Paths start at the project's root. `summary` is one line, like a commit's subject. `evidence` \
 lists the `chk_` ids of the excerpts that the edits rest on.
 - `wiki.needs_update` says whether the edits make the wiki wrong or incomplete."""

@@ -33,8 +33,9 @@ _LOST_SHOWN = 20
 
 
 def check_contents(
-    diffs: Sequence[FileDiff], code: CodeReader, originals: Originals
+    diffs: Sequence[FileDiff], code: CodeReader, originals: Originals, renamed: Sequence[str] = ()
 ) -> list[Diagnostic]:
+    """Check the files' new contents. `renamed` are the names that `rename` edits did away with."""
     found = [*check_markers(diffs, originals)]
     known_secrets = {value for diff in diffs for value in diff.old_secrets}  # moving adds none
     for diff in diffs:
@@ -44,7 +45,7 @@ def check_contents(
         if not (diff.fits_a_diff or diff.binary):
             message = "Only its line ends change, which the diff doesn't show."
             found.append(Diagnostic("line_ends_change", "warning", message, diff.path))
-    return [*found, *_lost_symbols(diffs, code)]
+    return [*found, *_lost_symbols(diffs, code, {*renamed})]
 
 
 def _added_lines(diff: FileDiff) -> Iterator[tuple[int, str, list[str]]]:
@@ -106,7 +107,9 @@ def _new_secrets(diff: FileDiff, known: set[str]) -> Iterator[Diagnostic]:
             yield Diagnostic("new_secret", "warning", message, diff.path, line)
 
 
-def _lost_symbols(diffs: Sequence[FileDiff], code: CodeReader) -> Iterator[Diagnostic]:
+def _lost_symbols(
+    diffs: Sequence[FileDiff], code: CodeReader, renamed: set[str]
+) -> Iterator[Diagnostic]:
     """Warn of removed definitions, except those that moved to another file of the proposal."""
     small = (p for p in diffs if max(len(p.old_text), len(p.new_text)) <= limits.MAX_FILE_BYTES)
     edited = [diff for diff in small if diff.new_data is not None and diff.differences]
@@ -117,7 +120,7 @@ def _lost_symbols(diffs: Sequence[FileDiff], code: CodeReader) -> Iterator[Diagn
     gained = {name for diff in edited for name in new[diff].difference(old[diff])}
     for diff in edited:
         lost = [n for n in dict.fromkeys(old[diff]) if n not in new[diff] and n not in gained]
-        if lost:
+        if lost := [name for name in lost if renamed.isdisjoint(name.split("."))]:
             more = f" and {len(lost) - _LOST_SHOWN} more" if len(lost) > _LOST_SHOWN else ""
             message = f"No longer defined: {', '.join(lost[:_LOST_SHOWN])}{more}."
             yield Diagnostic("lost_symbols", "warning", message, diff.path)

@@ -15,6 +15,7 @@ class _Edit(Struct, frozen=True, kw_only=True, tag_field="op", forbid_unknown_fi
 class Replace(_Edit, frozen=True, tag="replace"):
     old: str
     new: str
+    all: bool = False
 
 
 class Create(_Edit, frozen=True, tag="create"):
@@ -30,6 +31,11 @@ class Delete(_Edit, frozen=True, tag="delete"):
 
 
 class Move(_Edit, frozen=True, tag="move"):
+    to: str
+
+
+class Rename(_Edit, frozen=True, tag="rename"):
+    symbol: str
     to: str
 
 
@@ -71,8 +77,21 @@ class Put(_Edit, frozen=True, tag="put"):
     data: bytes
 
 
-JsonEdit = Replace | Create | Write | Delete | Move | SetEnv
-Edit = JsonEdit | Patch | SearchReplace | SetExecutable | Put
+class Splice(_Edit, frozen=True, tag="splice"):
+    pieces: list[tuple[int, str, str]]
+    """In order: an offset in the redacted text, what stands there, and what replaces that."""
+
+
+JsonEdit = Replace | Create | Write | Delete | Move | Rename | SetEnv
+Edit = JsonEdit | Patch | SearchReplace | SetExecutable | Put | Splice
+
+
+class Expansion(Struct, frozen=True):
+    """The edits that a `rename` comes to, and warnings about what it leaves."""
+
+    old_name: str
+    edits: list[Edit]
+    notes: list[Diagnostic]
 
 
 class ProposalForm(Struct, frozen=True, forbid_unknown_fields=True):

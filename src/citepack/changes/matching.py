@@ -1,6 +1,7 @@
-"""Finds the one place that an edit matches. A near match is reported, and never applied."""
+"""Finds the place that an edit matches. A near match is reported, and never applied."""
 
 import re
+from bisect import bisect
 from collections.abc import Sequence
 from difflib import SequenceMatcher, get_close_matches
 from heapq import nlargest
@@ -14,7 +15,7 @@ _SHOWN_CHARS = 160
 _MAX_COMPARED = 500
 
 
-def replace_once(path: str, text: str, old: str, new: str) -> str:
+def replace_text(path: str, text: str, old: str, new: str, *, everywhere: bool = False) -> str:
     old, new = unify_newlines(old), unify_newlines(new)
     if not old:
         raise EditError("empty_old", "`old` is empty. Use `write` to give a file all its text.")
@@ -28,17 +29,39 @@ def replace_once(path: str, text: str, old: str, new: str) -> str:
                 shown.count("\n", 0, shown.find(old)) + 1,
             )
         raise _not_found("`old`", split_lines(shown), split_lines(old))
-    places = [first]
-    while len(places) <= _SHOWN and (later := text.find(old, places[-1] + 1)) >= 0:
-        places.append(later)
-    if len(places) > 1:
+    if everywhere:
+        places = [match.start() for match in re.finditer(re.escape(old), text)]
+    else:
+        places = [first]
+        while len(places) <= _SHOWN and (later := text.find(old, places[-1] + 1)) >= 0:
+            places.append(later)
+    if len(places) > 1 and not everywhere:
         indexes = [text.count("\n", 0, place) for place in places]
-        raise _ambiguous("`old`", split_lines(redact(text, path)), indexes)
-    secrets = find_secrets(text, path)
-    if any(s.start < edge < s.end for s in secrets for edge in (first, first + len(old))):
-        message = "`old` takes in part of a secret, and the preview would show the rest."
-        raise EditError("redacted_value", message, text.count("\n", 0, first) + 1)
-    return text[:first] + new + text[first + len(old) :]
+        raise _ambiguous("`old`", split_lines(redact(text, path)), indexes, ", or set `all`")
+    for secret in find_secrets(text, path):
+        nearby = places[bisect(places, secret.start - len(old)) : bisect(places, secret.end)]
+        for place in nearby:
+            if any(secret.start < edge < secret.end for edge in (place, place + len(old))):
+                message = "`old` takes in part of a secret, and the preview would show the rest."
+                raise EditError("redacted_value", message, text.count("\n", 0, place) + 1)
+    return text.replace(old, new)
+
+
+def splice(path: str, text: str, pieces: Sequence[tuple[int, str, str]]) -> str:
+    """Replace pieces whose offsets were found in the redacted text."""
+    secrets = find_secrets(text, path)[::-1]
+    result: list[str] = []
+    done = hidden = 0
+    for offset, old, new in pieces:
+        while secrets and secrets[-1].start < offset + hidden:
+            secret = secrets.pop()
+            hidden += secret.end - secret.start - len(REDACTED)
+        start = offset + hidden
+        if start < done or not text.startswith(old, start):
+            raise EditError("stale_base", "The file changed while this was planned. Try again.")
+        result += (text[done:start], new)
+        done = start + len(old)
+    return "".join([*result, text[done:]])
 
 
 def apply_hunks(path: str, text: str, hunks: Sequence[Hunk], name: str = "") -> str:
@@ -169,9 +192,10 @@ def _indented_block(lines: list[str], head: int) -> range:
     return range(head, len(lines))
 
 
-def _ambiguous(what: str, shown: list[str], indexes: list[int]) -> EditError:
+def _ambiguous(what: str, shown: list[str], indexes: list[int], otherwise: str = "") -> EditError:
     times = f"more than {_SHOWN}" if len(indexes) > _SHOWN else len(indexes)
-    message = f"{what} matches {times} times. Add lines around it until only one place fits:"
+    advice = f"Add lines around it until only one place fits{otherwise}:"
+    message = f"{what} matches {times} times. {advice}"
     return EditError("ambiguous_match", message + _quote(shown, indexes), indexes[0] + 1)
 
 

@@ -1,15 +1,15 @@
 """Working out the final bytes of every file that a list of edits touches. Nothing is written."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import assert_never
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from citepack.changes import edits, env_file
-from citepack.changes.edits import Edit, EditError
-from citepack.changes.matching import apply_hunks, apply_one_of, replace_once
+from citepack.changes.edits import Edit, EditError, Expansion
+from citepack.changes.matching import apply_hunks, apply_one_of, replace_text, splice
 from citepack.changes.path_normalization import PathNormalizer
 from citepack.changes.records import FileChange
 from citepack.changes.targets import FileVersion, folders_above, read_target
@@ -24,6 +24,8 @@ MAX_OPENED_BYTES = 128 * 1024 * 1024  # both versions of every file are held in 
 
 Gate = Callable[[str, str | None], Diagnostic | None]
 """Given a path, and the key if the edit is `set_env`: why the file may not even be opened."""
+Renamer = Callable[[edits.Rename, Mapping[str, bytes | None]], Expansion]
+"""Given a `rename`, and the files that the edits before it changed: what it comes to."""
 
 
 class EditPlan(Struct, frozen=True):
@@ -31,6 +33,8 @@ class EditPlan(Struct, frozen=True):
     versions: dict[str, bytes]
     """Every version that `files` names, by its hash."""
     faults: list[Diagnostic]
+    renamed: tuple[str, ...]
+    """The old names of the definitions that were renamed."""
 
 
 @dataclass
@@ -65,10 +69,12 @@ class _GateError(Exception):
         self.finding = finding
 
 
-def plan(root: Path, wanted: Iterable[Edit], gate: Gate) -> EditPlan:
+def plan(root: Path, wanted: Iterable[Edit], gate: Gate, renamer: Renamer) -> EditPlan:
     """Compute the result of the edits, applying each to the output of the earlier ones."""
-    planner = _Planner(root, gate)
-    faults = [fault for edit in wanted if (fault := planner.attempt(edit))]
+    planner = _Planner(root, gate, renamer)
+    for edit in wanted:
+        planner.attempt(edit)
+    faults = planner.faults
     touched = planner.files.values()
     files = [change for file in touched if (change := planner.outcome(file))]
     contents = [data for file in touched for data in (file.old_data, file.data) if data is not None]
@@ -80,19 +86,22 @@ def plan(root: Path, wanted: Iterable[Edit], gate: Gate) -> EditPlan:
         for folder in folders_above(path)
         if folder in kept
     ]
-    return EditPlan(files, versions, list(dict.fromkeys(faults)))
+    return EditPlan(files, versions, list(dict.fromkeys(faults)), planner.renamed)
 
 
 class _Planner:
-    def __init__(self, root: Path, gate: Gate) -> None:
+    def __init__(self, root: Path, gate: Gate, renamer: Renamer) -> None:
         self._root = root
         self._gate = gate
+        self._renamer = renamer
         self._normalizer = PathNormalizer(root)
         self._not_checked_out = not_checked_out(root)
         self._opened_bytes = 0
         self.files: dict[str, _File] = {}
+        self.faults: list[Diagnostic] = []
+        self.renamed: tuple[str, ...] = ()
 
-    def attempt(self, edit: Edit) -> Diagnostic | None:
+    def attempt(self, edit: Edit) -> None:
         path = well_formed(edit.path)
         try:
             file = self._open(edit.path, edit.key if isinstance(edit, edits.SetEnv) else None)
@@ -100,12 +109,11 @@ class _Planner:
             _check_base(file, edit.base_sha256)
             self._make(edit, file)
         except _GateError as refused:
-            return refused.finding
+            self.faults.append(refused.finding)
         except EditError as error:
-            return Diagnostic(error.code, "error", str(error), path, error.line)
+            self.faults.append(Diagnostic(error.code, "error", str(error), path, error.line))
         except CitepackError as error:
-            return Diagnostic(error.code, "error", well_formed(error.message), path)
-        return None
+            self.faults.append(Diagnostic(error.code, "error", well_formed(error.message), path))
 
     def outcome(self, file: _File) -> FileChange | None:
         before, old_mode = (file.before.sha256, file.before.mode) if file.before else (None, None)
@@ -140,12 +148,12 @@ class _Planner:
 
     def _make(self, edit: Edit, file: _File) -> None:
         match edit:
-            case edits.Replace():
-                file.edit(lambda text: replace_once(file.path, text, edit.old, edit.new))
+            case edits.Replace() | edits.SearchReplace() | edits.Splice():
+                file.edit(lambda text: _edited(file.path, text, edit))
+            case edits.Rename():
+                self._rename(file, edit)
             case edits.Patch():
                 _patch(file, edit)
-            case edits.SearchReplace():
-                file.edit(lambda text: apply_one_of(file.path, text, edit.readings))
             case edits.Create():
                 _require_absent(file)
                 file.data = within_limits(edit.content.encode())
@@ -167,6 +175,15 @@ class _Planner:
             case _:
                 assert_never(edit)
 
+    def _rename(self, file: _File, edit: edits.Rename) -> None:
+        file.existing()
+        earlier = {one.path: one.data for one in self.files.values() if one.data != one.old_data}
+        expansion = self._renamer(structs.replace(edit, path=file.path), earlier)
+        for one in expansion.edits:
+            self.attempt(one)
+        self.faults += expansion.notes
+        self.renamed += (expansion.old_name,)
+
 
 def _check_base(file: _File, claimed: str | None) -> None:
     if claimed and claimed.lower() != (file.before.sha256 if file.before else None):
@@ -176,6 +193,16 @@ def _check_base(file: _File, claimed: str | None) -> None:
 def _require_absent(file: _File) -> None:
     if file.data is not None:
         raise EditError("already_exists", f"{file.path} exists. To change it, edit or `write` it.")
+
+
+def _edited(path: str, text: str, edit: edits.Replace | edits.SearchReplace | edits.Splice) -> str:
+    match edit:
+        case edits.Replace():
+            return replace_text(path, text, edit.old, edit.new, everywhere=edit.all)
+        case edits.SearchReplace():
+            return apply_one_of(path, text, edit.readings)
+        case edits.Splice():
+            return splice(path, text, edit.pieces)
 
 
 def _patch(file: _File, edit: edits.Patch) -> None:

@@ -85,7 +85,7 @@ def _read_json(text: str) -> Submission:
             "bad_proposal",
             f"The proposal isn't valid: {explain_json_error(error, text)}.",
             hint='Write {"summary": ..., "edits": [{"op": ..., "path": ..., ...}]}, where `op` is '
-            "replace, create, write, delete, move or set_env.",
+            "replace, create, write, delete, move, rename or set_env.",
         ) from error
     return Submission([*form.edits], form.summary, form.pack_id or None, form.evidence)
 

@@ -35,7 +35,7 @@ def find_nodes(graph: CodeGraph, typed: str, relative: Callable[[str], str]) -> 
     if (split := re.fullmatch(r"(.+?\.\w+)(?:::?|#)(.+)", typed)) and (
         paths := _files(sources, split[1], relative)
     ):
-        return _within(graph, paths, split[2])
+        return find_in_files(graph, paths, split[2])
     *qualifiers, name = re.split(r"::|\.|(?<=\w)#", typed)
     owner = ".".join(qualifiers)
     homes = sorted({*sources.defining(qualifiers[-1]), *sources.defining(name)}) if owner else []
@@ -66,7 +66,8 @@ def _files(sources: GraphSources, typed: str, relative: Callable[[str], str]) ->
     return exact or [path for path in sources.listed if nfc(path).endswith(f"/{wanted}")]
 
 
-def _within(graph: CodeGraph, paths: list[str], part: str) -> list[Node]:
+def find_in_files(graph: CodeGraph, paths: list[str], part: str) -> list[Node]:
+    """The definitions in some files that a symbol, its last parts or a line's number names."""
     if line := re.fullmatch(r"L?(\d{1,9})(?:-\d+)?", part):
         return [_at_line(graph, path, int(line[1])) for path in paths]
     symbol = part.replace("::", ".")

@@ -73,11 +73,13 @@ class ImpactArguments(Struct, frozen=True):
 
 # Every kind of edit in one flat shape, since several hosts refuse a union in a schema.
 class EditFields(Struct, frozen=True, forbid_unknown_fields=True):
-    op: Literal["replace", "create", "write", "delete", "move", "set_env"]
+    op: Literal["replace", "create", "write", "delete", "move", "rename", "set_env"]
     path: str
     old: str | UnsetType = UNSET
     new: str | UnsetType = UNSET
+    all: bool | UnsetType = UNSET
     content: str | UnsetType = UNSET
+    symbol: str | UnsetType = UNSET
     to: str | UnsetType = UNSET
     key: str | UnsetType = UNSET
     value: str | UnsetType = UNSET
@@ -316,9 +318,10 @@ TOOLSET = Toolset(
             "propose",
             _propose,
             "Check edits against your role and preview them; writes nothing. Ops: replace (old, "
-            "which must occur once, and new), create and write (content), delete, move (to), "
-            "set_env (key, value). Status is ready (call apply), blocked (see diagnostics) or "
-            "handoff (passed to the role that owns the files).",
+            "which must occur once unless all, and new), create and write (content), delete, move "
+            "(to), rename (symbol, to: a definition in path and all its uses), set_env (key, "
+            "value). Status is ready (call apply), blocked (see diagnostics) or handoff (passed to "
+            "the role that owns the files).",
             trim=_cut_long_diff,
         ),
         Tool(

@@ -130,7 +130,9 @@ def check_proposal(
         for f in proposal.files
         if boundary.decide(f.path, by_set_env=bool(f.env_keys)).needs_approval
     ]
-    contents = check_contents(comparisons, _Parsers(), lambda: files_with_secrets(project))
+    contents = check_contents(
+        comparisons, _Parsers(), lambda: files_with_secrets(project), proposal.renamed
+    )
     doubted = {finding: what for finding in contents if (what := waiver_needed(finding))}
     known = APPROVALS.all(project.records) if gated or doubted else []
     files = {file.path: file for file in proposal.files}

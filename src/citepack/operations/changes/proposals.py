@@ -1,6 +1,7 @@
 """Creates, reviews, lists, splits and dismisses proposals. None of this writes to the project."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -45,6 +46,7 @@ from citepack.operations.changes.proposal_view import (
     standing,
     view_of,
 )
+from citepack.operations.changes.renames import expand_rename
 from citepack.operations.knowledge.proposed_records import (
     changed_under,
     confirmations_for,
@@ -108,7 +110,8 @@ def submit(
     citations = citations or find_cited_evidence(
         project, request.pack_id or submission.pack_id, cited
     )
-    planned = plan(project.root, submission.edits, gate(project, boundary))
+    renamer = partial(expand_rename, project)
+    planned = plan(project.root, submission.edits, gate(project, boundary), renamer)
     faults = [*planned.faults, *citations.faults, *submission.warnings]
     faults += stale_citations(project, citations.evidence)  # stale from the start is no conflict
     faults += [
@@ -116,7 +119,7 @@ def submit(
         for file in planned.files
         if (bases or {}).get(file.path, file.before) != file.before
     ]
-    if not planned.files and not planned.faults:
+    if not planned.files and not any(f.severity == "error" for f in planned.faults):
         faults.append(Diagnostic("no_change", "error", "These edits change nothing."))
     contents = {f.path: planned.versions[f.after] if f.after else None for f in planned.files}
     asked, unconfirmable = confirmations_for(project, contents, request.confirm)
@@ -134,6 +137,7 @@ def submit(
         citations.task,
         from_handoff,
         confirms=[*confirms, *asked],
+        renamed=planned.renamed,
     )
     if source:
         proposal = structs.replace(
@@ -192,7 +196,8 @@ def select_files(project: Project, request: SelectRequest) -> ProposalView:
     project.refuse_in_sandbox("divide a proposal")
     whole = find_proposal(project, request.id)
     boundary = boundary_of(project, whole)
-    faulty = [f.path for f in whole.faults if f.path and f.code != "stale_evidence"]
+    errors = [f for f in whole.faults if f.severity == "error"]
+    faulty = [f.path for f in errors if f.path and f.code != "stale_evidence"]
     known = list(dict.fromkeys([*(file.path for file in whole.files), *faulty]))
     taken = _named(project, request.take, known) if request.take else set(known)
     left = _named(project, request.leave, known)

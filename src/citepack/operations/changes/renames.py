@@ -1,0 +1,65 @@
+"""Expands a `rename` edit into edits of text, since `changes` may not ask the index."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+
+from citepack.changes import edits
+from citepack.changes.edits import EditError, Expansion
+from citepack.changes.text_file import text_of
+from citepack.core.errors import Diagnostic
+from citepack.core.text import pluralize
+from citepack.index.edited_snapshot import EditedSnapshot
+from citepack.index.rename.model import Leftover, RenameError, RenamePlan
+from citepack.operations.project import Project
+
+_LISTED = 20
+_RELATIVES_NAMED = 8
+
+
+def expand_rename(
+    project: Project, edit: edits.Rename, earlier: Mapping[str, bytes | None]
+) -> Expansion:
+    """Plan a rename on the project as the proposal's `earlier` edits leave it."""
+    from citepack.index.rename.planning import plan_rename  # loads tree-sitter
+
+    texts = {path: None if data is None else text_of(data) for path, data in earlier.items()}
+    try:
+        with project.snapshot() as snapshot:
+            tree = EditedSnapshot(snapshot, texts) if texts else snapshot
+            plan = plan_rename(tree, edit.path, edit.symbol.strip(), edit.to)
+    except RenameError as error:
+        raise EditError(error.code, str(error)) from error
+    made: list[edits.Edit] = [
+        edits.Splice(
+            path=path,
+            pieces=[(s.offset, s.replaced, s.before + edit.to + s.after) for s in sites],
+        )
+        for path, sites in groupby(plan.sites, lambda site: site.path)
+    ]
+    made += (edits.Move(path=old, to=new) for old, new in plan.moves.items())
+    return Expansion(plan.definitions[0].name, made, [*_notes(plan, edit.path)])
+
+
+def _notes(plan: RenamePlan, path: str) -> Iterator[Diagnostic]:
+    name = plan.definitions[0].name
+    yield from _listed("unrenamed_use", plan.guesses, name, path)
+    yield from (Diagnostic("rename_unsure", "warning", doubt, path) for doubt in plan.doubts)
+    yield from _listed("unrenamed_mention", plan.mentions, name, path)
+    if plan.relatives:
+        named = ", ".join(map(str, plan.relatives[:_RELATIVES_NAMED]))
+        rest = len(plan.relatives[_RELATIVES_NAMED:])
+        more = f" and {rest:,} more" if rest else ""
+        message = f"These must have the same name, and are renamed too: {named}{more}."
+        yield Diagnostic("also_renamed", "warning", message, path)
+
+
+def _listed(code: str, left: Sequence[Leftover], name: str, path: str) -> Iterator[Diagnostic]:
+    for one in left[:_LISTED]:
+        what = f"May be a use of `{name}` ({one.why})" if one.why else f"Still mentions `{name}`"
+        yield Diagnostic(code, "warning", f"{what}: {one.text}", one.path, one.line)
+    if rest := left[_LISTED:]:
+        lines, files = pluralize(len(rest), "more line"), len({one.path for one in rest})
+        how = f"`citepack search --exact {name}` lists them"
+        yield Diagnostic(
+            code, "warning", f"And {lines} in {pluralize(files, 'file')}: {how}.", path
+        )
