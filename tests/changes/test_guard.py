@@ -153,7 +153,7 @@ def test_a_linked_work_tree_and_a_first_commit(team, tmp_path):
 
 @pytest.mark.slow
 def test_the_pre_commit_entry_and_the_three_formats(team):
-    (hook,) = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
+    hook, _ = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
     assert (hook["pass_filenames"], hook["always_run"]) == (False, True)
     team.git("rm", "--quiet", "stock/count.txt")
     command = [*hook["entry"].split()[1:], "--role", "shop"]

@@ -66,9 +66,11 @@ class Changes(MethodGroup):
         request = ApproveRequest(id, _channel(yes), waive_syntax=syntax, waive_secret=secret)
         return approve(self._project, request)
 
-    def guard(self, *, base: str | None = None, staged: bool = False) -> GuardReport:
+    def guard(
+        self, *, base: str | None = None, staged: bool = False, allow_no_role: bool = False
+    ) -> GuardReport:
         """Report the changes that the role had no right to make, however they were made."""
-        return guard(self._project, GuardRequest(base, staged))
+        return guard(self._project, GuardRequest(base, staged, allow_no_role=allow_no_role))
 
 
 class Handoffs(MethodGroup):

@@ -68,19 +68,19 @@ class BuildManifest(Struct, frozen=True):
         return True
 
 
-class _Package(Struct, rename="camel"):
+class Package(Struct, rename="camel"):
     scripts: dict[str, object] = {}
     package_manager: object = None
 
 
-def _package(manifest: BuildManifest) -> _Package:
+def package_of(manifest: BuildManifest) -> Package:
     try:
-        return msgspec.json.decode(manifest.text, type=_Package)
+        return msgspec.json.decode(manifest.text, type=Package)
     except (msgspec.DecodeError, RecursionError):
-        return _Package()
+        return Package()
 
 
-def _scripts(manifest: BuildManifest, package: _Package) -> Iterator[Offer]:
+def _scripts(manifest: BuildManifest, package: Package) -> Iterator[Offer]:
     """The usual scripts of a JSON manifest, by name."""
     text = manifest.text
     for purpose, names in _TASKS.items():
@@ -98,7 +98,7 @@ def _scripts(manifest: BuildManifest, package: _Package) -> Iterator[Offer]:
 
 
 def _node(manifest: BuildManifest) -> Iterator[Offer]:
-    package = _package(manifest)
+    package = package_of(manifest)
     manager = str(package.package_manager).partition("@")[0]
     if manager not in _NODE_LOCKS.values():
         manager = _NODE_LOCKS.get(manifest.nearest(_NODE_LOCKS)[0], "npm")
@@ -109,7 +109,7 @@ def _node(manifest: BuildManifest) -> Iterator[Offer]:
 
 
 def _composer(manifest: BuildManifest) -> Iterator[Offer]:
-    for purpose, name, line in _scripts(manifest, _package(manifest)):
+    for purpose, name, line in _scripts(manifest, package_of(manifest)):
         yield purpose, f"composer run-script {name}", line
 
 
@@ -117,12 +117,12 @@ def _phpunit(manifest: BuildManifest) -> Iterator[Offer]:
     return manifest.offers(r"<phpunit\b", test="vendor/bin/phpunit")
 
 
-def _python_runner(manifest: BuildManifest) -> str:
+def python_runner(manifest: BuildManifest) -> str:
     return _PYTHON_LOCKS.get(manifest.nearest(_PYTHON_LOCKS)[0], "")
 
 
 def _pyproject(manifest: BuildManifest) -> Iterator[Offer]:
-    run = _python_runner(manifest)
+    run = python_runner(manifest)
     offers = [
         *manifest.offers(r"\[tool\.pytest[.\]]", test=f"{run}pytest"),
         *manifest.offers(r"\[tool\.tox[.\]]", test=f"{run}tox"),
@@ -133,7 +133,7 @@ def _pyproject(manifest: BuildManifest) -> Iterator[Offer]:
 
 
 def _python_ini(manifest: BuildManifest) -> Iterator[Offer]:
-    run = _python_runner(manifest)
+    run = python_runner(manifest)
     yield from manifest.offers(r"\[(?:tool:)?pytest\]", test=f"{run}pytest")
     yield from manifest.offers(r"\[testenv\]", test=f"{run}tox")
     yield from manifest.offers(r"\[testenv:lint\]", lint=f"{run}tox -e lint")

@@ -50,7 +50,10 @@ _CODES: dict[str, tuple[Kind, Rule]] = {
     "broken_link": ("link", Rule("A wiki link leads nowhere.", "Correct it, or write that page.")),
     "stale_mention": (
         "mention",
-        Rule("A document names something that is gone.", "Correct that line, or delete it."),
+        Rule(
+            "A document or a configuration file names something that is gone.",
+            "Correct that line, or delete it.",
+        ),
     ),
     "draft_waiting": ("draft", Rule("A draft waits for review.", "Run `citepack draft review`.")),
 }
@@ -86,8 +89,19 @@ _LINT_SUMMARIES = {
     "legacy_timestamp": "A page has both timestamp and generated.",
 }
 _CORRECT = "Correct the file as the message says; `citepack check` confirms it."
-ALL_RULES = {code: Rule(summary, _CORRECT) for code, summary in _LINT_SUMMARIES.items()} | RULES
-"""With the faults in a note's own text, whose messages already say what to do."""
+ALL_RULES = {
+    **{code: Rule(summary, _CORRECT) for code, summary in _LINT_SUMMARIES.items()},
+    "dangling_reference": Rule(
+        "Code still uses a definition or a file that the change removed, renamed or moved.",
+        "Update that line, or keep the old name. A warning is a guess.",
+    ),
+    "call_mismatch": Rule(
+        "A call or an override no longer fits a signature that the change altered.",
+        "Update that line, or give the new parameter a default. A warning is a guess.",
+    ),
+    **RULES,
+}
+"""With breaks in code and faults in a note's own text, whose messages already say what to do."""
 
 
 def kind_of(diagnostic: Diagnostic) -> Kind:

@@ -49,6 +49,11 @@ class Policy(NamedTuple):
     def role(self, name: str | None) -> Role | None:
         return next((role for role in self.roles if role.name == name), None)
 
+    def without_roles(self) -> "Policy":
+        """This policy for someone whom no role binds. Every role's approval paths still hold."""
+        gated = (pattern for role in self.roles for pattern in role.approval)
+        return self._replace(roles=(), approval=(*self.approval, *gated))
+
     def role_at(self, folder: str) -> Role | None:
         """The role with the deepest root that contains `folder`. None if there is a tie."""
         depths = {

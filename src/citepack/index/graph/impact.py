@@ -80,10 +80,16 @@ class AffectedTests(Struct, frozen=True):
 
 
 def affected_by(
-    graph: CodeGraph, changes: Sequence[ChangedFile], limit: int | None = MAX_WORK
+    graph: CodeGraph,
+    changes: Sequence[ChangedFile],
+    limit: int | None = MAX_WORK,
+    known: Sequence[Subject] = (),
 ) -> Reach:
-    """List the other files that depend on what changed. `limit` bounds the work."""
-    return _Search(graph, changes, limit).run()
+    """List the other files that depend on what changed. `limit` bounds the work.
+
+    `known` are definitions in those files that the caller has already found to have changed.
+    """
+    return _Search(graph, changes, limit).run(known)
 
 
 def affected_tests(snapshot: Snapshot, changes: Sequence[ChangedFile]) -> AffectedTests:
@@ -114,7 +120,8 @@ class _Search:
         """By file, nearest first: the symbols that were followed, with `""` for the file."""
         self._best: dict[str, _Chain] = {}
 
-    def run(self) -> Reach:
+    def run(self, known: Sequence[Subject]) -> Reach:
+        self._queue(known, ())
         for change in self._changes.values():
             self._queue(self._starts(change), ())
             self._record(self._dependents.files.linking(change.path), ())

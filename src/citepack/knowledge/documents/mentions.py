@@ -14,6 +14,8 @@ from citepack.index.languages.documents import markdown, rst
 MentionKind = Literal["path", "link", "url", "symbol", "make", "just", "script"]
 Tone = Literal["claim", "example", "past"]
 
+_LONGEST_PARAGRAPH = 40
+_MAY_NAME = re.compile(r"[`/\]=]|::|\b(?:make|just|npm|pnpm|yarn|bun) ")
 _SPAN = re.compile(r"(?::(?P<role>[\w:]{1,20}):)?(?<!`)(`{1,2})(?P<code>[^`]{1,300})\2(?![`_])")
 _LINK = re.compile(
     r"\]\(<?((?:[^\s()<>]|\([^\s()]*+\))++)|^ {0,3}\[(?!\^)[^\[\]\n]++\]:[ \t]*+(\S++)$"
@@ -21,7 +23,7 @@ _LINK = re.compile(
     r"|^[ \t]*+\.\. (?:(?:literal)?include|image|figure):: ++([^\s<]++)",
     re.M,
 )
-_URL = re.compile(
+GITHUB_URL = re.compile(
     r"https://github\.com/([\w.-]+/[\w.-]+)/(?:blob|tree)/(?:main|master|HEAD)/([\w./@+-]*\w)"
 )
 _PATH = re.compile(r"(?:\.{1,2}/)*+(?:[\w.@+-]++/)*+[\w.@+-]*+")
@@ -35,6 +37,9 @@ _COMMAND = re.compile(
     r"|(?P<runner>npm|pnpm|yarn|bun)(?P<run> ++run(?:-script)?)?)"
     r" ++(?P<name>\w[\w:.-]*+)(?=$|[\s;])(?![^#\n]{0,200}(?: -[Cfw]\b| --(?:prefix|workspace)))"
 )
+# A comment, a list or a sentence in a block of code, or a command that makes or removes files.
+_NAMES_NO_INPUT = re.compile(r"#|//|\d+\. |[-*] |[A-Z][a-z]+:? |(?:mkdir|touch|mv|rm|tee) ")
+_OUTPUT = re.compile(r"(?:>| -o| --out[\w-]*)[ =]*\S+")
 _SHELL = frozenset("sh bash shell zsh console shell-session sh-session terminal".split())
 _CODE_DIRECTIVE = re.compile(r"\s*\.\. (?:code|code-block|sourcecode|(console))::\s*(\S*)")
 _PAST_DIRECTIVE = re.compile(r"\s*\.\. (?:versionchanged|versionremoved|deprecated)::")
@@ -44,17 +49,19 @@ _PAST = re.compile(
     r"(?i)\b(?:removed|renamed|deleted|dropped|deprecated|replace[ds]|superseded|no longer|formerly"
     r"|previous(?:ly)?|used to be|legacy|obsolete|older|the old|moved|appeared|was|were"
     r"|historical|prior to|is gone|there is no|(?:does not|doesn't|don't) exist"
-    r"|(?:before|until|since) (?:v|version )?\d)\b"
+    r"|(?:before|until|since) (?:v|version )?\d|included|third.party|provided by)\b"
+    r"|^\W*(?:added|introduced|implemented|fixed|changed|created|updated|refactored)\b"
 )
 _PAST_HEADING = re.compile(
     r"(?i)\b(?:change ?log|history|release notes|what's new|migrati(?:ng|on) (?:from|to|guide)"
-    r"|upgrad(?:e|ing)|breaking|deprecat\w+|removed|roadmap|todo)\b|^\W*(?:v|version )?\d+\.\d+\.\d"
+    r"|upgrad(?:e|ing)|breaking|deprecat\w+|removed|roadmap|todo|future|planned|proposed|legacy"
+    r"|recent (?:changes|updates|fixes|work))\b|^\W*(?:v|version )?\d+\.\d+\.\d"
 )
 _EXAMPLE = re.compile(
     r"(?i)\b(?:examples?|e\.g|for instance|such as|like|suppose|imagine|say|your|creat\w+|add|new"
     r"|generat\w+|writ(?:es|ten)|outputs?|produce[sd]|saved?"
-    r"|optional|named|called|if|would|exists?"
-    r"|(?:that|their|other|another) (?:repo|repository|project))\b"
+    r"|optional|named|called|if|any|would|exists?|will be|planned|proposed"
+    r"|(?:that|their|other|another) (?:repo|repository|project))\b|\[ \]"
 )
 
 
@@ -83,6 +90,11 @@ def find_mentions(path: str, text: str, first: int = 1, last: int | None = None)
     """The mentions on these lines. Of a block of code, only a shell's commands count."""
     lines = text.split("\n")
     last = last or len(lines)
+    if not _MAY_NAME.search("\n".join(lines[first - 1 : last])):
+        return []
+    if lines[last + _LONGEST_PARAGRAPH :]:  # what comes later can't change these lines' meaning
+        lines = lines[: last + _LONGEST_PARAGRAPH]
+        text = "\n".join(lines)
     found: list[Mention] = []
     for block in _blocks(path, text, lines):
         if block.line <= last and first < block.line + len(block.lines):
@@ -90,7 +102,8 @@ def find_mentions(path: str, text: str, first: int = 1, last: int | None = None)
     return [mention for mention in dict.fromkeys(found) if first <= mention.line <= last]
 
 
-def _blocks(path: str, text: str, lines: list[str]) -> Iterator[_Block]:
+def line_contexts(path: str, text: str, lines: list[str]) -> Iterator[tuple[str, bool]]:
+    """Each line's kind, such as `prose` or `shell`, and whether its section tells of the past."""
     if path.endswith((".rst", ".txt")):
         kinds, headings = list(_rst_kinds(lines)), rst.headings(text, lines)
     else:
@@ -98,31 +111,41 @@ def _blocks(path: str, text: str, lines: list[str]) -> Iterator[_Block]:
         prose = [line if kind == "prose" else None for line, kind in zip(lines, kinds, strict=True)]
         headings = markdown.headings(prose)
     starts = {heading.line: heading for heading in headings}
-    past_level, block = 0, None
-    for number, (line, kind) in enumerate(zip(lines, kinds, strict=True), 1):
+    past_level = 0
+    for number, kind in enumerate(kinds, 1):
         if (heading := starts.get(number)) and (not past_level or heading.level <= past_level):
             past_level = heading.level if _PAST_HEADING.search(heading.title) else 0
+        yield kind, kind == "past" or past_level > 0
+
+
+def _blocks(path: str, text: str, lines: list[str]) -> Iterator[_Block]:
+    block = None
+    for number, (kind, is_past) in enumerate(line_contexts(path, text, lines), 1):
+        line = lines[number - 1]
         is_read = kind != "other" and line.strip()
         if block and (not is_read or kind == "shell" or block.is_shell or _ITEM.match(line)):
             yield block
             block = None
         if is_read:
-            block = block or _Block(number, [], kind == "shell", kind == "past" or past_level > 0)
+            block = block or _Block(number, [], kind == "shell", is_past)
             block.lines.append(line)
     if block:
         yield block
 
 
 def _markdown_kinds(text: str, lines: list[str]) -> Iterator[str]:
-    language = None
+    language, has_prompts = None, False
     for line, kind in zip(lines, markdown.line_kinds(text, lines), strict=True):
         if kind != "fence":
             yield "prose" if kind == "prose" else "other"
         elif (bare := line.strip(" \t>")).startswith(("```", "~~~")):
             language = bare.strip("`~ ").partition(" ")[0] if language is None else None
+            has_prompts = False
             yield "other"
         else:
-            yield "shell" if not language or language in _SHELL else "other"
+            has_prompts |= bare.startswith("$ ")
+            is_output = has_prompts and not bare.startswith("$ ")
+            yield "shell" if (not language or language in _SHELL) and not is_output else "other"
 
 
 def _rst_kinds(lines: list[str]) -> Iterator[str]:
@@ -167,7 +190,7 @@ def _in_block(block: _Block) -> Iterator[Mention]:
 
 
 def _links(words: str) -> Iterator[tuple[int, MentionKind, str]]:
-    for match in _URL.finditer(words):
+    for match in GITHUB_URL.finditer(words):
         yield match.start(), "url", f"{match[1]}:{match[2]}"
     for match in _LINK.finditer(words):
         target = unquote(re.split("[#?]", match[match.lastindex or 0])[0])
@@ -189,10 +212,14 @@ def _in_span(match: re.Match[str]) -> Iterator[tuple[MentionKind, str]]:
             yield "symbol", member
     elif symbol := _SYMBOL.fullmatch(code):
         name = re.sub("::|#|->", ".", symbol[1])
-        if symbol[2] or re.search(r"[^\W_][._]+[^\W_]|[a-z][A-Z]|[A-Z]{2}[a-z]{2}", name):
+        if symbol[2] or has_several_words(name):
             yield "symbol", name  # a plain word in backticks could be anything
     elif " " in code:
         yield from _in_command(code)
+
+
+def has_several_words(name: str) -> bool:
+    return re.search(r"[^\W_][._]+[^\W_]|[a-z][A-Z]|[A-Z]{2}[a-z]{2}", name) is not None
 
 
 def _in_command(command: str) -> Iterator[tuple[MentionKind, str]]:
@@ -201,8 +228,9 @@ def _in_command(command: str) -> Iterator[tuple[MentionKind, str]]:
             yield ("make" if match["tool"] == "make" else "just"), match["name"]
         elif match["run"] or (match["runner"] != "npm" and ":" in match["name"]):
             yield "script", match["name"]
-    if not re.match(r"#|//|\d+\. ", command):  # a comment, or a list that a command printed
-        yield from (("path", word) for word in command.split() if "/" in word and _is_path(word))
+    if not _NAMES_NO_INPUT.match(command):
+        words = _OUTPUT.sub("", command).split()
+        yield from (("path", word) for word in words if "/" in word and _is_path(word))
 
 
 def _is_path(word: str) -> bool:

@@ -105,10 +105,6 @@ class Removals:
         return {key[5:]: one for key, one in self._latest.items() if key.startswith("path ")}
 
     @cached_property
-    def remotes(self) -> str:
-        return run_git(self._root, "remote", "-v").decode(errors="replace").lower()
-
-    @cached_property
     def _latest(self) -> Removed:
         if not self._git.head:
             self.gap = self._git.error or "There is no git history."

@@ -4,6 +4,7 @@ import re
 
 from citepack.knowledge.documents.mentions import MentionKind
 
+NOUNS = {"make": "make target", "just": "just recipe", "script": "package script"}
 MANIFEST_GLOBS = ("*[Mm]akefile", "*.mk", "*[Jj]ustfile", "*.just", "*package.json")
 _MANIFESTS: dict[MentionKind, re.Pattern[str]] = {
     "make": re.compile(r"(?:[Mm]akefile(?:\.\w+)?|\.mk)$"),
@@ -26,6 +27,24 @@ def runner_of(path: str) -> MentionKind | None:
 
 def names_in(kind: MentionKind, text: str) -> list[str]:
     return [name for names in _NAMES[kind].findall(text) for name in names.split()]
+
+
+def own_names(kind: MentionKind, text: str) -> list[str]:
+    """The names in a whole manifest, less patterns, files and a `package.json`'s other keys."""
+    if kind == "script":
+        table = re.search(r'"scripts"\s*:\s*\{((?:"(?:[^"\\]|\\.)*+"|[^"}])*+)', text)
+        text = table[1] if table else ""
+    return [name for name in names_in(kind, text) if re.fullmatch(r"\w[\w:-]*", name)]
+
+
+def successor(kind: MentionKind, name: str, old: str, new: str) -> str:
+    """The one name that a manifest gained, if it lost this one and is otherwise the same."""
+    before, after = set(own_names(kind, old)), set(own_names(kind, new))
+    if before - after != {name} or len(gained := after - before) != 1:
+        return ""
+    (other,) = gained
+    either = re.compile(rf"(?<![\w-])(?:{max(name, other, key=len)}|{name}|{other})(?![\w-])")
+    return other if either.sub("", old) == either.sub("", new) else ""
 
 
 def may_offer(kind: MentionKind, text: str, name: str) -> bool:

@@ -15,19 +15,22 @@ from pathlib import Path
 from citepack.core.errors import Diagnostic
 from citepack.core.types import Span
 from citepack.index.kinds import Kind, kind_of
+from citepack.index.languages.registry import is_code
 from citepack.index.snapshot import Snapshot
 from citepack.knowledge.documents import scripts
 from citepack.knowledge.documents.cache_file import load_cache, save_cache
-from citepack.knowledge.documents.mentions import Mention, MentionKind, find_mentions
+from citepack.knowledge.documents.inventory import Inventory, folders_of
+from citepack.knowledge.documents.mentions import Mention, find_mentions
 from citepack.knowledge.documents.removals import MAX_COMMITS, Removal, Removals
 from citepack.knowledge.documents.selection import (
     is_current_document,
     is_for_agents,
     is_for_contributors,
     is_generated,
+    is_in_site,
     is_tutorial,
+    reads_as_a_record,
 )
-from citepack.repo.ignore import IgnoreRules
 
 MAX_DOCUMENTS = 2_000
 _PLACEHOLDER = re.compile(
@@ -35,7 +38,6 @@ _PLACEHOLDER = re.compile(
     r"|old|specific|example)(?![a-z])|(?-i:\b[A-Z]\b)"
 )
 _BUILT = re.compile(r"(?:^|/)(?:build|dist|out|target|node_modules|coverage|_build|\.?venv|\.git)/")
-_IN_SITE = re.compile(r"(?:^|/)(?:docs?|documentation)/")
 _USUAL_FOLDER = re.compile(
     r"(?:src|lib|app|tests?|spec|docs?|config|scripts|\.github/workflows)/[^/]*$"
 )
@@ -44,17 +46,18 @@ _IMPORTS = (
     r"import [^;'\"]{{0,300}}\b{0}\b[^;'\"]{{0,300}} from ['\"]((?:@[\w-]+/)?[\w-]+)"
     r"|from (\w+)[\w.]* import .*\b{0}\b"
 )
+_PACKAGE = r"from ['\"](@?\w+[-/][\w-]+)['\"]|from (\w+_\w+)[\w.]* import "
 _CODE: tuple[Kind, ...] = ("source", "config", "test", "example", "generated", "vendored")
 _SCAFFOLDS = re.compile(r"\b(?:npm|pnpm|yarn|bun) (?:init|create)\b|\bnpx |\"scripts\"")
+_SHARED_RULES = re.compile(r"(?:^|/)\.[^/]+/(?:skills|agents)/")
 _AGENT_RULES = re.compile(r"(?:^|/)\.(?!github/)[^/]+/[^/]+/")
-_COMMENT = ("# ", "//", "/*", "* ")
-_NOUNS = {"make": "make target", "just": "just recipe", "script": "package script"}
 
 
 class MentionChecker:
     def __init__(self, snapshot: Snapshot, state: Path, depth: int = MAX_COMMITS) -> None:
         self._snapshot = snapshot
         self._paths = snapshot.contents.paths
+        self._has = Inventory(snapshot)
         self._mentions_cache = state / "mentions.cache"
         self._removals = Removals(snapshot.root, snapshot.git, state / "removals.cache", depth)
         self._in_code: dict[str, bool] = {}
@@ -89,7 +92,9 @@ class MentionChecker:
 
     def _mentions(self, path: str, first: int = 1, last: int | None = None) -> list[Mention]:
         text = self._snapshot.read(path).text
-        return [] if is_generated(text) else find_mentions(path, text, first, last)
+        if is_generated(text) or reads_as_a_record(path, text):
+            return []
+        return find_mentions(path, text, first, last)
 
     def _stale(self, document: str, mentions: list[Mention]) -> Iterator[Diagnostic]:
         judges = {"path": self._path, "link": self._link, "url": self._url, "symbol": self._symbol}
@@ -103,7 +108,7 @@ class MentionChecker:
 
     def _path(self, document: str, mention: Mention) -> str | None:
         name = posixpath.normpath(mention.name)
-        if name in self._endings or _BUILT.search(f"{name}/"):
+        if name in self._has.endings or _BUILT.search(f"{name}/"):
             return None
         places = [path for path in (_beside(document, name), name) if not path.startswith("..")]
         message = self._path_that_went(document, mention, places)
@@ -112,23 +117,26 @@ class MentionChecker:
         if not message or self._is_there(*places):
             return None
         # A manual may name a file that the program reads or writes in its user's project.
-        is_users = not is_for_contributors(document) and self._is_used(name, ("source",))
+        may_be_users = not (is_for_contributors(document) and is_code(name))
+        is_users = may_be_users and any(self._has.using(name, ("source",)))
         return None if is_users else message
 
     def _path_that_went(self, document: str, mention: Mention, places: list[str]) -> str | None:
         name, is_ours = posixpath.normpath(mention.name), is_for_contributors(document)
         is_bare, is_claim = "/" not in name, mention.tone == "claim"
-        if is_bare and not is_ours and (_IN_SITE.search(document) or not is_claim):
+        if is_bare and not is_ours and (is_in_site(document) or not is_claim):
             return None  # in a manual, `setup.py` and `tests/` are the reader's
         home = _home_of(document)
-        for path in self._removals.paths if is_ours and is_claim else ():
+        # Data and settings have the same few names everywhere, and programs make them as they run.
+        is_telling = not is_bare or is_code(name)
+        for path in self._removals.paths if is_ours and is_claim and is_telling else ():
             is_it = f"/{path}".endswith(f"/{name}") and path.startswith(home) and path[0] != "."
             if is_it and not self._is_there(path):
                 return f"`{path}` {self._fate_of_path(path)}."
         for path in places:
-            is_program = path in self._removals.paths and not posixpath.splitext(path)[1]
-            if (is_bare and not path.startswith(home)) or (is_program and not is_claim):
-                continue  # another folder's namesake, or a program that the reader builds
+            may_be_made = not (is_claim or posixpath.splitext(path)[1])
+            if (is_bare and not path.startswith(home)) or may_be_made:
+                continue  # another folder's namesake, or a program or folder that the reader makes
             if (removal := self._removal_of(path)) and self._means(document, name, removal):
                 return f"`{mention.name}` {self._fate_of_path(path)}."
         return None
@@ -142,25 +150,25 @@ class MentionChecker:
         # Tools keep the reader's own files in hidden folders, and rules there are often generic.
         if name[0] == "." or _AGENT_RULES.search(document):
             return False
-        has_siblings = any((posixpath.dirname(p), ending) in self._file_types for p in places)
+        has_siblings = any((posixpath.dirname(p), ending) in self._has.file_types for p in places)
         if not is_for_contributors(document):
             is_readers = _USUAL_FOLDER.match(name) or (ending == ".md" and "/" in document)
             return has_siblings and not is_readers
         is_shaped = ending or mention.name.endswith("/")
-        return has_siblings or bool(is_shaped and name.partition("/")[0] in self._folders)
+        return has_siblings or bool(is_shaped and name.partition("/")[0] in self._has.folders)
 
     def _link(self, document: str, mention: Mention) -> str | None:
         name = mention.name
         path = posixpath.normpath(name[1:]) if name[0] == "/" else _beside(document, name)
-        if path in self._paths or path in self._folders or path.startswith(".."):
+        if path in self._paths or path in self._has.folders or path.startswith(".."):
             return None
         ending = posixpath.splitext(path)[1]
         # A site's generator has its own rules for addresses, and its own folder of images.
-        in_site = _IN_SITE.search(document) or document.endswith(".mdx")
+        in_site = is_in_site(document) or document.endswith(".mdx")
         if (in_site or name[0] == "/") and (
             ending in ("", ".html")
             or not ending[1:].isalpha()
-            or (re.sub(r"^[./]*/", "", name) in self._endings and not self._fate_of_path(path))
+            or (re.sub(r"^[./]*/", "", name) in self._has.endings and not self._fate_of_path(path))
         ):
             return None
         if is_for_agents(document) and name in self._paths:  # an agent reads it from the root
@@ -177,9 +185,7 @@ class MentionChecker:
         repository, _, path = mention.name.partition(":")
         if path in self._paths or not (fate := self._fate_of_path(path)) or self._is_there(path):
             return None
-        is_ours = re.search(
-            rf"[:/]{re.escape(repository.lower())}(\.git)?/? ", self._removals.remotes
-        )
+        is_ours = self._has.is_remote(repository)
         return f"The link's target, `{path}`, {fate}." if is_ours else None
 
     def _symbol(self, document: str, mention: Mention) -> str | None:
@@ -193,6 +199,8 @@ class MentionChecker:
             return None
         if self._is_from_elsewhere(document, name) or not self._means(document, name, removal):
             return None
+        if self._is_about_a_spin_off(document, removal):
+            return None
         is_renamed = removal.renamed_to and not self._is_absent(removal.renamed_to)
         fate = _fate(removal, removal.renamed_to if is_renamed else "")
         return f"`{mention.name}`, once in `{removal.path}`, {fate}."
@@ -203,29 +211,40 @@ class MentionChecker:
         others = [path for path in self._snapshot.mentioning(name) if is_current_document(path)]
         examples = "\n".join(self._snapshot.read(path).text for path in others)
         packages = ["".join(groups) for groups in re.findall(_IMPORTS.format(name), examples)]
-        manifests = "".join(self._manifests.get("script", {}).values())
+        manifests = "".join(self._has.manifests.get("script", {}).values())
         return bool(re.search(_DEFINES.format(name), text)) or any(
             not (self._is_ours(package) or f'"name": "{package}"' in manifests)
             for package in packages
         )
 
+    def _is_about_a_spin_off(self, document: str, removal: Removal) -> bool:
+        """Whether it imports a package such as `shop-tax`, and the name was once in `tax/`."""
+        manifests = "".join(self._has.manifests.get("script", {}).values())
+        imported = re.findall(_PACKAGE, self._snapshot.read(document).text)
+        places = set(re.findall(r"\w+", posixpath.splitext(removal.path)[0])[1:])
+        return any(
+            re.split("[-_/]", package)[-1] in places
+            for package in {"".join(groups) for groups in imported}
+            if not (self._is_ours(package) or f'"name": "{package}"' in manifests)
+        )
+
     def _member_of_module(self, document: str, mention: Mention) -> str | None:
         """Judge `package.module.name`, which says which Python file should hold it."""
         folders, _, name = mention.name.replace(".", "/").rpartition("/")
-        if f"{folders}.py" in self._endings and _is_plain_claim(document, mention):
+        if f"{folders}.py" in self._has.endings and _is_plain_claim(document, mention):
             message = f"`{name}` isn't in `{folders}.py`, or in any other code."
             return message if self._is_absent(name) else None
         return None
 
     def _script(self, document: str, mention: Mention) -> str | None:
         kind, name = mention.kind, mention.name
-        manifests = self._manifests.get(kind, {})
+        manifests = self._has.manifests.get(kind, {})
         if any(scripts.may_offer(kind, text, name) for text in manifests.values()):
             return None
-        if name in self._endings:  # `make main.o` and `bun run index.ts` name files
+        if name in self._has.endings:  # `make main.o` and `bun run index.ts` name files
             return None
-        subject = f"The {_NOUNS[kind]} `{name}`"
-        is_ours = is_for_contributors(document) or not _IN_SITE.search(document)
+        subject = f"The {scripts.NOUNS[kind]} `{name}`"
+        is_ours = is_for_contributors(document) or not is_in_site(document)
         removal = self._removals.of(kind, name)
         is_near = removal and _is_above(removal.path, document) and (is_ours or kind != "script")
         if (
@@ -238,6 +257,8 @@ class MentionChecker:
             return f"{subject}, once in `{removal.path}`, {_fate(removal, new * is_renamed)}."
         above = [path for path in manifests if _is_above(path, document)]
         is_sure = is_for_contributors(document) or (is_ours and mention.tone == "claim")
+        if _SHARED_RULES.search(document):
+            return None
         if not above or not is_sure or _PLACEHOLDER.search(name) or "." in name:
             return None
         if not is_for_contributors(document) and _SCAFFOLDS.search(
@@ -272,9 +293,8 @@ class MentionChecker:
         """Whether any is on the disk, inside a submodule or link, or ignored, as output is."""
         return any(
             os.path.lexists(self._snapshot.root / path)
-            or not self._paths.isdisjoint(_folders_of(path))
-            or self._ignored.ignores(path)
-            or self._ignored.ignores(f"{path}/")
+            or not self._paths.isdisjoint(folders_of(path))
+            or self._has.is_ignored(path)
             for path in paths
         )
 
@@ -282,7 +302,9 @@ class MentionChecker:
         """Whether no code or configuration has this word, outside its comments."""
         if name not in self._in_code:
             self._in_code[name] = (
-                self._is_ours(name) or self._is_used(name, _CODE) or self._may_be_unindexed(name)
+                self._is_ours(name)
+                or any(self._has.using(name, _CODE))
+                or self._may_be_unindexed(name)
             )
         return not self._in_code[name]
 
@@ -293,61 +315,16 @@ class MentionChecker:
 
     def _is_ours(self, name: str) -> bool:
         return (
-            name in self._endings
-            or f"{name}.py" in self._endings
+            name in self._has.endings
+            or f"{name}.py" in self._has.endings
             or bool(self._snapshot.defining(name))
         )
-
-    def _is_used(self, text: str, kinds: tuple[Kind, ...]) -> bool:
-        snapshot, word = self._snapshot, re.compile(rf"(?<!\w){re.escape(text)}(?!\w)")
-        for path in snapshot.mentioning(text):
-            if snapshot.files[path].kind in kinds and not is_current_document(path):
-                lines = (line for line in snapshot.read(path, keep=False).lines() if text in line)
-                if any(word.search(s) and not s.lstrip().startswith(_COMMENT) for s in lines):
-                    return True
-        return False
-
-    @cached_property
-    def _ignored(self) -> IgnoreRules:
-        rules = IgnoreRules()
-        for path in self._snapshot.contents.by_name.get(".gitignore", ()):
-            rules.add(path.removesuffix(".gitignore"), self._snapshot.read(path).lines())
-        return rules
-
-    @cached_property
-    def _folders(self) -> set[str]:
-        parents = {path.rpartition("/")[0] for path in self._paths}
-        return {".", *(folder for parent in parents for folder in _folders_of(f"{parent}/"))}
-
-    @cached_property
-    def _endings(self) -> set[str]:
-        """Every file and folder, also without its leading folders, as documents often give it."""
-        found: set[str] = set()
-        for path in (*self._paths, *self._folders):
-            while path and path not in found:
-                found.add(path)
-                path = path.partition("/")[2]
-        return found
-
-    @cached_property
-    def _file_types(self) -> set[tuple[str, str]]:
-        """Each folder, with each extension that a file in it has."""
-        split = (path.rpartition("/") for path in self._paths)
-        return {(folder, name[name.rfind(".") :]) for folder, _, name in split if "." in name}
 
     @cached_property
     def _removed_folders(self) -> dict[str, Removal]:
         """The last file to leave each folder."""
         oldest_first = reversed(self._removals.paths.items())
-        return {folder: removal for path, removal in oldest_first for folder in _folders_of(path)}
-
-    @cached_property
-    def _manifests(self) -> dict[MentionKind, dict[str, str]]:
-        found: dict[MentionKind, dict[str, str]] = {}
-        for path in self._snapshot.files:
-            if kind := scripts.runner_of(path):
-                found.setdefault(kind, {})[path] = self._snapshot.read(path).text
-        return found
+        return {folder: removal for path, removal in oldest_first for folder in folders_of(path)}
 
 
 def _fate(removal: Removal, renamed_to: str) -> str:
@@ -372,9 +349,4 @@ def _home_of(document: str) -> str:
 
 
 def _is_above(manifest: str, document: str) -> bool:
-    return posixpath.dirname(manifest) in ("", *_folders_of(document))
-
-
-def _folders_of(path: str) -> Iterator[str]:
-    while path := path.rpartition("/")[0]:
-        yield path
+    return posixpath.dirname(manifest) in ("", *folders_of(document))

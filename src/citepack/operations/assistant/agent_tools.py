@@ -336,7 +336,7 @@ TOOLSET = Toolset(
             guard.guard,
             "List changed files that your role had no right to change. They may be the person's "
             "own changes: report them, and leave them as they are.",
-            fixed={"since": None},
+            fixed={"since": None, "allow_no_role": False},
         ),
     ],
     [

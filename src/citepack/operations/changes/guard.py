@@ -50,6 +50,8 @@ class GuardRequest(Struct, frozen=True):
     )
     staged: bool = False
     since: StartingState | None = None
+    allow_no_role: bool = False
+    """With `base`: take a commit that names no role for a person's, who has every role's rights."""
 
 
 class RecordStart(Struct, frozen=True):
@@ -70,12 +72,14 @@ def guard(project: Project, request: GuardRequest) -> GuardReport:
     """Report every change that the role had no right to make."""
     if [bool(request.base), request.staged, bool(request.since)].count(True) > 1:
         raise InputError("bad_usage", "Judge either the staged changes or those since a base.")
+    if request.allow_no_role and request.base is None:
+        raise InputError("bad_usage", "Only commits can be allowed no role: give a base too.")
     if request.since:
         return _since_start(project, request.since)
     if project.location.git_dir is None:
         raise InputError("not_git", f"The guard reads git's diff, and {project.root} has no git.")
     if request.base is not None:
-        return _since_base(project, request.base)
+        return _since_base(project, request.base, allow_no_role=request.allow_no_role)
     root = project.root
     listing = None if request.staged else UncommittedPaths(root)
     try:
@@ -131,7 +135,7 @@ def _judge_at(project: Project, revision: str) -> ChangeChecker:
     return judge
 
 
-def _since_base(project: Project, revision: str) -> GuardReport:
+def _since_base(project: Project, revision: str, *, allow_no_role: bool) -> GuardReport:
     root = project.root
     base, fork = git.fork_point(root, revision)
     judge = _judge_at(project, base)
@@ -140,9 +144,12 @@ def _since_base(project: Project, revision: str) -> GuardReport:
     committed = set(git.differing(root, fork, "HEAD"))
     ends = _ends(project, fork, "HEAD")
     unclaimed = set(committed)
+    unnamed = judge.boundary
+    if allow_no_role and not project.role:
+        unnamed = Boundary(policy.without_roles())
     # A role that the caller names applies to every commit, whatever its trailers say.
     for commit in () if project.role else git.commits_since(root, base):
-        boundary = judge.boundary
+        boundary = unnamed
         if commit.roles and policy.roles:
             role = policy.role(commit.roles[0]) if len(commit.roles) == 1 else None
             boundary = Boundary(policy, role)
@@ -152,7 +159,7 @@ def _since_base(project: Project, revision: str) -> GuardReport:
                 judge.notes.append(Diagnostic("unknown_role", "warning", message))
         judge.committed(sorted(committed.intersection(commit.paths)), ends, boundary, commit.id)
         unclaimed.difference_update(commit.paths)
-    judge.committed(sorted(unclaimed), ends, judge.boundary)
+    judge.committed(sorted(unclaimed), ends, unnamed)
     judge.uncommitted(dirty, _ends(project, "HEAD", None))
     return judge.report(len(committed.union(dirty)))
 

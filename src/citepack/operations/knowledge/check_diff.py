@@ -9,9 +9,15 @@ from citepack.core.errors import Diagnostic, InputError
 from citepack.index.diff.breaks import find_breaks
 from citepack.index.diff.change import Change
 from citepack.index.diff.changed_symbols import How, SymbolChange
+from citepack.index.diff.companions import Companion
+from citepack.index.diff.inquiry import DANGLING, MISMATCH
+from citepack.knowledge.documents.change_mentions import stale_mentions
 from citepack.knowledge.findings import kind_of
+from citepack.knowledge.made_stale import notes_made_stale
 from citepack.operations.evidence.read_change import change_in_patch, change_of_edits, change_since
 from citepack.operations.knowledge.check import fail_on_words, failing_kinds
+from citepack.operations.knowledge.check_diff_advice import Tests, companions_of, tests_for
+from citepack.operations.open_knowledge import open_knowledge_base
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 
@@ -30,16 +36,6 @@ class DiffSymbol(Struct, frozen=True):
     """Where it is now or, if it was removed, where it was."""
     was: str | None = None
     """`PATH:SYMBOL` before it was renamed or moved."""
-
-
-class Companion(Struct, frozen=True):
-    path: str
-    reason: str
-
-
-class Tests(Struct, frozen=True):
-    paths: list[str] = []
-    command: str | None = None
 
 
 class DiffReport(Struct, frozen=True):
@@ -83,23 +79,32 @@ def check_edits(
 
 def judge_change(project: Project, change: Change) -> DiffReport:
     breaks = find_breaks(change)
+    mentions, unread = stale_mentions(change, breaks.diagnostics)
+    with open_knowledge_base(project) as knowledge:
+        found = [*breaks.diagnostics, *notes_made_stale(knowledge, change), *mentions]
+    tests, unrun = tests_for(change)
     return DiffReport(
-        passed=all(one.severity != "error" for one in breaks.diagnostics),
-        diagnostics=breaks.diagnostics,
+        passed=all(one.severity != "error" for one in found),
+        diagnostics=found,
         changed_symbols=list(map(_changed_symbol, change.symbols)),
-        companions=[],
-        tests=Tests(),
+        companions=companions_of(change),
+        tests=tests,
         changed=change.paths,
-        notes=breaks.notes,
+        notes=[*breaks.notes, *unread, *unrun],
     )
 
 
 def _failing(fail_on: tuple[str, ...]) -> Callable[[Diagnostic], bool]:
-    """An error fails unless that is waived, and a warning only when its kind is asked for."""
-    failing_kinds(fail_on)  # refuses an unknown word
+    """A sure break fails unless that is waived, and all else when its kind is asked for."""
+    kinds = failing_kinds(fail_on)
     words = {word.removesuffix("s") for word in fail_on_words(fail_on)}
-    kinds = failing_kinds(tuple(words - {"error"} or {"never"}))
-    return lambda one: words != {"never"} if one.severity == "error" else kind_of(one) in kinds
+
+    def fails(one: Diagnostic) -> bool:
+        if one.code in (DANGLING, MISMATCH) and one.severity == "error":
+            return words != {"never"}
+        return kind_of(one) in kinds
+
+    return fails
 
 
 def _changed_symbol(one: SymbolChange) -> DiffSymbol:

@@ -1,0 +1,48 @@
+"""The last two parts of `check --diff`: what usually changes with this, and what to run."""
+
+from msgspec import Struct
+
+from citepack.context.narrowed_commands import command_for
+from citepack.core.text import pluralize
+from citepack.index.diff.change import Change
+from citepack.index.diff.companions import Companion, find_companions
+from citepack.index.diff.nearest_tests import nearest_tests
+from citepack.index.diff.past_commits import PastCommits
+
+MAX_TESTS = 20
+_MAX_FILES_WORDED = 50
+
+
+class Tests(Struct, frozen=True):
+    paths: list[str] = []
+    """Nearest first."""
+    command: str | None = None
+    """For a shell at the project's root."""
+
+
+def companions_of(change: Change) -> list[Companion]:
+    before, after = change.before.sources, change.after.sources
+    origins = {new: old for old, new in change.moves.items()}
+    edited = [path for path in change.files if path not in change.moves][:_MAX_FILES_WORDED]
+    return find_companions(
+        PastCommits(after.snapshot, change.base),
+        set(change.paths),
+        [(before.text(origins.get(path, path)), after.text(path)) for path in edited],
+        after.snapshot.contents.paths,
+        lambda paths: map(after.text, paths),
+    )
+
+
+def tests_for(change: Change) -> tuple[Tests, list[str]]:
+    """The nearest tests with their command, and a sentence on each thing that is left out."""
+    found, sources = nearest_tests(change), change.after.sources
+    paths, rest = found.paths[:MAX_TESTS], len(found.paths[MAX_TESTS:])
+    command, unknown = command_for(paths, sources.snapshot.contents.paths, sources.text)
+    notes = []
+    if rest or found.is_cut_short:
+        more = f"At least {pluralize(rest, 'more test')}" if rest else "Tests further away"
+        notes.append(f"{more} may be affected: `citepack impact --diff` looks further.")
+    if unknown:
+        others = f" and {pluralize(len(unknown) - 1, 'other test')}" if unknown[1:] else ""
+        notes.append(f"No command is known that runs just {unknown[0]}{others}.")
+    return Tests(paths, command), notes
