@@ -259,6 +259,22 @@ LANGUAGES = {
         "cart.lua": "local M = {}\nfunction M.total(a)\n  return a + 1\nend\nreturn M\n",
         "use.lua": 'local cart = require("cart")\ncart.total(1) <-warning\n',
     },
+    "elixir": {
+        "cart.ex": "defmodule Cart do\n  def total(a) do\n    a + 1\n  end\nend\n",
+        "use.ex": "defmodule Use do\n  def f, do: 1 |> Cart.total() <-error\nend\n",
+    },
+    "shell": {
+        "cart.sh": "total() {\n  echo 1\n}\n",
+        "use.sh": ". ./cart.sh\ntotal 1 <-error\n",
+    },
+    "terraform": {
+        "variables.tf": 'variable "total" {\n  default = 1\n}\n',
+        "main.tf": 'output "a" {\n  value = var.total <-error\n}\n',
+    },
+    "sql": {
+        "schema.sql": "CREATE TABLE total (id int);\n",
+        "use.sql": "SELECT * FROM total; <-warning\n",
+    },
     "haskell": {
         "Cart.hs": "module Cart where\ntotal :: Int -> Int\ntotal a = a + 1\n",
         "Use.hs": "module Use where\nimport Cart\nf = total 1 <-error\n",

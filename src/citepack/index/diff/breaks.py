@@ -6,10 +6,13 @@ from msgspec import Struct
 
 from citepack.core.errors import Diagnostic
 from citepack.core.text import pluralize
+from citepack.index.diff.addresses import check_addresses
 from citepack.index.diff.change import Change
+from citepack.index.diff.conventions import convention_of
 from citepack.index.diff.dangling import check_uses
 from citepack.index.diff.inquiry import Inquiry
 from citepack.index.diff.lost_imports import check_imports
+from citepack.index.diff.mismatches import check_calls
 from citepack.index.languages.registry import is_code, language_of
 
 _MAX_NAMED = 3
@@ -26,6 +29,8 @@ def find_breaks(change: Change) -> Breaks:
     inquiry = Inquiry(change)
     check_imports(inquiry)
     check_uses(inquiry)
+    check_calls(inquiry)
+    check_addresses(inquiry)
     found = sorted(inquiry.found.values(), key=lambda one: (one.severity, one.path, one.line))
     return Breaks(found, [*_about_changed_files(inquiry), *_about_other_files(inquiry)])
 
@@ -43,6 +48,13 @@ def _about_changed_files(inquiry: Inquiry) -> Iterator[str]:
         p for p in code if not getattr(language_of(p), "grammar", "") and not p.endswith(".sql")
     ]:
         yield f"The definitions in {_some(unparsed)} weren't compared: no parser reads them."
+    signatures = (
+        one.node
+        for one in change.symbols
+        if one.change == "signature" and one.node.kind == "function"
+    )
+    if uncounted := {f"`{one.symbol}`" for one in signatures if not convention_of(one.path)}:
+        yield f"Calls of {_some(uncounted, 'name')} weren't checked: arguments aren't counted."
     if broken := [path for path in code if _no_longer_parses(inquiry, path)]:
         yield f"{_some(broken)} no longer parses in full, so what it defines is uncertain."
 

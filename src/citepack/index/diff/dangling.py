@@ -10,7 +10,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from citepack.index.diff import inheritance
 from citepack.index.diff.changed_symbols import SymbolChange
 from citepack.index.diff.doubts import Doubts, is_standard
-from citepack.index.diff.inquiry import DANGLING, Inquiry, what_happened, what_happened_to_file
+from citepack.index.diff.inquiry import (
+    DANGLING,
+    Inquiry,
+    doubt_in,
+    what_happened,
+    what_happened_to_file,
+)
 from citepack.index.diff.lost_exports import is_unexported, lost_names, users_of
 from citepack.index.diff.lost_imports import module_name
 from citepack.index.languages.registry import family_of
@@ -47,9 +53,7 @@ class _Dangling:
     def __init__(self, inquiry: Inquiry) -> None:
         self._inquiry = inquiry
         self._change = inquiry.change
-        gone = [
-            one for one in self._change.symbols if one.change in ("removed", "renamed", "moved")
-        ]
+        gone = [one for one in self._change.symbols if one.is_gone]
         self._gone = {(one.old.path, one.old.symbol): one for one in gone if one.old}
         self._all_gone = gone
         self._targets: dict[Node, Target] = {}
@@ -240,7 +244,7 @@ class _Dangling:
                 modules = (one for one in was if isinstance(one, Module))
                 if any(one.paths == (path,) for one in modules) and not self._is_bound(name):
                     message = what_happened_to_file(self._change, path)
-                    doubt = _doubt_in(was) or Doubts(inquiry, name, places, None).first()
+                    doubt = doubt_in(was) or Doubts(inquiry, name, places, None).first()
                     inquiry.report(DANGLING, name.file.path, name.line, message, doubt)
 
     def _is_bound(self, name: Syntax) -> bool:
@@ -261,7 +265,7 @@ class _Dangling:
                     for name, was, places in self._unfound(word, [user]):
                         if _is_found(was) and path in places:
                             message = f"{path} no longer {verb} `{lost}`.{self._where_now(was)}"
-                            doubt = _doubt_in(was) or Doubts(inquiry, name, places, None).first()
+                            doubt = doubt_in(was) or Doubts(inquiry, name, places, None).first()
                             inquiry.report(DANGLING, user, name.line, message, doubt)
 
     def _where_now(self, was: Meanings) -> str:
@@ -308,7 +312,3 @@ def _is_found(meanings: Meanings) -> bool:
 
 def _searched(meanings: Meanings) -> list[str | Syntax]:
     return [place for one in meanings if isinstance(one, Absent) for place in one.places]
-
-
-def _doubt_in(meanings: Meanings) -> str:
-    return next((one.why for one in meanings if isinstance(one, Unknown) and one.casts_doubt), "")

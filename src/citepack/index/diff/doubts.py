@@ -30,7 +30,8 @@ _IN_MODULES = {
     "php": r"\bclass_alias\b",
 }
 _IN_TYPES = {
-    "python": r"\b__getattr(?:ibute)?__\b|\bsetattr\((?:self|cls)\b|\b__dict__\b"
+    "python": r"\b__getattr(?:ibute)?__\b|\bsetattr\((?:self|cls)\b"
+    r"|\b__dict__(?:\.update\(| *=[^=]|\[[^\]]+\] *=[^=])"
     r"|\bmetaclass\s*=\s*(?!(?:abc\.)?ABCMeta)",
     "javascript": r"Object\.(?:assign|define\w+)\(this\b|\bthis\[[^\]]+\]\s*=[^=]"
     r"|new Proxy\b|\[\w+: string\]",
@@ -159,8 +160,8 @@ class Doubts:
                 yield "a base type from a library may have it"
         if self._family == "rust" and self._types:
             yield from self._about_traits(old)
-        for rival in inquiry.sources.named(self._family, name.word) if self._types else ():
-            yield from map(self._why_reachable, inquiry.declared_after.declarations_of(rival))
+        if self._types:
+            yield from map(self._why_reachable, inquiry.namesakes(name))
 
     def _about_traits(self, old: list[Declaration]) -> Iterator[str]:
         is_standard_method = (

@@ -10,10 +10,12 @@ from citepack.index.diff.change import Change
 from citepack.index.diff.changed_symbols import SymbolChange
 from citepack.index.graph.imports.tree import folder_of
 from citepack.index.languages.registry import family_of
+from citepack.index.symbols.declarations import Declaration
 from citepack.index.symbols.files import searchable, table_of
 from citepack.index.symbols.model import Node
 from citepack.index.symbols.search import MAX_WORK, OCCURRENCE_WORK, OVER_THE_LIMIT
 from citepack.index.symbols.syntax import Syntax
+from citepack.index.symbols.values import Meanings, Unknown
 from citepack.index.symbols.words import occurrences, word_pattern
 
 DANGLING, MISMATCH = "dangling_reference", "call_mismatch"
@@ -35,6 +37,7 @@ class Inquiry:
         self.unlisted: dict[str, int] = {}
         """By name: how many uses were too weak a guess to list."""
         self._work = 0
+        self._limits: dict[str, int] = {}
         self._parsed: set[str] = set()
         self._old_lines: dict[str, dict[tuple[str, str], int]] = {}
 
@@ -91,7 +94,7 @@ class Inquiry:
 
     def names(self, word: str, paths: Iterable[str]) -> Iterator[Syntax]:
         """Each place in these files where a word is a name in code, as far as the limits allow."""
-        limit = min(self._work + MAX_WORK, _MAX_WORK_IN_ALL)
+        limit = self._limits.setdefault(word, min(self._work + MAX_WORK, _MAX_WORK_IN_ALL))
         for path in paths:
             table, text = table_of(path), self.sources.text(path)
             pattern = word_pattern(word, bool(table and table.ignores_case))
@@ -108,6 +111,11 @@ class Inquiry:
             size, spelling = len(word.encode(errors="replace")), file.spelling(word)
             nodes = (file.at(one.byte, one.byte + size) for one in found)
             yield from (node for node in nodes if node.is_name and node.name == spelling)
+
+    def namesakes(self, name: Syntax) -> Iterator[Declaration]:
+        """The indexed definitions of a name in its language, after the change."""
+        for node in self.sources.named(family_of(name.file.path), name.word):
+            yield from self.declared_after.declarations_of(node)
 
     def earlier(self, name: Syntax) -> Syntax | None:
         """The same name before the change. None if its line is new, or was edited."""
@@ -175,6 +183,10 @@ class Inquiry:
             return True
         self.unlisted[old.symbol] = self.unlisted.get(old.symbol, 0) + 1
         return False
+
+
+def doubt_in(meanings: Meanings) -> str:
+    return next((one.why for one in meanings if isinstance(one, Unknown) and one.casts_doubt), "")
 
 
 def what_happened(change: SymbolChange) -> str:

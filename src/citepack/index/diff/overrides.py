@@ -1,0 +1,169 @@
+"""Overrides that no longer fit the method that they override."""
+
+import re
+from collections.abc import Iterator
+
+from citepack.core.text import pluralize
+from citepack.index.diff import inheritance
+from citepack.index.diff.conventions import Convention, convention_of
+from citepack.index.diff.fitting import Arguments, Signature, misfit
+from citepack.index.diff.inquiry import MISMATCH, Inquiry
+from citepack.index.diff.signatures import Changed, is_python, signature_of, unknown_decorator
+from citepack.index.symbols.declarations import Declaration, declaration_of
+from citepack.index.symbols.signatures import takes_self
+from citepack.index.symbols.values import Object
+
+_Clash = tuple[str, str]
+"""What doesn't fit, and the doubt if there is one."""
+
+
+def check_override(inquiry: Inquiry, member: Declaration, changed: Changed) -> None:
+    """Judge a method of the same name as a changed one, if either overrides the other."""
+    was = inquiry.earlier(member.name)
+    earlier = declaration_of(was) if was else None
+    if member is changed.new or changed.old is None or changed.new.kind == "constructor":
+        return
+    if member.name.text in member.name.table.constructors or member.name.text.startswith("__"):
+        return
+    for heir, base, old_heir, old_base in (
+        (member, changed.new, earlier, changed.old),
+        (changed.new, member, changed.old, earlier),
+    ):
+        overrode = bool(
+            old_heir and old_base and inquiry.before.overriding.overrides(old_heir, old_base)
+        )
+        if not (overrode or inquiry.after.overriding.overrides(heir, base)):
+            continue
+        clash = _clash(inquiry, heir, base)
+        if clash and old_heir and old_base and clash == _by_parameters(old_heir, old_base):
+            continue  # they were at odds already
+        if clash:
+            text, doubt = clash
+            is_checked = _convention(heir).overrides != "unchecked"
+            doubt = doubt or (
+                "" if heir is member or is_checked else "it may never stand in for it"
+            )
+            node = inquiry.declared_after.node_of(base)
+            what = f"`{node.symbol if node else base.name.text}` ({base.path}:{base.name.line})"
+            message = (
+                f"The signature of {what} changed, and this override {text}."
+                if heir is member
+                else f"This no longer fits {what}, which it overrides: it {text}."
+            )
+            inquiry.report(MISMATCH, heir.path, heir.name.line, message, doubt)
+
+
+def check_prototype(inquiry: Inquiry, other: Declaration, changed: Changed) -> None:
+    """C has no overloads, so all the declarations of a function must agree."""
+    paths, signature = {other.path, changed.node.path}, signature_of(other)
+    if not (
+        signature
+        and changed.was
+        and other.rule.is_part
+        and any(path.endswith(".c") for path in paths)
+    ):
+        return
+    count = len(signature.parameters)
+    included = {edge.target for path in paths for edge in inquiry.sources.imports(path).edges}
+    is_old = count == len(changed.was.parameters) != len(changed.signature.parameters)
+    if is_old and (len(paths) == 1 or paths & included):
+        is_conditional = re.search(r"#\s*(?:if|ifdef|else)\b", other.name.file.root.text)
+        doubt = "it may be for another build" if is_conditional or not count else ""
+        message = f"The signature of {changed} changed, and this declaration has the old one."
+        inquiry.report(MISMATCH, other.path, other.name.line, message, doubt)
+
+
+def _convention(member: Declaration) -> Convention:
+    return convention_of(member.path) or Convention()
+
+
+def _clash(inquiry: Inquiry, heir: Declaration, base: Declaration) -> _Clash | None:
+    after, table = inquiry.after, heir.name.table
+    bases = inheritance.inherited(after, heir, heir.name.name)
+    if table.bases_are_embedded:  # Go: any type with the right methods implements an interface
+        clash = _by_parameters(heir, base)
+        return clash and (
+            clash[0],
+            "" if _asserts_interface(inquiry, heir, base) else "it may not be used as one",
+        )
+    owner = after.types.owner_of(heir)
+    if base not in bases or not isinstance(owner, Object):
+        return None
+    clashes = [
+        _by_parameters(heir, one) for one in bases if one.scope is base.scope or table.has_overloads
+    ]
+    if not all(clashes):
+        is_retyped = table.has_overloads and not any(
+            after.overriding.overrides(heir, one) for one in bases
+        )
+        is_claimed = is_retyped and inheritance.claims_to_override(heir)
+        return ("takes other types", "two spellings may mean one type") if is_claimed else None
+    text, doubt = _by_parameters(heir, base) or ("", "")
+    if _convention(heir).overrides == "same":  # otherwise it has become an overload
+        own = after.types.own_members(owner.scope, heir.name.name)
+        is_supplied = any(one is not heir and not _by_parameters(one, base) for one in own)
+        if is_supplied and not inheritance.claims_to_override(heir):
+            return None
+        if not (inheritance.claims_to_override(heir) or inheritance.is_abstract(base)):
+            doubt = "it may be meant as an overload now"
+    return text, doubt
+
+
+def _by_parameters(heir: Declaration, base: Declaration) -> _Clash | None:
+    ours, theirs, convention = signature_of(heir), signature_of(base), _convention(heir)
+    if ours is None or theirs is None:
+        return None
+    if convention.overrides == "same":
+        count, wanted = (len(one.parameters) + one.takes_more for one in (ours, theirs))
+        if count != wanted:
+            return f"takes {pluralize(count, 'parameter')}, not {wanted}", ""
+        labels, wanted_labels = (
+            [p.name for p in one.parameters if not p.by_position] for one in (ours, theirs)
+        )
+        return ("has other labels", "") if labels != wanted_labels else None
+    fewest, most, by_name = (
+        misfit(ours, call, convention) for call in _calls_of(theirs, convention)
+    )
+    found = most or fewest or by_name
+    if found is None:
+        return None
+    if heir.name.table.exports:  # a JavaScript function may ignore its last arguments
+        needs_more = most is not None and most.text.startswith("needs") and not most.is_tolerated
+        return found.text, "" if needs_more else "the language allows it"
+    if decorator := unknown_decorator(heir) or unknown_decorator(base):
+        return found.text, f"`@{decorator}` may change the parameters"
+    is_of_class = is_python(heir.name) and heir.function and takes_self(heir.function) != "instance"
+    is_sure = (fewest and most and not is_of_class) or (
+        convention.overrides == "wider" and (fewest or most)
+    )
+    return found.text, "" if is_sure else "only some calls would fail"
+
+
+def _calls_of(signature: Signature, convention: Convention) -> Iterator[Arguments]:
+    """The shortest call that a signature allows, the longest, and one that names all it can."""
+    is_open = signature.takes_more or signature.takes_any_keyword
+    required = [one for one in signature.parameters if not one.is_optional]
+    for some in (required, signature.parameters):
+        keywords = tuple(one.name for one in some if not one.by_position)
+        yield Arguments(len(some) - len(keywords), keywords, is_open)
+    # Python's callers name the optional parameters, so an override must call them the same.
+    by_name = convention.overrides == "unchecked" and not convention.tolerates
+    keywords = tuple(
+        one.name
+        for one in signature.parameters
+        if not one.by_position or (by_name and one.is_optional and one.by_name)
+    )
+    yield Arguments(len(signature.parameters) - len(keywords), keywords, is_open)
+
+
+def _asserts_interface(inquiry: Inquiry, heir: Declaration, base: Declaration) -> bool:
+    """Whether a file says `var _ Interface = &Type{}`, or the like."""
+    owner = inquiry.after.types.owner_of(heir)
+    names = {
+        base.scope.text_of("name"),
+        owner.scope.text_of("name") if isinstance(owner, Object) else "",
+    }
+    specs = heir.name.file.root.select(":var_declaration/:var_spec+:var_declaration/0/:var_spec")
+    return any(
+        one.text_of("name") == "_" and all(name in one.text for name in names) for one in specs
+    )
