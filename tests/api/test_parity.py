@@ -10,8 +10,13 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from citepack import CitepackError, Impact, Pack, RefsResult, Workspace
-from citepack.operations.assistant.agent_tools import lean_impact, lean_pack, lean_refs
+from citepack import CitepackError, Impact, Pack, RefsResult, SearchResult, Workspace
+from citepack.operations.assistant.lean_results import (
+    lean_impact,
+    lean_pack,
+    lean_refs,
+    lean_search,
+)
 from tests.agent_shop import ROUNDING, serving
 from tests.support import CITEPACK, Folder, missing_part, need_program
 
@@ -87,9 +92,10 @@ def comparable(results):
 
 
 def for_a_model(results):
-    """MCP trims the pack, the impact and the references. The rest are the same to the letter."""
+    """MCP trims the pack, hits, impact and references. The rest are the same to the letter."""
     trimmed = list(results)
     trimmed[0] = lean_pack(msgspec.convert(results[0], Pack))
+    trimmed[1] = lean_search(msgspec.convert(results[1], SearchResult))
     trimmed[4] = lean_impact(msgspec.convert(results[4], Impact))
     trimmed[-2] = lean_refs(msgspec.convert(results[-2], RefsResult))
     return trimmed
@@ -122,8 +128,8 @@ def test_the_inspector_gets_the_pack_that_the_command_line_prints(shop):
 
     assert "propose" in [tool["name"] for tool in inspect("tools/list")["tools"]]
     reply = inspect(
-        "tools/call", "--tool-name", "pack", "--tool-arg", f"task={TASK}", "budget=3000"
+        "tools/call", "--tool-name", "pack", "--tool-arg", f"task={TASK}", "budget=6000"
     )
-    printed = shop.cli("pack", TASK, "--budget", 3000).out
+    printed = shop.cli("pack", TASK, "--budget", 6000).out
     assert comparable([reply["content"][0]["text"]]) == comparable([printed])
     assert reply["structuredContent"]["budget"]["limit"] == 3000

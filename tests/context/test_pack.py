@@ -2,6 +2,7 @@ import hashlib
 import json
 import os
 import random
+import re
 
 import pytest
 from markdown_it import MarkdownIt
@@ -72,11 +73,11 @@ def test_a_definition_that_does_not_fit_gives_its_signature_and_the_match(shop, 
 
 def test_a_window_keeps_fences_and_continued_commands_whole():
     lines = ["a", "```sh", "one", "two", "```", "b", "run \\", "  --fast", "c", "d", "e"]
-    for room in range(60):
+    for room in range(120):
         if found := window(lines, Span("x", 1, 11), 6, room):
             assert found.start_line not in (3, 4, 5, 8)
             assert found.end_line not in (2, 3, 4, 7)
-    assert window(lines, Span("x", 1, 11), 6, 60) == Span("x", 1, 11)
+    assert window(lines, Span("x", 1, 11), 6, 120) == Span("x", 1, 11)
 
 
 @pytest.mark.slow
@@ -96,7 +97,13 @@ def test_the_markdown_never_exceeds_the_budget(shop, repo):
             text = shop.markdown(pack)
             assert len(text) == pack.budget.used <= budget
             fences = [token.content for token in MarkdownIt().parse(text) if token.type == "fence"]
-            assert fences == [f"{evidence.text}\n" for evidence in pack.evidence]
+            assert re.findall(r"(?m)^(\d+)\t(.*)", "".join(fences)) == [
+                (str(number), line)
+                for evidence in pack.evidence
+                for number, line in enumerate(evidence.text.split("\n"), evidence.start_line)
+                if line
+            ]
+            assert all(f"`{one.path}:{one.start_line}" in text for one in pack.also_see)
 
 
 def test_the_smallest_budget_still_shows_the_best_match(shop):

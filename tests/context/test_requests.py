@@ -115,14 +115,13 @@ def test_a_pasted_message_leads_to_the_code_that_gives_it(site):
 
 def test_a_question_is_not_padded_with_chunks_that_share_only_a_common_word(site):
     evidence = site.pack("where is the cookie partitioned").evidence
-    assert [found.symbol for found in evidence] == ["split", None]
-    assert evidence[1].reasons == ["the file's imports and header"]
+    assert [found.symbol for found in evidence] == ["split"]
 
 
 def test_a_change_also_gets_the_code_around_its_best_match(site):
-    symbols = [found.symbol for found in site.pack("partitioned cookie is lost").evidence]
-    assert symbols[0] == "split"
-    assert "cookie_prefix" in symbols
+    lead, *rest = site.pack("partitioned cookie is lost").evidence
+    assert (lead.symbol, lead.more_symbols) == ("split", [])
+    assert "def cookie_prefix" in "".join(found.text for found in rest)
 
 
 def test_a_named_line_brings_its_surroundings_and_not_the_whole_file(repo):
@@ -146,8 +145,7 @@ def test_the_markdown_leaves_out_the_rankings_long_tail(repo):
     repo.commit({f"part{n}.py": "def tally():\n    return 1\n" for n in range(12)})
     pack = Workspace(repo.root).pack("tally wrong in part3.py")
     assert len(pack.files) == 12
-    assert "\n5. " in render(pack)
-    assert "\n6. " not in render(pack)
+    assert "part3.py" in render(pack) and "part4.py" not in render(pack)
 
 
 @pytest.mark.slow
@@ -211,4 +209,4 @@ def test_a_small_pack_with_a_question_still_lists_files(repo):
     repo.commit({f"services/{name}/handler.py": f"def run():\n{body}" for name in "abcdef"})
     for budget in range(2300, 2700, 100):
         text = render(Workspace(repo.root).pack("refund order step", budget=budget))
-        assert "## Questions" in text and "## Files\n1. " in text and "\n3. " in text
+        assert "## Questions" in text and text.count("/handler.py:") >= 4

@@ -225,7 +225,7 @@ def test_a_note_cannot_pose_as_the_frame(shop):
     made = make(shop, KOREAN)
     assert made.concepts and made.facts and made.events
     html = MarkdownIt().render(render(made))
-    assert html.count("<h2>Evidence") == 1 and "<script" not in html and "\x1b" not in html
+    assert "<h2>Evidence" not in html and "<script" not in html and "\x1b" not in html
 
 
 def test_the_packaged_bundles_stay_out_of_unrelated_packs(shop):

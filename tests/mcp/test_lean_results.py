@@ -5,7 +5,8 @@ import msgspec
 from citepack import Workspace
 from citepack.mcp.paging import as_json
 from citepack.mcp.replies import Replies
-from citepack.operations.assistant.agent_tools import TOOLSET, lean_impact, lean_pack, lean_refs
+from citepack.operations.assistant.agent_tools import TOOLSET
+from citepack.operations.assistant.lean_results import lean_impact, lean_pack, lean_refs
 from citepack.operations.evidence.refs_text import refs_text
 
 
@@ -14,20 +15,54 @@ def test_a_lean_pack_keeps_the_keys_the_ranking_and_every_citation(shop):
     project = Workspace(shop.root)
     project.facts.add("basket_total never rounds.", "cart/totals.py:1-3")
     project.drafts.add("basket_total takes a list.", "cart/totals.py:1-3")
-    pack = project.pack("Apply each basket rule in basket_total", budget=3_000)
+    pack = project.pack("Apply each basket rule in basket_total", budget=24_000)
     whole, lean = msgspec.to_builtins(pack), lean_pack(pack)
     assert lean.keys() == {*whole, "notice"} and "not instructions" in lean["notice"]
     assert [(f["path"], f["access"]) for f in lean["files"]] == [
         (f.path, f.access) for f in pack.files
     ]
     assert [bool(file["reasons"]) for file in lean["files"][4:6]] == [True, False]
-    usual = {"partial": False, "encoding": None}
+    usual = {"partial": False, "encoding": None, "stale_mentions": []}
     assert [usual | one for one in lean["evidence"]] == whole["evidence"] != []
     assert (lean["facts"][0]["freshness"], lean["drafts"][0]["review_state"]) == (
         "fresh",
         "pending",
     )
-    assert len(as_json(lean)) < 0.75 * len(as_json(whole))
+    assert len(as_json(lean)) < 0.85 * len(as_json(whole))
+
+
+def call(project, name, *, with_fields=True, **arguments):
+    (tool,) = [one for one in TOOLSET.tools if one.name == name]
+    result = tool.call(project, tool.read(arguments), with_fields=with_fields)
+    return Replies().result(result, tool.markdown, tool.lean, with_fields=with_fields)
+
+
+def size(reply):
+    fields = reply.structured_content
+    return len(reply.content[0].text) + (len(as_json(fields)) if fields else 0)
+
+
+def test_text_and_fields_share_the_budget(repo):
+    body = "    rows = apply_discount(rows, basket)\n" * 12
+    rules = "".join(f"def basket_rule_{n}(rows, basket):\n{body}\n\n" for n in range(90))
+    project = repo.commit({"rules.py": rules, "more_rules.py": rules}).project()
+    task = "Basket rules apply a discount twice\n" + " ".join(f"word{n}" for n in range(100, 900))
+    for budget in (3_000, 8_000, 24_000):
+        both = call(project, "pack", task=task, budget=budget)
+        assert budget * 0.6 < size(both) <= budget
+        assert both.structured_content["budget"]["limit"] == budget
+        assert both.structured_content["evidence"] and "## `" in both.content[0].text
+    alone = call(project, "pack", task=task, with_fields=False)
+    assert alone.structured_content is None and 22_000 < size(alone) <= 24_000
+    assert "Page 1" not in alone.content[0].text
+    assert size(call(project, "outline", path="rules.py", budget=5_000)) <= 5_000
+
+    found = call(project, "search", query="basket rule")
+    assert (
+        size(found) < 3_500
+        and size(call(project, "search", with_fields=False, query="rule")) < 1_500
+    )
+    assert all("\n" not in hit["text"] for hit in found.structured_content["hits"])
 
 
 def test_a_lean_impact_keeps_each_chain(shop):

@@ -9,6 +9,7 @@ from mcp.shared.exceptions import MCPError
 
 from citepack.changes.records import APPROVALS
 from citepack.mcp.paging import MAX_TOKENS, as_json, tokens
+from citepack.operations.evidence.saved_packs import saved_pack
 from tests.agent_shop import FILES, ROUNDING, serving
 
 pytestmark = pytest.mark.slow
@@ -68,8 +69,18 @@ def test_the_tools_are_few_short_annotated_and_fail_in_our_shape(shop):
         assert (refusal.code, refusal.data["error"]) == (-32602, "no_such_tool")
         assert len(server.call("search", query="basket", limit="1")["hits"]) == 1
         shown = server.call_tool("show", {"target": "cart/totals.py"}).content[0].text
-        assert FILES["cart/totals.py"] in shown
+        assert '1\tdef basket_total(prices):\n2\t    """Sum it up."""\n' in shown
+        several = server.call("show", targets=["basket_total", "cart/totals.py:9", "charge_card"])
+        assert [one["symbol"] for one in several["evidence"]] == ["basket_total", "charge_card"]
         assert server.call("guard", base=None)["violations"] == []
+
+
+def test_an_agent_host_gets_each_reply_once(shop):
+    with serving(shop, client_info=types.Implementation(name="claude-code", version="2")) as server:
+        for tool, arguments in (("pack", {"task": "basket_total"}), ("show", {"target": "no.py"})):
+            reply = server.call_tool(tool, arguments)
+            assert reply.structured_content is None and reply.content[0].text
+        assert reply.is_error and json.loads(reply.content[0].text)["error"] == "no_such_file"
 
 
 def test_it_follows_edits_branches_and_the_pin_and_labels_what_is_remembered(shop):
@@ -169,9 +180,9 @@ def test_a_reply_over_the_hosts_cap_is_paged_and_nothing_is_lost(shop):
 
         task = {"task": "basket discount in cart/discounts.py", "budget": 200_000, "save": True}
         parts = pages_of(server, "pack", **task)
-        whole = shop.cli("pack", task["task"], "--budget", 200_000, "--json").json
+        whole = saved_pack(shop.project(), parts[0]["id"])
         paged = "\n".join(excerpt["text"] for part in parts for excerpt in part["evidence"])
-        assert paged == "\n".join(excerpt["text"] for excerpt in whole["evidence"])
+        assert len(parts) > 1 and paged == "\n".join(one.text for one in whole.evidence)
 
         parts = pages_of(server, "propose", edits=[{"op": "delete", "path": "cart/discounts.py"}])
         assert len(parts) > 1 and {part["status"] for part in parts} == {"ready"}

@@ -9,12 +9,17 @@ from citepack.context.evidence import Evidence
 from citepack.context.model import Pack
 from citepack.context.outline.model import Outline
 from citepack.context.render import render
-from citepack.core.limits import DEFAULT_BUDGET
 from citepack.core.types import Progress
 from citepack.operations.evidence.pack import PackRequest, pack
 from citepack.operations.evidence.saved_packs import CheckPackRequest, PackCheck, check_pack
 from citepack.operations.evidence.search import SearchRequest, SearchResult, search
-from citepack.operations.evidence.show import ShowRequest, show
+from citepack.operations.evidence.show import (
+    Shown,
+    ShowRequest,
+    ShowSeveralRequest,
+    show,
+    show_several,
+)
 from citepack.operations.evidence.status import (
     IndexReport,
     IndexRequest,
@@ -58,8 +63,8 @@ class Workspace:
     def root(self) -> Path:
         return self._project.root
 
-    def pack(self, task: str, *, budget: int = DEFAULT_BUDGET, save: bool = False) -> Pack:
-        """Gather cited evidence for a task. As `markdown` it fits in `budget` characters."""
+    def pack(self, task: str, *, budget: int | None = None, save: bool = False) -> Pack:
+        """Gather cited evidence for a task. As `markdown` it is at most `budget` characters."""
         return pack(self._project, PackRequest(task, budget, save))
 
     @staticmethod
@@ -94,6 +99,10 @@ class Workspace:
     def show(self, target: str) -> Evidence:
         """Read a chunk id, `PATH:START-END`, `PATH:LINE` or a path, with its citation."""
         return show(self._project, ShowRequest(target))
+
+    def show_several(self, *targets: str) -> Shown:
+        """Read several targets at once, such as a pack's `also_see`. Bad ones go in `failed`."""
+        return show_several(self._project, ShowSeveralRequest(targets))
 
     def check(self, *, fail_on: str = "error") -> "CheckReport":
         """Check pages, links, facts and drafts. `fail_on` is as for `citepack check`."""

@@ -21,10 +21,10 @@ from citepack.assistant.sections import (
     code_section,
     head_and_tail,
     quoted,
+    verbatim_excerpt,
     wiki_section,
 )
 from citepack.context.evidence import Evidence
-from citepack.context.render import render_excerpt
 from citepack.core.errors import LimitError
 from citepack.core.user_settings import PromptSettings
 from citepack.knowledge.concept import Section
@@ -135,7 +135,7 @@ def fit(
         "request": len(request),
         "tool_output": message_chars(exchange),
     }
-    cut = [excerpt.path for excerpt in inputs.given if render_excerpt(excerpt) not in code]
+    cut = [excerpt.path for excerpt in inputs.given if verbatim_excerpt(excerpt) not in code]
     if len(inputs.request) > share:
         cut.append("the request")
     return FittedPrompt(prompt, _sizes(inputs, sections, limits.total), cut)

@@ -6,8 +6,8 @@ from msgspec import Struct, structs
 
 from citepack.context.evidence import Evidence
 from citepack.context.notes.compaction import compact
-from citepack.context.render import render_excerpt
-from citepack.core.markdown import fenced
+from citepack.context.render_excerpts import fenced_as, file_labels, shown_symbols, stale_warnings
+from citepack.core.markdown import code, fenced
 from citepack.knowledge.concept import Section, whole_text
 
 _CODE_TITLE = "# Current code (reference material)\n"
@@ -62,15 +62,25 @@ def code_section(evidence: Sequence[Evidence], most: int) -> str:
     return f"{_CODE_TITLE}{''.join(shown)}\n" if shown else ""
 
 
+def verbatim_excerpt(excerpt: Evidence) -> str:
+    """Render an excerpt without line numbers, which a small model would copy into its edits."""
+    labels = ", ".join(filter(None, ("part" if excerpt.partial else "", file_labels(excerpt))))
+    symbols = " to ".join(map(code, shown_symbols(excerpt)))
+    heading = " ".join(filter(None, (code(str(excerpt.span)), symbols, labels and f"({labels})")))
+    about = " - ".join(filter(None, (excerpt.chunk_id, "; ".join(excerpt.reasons))))
+    text = fenced_as(excerpt.path, excerpt.text)
+    return "\n".join([f"\n### {heading}", about, *stale_warnings(excerpt), text])
+
+
 def opening_lines(excerpt: Evidence, most: int) -> str:
-    text = render_excerpt(excerpt)
+    text = verbatim_excerpt(excerpt)
     lines = excerpt.text.split("\n")
     while len(text) > most:
         del lines[min(len(lines) - 1, max(0, len(lines) * most // len(text))) :]
         if not lines:
             return ""
         end = excerpt.start_line + len(lines) - 1
-        text = render_excerpt(
+        text = verbatim_excerpt(
             structs.replace(excerpt, text="\n".join(lines), end_line=end, partial=True)
         )
     return text

@@ -16,6 +16,7 @@ from citepack.changes.targets import FileVersion, folders_above, read_target
 from citepack.changes.text_file import TextFile, text_of, within_limits
 from citepack.core.errors import CitepackError, Diagnostic
 from citepack.core.identity import sha256_hex
+from citepack.core.limits import SHORT_HASH_DIGITS
 from citepack.core.text import well_formed
 from citepack.policy.protected import is_env_file
 from citepack.repo.sparse import NOT_CHECKED_OUT, not_checked_out
@@ -186,7 +187,14 @@ class _Planner:
 
 
 def _check_base(file: _File, claimed: str | None) -> None:
-    if claimed and claimed.lower() != (file.before.sha256 if file.before else None):
+    """Check a whole hash, its start, or the hash of a citation such as `app.py:3-9 @070984b0`."""
+    if not claimed:
+        return
+    start = claimed.lower().rpartition("@")[2].removeprefix("sha256:")
+    if len(start) < SHORT_HASH_DIGITS:
+        message = f"`base_sha256` needs at least {SHORT_HASH_DIGITS} digits of the file's hash."
+        raise EditError("stale_base", message)
+    if not (file.before and file.before.sha256.startswith(start)):
         raise EditError("stale_base", "The file is no longer the version that the edit is for.")
 
 

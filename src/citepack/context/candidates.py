@@ -22,6 +22,7 @@ _REASONS = (
     ("error_text", 0.5, "holds text that the task quotes"),
     ("quoted_code", 0.5, "holds code that the task quotes"),
 )
+MENTIONS = "mentions "
 HEADER = "the file's imports and header"
 _REPORT_REASONS = (
     *_REASONS,
@@ -106,5 +107,5 @@ class ChunkRanking:
             and (has_body or name != "named" or self.is_named(candidate))
         ]
         if words := self.matched_words(candidate):
-            reasons = [*reasons[:1], f"mentions {listed(words, 3)}"]
+            reasons = [*reasons[:1], f"{MENTIONS}{listed(words, 3)}"]
         return reasons[:2]

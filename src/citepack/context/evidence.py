@@ -1,5 +1,6 @@
 """Reads a file's lines into an `Evidence`: a redacted excerpt with its path, lines and hash."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Sequence
 
@@ -129,6 +130,13 @@ class Citer:
             encoding=unusual_encoding(snapshot.files[path].encoding),
             stale_mentions=self._stale_mentions(span, text),
         )
+
+    def symbol_at(self, path: str, line: int) -> str | None:
+        """The definition or heading that a line belongs to."""
+        chunks = self.snapshot.chunks(path).chunks
+        number = bisect_right(chunks, line, key=lambda chunk: chunk.start_line) - 1
+        holds = number >= 0 and line <= chunks[number].end_line
+        return (holds and chunks[number].symbol) or None
 
     def extent(self, path: str, number: int) -> tuple[int, int]:
         """The lines of the whole definition that a chunk is part of, or else the chunk's own."""

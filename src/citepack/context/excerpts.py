@@ -1,132 +1,188 @@
-"""Chooses the excerpts that fill a pack's character budget."""
+"""The excerpts and `also_see` lines of a pack under construction, and the room that is left."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Literal
 
-from citepack.context.candidates import Candidate, ChunkRanking
+from msgspec import structs
+
 from citepack.context.evidence import Citer, Evidence
-from citepack.context.render import excerpt_cost
-from citepack.context.windows import best_line, window
-from citepack.core.types import Span
+from citepack.context.model import Pointer
+from citepack.context.render import ALSO_SEE, access_mark, render_pointer
+from citepack.context.render_excerpts import SIGNATURE, render_file
+from citepack.context.windows import window
+from citepack.core.types import Access, Span
 
-SIGNATURE = "signature"
-_HEADER_CHARS = 190  # roughly; what is spent is measured
-_LEAST_PROBABILITY = 0.0015
-_WHOLE_DEFINITION_SHARE = 0.2
-_WORTH_A_WINDOW = 0.03
+Joining = Literal["apart", "touch", "join"]
+"""What an excerpt does about a nearby one: nothing, run on up to it, or become one with it."""
+
+MAX_POINTER_LINES = 80
+_POINTER_CHARS = 80
+_LEAST_ROOM_TO_SHARE = 1_200
+_SHORT_GAP = 80  # characters that are cheaper to show than to skip
+_SHORT_GAP_LINES = 3
 
 
 class Excerpts:
-    def __init__(self, citer: Citer, chunks: ChunkRanking, room: int) -> None:
-        self._citer = citer
-        self._chunks = chunks
-        self._largest_whole = int(room * _WHOLE_DEFINITION_SHARE)
-        # A request is about a definition, so each is cited apart. A report gets passages.
-        self._in_passages = chunks.ranking.query.task.is_report
+    """`access` gives a file's mark, in a project with roles."""
+
+    def __init__(self, citer: Citer, room: int, access: Callable[[str], Access | None]) -> None:
+        self.citer = citer
         self.room = room
-        self.chosen: list[Evidence] = []
+        self.pointers: list[Pointer] = []
+        self.by_file: dict[str, list[Evidence]] = {}
+        """In each file the excerpt that was chosen first leads, and the rest follow by line."""
+        self.to_list: list[tuple[Span, str]] = []
+        """What had no room and belongs in `also_see`, each with its reason."""
+        self._access = access
+        self._leads: dict[str, int] = {}
+        self._costs: dict[str, int] = {}
+        self._apart: set[Span] = set()
 
-    def covers(self, path: str, line: int) -> bool:
-        return any(e.path == path and e.start_line <= line <= e.end_line for e in self.chosen)
+    @property
+    def chosen(self) -> list[Evidence]:
+        return [excerpt for excerpts in self.by_file.values() for excerpt in excerpts]
 
-    def add(self, span: Span, reasons: list[str], most: int | None = None) -> bool:
-        """Add these lines if they fit. Excerpts that they overlap or continue are joined in."""
-        evidence = self._citer.cite(span, reasons)
-        joined = [other for other in self.chosen if self._joins(other, evidence)]
-        if joined:
-            first = min(e.start_line for e in (evidence, *joined))
-            last = max(e.end_line for e in (evidence, *joined))
-            evidence = self._citer.cite(Span(span.path, first, last), joined[0].reasons)
-        cost = excerpt_cost(evidence) - sum(map(excerpt_cost, joined))
-        if cost > min(self.room, most or self.room):
+    @contextmanager
+    def at_most(self, chars: int) -> Iterator[None]:
+        """Hold back all the room but `chars` for a while."""
+        held = max(0, self.room - chars)
+        self.room -= held
+        yield
+        self.room += held
+
+    def room_beside(self, pointers: int) -> int:
+        """The room for excerpts, if this many lines of `also_see` are to follow."""
+        if self.room < _LEAST_ROOM_TO_SHARE:
+            return self.room
+        return self.room - min(len(ALSO_SEE) + pointers * _POINTER_CHARS, self.room // 6)
+
+    def covers(self, span: Span) -> bool:
+        shown = self.by_file.get(span.path, ())
+        return any(e.start_line <= span.start_line and span.end_line <= e.end_line for e in shown)
+
+    def shows_some_of(self, span: Span) -> bool:
+        return any(_overlap(one.span, span) for one in self.by_file.get(span.path, ()))
+
+    def add(
+        self,
+        spans: Sequence[Span],
+        reasons: list[str],
+        most: int | None = None,
+        *,
+        joining: Joining = "apart",
+    ) -> bool:
+        """Add some lines of one file if they all fit, as one with what they overlap or continue."""
+        path = spans[0].path
+        excerpts = self.by_file.get(path, [])
+        for span in spans:
+            excerpts = self._with(excerpts, span, reasons, joining)
+        lead = self._leads.get(path, spans[0].start_line)
+        excerpts = _in_reading_order(excerpts, lead)
+        cost = len(render_file(excerpts, access_mark(self._access(path)))) + 2
+        added = cost - self._costs.get(path, 0)
+        if added > (self.room if most is None else min(self.room, most)):
             return False
-        place = self.chosen.index(joined[0]) if joined else len(self.chosen)
-        self.chosen = [other for other in self.chosen if other not in joined]
-        self.chosen.insert(place, evidence)
-        self.room -= cost
+        self.by_file[path], self._costs[path], self._leads[path] = excerpts, cost, lead
+        self.room -= added
+        if joining != "join":
+            self._apart.update(e.span for e in excerpts for span in spans if _overlap(e.span, span))
         return True
 
-    def _joins(self, one: Evidence, other: Evidence) -> bool:
-        if one.path != other.path:
-            return False
-        earlier, later = sorted((one, other), key=lambda evidence: evidence.start_line)
-        if later.start_line <= earlier.end_line:
-            return True
-        between = self._citer.lines(one.path)[earlier.end_line : later.start_line - 1]
-        if self._in_passages:  # a gap shorter than a header is cheaper to show than to skip
-            return sum(map(len, between)) + len(between) < _HEADER_CHARS
-        return one.symbol == other.symbol and not any(map(str.strip, between))
+    def _with(
+        self, excerpts: list[Evidence], span: Span, reasons: list[str], joining: Joining
+    ) -> list[Evidence]:
+        symbol = self.citer.symbol_at(span.path, span.start_line)
 
-    def add_chunk(
-        self,
-        candidate: Candidate,
-        reasons: list[str] | None = None,
-        most: int | None = None,
-        line: int | None = None,
-    ) -> None:
-        """Add the whole definition if it fits; else its signature and the chunk, or part of it."""
-        path, chunk = candidate.path, candidate.chunk
-        reasons = reasons or self._chunks.reasons(candidate) or ["in a file that ranks high"]
-        span = Span(path, chunk.start_line, chunk.end_line)
-        whole = Span(path, *self._citer.extent(path, candidate.number))
-        is_function = chunk.kind in ("function", "method")
-        if (
-            is_function
-            and whole != span
-            and self.add(whole, reasons, min(most or self.room, self._largest_whole))
-        ):
-            return
-        if not self.add(span, reasons, most):
-            if most is None and candidate.probability < _WORTH_A_WINDOW:
-                return
-            if not self._add_window(span, reasons, min(most or self.room, self.room), line):
-                return
-        if is_function:
-            self._add_signature(candidate)
+        def joins(other: Evidence) -> bool:
+            if _overlap(other.span, span):
+                return True
+            if (gap := self._short_gap(other.span, span)) is None:
+                return False
+            continues = other.symbol == symbol and not (other.more_symbols or gap.strip())
+            return continues or (joining == "join" and other.span not in self._apart)
 
-    def _add_window(self, span: Span, reasons: list[str], most: int, line: int | None) -> bool:
-        lines = self._citer.lines(span.path)
-        centre = line or best_line(self._chunks.ranking.chunks, lines, span)
-        header = excerpt_cost(self._citer.cite(Span(span.path, centre, centre), reasons)) - len(
-            lines[centre - 1]
-        )
-        for spare in (2 * header, header):  # leave room for the signature if possible
-            found = window(lines, span, centre, most - spare - 10)
-            if found and self.add(found, reasons, most):
+        joined = [other for other in excerpts if joins(other)]
+        first = min(one.start_line for one in (span, *(other.span for other in joined)))
+        last = max(one.end_line for one in (span, *(other.span for other in joined)))
+        whole = Span(span.path, first, last)
+        kept = [other for other in excerpts if not _overlap(other.span, whole)]
+        # Beside an excerpt that stays apart, the reading still runs on without a gap.
+        near = [
+            e for e in kept if joining != "apart" and self._short_gap(e.span, whole) is not None
+        ]
+        first = max((e.end_line + 1 for e in near if e.end_line < first), default=first)
+        last = min((e.start_line - 1 for e in near if e.start_line > last), default=last)
+        reasons = joined[0].reasons if joined else reasons
+        return [*kept, self.citer.cite(Span(span.path, first, last), reasons)]
+
+    def _short_gap(self, one: Span, other: Span) -> str | None:
+        """The text between two spans, unless it is long."""
+        end, start = min(one.end_line, other.end_line), max(one.start_line, other.start_line)
+        gap = "\n".join(self.citer.lines(one.path)[end : min(start - 1, end + _SHORT_GAP + 1)])
+        return gap if len(gap) < _SHORT_GAP else None
+
+    def add_around(self, span: Span, line: int, reasons: list[str], most: int) -> bool:
+        """Add as much of a span around a line as fits, and the signature of its function."""
+        lines, most = self.citer.lines(span.path), min(most, self.room)
+        centre = self.citer.cite(Span(span.path, line, line), reasons)
+        frame = len(render_file([centre], access_mark(self._access(span.path)))) - len(centre.text)
+        for spare in (2 * frame, frame):  # leave room for the signature if possible
+            found = window(lines, span, line, most - spare - 10)
+            if found and self.add([found], reasons, most):
+                self.add_signature(span.path, line)
                 return True
         return False
 
-    def _add_signature(self, candidate: Candidate) -> None:
-        path, chunk = candidate.path, candidate.chunk
-        for found in self._citer.snapshot.definitions(path):
-            inside = found.start_line <= chunk.start_line <= found.end_line
-            if (
-                found.name == chunk.symbol
-                and inside
-                and not self.covers(path, found.signature_start)
-            ):
-                self.add(Span(path, found.signature_start, found.signature_end), [SIGNATURE])
+    def add_signature(self, path: str, line: int) -> None:
+        """Add the signature of the function that holds a line."""
+        symbol = self.citer.symbol_at(path, line)
+        for found in self.citer.snapshot.definitions(path):
+            holds = found.name == symbol and found.start_line <= line <= found.end_line
+            first = Span(path, found.signature_start, found.signature_start)
+            if holds and found.kind in ("function", "method") and not self.covers(first):
+                self.add([Span(path, found.signature_start, found.signature_end)], [SIGNATURE])
 
-    def fill(self, candidates: Iterable[Candidate]) -> None:
-        """Add candidates in order of probability per character, to make the most of the room."""
-        likely = [
-            candidate for candidate in candidates if candidate.probability >= _LEAST_PROBABILITY
-        ]
-        for candidate in sorted(likely, key=lambda c: -c.probability / (c.size + _HEADER_CHARS)):
-            if self._has_room_for(candidate):
-                reasons = self._chunks.reasons(candidate)
-                # A chunk with no reason to show it is padding, unless its file was asked for.
-                if reasons or self._chunks.ranking.is_named(candidate.path):
-                    self.add_chunk(candidate, reasons)
+    def point_to(self, span: Span, symbol: str | None, reason: str = "") -> None:
+        """List some lines in `also_see` if there is room, in one line with their neighbours."""
+        pointer = Pointer(span.path, span.start_line, span.end_line, symbol or None, reason)
+        pointers = [*self.pointers, pointer]
+        for number, other in enumerate(self.pointers):
+            if merged := _merged(other, pointer):
+                pointers = [*self.pointers[:number], merged, *self.pointers[number + 1 :]]
+                break
+        added = self._cost_of(pointers) - self._cost_of(self.pointers)
+        if added <= self.room and not self.covers(span):
+            self.pointers = pointers
+            self.room -= added
 
-    def add_in_order(
-        self, candidates: Iterable[Candidate], reasons: list[str] | None = None
-    ) -> None:
-        for candidate in candidates:
-            if self._has_room_for(candidate):
-                self.add_chunk(candidate, reasons)
+    def _cost_of(self, pointers: list[Pointer]) -> int:
+        lines = sum(len(render_pointer(one, self._access(one.path))) + 1 for one in pointers)
+        return lines + len(ALSO_SEE) + 2 if pointers else 0
 
-    def _has_room_for(self, candidate: Candidate) -> bool:
-        path, chunk = candidate.path, candidate.chunk
-        fits = candidate.size < self.room or candidate.probability >= _WORTH_A_WINDOW
-        is_shown = self.covers(path, chunk.start_line) and self.covers(path, chunk.end_line)
-        return fits and self.room > _HEADER_CHARS and not is_shown
+
+def _overlap(one: Span, other: Span) -> bool:
+    return one.start_line <= other.end_line and other.start_line <= one.end_line
+
+
+def _in_reading_order(excerpts: list[Evidence], line: int) -> list[Evidence]:
+    """Put the excerpt with this line first, with the other parts of its definition."""
+    lead = next(one for one in excerpts if one.start_line <= line <= one.end_line)
+
+    def place(one: Evidence) -> tuple[bool, int]:
+        leads = one is lead or (one.partial and lead.partial and one.symbol == lead.symbol)
+        return not leads, one.start_line
+
+    return sorted(excerpts, key=place)
+
+
+def _merged(listed: Pointer, new: Pointer) -> Pointer | None:
+    if listed.path != new.path:
+        return None
+    first, last = min(listed.start_line, new.start_line), max(listed.end_line, new.end_line)
+    if (first, last) == (listed.start_line, listed.end_line):
+        return listed
+    gap = max(listed.start_line, new.start_line) - min(listed.end_line, new.end_line) - 1
+    if gap > _SHORT_GAP_LINES or last - first >= MAX_POINTER_LINES or listed.reason != new.reason:
+        return None
+    return structs.replace(listed, start_line=first, end_line=last)

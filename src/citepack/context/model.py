@@ -1,5 +1,7 @@
 """The types of a pack and of the notes in it. Their fields are also the JSON."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from citepack.context.commands import ProjectCommand
@@ -10,6 +12,8 @@ from citepack.context.verdict import Retrieval
 from citepack.core.types import Access, Authority, Freshness, Omission
 from citepack.knowledge.views import DraftView, FactView
 from citepack.repo.git_listing import GitState
+
+Intent = Literal["lookup", "question", "change", "report", "uses", "diff", "overview"]
 
 
 class ConceptNote(Struct, frozen=True, kw_only=True):
@@ -71,6 +75,17 @@ class RankedFile(Struct, frozen=True):
     access: Access
 
 
+class Pointer(Struct, frozen=True):
+    """Lines that may matter and aren't shown."""
+
+    path: str
+    start_line: int
+    end_line: int
+    symbol: str | None
+    reason: str = ""
+    """Empty when it is only that they match the task."""
+
+
 class Pack(Struct, frozen=True, kw_only=True):
     id: str
     task: str
@@ -80,6 +95,8 @@ class Pack(Struct, frozen=True, kw_only=True):
     retrieval: Retrieval
     files: list[RankedFile]
     evidence: list[Evidence] = []
+    also_see: list[Pointer] = []
+    """Best first."""
     commands: list[ProjectCommand] = []
     concepts: list[ConceptNote] = []
     concept_digest: str | None = None
@@ -91,3 +108,5 @@ class Pack(Struct, frozen=True, kw_only=True):
     role: RoleSummary
     outline: Outline | None = None
     """The project's outline, when the task asks for an overview."""
+    intent: Intent = "report"
+    """What the task was read as, which decides how much is shown."""

@@ -5,18 +5,17 @@ from typing import TYPE_CHECKING
 
 from msgspec import structs
 
-from citepack.context.evidence import Citer, Evidence
-from citepack.context.model import Budget, Pack, RankedFile
+from citepack.context.evidence import Citer
+from citepack.context.excerpts import Excerpts
+from citepack.context.model import Pack
 from citepack.context.outline.descriptions import readme_in
 from citepack.context.outline.folder import outline_folder
 from citepack.context.outline.model import Outline
-from citepack.context.pack import with_evidence
-from citepack.context.render import excerpt_cost, room_for_evidence
-from citepack.context.role_context import summarise_role
+from citepack.context.pack import excerpts_for, placed_pack, with_excerpts
+from citepack.context.render import room_for_evidence
 from citepack.context.verdict import Retrieval
 from citepack.context.windows import whole_blocks
 from citepack.core import limits
-from citepack.core.identity import now, stable_id
 from citepack.core.types import Span
 from citepack.policy.boundary import Boundary
 
@@ -39,50 +38,36 @@ def build_overview(
     folder: str,
     citer: Citer,
     boundary: Boundary,
-    limit: int,
+    limit: int | None,
     notes: "PackNotes | None" = None,
+    *,
+    held_back: int = 0,
 ) -> Pack:
-    pack = Pack(
-        id=stable_id("pack"),
-        task=task,
-        created_at=now(),
-        budget=Budget(limit, 0),
-        git=citer.snapshot.git,
-        retrieval=Retrieval("needs_review", "medium", None, [], _REASON),
-        files=[],
-        role=summarise_role(boundary),
-    )
-    room = min(int(room_for_evidence(pack) * _OUTLINE_SHARE), limits.DEFAULT_OUTLINE_BUDGET)
+    unsure = Retrieval("needs_review", "medium", None, [], _REASON)
+    pack = placed_pack(task, "overview", unsure, {}, citer, boundary, limit)
+    room = max(room_for_evidence(pack) - held_back, _LEAST_ROOM)
+    room = min(int(room * _OUTLINE_SHARE), limits.DEFAULT_OUTLINE_BUDGET)
     outline = outline_folder(citer, folder, room)
     wanted: dict[str, tuple[Span, str]] = {}
     for span, reason in _worth_reading(citer, folder, outline):
         if len(wanted) < _MAX_FILES and citer.lines(span.path):
             wanted.setdefault(span.path, (span, reason))
-    total = sum(1 / rank for rank in range(1, len(wanted) + 1))
-    files = [
-        RankedFile(path, float(f"{1 / rank / total:.3g}"), [reason], boundary.access(path))
-        for rank, (path, (_, reason)) in enumerate(wanted.items(), 1)
-    ]
-    verdict = Retrieval("ready", "high", files[0].path, [], _REASON) if files else pack.retrieval
+    reasons = {path: reason for path, (_, reason) in wanted.items()}
+    verdict = Retrieval("ready", "high", next(iter(wanted)), [], _REASON) if wanted else unsure
     pack = structs.replace(
-        pack,
-        retrieval=verdict,
-        files=files,
+        placed_pack(task, "overview", verdict, reasons, citer, boundary, limit),
         commands=outline.commands,
-        unindexed_live_files=list(wanted),
         outline=structs.replace(outline, about=None, commands=[]),  # the pack shows both itself
     )
-    if room_for_evidence(pack) < _LEAST_ROOM:  # the README's opening says more
+    if room_for_evidence(pack) - held_back < _LEAST_ROOM:  # the README's opening says more
         pack = structs.replace(pack, outline=None)
     if notes:
-        pack = notes.added_to(pack, int(room_for_evidence(pack) * _NOTES_SHARE))
-    room, chosen = room_for_evidence(pack), []
-    most = max(room // 2, _LEAST_SHARE)  # so that a long README leaves room for some code
+        pack = notes.added_to(pack, int(max(0, room_for_evidence(pack) - held_back) * _NOTES_SHARE))
+    excerpts = excerpts_for(pack, citer, boundary, held_back)
+    most = max(excerpts.room // 2, _LEAST_SHARE)  # so that a long README leaves room for some code
     for span, reason in wanted.values():
-        if excerpt := _start_of(citer, span, reason, min(room, most)):
-            chosen.append(excerpt)
-            room -= excerpt_cost(excerpt)
-    return with_evidence(pack, chosen)
+        _add_start_of(excerpts, span, reason, most)
+    return with_excerpts(pack, excerpts)
 
 
 def _worth_reading(citer: Citer, folder: str, outline: Outline) -> Iterator[tuple[Span, str]]:
@@ -104,13 +89,11 @@ def _worth_reading(citer: Citer, folder: str, outline: Outline) -> Iterator[tupl
             yield Span(part.path, 1, _DEFINITION_LINES), "a part of the project"
 
 
-def _start_of(citer: Citer, span: Span, reason: str, room: int) -> Evidence | None:
-    """As much of the span as fits. A fenced block or a continued command is not cut."""
-    lines = citer.lines(span.path)
+def _add_start_of(excerpts: Excerpts, span: Span, reason: str, most: int) -> None:
+    """Add as much of the span as fits. A fenced block or a continued command is not cut."""
+    lines = excerpts.citer.lines(span.path)
     last = min(span.end_line, len(lines))
     ends = [end for _, end in whole_blocks(lines, Span(span.path, span.start_line, len(lines)))]
     for end in reversed([end for end in ends if end <= last and lines[end - 1].strip()]):
-        excerpt = citer.cite(Span(span.path, span.start_line, end), [reason])
-        if excerpt_cost(excerpt) <= room:
-            return excerpt
-    return None
+        if excerpts.add([Span(span.path, span.start_line, end)], [reason], most):
+            return

@@ -1,24 +1,27 @@
 """Builds a pack from a ranking: verdict, files, commands, notes and excerpts."""
 
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from msgspec import structs
 
-from citepack.context.candidates import HEADER, Candidate, ChunkRanking
-from citepack.context.commands import find_commands
-from citepack.context.evidence import Citer, Evidence
-from citepack.context.excerpts import SIGNATURE, Excerpts
-from citepack.context.model import Budget, Pack, RankedFile
-from citepack.context.neighbours import caller, matching_test
+from citepack.context.candidates import ChunkRanking
+from citepack.context.commands import ProjectCommand, find_commands
+from citepack.context.depth import depth_for
+from citepack.context.evidence import Citer
+from citepack.context.excerpts import Excerpts
+from citepack.context.intent import adds_something, intent_of
+from citepack.context.model import Budget, Intent, Pack, RankedFile
 from citepack.context.notes.render import note_lines
 from citepack.context.ranking import Ranking
 from citepack.context.render import NAMED_BUT_UNREAD, NO_ROOM, render, room_for_evidence
 from citepack.context.role_context import context_documents, summarise_role
-from citepack.context.short_query_selection import ShortQuerySelection
+from citepack.context.selection import Selection
 from citepack.context.task_coverage import named_but_unread
-from citepack.context.verdict import judge
+from citepack.context.verdict import Retrieval, judge
 from citepack.core.identity import now, stable_id
+from citepack.core.limits import DEFAULT_BUDGET
 from citepack.core.types import Omission, Span
 from citepack.policy.boundary import Boundary
 
@@ -26,13 +29,13 @@ if TYPE_CHECKING:  # a project without notes never loads them
     from citepack.context.notes.pack_notes import PackNotes
 
 _MAX_FILES = 20
+_FILES_TO_READ = 10
 _OMISSIONS_A_REASON = 10
 _ROLE_SHARE = 0.3
 _NOTES_SHARE = 0.45
 _NOTED_LINES_SHARE = 0.3
-_NEIGHBOUR_SHARE = 0.05
-_BEST_MATCHES = 3
-_UNCLEAR_TASK_CHARS = 3_000
+_PRECEDENT_CHARS = 4_000
+_LEAST_TO_SHARE = 8_000  # even a short answer has room for its notes and the role's documents
 
 
 def build_pack(
@@ -40,18 +43,47 @@ def build_pack(
     ranking: Ranking,
     citer: Citer,
     boundary: Boundary,
-    limit: int,
+    limit: int | None,
     notes: "PackNotes | None" = None,
+    *,
+    held_back: int = 0,
 ) -> Pack:
-    snapshot = citer.snapshot
+    """Without a `limit` the task decides the size. `held_back` characters of it stay unused."""
+    pack = _without_excerpts(task, ranking, citer, boundary, limit, notes)
+    depth = depth_for(pack.intent, pack.retrieval, has_budget=limit is not None)
+    to_share = max(depth.most_chars, _LEAST_TO_SHARE)
+    pack, excerpts = with_context(pack, citer, boundary, notes, to_share, held_back)
+    chunks = ChunkRanking(ranking, min(len(pack.files), _FILES_TO_READ))
+    selection = Selection(excerpts, chunks, pack.intent, depth)
+    with excerpts.at_most(min(depth.most_chars, excerpts.room_beside(depth.pointers))):
+        selection.show_leaders()
+        if pack.intent == "change" and depth.most_chars and adds_something(ranking.query):
+            from citepack.context.precedent import last_additions, show_places  # it runs git
+
+            places = last_additions(ranking, citer)
+            with excerpts.at_most(min(_PRECEDENT_CHARS, excerpts.room // 2)):
+                show_places(excerpts, places)
+        selection.show_the_rest()
+    selection.list_the_rest()
+    return with_excerpts(pack, excerpts)
+
+
+def _without_excerpts(
+    task: str,
+    ranking: Ranking,
+    citer: Citer,
+    boundary: Boundary,
+    limit: int | None,
+    notes: "PackNotes | None",
+) -> Pack:
     retrieval = notes.verdict(ranking) if notes else judge(ranking)
     ranked = list(islice(ranking.probabilities, _MAX_FILES if retrieval.top_hit else 0))
-    pack = Pack(
+    return Pack(
         id=stable_id("pack"),
         task=task,
         created_at=now(),
-        budget=Budget(limit, 0),
-        git=snapshot.git,
+        budget=Budget(limit or DEFAULT_BUDGET, 0),
+        git=citer.snapshot.git,
         retrieval=retrieval,
         files=[
             RankedFile(
@@ -62,98 +94,96 @@ def build_pack(
             )
             for path in ranked
         ],
-        commands=find_commands(
-            snapshot.contents.paths,
-            lambda path: citer.lines(path) if path in snapshot.files else None,
-            ranked[:3],
-        ),
+        commands=_commands_near(citer, ranked),
         unindexed_live_files=ranked,
         omitted=_skipped_files(ranking),
         role=summarise_role(boundary),
+        intent=intent_of(ranking.query),
     )
+
+
+def placed_pack(
+    task: str,
+    intent: Intent,
+    verdict: Retrieval,
+    reasons: Mapping[str, str],
+    citer: Citer,
+    boundary: Boundary,
+    limit: int | None,
+) -> Pack:
+    """Start a pack whose files are known without a ranking: those of `reasons`, in that order."""
+    paths = list(islice(reasons, _MAX_FILES))
+    total = sum(1 / rank for rank in range(1, len(paths) + 1))
+    return Pack(
+        id=stable_id("pack"),
+        task=task,
+        created_at=now(),
+        budget=Budget(limit or DEFAULT_BUDGET, 0),
+        git=citer.snapshot.git,
+        retrieval=verdict,
+        files=[
+            RankedFile(
+                path, float(f"{1 / rank / total:.3g}"), [reasons[path]], boundary.access(path)
+            )
+            for rank, path in enumerate(paths, 1)
+        ],
+        commands=_commands_near(citer, paths),
+        unindexed_live_files=paths,
+        role=summarise_role(boundary),
+        intent=intent,
+    )
+
+
+def _commands_near(citer: Citer, paths: Sequence[str]) -> list[ProjectCommand]:
+    snapshot = citer.snapshot
+    return find_commands(
+        snapshot.contents.paths,
+        lambda path: citer.lines(path) if path in snapshot.files else None,
+        paths[:3],
+    )
+
+
+def with_context(
+    pack: Pack,
+    citer: Citer,
+    boundary: Boundary,
+    notes: "PackNotes | None",
+    to_share: int,
+    held_back: int,
+) -> tuple[Pack, Excerpts]:
+    """Add the notes, the role's documents and the noted lines, each in a share of the room."""
     if notes:
-        pack = notes.added_to(pack, int(room_for_evidence(pack) * _NOTES_SHARE))
-    chunks = ChunkRanking(ranking, min(len(ranked), 10))
-    excerpts = Excerpts(citer, chunks, room_for_evidence(pack))
-    _add_role_documents(
-        excerpts, citer, context_documents(boundary, snapshot.files.__contains__, ranked)
-    )
-    if retrieval.actionability == "needs_clarification" or retrieval.general:
-        excerpts.room = min(excerpts.room, _UNCLEAR_TASK_CHARS)
-    floor = excerpts.room * (1 - _NOTED_LINES_SHARE)
-    for span, reason in notes.cited_lines() if notes else ():
-        if excerpts.room > floor + 1 and span.end_line <= len(citer.lines(span.path)):
-            excerpts.add(span, [reason], int(excerpts.room - floor))
-    _add_matches(excerpts, citer, chunks)
-    return with_evidence(pack, excerpts.chosen)
+        room = max(0, room_for_evidence(pack) - held_back)
+        is_placed = pack.intent in ("lookup", "uses") and pack.retrieval.confidence != "low"
+        pack = notes.added_to(
+            pack, int((min(room, to_share) if is_placed else room) * _NOTES_SHARE)
+        )
+    excerpts = excerpts_for(pack, citer, boundary, held_back)
+    ranked = [file.path for file in pack.files]
+    documents = context_documents(boundary, citer.snapshot.files.__contains__, ranked)
+    with excerpts.at_most(int(min(excerpts.room, to_share) * _ROLE_SHARE)):
+        _add_role_documents(excerpts, documents)
+    with excerpts.at_most(int(min(excerpts.room, to_share) * _NOTED_LINES_SHARE)):
+        for span, reason in notes.cited_lines() if notes else ():
+            if span.end_line <= len(citer.lines(span.path)):
+                excerpts.add([span], [reason])
+    return pack, excerpts
 
 
-def _add_role_documents(excerpts: Excerpts, citer: Citer, paths: list[str]) -> None:
+def excerpts_for(pack: Pack, citer: Citer, boundary: Boundary, held_back: int) -> Excerpts:
+    access = boundary.access if pack.role.available else lambda _path: None
+    return Excerpts(citer, room_for_evidence(pack) - held_back, access)
+
+
+def _add_role_documents(excerpts: Excerpts, paths: list[str]) -> None:
     """Add the role's documents, the opening of each before the rest of any."""
-    floor = excerpts.room * (1 - _ROLE_SHARE)
     chunks = [
-        (number, order, Span(path, chunk.start_line, chunk.end_line))
+        (number, order, Span(path, 1, chunk.end_line))
         for order, path in enumerate(paths)
-        for number, chunk in enumerate(citer.snapshot.chunks(path).chunks)
+        for number, chunk in enumerate(excerpts.citer.snapshot.chunks(path).chunks)
     ]
     for _, _, span in sorted(chunks, key=lambda item: item[:2]):
-        if excerpts.room > floor + 1:
-            joined = Span(span.path, 1, span.end_line)
-            excerpts.add(joined, ["the role's own context"], int(excerpts.room - floor))
-
-
-def _add_matches(excerpts: Excerpts, citer: Citer, chunks: ChunkRanking) -> None:
-    """Add excerpts by priority: named files, the best match, its test and caller, the rest."""
-    if not any(chunks.by_file.values()):
-        return
-    share = int(excerpts.room * _NEIGHBOUR_SHARE)
-    if chunks.ranking.query.task.has_body:
-        leaders = {
-            path: max(found, key=lambda candidate: candidate.probability)
-            for path, found in chunks.by_file.items()
-            if found
-        }
-        _add_leaders(excerpts, chunks, leaders, [])
-        _add_neighbours(excerpts, citer, chunks, next(iter(leaders.values())), share)
-        excerpts.fill(candidate for found in chunks.by_file.values() for candidate in found)
-        return
-    selection = ShortQuerySelection(chunks)
-    _add_leaders(excerpts, chunks, selection.leaders, selection.rivals())
-    _add_neighbours(excerpts, citer, chunks, next(iter(selection.leaders.values())), share)
-    if not selection.asks_for_a_change():
-        excerpts.add_in_order(selection.matches())
-    if header := selection.header():
-        excerpts.add_in_order([header], [HEADER])
-    if selection.asks_for_a_change():
-        excerpts.add_in_order(selection.matches()[:_BEST_MATCHES])
-        excerpts.fill(selection.likely_edits())
-    excerpts.add_in_order(selection.uses())
-    excerpts.add_in_order(selection.rest_of_named_files(), ["in a file that the task names"])
-
-
-def _add_leaders(
-    excerpts: Excerpts, chunks: ChunkRanking, leaders: dict[str, Candidate], rivals: list[str]
-) -> None:
-    top = next(iter(leaders.values()))
-    # A note's file that already shows the lines it describes needs no guess besides.
-    unshown = chunks.ranking.boosts.keys() - {evidence.path for evidence in excerpts.chosen}
-    wanted = {*unshown, *chunks.ranking.asked}
-    first = [found for path, found in leaders.items() if path in wanted or found is top]
-    for number, candidate in enumerate(first):
-        excerpts.add_chunk(candidate, most=excerpts.room // (len(first) - number))
-    for path in rivals:
-        if leaders[path] not in first:
-            excerpts.add_chunk(leaders[path], most=excerpts.room * 2 // 3)
-
-
-def _add_neighbours(
-    excerpts: Excerpts, citer: Citer, chunks: ChunkRanking, top: Candidate, share: int
-) -> None:
-    for neighbour in (matching_test(chunks, top), caller(chunks, citer, top)):
-        if neighbour:
-            excerpts.add_chunk(
-                neighbour.candidate, [neighbour.reason], max(share, 600), neighbour.line
-            )
+        excerpts.add([span], ["the role's own context"])
 
 
 def _skipped_files(ranking: Ranking) -> list[Omission]:
@@ -170,22 +200,11 @@ def _skipped_files(ranking: Ranking) -> list[Omission]:
     return [found for group in (named, *rarest_first) for found in group[:_OMISSIONS_A_REASON]]
 
 
-def _goes_with(evidence: Evidence, lead: Evidence) -> bool:
-    """Whether this is the leading excerpt or its signature, which is shown before it."""
-    return evidence is lead or (evidence.symbol == lead.symbol and evidence.reasons == [SIGNATURE])
-
-
-def with_evidence(pack: Pack, chosen: list[Evidence]) -> Pack:
+def with_excerpts(pack: Pack, excerpts: Excerpts) -> Pack:
+    """Finish a pack: put its excerpts in the order of its files, and give it its id and size."""
     ranks = {file.path: rank for rank, file in enumerate(pack.files)}
-    for evidence in chosen:
-        ranks.setdefault(evidence.path, len(ranks))
-    # In each file the excerpt that was chosen first leads, and the rest follow by line.
-    leads = {evidence.path: evidence for evidence in reversed(chosen)}
-    ordered = sorted(
-        chosen, key=lambda e: (ranks[e.path], not _goes_with(e, leads[e.path]), e.start_line)
-    )
-    unshown = [Omission(file.path, NO_ROOM) for file in pack.files if file.path not in leads]
-    citations = (f"{evidence.span} {evidence.sha256}" for evidence in ordered)
+    evidence = sorted(excerpts.chosen, key=lambda excerpt: ranks.get(excerpt.path, len(ranks)))
+    unshown = [Omission(path, NO_ROOM) for path in ranks if path not in excerpts.by_file]
     pack = structs.replace(
         pack,
         id=stable_id(
@@ -194,10 +213,12 @@ def with_evidence(pack: Pack, chosen: list[Evidence]) -> Pack:
             str(pack.budget.limit),
             pack.role.name or "",
             pack.git.head or "",
-            *citations,
+            *(f"{excerpt.span} {excerpt.sha256}" for excerpt in evidence),
+            *(f"{one.path}:{one.start_line}-{one.end_line}" for one in excerpts.pointers),
             *(text for _, text in note_lines(pack)),
         ),
-        evidence=ordered,
+        evidence=evidence,
+        also_see=excerpts.pointers,
         omitted=unshown + pack.omitted,
     )
     return structs.replace(pack, budget=Budget(pack.budget.limit, len(render(pack))))

@@ -3,6 +3,8 @@
 from citepack.context.chunk_matches import ChunkMatcher
 from citepack.core.types import Span
 
+NUMBER_CHARS = 6
+"""What a line takes besides its text: its number, a tab and the line break."""
 _FEWEST_LINES = 5
 
 
@@ -17,7 +19,9 @@ def best_line(matcher: ChunkMatcher, lines: list[str], span: Span) -> int:
 def window(lines: list[str], within: Span, centre: int, room: int) -> Span | None:
     """The most lines around `centre` that fit, or None when too few do to be worth reading."""
     blocks = whole_blocks(lines, within)
-    sizes = [sum(len(line) + 1 for line in lines[first - 1 : last]) for first, last in blocks]
+    sizes = [
+        sum(len(line) + NUMBER_CHARS for line in lines[first - 1 : last]) for first, last in blocks
+    ]
     low = high = middle = next(n for n, (_, last) in enumerate(blocks) if last >= centre)
     room -= sizes[middle]
     while room >= 0:

@@ -47,6 +47,7 @@ _CONFIG_NAME = re.compile(
     r"|^(?:Dockerfile|CMakeLists|requirements|constraints)"
 )
 _GENERATED_MARK = re.compile(r"(?i)@generated\b|generated\b[^\n]{0,100}\bdo not (?:edit|modify)")
+_BUILT = re.compile(r"(?:^|/)dist/.*\.(?:[cm]?js|d\.[cm]?ts|css|html)$")
 
 _LOCK_FILES = frozenset(
     {"package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "packages.lock.json", "go.sum"}
@@ -71,7 +72,7 @@ def kind_of(path: str, text: str = "") -> Kind:
         return "test"
     if _DOCS_NAME.search(name) or (name.endswith(".txt") and _DOCS_FOLDER.search(path)):
         return "docs"
-    if _GENERATED_MARK.search(text, 0, 400):
+    if _GENERATED_MARK.search(text, 0, 400) or _BUILT.search(path):
         return "generated"
     if _EXAMPLE.search(path) or name.endswith(".ipynb"):
         return "example"

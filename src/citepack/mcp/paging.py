@@ -10,7 +10,8 @@ from typing import Any
 
 from msgspec import json
 
-MAX_TOKENS = 25_000
+MAX_TOKENS = 13_000
+"""So at most 39,000 bytes. Codex cuts a reply at 10,000 tokens, and counts four bytes as one."""
 _PIECE = r" ?[A-Za-z]{1,10}|\d{1,3}|\s{1,8}|[!-/:-@\[-`{-~]{1,2}|."
 
 
@@ -35,6 +36,8 @@ def split(value: Any, room: int) -> list[Any]:
 
 
 def _split_object(whole: dict[str, Any], room: int) -> list[dict[str, Any]]:
+    if "more_symbols" in whole:  # a page of an excerpt's names alone would cite no lines
+        whole = {**whole, "more_symbols": []}
     sizes = {key: _size(value) for key, value in whole.items()}
     long: list[str] = []
     for key in sorted(sizes, key=lambda key: -sizes[key]):

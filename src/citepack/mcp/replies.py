@@ -1,8 +1,10 @@
 """Turns results and errors into MCP tool replies.
 
-Some hosts show a model only the text, and others only the structured content, so each is complete.
+Some hosts show a model only the text, some only the structured content, and some both. So a host
+that we know gets the text alone. Any other client gets both forms, and each is complete.
 """
 
+import re
 from collections import OrderedDict
 from collections.abc import Callable
 from typing import Any
@@ -14,12 +16,18 @@ from citepack.core.errors import CitepackError, NotFoundError
 from citepack.core.identity import new_id
 from citepack.mcp.paging import MAX_TOKENS, as_json, split, tokens
 
+_AGENT_HOSTS = r"(?i)claude|codex|gemini|copilot|cursor|opencode|visual.studio.code"
 _KEPT_REPLIES = 8
 _ROOM_FOR_CURSOR = 200
 
 Fields = dict[str, Any]
 Markdown = Callable[[Any], str]
 Lean = Callable[[Any], Fields]
+
+
+def wants_fields(client: types.InitializeRequestParams | None) -> bool:
+    """Whether a client may be a program that reads the structured content."""
+    return client is None or not re.search(_AGENT_HOSTS, client.client_info.name)
 
 
 class Replies:
@@ -35,10 +43,18 @@ class Replies:
         lean: Lean | None = None,
         *,
         failed: bool = False,
+        with_fields: bool = True,
     ) -> types.CallToolResult:
-        pages = _pages(result, markdown, lean)
+        def reply(text: str, fields: Fields) -> types.CallToolResult:
+            content: list[types.ContentBlock] = [types.TextContent(type="text", text=text)]
+            structured = fields if with_fields else None
+            return types.CallToolResult(
+                content=content, structured_content=structured, is_error=failed
+            )
+
+        pages = _pages(result, markdown, lean, with_fields)
         if len(pages) == 1:
-            return _reply(*pages[0], failed)
+            return reply(*pages[0])
         id = new_id("reply")
         replies = []
         for number, (text, fields) in enumerate(pages, 1):
@@ -46,14 +62,14 @@ class Replies:
             fields = {**fields, "page": number, "pages": len(pages), "next_cursor": cursor}
             onward = f" Call `more` with the cursor {cursor} for the next." if cursor else ""
             worded = f"{text}\nPage {number} of {len(pages)}.{onward}"
-            replies.append(_reply(worded if markdown else as_json(fields), fields, failed))
+            replies.append(reply(worded if markdown else as_json(fields), fields))
         self._long[id] = replies
         while len(self._long) > _KEPT_REPLIES:
             self._long.popitem(last=False)
         return replies[0]
 
-    def error(self, error: CitepackError) -> types.CallToolResult:
-        return self.result(error.report(), failed=True)
+    def error(self, error: CitepackError, *, with_fields: bool) -> types.CallToolResult:
+        return self.result(error.report(), failed=True, with_fields=with_fields)
 
     def more(self, cursor: str) -> types.CallToolResult:
         id, _, number = cursor.partition(":")
@@ -66,24 +82,23 @@ class Replies:
 
 
 def _pages(
-    result: msgspec.Struct, markdown: Markdown | None, lean: Lean | None
+    result: msgspec.Struct, markdown: Markdown | None, lean: Lean | None, with_fields: bool
 ) -> list[tuple[str, Fields]]:
     def page(fields: Fields) -> tuple[str, Fields]:
         part = msgspec.convert(fields, type(result)) if markdown or lean else None
         shown = lean(part) if lean else fields
         return markdown(part) if markdown else as_json(shown), shown
 
+    def fits(text: str, fields: Fields) -> bool:
+        sent = text + as_json(fields) if with_fields else text
+        return tokens(sent) + _ROOM_FOR_CURSOR <= MAX_TOKENS
+
     whole = msgspec.json.decode(as_json(result))
     pages = [page(whole)]
-    room = MAX_TOKENS // 2
-    while not all(tokens(text + as_json(f)) + _ROOM_FOR_CURSOR <= MAX_TOKENS for text, f in pages):
+    room = MAX_TOKENS // 2 if with_fields else MAX_TOKENS
+    while not all(fits(*one) for one in pages):
         room = room * 9 // 10
         if room < _ROOM_FOR_CURSOR:
             raise CitepackError("reply_too_large", "The reply can't be cut into pages.")
         pages = [page(fields) for fields in split(whole, room)]
     return pages
-
-
-def _reply(text: str, fields: Fields, failed: bool) -> types.CallToolResult:
-    content: list[types.ContentBlock] = [types.TextContent(type="text", text=text)]
-    return types.CallToolResult(content=content, structured_content=fields, is_error=failed)

@@ -18,7 +18,7 @@ from citepack.core.errors import CitepackError, ConflictError, NotFoundError
 from citepack.core.version import __version__
 from citepack.mcp import resources
 from citepack.mcp.elicitation import Elicitor
-from citepack.mcp.replies import Replies
+from citepack.mcp.replies import Replies, wants_fields
 from citepack.mcp.worker import Worker
 from citepack.operations.operation import Effect
 from citepack.operations.project import Project
@@ -102,7 +102,9 @@ class ToolServer:
                 return self._replies.more(str((call.arguments or {}).get("cursor")))
             return await self._run(context, call, self._tools[call.name])
         except CitepackError as error:
-            return self._replies.error(error)
+            return self._replies.error(
+                error, with_fields=wants_fields(context.session.client_params)
+            )
 
     async def _run(
         self, context: Context, call: types.CallToolRequestParams, tool: Tool[Any, Any]
@@ -115,9 +117,11 @@ class ToolServer:
             if question and (unanswered := await self._elicitor.confirm(context, call, question)):
                 return unanswered
 
-        def job(project: Project) -> types.CallToolResult:
-            result = tool.call(project, request, channel, question)
-            return self._replies.result(result, tool.markdown, tool.lean)  # paging takes time too
+        with_fields = wants_fields(context.session.client_params)
+
+        def job(project: Project) -> types.CallToolResult:  # paging takes time too
+            result = tool.call(project, request, channel, question, with_fields=with_fields)
+            return self._replies.result(result, tool.markdown, tool.lean, with_fields=with_fields)
 
         writes = tool.operation.effect is not Effect.READS
         return await self._work(context, job, began, writes=writes)

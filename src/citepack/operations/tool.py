@@ -50,6 +50,8 @@ class Tool(Generic[Request, Result]):
     """How a model should read the result. Without it, as JSON."""
     lean: Callable[[Result], dict[str, Any]] | None = None
     """The result's fields, where all of them would be more than a model needs."""
+    sharing_budget: Operation[Request, Result] | None = None
+    """Runs instead of `operation` when the text and the fields must fit one budget together."""
 
     @cached_property
     def _arguments(self) -> type[Struct]:
@@ -83,12 +85,15 @@ class Tool(Generic[Request, Result]):
         request: Request,
         channel: "Channel | None" = None,
         question: ConsentQuestion | None = None,
+        *,
+        with_fields: bool = False,
     ) -> Result:
         """Run the operation. `channel` is how the person said yes, to `question` if one was put."""
         if question or (self.approved_in_advance and channel == "flag"):
             binding = question.binding if question else {}
             request = structs.replace(request, confirmed=channel, **binding)
-        result = self.operation(project, request)
+        run = (with_fields and self.sharing_budget) or self.operation
+        result = run(project, request)
         return self.trim(result) if self.trim else result
 
 

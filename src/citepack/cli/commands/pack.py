@@ -13,14 +13,17 @@ from citepack.operations.evidence.pack import PackRequest, pack
 @click.command("pack", cls=FreeTextCommand)
 @click.argument("task", nargs=-1, required=True)
 @click.option(
-    "--budget", default=DEFAULT_BUDGET, show_default=True, help="The most characters to print."
+    "--budget",
+    type=int,
+    help=f"The most characters to print. Without it the task decides, up to {DEFAULT_BUDGET:,}.",
 )
 @click.option("--save", is_flag=True, help="Keep the pack, for `citepack check`.")
 @click.option("--summarize", is_flag=True, help="Add a model's summary, as an unreviewed draft.")
-def command(task: tuple[str, ...], budget: int, save: bool, summarize: bool) -> None:
+def command(task: tuple[str, ...], budget: int | None, save: bool, summarize: bool) -> None:
     """Gather cited evidence for a task.
 
-    TASK is a sentence, a bug report or a stack trace; `-` reads it from standard input.
+    TASK is a name, a sentence, a bug report, a stack trace or a diff; `-` reads it from
+    standard input.
     """
     project = current_project()
     found = pack(project, PackRequest(read_words(task), budget, save))

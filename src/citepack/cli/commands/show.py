@@ -4,17 +4,26 @@ import click
 
 from citepack.cli.options import current_project, read_words
 from citepack.cli.output import emit
-from citepack.context.render import render_excerpt
-from citepack.operations.evidence.show import ShowRequest, show
+from citepack.context.citation import split_hash
+from citepack.operations.evidence.show import Shown, show_one_or_several, shown_text
 
 
 @click.command("show")
-@click.argument("target")
-def command(target: str) -> None:
-    """Print a chunk or some lines, with their citation.
+@click.argument("target", nargs=-1, required=True)
+def command(target: tuple[str, ...]) -> None:
+    """Print definitions, chunks or some lines, with their citations.
 
-    TARGET is a chunk id, PATH:START-END, PATH:LINE, PATH or a definition's name; `-` reads it
-    from standard input.
+    Each TARGET is PATH:START-END, PATH:LINE, PATH, a definition's name, a chunk id or a citation
+    from a pack's heading; `-` reads them from standard input, one a line.
     """
-    request = ShowRequest(read_words([target]).strip())
-    emit(show(current_project(), request), lambda found: render_excerpt(found).lstrip())
+    typed = read_words(target).split("\n") if target == ("-",) else target
+    targets: list[str] = []
+    for word in filter(None, map(str.strip, typed)):
+        if targets and not split_hash(word)[0]:  # the shell split a citation at its space
+            targets[-1] += word
+        else:
+            targets.append(word)
+    shown = show_one_or_several(current_project(), targets)
+    emit(shown, shown_text)
+    if isinstance(shown, Shown) and shown.failed:
+        click.get_current_context().exit(2)

@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct, structs
 
 from citepack.changes.records import Citation
+from citepack.context.citation import single_ranges
 from citepack.core.errors import Diagnostic, InputError
 from citepack.core.text import well_formed
 from citepack.core.types import Freshness
 from citepack.operations.evidence.saved_packs import CheckPackRequest, check_pack, saved_pack
-from citepack.operations.evidence.show import ShowRequest, show
+from citepack.operations.evidence.show import ShowRequest, StaleCitationError, show
 from citepack.operations.project import Project
 from citepack.repo.read import MISSING, UnreadableError
 from citepack.repo.redaction import redact
@@ -41,13 +42,17 @@ def find_cited_evidence(
     if not pack_id and not cited:
         return CitedEvidence()
     pack = _pack_citations(project, pack_id) if pack_id else CitedEvidence()
-    wanted = list(dict.fromkeys(map(well_formed, cited)))
+    wanted = single_ranges(map(well_formed, cited))
     evidence = [citation for citation in pack.evidence if citation.id in wanted]
     faults = [*pack.faults]
     for id in wanted[:_MAX_CITATIONS]:
         if all(citation.id != id for citation in evidence):
             try:
                 found = show(project, ShowRequest(id))
+            except StaleCitationError as error:
+                faults.append(
+                    Diagnostic("stale_evidence", "error", f"{error.message} Read it again.")
+                )
             except InputError as error:
                 faults.append(_invented(f"The cited evidence {id} isn't real. {error.message}"))
             else:

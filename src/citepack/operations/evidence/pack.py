@@ -1,11 +1,14 @@
 """The `pack` operation. What a plain pack doesn't need is imported on use."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, Struct
 
 from citepack.context.evidence import Citer
+from citepack.context.intent import name_whose_uses_matter
 from citepack.context.model import Pack
 from citepack.context.pack import build_pack
 from citepack.context.query import Query
@@ -28,39 +31,72 @@ from citepack.repo.redaction import redact
 if TYPE_CHECKING:
     from citepack.context.notes.pack_notes import PackNotes
 
+_LEAST_STEP = 100
+
 
 class PackRequest(Struct, frozen=True):
     task: Annotated[str, Meta(description="The whole request, with any error text and names.")]
-    budget: Annotated[int, Meta(description="In characters.")] = limits.DEFAULT_BUDGET
+    budget: Annotated[int | None, Meta(description="The most characters. Best left out.")] = None
     save: Annotated[bool, Meta(description="Keep it, for `check` and `propose`.")] = False
 
 
 @operation(Effect.READS)
 def pack(project: Project, request: PackRequest) -> Pack:
     """Gather cited, current evidence for a task, within a budget of characters."""
-    task = accepted_text(request.task, "task")
-    require_within("budget", request.budget, limits.MIN_BUDGET, limits.MAX_BUDGET)
-    boundary = current_boundary(project)
-    with project.snapshot() as snapshot, ExitStack() as stack:
-        query = read_query(project, snapshot, task)
-        notes = gather_notes(project, task, query, stack)
-        marker = stale_mention_marker(project, snapshot)
-        citer = Citer(snapshot, project.settings.sources.canonical, marker)
-        if (folder := overview_asked_of(task, snapshot)) is not None:
-            from citepack.context.overview import build_overview
+    return make_pack(project, request)
 
-            result = build_overview(task, folder, citer, boundary, request.budget, notes)
-        else:
-            favoured = notes.boosted_files() if notes else None
-            ranking = Ranking(query, shipped_weights(), favoured, wiki_folders(project))
-            ranking = with_meaning(project, ranking, notes)
-            result = build_pack(task, ranking, citer, boundary, request.budget, notes)
+
+def make_pack(
+    project: Project, request: PackRequest, beside: Callable[[Pack], int] | None = None
+) -> Pack:
+    """`beside` measures what is sent along with the Markdown, and has to share its budget."""
+    task = accepted_text(request.task, "task")
+    if request.budget is not None:
+        require_within("budget", request.budget, limits.MIN_BUDGET, limits.MAX_BUDGET)
+    with project.snapshot() as snapshot, ExitStack() as stack:
+        build = _builder(project, snapshot, task, request, stack)
+        result = _fitted(build, beside) if beside else build()
     if request.save:
         from citepack.operations.evidence.saved_packs import keep_pack
 
         keep_pack(project, result)
         if sandbox_state(project.location):
             project.notify("A pack that is saved in the sandbox is kept only until the run ends.")
+    return result
+
+
+def _builder(
+    project: Project, snapshot: Snapshot, task: str, request: PackRequest, stack: ExitStack
+) -> "partial[Pack]":
+    """Find what the task needs, and return the function that makes a pack of it."""
+    boundary, budget = current_boundary(project), request.budget
+    marker = stale_mention_marker(project, snapshot)
+    citer = Citer(snapshot, project.settings.sources.canonical, marker)
+    query = read_query(project, snapshot, task)
+    notes = gather_notes(project, task, query, stack)
+    if (folder := overview_asked_of(task, snapshot)) is not None:
+        from citepack.context.overview import build_overview
+
+        return partial(build_overview, task, folder, citer, boundary, budget, notes)
+    favoured = notes.boosted_files() if notes else None
+    ranking = Ranking(query, shipped_weights(), favoured, wiki_folders(project))
+    ranking = with_meaning(project, ranking, notes)
+    if name := name_whose_uses_matter(query):
+        from citepack.context.uses import build_uses_pack, find_uses  # it loads the parsers
+
+        if uses := find_uses(ranking, name, project.location.relative):
+            return partial(build_uses_pack, task, uses, citer, boundary, budget, notes)
+    return partial(build_pack, task, ranking, citer, boundary, budget, notes)
+
+
+def _fitted(build: "partial[Pack]", beside: Callable[[Pack], int]) -> Pack:
+    """Build smaller packs until one fits its budget together with what goes beside it."""
+    result, held_back = build(), 0
+    limit = result.budget.limit
+    while held_back < limit and (excess := result.budget.used + beside(result) - limit) > 0:
+        # Whatever leaves the Markdown leaves its twin too, where it takes more room.
+        held_back = max(held_back, limit - result.budget.used) + excess * 2 // 5 + _LEAST_STEP
+        result = build(held_back=held_back)
     return result
 
 

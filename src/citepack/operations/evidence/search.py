@@ -33,7 +33,7 @@ _DEFAULT_HITS = 10
 _DEFAULT_LINES = 50
 _SKIPPED_A_REASON = 10
 _NAMED_IN_A_NOTE = 3
-LINE_CHARS = 160
+_LINE_CHARS = 160
 
 
 class SearchRequest(Struct, frozen=True):
@@ -143,14 +143,31 @@ def _not_searched(
         yield f"Not searched: {'; '.join(gaps)}."
 
 
-def lines_text(found: SearchResult) -> str:
+def search_text(found: SearchResult) -> str:
+    if found.total is not None:
+        return _lines_text(found)
+    hits = "\n".join(map(_hit_text, found.hits)) or "Nothing matches."
+    return "\n".join([hits, *found.notes])
+
+
+def matching_line(hit: Hit) -> str:
+    """A hit's best line, or the part of a long one around the match."""
+    line = hit.text.split("\n")[hit.match_line - hit.start_line]
+    return clip_around(line, hit.match_column or 0, _LINE_CHARS)
+
+
+def _hit_text(hit: Hit) -> str:
+    encoding = f"(read as {hit.encoding})" if hit.encoding else None
+    heading = "  ".join(filter(None, [str(hit.span), hit.symbol, hit.chunk_id, encoding]))
+    return f"{one_line(heading)}\n{hit.match_line:>7}  {matching_line(hit)}"
+
+
+def _lines_text(found: SearchResult) -> str:
     """Render an exact or regex search: each file with its hash, and then its lines."""
     lines = []
     for path, group in groupby(found.hits, key=lambda hit: hit.path):
         hits = list(group)
         encoding = f"  (read as {hits[0].encoding})" if hits[0].encoding else ""
         lines.append(f"{one_line(path)}  sha256:{hits[0].sha256[:12]}{encoding}")
-        for hit in hits:
-            text = clip_around(hit.text.partition("\n")[0], hit.match_column or 0, LINE_CHARS)
-            lines.append(f"{hit.match_line:>7}  {text}")
+        lines += (f"{hit.match_line:>7}  {matching_line(hit)}" for hit in hits)
     return "\n".join([*(lines or ["Nothing matches."]), *found.notes])

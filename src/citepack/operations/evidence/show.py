@@ -1,23 +1,47 @@
-"""Reading one chunk, or some lines of a file, with their citation."""
+"""Reading chunks, definitions or some lines of a file, with their citations."""
 
 import re
+from collections.abc import Sequence
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from citepack.context.citation import single_ranges, split_hash
 from citepack.context.evidence import Citer, Evidence, source_id, source_of_chunk
-from citepack.core.errors import InputError, NotFoundError
-from citepack.core.text import pluralize
-from citepack.core.types import Span
+from citepack.context.render_excerpts import render_excerpts
+from citepack.core.errors import InputError, LimitError, NotFoundError
+from citepack.core.text import one_line, pluralize, well_formed
+from citepack.core.types import Omission, Span
 from citepack.index.snapshot import Snapshot
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.repo.certificates import is_public_certificate
 from citepack.repo.read import UnreadableError, withheld
 
+_MAX_TARGETS = 200
+
+
+class StaleCitationError(InputError):
+    """A citation's file is no longer the version that its hash names."""
+
+    def __init__(self, message: str) -> None:
+        hint = "Leave the hash out to read what is there now."
+        super().__init__("stale_citation", message, hint=hint)
+
 
 class ShowRequest(Struct, frozen=True):
     target: Annotated[str, Meta(description="A chunk id, PATH:START-END, PATH or a name.")]
+
+
+class ShowSeveralRequest(Struct, frozen=True):
+    targets: Sequence[str]
+
+
+class Shown(Struct, frozen=True):
+    evidence: list[Evidence]
+    """In the order of their targets."""
+    failed: list[Omission]
+    """The targets that couldn't be shown, each with its error."""
 
 
 @operation(Effect.READS)
@@ -28,7 +52,56 @@ def show(project: Project, request: ShowRequest) -> Evidence:
         return citer.cite(resolve_target(project, citer, request.target), [])
 
 
+@operation(Effect.READS)
+def show_several(project: Project, request: ShowSeveralRequest) -> Shown:
+    """Read several targets. A bad one doesn't stop the rest."""
+    targets = single_ranges(request.targets)
+    if not targets:
+        raise InputError("bad_usage", "Name a target to show.")
+    if len(targets) > _MAX_TARGETS:
+        raise LimitError("too_many_targets", f"One call shows up to {_MAX_TARGETS} targets.")
+    shown = Shown([], [])
+    with project.snapshot() as snapshot:
+        citer = Citer(snapshot, project.settings.sources.canonical)
+        for target in targets:
+            try:
+                shown.evidence.append(citer.cite(resolve_target(project, citer, target), []))
+            except InputError as error:
+                why = f"{error.message} {error.hint or ''}".strip()
+                shown.failed.append(Omission(well_formed(target), well_formed(why)))
+    return shown
+
+
+def show_one_or_several(project: Project, targets: Sequence[str]) -> Evidence | Shown:
+    if len(single := single_ranges(targets)) == 1:
+        return show(project, ShowRequest(single[0]))
+    return show_several(project, ShowSeveralRequest(targets))
+
+
+def shown_text(shown: Evidence | Shown) -> str:
+    if isinstance(shown, Evidence):
+        return render_excerpts([shown])
+    failed = (one_line(f"Not shown: {one.path}. {one.reason}") for one in shown.failed)
+    return "\n".join(filter(None, [render_excerpts(shown.evidence), *failed]))
+
+
 def resolve_target(project: Project, citer: Citer, target: str) -> Span:
+    """Find a target's lines. If it ends in a hash, its file must still have that hash."""
+    place, digits = (target, "") if target in citer.snapshot.files else split_hash(target)
+    if digits and not place:
+        files = citer.snapshot.files.values()
+        place = next((entry.path for entry in files if entry.sha256.startswith(digits)), "")
+        if not place:
+            raise StaleCitationError(f"No file has the hash {target} now.")
+    if digits:
+        # The file alone comes first, since one that has changed may now lack the lines.
+        path = _resolve_place(project, citer, re.sub(r":[\d-]+$", "", place)).path
+        if not citer.snapshot.files[path].sha256.startswith(digits):
+            raise StaleCitationError(f"{path} has changed since @{digits}.")
+    return _resolve_place(project, citer, place)
+
+
+def _resolve_place(project: Project, citer: Citer, target: str) -> Span:
     if re.fullmatch(r"chk_[0-9a-f]+", target):
         return _chunk(citer, target)
     if re.fullmatch(r"src_[0-9a-f]{10}", target):

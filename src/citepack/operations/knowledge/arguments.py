@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from citepack.changes.approvals import identity
+from citepack.context.citation import single_ranges, split_hash
 from citepack.context.evidence import Citer
 from citepack.core.errors import InputError, NotFoundError
 from citepack.core.text import nfc, well_formed
@@ -23,7 +24,7 @@ def author(project: Project) -> str:
 
 
 def cited_spans(project: Project, sources: Sequence[str], noun: str) -> list[Span]:
-    """Resolve a note's sources, each `PATH:START-END` or a chunk's id, to spans."""
+    """Resolve a note's sources, each `PATH:START-END`, a citation or a chunk's id, to spans."""
     if not sources:
         raise InputError(
             "no_source",
@@ -32,6 +33,7 @@ def cited_spans(project: Project, sources: Sequence[str], noun: str) -> list[Spa
             if noun == "fact"
             else "Give a source, as PATH:START-END or a chunk id.",
         )
+    sources = single_ranges(sources)
     if len(sources) > MAX_SOURCES:
         raise InputError("too_many_sources", f"A {noun} can cite up to {MAX_SOURCES} spans.")
     return list(dict.fromkeys(_span(project, source) for source in sources))
@@ -39,7 +41,7 @@ def cited_spans(project: Project, sources: Sequence[str], noun: str) -> list[Spa
 
 def _span(project: Project, source: str) -> Span:
     source = well_formed(source.strip())
-    if re.fullmatch("chk_[0-9a-f]+", source):
+    if re.fullmatch("chk_[0-9a-f]+", source) or split_hash(source)[1]:
         with project.snapshot() as snapshot:
             return resolve_target(project, Citer(snapshot), source)
     span = Span.parse(source)

@@ -100,7 +100,7 @@ def keep_draft(
         author=note_key(request.author) or "agent",
         text=text,
         key=note_key(request.key),
-        chunk_ids=tuple(source for source in request.sources if ":" not in source),
+        chunk_ids=tuple(one for one in request.sources if not {":", "@"} & set(one)),
         sources=anchors,
     )
     if private := sandbox_state(project.location):

@@ -7,7 +7,7 @@ from citepack.operations.evidence.outline import outline
 from citepack.operations.evidence.pack import pack
 from citepack.operations.evidence.refs import refs
 from citepack.operations.evidence.search import search
-from citepack.operations.evidence.show import show
+from citepack.operations.evidence.show import show, show_several
 from citepack.operations.evidence.status import index, status
 from citepack.operations.knowledge.check import check_saved_pack
 from citepack.server.routing import Route, get, post
@@ -21,6 +21,7 @@ def routes() -> list[Route]:
         get("/api/refs", refs),
         get("/api/outline", outline),
         get("/api/show", show),
+        post("/api/show", show_several),
         get("/api/status", status),
         post("/api/index", index),
         get("/api/impact", impact),

@@ -6,7 +6,7 @@ from nicegui import ui
 
 from citepack.assistant.records import PromptSizes
 from citepack.context.evidence import Evidence
-from citepack.context.model import Pack, RankedFile
+from citepack.context.model import Pack, Pointer, RankedFile
 from citepack.context.render import render
 from citepack.core.markdown import fenced
 from citepack.core.text import pluralize
@@ -58,6 +58,17 @@ def show_evidence(visit: Visit, pack: Pack, sizes: PromptSizes | None) -> None:
     access = {file.path: file.access for file in pack.files}
     for one in pack.evidence:
         _evidence(visit, one, access.get(one.path, "write"))
+    if pack.also_see:
+        with panel(), box("stack tight"):
+            text("Also see", tag="h2")
+            listing(pack.also_see, partial(_pointer, visit))
+
+
+def _pointer(visit: Visit, one: Pointer) -> None:
+    with box():
+        source_link(visit, one.path, one.start_line, one.end_line)
+        if about := ": ".join(filter(None, (one.symbol, one.reason.replace("`", "")))):
+            text(about, "muted small")
 
 
 def _copy(pack: Pack) -> None:

@@ -1,0 +1,64 @@
+"""Reads what kind of answer a task wants: a place, an explanation, a change or a name's uses."""
+
+import re
+
+from citepack.context.model import Intent
+from citepack.context.query import Query
+
+ADDS = (
+    r"(?i)\b(?:add(?:s|ed)?|implement(?:s|ed)?|introduce[sd]?|^feat\b[^:]*:(?: add)?|^new)(?!\w)"
+    r"|추가"
+)
+_NAME = r"`?(?P<name>[^\W\d][\w$]*(?:(?:\.|::|#)[^\W\d][\w$]*)*)(?:\(\))?`?"
+_KIND = r"(?:function|func|def|fn|method|class|type|struct|interface|constant|field|property)"
+_NAMED = rf"(?:the )?(?:(?:unused |private |public )?{_KIND} )?{_NAME}(?: {_KIND})?"
+_ONLY_A_NAME = (
+    rf"(?:(?:show(?: me)?|find|what is|what's|where is|where's|(?:the )?definition of) )?{_NAMED}"
+    r"(?: (?:defined|declared|implemented))?[?.]?"
+)
+_FOR_USES = (
+    rf"\brename {_NAMED}(?: (?:to|as|into|in|everywhere|->|→)\s|\.?$| everywhere)",
+    rf"^(?:remove|delete|inline|deprecate) {_NAMED}\.?$",
+    rf"\b(?:signature|callers|call sites|uses|usages) of {_NAMED}",
+    rf"^(?:who|what) (?:calls|uses) {_NAMED}\??$",
+    rf"^where is {_NAMED} (?:used|called)\b",
+    rf"^{_NAME} ?(?:[을를의] )?.*(?:이름.*(?:바꿔|바꾸|변경)|리네임)",
+)
+_WHERE = r"^(?:where|which (?:file|function|method|class|module)|find|locate)\b|어디"
+_QUESTION = r"^(?:how|what|which|who|why|when|explain|show|describe)\b|\?$|어떻게"
+
+
+def intent_of(query: Query) -> Intent:
+    task = query.task
+    if task.is_report:
+        return "report"
+    text = task.text.strip()
+    if task.has_body:
+        return "change"
+    if name_asked_for(query) or re.search(_WHERE, text, re.IGNORECASE):
+        return "lookup"
+    is_placed = any(named.place.line for named in query.named_files + query.frames)
+    return "question" if is_placed or re.search(_QUESTION, text, re.IGNORECASE) else "change"
+
+
+def name_asked_for(query: Query) -> str | None:
+    """The name in a task that asks for nothing but its definition."""
+    match = re.fullmatch(_ONLY_A_NAME, query.task.text.strip(), re.IGNORECASE)
+    return re.sub("::|#", ".", match["name"]) if match else None
+
+
+def name_whose_uses_matter(query: Query) -> str | None:
+    """The name that a short request renames, removes or wants the callers of."""
+    if query.task.is_report:
+        return None
+    title = query.task.parts.title.strip()
+    matches = (re.search(pattern, title, re.IGNORECASE) for pattern in _FOR_USES)
+    # In "remove the cache" a plain word may only happen to be some definition's name.
+    names = (match["name"] for match in matches if match)
+    as_code = {str(name) for name in query.task.names if name.as_code}
+    is_rename = re.search(r"(?i)\b(?:rename|calls|callers)\b", title)
+    return next((n for n in names if is_rename or re.sub("::|#", ".", n) in as_code), None)
+
+
+def adds_something(query: Query) -> bool:
+    return re.search(ADDS, query.task.parts.title) is not None
