@@ -68,6 +68,7 @@ def test_a_save_during_a_cut_is_made_once_when_the_connection_is_back(shop, page
 
 def test_after_a_restart_the_tab_explains_itself_and_has_what_was_typed(repo, chromium):
     with running_studio(repo) as first, studio_page(chromium, first) as page:
+        idle = go(page.context.new_page(), "/")
         page.get_by_label("Request").fill("Typed before")
         first.process.terminate()
         first.process.wait()
@@ -76,6 +77,7 @@ def test_after_a_restart_the_tab_explains_itself_and_has_what_was_typed(repo, ch
         button(page, "Ask").click()
         with running_studio(repo, "--port", str(first.port)) as second:
             expect(page.get_by_role("heading")).to_contain_text("needs the studio's new address")
+            expect(idle.get_by_role("heading")).to_contain_text("needs the studio's new address")
             page.context.request.get(f"/api/role/show?token={second.token}")
             page.get_by_role("link", name="continue in this tab").click()
             expect(ready(page).get_by_label("Request")).to_have_value("Typed before, and after")

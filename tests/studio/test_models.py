@@ -1,5 +1,7 @@
 """Choosing a model on the page, and asking it."""
 
+from urllib.request import urlopen
+
 import pytest
 from playwright.sync_api import expect
 
@@ -7,10 +9,17 @@ from citepack.core.user_settings import load_user_settings
 from tests.assistant.real_ollama import ollama
 from tests.assistant.shop import write_settings
 from tests.assistant.stand_in import StandIn
+from tests.assistant.test_login import issuer
 from tests.studio.steps import ask, button
 
-__all__ = ["ollama"]
+__all__ = ["issuer", "ollama"]
 pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def server():
+    with StandIn([{"answer": "The order itself."}]) as model:
+        yield model
 
 
 def choose_provider(page, name):
@@ -18,7 +27,7 @@ def choose_provider(page, name):
     page.get_by_role("option", name=name).click()
 
 
-def test_a_model_is_set_up_where_it_is_missed(repo, launch, open_page):
+def test_a_model_is_set_up_where_it_is_missed(repo, server, launch, open_page):
     page = open_page(launch(repo.write({"pay.py": "def refund(order):\n    return order\n"})))
     ask(page, "What does refund in pay.py return?")
     button(page.get_by_role("log"), "Set up a model").click()
@@ -29,16 +38,25 @@ def test_a_model_is_set_up_where_it_is_missed(repo, launch, open_page):
     expect(page.get_by_label("API key")).to_have_value("")
     button(page, "Use this model").click()
     expect(page.get_by_role("alert")).to_contain_text("Fill in the model")
-    with StandIn([{"answer": "The order itself."}]) as model:
-        page.get_by_label("Model", exact=True).fill("tiny")
-        page.get_by_label("Server's URL").fill(model.environment()["CITEPACK_PROVIDER_URL"])
-        page.get_by_label("API key").fill("typed-on-the-page")
-        page.keyboard.press("Enter")
-        expect(button(page, "tiny · compatible")).to_be_visible()
-        button(page, "Ask again").click()
-        expect(page.get_by_role("log")).to_contain_text("The order itself.")
-    assert "typed-on-the-page" in str(model.requests[-1].headers)
+    page.get_by_label("Model", exact=True).fill("tiny")
+    page.get_by_label("Server's URL").fill(server.environment()["CITEPACK_PROVIDER_URL"])
+    page.get_by_label("API key").fill("typed-on-the-page")
+    page.keyboard.press("Enter")
+    expect(button(page, "tiny · compatible")).to_be_visible()
+    button(page, "Ask again").click()
+    expect(page.get_by_role("log")).to_contain_text("The order itself.")
+    assert "typed-on-the-page" in str(server.requests[-1].headers)
     assert load_user_settings().assistant.model == "tiny"
+
+
+def test_signing_in_starts_from_the_page(repo, issuer, launch, open_page):
+    page = open_page(launch(repo))
+    button(page, "Set up a model").click()
+    button(page, "Use this model").click()
+    address = page.get_by_role("link", name="sign-in page").get_attribute("href")
+    assert address.startswith(issuer.url)
+    urlopen(address).close()
+    expect(page.locator(".model-choice")).to_contain_text("· chatgpt")
 
 
 def test_ask_is_answered_on_the_page_by_a_real_ollama(repo, ollama, launch, open_page):

@@ -359,3 +359,16 @@ def test_with_no_provider_and_no_notes_the_rest_works(repo, launch, open_page):
         ("/map", "pay.py"),
     ]:
         expect(go(page, path).get_by_role("main")).to_contain_text(words)
+
+
+def test_a_search_that_stopped_early_goes_on_from_the_map(repo, tmp_path, launch, open_page):
+    files = {f"m{n}.py": f"import m{n - 1}\ndef f{n}(): m{n - 1}.f{n - 1}()\n" for n in range(1, 9)}
+    repo.commit(files | {"m0.py": "def f0(): 1\n"})
+    (start_up := tmp_path / "start-up").mkdir()
+    lower_limit = "import citepack.operations.evidence.impact as impact; impact.MAX_WORK = 10_000"
+    (start_up / "sitecustomize.py").write_text(lower_limit)
+    page = open_page(launch(repo, env={"PYTHONPATH": str(start_up)}), "/map?path=m0.py")
+    expect(page.get_by_role("main")).not_to_contain_text("--exhaustive")
+    button(page, "Search to the end").click()
+    expect(page.locator(".map-impact")).to_contain_text("8modules")
+    expect(page.get_by_text("stopped early")).to_have_count(0)

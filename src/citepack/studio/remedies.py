@@ -13,16 +13,15 @@ from citepack.studio.page import Visit
 from citepack.studio.wording import reword, rewording_of
 
 _CHOOSE_A_ROLE = "Choose a role in the Role menu."
-_MODEL_ADVICE = {
-    "no_provider": "",
-    "provider_incomplete": "",
-    "not_logged_in": "",
-    "sign_in_expired": "Sign in again.",
-    "provider_unauthorized": None,
-    "provider_unreachable": None,
-    "no_such_model": None,
-}
-"""None keeps the error's own hint."""
+_MODEL_ERRORS = (
+    "no_provider",
+    "provider_incomplete",
+    "not_logged_in",
+    "sign_in_expired",
+    "provider_unauthorized",
+    "provider_unreachable",
+    "no_such_model",
+)
 
 
 async def role_summary(visit: Visit) -> RoleSummary:
@@ -55,8 +54,8 @@ def reword_common_errors(visit: Visit) -> None:
 
 
 def reword_model_errors(set_up: Action) -> None:
-    for code, advice in _MODEL_ADVICE.items():
-        reword(code, advice, control=lambda _: button("Set up a model", set_up, icon_name="tune"))
+    for code in _MODEL_ERRORS:
+        reword(code, control=lambda _: button("Set up a model", set_up, icon_name="tune"))
 
 
 def no_model_notice(words: str) -> None:

@@ -12,7 +12,9 @@ _SENTENCE_END = re.compile(r"(?<=[.?]) (?=[A-Z`])")
 _WHOLE_COMMAND = re.compile(r"`[a-z][^`]* [^`]*`")
 _FLAG = re.compile(r"(?<![\w-])--[a-z]")
 _RECORD_ID = r"(?:proposal|handoff|fact|draft|pack)_[0-9a-f]{12}"
-_LISTING_COMMAND = re.compile(r"See `citepack |`citepack [a-z -]*list` shows")
+_DONE_ON_A_PAGE = re.compile(
+    r"^See `citepack |`citepack (?:[a-z -]*list` shows|login|role use|impact --exhaustive)"
+)
 
 
 @dataclass(frozen=True)
@@ -56,16 +58,19 @@ def message_for(code: str, message: str) -> str:
 
 
 def advice_for(error: CitepackError) -> str:
-    """The page's own advice, or else the hint without what makes sense only on a command line."""
-    if (advice := rewording_of(error.code).advice) is not None:
-        return advice
-    sentences = _SENTENCE_END.split(error.hint or "")
+    advice = rewording_of(error.code).advice
+    return for_a_page(error.hint or "") if advice is None else advice
+
+
+def for_a_page(words: str) -> str:
+    """Leave out the sentences that make sense only on a command line."""
+    sentences = _SENTENCE_END.split(words)
     return _named(" ".join(one for one in sentences if not _is_for_a_terminal(one)))
 
 
 def _is_for_a_terminal(sentence: str) -> bool:
     """A whole command stays, since it can be run as it is. A flag has nothing to be added to."""
-    return bool(_LISTING_COMMAND.match(sentence) or _FLAG.search(_WHOLE_COMMAND.sub("", sentence)))
+    return bool(_DONE_ON_A_PAGE.search(sentence) or _FLAG.search(_WHOLE_COMMAND.sub("", sentence)))
 
 
 def _named(words: str) -> str:

@@ -49,6 +49,8 @@ class MapRequest(Struct, frozen=True):
     """With one of these three, the map holds that change and what it may affect."""
     unfolded: tuple[str, ...] = ()
     """The names of areas to split, in order. What is left of one keeps its name."""
+    exhaustive: bool = False
+    """Follow a change's impact to the end, however long that takes."""
 
 
 class FileGroup(Struct, frozen=True):
@@ -159,9 +161,10 @@ def _impact(project: Project, request: MapRequest) -> Impact | None:
         if not paths:
             message = f"{request.proposal} changes no file that exists, so nothing depends on it."
             raise InputError("no_impact", message)
-        return impact(project, ImpactRequest(paths))
+        return impact(project, ImpactRequest(paths, exhaustive=request.exhaustive))
     if request.paths or request.diff:
-        return impact(project, ImpactRequest(request.paths, request.diff or None))
+        asked = ImpactRequest(request.paths, request.diff or None, exhaustive=request.exhaustive)
+        return impact(project, asked)
     return None
 
 

@@ -2,7 +2,7 @@
 window.citepack ??= {};
 {
   const LARGE_MESSAGE = 200_000;
-  const visited = new Set();
+  const edited = new Set();
   const waiting = new Set();
   const isCutOff = () => window.socket?.connected === false;
   const textOf = (field) => field.value ?? getElement(field)?.editor?.state.doc.toString();
@@ -27,8 +27,9 @@ window.citepack ??= {};
       "If it was stopped, run “citepack studio” again and open the address that it prints.";
 
     const key = `citepack-cut-off-${project}`;
-    listen("pagehide", () => isCutOff() && localStorage.setItem(key, JSON.stringify(unsent())));
-    const cutOff = JSON.parse(localStorage.getItem(key));
+    const stored = () => JSON.parse(localStorage.getItem(key));
+    listen("pagehide", () => isCutOff() && localStorage.setItem(key, JSON.stringify(unsent(stored()))));
+    const cutOff = stored();
     localStorage.removeItem(key);
     return cutOff;
   };
@@ -50,16 +51,21 @@ window.citepack ??= {};
     }
   }
 
-  function unsent() {
-    const fields = [...visited].filter((field) => field.isConnected);
+  // After a restart every tab reloads, and each adds to what the others have left.
+  function unsent(others) {
+    const fields = [...edited].filter((field) => field.isConnected);
     const typed = Object.fromEntries(fields.map((field) => [field.dataset.unsaved, textOf(field)]));
-    return { typed, pressed: [...waiting].at(-1)?.querySelector("span")?.textContent };
+    const pressed = [...waiting].at(-1)?.querySelector("span")?.textContent;
+    return { typed: { ...others?.typed, ...typed }, pressed: pressed ?? others?.pressed };
   }
 
-  listen("focusin", ({ target }) => {
-    const field = target.closest?.("[data-unsaved]");
-    if (field) visited.add(field);
-  });
+  // An editor handles a paste or a deletion itself, with no `input` event.
+  for (const type of ["input", "paste", "keydown"]) {
+    listen(type, ({ target }) => {
+      const field = target.closest?.("[data-unsaved]");
+      if (field) edited.add(field);
+    });
+  }
 
   // A double click's second half lands on whatever the first one drew: a button, or a backdrop.
   for (const type of ["mousedown", "click"]) {

@@ -83,7 +83,7 @@ def _budget(name: str, used: int, limit: int) -> None:
     with box("stack tight"):
         with box("spread small"):
             text(name)
-            text(f"{used:,} of {limit:,} characters", "muted")
+            text(f"{used:,} of {limit:,} chars", "muted")
         meter(f"{name} budget", [(used, "accent")], limit)
 
 

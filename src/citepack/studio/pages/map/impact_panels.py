@@ -6,7 +6,7 @@ from citepack.core.text import pluralize
 from citepack.index.graph.impact import Affected
 from citepack.operations.evidence.impact import ChangedSymbol, Impact
 from citepack.studio.code import source_link
-from citepack.studio.components import badge, box, figure, folded, listing, panel, text
+from citepack.studio.components import badge, box, figure, folded, listing, panel, sentence, text
 from citepack.studio.page import Visit
 
 
@@ -49,4 +49,4 @@ def _chain(visit: Visit, one: Affected) -> None:
         text(one.via[-1].target, "mono muted")
         if one.confidence == "guessed":
             badge("guessed", "warn")
-            text(one.via[0].why, "muted small")
+            sentence(one.via[0].why, "muted small")

@@ -88,7 +88,7 @@ def _uses_in_file(visit: Visit, uses: list[Use]) -> None:
             source_link(visit, one.path, one.line).set_label(str(one.line))
             text(one.text, "mono")
             why = one.why if one.kind != "mention" else ""
-            text(" · ".join(filter(None, (one.within, why))), "muted small")
+            text(" · ".join(filter(None, (one.within, why))).replace("`", ""), "muted small")
 
     with box("item stack tight"):
         with box("cluster"):

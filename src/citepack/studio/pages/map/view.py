@@ -34,6 +34,7 @@ from citepack.studio.page import Visit
 from citepack.studio.pages.map.drawing import area_name, draw
 from citepack.studio.pages.map.impact_panels import impact_panels
 from citepack.studio.pages.map.symbols import file_outline, uses_of
+from citepack.studio.wording import for_a_page
 
 
 async def build(visit: Visit) -> None:
@@ -66,7 +67,7 @@ class _Map:
             self._name.classes("grows")
             uses = button("Show its uses", lambda: self.look_up(self._name.value or ""))
             self._name.on("keydown.enter", uses.press)
-        self._body = box("stack")
+        self._body = box("stack map-body")
         self._chosen = box("stack map-chosen")
         self._uses = box("stack map-uses")
         self._below = box("stack map-impact")
@@ -89,7 +90,7 @@ class _Map:
                 async with filling(self._below):
                     if found.impact and found.impact.changed:
                         impact_panels(self._visit, found.impact)
-                    sentence(" ".join(found.notes), "muted small")
+                    sentence(for_a_page(" ".join(found.notes)), "muted small")
         ui.run_javascript("scrollToChange()")
 
     async def look_up(self, name: str) -> None:
@@ -116,13 +117,21 @@ class _Map:
         with panel():
             self._heading(found)
             if found.impact and found.impact.stopped:
-                notice("The search stopped early, so this is not all that may be affected.", "warn")
+                self._stopped_early()
             if found.areas:
                 draw(found, partial(self._choose, found))
             elif found.impact:
                 empty_state("done_all", "Nothing has changed", "The work tree is as committed.")
             else:
                 empty_state("account_tree", "No code to draw", "The project has no source files.")
+
+    def _stopped_early(self) -> None:
+        with notice("The search stopped early, so this is not all that may be affected.", "warn"):
+            if not self._request.exhaustive:
+                with box("cluster"):
+                    further = structs.replace(self._request, exhaustive=True)
+                    button("Search to the end", partial(self.show, further))
+                    text("In a large project that can take minutes.", "muted small")
 
     def _heading(self, found: ProjectMap) -> None:
         def within(folder: str) -> None:
