@@ -117,6 +117,22 @@ def test_a_class_that_may_still_have_the_member(judged, head):
     )
 
 
+def test_a_base_from_the_standard_library_is_known(judged):
+    files = {
+        "cart.py": "from enum import Enum\nclass Size(Enum):\n    BIG = 1\n    TINY = 2\n",
+        "a.py": "from cart import Size\nSize.BIG <-error\n",
+    }
+    judged(files, {"cart.py": ("    BIG = 1\n", "")})
+
+
+def test_moved_code_loses_what_was_around_it(judged):
+    moved = "def total(items):\n    return sum(item.price for item in items) * RATE <-error\n"
+    judged({"cart.py": f"RATE = 2\n{moved}"}, {"cart.py": "RATE = 2\n", "prices.py": moved})
+    cart = "package a;\npublic class Cart {\n  Tax tax; <-error\n  String name;\n}\n"
+    files = {"a/Cart.java": cart, "a/Tax.java": "package a;\npublic class Tax {}\n"}
+    judged(files, {"a/Cart.java": None, "b/Cart.java": cart.replace("package a", "package b")})
+
+
 def test_a_renamed_field(judged):
     files = {
         "cart.py": "class Cart:\n    def __init__(self):\n        self.items = []\n",

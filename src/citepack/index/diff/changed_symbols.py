@@ -1,7 +1,7 @@
 """Matches the definitions before a change with those after it, and says how each differs."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from itertools import groupby, product
+from itertools import groupby, product, takewhile, zip_longest
 from typing import Literal
 
 from msgspec import Struct
@@ -170,10 +170,21 @@ class _Matching:
         if (old.path, old.owner) != (new.path, new.owner):
             is_with_owner = old.path == new.path and self._home(old) == (new.path, new.owner)
             return "renamed" if is_with_owner else "moved"
-        if [*self.old.own_lines(old).values()] == [*self.new.own_lines(new).values()]:
+        old_lines, new_lines = _differing(self.old.own_lines(old), self.new.own_lines(new))
+        tokens = zip_longest(self.old.tokens(old, old_lines), self.new.tokens(new, new_lines))
+        if all(one == other for one, other in tokens):
             return None
-        (old_head, old_body), (new_head, new_body) = self.old.tokens(old), self.new.tokens(new)
-        return "signature" if old_head != new_head else "body" if old_body != new_body else None
+        return "body" if self.old.signature(old) == self.new.signature(new) else "signature"
+
+
+def _differing(old: dict[int, str], new: dict[int, str]) -> tuple[list[int], list[int]]:
+    """The numbers of the lines that lie between what two texts begin and end with in common."""
+    old_texts, new_texts = list(old.values()), list(new.values())
+    start = sum(takewhile(bool, map(str.__eq__, old_texts, new_texts)))
+    end = sum(
+        takewhile(bool, map(str.__eq__, reversed(old_texts[start:]), reversed(new_texts[start:])))
+    )
+    return list(old)[start : len(old) - end], list(new)[start : len(new) - end]
 
 
 def _depth(node: Node) -> int:

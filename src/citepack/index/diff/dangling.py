@@ -47,6 +47,7 @@ def check_uses(inquiry: Inquiry) -> None:
     dangling.of_definitions()
     dangling.of_modules()
     dangling.of_lost_names()
+    dangling.in_moved_code()
 
 
 class _Dangling:
@@ -267,6 +268,42 @@ class _Dangling:
                             message = f"{path} no longer {verb} `{lost}`.{self._where_now(was)}"
                             doubt = doubt_in(was) or Doubts(inquiry, name, places, None).first()
                             inquiry.report(DANGLING, user, name.line, message, doubt)
+
+    def in_moved_code(self) -> None:
+        """Uses of what moved code had around it in its old place, and can't see from the new."""
+        inquiry, before = self._inquiry, self._change.before.sources
+        moved = (one for one in self._all_gone if one.new and one.new.path != _old(one).path)
+        for origin, path in sorted({(_old(one).path, one.node.path) for one in moved}):
+            table = table_of(path)
+            has_package = table and table.visibility == "package"
+            beside = [
+                one
+                for one in inquiry.near([origin])
+                if has_package and before.has(one) and before.shares_package(origin, one)
+            ]
+            seen = {
+                node.name
+                for one in (origin, *beside)
+                for node in before.nodes(one)
+                if not node.owner
+            }
+            seen.update(
+                name
+                for name, some in inquiry.before.modules.bindings(origin).items()
+                if some[0].edges
+            )
+            own = {
+                *inquiry.after.modules.bindings(path),
+                *(one.name for one in inquiry.sources.nodes(path)),
+            }
+            if has_package and inquiry.sources.shares_package(path, origin):
+                seen -= {node.name for one in beside for node in inquiry.sources.nodes(one)}
+            for word in sorted(seen & inquiry.sources.words(path) - own):
+                for name, was, places in self._unfound(word, [path]):
+                    if _is_found(was) and path in places:
+                        message = f"This was moved from {origin}, and can't see `{word}` from here."
+                        doubt = doubt_in(was) or Doubts(inquiry, name, places, None).first()
+                        inquiry.report(DANGLING, path, name.line, message, doubt)
 
     def _where_now(self, was: Meanings) -> str:
         for one in was:

@@ -8,7 +8,7 @@ from citepack.index.diff.changed_symbols import SymbolChange
 from citepack.index.diff.guards import why_guarded, why_probed
 from citepack.index.diff.inquiry import Inquiry
 from citepack.index.diff.lost_imports import why_supplied
-from citepack.index.languages.registry import family_of, language_of
+from citepack.index.languages.registry import family_of
 from citepack.index.symbols import roles
 from citepack.index.symbols.declarations import Declaration
 from citepack.index.symbols.syntax import Syntax
@@ -16,6 +16,7 @@ from citepack.index.symbols.table import Function, words
 from citepack.index.symbols.values import Object
 
 _DYNAMIC = ("python", "javascript", "ruby", "php", "lua")
+_TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
 # What gives a module or a type members that its text doesn't declare.
 _IN_MODULES = {
     "python": r"(?m)^(?:def )?__getattr__\b|\b(?:globals|locals|vars)\(\)"
@@ -75,6 +76,7 @@ class Doubts:
         self._inquiry, self._name, self._cause = inquiry, name, cause
         self._family = family_of(name.file.path)
         self._old = cause.old if cause else None
+        self._is_untyped = self._family in _DYNAMIC and not name.file.path.endswith(_TYPESCRIPT)
         self._files = [one for one in places if isinstance(one, str)]
         self._types = [one for one in places if isinstance(one, Syntax)]
         if not (self._old and self._old.owner):  # a bare name is looked for in its class too
@@ -133,6 +135,8 @@ class Doubts:
             for one in inquiry.after.modules.bindings(path).get("*", ()):
                 if not one.edges and self._may_come_from(one.module, path):
                     yield f"it may come from `{one.module}`"
+        if self._name.first("../macro") is self._name and any(inquiry.namesakes(self._name)):
+            yield "a macro needs no import"
         if inquiry.unread_holding(word, {self._family}):
             yield "a file that isn't indexed may define it"
 
@@ -154,14 +158,23 @@ class Doubts:
                 yield f"`{hook}` in its type may supply it"
             if scope.table is not name.table and self._family == "java":
                 yield "another language may spell it otherwise"
-            if inheritance.has_foreign_base(inquiry.after, scope) and (
+            if inheritance.has_foreign_base(inquiry.after, scope, name.word) and (
                 not old or any(map(inheritance.may_replace_a_library_member, old))
             ):
                 yield "a base type from a library may have it"
+            if self._is_untyped and (setter := self._setter(scope)):
+                yield f"code in {setter} assigns it"
         if self._family == "rust" and self._types:
             yield from self._about_traits(old)
         if self._types:
             yield from map(self._why_reachable, inquiry.namesakes(name))
+
+    def _setter(self, scope: Syntax) -> str:
+        assigned = re.compile(rf"(?<!\bself)(?<!\bthis)\.{re.escape(self._name.word)}\s*=[^=]")
+        paths = (scope.file.path, self._name.file.path)
+        return next(
+            (path for path in paths if assigned.search(self._inquiry.sources.text(path))), ""
+        )
 
     def _about_traits(self, old: list[Declaration]) -> Iterator[str]:
         is_standard_method = (
@@ -188,7 +201,11 @@ class Doubts:
         if isinstance(owner, Object):
             is_narrowed = not self._name.table.is_typed or self._name.table.has_extensions
             is_left_over = self._cause is not None and self._cause.change == "renamed"
-            is_heir = is_narrowed and not is_left_over and types.inherits(owner, searched)
+            # A mixin's `self` has the members of whatever it is mixed with.
+            is_mixin = self._is_untyped and self._name.text_of("../object") in ("self", "cls")
+            is_heir = not is_left_over and (
+                is_mixin or (is_narrowed and types.inherits(owner, searched))
+            )
             is_namesake = (
                 owner.scope.text_of("name") == searched.text_of("name")
                 and searched.table.guesses_unfound
@@ -228,18 +245,15 @@ def _found(patterns: dict[str, str], family: str, text: str) -> str:
 
 def _must_exist(name: Syntax) -> bool:
     """Whether a member is called or read where a missing one is an error, and isn't assigned."""
-    access, language = roles.access_of(name), language_of(name.file.path)
     if roles.key_of(name):
         return False
-    if language and language.name in ("typescript", "tsx"):
+    if name.file.path.endswith(_TYPESCRIPT) or roles.call_of(name):
         return True
+    whole = access[0] if (access := roles.access_of(name)) else name
     is_assigned = (
-        access
-        and access[0].first("../left") is access[0]
-        and "assignment" in (access[0].parent or name).type
+        whole.parent and "assignment" in whole.parent.type and whole.first("../left") is whole
     )
-    is_read_strictly = language is not None and language.name in ("python", "ruby")
-    return bool(roles.call_of(name)) or (is_read_strictly and not is_assigned)
+    return family_of(name.file.path) in ("python", "ruby") and not is_assigned
 
 
 def _is_in_top_level_macro(name: Syntax) -> bool:

@@ -1,7 +1,10 @@
 """What a member's own text and its type's bases say about overriding."""
 
+import builtins
+import enum
 import re
 
+from citepack.index.languages.registry import family_of
 from citepack.index.symbols.declarations import Declaration
 from citepack.index.symbols.resolver import Resolver
 from citepack.index.symbols.syntax import Syntax
@@ -11,6 +14,10 @@ from citepack.index.symbols.values import Library, Object
 _MARKED = re.compile(r"(?i)\boverride\b")
 _ABSTRACT = re.compile(r"\babstract(?:method)?\b")
 _MAX_SPECIFIERS = 200
+_PYTHON_BASES = {
+    **{name: one for name, one in vars(builtins).items() if isinstance(one, type)},
+    **{one.__name__: one for one in (enum.Enum, enum.IntEnum, enum.StrEnum, enum.Flag)},
+}
 
 
 def _head(member: Declaration) -> str:
@@ -53,13 +60,17 @@ def is_abstract(member: Declaration) -> bool:
     )
 
 
-def has_foreign_base(resolver: Resolver, scope: Syntax) -> bool:
-    """Whether a type inherits from one whose members aren't known."""
-    return not all(
-        isinstance(one, Object)
-        or (isinstance(one, Library) and one.name in scope.table.empty_bases)
-        for one in resolver.types.lineage(Object(scope))
-    )
+def has_foreign_base(resolver: Resolver, scope: Syntax, member: str = "") -> bool:
+    """Whether a type inherits from one that isn't the project's, and that may have a member."""
+    foreign = (one for one in resolver.types.lineage(Object(scope)) if not isinstance(one, Object))
+    return any(not isinstance(one, Library) or _may_have(one, member, scope) for one in foreign)
+
+
+def _may_have(base: Library, member: str, scope: Syntax) -> bool:
+    if base.name in scope.table.empty_bases:
+        return False
+    is_known = member and family_of(scope.file.path) == "python" and base.name in _PYTHON_BASES
+    return not is_known or member in ("name", "value") or hasattr(_PYTHON_BASES[base.name], member)
 
 
 def may_replace_a_library_member(member: Declaration) -> bool:

@@ -55,6 +55,8 @@ def changed_signatures(inquiry: Inquiry) -> Iterator[Changed]:
     for one in inquiry.change.symbols:
         if one.node.kind == "field" or "(" in one.node.symbol or not convention_of(one.node.path):
             continue
+        if one.change == "body" and one.node.kind != "class" and not _may_be_decorated(one.node):
+            continue
         olds = inquiry.declared_before.declarations_of(one.old) if one.old else []
         old = olds[0] if olds else None
         was = _own_signature(inquiry.before, old) if old else None
@@ -64,6 +66,11 @@ def changed_signatures(inquiry: Inquiry) -> Iterator[Changed]:
                 is_retyped = one.change == "signature" and new.name.table.has_overloads
                 if signature and (signature != was or is_retyped) and (was or made):
                     yield Changed(node, new, signature, old, was, made)
+
+
+def _may_be_decorated(node: Node) -> bool:
+    """A decorator counts as the body, though `@staticmethod` changes what a call gives."""
+    return node.kind in ("method", "constant") and family_of(node.path) in ("python", "javascript")
 
 
 def _successors(inquiry: Inquiry, change: SymbolChange) -> list[Node]:

@@ -1,7 +1,7 @@
 """One side of a change: its definitions' texts, and the fields that the index leaves out."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from tree_sitter import Node as TreeNode
 
@@ -69,33 +69,32 @@ class Version:
             self._features[node] = token_pairs(text, node.name)
         return self._features[node]
 
-    def tokens(self, node: Node) -> tuple[list[bytes], list[bytes]]:
-        """The tokens of a definition's signature, and those of the rest of its own lines."""
-        lines = self.own_lines(node)
-        file = self._files.parsed(node.path)
-        if file is None or not lines:
-            return [], [word.encode() for line in lines.values() for word in line.split()]
-        signature: list[bytes] = []
-        body: list[bytes] = []
-        first, end = self._signature_bytes(node)
-        for start, row, token in _tokens(file.source.root, min(lines) - 1, max(lines) - 1):
-            if row + 1 in lines:
-                (signature if first <= start < end else body).append(token)
-        return signature, body
+    def tokens(self, node: Node, lines: Sequence[int]) -> Iterator[bytes]:
+        """The tokens on some of a definition's own lines."""
+        file, wanted = self._files.parsed(node.path) if lines else None, set(lines)
+        if file is None:
+            own = self.own_lines(node)
+            return (word.encode() for number in lines for word in own[number].split())
+        found = _tokens(file.source.root, lines[0] - 1, lines[-1] - 1)
+        return (token for _, row, token in found if row + 1 in wanted)
 
-    def _signature_bytes(self, node: Node) -> tuple[int, int]:
-        """Where a definition's signature begins, and where its body does."""
+    def signature(self, node: Node) -> list[bytes]:
+        """The tokens of a function or a type, up to its body."""
         file = self._files.parsed(node.path)
         if file is None or node.kind in ("constant", "field"):
-            return 0, 0
-        start = file.line_start(node.line)
+            return []
+        end = self._body_start(file, node)
+        found = _tokens(file.source.root, node.line - 1, file.source.data.count(b"\n", 0, end))
+        return [token for start, row, token in found if start < end and row >= node.line - 1]
+
+    def _body_start(self, file: ParsedFile, node: Node) -> int:
         for found in self._definitions.declarations_of(node)[:1]:
             whole = found.function or found.node
             rule = whole.opens
             if body := whole.first(rule.body if isinstance(rule, Function) else "body"):
-                return start, body.start
+                return body.start
         last = file.line_start(node.line + self._sources.signature(node).count("\n"))
-        return start, (file.source.data + b"\n").index(b"\n", last)
+        return (file.source.data + b"\n").index(b"\n", last)
 
     def fields(self, node: Node, besides: Collection[str]) -> set[Node]:
         """The unindexed definitions on a definition's own lines, other than those `besides`."""
@@ -127,18 +126,21 @@ def _declared_in(file: ParsedFile, number: int, line: str) -> Iterator[Declarati
             yield found
 
 
-def _tokens(node: TreeNode, first: int, last: int) -> Iterator[tuple[int, int, bytes]]:
+def _tokens(root: TreeNode, first: int, last: int) -> Iterator[tuple[int, int, bytes]]:
     """The start, row and text of each token in some rows, without comments and commas."""
-    pending = [node]
+    pending = [(root, 0)]
     while pending:
-        node = pending.pop()
-        if node.start_point[0] > last or node.end_point[0] < first or "comment" in node.type:
+        node, depth = pending.pop()
+        row = node.start_point[0]
+        if row > last:
+            return
+        if node.end_point[0] < first or "comment" in node.type:
             continue
+        if node.type.endswith("_statement"):  # in Python, only its depth shows where a block ends
+            yield node.start_byte, row, b"%d" % depth
         if node.child_count and "string" not in node.type:
-            # In Python, only its size shows where a block ends.
-            if node.type == "block" and node.parent and node.parent.type != "class_definition":
-                size = sum(not child.is_extra for child in node.named_children)
-                yield node.start_byte, node.start_point[0], b"%d" % size
-            pending += reversed(node.children)
+            pending += (
+                (child, depth + (node.type == "block")) for child in reversed(node.children)
+            )
         elif node.type != ",":
-            yield node.start_byte, node.start_point[0], node.text or b""
+            yield node.start_byte, row, node.text or b""

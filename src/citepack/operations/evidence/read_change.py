@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from citepack.core import limits
+from citepack.core.errors import InputError
 from citepack.core.text import decode, unify_newlines, well_formed
 from citepack.core.types import Omission
 from citepack.index import kinds
@@ -20,6 +21,9 @@ _TOO_MUCH = "the change is too large to compare every file"
 
 def change_since(project: Project, snapshot: Snapshot, revision: str = "HEAD") -> Change:
     """The work tree's change since it left a revision, or the change in a range such as `A..B`."""
+    if snapshot.git.state != "known":
+        cause = snapshot.git.error or "The project is not a git repository."
+        raise InputError("no_diff", cause, hint="`--diff -` reads a unified diff without git.")
     versions = changed_since(snapshot, revision)
     base, end = revision_ends(snapshot, revision)
     reader = _Reader(project, snapshot)
