@@ -177,6 +177,12 @@ def test_a_dropped_re_export_and_a_dropped_import(judged):
     judged(files, {"shop/__init__.py": "A = 1\n", "b.py": ("from shop.cart import total", "")})
 
 
+def test_an_edited_import_of_a_name_that_is_no_longer_passed_on(judged):
+    files = {"shop/__init__.py": "from .cart import total\nA = 1\n", "shop/cart.py": TOTAL}
+    renamed = dict.fromkeys(files, ("total", "cost"))
+    judged(files, {**renamed, "a.py": "from shop import A, total <-error\n"})
+
+
 def test_a_name_in_a_string(judged):
     files = {"shop/cart.py": TOTAL, "test_a.py": 'patch("shop.cart.total") <-warning\n'}
     judged(files, {"shop/cart.py": ("total", "cost")})

@@ -5,10 +5,10 @@ import re
 from msgspec import structs
 
 from citepack.index.diff.brackets import items_after
-from citepack.index.diff.changed_symbols import SymbolChange
+from citepack.index.diff.gone import Gone
 from citepack.index.diff.conventions import ELIXIR
 from citepack.index.diff.fitting import Arguments, Signature, misfit, read_signature
-from citepack.index.diff.inquiry import DANGLING, MISMATCH, Inquiry, what_happened
+from citepack.index.diff.inquiry import DANGLING, MISMATCH, Inquiry
 from citepack.index.graph.graph import CodeGraph
 from citepack.index.languages.registry import family_of
 from citepack.index.symbols.model import Node, Reference
@@ -19,19 +19,15 @@ _ELIXIR_HEAD = re.compile(rb"\bdef(?:p|macrop?|delegate|guardp?)?[ (]+\Z")
 
 
 def check_addresses(inquiry: Inquiry) -> None:
-    changes = [
-        one for one in inquiry.change.symbols if one.old and family_of(one.old.path) in _FAMILIES
-    ]
-    owners = {(one.old.path, one.old.symbol) for one in changes if one.old and one.is_gone}
-    for change in changes:
-        old = change.old
-        assert old is not None
-        if "(" in old.symbol or (old.path, old.owner) in owners:
+    for gone in inquiry.gone:
+        old = gone.old
+        if family_of(old.path) not in _FAMILIES or "(" in old.symbol or gone.owner:
             continue
-        if change.is_gone and not inquiry.sources.defined(old.path, old.symbol):
-            _check_uses(inquiry, change, old)
-        elif family_of(old.path) == "elixir" and change.change != "body":
-            _check_arity(inquiry, old)
+        if not inquiry.sources.defined(old.path, old.symbol):
+            _check_uses(inquiry, gone)
+    for one in inquiry.change.symbols:
+        if one.old and family_of(one.old.path) == "elixir" and one.change != "body":
+            _check_arity(inquiry, one.old)
 
 
 def _uses(inquiry: Inquiry, nodes: list[Node]) -> list[Reference]:
@@ -42,7 +38,8 @@ def _uses(inquiry: Inquiry, nodes: list[Node]) -> list[Reference]:
     return [one for one in found.references if one.kind not in ("mention", "override")]
 
 
-def _check_uses(inquiry: Inquiry, change: SymbolChange, old: Node) -> None:
+def _check_uses(inquiry: Inquiry, gone: Gone) -> None:
+    old = gone.old
     family = family_of(old.path)
     others = inquiry.sources.named(family, old.name)
     replaced = {(one.path, one.line, one.column) for one in _uses(inquiry, others)}
@@ -52,21 +49,22 @@ def _check_uses(inquiry: Inquiry, change: SymbolChange, old: Node) -> None:
             family == "terraform" and use.text.startswith("from ")
         )
         if not is_record and (use.path, use.line, use.column) not in replaced:
-            doubt = use.why or _doubt(inquiry, change, old)
-            inquiry.report(DANGLING, use.path, use.line, what_happened(change), doubt)
+            doubt = use.why or _doubt(inquiry, gone)
+            inquiry.report(DANGLING, use.path, use.line, str(gone), doubt)
 
 
-def _doubt(inquiry: Inquiry, change: SymbolChange, old: Node) -> str:
+def _doubt(inquiry: Inquiry, gone: Gone) -> str:
+    old = gone.old
     match family_of(old.path):
         case "sql":
             return "the database may still have it"
         case "sh" if old.kind == "constant":
             return "the environment may set it"
-        case "sh" if change.new is None:
+        case "sh" if gone.new is None:
             return "a program may have that name"
-        case "elixir" if change.new is None and old.kind == "module":
+        case "elixir" if gone.new is None and old.kind == "module":
             return "a dependency may have that module"
-        case "elixir" if change.new is None and re.search(
+        case "elixir" if gone.new is None and re.search(
             r"(?m)^\s*(?:use|import) |unquote", inquiry.sources.text(old.path)
         ):
             return "a macro or an import may supply it"

@@ -13,6 +13,7 @@ from citepack.index.diff.dangling import check_uses
 from citepack.index.diff.inquiry import Inquiry
 from citepack.index.diff.lost_imports import check_imports
 from citepack.index.diff.mismatches import check_calls
+from citepack.index.diff.lost_names import check_lost_names
 from citepack.index.languages.registry import is_code, language_of
 
 _MAX_NAMED = 3
@@ -29,6 +30,7 @@ def find_breaks(change: Change) -> Breaks:
     inquiry = Inquiry(change)
     check_imports(inquiry)
     check_uses(inquiry)
+    check_lost_names(inquiry)
     check_calls(inquiry)
     check_addresses(inquiry)
     found = sorted(inquiry.found.values(), key=lambda one: (one.severity, one.path, one.line))

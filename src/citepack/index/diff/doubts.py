@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from citepack.index.diff import inheritance
-from citepack.index.diff.changed_symbols import SymbolChange
+from citepack.index.diff.gone import Gone
 from citepack.index.diff.guards import why_guarded, why_probed
 from citepack.index.diff.inquiry import Inquiry
 from citepack.index.diff.lost_imports import why_supplied
@@ -71,7 +71,7 @@ class Doubts:
     """About one use of a name, which was looked for in vain in some files and types."""
 
     def __init__(
-        self, inquiry: Inquiry, name: Syntax, places: list[str | Syntax], cause: SymbolChange | None
+        self, inquiry: Inquiry, name: Syntax, places: list[str | Syntax], cause: Gone | None
     ) -> None:
         self._inquiry, self._name, self._cause = inquiry, name, cause
         self._family = family_of(name.file.path)
@@ -130,7 +130,7 @@ class Doubts:
                     yield f"a macro in {path} may define it"
             if path in self._files and (hook := _found(_IN_MODULES, self._family, text)):
                 yield f"`{hook}` in {path} may supply it"
-        is_replaceable = self._cause is None or self._cause.change == "removed"
+        is_replaceable = self._cause is None or self._cause.how == "removed"
         for path in self._files if is_replaceable or not self._is_bare else ():
             for one in inquiry.after.modules.bindings(path).get("*", ()):
                 if not one.edges and self._may_come_from(one.module, path):
@@ -181,7 +181,7 @@ class Doubts:
             self._name.text in _STANDARD_NAMES["rust"]
             or self._name.text in self._name.table.methods
         )
-        was_removed = self._cause is not None and self._cause.change == "removed"
+        was_removed = self._cause is not None and self._cause.how == "removed"
         if was_removed and (is_standard_method or any(map(inheritance.claims_to_override, old))):
             yield "a trait may supply it"
         for scope in self._types:
@@ -200,7 +200,7 @@ class Doubts:
             return f"an extension in {rival.path} has that name"
         if isinstance(owner, Object):
             is_narrowed = not self._name.table.is_typed or self._name.table.has_extensions
-            is_left_over = self._cause is not None and self._cause.change == "renamed"
+            is_left_over = self._cause is not None and self._cause.how == "renamed"
             # A mixin's `self` has the members of whatever it is mixed with.
             is_mixin = self._is_untyped and self._name.text_of("../object") in ("self", "cls")
             is_heir = not is_left_over and (

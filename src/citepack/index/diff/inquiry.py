@@ -15,7 +15,9 @@ from citepack.index.symbols.files import searchable, table_of
 from citepack.index.symbols.model import Node
 from citepack.index.symbols.search import MAX_WORK, OCCURRENCE_WORK, OVER_THE_LIMIT
 from citepack.index.symbols.syntax import Syntax
-from citepack.index.symbols.values import Meanings, Unknown
+from citepack.index.symbols.values import Absent, Declared, Exported, Meanings, Module, Unknown
+from citepack.index.symbols import roles
+from citepack.index.diff.gone import gone_definitions
 from citepack.index.symbols.words import occurrences, word_pattern
 
 DANGLING, MISMATCH = "dangling_reference", "call_mismatch"
@@ -31,6 +33,7 @@ class Inquiry:
         self.declared_before = change.before.symbols.declared
         self.declared_after = change.after.symbols.declared
         self.sources = change.after.sources
+        self.gone = gone_definitions(change)
         self.found: dict[tuple[str, int, str], Diagnostic] = {}
         self.unexamined: dict[str, dict[str, set[str]]] = {}
         """By reason and by name: the files that hold the name, and weren't looked at."""
@@ -112,6 +115,16 @@ class Inquiry:
             nodes = (file.at(one.byte, one.byte + size) for one in found)
             yield from (node for node in nodes if node.is_name and node.name == spelling)
 
+    def meanings_now(self, name: Syntax) -> Meanings:
+        """What a name means after the change, apart from what it declares itself."""
+        found = self.after.candidates(name)
+        return tuple(one for one in found if not (isinstance(one, Declared) and one.declaration.name is name))
+
+    def is_imported(self, name: Syntax) -> bool:
+        """Whether a name gets its meaning from one of its file's imports."""
+        bindings = self.after.modules.own_bindings(name.file.path, name.text)
+        return bool(bindings) and not roles.access_of(name)
+
     def namesakes(self, name: Syntax) -> Iterator[Declaration]:
         """The indexed definitions of a name in its language, after the change."""
         for node in self.sources.named(family_of(name.file.path), name.word):
@@ -189,19 +202,10 @@ def doubt_in(meanings: Meanings) -> str:
     return next((one.why for one in meanings if isinstance(one, Unknown) and one.casts_doubt), "")
 
 
-def what_happened(change: SymbolChange) -> str:
-    """Say what became of a definition that is no longer what or where it was."""
-    old, new = change.old, change.new
-    assert old is not None
-    if new is None:
-        return f"`{old.symbol}` was removed from {old.path}."
-    if old.name != new.name or old.path == new.path:
-        verb = "renamed" if change.change == "renamed" else "moved"
-        return f"`{old.symbol}` was {verb} to `{new.symbol}` ({new.path}:{new.line})."
-    owner = f"`{new.symbol}` in " if old.symbol != new.symbol else ""
-    return f"`{old.symbol}` was moved from {old.path} to {owner}{new.path}:{new.line}."
+def is_found(meanings: Meanings) -> bool:
+    return any(isinstance(one, Declared | Module | Exported) for one in meanings)
 
 
-def what_happened_to_file(change: Change, path: str) -> str:
-    moved = change.moves.get(path)
-    return f"{path} was moved to {moved}." if moved else f"{path} was deleted."
+def searched(meanings: Meanings) -> list[str | Syntax]:
+    """The files and types in which a name was looked for in vain."""
+    return [place for one in meanings if isinstance(one, Absent) for place in one.places]

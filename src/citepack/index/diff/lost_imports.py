@@ -1,12 +1,13 @@
 """Imports of the files that a change deleted or moved."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec import structs
 
 from citepack.index.diff.guards import why_guarded
-from citepack.index.diff.inquiry import DANGLING, Inquiry, what_happened_to_file
+from citepack.index.diff.inquiry import DANGLING, Inquiry
+from citepack.index.diff.gone import what_became_of
 from citepack.index.graph.imports.tree import name_of
 from citepack.index.import_edges import ImportEdge
 from citepack.index.languages.outline import Import
@@ -14,7 +15,6 @@ from citepack.index.languages.registry import is_code
 from citepack.index.symbols.modules import Binding
 from citepack.index.symbols.values import Absent, Unknown
 
-_FOLDER_MODULES = ("__init__", "index", "mod")
 
 
 def check_imports(inquiry: Inquiry) -> None:
@@ -31,17 +31,10 @@ def check_imports(inquiry: Inquiry) -> None:
             was_moved_away = edges and origin != path and wanted.module.startswith(".")
             if (lost or was_moved_away) and _leads_nowhere(inquiry, path, wanted, edges):
                 edge = (lost or edges)[0]
-                message = what_happened_to_file(change, edge.target if lost else origin)
+                message = what_became_of(change, edge.target if lost else origin)
                 message += "" if lost else f" From there, `{wanted.module}` is not {edge.target}."
                 doubt = _doubt(inquiry, path, wanted, edge)
                 inquiry.report(DANGLING, path, wanted.line, message, doubt)
-
-
-def module_name(path: str) -> str:
-    """The word by which code names a file."""
-    *_, folder, name = f"/{path}".split("/")
-    stem = name.partition(".")[0]
-    return folder if stem in _FOLDER_MODULES or path.endswith(".go") else stem
 
 
 def _one_name_each(imports: list[Import]) -> Iterator[Import]:
@@ -85,7 +78,7 @@ def _doubt(inquiry: Inquiry, path: str, wanted: Import, edge: ImportEdge) -> str
     return why_supplied(inquiry, edge.target, re.findall(r"[\w-]+", wanted.module) * is_library)
 
 
-def why_supplied(inquiry: Inquiry, path: str, library_words: list[str] = []) -> str:  # noqa: B006
+def why_supplied(inquiry: Inquiry, path: str, library_words: Sequence[str] = ()) -> str:
     """Why a build or a dependency may take the place of a deleted file."""
     change = inquiry.change
     if path not in change.deleted or path in change.moves:

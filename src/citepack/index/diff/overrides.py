@@ -1,4 +1,4 @@
-"""Overrides that no longer fit the method that they override."""
+"""Overrides and prototypes that a change left behind."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,8 @@ from citepack.core.text import pluralize
 from citepack.index.diff import inheritance
 from citepack.index.diff.conventions import Convention, convention_of
 from citepack.index.diff.fitting import Arguments, Signature, misfit
-from citepack.index.diff.inquiry import MISMATCH, Inquiry
+from citepack.index.diff.inquiry import DANGLING, MISMATCH, Inquiry
+from citepack.index.diff.gone import Gone
 from citepack.index.diff.signatures import Changed, is_python, signature_of, unknown_decorator
 from citepack.index.symbols.declarations import Declaration, declaration_of
 from citepack.index.symbols.signatures import takes_self
@@ -51,6 +52,29 @@ def check_override(inquiry: Inquiry, member: Declaration, changed: Changed) -> N
                 else f"This no longer fits {what}, which it overrides: it {text}."
             )
             inquiry.report(MISMATCH, heir.path, heir.name.line, message, doubt)
+
+
+def check_orphan(inquiry: Inquiry, member: Declaration, gone: Gone) -> None:
+    """Judge a method of the same name as one that is gone, if it overrode that one."""
+    after, name, was = inquiry.after, member.name, inquiry.earlier(member.name)
+    heir, owner = declaration_of(was) if was else None, after.types.owner_of(member)
+    bases = inquiry.declared_before.declarations_of(gone.old)
+    if not (heir and any(inquiry.before.overriding.overrides(heir, base) for base in bases)):
+        return
+    if not isinstance(owner, Object) or inheritance.inherited(after, member, name.name):
+        return
+    new_name = gone.new.name if gone.new and gone.how == "renamed" else ""
+    has_followed = not new_name or after.types.own_members(owner.scope, new_name)
+    if inheritance.claims_to_override(member) and not gone.went_with_its_type:
+        is_foreign = inheritance.has_foreign_base(after, owner.scope)
+        doubt = "a base type from a library may have it" if is_foreign else ""
+    elif has_followed:
+        return
+    else:
+        wanted = inheritance.inherited(after, member, new_name)
+        is_required = wanted and all(map(inheritance.is_abstract, wanted))
+        doubt = "" if is_required else "it may not need to override anything"
+    inquiry.report(DANGLING, member.path, name.line, f"{gone} This overrode it.", doubt)
 
 
 def check_prototype(inquiry: Inquiry, other: Declaration, changed: Changed) -> None:

@@ -25,7 +25,7 @@ from citepack.index.symbols.values import (
 )
 
 _MAX_RE_EXPORTS = 24
-_LOST = (Unknown("its import leads to no file"),)
+LOST = (Unknown("its import leads to no file"),)
 
 
 class Binding(Struct):
@@ -108,7 +108,7 @@ class Modules:
         original = binding.original if original is None else original
         parts = [part for part in original.split(".") if part not in ("", "*")]
         if binding.is_lost:
-            return _LOST
+            return LOST
         if not binding.edges:
             if parts and use.table.has_namespaces:  # it may be a namespace of ours
                 return (Library(parts[-1], path=f"{binding.module}.{parts[-1]}".strip(".")),)
@@ -140,7 +140,7 @@ class Modules:
                     elif word == local:
                         found.append(self.follow(binding, name))
                     elif binding.is_lost and word in binding.module.split("."):
-                        found.append(_LOST)
+                        found.append(LOST)
         is_open = name.table.visibility == "project" and not name.table.has_namespaces
         if not found and (is_open or self.top_levels.is_script(name.file)):
             return (Unknown("by name"),)
@@ -154,7 +154,7 @@ class Modules:
         for one in self._sources.written_imports(call.file.path):
             if one.line == call.line and one not in resolved.unresolved:
                 return (Library(path=one.module),)
-        return _LOST
+        return LOST
 
     def starred(self, path: str, name: str, use: Syntax, *, exported: bool = False) -> Meanings:
         """What a name means through a file's imports of all that a module has."""
@@ -167,7 +167,7 @@ class Modules:
                 found = self._evaluator.member(owners, name, use)
                 if any(isinstance(one, Declared | Module | Library) for one in found):
                     return found
-                missed.append(_LOST if binding.is_lost else tuple(filter(_is_notable, found)))
+                missed.append(LOST if binding.is_lost else tuple(filter(_is_notable, found)))
         return union(missed)
 
     def offered(self, module: Module, name: str, use: Syntax) -> Meanings:
