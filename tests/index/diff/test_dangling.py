@@ -183,6 +183,15 @@ def test_an_edited_import_of_a_name_that_is_no_longer_passed_on(judged):
     judged(files, {**renamed, "a.py": "from shop import A, total <-error\n"})
 
 
+def test_a_renamed_fixture(judged):
+    files = {
+        "conftest.py": "@pytest.fixture\ndef cart():\n    return []\n",
+        "test_a.py": "def test_a(cart): <-error\n    assert not cart\ndef helper(cart): ...\n",
+        "test_b.py": '@pytest.mark.parametrize("cart", [1])\ndef test_b(cart): ...\n',
+    }
+    judged(files, {"conftest.py": ("cart", "basket")})
+
+
 def test_a_name_in_a_string(judged):
     files = {"shop/cart.py": TOTAL, "test_a.py": 'patch("shop.cart.total") <-warning\n'}
     judged(files, {"shop/cart.py": ("total", "cost")})

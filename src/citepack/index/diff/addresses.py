@@ -5,9 +5,9 @@ import re
 from msgspec import structs
 
 from citepack.index.diff.brackets import items_after
-from citepack.index.diff.gone import Gone
 from citepack.index.diff.conventions import ELIXIR
 from citepack.index.diff.fitting import Arguments, Signature, misfit, read_signature
+from citepack.index.diff.gone import Gone
 from citepack.index.diff.inquiry import DANGLING, MISMATCH, Inquiry
 from citepack.index.graph.graph import CodeGraph
 from citepack.index.languages.registry import family_of

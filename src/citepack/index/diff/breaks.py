@@ -12,8 +12,8 @@ from citepack.index.diff.conventions import convention_of
 from citepack.index.diff.dangling import check_uses
 from citepack.index.diff.inquiry import Inquiry
 from citepack.index.diff.lost_imports import check_imports
-from citepack.index.diff.mismatches import check_calls
 from citepack.index.diff.lost_names import check_lost_names
+from citepack.index.diff.mismatches import check_calls
 from citepack.index.languages.registry import is_code, language_of
 
 _MAX_NAMED = 3

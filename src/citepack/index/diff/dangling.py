@@ -13,7 +13,7 @@ from citepack.index.diff.inquiry import DANGLING, Inquiry, is_found, searched
 from citepack.index.diff.overrides import check_orphan
 from citepack.index.languages.registry import family_of
 from citepack.index.symbols import roles
-from citepack.index.symbols.declarations import declaration_of
+from citepack.index.symbols.declarations import Declaration, declaration_of
 from citepack.index.symbols.files import table_of
 from citepack.index.symbols.missing import MissingTarget
 from citepack.index.symbols.model import Node, Verdict
@@ -62,6 +62,8 @@ class _Search:
             if member and member.is_member and member.function and not roles.key_of(name):
                 for cause in self._causes:
                     check_orphan(self._inquiry, member, cause)
+            elif member and member.kind == "parameter" and name.table.is_injected:
+                self._judge_fixture(member)
             else:
                 self._judge(name)
         for cause in self._causes:
@@ -85,6 +87,25 @@ class _Search:
             return  # mending the import mends this
         if (doubt := self._doubt(name, now, cause, why)) is not None:
             self._inquiry.report(DANGLING, name.file.path, name.line, str(cause), doubt)
+
+    def _judge_fixture(self, parameter: Declaration) -> None:
+        """pytest hands a fixture to the parameters of that name, in tests and in other fixtures."""
+        inquiry, name, function = self._inquiry, parameter.name, parameter.scope
+        is_injected = name.table.is_injected
+        is_called_by_pytest = function.text_of("name").startswith("test") or function.first(
+            "../:decorator"
+        )
+        if not (is_injected and is_called_by_pytest) or any(inquiry.namesakes(name)):
+            return
+        if re.search(rf"""["'][\w, ]*\b{name.text}\b[\w, ]*["']""", name.file.root.text):
+            return  # `parametrize` may give it
+        for cause in self._causes:
+            if any(
+                is_injected(name, one.name)
+                for one in inquiry.declared_before.declarations_of(cause.old)
+            ):
+                doubt = "" if cause.new else "a plugin may have that fixture"
+                inquiry.report(DANGLING, name.file.path, name.line, str(cause), doubt)
 
     def _outcomes(self, name: Syntax, cause: Gone) -> Iterator[Outcome]:
         """Whether a name meant a definition or, on a new line, looks for it where it would be."""
@@ -116,7 +137,9 @@ class _Search:
         if unknown and not why:
             return why_guessed(name, unknown) if old.owner else None
         has_rivals = bool(inquiry.sources.named(family_of(old.path), old.name))
-        return why if unknown and inquiry.is_worth_a_guess(name, old, has_rivals=has_rivals) else None
+        return (
+            why if unknown and inquiry.is_worth_a_guess(name, old, has_rivals=has_rivals) else None
+        )
 
     def _follows_its_package(self, name: Syntax, now: Meanings, old: Node) -> bool:
         """After its package's name, a name that is missing looks like a library's."""

@@ -43,7 +43,9 @@ def gone_definitions(change: Change) -> list[Gone]:
     by_place: dict[tuple[str, str], Gone] = {}
     for one in sorted(change.symbols, key=lambda one: len((one.old or one.node).symbol)):
         if one.old and one.change in ("removed", "renamed", "moved"):
-            found.append(Gone(one.change, one.old, one.new, by_place.get((one.old.path, one.old.owner))))
+            found.append(
+                Gone(one.change, one.old, one.new, by_place.get((one.old.path, one.old.owner)))
+            )
             by_place[one.old.path, one.old.symbol] = found[-1]
     return found
 

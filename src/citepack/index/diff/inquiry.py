@@ -7,17 +7,16 @@ from functools import cached_property
 from citepack.core.errors import Diagnostic
 from citepack.index import unindexed
 from citepack.index.diff.change import Change
-from citepack.index.diff.changed_symbols import SymbolChange
+from citepack.index.diff.gone import gone_definitions
 from citepack.index.graph.imports.tree import folder_of
 from citepack.index.languages.registry import family_of
+from citepack.index.symbols import roles
 from citepack.index.symbols.declarations import Declaration
 from citepack.index.symbols.files import searchable, table_of
 from citepack.index.symbols.model import Node
 from citepack.index.symbols.search import MAX_WORK, OCCURRENCE_WORK, OVER_THE_LIMIT
 from citepack.index.symbols.syntax import Syntax
 from citepack.index.symbols.values import Absent, Declared, Exported, Meanings, Module, Unknown
-from citepack.index.symbols import roles
-from citepack.index.diff.gone import gone_definitions
 from citepack.index.symbols.words import occurrences, word_pattern
 
 DANGLING, MISMATCH = "dangling_reference", "call_mismatch"
@@ -118,7 +117,9 @@ class Inquiry:
     def meanings_now(self, name: Syntax) -> Meanings:
         """What a name means after the change, apart from what it declares itself."""
         found = self.after.candidates(name)
-        return tuple(one for one in found if not (isinstance(one, Declared) and one.declaration.name is name))
+        return tuple(
+            one for one in found if not (isinstance(one, Declared) and one.declaration.name is name)
+        )
 
     def is_imported(self, name: Syntax) -> bool:
         """Whether a name gets its meaning from one of its file's imports."""

@@ -5,16 +5,15 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import structs
 
+from citepack.index.diff.gone import what_became_of
 from citepack.index.diff.guards import why_guarded
 from citepack.index.diff.inquiry import DANGLING, Inquiry
-from citepack.index.diff.gone import what_became_of
 from citepack.index.graph.imports.tree import name_of
 from citepack.index.import_edges import ImportEdge
 from citepack.index.languages.outline import Import
 from citepack.index.languages.registry import is_code
 from citepack.index.symbols.modules import Binding
 from citepack.index.symbols.values import Absent, Unknown
-
 
 
 def check_imports(inquiry: Inquiry) -> None:

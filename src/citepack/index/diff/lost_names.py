@@ -74,11 +74,15 @@ def _dropped(inquiry: Inquiry, path: str) -> set[str]:
     """The names that a file had from the project's other files, or offered, and now doesn't."""
     was, now = inquiry.before.modules.bindings(path), inquiry.after.modules.bindings(path)
     names = {name for name in was.keys() - now.keys() if any(one.edges for one in was[name])}
-    starred, still = ({edge.target for one in side.get("*", ()) for edge in one.edges} for side in (was, now))
+    starred, still = (
+        {edge.target for one in side.get("*", ()) for edge in one.edges} for side in (was, now)
+    )
     for target in starred - still:
         names |= _top_names(inquiry, [target]) | inquiry.before.modules.bindings(target).keys()
     if (table := table_of(path)) and table.exports:
-        names |= _exported(inquiry.before.files.parsed(path)) - _exported(inquiry.after.files.parsed(path))
+        names |= _exported(inquiry.before.files.parsed(path)) - _exported(
+            inquiry.after.files.parsed(path)
+        )
     return {name for name in names if name.replace("$", "_").isidentifier()}
 
 
@@ -102,7 +106,9 @@ def _users(inquiry: Inquiry, path: str, name: str) -> Iterator[tuple[str, str]]:
             for original, local in (pair for edge in edges for pair in edge.names):
                 if original.partition(".")[0] == name:
                     yield importer, local if name == "default" else name
-                elif not original and any(dot + name in sources.text(importer) for dot in (".", "::")):
+                elif not original and any(
+                    dot + name in sources.text(importer) for dot in (".", "::")
+                ):
                     yield importer, name
                 elif original == "*" and importer not in waiting and name != "default":
                     waiting.append(importer)
@@ -160,4 +166,7 @@ def _exported(file: ParsedFile | None) -> set[str]:
     if file is None:
         return set()
     declared = file.root.select(":export_statement/declaration")
-    return {*exports_of(file), *(name.text for one in declared for name in one.select("name|*/name"))}
+    return {
+        *exports_of(file),
+        *(name.text for one in declared for name in one.select("name|*/name")),
+    }

@@ -7,8 +7,8 @@ from citepack.core.text import pluralize
 from citepack.index.diff import inheritance
 from citepack.index.diff.conventions import Convention, convention_of
 from citepack.index.diff.fitting import Arguments, Signature, misfit
-from citepack.index.diff.inquiry import DANGLING, MISMATCH, Inquiry
 from citepack.index.diff.gone import Gone
+from citepack.index.diff.inquiry import DANGLING, MISMATCH, Inquiry
 from citepack.index.diff.signatures import Changed, is_python, signature_of, unknown_decorator
 from citepack.index.symbols.declarations import Declaration, declaration_of
 from citepack.index.symbols.signatures import takes_self
