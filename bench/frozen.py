@@ -59,4 +59,4 @@ def thaw(task: Task, work: Path) -> Iterator[Snapshot]:
         tables = Tables(connection)
         contents = IndexContents(task.base_commit, tables.catalog[SINGLE_ROW])
         tree = work / task.repo.replace("/", "+")
-        yield FrozenSnapshot(tree, tables, contents, lambda: GitState(task.base_commit, None, []))
+        yield FrozenSnapshot(tree, tables, contents, GitState(task.base_commit, None, []))

@@ -57,7 +57,7 @@ _QUESTION = Depth(
     least_listed=0.008,
     neighbour_chars=500,
 )
-_CHANGE = Depth(
+CHANGE = Depth(
     most_chars=11_000,
     whole_chars=4_800,
     least_chance=0.004,
@@ -94,4 +94,4 @@ def depth_for(intent: Intent, verdict: Retrieval, *, has_budget: bool) -> Depth:
         return _REPORT
     if verdict.confidence == "low":
         return _UNSURE
-    return {"lookup": _LOOKUP, "question": _QUESTION}.get(intent, _CHANGE)
+    return {"lookup": _LOOKUP, "question": _QUESTION}.get(intent, CHANGE)

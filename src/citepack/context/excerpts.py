@@ -20,7 +20,7 @@ MAX_POINTER_LINES = 80
 _POINTER_CHARS = 80
 _LEAST_ROOM_TO_SHARE = 1_200
 _SHORT_GAP = 80  # characters that are cheaper to show than to skip
-_SHORT_GAP_LINES = 3
+_POINTER_GAP_LINES = 15
 
 
 class Excerpts:
@@ -37,6 +37,7 @@ class Excerpts:
         self._access = access
         self._leads: dict[str, int] = {}
         self._costs: dict[str, int] = {}
+        self._listing_cost = 0
         self._apart: set[Span] = set()
 
     @property
@@ -63,6 +64,9 @@ class Excerpts:
 
     def shows_some_of(self, span: Span) -> bool:
         return any(_overlap(one.span, span) for one in self.by_file.get(span.path, ()))
+
+    def lists(self, span: Span) -> bool:
+        return any(one.path == span.path and _overlap(one.span, span) for one in self.pointers)
 
     def add(
         self,
@@ -148,12 +152,14 @@ class Excerpts:
         pointer = Pointer(span.path, span.start_line, span.end_line, symbol or None, reason)
         pointers = [*self.pointers, pointer]
         for number, other in enumerate(self.pointers):
-            if merged := _merged(other, pointer):
+            merged = _merged(other, pointer)
+            if merged and (merged == other or not self.shows_some_of(merged.span)):
                 pointers = [*self.pointers[:number], merged, *self.pointers[number + 1 :]]
                 break
-        added = self._cost_of(pointers) - self._cost_of(self.pointers)
+        added = self._cost_of(pointers) - self._listing_cost
         if added <= self.room and not self.covers(span):
             self.pointers = pointers
+            self._listing_cost += added
             self.room -= added
 
     def _cost_of(self, pointers: list[Pointer]) -> int:
@@ -183,6 +189,6 @@ def _merged(listed: Pointer, new: Pointer) -> Pointer | None:
     if (first, last) == (listed.start_line, listed.end_line):
         return listed
     gap = max(listed.start_line, new.start_line) - min(listed.end_line, new.end_line) - 1
-    if gap > _SHORT_GAP_LINES or last - first >= MAX_POINTER_LINES or listed.reason != new.reason:
+    if gap > _POINTER_GAP_LINES or last - first >= MAX_POINTER_LINES or listed.reason != new.reason:
         return None
     return structs.replace(listed, start_line=first, end_line=last)

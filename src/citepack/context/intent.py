@@ -24,6 +24,11 @@ _FOR_USES = (
     rf"^where is {_NAMED} (?:used|called)\b",
     rf"^{_NAME} ?(?:[을를의] )?.*(?:이름.*(?:바꿔|바꾸|변경)|리네임)",
 )
+# As git prints one, perhaps under a line of request. A report that quotes a patch isn't one.
+_DIFF = (
+    r"(?:(?:commit|From) [0-9a-f]{40,64}\b(?s:.*?)\n|.*\n{1,3})??"
+    r"(?:diff --git |(?:diff -|Index: |=====).*\n(?:=+\r?\n)?--- .*\n\+\+\+ |--- .*\n\+\+\+ )"
+)
 _WHERE = r"^(?:where|which (?:file|function|method|class|module)|find|locate)\b|어디"
 _QUESTION = r"^(?:how|what|which|who|why|when|explain|show|describe)\b|\?$|어떻게"
 
@@ -39,6 +44,10 @@ def intent_of(query: Query) -> Intent:
         return "lookup"
     is_placed = any(named.place.line for named in query.named_files + query.frames)
     return "question" if is_placed or re.search(_QUESTION, text, re.IGNORECASE) else "change"
+
+
+def is_diff(task: str) -> bool:
+    return re.match(_DIFF, task.lstrip()) is not None
 
 
 def name_asked_for(query: Query) -> str | None:

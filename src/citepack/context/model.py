@@ -9,7 +9,7 @@ from citepack.context.evidence import Evidence
 from citepack.context.outline.model import Outline
 from citepack.context.role_context import RoleSummary
 from citepack.context.verdict import Retrieval
-from citepack.core.types import Access, Authority, Freshness, Omission
+from citepack.core.types import Access, Authority, Freshness, Omission, Span
 from citepack.knowledge.views import DraftView, FactView
 from citepack.repo.git_listing import GitState
 
@@ -84,6 +84,10 @@ class Pointer(Struct, frozen=True):
     symbol: str | None
     reason: str = ""
     """Empty when it is only that they match the task."""
+
+    @property
+    def span(self) -> Span:
+        return Span(self.path, self.start_line, self.end_line)
 
 
 class Pack(Struct, frozen=True, kw_only=True):

@@ -214,7 +214,7 @@ def with_excerpts(pack: Pack, excerpts: Excerpts) -> Pack:
             pack.role.name or "",
             pack.git.head or "",
             *(f"{excerpt.span} {excerpt.sha256}" for excerpt in evidence),
-            *(f"{one.path}:{one.start_line}-{one.end_line}" for one in excerpts.pointers),
+            *(str(pointer.span) for pointer in excerpts.pointers),
             *(text for _, text in note_lines(pack)),
         ),
         evidence=evidence,

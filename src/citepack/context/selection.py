@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from msgspec import Struct
+
 from citepack.context.candidates import HEADER, Candidate, ChunkRanking
 from citepack.context.depth import Depth
 from citepack.context.excerpts import Excerpts, Joining
@@ -24,9 +26,17 @@ _NAMESAKE_FILES = 10
 _NAMESAKE_CHARS = 1_500
 _LIKELY_WITHOUT_WORDS = 0.015
 _FOLDED_AT_BEST = 4  # times shorter
+_IN_COMMENTS = 0.2  # of a chunk's probability
 _LISTED_FILE = 0.05
 _IN_PASSAGES = ("change", "report")
 _COPIES = ("generated", "vendored")
+
+
+class _Offer(Struct, frozen=True):
+    candidate: Candidate
+    parts: list[Span]
+    size: int
+    worth: float
 
 
 class Selection:
@@ -189,25 +199,44 @@ class Selection:
 
     def show_the_rest(self) -> None:
         """Show further chunks in order of probability per character, while they are worth it."""
-        depth, excerpts = self._depth, self._excerpts
-        offers = []
-        for one in self._candidates:
-            if one.probability < depth.least_chance and not self._ranking.is_named(one.path):
+        excerpts = self._excerpts
+        offers = (offer for one in self._candidates for offer in self._offers(one))
+        for offer in sorted(offers, key=lambda offer: -offer.worth):
+            if offer.worth < self._depth.least_worth:
+                break
+            one, parts = offer.candidate, offer.parts
+            if offer.size > excerpts.room:
                 continue
-            could_pay = _worth(one, one.size // _FOLDED_AT_BEST) >= depth.least_worth
-            is_shown = one in self._shown or excerpts.covers(_span(one))
-            if could_pay and not is_shown and self._bears_on_the_task(one):
-                parts, size = self._code_of(one)
-                if parts and _worth(one, size) >= depth.least_worth:
-                    offers.append((one, parts, size))
-        for one, parts, size in sorted(offers, key=lambda offer: -_worth(offer[0], offer[2])):
             joining: Joining = "join" if parts == [_span(one)] else "touch"
             joining = joining if self._intent in _IN_PASSAGES else "apart"
-            fits = size < excerpts.room or not one.chunk.symbol
-            if fits and excerpts.add(parts, self._reasons(one), joining=joining):
+            if excerpts.add(parts, self._reasons(one), joining=joining):
                 excerpts.add_signature(one.path, parts[-1].end_line)
                 if one.chunk.symbol:
                     self._shown.add(one)
+
+    def _offers(self, one: Candidate) -> Iterator[_Offer]:
+        """Offer a chunk's code, and for less its long comments, which a fix may touch too."""
+        depth, span = self._depth, _span(one)
+        is_likely = one.probability >= depth.least_chance or self._ranking.is_named(one.path)
+        if (
+            not is_likely
+            or _worth(one.probability, one.size // _FOLDED_AT_BEST) < depth.least_worth
+        ):
+            return
+        if one in self._shown or self._excerpts.covers(span) or not self._bears_on_the_task(one):
+            return
+        lines = self._citer.lines(one.path)
+        parts = without_long_comments(lines, span, self._citer.extent(one.path, one.number)[0])
+        size = _size(lines, parts)
+        worth = _worth(one.probability, size)
+        if not one.chunk.symbol:  # its probability is mostly for its imports, shown or not
+            most = depth.import_chars
+            parts = [rest for part in parts for rest in without_imports(lines, part, most)]
+        elif comments := _size(lines, [span]) - size:
+            less = _worth(_IN_COMMENTS * one.probability, comments)
+            yield _Offer(one, [span], comments, min(less, worth / 2))
+        if parts:
+            yield _Offer(one, parts, _size(lines, parts), worth)
 
     def _bears_on_the_task(self, candidate: Candidate) -> bool:
         """Whether there is more to a chunk than one word that it shares with the task."""
@@ -215,21 +244,6 @@ class Selection:
             return True
         words = len(self._chunks.matched_words(candidate))
         return words > 1 or len(self._chunks.reasons(candidate)) > words
-
-    def _code_of(self, candidate: Candidate) -> tuple[list[Span], int]:
-        """A chunk less its long comments and imports, and the size that its probability is for."""
-        path, lines = candidate.path, self._citer.lines(candidate.path)
-        start = self._citer.extent(path, candidate.number)[0]
-        parts = without_long_comments(lines, _span(candidate), start)
-        size = sum(
-            len(line) + NUMBER_CHARS
-            for part in parts
-            for line in lines[part.start_line - 1 : part.end_line]
-        )
-        if not candidate.chunk.symbol:
-            most = self._depth.import_chars
-            parts = [rest for part in parts for rest in without_imports(lines, part, most)]
-        return parts, size
 
     def _reasons(self, candidate: Candidate) -> list[str]:
         return self._chunks.reasons(candidate) or [RANKS_HIGH]
@@ -265,6 +279,11 @@ def _span(candidate: Candidate) -> Span:
     return Span(candidate.path, candidate.chunk.start_line, candidate.chunk.end_line)
 
 
-def _worth(candidate: Candidate, size: int) -> float:
+def _size(lines: list[str], parts: list[Span]) -> int:
+    texts = (line for part in parts for line in lines[part.start_line - 1 : part.end_line])
+    return sum(len(text) + NUMBER_CHARS for text in texts if text)
+
+
+def _worth(probability: float, size: int) -> float:
     """Probability for each 1,000 characters."""
-    return 1_000 * candidate.probability / (size + _TITLE_CHARS)
+    return 1_000 * probability / (size + _TITLE_CHARS)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from msgspec import Meta, Struct
 
 from citepack.context.evidence import Citer
-from citepack.context.intent import name_whose_uses_matter
+from citepack.context.intent import is_diff, name_whose_uses_matter
 from citepack.context.model import Pack
 from citepack.context.pack import build_pack
 from citepack.context.query import Query
@@ -30,6 +30,7 @@ from citepack.repo.redaction import redact
 
 if TYPE_CHECKING:
     from citepack.context.notes.pack_notes import PackNotes
+    from citepack.index.diff.change import Change
 
 _LEAST_STEP = 100
 
@@ -72,6 +73,12 @@ def _builder(
     boundary, budget = current_boundary(project), request.budget
     marker = stale_mention_marker(project, snapshot)
     citer = Citer(snapshot, project.settings.sources.canonical, marker)
+    if is_diff(task) and (change := _change_in(project, snapshot, request.task)):
+        from citepack.context.review import build_review
+        from citepack.context.review_parts import Reviewer
+
+        review = Reviewer(change, citer).review()
+        return partial(build_review, task, review, citer, boundary, budget)
     query = read_query(project, snapshot, task)
     notes = gather_notes(project, task, query, stack)
     if (folder := overview_asked_of(task, snapshot)) is not None:
@@ -87,6 +94,16 @@ def _builder(
         if uses := find_uses(ranking, name, project.location.relative):
             return partial(build_uses_pack, task, uses, citer, boundary, budget, notes)
     return partial(build_pack, task, ranking, citer, boundary, budget, notes)
+
+
+def _change_in(project: Project, snapshot: Snapshot, patch: str) -> "Change | None":
+    from citepack.operations.evidence.read_change import change_in_patch
+
+    try:
+        return change_in_patch(project, snapshot, well_formed(patch))
+    except InputError as error:
+        project.notify(f"The diff is searched as text. {redact(error.message)}")
+        return None
 
 
 def _fitted(build: "partial[Pack]", beside: Callable[[Pack], int]) -> Pack:
