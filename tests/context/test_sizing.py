@@ -108,6 +108,23 @@ def test_a_rename_gets_every_use(books, task):
     assert pack.retrieval.reason == "`round_invoice` is used on 4 lines and mentioned on 1."
 
 
+def test_a_long_class_gets_its_opening_and_a_plain_name_no_english(repo):
+    methods = "".join(
+        f"    def step_{n}(self, rows):\n        return sorted(set(rows))\n\n" for n in range(200)
+    )
+    files = {
+        "a.py": f"class Ledger:\n    limit = 3\n\n{methods}    def send(self):\n        pass\n",
+        "a.md": "Call `send` last.\n\nWe send it all.\n",
+    }
+    ledger = Workspace(repo.commit(files).root)
+    pack = ledger.pack("Ledger")
+    assert [one.text for one in pack.evidence] == ["class Ledger:\n    limit = 3"]
+    assert [(one.start_line, one.reason) for one in pack.also_see] == [(1, "all of it")]
+    pack = ledger.pack("rename Ledger.send to post")
+    assert [one.text for one in pack.evidence[1:]] == ["Call `send` last."]
+    assert "Not shown: 1," in pack.retrieval.reason
+
+
 def test_a_rename_counts_the_uses_that_have_no_room(books, repo):
     calls = "".join(f"round_invoice({n})\n" for n in range(300))
     repo.write({"books/batch.py": f"from books.sales import round_invoice\n{calls}"})

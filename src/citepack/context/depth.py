@@ -42,9 +42,9 @@ _UNSURE = Depth(
 _UNCLEAR = structs.replace(_UNSURE, most_chars=0, pointers=5)
 _LOOKUP = Depth(
     most_chars=8_000,
-    whole_chars=8_000,
-    least_chance=0.15,
-    least_worth=0.1,
+    whole_chars=4_000,
+    least_chance=0.1,
+    least_worth=0.06,
     pointers=5,
     least_listed=0.02,
 )

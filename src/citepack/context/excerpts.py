@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal
 
-from msgspec import structs
-
 from citepack.context.evidence import Citer, Evidence
 from citepack.context.model import Pointer
 from citepack.context.render import ALSO_SEE, access_mark, render_pointer
@@ -191,4 +189,5 @@ def _merged(listed: Pointer, new: Pointer) -> Pointer | None:
     gap = max(listed.start_line, new.start_line) - min(listed.end_line, new.end_line) - 1
     if gap > _POINTER_GAP_LINES or last - first >= MAX_POINTER_LINES or listed.reason != new.reason:
         return None
-    return structs.replace(listed, start_line=first, end_line=last)
+    names = [*dict.fromkeys(filter(None, (listed.symbol, *listed.more_symbols, new.symbol)))]
+    return Pointer(listed.path, first, last, next(iter(names), None), listed.reason, names[1:])

@@ -84,6 +84,8 @@ class Pointer(Struct, frozen=True):
     symbol: str | None
     reason: str = ""
     """Empty when it is only that they match the task."""
+    more_symbols: list[str] = []
+    """Other likely definitions in these lines."""
 
     @property
     def span(self) -> Span:

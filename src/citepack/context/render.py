@@ -37,7 +37,7 @@ _SECTIONS = (
 _HEAD, _QUESTIONS, _ROLE, _OUTLINE, _EVIDENCE, _ALSO_SEE, _COMMANDS, *_, _LEFT_OUT = range(
     len(_SECTIONS)
 )
-_NEVER_NEEDED = ("binary", "image", "lock file", "source map", "credential file")
+_NEVER_NEEDED = ("binary", "image", "lock file", "source map", "symbolic link", "credential file")
 _COUNTED = ("uses", "diff")  # their reason says how much is missing
 _TASK_CHARS = 200
 _MAX_DIRTY = 8
@@ -76,7 +76,10 @@ def access_mark(access: Access | None) -> str:
 
 def render_pointer(pointer: Pointer, access: Access | None) -> str:
     place = code(f"{pointer.path}:{line_range(pointer.start_line, pointer.end_line)}")
-    about = ": ".join(filter(None, (pointer.symbol and code(pointer.symbol), pointer.reason)))
+    owner = (pointer.symbol or "").rpartition(".")[0]
+    more = (name.removeprefix(f"{owner}.") for name in pointer.more_symbols)
+    names = listed([*filter(None, [pointer.symbol]), *more])
+    about = ": ".join(filter(None, (names, pointer.reason)))
     return f"- {place}{access_mark(access)} {about}".rstrip()
 
 

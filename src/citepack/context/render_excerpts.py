@@ -37,7 +37,7 @@ def render_file(excerpts: Sequence[Evidence], access: str = "") -> str:
         title = _title(excerpt)
         is_line = excerpt.start_line == excerpt.end_line
         if title != above if is_line else lines or title:
-            lines.append(f"@@ {title}" if title and title != above else "@@ ...")
+            lines.append("@@ ..." if title == above else f"@@ {title}".rstrip())
         lines += _numbered(excerpt)
         above = title
     stale = [warning for one in excerpts for warning in stale_warnings(one)]

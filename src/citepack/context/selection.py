@@ -23,6 +23,7 @@ _MAX_RIVALS = 2
 _MAX_NAMED = 4
 _MAX_NAMESAKES = 3
 _NAMESAKE_FILES = 10
+_NAMED_CHARS = 8_000
 _NAMESAKE_CHARS = 1_500
 _LIKELY_WITHOUT_WORDS = 0.015
 _FOLDED_AT_BEST = 4  # times shorter
@@ -87,19 +88,22 @@ class Selection:
     def _show_definitions(self) -> Candidate | None:
         """Show the definitions of a name that is all the task asks for, and return the first."""
         defined = list(self._definitions_asked_for())
-        for number, (span, _) in enumerate(defined[:_MAX_NAMESAKES]):
-            is_source = self._citer.snapshot.files[span.path].kind == "source"
-            if number == 0 and not self._show_definition(span, [NAMED], self._depth.whole_chars):
-                return None
-            if number and is_source:
-                self._show_definition(span, [NAMED], _NAMESAKE_CHARS)
         if not defined:
             return None
-        self._namesakes = [one for one in defined if not self._excerpts.shows_some_of(one[0])]
         first = defined[0][0]
-        self._candidates, self._by_file = [], {}
         chunks = self._chunks.of_file(first.path)
-        return next((one for one in chunks if one.chunk.end_line >= first.start_line), chunks[-1])
+        opening = next(
+            (one for one in chunks if one.chunk.end_line >= first.start_line), chunks[-1]
+        )
+        if not self._show_definition(first, [NAMED], _NAMED_CHARS):
+            self._show_whole(opening, self._excerpts.room)
+            self._excerpts.to_list.append((first, "all of it"))
+        for span, _ in defined[1:_MAX_NAMESAKES]:
+            if self._citer.snapshot.files[span.path].kind == "source":
+                self._show_definition(span, [NAMED], _NAMESAKE_CHARS)
+        self._namesakes = [one for one in defined if not self._excerpts.shows_some_of(one[0])]
+        self._candidates, self._by_file = [], {}
+        return opening
 
     def _definitions_asked_for(self) -> Iterator[tuple[Span, str]]:
         snapshot, chances = self._citer.snapshot, self._ranking.probabilities
@@ -175,7 +179,7 @@ class Selection:
             if self._show_definition(whole, reasons, min(most, self._depth.whole_chars)):
                 self._shown.update(
                     one
-                    for one in self._by_file[path]
+                    for one in self._by_file.get(path, ())
                     if whole.start_line <= one.chunk.start_line <= whole.end_line
                 )
                 return

@@ -1,5 +1,6 @@
 """The pack for a task that needs a name's uses, as a rename does: each line that has one."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -103,11 +104,21 @@ def build_uses_pack(
             if not excerpts.add([span], [NAMED], min(_WHOLE_CHARS, excerpts.room // 2)):
                 excerpts.add([Span(node.path, node.line, node.line)], [NAMED])
                 excerpts.add_signature(node.path, node.line)
-        unshown = [one for one in uses.references if not _show(excerpts, one, uses.name)]
+        wanted = [one for one in uses.references if not _is_plain_word(one, uses.name)]
+        unshown = [one for one in wanted if not _show(excerpts, one, uses.name)]
     for node, span in uses.namesakes.items():
         excerpts.point_to(span, node.symbol, "another of that name")
     _list_files(excerpts, unshown)
-    return with_excerpts(structs.replace(pack, retrieval=_verdict(uses, len(unshown))), excerpts)
+    verdict = _verdict(uses, len(uses.references) - len(wanted) + len(unshown))
+    return with_excerpts(structs.replace(pack, retrieval=verdict), excerpts)
+
+
+def _is_plain_word(reference: Reference, name: str) -> bool:
+    """Whether a mention is only English, as `send` is in "a file to send"."""
+    word = re.split(r"\W", name)[-1]
+    if reference.kind != "mention" or not (word.isalpha() and word[1:].islower()):
+        return False
+    return not re.search(rf"[.`'\"]{word}\b|\b{word}[(`]", reference.text)
 
 
 def _show(excerpts: Excerpts, reference: Reference, name: str) -> bool:

@@ -65,7 +65,9 @@ def lean_pack(pack: Pack) -> Fields:
         file["reasons"] = []
     usual: Fields = {"partial": False, "encoding": None, "stale_mentions": []}
     fields["evidence"] = [_without(one, usual) for one in fields["evidence"]]
-    fields["also_see"] = [_without(one, {"reason": ""}) for one in fields["also_see"]]
+    fields["also_see"] = [
+        _without(one, {"reason": "", "more_symbols": []}) for one in fields["also_see"]
+    ]
     fields["commands"] = fields["commands"][:most]
     fields["concepts"] = [_filled(note, "sha256", "reasons") for note in fields["concepts"]]
     fields["facts"] = [_filled(fact, "checked_by", "checked_at") for fact in fields["facts"]]
