@@ -64,8 +64,7 @@ def test_companions_come_with_their_evidence(repo):
     repo.git("rm", "gone.md")
     repo.commit().write({"cli.py": "n = 9"})
     found = companions(check(repo))
-    assert found.pop("man/tool.1") == "in 5 of the 6 commits that changed cli.py"
-    assert found.keys() <= {"other.py"}
+    assert found == {"man/tool.1": "in 5 of the 6 commits that changed cli.py"}
     assert "man/tool.1" not in companions(check(repo.write({"man/tool.1": "9"})))
 
 
@@ -105,3 +104,14 @@ def test_the_command_runs_just_the_tests_that_use_the_change(repo):
     assert tests.paths == ["tests/test_total.py", "tests/test_a_bill.py"]
     run = subprocess.run(tests.command, shell=True, cwd=repo.root, capture_output=True, check=False)
     assert b"2 failed in" in run.stdout
+    repo.git("rm", "--force", "cart.py")
+    assert check(repo).tests.paths == [
+        "tests/test_count.py",
+        "tests/test_total.py",
+        "tests/test_a_bill.py",
+    ]
+
+
+def test_the_first_commit_is_no_evidence(repo):
+    repo.commit({"cart.py": TOTAL, "test_cart.py": ""})
+    assert check(repo.write({"cart.py": DOUBLED})).companions == []

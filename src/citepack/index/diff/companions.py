@@ -24,6 +24,7 @@ _SIMILAR_COMMITS = 20
 _MAX_PATHS = 50
 _MAX_WORDS = 30
 _SHORTLIST = 30
+_RECENT = 1_000
 _MAX_CHARS = 200_000
 _IDENTIFIER = re.compile(rb"[a-z0-9][A-Z]|[^\W_]_[^\W_]")
 _DECAY = 0.96
@@ -39,7 +40,7 @@ class Companion(Struct, frozen=True):
 
 class _Evidence(Struct, frozen=True):
     share: float
-    commits: int
+    commits: list[int]
     reason: str
 
 
@@ -77,9 +78,8 @@ def find_companions(
         score = by_history(path) * (0.7 + 0.6 * overlap)
         if shared_name and kind_of(path) in ("test", "docs"):
             score += 0.15 * overlap**2
-        # One commit is a coincidence, unless the files also share their name, or one within.
         is_akin = likeness[path] == 1 or (shared_name and overlap > 0.5)
-        told = [one for one in evidence[path] if one.commits > 1 or is_akin]
+        told = [one for one in evidence[path] if _is_telling(past, one, is_akin=bool(is_akin))]
         if score >= _LEAST_SCORE and told:
             is_plain = told[0].share >= told[-1].share / 2  # a count for one file reads best
             best = told[0 if is_plain else -1]
@@ -87,6 +87,15 @@ def find_companions(
             ranked.append((score, Companion(path, best.reason + also)))
     top = heapq.nlargest(MAX_COMPANIONS, ranked, key=lambda row: row[0])
     return [one for score, one in top if score >= min(0.4 * top[0][0], _SURE_SCORE)]
+
+
+def _is_telling(past: PastCommits, evidence: _Evidence, *, is_akin: bool) -> bool:
+    """One commit is a coincidence, unless it is recent and the two files share a name.
+
+    The first commit of all brings everything together, and says nothing.
+    """
+    ages = [age for n in evidence.commits if (age := past.ages[n]) < len(past.ages) - 1]
+    return len(ages) > 1 or (is_akin and any(age < _RECENT for age in ages))
 
 
 def _differing_lines(versions: Iterable[tuple[str, str]]) -> tuple[str, str]:
@@ -132,7 +141,7 @@ def _changed_together(past: PastCommits, by_path: dict[str, list[int]]) -> dict[
             share = sum(map(weights.__getitem__, numbers)) / total
             if path not in best or share > best[path].share:
                 count = _count(len(numbers), len(weights), latest)
-                best[path] = _Evidence(share, len(numbers), f"in {count} that changed {changed}")
+                best[path] = _Evidence(share, numbers, f"in {count} that changed {changed}")
     return best
 
 
@@ -162,7 +171,7 @@ def _in_similar(
         count, closest = _count(len(numbers), len(weights), "most similar "), past[numbers[0]]
         reason = f"in {count}, such as {closest.sha[:8]} {code(closest.subject)}"
         share = sum(map(weights.__getitem__, numbers)) / total
-        found[path] = _Evidence(share, len(numbers), reason)
+        found[path] = _Evidence(share, numbers, reason)
     return found
 
 

@@ -1,6 +1,7 @@
 """What a project has, in the forms that documents name it: paths' endings, folders and words."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -28,6 +29,10 @@ class Inventory:
                 lines = (line for line in snapshot.read(path, keep=False).lines() if text in line)
                 if any(word.search(s) and not s.lstrip().startswith(_COMMENT) for s in lines):
                     yield path
+
+    def has_folder(self, path: str) -> bool:
+        after = bisect_left(self._sorted_paths, f"{path}/")
+        return any(one.startswith(f"{path}/") for one in self._sorted_paths[after : after + 1])
 
     def is_ignored(self, path: str) -> bool:
         return self._ignore_rules.ignores(path) or self._ignore_rules.ignores(f"{path}/")
@@ -65,6 +70,10 @@ class Inventory:
             if kind := scripts.runner_of(path):
                 found.setdefault(kind, {})[path] = self._snapshot.read(path).text
         return found
+
+    @cached_property
+    def _sorted_paths(self) -> list[str]:
+        return sorted(self.paths)
 
     @cached_property
     def _ignore_rules(self) -> IgnoreRules:

@@ -61,11 +61,16 @@ def is_record_of_the_past(path: str) -> bool:
 
 def reads_as_a_record(path: str, text: str) -> bool:
     """Whether it opens as a plan or a report does, or is a list of tasks that are ticked off."""
-    if _STANDING.search(path) or (is_for_agents(path) and path.count("/") < 3):
+    if is_standing(path):
         return False
     title = re.search(r"(?m)^# (.*)", text[:800])
     is_titled = bool(title and _RECORD_TITLE.search(title[1]) and len(title[1].split()) > 1)
     return is_dated(text) or is_titled or text.count("- [x] ") >= 3
+
+
+def is_standing(path: str) -> bool:
+    """Whether its name says that it is kept up to date, however it opens."""
+    return bool(_STANDING.search(path)) or (is_for_agents(path) and path.count("/") < 3)
 
 
 def is_dated(text: str) -> bool:

@@ -82,12 +82,13 @@ def judge_change(project: Project, change: Change) -> DiffReport:
     mentions, unread = stale_mentions(change, breaks.diagnostics)
     with open_knowledge_base(project) as knowledge:
         found = [*breaks.diagnostics, *notes_made_stale(knowledge, change), *mentions]
-    tests, unrun = tests_for(change)
+    companions = companions_of(change)
+    tests, unrun = tests_for(change, breaks.diagnostics, companions)
     return DiffReport(
         passed=all(one.severity != "error" for one in found),
         diagnostics=found,
         changed_symbols=list(map(_changed_symbol, change.symbols)),
-        companions=companions_of(change),
+        companions=companions,
         tests=tests,
         changed=change.paths,
         notes=[*breaks.notes, *unread, *unrun],

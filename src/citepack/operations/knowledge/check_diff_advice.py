@@ -1,8 +1,11 @@
 """The last two parts of `check --diff`: what usually changes with this, and what to run."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 from citepack.context.narrowed_commands import command_for
+from citepack.core.errors import Diagnostic
 from citepack.core.text import pluralize
 from citepack.index.diff.change import Change
 from citepack.index.diff.companions import Companion, find_companions
@@ -33,9 +36,12 @@ def companions_of(change: Change) -> list[Companion]:
     )
 
 
-def tests_for(change: Change) -> tuple[Tests, list[str]]:
+def tests_for(
+    change: Change, breaks: Sequence[Diagnostic], companions: Sequence[Companion]
+) -> tuple[Tests, list[str]]:
     """The nearest tests with their command, and a sentence on each thing that is left out."""
-    found, sources = nearest_tests(change), change.after.sources
+    found = nearest_tests(change, breaks, {one.path for one in companions})
+    sources = change.after.sources
     paths, rest = found.paths[:MAX_TESTS], len(found.paths[MAX_TESTS:])
     command, unknown = command_for(paths, sources.snapshot.contents.paths, sources.text)
     notes = []
