@@ -66,9 +66,11 @@ class Symbols:
     def holder(self, path: str, line: int) -> Node:
         """The innermost definition around a line, or the file."""
         holder = self._sources.enclosing(path, line)
-        for node, found in self.declared.unstored_in(path).items():
+        if holder.kind in ("function", "method"):
+            return holder
+        for node, found in self.declared.unstored_in(path, holder).items():
             # These run as part of the code around them, whoever uses their names.
-            is_inline = found.is_assigned or found.is_local or holder.kind in ("function", "method")
+            is_inline = found.is_assigned or found.is_local
             if not is_inline and found.node.line <= line <= found.node.last_line:
                 holder = node if node.line >= holder.line and node.owner else holder
         return holder

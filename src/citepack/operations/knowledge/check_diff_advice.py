@@ -1,6 +1,7 @@
 """The last two parts of `check --diff`: what usually changes with this, and what to run."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from msgspec import Struct
 
@@ -11,6 +12,8 @@ from citepack.index.diff.change import Change
 from citepack.index.diff.companions import Companion, find_companions
 from citepack.index.diff.nearest_tests import nearest_tests
 from citepack.index.diff.past_commits import PastCommits
+from citepack.index.snapshot import Snapshot
+from citepack.repo.read import UnreadableError, read_bytes
 
 MAX_TESTS = 20
 _MAX_FILES_WORDED = 50
@@ -32,8 +35,16 @@ def companions_of(change: Change) -> list[Companion]:
         set(change.paths),
         [(before.text(origins.get(path, path)), after.text(path)) for path in edited],
         after.snapshot.contents.paths,
-        lambda paths: map(after.text, paths),
+        lambda paths: [_unredacted(after.snapshot, path) for path in paths],
     )
+
+
+def _unredacted(snapshot: Snapshot, path: str) -> str:
+    """Redaction is slow, and only the words that the change has too are ever shown."""
+    with suppress(UnreadableError):
+        if path in snapshot.files:
+            return read_bytes(snapshot.root, path).decode(errors="replace")
+    return ""
 
 
 def tests_for(
