@@ -124,6 +124,7 @@ def test_a_handoff_travels_to_another_checkout(shop, tmp_path):
     assert owner.handoffs.accept(arrived.id).status == "ready"
     assert sender.handoffs.reject(notice.id, reason="Sent.").status == "rejected"
     assert sender.handoffs.list().handoffs == []
+    assert sender.changes.dismiss(sender.changes.review().id).state == "dismissed"
     assert len(sender.handoffs.list(with_answered=True).handoffs) == 1
 
 

@@ -45,9 +45,10 @@ class Changes(MethodGroup):
         """Make an outdated proposal again on today's files, as a new one."""
         return preview_again(self._project, PreviewAgain(id))
 
-    def dismiss(self, id: str, *, restore: bool = False) -> None:
+    def dismiss(self, id: str, *, restore: bool = False) -> ProposalView:
         """Take a proposal off the list, or with `restore` put it back."""
         proposals.dismiss(self._project, proposals.DismissRequest(id, restore))
+        return self.review(id)
 
     def apply(self, id: str, *, yes: bool = False) -> Landed:
         """Write all of a proposal's files or none. `yes` is needed, and means what `--yes` does."""

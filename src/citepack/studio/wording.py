@@ -13,7 +13,7 @@ _WHOLE_COMMAND = re.compile(r"`[a-z][^`]* [^`]*`")
 _FLAG = re.compile(r"(?<![\w-])--[a-z]")
 _RECORD_ID = r"(?:proposal|handoff|fact|draft|pack)_[0-9a-f]{12}"
 _DONE_ON_A_PAGE = re.compile(
-    r"^See `citepack |`citepack (?:[a-z -]*list` shows|login|role use|impact --exhaustive)"
+    r"^See `citepack\s|`citepack\s(?:[a-z -]*list` shows|login|role use|impact --exhaustive)"
 )
 
 
@@ -87,7 +87,7 @@ def _named(words: str) -> str:
 
     names = _vocabulary().names
     ids = "|".join([*map(re.escape, names), _RECORD_ID])
-    return re.sub(rf"(`citepack [^`]*`)|(?<![\w/.-])(`?)({ids})\2(?![\w/-]|\.\w)", name, words)
+    return re.sub(rf"(`citepack\s[^`]*`)|(?<![\w/.-])(`?)({ids})\2(?![\w/-]|\.\w)", name, words)
 
 
 def _vocabulary() -> _Vocabulary:
