@@ -133,6 +133,20 @@ def test_moved_code_loses_what_was_around_it(judged):
     judged(files, {"a/Cart.java": None, "b/Cart.java": cart.replace("package a", "package b")})
 
 
+def test_an_heir_may_have_the_field_that_its_base_lost(judged):
+    base = "class Cart:\n    size = None\n    def f(self):\n        return self.size <-warning\n"
+    files = {"cart.py": base, "big.py": "from cart import Cart\nclass Big(Cart):\n    size = 9\n"}
+    judged(files, {"cart.py": ("    size = None\n", "")})
+
+
+def test_a_key_that_is_spelt_like_the_name_casts_no_doubt(judged):
+    files = {
+        "cart.py": TOTAL + 'A = {"total": total([])}\n',
+        "a.py": "from cart import total <-error\n",
+    }
+    judged(files, {"cart.py": ("total(", "cost(")})
+
+
 def test_a_renamed_field(judged):
     files = {
         "cart.py": "class Cart:\n    def __init__(self):\n        self.items = []\n",

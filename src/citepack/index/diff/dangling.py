@@ -7,10 +7,11 @@ an inherited or a re-exported replacement is in order.
 import re
 from collections.abc import Iterator, Sequence
 
-from citepack.index.diff.doubts import Doubts, is_standard
+from citepack.index.diff.doubts import Doubts
 from citepack.index.diff.gone import Gone, module_name
 from citepack.index.diff.inquiry import DANGLING, Inquiry, is_found, searched
 from citepack.index.diff.overrides import check_orphan
+from citepack.index.diff.undeclared import is_standard
 from citepack.index.languages.registry import family_of
 from citepack.index.symbols import roles
 from citepack.index.symbols.declarations import Declaration, declaration_of
@@ -129,8 +130,8 @@ class _Search:
         inquiry, old, places = self._inquiry, cause.old, searched(now)
         if not why and (places or self._follows_its_package(name, now, old)):
             return Doubts(inquiry, name, places, cause).first()
-        if cause.went_with_its_type:
-            return None
+        if cause.went_with_its_type or (cause.new and cause.new.symbol == old.symbol):
+            return None  # the type's own uses, or the imports, say all that is known
         if places:
             return why
         unknown = next((one for one in now if isinstance(one, Unknown)), None)

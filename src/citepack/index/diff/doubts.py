@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from citepack.index.diff import inheritance
+from citepack.index.diff import inheritance, undeclared
 from citepack.index.diff.gone import Gone
 from citepack.index.diff.guards import why_guarded, why_probed
 from citepack.index.diff.inquiry import Inquiry
@@ -12,59 +12,11 @@ from citepack.index.languages.registry import family_of
 from citepack.index.symbols import roles
 from citepack.index.symbols.declarations import Declaration
 from citepack.index.symbols.syntax import Syntax
-from citepack.index.symbols.table import Function, words
+from citepack.index.symbols.table import Type
 from citepack.index.symbols.values import Object
 
 _DYNAMIC = ("python", "javascript", "ruby", "php", "lua")
 _TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
-# What gives a module or a type members that its text doesn't declare.
-_IN_MODULES = {
-    "python": r"(?m)^(?:def )?__getattr__\b|\b(?:globals|locals|vars)\(\)"
-    r"|\bsys\.modules\[|^\s*exec\(",
-    "javascript": r"Object\.(?:assign|define\w+)\((?:module\.)?exports|\bexports\["
-    r"|\bdeclare global\b"
-    r"|module\.exports\s*=\s*(?:[\w.]+\(|new |\{[^}]*\.\.\.)",
-    "rust": r"\binclude(?:_proto)?!",
-    "go": r'import "C"',
-    "lua": r"\bsetmetatable\(|\b_G\b",
-    "ruby": r"\bconst_(?:set|missing)\b",
-    "php": r"\bclass_alias\b",
-}
-_IN_TYPES = {
-    "python": r"\b__getattr(?:ibute)?__\b|\bsetattr\((?:self|cls)\b"
-    r"|\b__dict__(?:\.update\(| *=[^=]|\[[^\]]+\] *=[^=])"
-    r"|\bmetaclass\s*=\s*(?!(?:abc\.)?ABCMeta)",
-    "javascript": r"Object\.(?:assign|define\w+)\(this\b|\bthis\[[^\]]+\]\s*=[^=]"
-    r"|new Proxy\b|\[\w+: string\]",
-    "ruby": r"\b(?:method_missing|define_method|class_eval|delegate|def_delegators?|extend)\b",
-    "php": r"\b__(?:call|callStatic|get)\b",
-    "java": r"@(?:Getter|Setter|Data|Value|Builder|Delegate)\b",
-    "csharp": r"\bpartial\b",
-    "swift": r"@dynamicMemberLookup",
-}
-_STANDARD_NAMES = {
-    "javascript": words(
-        "AbortController Blob Crypto Event EventTarget File FormData Headers MessageEvent Node "
-        "Element Proxy ReadableStream Request Response TextDecoder TextEncoder URLSearchParams "
-        "WebSocket Worker WritableStream atob btoa crypto performance queueMicrotask setImmediate "
-        "structuredClone window Awaited Omit Partial Pick NoInfer Required describe expect it test"
-    ),
-    "rust": words(
-        "Result Option Box Vec String Default From Into Iterator Ok Err Some None drop matches "
-        "default from into try_from try_into clone to_owned to_string from_str fmt eq cmp hash "
-        "assert assert_eq dbg eprintln format print println todo unreachable write writeln"
-    ),
-    "java": words("Record Module Process Thread Runnable Iterable Comparable Number Error Enum"),
-}
-
-
-def is_standard(name: Syntax) -> bool:
-    """Whether the language has something of this name, which shows when the project's is gone."""
-    has_receiver = roles.access_of(name) or roles.key_of(name) or roles.import_around(name)
-    is_listed = name.text in name.table.builtins or name.text in _STANDARD_NAMES.get(
-        family_of(name.file.path), ()
-    )
-    return is_listed and not has_receiver
 
 
 class Doubts:
@@ -107,12 +59,8 @@ class Doubts:
             yield "this file may never be loaded"
         if self._family in _DYNAMIC and self._types and not _must_exist(name):
             yield "an object may be given members anywhere"
-        if (
-            self._family == "javascript"
-            and self._is_bare
-            and self._old is None
-            and self._files == [path]
-        ):
+        is_unbound = self._is_bare and self._files == [path]
+        if self._family == "javascript" and is_unbound and self._cause is None:
             yield "it may be a global"
         if self._family == "lua" or name.type == "simple_symbol":
             yield "it may be defined at run time"
@@ -126,9 +74,9 @@ class Doubts:
             ):
                 if file.root.node.has_error:
                     yield f"{path} doesn't parse in full"
-                if any(_is_in_top_level_macro(one) for one in file.root.find(word)):
+                if any(undeclared.is_in_top_level_macro(one) for one in file.root.find(word)):
                     yield f"a macro in {path} may define it"
-            if path in self._files and (hook := _found(_IN_MODULES, self._family, text)):
+            if path in self._files and (hook := undeclared.hook_in_module(path, text)):
                 yield f"`{hook}` in {path} may supply it"
         is_replaceable = self._cause is None or self._cause.how == "removed"
         for path in self._files if is_replaceable or not self._is_bare else ():
@@ -154,7 +102,7 @@ class Doubts:
         inquiry, name = self._inquiry, self._name
         old = inquiry.declared_before.declarations_of(self._old) if self._old else []
         for scope in self._types:
-            if hook := _found(_IN_TYPES, self._family, scope.text):
+            if hook := undeclared.hook_in_type(scope):
                 yield f"`{hook}` in its type may supply it"
             if scope.table is not name.table and self._family == "java":
                 yield "another language may spell it otherwise"
@@ -168,6 +116,7 @@ class Doubts:
             yield from self._about_traits(old)
         if self._types:
             yield from map(self._why_reachable, inquiry.namesakes(name))
+            yield from map(self._why_reachable, inquiry.fields_near(self._types[0], name.word))
 
     def _setter(self, scope: Syntax) -> str:
         assigned = re.compile(rf"(?<!\bself)(?<!\bthis)\.{re.escape(self._name.word)}\s*=[^=]")
@@ -178,7 +127,7 @@ class Doubts:
 
     def _about_traits(self, old: list[Declaration]) -> Iterator[str]:
         is_standard_method = (
-            self._name.text in _STANDARD_NAMES["rust"]
+            self._name.text in undeclared.STANDARD_NAMES["rust"]
             or self._name.text in self._name.table.methods
         )
         was_removed = self._cause is not None and self._cause.how == "removed"
@@ -191,56 +140,41 @@ class Doubts:
 
     def _why_reachable(self, rival: Declaration) -> str:
         """Why another definition of the name may be what the use means now."""
-        types = self._inquiry.after.types
-        owner = types.owner_of(rival) if rival.is_member else None
-        searched = self._types[0]
-        if rival.rule.extends or (
-            isinstance(owner, Object) and getattr(owner.scope.opens, "is_mixin", False)
-        ):
+        if rival.rule.extends:
             return f"an extension in {rival.path} has that name"
-        if isinstance(owner, Object):
-            is_narrowed = not self._name.table.is_typed or self._name.table.has_extensions
-            is_left_over = self._cause is not None and self._cause.how == "renamed"
-            # A mixin's `self` has the members of whatever it is mixed with.
-            is_mixin = self._is_untyped and self._name.text_of("../object") in ("self", "cls")
-            is_heir = not is_left_over and (
-                is_mixin or (is_narrowed and types.inherits(owner, searched))
-            )
-            is_namesake = (
-                owner.scope.text_of("name") == searched.text_of("name")
-                and searched.table.guesses_unfound
-            )
-            return f"a related type in {rival.path} has it" if is_heir or is_namesake else ""
-        return f"a type in {rival.path} may be the same one" if owner else ""
+        if not rival.is_member:
+            return ""
+        owner = self._inquiry.after.types.owner_of(rival)
+        is_related = not isinstance(owner, Object) or self._may_be_receiver(owner)
+        return f"a related type in {rival.path} has it" if is_related else ""
+
+    def _may_be_receiver(self, other: Object) -> bool:
+        name, searched, rule = self._name, self._types[0], other.scope.opens
+        if isinstance(rule, Type) and rule.is_mixin:
+            return True
+        if name.table.guesses_unfound and other.scope.text_of("name") == searched.text_of("name"):
+            return True  # it may be another part of the same type
+        if self._cause and self._cause.how == "renamed":
+            return False  # an heir that has the old name was left behind too
+        if self._is_untyped and name.text_of("../object") in ("self", "cls"):
+            return True  # a mixin has the members of whatever it is mixed with
+        may_narrow = not name.table.is_typed or name.table.has_extensions
+        return may_narrow and self._inquiry.after.types.inherits(other, searched)
 
     def _about_the_change(self) -> Iterator[str]:
         inquiry, word = self._inquiry, re.escape(self._name.word)
-        if self._old:
-            yield why_supplied(inquiry, self._old.path)
-        sets_it = re.compile(rf"[\"']{word}[\"']|(?<![:\w]):{word}\b|\.{word}\s*=[^=]")
-        for path, added in inquiry.added_lines.items() if self._family in _DYNAMIC else ():
-            if (
-                family_of(path) == self._family
-                and sets_it.search(added)
-                and not self._is_own_line(path, added)
-            ):
+        if self._cause and self._cause.new is None:
+            home = self._cause.old.path
+            yield why_supplied(inquiry, home)
+            if self._types and "derive(" in inquiry.added_lines.get(home, ""):
+                yield "a derive may supply it"
+        settings = re.compile(rf"[\"']{word}[\"']|(?<![:\w]):{word}\b|\.{word}\s*=[^=]").findall
+        for path, file in inquiry.change.files.items() if self._family in _DYNAMIC else ():
+            is_near = (
+                family_of(path) == self._family and self._name.word in inquiry.added_lines[path]
+            )
+            if is_near and len(settings(file.new or "")) > len(settings(file.old or "")):
                 yield f"new code in {path} may define it"
-        if (
-            self._old
-            and self._types
-            and "derive(" in inquiry.added_lines.get(self._old.path, "")
-            and not (self._cause and self._cause.new)
-        ):
-            yield "a derive may supply it"
-
-    def _is_own_line(self, path: str, added: str) -> bool:
-        """Whether the only new line that quotes the name is the use itself, as in `__all__`."""
-        return path == self._name.file.path and added.count(self._name.word) == 1
-
-
-def _found(patterns: dict[str, str], family: str, text: str) -> str:
-    match = re.search(patterns[family], text) if family in patterns else None
-    return " ".join(match[0].split()).removeprefix("def ")[:30] if match else ""
 
 
 def _must_exist(name: Syntax) -> bool:
@@ -254,9 +188,3 @@ def _must_exist(name: Syntax) -> bool:
         whole.parent and "assignment" in whole.parent.type and whole.first("../left") is whole
     )
     return family_of(name.file.path) in ("python", "ruby") and not is_assigned
-
-
-def _is_in_top_level_macro(name: Syntax) -> bool:
-    trees = name.table.token_trees
-    macros = [one for one in name.ancestors() if one.type in trees] if trees else []
-    return bool(macros) and macros[-1].enclosing(Function) is None and not name.is_text

@@ -8,12 +8,11 @@ from citepack.index.languages.registry import family_of
 from citepack.index.symbols.declarations import Declaration
 from citepack.index.symbols.resolver import Resolver
 from citepack.index.symbols.syntax import Syntax
-from citepack.index.symbols.table import Function, Type
 from citepack.index.symbols.values import Library, Object
 
 _MARKED = re.compile(r"(?i)\boverride\b")
 _ABSTRACT = re.compile(r"\babstract(?:method)?\b")
-_MAX_SPECIFIERS = 200
+_ANNOTATIONS = ("annotation", "decorator")
 _PYTHON_BASES = {
     **{name: one for name, one in vars(builtins).items() if isinstance(one, type)},
     **{one.__name__: one for one in (enum.Enum, enum.IntEnum, enum.StrEnum, enum.Flag)},
@@ -21,43 +20,30 @@ _PYTHON_BASES = {
 
 
 def _head(member: Declaration) -> str:
-    """A member's decorators, modifiers and signature."""
-    node = member.node
-    start = (
-        node.parent.start
-        if node.parent and node.parent.type == "decorated_definition"
-        else node.start
-    )
-    if (above := node.first("<")) and above.type in ("annotation", "decorator"):
-        start = min(start, above.start)
-    body = node.first("body")
-    end = body.start if body else min(node.end, member.name.end + _MAX_SPECIFIERS)
-    is_trailing = member.name.table.has_includes  # C++ puts `override` after the parameters
-    return node.file.source.data[start : end if is_trailing else member.name.start].decode(
-        errors="replace"
-    )
+    """A member's decorators and modifiers."""
+    node, name = member.node, member.name
+    above = node.select("../:decorator") if node.type == "function_definition" else node.select("<")
+    start = min(one.start for one in (node, *above) if one is node or one.type in _ANNOTATIONS)
+    end = name.start
+    if name.table.has_includes:  # C++ puts `override` after the parameters
+        end = body.start if (body := node.first("body")) else node.end
+    return node.file.source.data[start:end].decode(errors="replace")
 
 
 def claims_to_override(member: Declaration) -> bool:
     """Whether a compiler or a type checker insists that some base has this member."""
-    block = member.scope.opens
-    is_in_impl = isinstance(block, Type) and block.adds_to and member.scope.first(block.bases)
-    return bool(is_in_impl and member.scope.type == "impl_item") or bool(
-        _MARKED.search(_head(member))
-    )
+    implements_trait = member.scope.type == "impl_item" and member.scope.first("trait") is not None
+    return implements_trait or _MARKED.search(_head(member)) is not None
 
 
 def is_abstract(member: Declaration) -> bool:
     """Whether every heir has to supply this method."""
     function = member.function
-    if function is None or not isinstance(function.opens, Function) or function.first(":?"):
+    if function is None or function.first(":?"):  # TypeScript's optional method
         return False
-    is_bodiless = "signature" in function.type or (
-        function.text.rstrip().endswith(";") and "interface" in member.scope.type
-    )
-    return bool(_ABSTRACT.search(_head(member))) or (
-        is_bodiless and "class" not in member.scope.type and not function.table.suffixes
-    )
+    is_in_interface = member.scope.type in ("interface_declaration", "trait_item", "object_type")
+    is_bodiless = function.first("body") is None and not function.text.endswith("}")
+    return (is_in_interface and is_bodiless) or _ABSTRACT.search(_head(member)) is not None
 
 
 def has_foreign_base(resolver: Resolver, scope: Syntax, member: str = "") -> bool:

@@ -21,6 +21,7 @@ from citepack.index.symbols.words import occurrences, word_pattern
 
 DANGLING, MISMATCH = "dangling_reference", "call_mismatch"
 _MAX_WORK_IN_ALL = 3 * MAX_WORK
+_MAX_FILES_NEAR = 40
 _UNREAD_CODE = tuple(reason for reason in unindexed.MAY_BE_CODE if reason != "minified")
 _SEVERAL_WORDS = re.compile(r"[a-z0-9]_?[A-Z]|[A-Za-z0-9]_[a-z]|^[_#][a-z]")
 
@@ -131,6 +132,19 @@ class Inquiry:
         for node in self.sources.named(family_of(name.file.path), name.word):
             yield from self.declared_after.declarations_of(node)
 
+    def fields_near(self, scope: Syntax, word: str) -> Iterator[Declaration]:
+        """The fields of a name, which aren't indexed, in the files that may extend a type."""
+        type_name = scope.text_of("name")
+        paths = set(self.sources.mentioning(type_name) if type_name else [scope.file.path])
+        for path in sorted(paths.intersection(self.sources.mentioning(word)))[:_MAX_FILES_NEAR]:
+            if family_of(path) == family_of(scope.file.path):
+                nodes = (
+                    one for one in self.declared_after.named_in(path, word) if one.kind == "field"
+                )
+                yield from (
+                    one for node in nodes for one in self.declared_after.declarations_of(node)
+                )
+
     def earlier(self, name: Syntax) -> Syntax | None:
         """The same name before the change. None if its line is new, or was edited."""
         if name.file.path not in self.change.files:
@@ -193,7 +207,9 @@ class Inquiry:
             owner in self.sources.words(path) if owner else path in self.near([old.path])
         )
         is_telling = _SEVERAL_WORDS.search(old.name) is not None
-        if (is_telling and (is_related or not has_rivals)) or (is_related and not has_rivals):
+        # What is no member is reached through its module, which only an importer is likely to hold.
+        signs = is_related + is_telling + (not has_rivals)
+        if signs >= 2 and (owner or is_related):
             return True
         self.unlisted[old.symbol] = self.unlisted.get(old.symbol, 0) + 1
         return False

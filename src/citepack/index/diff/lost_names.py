@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from citepack.index.diff.doubts import Doubts, is_standard
+from citepack.index.diff.doubts import Doubts
 from citepack.index.diff.gone import module_name, what_became_of
 from citepack.index.diff.inquiry import DANGLING, Inquiry, doubt_in, is_found, searched
+from citepack.index.diff.undeclared import is_standard
 from citepack.index.symbols import roles
 from citepack.index.symbols.declarations import Declaration
 from citepack.index.symbols.files import table_of

@@ -20,38 +20,35 @@ _Clash = tuple[str, str]
 
 def check_override(inquiry: Inquiry, member: Declaration, changed: Changed) -> None:
     """Judge a method of the same name as a changed one, if either overrides the other."""
+    if member is changed.new or changed.old is None or member.name.text.startswith("__"):
+        return
     was = inquiry.earlier(member.name)
     earlier = declaration_of(was) if was else None
-    if member is changed.new or changed.old is None or changed.new.kind == "constructor":
-        return
-    if member.name.text in member.name.table.constructors or member.name.text.startswith("__"):
-        return
     for heir, base, old_heir, old_base in (
         (member, changed.new, earlier, changed.old),
         (changed.new, member, changed.old, earlier),
     ):
-        overrode = bool(
-            old_heir and old_base and inquiry.before.overriding.overrides(old_heir, old_base)
-        )
-        if not (overrode or inquiry.after.overriding.overrides(heir, base)):
-            continue
-        clash = _clash(inquiry, heir, base)
-        if clash and old_heir and old_base and clash == _by_parameters(old_heir, old_base):
-            continue  # they were at odds already
-        if clash:
-            text, doubt = clash
-            is_checked = _convention(heir).overrides != "unchecked"
-            doubt = doubt or (
-                "" if heir is member or is_checked else "it may never stand in for it"
-            )
-            node = inquiry.declared_after.node_of(base)
-            what = f"`{node.symbol if node else base.name.text}` ({base.path}:{base.name.line})"
-            message = (
-                f"The signature of {what} changed, and this override {text}."
-                if heir is member
-                else f"This no longer fits {what}, which it overrides: it {text}."
-            )
-            inquiry.report(MISMATCH, heir.path, heir.name.line, message, doubt)
+        old = (old_heir, old_base) if old_heir and old_base else None
+        overrode = old and inquiry.before.overriding.overrides(*old)
+        is_related = overrode or inquiry.after.overriding.overrides(heir, base)
+        clash = _clash(inquiry, heir, base) if is_related else None
+        if clash and not (old and _by_parameters(*old) == clash):  # or they were at odds already
+            _report(inquiry, heir, base, clash, was_left=heir is member)
+
+
+def _report(
+    inquiry: Inquiry, heir: Declaration, base: Declaration, clash: _Clash, *, was_left: bool
+) -> None:
+    text, doubt = clash
+    node = inquiry.declared_after.node_of(base)
+    what = f"`{node.symbol if node else base.name.text}` ({base.path}:{base.name.line})"
+    if was_left:
+        message = f"The signature of {what} changed, and this override {text}."
+    else:
+        message = f"This no longer fits {what}, which it overrides: it {text}."
+        if _convention(heir).overrides == "unchecked":
+            doubt = doubt or "it may never stand in for its base"
+    inquiry.report(MISMATCH, heir.path, heir.name.line, message, doubt)
 
 
 def check_orphan(inquiry: Inquiry, member: Declaration, gone: Gone) -> None:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from citepack.index.languages.syntax import last_line
 from citepack.index.symbols.syntax import Syntax
 from citepack.index.symbols.table import (
     Cast,
@@ -111,6 +112,21 @@ def _names_in(scope: Syntax, name: str) -> Iterator[Syntax]:
 def declarations_under(node: Syntax) -> Iterator[Declaration]:
     """Every declaration in a node, nested ones included."""
     return filter(None, map(declaration_of, node.descendants(node.table.names)))
+
+
+def declarations_around(node: Syntax, line: int) -> Iterator[Declaration]:
+    """The declarations in a node that hold a line, from the outside in."""
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        parts = (part for rule in rules_of(node) for part in node.select(rule.name))
+        for part in parts:
+            yield from (one for one in declarations_under(part) if one.node is node)
+        pending += (
+            node.file.wrap(child, node)
+            for child in reversed(node.node.named_children)
+            if child.start_point[0] < line <= last_line(child)
+        )
 
 
 def rules_of(node: Syntax) -> tuple[Declares, ...]:

@@ -1,12 +1,14 @@
 """Definitions: those that the index stores, and the fields and nested ones that it leaves out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from citepack.index.symbols.declarations import (
     FUNCTIONS,
     Declaration,
     declaration_naming,
     declaration_of,
+    declarations_around,
+    declarations_under,
     declared_in,
 )
 from citepack.index.symbols.files import Files
@@ -24,24 +26,27 @@ class Definitions:
         self._sources = files.sources
         self._stored: dict[str, dict[str, list[Node]]] = {}
         self._declared: dict[Node, list[Declaration]] = {}
-        self._unstored: dict[tuple[str, Node | None], dict[Node, Declaration]] = {}
+        self._unstored: dict[str, dict[Node, Declaration]] = {}
 
-    def unstored_in(self, path: str, holder: Node | None = None) -> dict[Node, Declaration]:
-        """A file's definitions that the index leaves out. This walks its whole tree.
+    def unstored_in(self, path: str) -> dict[Node, Declaration]:
+        """A file's definitions that the index leaves out. This walks its whole tree."""
+        if path not in self._unstored:
+            file = self._files.with_table(path)
+            self._unstored[path] = self._unstored_of(declarations_under(file.root) if file else ())
+        return self._unstored[path]
 
-        With a `holder`, only those on its own lines are read, which is much quicker.
-        """
-        if (path, holder) not in self._unstored:
-            file, enclosing = self._files.with_table(path), self._sources.enclosing
-            names = file.root.descendants(file.root.table.names) if file else ()
-            wanted = (name for name in names if not holder or enclosing(path, name.line) == holder)
-            self._unstored[path, holder] = {
-                node: found
-                for found in filter(None, map(declaration_of, wanted))
-                if not self._stored_node(found) and (node := self.node_of(found))
-                if node.line == found.name.line
-            }
-        return self._unstored[path, holder]
+    def unstored_around(self, path: str, line: int) -> dict[Node, Declaration]:
+        """Those of them whose declarations hold a line."""
+        file = self._files.with_table(path)
+        return self._unstored_of(declarations_around(file.root, line) if file else ())
+
+    def _unstored_of(self, declarations: Iterable[Declaration]) -> dict[Node, Declaration]:
+        return {
+            node: found
+            for found in declarations
+            if not self._stored_node(found) and (node := self.node_of(found))
+            if node.line == found.name.line
+        }
 
     def named_in(self, path: str, name: str) -> list[Node]:
         nodes = map(self.node_of, self._declarations(path, name))

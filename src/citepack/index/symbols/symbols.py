@@ -68,11 +68,11 @@ class Symbols:
         holder = self._sources.enclosing(path, line)
         if holder.kind in ("function", "method"):
             return holder
-        for node, found in self.declared.unstored_in(path, holder).items():
+        for node, found in self.declared.unstored_around(path, line).items():
             # These run as part of the code around them, whoever uses their names.
             is_inline = found.is_assigned or found.is_local
-            if not is_inline and found.node.line <= line <= found.node.last_line:
-                holder = node if node.line >= holder.line and node.owner else holder
+            if not is_inline and node.owner and node.line >= holder.line:
+                holder = node
         return holder
 
     def extent(self, node: Node) -> tuple[int, int]:

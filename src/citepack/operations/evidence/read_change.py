@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from citepack.core import limits
 from citepack.core.errors import InputError
-from citepack.core.text import decode, unify_newlines, well_formed
+from citepack.core.text import UTF8, decode, unify_newlines, well_formed
 from citepack.core.types import Omission
 from citepack.index import kinds
 from citepack.index.diff.change import Change
@@ -95,7 +95,9 @@ class _Reader:
             return None
         if reason := self._reason_not_to_read(path):
             return Omission(path, reason)
-        if (decoded := decode(data)) is None:
+        entry = self._snapshot.files.get(path)  # detecting the encoding again would be slow
+        decoded = decode(data, UTF8) if entry and entry.encoding == UTF8 else None
+        if (decoded := decoded or decode(data)) is None:
             return Omission(path, "binary")
         self._room -= len(decoded.text)
         text = unify_newlines(decoded.text)
