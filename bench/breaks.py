@@ -16,17 +16,25 @@ from pathlib import Path
 
 from bench.breaks_truth import cases, git
 from citepack.core.errors import Diagnostic
-from citepack.index.diff.breaks import find_breaks
+from citepack.index.diff.breaks import Breaks, find_breaks
 from citepack.operations.evidence.read_change import change_since
+from citepack.operations.knowledge.check_diff import CheckDiff
+from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.repo.location import locate
 
 CODES = {"removal": "dangling_reference", "signature": "call_mismatch"}
 
 
-def judged(project: Project, commit: str) -> list[Diagnostic]:
+@operation(Effect.READS)
+def breaks_since(project: Project, request: CheckDiff) -> Breaks:
+    """The first part of `check --diff` alone."""
     with project.snapshot() as snapshot:
-        return find_breaks(change_since(project, snapshot, f"{commit}^")).diagnostics
+        return find_breaks(change_since(project, snapshot, request.diff))
+
+
+def judged(project: Project, commit: str) -> list[Diagnostic]:
+    return breaks_since(project, CheckDiff(f"{commit}^")).diagnostics
 
 
 def seeded_cases(source: Path, ending: str, cache: Path, scan: int, most: int) -> list[list[str]]:

@@ -24,6 +24,11 @@ class SymbolChange(Struct, frozen=True):
     new: Node | None
 
     @property
+    def is_gone(self) -> bool:
+        """Whether it is no longer in its old place under its old name."""
+        return self.change in ("removed", "renamed", "moved")
+
+    @property
     def node(self) -> Node:
         """The definition as it is, or as it last was."""
         node = self.new or self.old

@@ -42,7 +42,7 @@ def gone_definitions(change: Change) -> list[Gone]:
     found: list[Gone] = []
     by_place: dict[tuple[str, str], Gone] = {}
     for one in sorted(change.symbols, key=lambda one: len((one.old or one.node).symbol)):
-        if one.old and one.change in ("removed", "renamed", "moved"):
+        if one.old and one.is_gone:
             found.append(
                 Gone(one.change, one.old, one.new, by_place.get((one.old.path, one.old.owner)))
             )

@@ -29,7 +29,7 @@ class NearestTests(Struct, frozen=True):
 
 
 def nearest_tests(
-    change: Change, breaks: Sequence[Diagnostic], usual: Container[str]
+    change: Change, breaks: Sequence[Diagnostic] = (), usual: Container[str] = ()
 ) -> NearestTests:
     """`breaks` are the uses of what is gone, which needn't be looked for again.
 

@@ -24,7 +24,7 @@ def old_symbols(
 ) -> Iterator[OldName]:
     """Those that a file which `is_read` may name. `broken` are the files with dangling uses."""
     for one in sorted(change.symbols, key=lambda one: bool(one.old and one.old.owner)):
-        old = one.old if one.change in ("removed", "renamed", "moved") else None
+        old = one.old if one.is_gone else None
         if old is None or not old.name.isidentifier() or old.name.startswith("__"):
             continue
         if any(map(is_read, change.after.sources.mentioning(old.name))):
