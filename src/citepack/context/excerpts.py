@@ -32,10 +32,11 @@ class Excerpts:
         """In each file the excerpt that was chosen first leads, and the rest follow by line."""
         self.to_list: list[tuple[Span, str]] = []
         """What had no room and belongs in `also_see`, each with its reason."""
+        self.folded: list[Span] = []
+        """What is shown, though perhaps without its long comments."""
         self._access = access
         self._leads: dict[str, int] = {}
         self._costs: dict[str, int] = {}
-        self._listing_cost = 0
         self._apart: set[Span] = set()
 
     @property
@@ -59,6 +60,12 @@ class Excerpts:
     def covers(self, span: Span) -> bool:
         shown = self.by_file.get(span.path, ())
         return any(e.start_line <= span.start_line and span.end_line <= e.end_line for e in shown)
+
+    def has_code_of(self, span: Span) -> bool:
+        return self.covers(span) or any(
+            one.path == span.path and one.start_line <= span.start_line <= one.end_line
+            for one in self.folded
+        )
 
     def shows_some_of(self, span: Span) -> bool:
         return any(_overlap(one.span, span) for one in self.by_file.get(span.path, ()))
@@ -148,21 +155,23 @@ class Excerpts:
     def point_to(self, span: Span, symbol: str | None, reason: str = "") -> None:
         """List some lines in `also_see` if there is room, in one line with their neighbours."""
         pointer = Pointer(span.path, span.start_line, span.end_line, symbol or None, reason)
-        pointers = [*self.pointers, pointer]
+        place, spent = len(self.pointers), 0 if self.pointers else -len(ALSO_SEE) - 2
         for number, other in enumerate(self.pointers):
             merged = _merged(other, pointer)
             if merged and (merged == other or not self.shows_some_of(merged.span)):
-                pointers = [*self.pointers[:number], merged, *self.pointers[number + 1 :]]
+                pointer, place, spent = merged, number, self._cost_of(other)
                 break
-        added = self._cost_of(pointers) - self._listing_cost
+        added = self._cost_of(pointer) - spent
         if added <= self.room and not self.covers(span):
-            self.pointers = pointers
-            self._listing_cost += added
+            self.pointers[place : place + 1] = [pointer]
             self.room -= added
 
-    def _cost_of(self, pointers: list[Pointer]) -> int:
-        lines = sum(len(render_pointer(one, self._access(one.path))) + 1 for one in pointers)
-        return lines + len(ALSO_SEE) + 2 if pointers else 0
+    def list_what_waits(self) -> None:
+        for span, reason in self.to_list:
+            self.point_to(span, self.citer.symbol_at(span.path, span.start_line), reason)
+
+    def _cost_of(self, pointer: Pointer) -> int:
+        return len(render_pointer(pointer, self._access(pointer.path))) + 1
 
 
 def _overlap(one: Span, other: Span) -> bool:

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from citepack.core.types import Span
 from citepack.index.languages.registry import language_of
 
-_LONG_COMMENT_CHARS = 400
+LONG_COMMENT_CHARS = 400
+# Each starts with the line break before it, which a search finds much faster than `^`.
 _COMMENT = (
-    r'(?m)^[ \t]*(?:[rRuU]?("""|\'\'\')(?!\s*\1)(?s:.*?)\1|/\*(?s:.*?)\*/)[ \t]*\n'
-    r"|(?:^[ \t]*(?://|#(?![\[!\w])).*\n)+"
+    r'\n[ \t]*+(?:[rRuU]?("""|\'\'\')(?>(?s:.*?)\1)[ \t]*(?=\n)|/\*(?>(?s:.*?)\*/)[ \t]*(?=\n)'
+    r"|(?://|#(?![\[!\w])).*(?:\n[ \t]*+(?://|#(?![\[!\w])).*)*+)"
 )
 _IMPORTS = (
-    r"(?m)(?:^(?:import|from|(?:pub )?use|using|#include|(?:const|var) .*\brequire)\b"
-    r"[^\n({]*(?:\([^)]*\)|\{[^}]*\})?.*\n+)+"
+    r"(?:\n++(?:import|from|(?:pub )?use|using|#include|(?:const|var) .*\brequire)\b"
+    r"[^\n({]*+(?:\([^)]*\)|\{[^}]*\})?.*)++"
 )
 
 
@@ -29,7 +30,7 @@ def without_long_comments(lines: list[str], span: Span, owner_start: int) -> lis
     """
     whole = Span(span.path, min(owner_start, span.start_line), span.end_line)
     folds = []
-    for first, last in _runs(lines, whole, _COMMENT, _LONG_COMMENT_CHARS):
+    for first, last in _runs(lines, whole, _COMMENT, LONG_COMMENT_CHARS):
         opening = first + (not re.search(r"\w\w", lines[first - 1]))
         folds.append((first if first == 1 else opening + 1, last))  # a licence keeps none
     return _around(lines, span, iter(folds))
@@ -39,7 +40,7 @@ def _runs(lines: list[str], span: Span, pattern: str, most: int) -> Iterator[tup
     language = language_of(span.path)
     if not (language and language.is_code):
         return
-    text = "\n".join(lines[span.start_line - 1 : span.end_line]) + "\n"
+    text = "\n".join(["", *lines[span.start_line - 1 : span.end_line], ""])
     for match in re.finditer(pattern, text) if len(text) > most else ():
         if len(match[0]) > most:
             first = span.start_line + text.count("\n", 0, match.start())
@@ -49,7 +50,9 @@ def _runs(lines: list[str], span: Span, pattern: str, most: int) -> Iterator[tup
 def _around(lines: list[str], span: Span, folds: Iterator[tuple[int, int]]) -> list[Span]:
     parts, start = [], span.start_line
     for first, last in (*folds, (span.end_line + 1, span.end_line)):
-        if filled := [number for number in range(start, first) if lines[number - 1].strip()]:
-            parts.append(Span(span.path, filled[0], filled[-1]))
+        between = range(start, first)
+        if top := next((n for n in between if lines[n - 1].strip()), None):
+            bottom = next(n for n in reversed(between) if lines[n - 1].strip())
+            parts.append(Span(span.path, top, bottom))
         start = max(start, last + 1)
     return parts

@@ -16,14 +16,15 @@ _ONLY_A_NAME = (
     rf"(?:(?:show(?: me)?|find|what is|what's|where is|where's|(?:the )?definition of) )?{_NAMED}"
     r"(?: (?:defined|declared|implemented))?[?.]?"
 )
-_FOR_USES = (
-    rf"\brename {_NAMED}(?: (?:to|as|into|in|everywhere|->|→)\s|\.?$| everywhere)",
-    rf"^(?:remove|delete|inline|deprecate) {_NAMED}\.?$",
-    rf"\b(?:signature|callers|call sites|uses|usages) of {_NAMED}",
-    rf"^(?:who|what) (?:calls|uses) {_NAMED}\??$",
-    rf"^where is {_NAMED} (?:used|called)\b",
-    rf"^{_NAME} ?(?:[을를의] )?.*(?:이름.*(?:바꿔|바꾸|변경)|리네임)",
-)
+# Each under a word that it needs, since compiling them all would slow every pack.
+_FOR_USES = {
+    "rename": rf"\brename {_NAMED}(?: (?:to|as|into|in|->|→)\s|\.?$| everywhere)",
+    "remove delete inline deprecate": rf"^(?:remove|delete|inline|deprecate) {_NAMED}\.?$",
+    "signature callers uses usages": rf"\b(?:signature|callers|uses|usages) of {_NAMED}",
+    "calls uses": rf"^(?:who|what) (?:calls|uses) {_NAMED}\??$",
+    "used called": rf"^where is {_NAMED} (?:used|called)\b",
+    "이름 리네임": rf"(?a)^{_NAME}.*(?:이름.*(?:바꿔|바꾸|변경)|리네임)",
+}
 # As git prints one, perhaps under a line of request. A report that quotes a patch isn't one.
 _DIFF = (
     r"(?:(?:commit|From) [0-9a-f]{40,64}\b(?s:.*?)\n|.*\n{1,3})??"
@@ -47,7 +48,7 @@ def intent_of(query: Query) -> Intent:
 
 
 def is_diff(task: str) -> bool:
-    return re.match(_DIFF, task.lstrip()) is not None
+    return ("+++ " in task or "diff --git " in task) and bool(re.match(_DIFF, task.lstrip()))
 
 
 def name_asked_for(query: Query) -> str | None:
@@ -61,11 +62,15 @@ def name_whose_uses_matter(query: Query) -> str | None:
     if query.task.is_report:
         return None
     title = query.task.parts.title.strip()
-    matches = (re.search(pattern, title, re.IGNORECASE) for pattern in _FOR_USES)
+    matches = (
+        re.search(pattern, title, re.IGNORECASE)
+        for words, pattern in _FOR_USES.items()
+        if any(word in title.lower() for word in words.split())
+    )
     # In "remove the cache" a plain word may only happen to be some definition's name.
     names = (match["name"] for match in matches if match)
     as_code = {str(name) for name in query.task.names if name.as_code}
-    is_rename = re.search(r"(?i)\b(?:rename|calls|callers)\b", title)
+    is_rename = any(word in title.lower() for word in ("rename", "calls", "callers"))
     return next((n for n in names if is_rename or re.sub("::|#", ".", n) in as_code), None)
 
 

@@ -8,10 +8,12 @@ from msgspec import structs
 
 from citepack.context.candidates import ChunkRanking
 from citepack.context.commands import ProjectCommand, find_commands
-from citepack.context.depth import depth_for
+from citepack.context.depth import Depth, depth_for
 from citepack.context.evidence import Citer
 from citepack.context.excerpts import Excerpts
 from citepack.context.intent import adds_something, intent_of
+from citepack.context.leaders import Leaders
+from citepack.context.likely_chunks import LikelyChunks
 from citepack.context.model import Budget, Intent, Pack, RankedFile
 from citepack.context.notes.render import note_lines
 from citepack.context.ranking import Ranking
@@ -54,18 +56,25 @@ def build_pack(
     to_share = max(depth.most_chars, _LEAST_TO_SHARE)
     pack, excerpts = with_context(pack, citer, boundary, notes, to_share, held_back)
     chunks = ChunkRanking(ranking, min(len(pack.files), _FILES_TO_READ))
-    selection = Selection(excerpts, chunks, pack.intent, depth)
-    with excerpts.at_most(min(depth.most_chars, excerpts.room_beside(depth.pointers))):
-        selection.show_leaders()
-        if pack.intent == "change" and depth.most_chars and adds_something(ranking.query):
-            from citepack.context.precedent import last_additions, show_places  # it runs git
-
-            places = last_additions(ranking, citer)
-            with excerpts.at_most(min(_PRECEDENT_CHARS, excerpts.room // 2)):
-                show_places(excerpts, places)
-        selection.show_the_rest()
-    selection.list_the_rest()
+    _select(excerpts, LikelyChunks(chunks, pack.intent), depth)
+    excerpts.list_what_waits()
     return with_excerpts(pack, excerpts)
+
+
+def _select(excerpts: Excerpts, likely: LikelyChunks, depth: Depth) -> None:
+    leaders, selection = Leaders(excerpts, likely, depth), Selection(excerpts, likely, depth)
+    if depth.most_chars:
+        with excerpts.at_most(min(depth.most_chars, excerpts.room_beside(depth.pointers))):
+            if leaders.show_name():
+                return
+            leaders.show_best_matches()
+            if likely.intent == "change" and adds_something(likely.ranking.query):
+                from citepack.context.precedent import last_additions, show_places  # it runs git
+
+                with excerpts.at_most(min(_PRECEDENT_CHARS, excerpts.room // 2)):
+                    show_places(excerpts, last_additions(likely.ranking, excerpts.citer))
+            selection.show_more()
+    selection.list_more()
 
 
 def _without_excerpts(

@@ -5,6 +5,7 @@ excerpt below it.
 """
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import groupby
 
 from citepack.context.candidates import HEADER, MENTIONS
@@ -38,7 +39,7 @@ def render_file(excerpts: Sequence[Evidence], access: str = "") -> str:
         is_line = excerpt.start_line == excerpt.end_line
         if title != above if is_line else lines or title:
             lines.append("@@ ..." if title == above else f"@@ {title}".rstrip())
-        lines += _numbered(excerpt)
+        lines.append(_numbered(excerpt.text, excerpt.start_line))
         above = title
     stale = [warning for one in excerpts for warning in stale_warnings(one)]
     return "\n".join([heading, *stale, fenced_as(excerpts[0].path, "\n".join(lines))])
@@ -77,6 +78,7 @@ def _title(excerpt: Evidence) -> str:
     return one_line(": ".join(filter(None, (name.strip(), why))))
 
 
-def _numbered(excerpt: Evidence) -> list[str]:
-    lines = enumerate(excerpt.text.split("\n"), excerpt.start_line)
-    return [f"{number}\t{line}" if line else "" for number, line in lines]
+@lru_cache(maxsize=64)  # a file is measured again for each excerpt that it gains
+def _numbered(text: str, first: int) -> str:
+    lines = enumerate(text.split("\n"), first)
+    return "\n".join([f"{number}\t{line}" if line else "" for number, line in lines])
