@@ -327,7 +327,8 @@ def test_text_too_large_to_check_is_moved_or_deleted_but_never_written(repo):
     ):
         assert codes(proposed(repo, edit)) == ["too_large"]
     assert proposed(repo, move("over", "moved")).status == "ready"
-    assert codes(proposed(repo, move("large.py", "b.py")), "warning") == ["syntax_unchecked"]
+    moved = proposed(repo, move("large.py", "b.py"))
+    assert codes(moved, "warning") == ["syntax_unchecked", "not_checked"]
 
 
 def test_a_proposals_files_are_bounded_in_all(repo, monkeypatch):

@@ -64,6 +64,8 @@ class Proposal(Record, frozen=True):
     handed_off: dict[str, str | None] = {}
     """The handoffs that it or its source caused, and the hash that they would give each file."""
     dismissed: bool = False
+    usually_changes: dict[str, str] = {}
+    """Other files that history expects to change with these, each with the evidence."""
     renamed: tuple[str, ...] = ()
     """The old names of the definitions that its `rename` edits change."""
 

@@ -2,16 +2,27 @@
 
 from contextlib import suppress
 
-from citepack.core.errors import CitepackError
+from citepack.changes.guard import GuardReport
+from citepack.core.errors import CitepackError, Diagnostic
 from citepack.core.limits import MAX_TASK_CHARS
 from citepack.core.text import one_line, pluralize
 from citepack.hook.events import HookEvent
 from citepack.hook.project_rules import HookProject
-from citepack.hook.replies import PASS, HookReply, added_context, one_more_turn, warning
-from citepack.operations.changes.turns import AgentTurn, begin_turn, end_turn
+from citepack.hook.replies import PASS, HookReply, added_context, failure, one_more_turn, warning
+from citepack.operations.changes.turns import AgentTurn, EndTurn, begin_turn, end_turn
 
 _PROMPT_BUDGET = 6_000  # Claude Code replaces more than 10,000 characters by a preview
-_MAX_FILES = 20
+_MAX_LISTED = 20
+# The change may be the person's own, so the agent must not be sent to take it back.
+_TELL_THE_PERSON = (
+    "Leave these files exactly as they are: some of the changes may be the person's. "
+    "Tell the person which of them you made and why, so that they can arrange a handoff "
+    "or an approval. Then stop."
+)
+_MEND_THEM = (
+    "Mend these before you stop; `citepack check --diff` checks again. If a break is meant, "
+    "isn't from your own edits, or is in a file that you may not write, tell the person instead."
+)
 
 
 def on_prompt(
@@ -41,21 +52,34 @@ def begin_quietly(event: HookEvent, project: HookProject) -> None:
 
 
 def on_stop(event: HookEvent, project: HookProject, host: str | None, *, warn: bool) -> HookReply:
-    report = end_turn(project.open(project.root), AgentTurn(event.session), recover=False)
-    found = report.violations
-    if not found:
-        return PASS
-    lines = [f"{pluralize(len(found), 'file')} changed during this turn without the right to:"]
-    lines += [f"- {one_line(violation.reason)}" for violation in found[:_MAX_FILES]]
-    if len(found) > _MAX_FILES:
-        lines.append(f"- and {len(found) - _MAX_FILES:,} more")
-    lines += [one_line(n.message) for n in report.diagnostics if n.code == "folder_not_searched"]
+    # An agent gets one more turn and no more, so in that turn breaks aren't looked for.
+    turn = EndTurn(event.session, finds_breaks=not event.is_continuing)
+    report = end_turn(project.open(project.root), turn, recover=False)
+    parts = [(_violations(report.guard), _TELL_THE_PERSON), (_breaks(report.breaks), _MEND_THEM)]
+    parts = [(lines, advice) for lines, advice in parts if lines]
+    if not parts:
+        return failure(f"Breaks weren't looked for. {report.failure}") if report.failure else PASS
     if warn or event.is_continuing:
-        return warning(host, "\n".join(lines))
-    # The change may be the person's own, so the agent must not be sent to take it back.
-    lines.append(
-        "Leave these files exactly as they are: some of the changes may be the person's. "
-        "Tell the person which of them you made and why, so that they can arrange a handoff "
-        "or an approval. Then stop."
-    )
-    return one_more_turn(host, "\n".join(lines))
+        return warning(host, "\n\n".join("\n".join(lines) for lines, _ in parts))
+    return one_more_turn(host, "\n\n".join("\n".join([*lines, then]) for lines, then in parts))
+
+
+def _violations(report: GuardReport) -> list[str]:
+    if not (found := report.violations):
+        return []
+    return [
+        f"{pluralize(len(found), 'file')} changed during this turn without the right to:",
+        *_listed([violation.reason for violation in found]),
+        *(one_line(n.message) for n in report.diagnostics if n.code == "folder_not_searched"),
+    ]
+
+
+def _breaks(found: list[Diagnostic]) -> list[str]:
+    places = [f"{one.path}:{one.line or 1}: {' '.join(one.message.split())}" for one in found]
+    heading = f"The changes of this turn leave {pluralize(len(found), 'place')} broken:"
+    return [heading, *_listed(places)] if found else []
+
+
+def _listed(items: list[str]) -> list[str]:
+    rest = [f"- and {len(items) - _MAX_LISTED:,} more"] if items[_MAX_LISTED:] else []
+    return [*(f"- {one_line(item)}" for item in items[:_MAX_LISTED]), *rest]

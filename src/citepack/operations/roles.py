@@ -2,7 +2,7 @@
 
 import os
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from citepack.context.role_context import RoleSummary, summarise_role
 from citepack.core import globs
@@ -127,3 +127,14 @@ def _report(project: Project, boundary: Boundary, typed: tuple[str, ...]) -> Rol
         message = f"{role.handoff_to} isn't defined here, so it can't accept a handoff here."
         unmatched.append(Diagnostic("unknown_receiver", "warning", message, SETTINGS_FILE))
     return RoleReport(role, boundary.chosen_by, paths, unmatched)
+
+
+def with_owner(finding: Diagnostic, boundary: Boundary) -> Diagnostic:
+    """Name the role to hand a finding to, if its file lies outside the boundary."""
+    path = finding.path
+    if not (path and boundary.role) or boundary.access(path) == "write":
+        return finding
+    receiver = boundary.receiver(path)
+    advice = f"hand it to the role {receiver}" if receiver else "no role may change it"
+    message = f"{finding.message}\nThis file is outside the role {boundary.name}: {advice}."
+    return structs.replace(finding, message=message)

@@ -1,8 +1,6 @@
 import pytest
 
 from citepack.core.errors import InputError, NotFoundError
-from citepack.index.graph.changed_definitions import ChangedFile
-from citepack.index.graph.impact import affected_tests
 from citepack.operations.evidence.impact import ImpactRequest, impact
 from tests.support import Folder
 
@@ -187,24 +185,7 @@ def test_an_asset_affects_what_imports_it(repo):
     assert "logo.png is not traced" in result.notes[0]
 
 
-def sure_tests(repo, *paths):
-    with repo.project().snapshot() as snapshot:
-        return affected_tests(snapshot, [*map(ChangedFile, paths)]).resolved
-
-
-def test_affected_tests_include_changed_ones_and_those_under_a_conftest(repo):
+def test_what_a_conftest_imports_affects_the_tests_under_it(repo):
     repo.write(SHOP | {"tests/db/conftest.py": "import alone\n", "tests/db/test_rows.py": ""})
-    assert sure_tests(repo, "shop/tax.py") == ["tests/test_cart.py"]
-    assert sure_tests(repo, "alone.py", "tests/test_cart.py") == [
-        "tests/test_cart.py",
-        "tests/db/test_rows.py",
-        "tests/db/conftest.py",
-    ]
-
-
-def test_helpers_come_after_the_tests_themselves(repo):
-    uses = "import pay\n"
-    repo.commit(
-        {"pay.py": "x = 1\n", "tests/app.py": uses, "tests/test_z.py": "import app\n" + uses}
-    )
-    assert sure_tests(repo, "pay.py") == ["tests/test_z.py", "tests/app.py"]
+    found = chains(run(repo, "alone.py"))
+    assert set(found) == {"tests/db/conftest.py", "tests/db/test_rows.py"}

@@ -8,6 +8,7 @@ from citepack.cli.output import describe
 from citepack.core.text import one_line, pluralize
 from citepack.operations.changes.citations import CheckedCitation
 from citepack.operations.changes.proposal_view import HandoffNotice, ProposalView
+from citepack.operations.changes.unfinished import BREAKS
 
 _EVIDENCE_LINES = 6
 
@@ -26,11 +27,18 @@ def proposal_text(view: "ProposalView", *, next_step: bool = True) -> str:
     ]
     return paragraphs(
         [*heading, *files],
+        [describe(one) for one in view.diagnostics if one.code in BREAKS],
         [view.diff.removesuffix("\n")] if view.diff else [],
         evidence_lines(view.evidence),
-        [*map(describe, view.diagnostics)],
+        [describe(one) for one in view.diagnostics if one.code not in BREAKS],
+        [] if view.applied else _usually_changes(view),
         _next_steps(view) if next_step and not view.applied else [],
     )
+
+
+def _usually_changes(view: ProposalView) -> list[str]:
+    lines = [f"  {one_line(path)}: {one_line(why)}" for path, why in view.usually_changes.items()]
+    return ["Usually changes with this:", *lines] if lines else []
 
 
 def paragraphs(*blocks: Sequence[str]) -> str:

@@ -18,13 +18,10 @@ from citepack.index.graph.search_budget import SearchBudget
 from citepack.index.graph.steps import DependencyStep, Dependent
 from citepack.index.graph.subjects import Subject
 from citepack.index.import_edges import Confidence
-from citepack.index.kinds import is_named_as_test
-from citepack.index.languages.registry import family_of, language_of
-from citepack.index.snapshot import Snapshot
+from citepack.index.languages.registry import language_of
 
 MAX_WORK = 8_000_000
 """In characters parsed: a few seconds."""
-MAX_PROPOSAL_WORK = 2_000_000
 MAX_SERVICE_FILES = 300
 """Routes and contracts mean reading files, so they are followed from the nearest ones only."""
 
@@ -73,12 +70,6 @@ class Reach(Struct, frozen=True):
     """Files that hold a name that was looked up, and couldn't be examined."""
 
 
-class AffectedTests(Struct, frozen=True):
-    resolved: list[str]
-    guessed: list[str]
-    is_cut_short: bool
-
-
 def affected_by(
     graph: CodeGraph,
     changes: Sequence[ChangedFile],
@@ -90,20 +81,6 @@ def affected_by(
     `known` are definitions in those files that the caller has already found to have changed.
     """
     return _Search(graph, changes, limit).run(known)
-
-
-def affected_tests(snapshot: Snapshot, changes: Sequence[ChangedFile]) -> AffectedTests:
-    """Find quickly the test files that a change may affect: nearest first, helpers last."""
-    graph = CodeGraph(snapshot)
-    reach = affected_by(graph, changes, MAX_PROPOSAL_WORK)
-
-    def tests(confidence: Confidence, *first: str) -> list[str]:
-        paths = (*first, *(one.path for one in reach.affected if one.confidence == confidence))
-        found = (path for path in paths if graph.sources.is_test(path) and family_of(path))
-        return sorted(found, key=lambda path: not is_named_as_test(path))
-
-    changed = sorted(one.path for one in changes)
-    return AffectedTests(tests("resolved", *changed), tests("guessed"), reach.stopped is not None)
 
 
 class _Search:

@@ -153,7 +153,9 @@ def _ask_to_apply(project: Project, request: apply.ApplyRequest) -> ConsentQuest
     lines += [f"The agent's summary: {one_line(view.summary)}"] if view.summary else []
     lines += [f"{f.change} {one_line(f.path)} +{f.added} -{f.removed}" for f in view.files]
     lines += [f"{one_line(f.path)} was read as {f.encoding}." for f in view.files if f.encoding]
-    lines += [f"Warning: {one_line(found.message)}" for found in view.diagnostics]
+    for found in view.diagnostics:
+        place = f"{found.path}:{found.line}: " if found.line else ""
+        lines.append(f"Warning: {one_line(place + found.message)}")
     if len(view.diff) > _SHOWN_DIFF_CHARS:
         lines.append(f"The diff below is cut short. `citepack review {view.id}` shows all of it.")
     text = "\n".join([*lines, "", printable(view.diff[:_SHOWN_DIFF_CHARS])])

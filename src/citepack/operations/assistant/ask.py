@@ -26,6 +26,7 @@ from citepack.context.evidence import Evidence
 from citepack.context.model import Pack
 from citepack.core.text import text_or_empty
 from citepack.operations.assistant import ask_evidence
+from citepack.operations.assistant.ask_breaks import with_second_chance
 from citepack.operations.assistant.ask_pending import pending_part
 from citepack.operations.assistant.ask_review import (
     ReviewedReply,
@@ -150,12 +151,13 @@ class _AskRun:
         seen = {
             excerpt.path: excerpt.sha256 for excerpt in (*found.evidence, *self._request.evidence)
         }
-        outcome = model.converse(
-            self._prompt_inputs(found),
+        tools = toolbox(project, run, provider, project_tools(project, run, provider, seen))
+        inputs = self._prompt_inputs(found)
+        outcome = with_second_chance(
+            project,
+            run,
+            partial(model.converse, inputs, purpose="answer", toolbox=tools, pack=found),
             partial(review_reply, project, run, found, seen),
-            purpose="answer",
-            toolbox=toolbox(project, run, provider, project_tools(project, run, provider, seen)),
-            pack=found,
         )
         return self._finished(run, found, outcome)
 

@@ -62,7 +62,7 @@ class RecordStart(Struct, frozen=True):
 def record_start(project: Project, request: RecordStart) -> StartingState:
     """Record the work tree's state, so that only later changes are checked."""
     head = git.resolve(project.root, "HEAD") if project.location.git_dir else None
-    files = {path: _on_disk(project, path) for path in _differing_paths(project, head)}
+    files = {path: _on_disk(project, path) for path in differing_paths(project, head)}
     unlisted = unlisted_files.snapshot(project.location) if request.with_unlisted else None
     return StartingState(head, files, project.settings, current_boundary(project).name, unlisted)
 
@@ -172,7 +172,7 @@ def _since_start(project: Project, start: StartingState) -> GuardReport:
 
     paths = [
         path
-        for path in sorted({*_differing_paths(project, start.head), *start.files})
+        for path in sorted({*differing_paths(project, start.head), *start.files})
         if path not in start.files or start.files[path] != _on_disk(project, path)
     ]
     policy = policy_of(start.settings, is_credential)
@@ -190,7 +190,7 @@ def _since_start(project: Project, start: StartingState) -> GuardReport:
     return judge.report(len(paths) + len(unlisted))
 
 
-def _differing_paths(project: Project, commit: str | None) -> list[str]:
+def differing_paths(project: Project, commit: str | None) -> list[str]:
     """List the paths that differ from a commit, or every file if there is no commit."""
     if project.location.git_dir is None:
         from citepack.repo.walk import walk  # in git, the guard starts faster without it

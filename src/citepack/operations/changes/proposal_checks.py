@@ -14,31 +14,27 @@ from citepack.changes.env_file import is_allowed
 from citepack.changes.file_diff import FileDiff, compare
 from citepack.changes.git_changes import version_at
 from citepack.changes.planning import Gate
-from citepack.changes.records import APPLIES, APPROVALS, Approval, FileChange, Proposal, Status
+from citepack.changes.records import APPLIES, APPROVALS, Approval, Proposal, Status
 from citepack.changes.text_file import text_of
 from citepack.core import globs, limits
 from citepack.core.code_reader import SyntaxFault
-from citepack.core.errors import CitepackError, ConflictError, Diagnostic, LimitError
-from citepack.core.text import text_or_empty, well_formed
+from citepack.core.errors import CitepackError, Diagnostic
+from citepack.core.text import well_formed
 from citepack.core.user_settings import allowed_env_keys, user_settings_path
-from citepack.index.graph import impact
-from citepack.index.graph.changed_definitions import ChangedFile, compare_versions
-from citepack.index.graph.resolve import has_resolver
 from citepack.index.languages import parsing
 from citepack.index.languages.registry import language_of
-from citepack.index.snapshot import Snapshot
 from citepack.operations.changes.citations import stale_citations
+from citepack.operations.changes.unfinished import BREAKS
 from citepack.operations.knowledge.proposal_effects import review_changes
 from citepack.operations.project import Project
 from citepack.policy.boundary import GIT_OR_OURS, Boundary
 from citepack.policy.protected import is_env_file
 from citepack.repo.certificates import is_public_certificate, may_be_certificate
-from citepack.repo.read import UnreadableError, read_bytes, withheld
+from citepack.repo.read import read_bytes, withheld
 from citepack.repo.redaction import redact
 
 _MAX_EARLIER_VERSIONS = 200
 
-_TESTS_NAMED = 3
 _NEVER_OPENED = ("protected_path", "credential_path", "env_file", "managed_file")
 
 
@@ -155,7 +151,7 @@ def check_proposal(
     status: Status = (
         "ready" if not errors else "handoff" if errors == {"propose_only"} else "blocked"
     )
-    found.sort(key=lambda finding: finding.severity != "error")
+    found.sort(key=lambda finding: (finding.severity != "error", finding.code not in BREAKS))
     ids = sorted({approval.id for approval in (*approvals.values(), *waivers.values()) if approval})
     return ProposalChecks(status, list(dict.fromkeys(found)), comparisons, unapproved, ids)
 
@@ -167,43 +163,6 @@ def with_certificates(boundary: Boundary, comparisons: list[FileDiff]) -> Bounda
 
 def contents_of(proposal: Proposal, version: Callable[[str], bytes]) -> dict[str, bytes | None]:
     return {file.path: version(file.after) if file.after else None for file in proposal.files}
-
-
-def affected_tests(
-    project: Project, files: list[FileChange], contents: Mapping[str, bytes | None]
-) -> list[Diagnostic]:
-    traceable = [file.path for file in files if file.before and has_resolver(file.path)]
-    if not traceable:
-        return []
-    try:
-        with project.snapshot() as snapshot:
-            changes = [_change_back(snapshot, path, contents[path]) for path in traceable]
-            tests = impact.affected_tests(snapshot, changes)
-    except (LimitError, ConflictError) as error:
-        message = f"The tests that this may affect weren't looked for. {error.message}"
-        return [Diagnostic("tests_unknown", "warning", message)]
-    sentences = []
-    if tests.resolved:
-        rest = len(tests.resolved[_TESTS_NAMED:])
-        more = f" and {rest:,} more, which `citepack impact` lists" if rest else ""
-        sentences.append(f"This may affect {', '.join(tests.resolved[:_TESTS_NAMED])}{more}.")
-    if guessed := tests.guessed[: max(0, _TESTS_NAMED - len(tests.resolved))]:
-        others = " and others" if len(guessed) < len(tests.guessed) else ""
-        sentences.append(f"By a guess, it may affect {', '.join(guessed)}{others}.")
-    if tests.is_cut_short:
-        sentences.append("The search for tests stopped early; `citepack impact` goes further.")
-    return [Diagnostic("affects_tests", "warning", " ".join(sentences))] if sentences else []
-
-
-def _change_back(snapshot: Snapshot, path: str, proposed: bytes | None) -> ChangedFile:
-    """Compare from the proposed version to today's, whose definitions the index knows."""
-    if proposed is None or path not in snapshot.files:
-        return ChangedFile(path)
-    try:
-        today = read_bytes(snapshot.root, path)
-    except UnreadableError:
-        return ChangedFile(path)
-    return compare_versions(path, text_or_empty(proposed), text_or_empty(today))
 
 
 def _after_waiver(finding: Diagnostic, waiver: Approval | None) -> Diagnostic:

@@ -54,8 +54,9 @@ class HandoffNotice(Struct, frozen=True):
 class ProposalView(Struct, frozen=True):
     id: str
     status: Status
-    diff: str
     diagnostics: list[Diagnostic]
+    """Errors first, and then what it would break."""
+    diff: str
     summary: str
     role: str | None
     files: list[ProposedFile]
@@ -70,6 +71,8 @@ class ProposalView(Struct, frozen=True):
     """Whether it has a block that a person may waive."""
     waivers: tuple[Waivable, ...] = ()
     """Which kinds of block those are."""
+    usually_changes: dict[str, str] = {}
+    """Other files that history expects to change with these, each with the evidence."""
     state: State = "open"
     outdated: bool = False
     """Whether its files or its evidence have changed, so that it needs a new preview."""
@@ -108,8 +111,8 @@ def view_of(
     return ProposalView(
         proposal.id,
         checks.status,
-        render_diff(checks.comparisons),
         checks.diagnostics,
+        render_diff(checks.comparisons),
         redact(proposal.summary),
         proposal.role,
         [_file_view(pair, boundary) for pair in checks.comparisons],
@@ -122,6 +125,7 @@ def view_of(
         proposal.created_at,
         waivable=bool(waivers),
         waivers=waivers,
+        usually_changes=proposal.usually_changes,
     )
 
 

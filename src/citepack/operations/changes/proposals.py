@@ -33,7 +33,6 @@ from citepack.operations.changes.citations import (
     stale_citations,
 )
 from citepack.operations.changes.proposal_checks import (
-    affected_tests,
     check_proposal,
     contents_of,
     gate,
@@ -47,6 +46,7 @@ from citepack.operations.changes.proposal_view import (
     view_of,
 )
 from citepack.operations.changes.renames import expand_rename
+from citepack.operations.changes.unfinished import left_undone
 from citepack.operations.knowledge.proposed_records import (
     changed_under,
     confirmations_for,
@@ -146,6 +146,7 @@ def submit(
             from_handoff=source.from_handoff,
             handoffs=source.handoffs,
             handed_off=source.handed_off,
+            renamed=source.renamed,
         )
     view = store(project, proposal, boundary, planned.versions)
     if private := sandbox_state(project.location):
@@ -320,9 +321,9 @@ def store(
     """Check a proposal and save it, with its new file `versions` and any handoffs."""
     blobs = Blobs(project.shared_dir)
     contents = contents_of(proposal, versions.__getitem__ if versions else blobs.get)
-    advice = page_notices(project, proposal, contents)
-    advice += affected_tests(project, proposal.files, contents)
-    proposal = structs.replace(proposal, advice=advice)
+    undone = left_undone(project, proposal, contents, boundary)
+    advice = [*page_notices(project, proposal, contents), *undone.warnings]
+    proposal = structs.replace(proposal, advice=advice, usually_changes=undone.usually_changes)
     checks = check_proposal(project, proposal, boundary, versions)
     proposal = structs.replace(proposal, status=checks.status)
     handoffs = handoffs_of(proposal, boundary, checks)

@@ -1,4 +1,4 @@
-"""Guarding an agent's turn: what changed between a prompt and the agent's stop."""
+"""An agent's turn: what it changed, and what it broke, between a prompt and its stop."""
 
 import time
 from contextlib import suppress
@@ -7,8 +7,9 @@ from typing import Literal
 
 from msgspec import DecodeError, Struct, json, structs
 
+from citepack.changes import git_changes
 from citepack.changes.guard import GuardReport
-from citepack.core.errors import InputError
+from citepack.core.errors import CitepackError, Diagnostic, InputError
 from citepack.core.files import replace_file
 from citepack.core.text import well_formed
 from citepack.operations.changes.guard import (
@@ -18,8 +19,10 @@ from citepack.operations.changes.guard import (
     guard,
     record_start,
 )
+from citepack.operations.changes.turn_breaks import Baseline, breaks_since, record_baseline
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
+from citepack.operations.roles import current_boundary, with_owner
 from citepack.repo.work_tree import turn_file
 
 _KEPT_SECONDS = 7 * 24 * 3600
@@ -29,9 +32,22 @@ class AgentTurn(Struct, frozen=True):
     session: str
 
 
+class EndTurn(AgentTurn, frozen=True):
+    finds_breaks: bool = True
+
+
 class _Stored(Struct, frozen=True):
     version: Literal[1]
     start: StartingState
+    code: Baseline | None = None
+
+
+class TurnReport(Struct, frozen=True):
+    guard: GuardReport
+    breaks: list[Diagnostic]
+    """The sure ones, each naming the role to hand it to where that is another."""
+    failure: str = ""
+    """Why breaks couldn't be looked for, if so."""
 
 
 @operation(Effect.PROPOSES)
@@ -48,17 +64,34 @@ def begin_turn(project: Project, request: AgentTurn) -> None:
 
 
 @operation(Effect.PROPOSES)
-def end_turn(project: Project, request: AgentTurn) -> GuardReport:
+def end_turn(project: Project, request: EndTurn) -> TurnReport:
     """Report the changes since the turn began, once: the next report begins from here."""
     running, ended = _files(project, request)
-    start = _load(running) or _load(ended)
-    if start is None:
-        return GuardReport([], [], 0, None, [])
+    stored = _load(running) or _load(ended)
+    breaks, failure = [], ""
+    try:  # first, so that the turn's start outlasts a host that stops waiting for it
+        breaks = _breaks(project, stored) if request.finds_breaks else []
+    except CitepackError as error:
+        failure = error.message
     running.unlink(missing_ok=True)
-    report = guard(project, GuardRequest(since=start), recover=False)
-    with suppress(InputError):  # the turn broke citepack.toml, and the report must still get out
-        _save(project, ended)
-    return report
+    report = GuardReport([], [], 0, None, [])
+    if stored:
+        report = guard(project, GuardRequest(since=stored.start), recover=False)
+    if stored or breaks:
+        with suppress(InputError):  # the turn broke citepack.toml, and the report must get out
+            _save(project, ended)
+    return TurnReport(report, breaks, failure)
+
+
+def _breaks(project: Project, stored: _Stored | None) -> list[Diagnostic]:
+    """Where no start was recorded, all the uncommitted work counts as the turn's."""
+    if stored and stored.code:
+        start = stored.code
+    elif project.location.git_dir:
+        start = Baseline(git_changes.resolve(project.root, "HEAD"))
+    else:
+        return []
+    return [with_owner(one, current_boundary(project)) for one in breaks_since(project, start)]
 
 
 def _files(project: Project, turn: AgentTurn) -> tuple[Path, Path]:
@@ -66,9 +99,9 @@ def _files(project: Project, turn: AgentTurn) -> tuple[Path, Path]:
     return running, running.with_suffix(".ended")
 
 
-def _load(file: Path) -> StartingState | None:
+def _load(file: Path) -> _Stored | None:
     try:
-        return json.decode(file.read_bytes(), type=_Stored).start
+        return json.decode(file.read_bytes(), type=_Stored)
     except (FileNotFoundError, DecodeError):
         return None
 
@@ -77,4 +110,6 @@ def _save(project: Project, file: Path) -> None:
     start = record_start(project, RecordStart(with_unlisted=True), recover=False)
     # JSON can't encode a name that isn't UTF-8; the guard will count such a file as changed.
     files = {path: state for path, state in start.files.items() if path == well_formed(path)}
-    replace_file(file, json.encode(_Stored(1, structs.replace(start, files=files))), sync=False)
+    code = record_baseline(project, start.head, files)
+    stored = _Stored(1, structs.replace(start, files=files), code)
+    replace_file(file, json.encode(stored), sync=False)

@@ -23,6 +23,7 @@ from citepack.studio.components import (
 )
 from citepack.studio.dialogs import filling, prompt
 from citepack.studio.page import Visit
+from citepack.studio.pages.review.check_panel import WORK_TREE, show_check
 from citepack.studio.pages.review.components import HANDOFF_TONES
 from citepack.studio.pages.review.guard_panel import show_guard
 from citepack.studio.pages.review.handoff import show_handoff
@@ -58,6 +59,7 @@ class _Inbox:
                     self._proposals = box("strip")
                 with actions:
                     self._filters = {state: self._filter(state) for state in _FILTERS}
+                    button("Check", partial(self.open, WORK_TREE), kind="quiet")
                     button("Guard", partial(show_guard, visit), kind="quiet")
                     button("Paste", self._paste, kind="quiet")
                 with panel("Handoffs", flush=True) as actions:
@@ -88,7 +90,7 @@ class _Inbox:
             else:
                 ui.navigate.history.replace(address("/review", id=id))
                 show = show_handoff if id.startswith("handoff_") else show_proposal
-                await show(self._visit, id, self.open)
+                await (show_check if id == WORK_TREE else show)(self._visit, id, self.open)
         await self._draw_lists((found, inbox))
         ui.run_javascript("citepack.returnToEntry()")
 
