@@ -44,3 +44,15 @@ def test_a_rename_breaks_nothing_and_names_each_mention_once(repo):
     repo.commit({**FILES, "README.md": "Call `total()`.\n"})
     view = proposed(repo, rename("shop/prices.py", "total", "gross"))
     assert codes(view, "warning") == ["unrenamed_mention"]
+
+
+def test_a_damaged_index_is_rebuilt_on_the_way(repo):
+    def after_damage(edit):
+        for file in (repo.root / ".git/citepack/index").glob("*.sqlite"):
+            file.write_bytes(b"damaged" * 1000)
+        return proposed(repo, edit)
+
+    gone = move("shop/prices.py", "shop/sums.py")
+    proposed(repo.commit(FILES), gone)
+    assert "shop/cart.py" in said(after_damage(gone), "dangling_reference")
+    assert after_damage(rename("shop/prices.py", "total", "gross")).status == "ready"

@@ -10,6 +10,7 @@ from citepack.core.errors import Diagnostic
 from citepack.core.text import pluralize
 from citepack.index.edited_snapshot import EditedSnapshot
 from citepack.index.rename.model import Leftover, RenameError, RenamePlan
+from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 
 _LISTED = 20
@@ -20,13 +21,8 @@ def expand_rename(
     project: Project, edit: edits.Rename, earlier: Mapping[str, bytes | None]
 ) -> Expansion:
     """Plan a rename on the project as the proposal's `earlier` edits leave it."""
-    from citepack.index.rename.planning import plan_rename  # loads tree-sitter
-
-    texts = {path: None if data is None else text_of(data) for path, data in earlier.items()}
     try:
-        with project.snapshot() as snapshot:
-            tree = EditedSnapshot(snapshot, texts) if texts else snapshot
-            plan = plan_rename(tree, edit.path, edit.symbol.strip(), edit.to)
+        plan = _plan(project, (edit, earlier), recover=False)
     except RenameError as error:
         raise EditError(error.code, str(error)) from error
     made: list[edits.Edit] = [
@@ -38,6 +34,18 @@ def expand_rename(
     ]
     made += (edits.Move(path=old, to=new) for old, new in plan.moves.items())
     return Expansion(plan.definitions[0].name, made, [*_notes(plan, edit.path)])
+
+
+@operation(Effect.READS)
+def _plan(project: Project, request: tuple[edits.Rename, Mapping[str, bytes | None]]) -> RenamePlan:
+    """It is its own operation, so that an index that goes out of date restarts only this."""
+    from citepack.index.rename.planning import plan_rename  # loads tree-sitter
+
+    edit, earlier = request
+    texts = {path: None if data is None else text_of(data) for path, data in earlier.items()}
+    with project.snapshot() as snapshot:
+        tree = EditedSnapshot(snapshot, texts) if texts else snapshot
+        return plan_rename(tree, edit.path, edit.symbol.strip(), edit.to)
 
 
 def _notes(plan: RenamePlan, path: str) -> Iterator[Diagnostic]:

@@ -12,6 +12,7 @@ from citepack.core.errors import Diagnostic
 from citepack.core.text import well_formed
 from citepack.index.languages.registry import family_of
 from citepack.operations.changes.guard import differing_paths
+from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.repo.git import read_blobs, run_git, split_paths
 from citepack.repo.read import UnreadableError, read_bytes, withheld
@@ -45,6 +46,7 @@ def record_baseline(project: Project, head: str | None, uncommitted: Iterable[st
     return Baseline(head, int(time.time()), saved, [path for path in paths if path not in saved])
 
 
+@operation(Effect.READS)
 def breaks_since(project: Project, start: Baseline) -> list[Diagnostic]:
     """Find the sure breaks. A turn that changed no code doesn't open the index."""
     base = _last_commit_before(project, start)

@@ -91,7 +91,8 @@ def _breaks(project: Project, stored: _Stored | None) -> list[Diagnostic]:
         start = Baseline(git_changes.resolve(project.root, "HEAD"))
     else:
         return []
-    return [with_owner(one, current_boundary(project)) for one in breaks_since(project, start)]
+    found = breaks_since(project, start, recover=False)
+    return [with_owner(one, current_boundary(project)) for one in found]
 
 
 def _files(project: Project, turn: AgentTurn) -> tuple[Path, Path]:

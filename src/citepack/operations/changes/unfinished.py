@@ -7,6 +7,7 @@ from msgspec import Struct, structs
 
 from citepack.changes.records import Proposal
 from citepack.core.errors import ConflictError, Diagnostic, LimitError
+from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.operations.roles import with_owner
 from citepack.policy.boundary import Boundary
@@ -30,13 +31,11 @@ def left_undone(
     project: Project, proposal: Proposal, contents: Mapping[str, bytes | None], boundary: Boundary
 ) -> Undone:
     """Check the change. It may rightly be one step of several, so nothing here blocks it."""
-    from citepack.operations.knowledge.check_diff import check_edits  # `apply` needs no parser
-
     if not contents or any(one.severity == "error" for one in proposal.faults):
         return Undone()  # with an edit missing, this isn't the tree that was meant
     moves = {file.moved_from: file.path for file in proposal.files if file.moved_from}
     try:
-        report = check_edits(project, contents, moves)
+        report = _check(project, (contents, moves), recover=False)
     except (LimitError, ConflictError) as error:
         message = f"What this breaks wasn't looked for. {error.message}"
         return Undone([_warning("not_checked", message)])
@@ -56,6 +55,16 @@ def left_undone(
         *_advice(report, {file.path for file in proposal.files if not file.before}),
     ]
     return Undone(warnings, {one.path: one.reason for one in report.companions})
+
+
+@operation(Effect.READS)
+def _check(
+    project: Project, request: tuple[Mapping[str, bytes | None], Mapping[str, str]]
+) -> "DiffReport":
+    """It is its own operation, so that an index that goes out of date restarts only this."""
+    from citepack.operations.knowledge.check_diff import check_edits  # `apply` needs no parser
+
+    return check_edits(project, *request)
 
 
 def is_sure_break(finding: Diagnostic) -> bool:
