@@ -144,7 +144,7 @@ def test_a_change_that_no_page_covers_needs_no_wiki_update(wiki_shop, model):
     ("first", "told"),
     [
         ("Sure, I changed it.", "malformed_reply"),
-        ('{"answer": "x", "edits": [{"op": "rename"}]}', "rename"),
+        ('{"answer": "x", "edits": [{"op": "shuffle"}]}', "shuffle"),
         ({}, "empty_reply"),
         (replacing(old="else 6"), "shop/shipping.py"),
         (replacing(new="else ("), "syntax"),
