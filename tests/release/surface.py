@@ -136,8 +136,9 @@ def _option(option, context):
 def every_operation():
     for name in ["citepack.operations", *(f"citepack.{a.package}.operations" for a in AREAS)]:
         for found in pkgutil.walk_packages(import_module(name).__path__, f"{name}."):
-            members = vars(import_module(found.name)).values()
-            yield from (member for member in members if isinstance(member, Operation))
+            members = vars(import_module(found.name)).items()
+            public = (member for name, member in members if not name.startswith("_"))
+            yield from (member for member in public if isinstance(member, Operation))
 
 
 def results():
