@@ -54,6 +54,12 @@ def functions_in(file):
     return found
 
 
+def meaning(text):
+    """A function's syntax tree, which has neither its layout nor its comments."""
+    with warnings.catch_warnings(action="ignore"):
+        return ast.dump(ast.parse(f"if 1:\n{text}" if text[0].isspace() else text))
+
+
 class Witness:
     """Knows every function's text at the current commit."""
 
@@ -82,10 +88,12 @@ class Witness:
         self.path_now = {old: renames.get(now, now) for old, now in self.path_now.items()}
 
     def state(self, path, name, text, homes):
-        """`same`, `moved` (to a file that didn't have it), `changed` or `gone`."""
+        """`same`, `moved` (to a file that didn't have it), `restyled`, `changed` or `gone`."""
         texts = [t for n, _, _, t in self.functions[self.path_now[path]] if n == name]
+        if text in texts:
+            return "same"
         if texts:
-            return "same" if text in texts else "changed"
+            return "restyled" if meaning(text) in map(meaning, texts) else "changed"
         twins = {(self.path_now[p], n) for p, n in self.first_homes[text]}
         return "moved" if name in {n for _, n in homes[text] - twins} else "gone"
 
@@ -109,7 +117,8 @@ def replay(tree, commits, count, seed):
             path, name, text = cited[fact.id]
             state = witness.state(path, name, text, homes)
             outcomes[state, fact.freshness] += 1
-            if (state in ("same", "moved")) != (fact.freshness == "fresh"):
+            # A restyled function may be either: its layout doesn't count, and its comments do.
+            if state != "restyled" and (state in ("same", "moved")) != (fact.freshness == "fresh"):
                 found = f"{state}, but {fact.freshness} at {fact.sources[0]} from {commit[:10]}"
                 mistakes.setdefault(f"{path} {name}", found)
     ends = Counter(witness.state(*one, witness.homes()) for one in cited.values())

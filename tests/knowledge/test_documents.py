@@ -100,6 +100,17 @@ def test_it_says_what_went_and_when(repo, document, text, message):
         ("docs/tax-fix-summary.md", "Mended `tax_rate`."),
         ("README.md", "```js\nimport { tax_rate } from 'shop-tax'\n```\n\nCall `tax_rate`."),
         (".github/copilot-instructions.md", "Read [the cart](shop/cart.py)."),
+        ("docs/tax.md", "# Tax speed analysis\n\n`tax_rate` is slow."),
+        ("docs/tax.md", "# Tax\n\n**Date**: 2025-03-02\n\n`tax_rate` is slow."),
+        ("docs/tax.md", "- [x] One\n- [x] Two\n- [x] Mend `tax_rate`"),
+        ("docs/page_template.md", "See [a topic](topic1.md)."),
+        ("templates/shop/AGENTS.md", "Run `make deploy`."),
+        (".github/pull_request_template.md", "Read [this](../blob/main/CONTRIBUTING.md)."),
+        (".claude/skills/ship/SKILL.md", "Run `npm run deploy`."),
+        ("AGENTS.md", "- Added `tax_rate`.\n\n## Future work\n\nSplit `shop/stock.py`."),
+        ("README.md", "```console\n$ tidy .\nreformatted shop/old_tax.py\n```"),
+        ("README.md", "```sh\nshop export > shop/old_tax.py\nmkdir shop/pay\n```"),
+        ("README.md", "```js\nimport { sum } from 'shop-cart'\n```\n\nCall `cart_total`."),
         ("docs/use.md", "Run `npm run dev`, and open [the guide](../guide/)."),
         ("docs/use.rst", "Use\n===\n\n.. versionchanged:: 2\n\n   ``cart_total`` is faster.\n"),
     ],
@@ -107,6 +118,11 @@ def test_it_says_what_went_and_when(repo, document, text, message):
 def test_examples_records_and_other_projects_set_nothing_off(repo, document, text):
     tidy(repo.commit({**FILES, document: text + "\n"}))
     assert warnings(repo) == []
+
+
+def test_a_dated_guide_for_agents_is_still_read(repo):
+    text = "# Project summary\n\nDate: 2025-03-02\n\nRun `make deploy`.\n"
+    assert [line for _, line, _ in warnings(repo.commit({**FILES, "AGENTS.md": text}))] == [5]
 
 
 def test_a_manual_may_name_a_file_that_the_program_uses(repo):

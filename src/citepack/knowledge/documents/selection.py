@@ -36,9 +36,8 @@ _RECORD_FIELD = re.compile(
     r"|^[>*_ -]*status[*_]*:\W*(?:draft|propos|plan|accept|approv|implement|complet|done"
     r"|in.progress|supersed|archiv|resolv|phase|design)"
 )
-_TEMPLATE = re.compile(
-    r"(?i)(?:^|/)(?:[\w-]*templates?|scaffolds?|skeleton|boilerplate)/.*[^/]|_template\."
-)
+_TEMPLATE = re.compile(r"(?i)(?:^|[/_.-])template\.\w+$")
+_TEMPLATE_FOLDER = re.compile(r"(?i)(?:^|/)(?:[\w-]*templates?|scaffolds?|skeleton|boilerplate)/")
 _GENERATED = re.compile(
     r"(?i)@generated|\bdo not (?:edit|modify)(?: this| by hand| manually|[^\w ]| -->|$)"
     r"|\b(?:auto-?|automatically |(?:file|page|document) (?:is|was) |<!-- ?|code )generated",
@@ -50,7 +49,8 @@ def is_current_document(path: str) -> bool:
     if not (_FOR_AGENTS.search(path) or (_PROSE.search(path) and _PLACE.search(path))):
         return False
     is_fixture = kind_of(path) == "test" and path.count("/") > 1 and not _FOR_AGENTS.search(path)
-    if _TEMPLATE.search(path) and not _IN_SITE.search(path):  # it will be read somewhere else
+    # A template will be read somewhere else. In a site, such a folder is a topic.
+    if _TEMPLATE.search(path) or (_TEMPLATE_FOLDER.search(path) and not is_in_site(path)):
         return False
     return not (is_fixture or kind_of(path) == "vendored" or is_record_of_the_past(path))
 
