@@ -27,6 +27,10 @@ def source(value, name="input.json"):
     return InputText(name, json.dumps(value))
 
 
+def classes(labels):
+    return source([{"id": str(n), "label": label} for n, label in enumerate(labels.split())])
+
+
 def records(objects_by_id):
     return [{"id": name, "objects": objects} for name, objects in objects_by_id.items()]
 

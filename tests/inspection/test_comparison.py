@@ -9,7 +9,7 @@ from citepack.inspection.operations.scoring import (
     preview_comparison,
 )
 from citepack.inspection.records import InputText
-from tests.inspection.samples import BASELINE, HERE, PERFECT, TRUTH, found, records, source
+from tests.inspection.samples import BASELINE, HERE, PERFECT, TRUTH, classes, found, records, source
 
 PAYLOAD = InputText("payload.json", '{"dataframe_records": [{"id": "a", "x": 1.50}, {"id": "b"}]}')
 
@@ -62,6 +62,33 @@ def test_imported_predictions_have_no_timing(project):
     assert (result.a.seconds, result.b.seconds, result.a.model.kind) == (None, None, "imported")
     assert [one.id for one in result.differences] == ["missed", "invented"]
     assert (result.a.evaluation.f1, result.b.evaluation.f1) == (0.5, 1)
+
+
+def test_both_sides_have_one_positive_label(project):
+    def compared(a, b, truth, positive=None):
+        request = CompareImported(classes(a), classes(b), classes(truth), positive=positive)
+        return compare_imported(project, request)
+
+    for truth in ("1 1 0 0", "0 0 0 0"):
+        with pytest.raises(InputError, match="different labels for a defect: 'defect', '1'"):
+            compared("1 1 0 0", "defect defect ok ok", truth)
+    named = compared("1 1 0 0", "defect defect ok ok", "1 1 0 0", "1")
+    assert [(side.evaluation.positive, side.evaluation.tp) for side in (named.a, named.b)] == [
+        ("1", 2),
+        ("1", 0),
+    ]
+    clean = compared("ok ok", "defect ok", "ok ok")
+    assert (clean.a.evaluation.fp, clean.b.evaluation.fp) == (0, 1)
+
+
+def test_without_truth_both_sides_have_one_spelling_or_a_warning(project):
+    request = CompareImported(classes("Defect Defect OK"), classes("defect defect ok"))
+    result = compare_imported(project, request)
+    assert result.a.evaluation.predicted == result.b.evaluation.predicted == {"Defect": 2, "OK": 1}
+
+    a, b = (source(records({"a": [found(HERE, label=label)]})) for label in ("Pit", "pit"))
+    (warning,) = compare_imported(project, CompareImported(a, b)).diagnostics
+    assert warning.message == "'Pit' and 'pit' count as different labels."
 
 
 def test_limits(project, serve):

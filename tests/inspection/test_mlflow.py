@@ -12,12 +12,15 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 
 from citepack.core.user_settings import Endpoint
 from citepack.inspection.endpoints import ENVELOPES
 from citepack.inspection.operations.gate import GateRequest, run_gate
 from citepack.inspection.operations.scoring import CompareEndpoints, compare_endpoints
 from tests.inspection.samples import HERE, png, real, records, saved_set, source
+from tests.inspection.steps import pick, press, use_endpoint
+from tests.studio.fixtures import running_studio, studio_page
 from tests.support import missing_part
 
 pytestmark = pytest.mark.slow
@@ -58,7 +61,7 @@ def mlflow_url(tmp_path_factory):
                 os.killpg(server.pid, signal.SIGKILL)
 
 
-def test_against_a_served_model(project, mlflow_url, subtests):
+def test_against_a_served_model(repo, project, mlflow_url, chromium, subtests):
     """One test, so that only one worker starts a server."""
 
     def gate(name, **options):
@@ -85,3 +88,20 @@ def test_against_a_served_model(project, mlflow_url, subtests):
         request = CompareEndpoints(mlflow_url, mlflow_url, payload, truth, confirmed="flag")
         compared = compare_endpoints(project, request)
         assert (compared.complete, compared.agreeing, compared.b.evaluation.tp) == (True, 1, 1)
+
+    with (
+        subtests.test("from the page"),
+        running_studio(repo) as studio,
+        studio_page(chromium, studio, "/inspection?tab=gate&set=kept") as page,
+    ):
+        use_endpoint(page, "New model", mlflow_url)
+        press(page, "Run the gate")
+        press(page, "Send")
+        expect(page.get_by_text("Passed: 1 of 1 chosen case completed; 1 error")).to_be_visible()
+
+        pick(page, "Regression set", "tiny")
+        page.wait_for_url("**set=tiny")
+        expect(page.get_by_role("button", name="Open tiny")).to_be_visible()
+        press(page, "Run the gate")
+        press(page, "Send")
+        expect(page.get_by_text("unexpected error (ValueError)")).to_be_visible()

@@ -9,7 +9,13 @@ from citepack.core.errors import CitepackError, Diagnostic, InputError
 from citepack.core.json_text import read_json
 from citepack.inspection import limits
 from citepack.inspection.endpoints import Destination
-from citepack.inspection.evaluation import Evaluation, common_task, evaluate, listed
+from citepack.inspection.evaluation import (
+    Evaluation,
+    common_task,
+    evaluate_alike,
+    listed,
+    similar_labels,
+)
 from citepack.inspection.lots import check_count
 from citepack.inspection.matching import match
 from citepack.inspection.models import CancelledError, ModelError, ModelInfo, Watch
@@ -132,7 +138,13 @@ def compare(
     thresholds: Thresholds,
     positive: str | None,
 ) -> ModelComparison:
-    a, b = (_side(answer, truth, thresholds, positive) for answer in answers)
+    outputs = [answer.predictions for answer in answers if answer.predictions]
+    evaluations = evaluate_alike(truth, outputs, thresholds, positive)
+    scored = iter(evaluations)
+    a, b = (
+        ModelSide(one.model, one.seconds, next(scored) if one.predictions else None, one.error)
+        for one in answers
+    )
     timed = any(answer.model.kind == "endpoint" for answer in answers)
     note = (
         "Each time is one call, A before B. It doesn't predict speed in production."
@@ -151,15 +163,9 @@ def compare(
     gaps = [*_gaps("A", first, names, sent), *_gaps("B", second, names, sent)]
     complete = not gaps and all(side.evaluation and side.evaluation.ids_agree for side in (a, b))
     agreeing = len(names) - len(differences)
-    return ModelComparison(a, b, complete, agreeing, differences, tuple(gaps), note)
-
-
-def _side(
-    answer: ModelAnswer, truth: ImageRecords | None, thresholds: Thresholds, positive: str | None
-) -> ModelSide:
-    output = answer.predictions
-    evaluation = evaluate(truth, output, thresholds, positive) if output else None
-    return ModelSide(answer.model, answer.seconds, evaluation, answer.error)
+    labels = {label for evaluation in evaluations for label in evaluation.predicted}
+    warnings = (*gaps, *(() if truth else similar_labels(labels)))  # else each side has them
+    return ModelComparison(a, b, complete, agreeing, differences, warnings, note)
 
 
 def _gaps(

@@ -66,9 +66,28 @@ def evaluate(
     thresholds: Thresholds,
     positive: str | None = None,
 ) -> Evaluation:
+    return evaluate_alike(truth, [predictions], thresholds, positive)[0]
+
+
+def evaluate_alike(
+    truth: ImageRecords | None,
+    outputs: Sequence[ImageRecords],
+    thresholds: Thresholds,
+    positive: str | None,
+) -> list[Evaluation]:
+    """Evaluate several models, with one spelling for each class and one positive label."""
+    tasks = [common_task(truth, output) for output in outputs]
+    if "classification" in tasks:
+        truth, *respelt = spelt_alike(truth, *outputs)
+        outputs = [*filter(None, respelt)]
+        positive = _positive(positive, [truth, *outputs]) if truth else None
+    return [_evaluate(truth, output, thresholds, positive or "") for output in outputs]
+
+
+def _evaluate(
+    truth: ImageRecords | None, predictions: ImageRecords, thresholds: Thresholds, positive: str
+) -> Evaluation:
     task = common_task(truth, predictions)
-    if task == "classification":
-        truth, predictions = spelt_alike(truth, predictions)
     admitted = Counter(
         label for label, score in _labels_and_scores(predictions) if thresholds.admits(score)
     )
@@ -84,8 +103,7 @@ def evaluate(
     if task == "detection":
         summary = _detection(summary, truth, predictions)
     else:
-        chosen = _positive(positive, _labels(truth) | _labels(predictions))
-        summary = _classification(summary, truth, predictions, chosen)
+        summary = _classification(summary, truth, predictions, positive)
     warnings = (*truth.warnings, *predictions.warnings, *_warnings(summary, truth, predictions))
     return replace(summary, diagnostics=warnings)
 
@@ -175,18 +193,25 @@ def _ratio(part: int, whole: int) -> float | None:
     return part / whole if whole else None
 
 
-def _positive(asked: str | None, labels: set[str]) -> str:
+def _positive(asked: str | None, files: Sequence[ImageRecords]) -> str:
+    labels = {label for file in files for label in _labels(file)}
     spelling = {label_key(label): label for label in labels}
-    hint = f"Name the positive label (--positive). The labels are {listed(sorted(labels))}."
+
+    def refusal(message: str) -> InputError:
+        hint = f"Name the positive label (--positive). The labels are {listed(sorted(labels))}."
+        return InputError("no_positive", message, hint=hint, metadata={"labels": sorted(labels)})
+
     if asked is None or not (asked := tidy(asked)):
         numbered = sum(label.isdigit() for label in labels) > 2  # class 1 of many is no default
-        for usual in _USUAL_POSITIVES[:1] if numbered else _USUAL_POSITIVES:
-            if usual in spelling:
-                return spelling[usual]
-        raise InputError("no_positive", "It isn't clear which label means a defect.", hint=hint)
+        keys = _USUAL_POSITIVES[:1] if numbered else _USUAL_POSITIVES
+        if not (usual := [spelling[key] for key in keys if key in spelling]):
+            raise refusal("It isn't clear which label means a defect.")
+        if not any(_labels(file).issuperset(usual) for file in files):
+            raise refusal(f"The files have different labels for a defect: {listed(usual)}.")
+        return usual[0]
     # A lot may be clean, with one label throughout. Among several, an absent one is a typo.
     if label_key(asked) not in spelling and len(labels) > 1:
-        raise InputError("no_positive", f"No record has the label {asked!r}.", hint=hint)
+        raise refusal(f"No record has the label {asked!r}.")
     return spelling.get(label_key(asked), asked)
 
 
@@ -210,8 +235,7 @@ def _warnings(
         message = f"The ids {first!r} and {second!r} look alike. Did a spreadsheet change one?"
         yield warning("similar_ids", message)
     real, output = _labels(truth), _labels(predictions)
-    for first, second in _look_alikes(sorted(real | output))[:_MAX_LISTED]:
-        yield warning("similar_labels", f"{first!r} and {second!r} count as different labels.")
+    yield from similar_labels(real | output, predictions.name)
     if strange := sorted(output - real - {summary.positive}):
         yield warning("unknown_label", f"The truth never uses the label {listed(strange)}.")
     if summary.positive and len(negatives := sorted(real - {summary.positive})) > 1:
@@ -221,6 +245,12 @@ def _warnings(
         yield warning("no_positive", f"No record has the positive label {summary.positive!r}.")
     if output and all(score is None for _, score in _labels_and_scores(predictions)):
         yield warning("no_scores", "There are no scores, so the score threshold had no effect.")
+
+
+def similar_labels(labels: set[str], path: str | None = None) -> Iterator[Diagnostic]:
+    for first, second in _look_alikes(sorted(labels))[:_MAX_LISTED]:
+        message = f"{first!r} and {second!r} count as different labels."
+        yield Diagnostic("similar_labels", "warning", message, path)
 
 
 def _look_alikes(names: Iterable[str]) -> list[tuple[str, str]]:

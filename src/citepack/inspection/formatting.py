@@ -6,14 +6,20 @@ from msgspec.structs import replace
 
 from citepack.core.errors import Diagnostic
 from citepack.core.text import pluralize
+from citepack.core.types import Freshness
 from citepack.inspection.comparison import ModelComparison
 from citepack.inspection.evaluation import Evaluation, Tally
 from citepack.inspection.gate import Errors
+from citepack.inspection.lots import LotEntry
 from citepack.inspection.models import ModelInfo
 from citepack.inspection.records import Defect, ImageRecord
 from citepack.inspection.views import LotView, Verdict
 
 NO_TRUTH = "There is no truth, so accuracy, false positives and false negatives aren't shown."
+OUTDATED: dict[Freshness, str] = {
+    "stale": "This result is stale: the set has changed since. Run the gate again.",
+    "unknown": "The set can't be opened any more, so this result may be stale.",
+}
 VERDICTS: dict[Verdict, str] = {
     "clean": "clean",
     "found": "rightly flagged",
@@ -51,11 +57,27 @@ def box_text(defect: Defect) -> str:
 
 
 def headline(result: Evaluation) -> str:
-    cut = str(result.thresholds)
-    if result.task == "classification":
-        cut = f"score ≥ {result.thresholds.score:g}"
+    return f"{result.task.capitalize()} of {pluralize(result.ids, 'id')} at {_criteria(result)}"
+
+
+def comparison_headline(result: ModelComparison) -> str:
+    """Say what both sides were judged by. It is empty when neither answered."""
+    judged = result.a.evaluation or result.b.evaluation
+    return f"{judged.task.capitalize()} at {_criteria(judged)}" if judged else ""
+
+
+def _criteria(result: Evaluation) -> str:
+    if result.task == "detection":
+        return str(result.thresholds)
     positive = f"; positive label {result.positive!r}" if result.positive else ""
-    return f"{result.task.capitalize()} of {pluralize(result.ids, 'id')} at {cut}{positive}"
+    return f"score ≥ {result.thresholds.score:g}{positive}"
+
+
+def lot_summary(lot: LotEntry) -> str:
+    origin = "own images" if lot.seed is None else f"seed {lot.seed}"
+    dies = pluralize(lot.dies, "die")
+    size = dies if lot.completed == lot.dies else f"{lot.completed} of {dies}"
+    return f"{lot.model.name}, {origin}, {size}{', cancelled' if lot.cancelled else ''}"
 
 
 def lot_headline(lot: LotView) -> str:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from citepack.core.errors import InputError
 from citepack.core.identity import new_id, now, sha256_hex
 from citepack.core.text import pluralize
+from citepack.core.types import Freshness
 from citepack.inspection.evaluation import listed
 from citepack.inspection.matching import match
 from citepack.inspection.models import ModelAttempt, ModelInfo
@@ -55,7 +56,11 @@ class GateResult(Struct, frozen=True, kw_only=True):
     notes: tuple[str, ...]
     scope: str = SCOPE
     set: str
+    set_file: str | None = None
+    """The set's path, unless it is kept by name."""
     fingerprint: str
+    freshness: Freshness = "unknown"
+    """Whether the set still has that fingerprint. It is worked out each time a result is read."""
     thresholds: Thresholds
     model: ModelInfo
     allowed: Errors

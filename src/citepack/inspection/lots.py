@@ -17,7 +17,7 @@ from citepack.inspection.models import ModelInfo
 from citepack.inspection.reading.sources import renamed
 from citepack.inspection.reading.validation import tidy
 from citepack.inspection.records import Defects, ImageRecord, ImageRecords, Thresholds
-from citepack.inspection.versioned_json import encode_stored
+from citepack.inspection.versioned_json import decode_stored, encode_stored
 
 _PLACE = re.compile(r"(?<![a-z])x(-?\d{1,3})[-_ ]?y(-?\d{1,3})(?!\d)", re.IGNORECASE)
 _WIDEST_MAP = 60
@@ -56,6 +56,7 @@ class Lot(Struct, frozen=True):
     thresholds: Thresholds
     dies: tuple[Die, ...]
     diagnostics: tuple[Diagnostic, ...] = ()
+    cancelled: bool = False
     version: int = 1
 
     def die(self, name: str) -> Die:
@@ -63,6 +64,45 @@ class Lot(Struct, frozen=True):
             if die.id == tidy(name):
                 return die
         raise NotFoundError("no_such_die", f"The lot {self.id} has no die {name!r}.")
+
+
+class LotEntry(Struct, frozen=True):
+    """A saved lot, as a list shows it."""
+
+    id: str
+    created_at: str
+    seed: int | None
+    model: ModelInfo
+    dies: int
+    completed: int
+    cancelled: bool
+
+    @property
+    def is_finished(self) -> bool:
+        """Whether the run went to its end, and the model answered at all."""
+        return self.completed > 0 and not self.cancelled
+
+
+class _DieOutcome(Struct):
+    predicted: Defects | None = None
+
+
+class _LotWithoutImages(Struct):
+    id: str
+    created_at: str
+    seed: int | None
+    model: ModelInfo
+    dies: list[_DieOutcome]
+    cancelled: bool = False
+    version: int = 1
+
+
+def read_lot_entry(data: bytes, name: str) -> LotEntry:
+    lot = decode_stored(data, _LotWithoutImages, name, "lot")
+    completed = sum(die.predicted is not None for die in lot.dies)
+    return LotEntry(
+        lot.id, lot.created_at, lot.seed, lot.model, len(lot.dies), completed, lot.cancelled
+    )
 
 
 def load_dies(images: Sequence[Upload]) -> list[Die]:

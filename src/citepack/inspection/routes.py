@@ -18,6 +18,7 @@ def routes() -> list[Route]:
         post("/api/inspection/evaluate", scoring.evaluate),
         post("/api/inspection/lot/preview", lots.preview_lot, **previewed),
         post("/api/inspection/lot/inspect", lots.inspect_lot, **confirmed),
+        get("/api/inspection/lot/list", lots.list_lots),
         get("/api/inspection/lot/show", lots.open_lot),
         get("/api/inspection/set/list", sets.list_sets),
         get("/api/inspection/set/show", sets.show_set),

@@ -10,9 +10,10 @@ from filelock import FileLock, Timeout
 
 from citepack.core.errors import ConflictError, InputError, NotFoundError
 from citepack.core.files import replace_file
+from citepack.core.text import nfc
 from citepack.core.toml_tables import did_you_mean
 from citepack.inspection.gate import GateResult
-from citepack.inspection.lots import Lot
+from citepack.inspection.lots import Lot, LotEntry, read_lot_entry
 from citepack.inspection.recent_lots import read_recent_lots, write_recent_lots
 from citepack.inspection.versioned_json import decode_stored, encode_stored
 
@@ -23,6 +24,19 @@ _NAME = re.compile(r"\w(?:[\w .-]{0,58}\w)?")
 _MADE_BY = {"lot": "simulate", "set": "cases add", "result": "regress"}
 
 
+def is_file_name(reference: str) -> bool:
+    return reference.lower().endswith(".json")
+
+
+def checked_name(kind: Kind, typed: str) -> str:
+    """Tidy a name, refusing one that could be taken for a path."""
+    name = nfc(typed.strip())
+    if is_file_name(name) or not _NAME.fullmatch(name):
+        hint = "Use up to 60 letters, digits, spaces, - and _, with no / and no .json."
+        raise InputError("bad_name", f"{name!r} can't name a {kind}.", hint=hint)
+    return name
+
+
 class InspectionStore:
     """Files that all work trees share. Each tree records which lots it made."""
 
@@ -31,10 +45,7 @@ class InspectionStore:
         self._state_dir = state_dir
 
     def path(self, kind: Kind, name: str) -> Path:
-        if not _NAME.fullmatch(name):
-            message = f"{name!r} can't name a {kind}."
-            raise InputError("bad_name", message, hint="Use up to 60 letters, digits, - and _.")
-        return self._folder / f"{kind}-{name}.json"
+        return self._folder / f"{kind}-{checked_name(kind, name)}.json"
 
     def names(self, kind: Kind) -> list[str]:
         """List the saved names of a kind, most recently written first."""
@@ -63,13 +74,27 @@ class InspectionStore:
         path = self.find("lot", name or next(iter(self._own_lots()), None))
         return decode_stored(path.read_bytes(), Lot, str(path), "lot")
 
+    def lots(self) -> list[LotEntry]:
+        """List this work tree's lots, or else any work tree's, newest first."""
+        return [*filter(None, map(self._entry, self._own_lots() or self.names("lot")))]
+
+    def _entry(self, name: str) -> LotEntry | None:
+        with suppress(FileNotFoundError, InputError):
+            return read_lot_entry(self.path("lot", name).read_bytes(), name)
+        return None
+
     def save_lot(self, lot: Lot) -> None:
-        """Save a lot. Lots are large and temporary, so each work tree keeps only its latest ten."""
+        """Save a lot. Lots are large, so each work tree keeps ten, and drops broken runs first."""
         replace_file(self.path("lot", lot.id), encode_stored(lot))
         with self.locked():
-            own = list(dict.fromkeys([lot.id, *self._own_lots()]))
-            write_recent_lots(self._state_dir, own[:_KEPT_LOTS])
-        for name in own[_KEPT_LOTS:]:
+            older = [name for name in self._own_lots() if name != lot.id]
+            dropped = []
+            if len(older) >= _KEPT_LOTS:
+                finished = {entry.id for entry in self.lots() if entry.is_finished}
+                dropped = sorted(older, key=lambda name: name not in finished)[_KEPT_LOTS - 1 :]
+            kept = [name for name in older if name not in dropped]
+            write_recent_lots(self._state_dir, [lot.id, *kept])
+        for name in dropped:
             self.path("lot", name).unlink(missing_ok=True)
 
     def _own_lots(self) -> list[str]:

@@ -97,6 +97,14 @@ def simulate(
     exit_if(lot.completed < len(lot.dies))
 
 
+@click.command("lots")
+def list_lots() -> None:
+    """List the kept lots, whose failures `cases add --lot` can save."""
+    emit(
+        lots.list_lots(current_project(), lots.ListLots()), lambda kept: views.lots_text(kept.lots)
+    )
+
+
 @click.command()
 @click.argument("name", metavar="SET")
 @click.option("--endpoint", required=True, help=f"{ENDPOINT_HELP}; or demo or demo-2.")
@@ -139,12 +147,13 @@ def regress(
 @click.command()
 @click.argument("id", required=False)
 @click.option("--limit", default=20, show_default=True, help="How many to list.")
-def results(id: str | None, limit: int) -> None:
+@click.option("--set", "set_name", metavar="SET", help="List only this set's results.")
+def results(id: str | None, limit: int, set_name: str | None) -> None:
     """List the gate's saved results, or show one."""
     if id:
         emit(gate.show_result(current_project(), ResultRequest(id)), views.gate_text)
     else:
-        found = gate.list_results(current_project(), ListResults(limit))
+        found = gate.list_results(current_project(), ListResults(limit, set_name))
         emit(found, lambda listed: views.results_text(listed.results))
 
 

@@ -8,13 +8,14 @@ from citepack.core.extras import require_extra
 
 class _NeedsExtra(Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return ["evaluate", "simulate", "cases", "regress", "results", "compare"]
+        return ["evaluate", "simulate", "lots", "cases", "regress", "results", "compare"]
 
     def load_command(self, name: str) -> click.Command:
         require_extra("inspection")
         from citepack.inspection.cli import cases, commands  # needs the extra
 
-        found: click.Command = cases.cases if name == "cases" else getattr(commands, name)
+        named_otherwise = {"cases": cases.cases, "lots": commands.list_lots}
+        found: click.Command = named_otherwise.get(name) or getattr(commands, name)
         return found
 
 

@@ -10,6 +10,7 @@ from citepack.inspection import formatting
 from citepack.inspection.comparison import ModelComparison
 from citepack.inspection.evaluation import Evaluation
 from citepack.inspection.gate import GateResult
+from citepack.inspection.lots import LotEntry
 from citepack.inspection.views import LotView, SetView, Verdict
 
 _MAX_ROWS = 30
@@ -83,6 +84,11 @@ def lot_text(lot: LotView) -> str:
     )
 
 
+def lots_text(lots: Sequence[LotEntry]) -> str:
+    rows = [(lot.id, lot.created_at, formatting.lot_summary(lot)) for lot in lots]
+    return "\n".join(columns(rows)) or "No lots. `citepack inspect simulate` makes one."
+
+
 def set_text(view: SetView) -> str:
     rows = [
         (
@@ -121,13 +127,14 @@ def gate_text(result: GateResult) -> str:
         ],
         columns([("Case", "Outcome", "Baseline", "Now"), *rows]) if rows else [],
         [result.summary, *(f"- {reason}" for reason in result.reasons)],
+        [] if result.freshness == "fresh" else [formatting.OUTDATED[result.freshness]],
         [f"Completion: {formatting.percent(result.completion_rate)}.", *result.notes, result.scope],
         [f"Evidence: {result.evidence}"],
     )
 
 
 def results_text(results: Sequence[GateResult]) -> str:
-    rows = [(one.id, one.created_at, one.set, one.summary) for one in results]
+    rows = [(one.id, one.created_at, one.set, one.freshness, one.summary) for one in results]
     return "\n".join(columns(rows)) or "No results. `citepack inspect regress` makes one."
 
 
@@ -135,6 +142,7 @@ def comparison_text(result: ModelComparison) -> str:
     sides = {"A": result.a, "B": result.b}
     return _blocks(
         [f"{name}: {formatting.model_text(side.model)}" for name, side in sides.items()],
+        [*filter(None, [formatting.comparison_headline(result)])],
         _table(("", "A", "B"), formatting.side_by_side(result)),
         [f"{name} failed: {side.error}" for name, side in sides.items() if side.error],
         [formatting.agreement(result)] if result.agreeing is not None else [],

@@ -1,10 +1,13 @@
 """Runs the regression gate on a saved set, and saves and lists its results."""
 
+from collections.abc import Callable
+from functools import cache
+
 from msgspec import Struct
 from msgspec.structs import replace
 
 from citepack.changes.records import Channel
-from citepack.core.errors import ConflictError, InputError
+from citepack.core.errors import CitepackError, ConflictError, InputError
 from citepack.core.files import replace_file
 from citepack.core.text import pluralize, well_formed
 from citepack.core.user_settings import Endpoint
@@ -12,7 +15,7 @@ from citepack.inspection.gate import Errors, GateResult, judge
 from citepack.inspection.models import ModelInfo, Watch, run_model
 from citepack.inspection.operations.lots import open_store
 from citepack.inspection.operations.scoring import UploadPreview, when_sending
-from citepack.inspection.operations.sets import SetRequest, open_set
+from citepack.inspection.operations.sets import SetRequest, open_set, set_file
 from citepack.inspection.serving import choose_detector
 from citepack.inspection.sets import RegressionSet
 from citepack.inspection.versioned_json import encode_stored
@@ -39,7 +42,10 @@ class ResultRequest(Struct, frozen=True):
 
 
 class ListResults(Struct, frozen=True):
-    limit: int = 20
+    limit: int | None = 20
+    """None lists them all."""
+    set: str | None = None
+    """Only this set's results, by its name or its file."""
 
 
 class ResultList(Struct, frozen=True):
@@ -65,7 +71,10 @@ def run_gate(project: Project, request: GateRequest) -> GateResult:
     attempts = run_model(model, [(case.id, case.png) for case in saved.cases], watch)
     result = judge(saved, model.info, attempts, allowed, cancelled=watch.cancelled)
     path = open_store(project).path("result", result.id)
-    result = replace(result, evidence=well_formed(str(path)))
+    result = replace(
+        result, evidence=well_formed(str(path)), set_file=set_file(project, request.set)
+    )
+    result = _freshness_marker(project)(result)
     replace_file(path, encode_stored(result))
     return result
 
@@ -73,21 +82,47 @@ def run_gate(project: Project, request: GateRequest) -> GateResult:
 @operation(Effect.READS)
 def show_result(project: Project, request: ResultRequest) -> GateResult:
     """Show a saved result of the gate."""
-    return open_store(project).result(request.id)
+    return _freshness_marker(project)(open_store(project).result(request.id))
 
 
 @operation(Effect.READS)
 def list_results(project: Project, request: ListResults) -> ResultList:
     """List the gate's latest results, newest first."""
-    if request.limit < 1:
+    if request.limit is not None and request.limit < 1:
         raise InputError("bad_limit", "The limit must be at least 1.")
-    store, results = open_store(project), []
-    for name in store.names("result")[: request.limit]:
+    wanted = request.set and (
+        set_file(project, request.set) or open_set(project, SetRequest(request.set)).name
+    )
+    store, results = open_store(project), list[GateResult]()
+    for name in store.names("result"):
+        if len(results) == request.limit:
+            break
         try:
-            results.append(store.result(name))
+            result = store.result(name)
         except InputError as error:
             project.notify(error.message)
-    return ResultList(results)
+            continue
+        if not wanted or wanted == (result.set_file or result.set):
+            results.append(result)
+    return ResultList([*map(_freshness_marker(project), results)])
+
+
+def _freshness_marker(project: Project) -> Callable[[GateResult], GateResult]:
+    """Make a function that compares a result with its set as it is now. Each set is read once."""
+
+    @cache
+    def fingerprint(reference: str) -> str | None:
+        try:
+            return open_set(project, SetRequest(reference)).fingerprint
+        except CitepackError:
+            return None
+
+    def mark(result: GateResult) -> GateResult:
+        if (current := fingerprint(result.set_file or result.set)) is None:
+            return replace(result, freshness="unknown")
+        return replace(result, freshness="fresh" if current == result.fingerprint else "stale")
+
+    return mark
 
 
 def _upload_preview(saved: RegressionSet, model: ModelInfo) -> UploadPreview:

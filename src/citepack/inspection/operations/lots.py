@@ -8,7 +8,16 @@ from citepack.core.errors import Diagnostic, InputError
 from citepack.core.identity import new_id, now
 from citepack.core.text import pluralize
 from citepack.core.user_settings import Endpoint
-from citepack.inspection.lots import Die, Lot, Upload, check_inside, for_dies, load_dies, objects_of
+from citepack.inspection.lots import (
+    Die,
+    Lot,
+    LotEntry,
+    Upload,
+    check_inside,
+    for_dies,
+    load_dies,
+    objects_of,
+)
 from citepack.inspection.models import ModelInfo, Watch, run_model
 from citepack.inspection.operations.scoring import UploadPreview, when_sending
 from citepack.inspection.reading.sources import read_predictions, read_truth
@@ -41,6 +50,14 @@ class LotRequest(Struct, frozen=True):
     """None means the latest."""
 
 
+class ListLots(Struct, frozen=True):
+    pass
+
+
+class LotList(Struct, frozen=True):
+    lots: list[LotEntry]
+
+
 @operation(Effect.READS)
 def preview_lot(project: Project, request: InspectLot) -> UploadPreview:
     """Check a lot's inputs, and say where its images would go."""
@@ -60,17 +77,21 @@ def inspect_lot(project: Project, request: InspectLot) -> LotView:
     else:
         dies = make_wafer(request.seed, request.across, request.defect_rate)
     preview = _upload_preview(request, len(dies))
+    cancelled = False
     if not request.predictions:
         watch = request.watch or Watch()
         images = [(die.id, die.png) for die in dies]
         attempts = run_model(choose_detector(request.model, watch), images, watch)
+        cancelled = watch.cancelled and attempts[-1].status != "completed"
         dies = [
             replace(die, predicted=attempt.predicted, error=attempt.error)
             for die, attempt in zip(dies, attempts, strict=True)
         ]
     seed = request.seed if request.images is None else None
     (model,) = preview.models
-    lot = Lot(new_id("lot"), now(), seed, model, request.thresholds, tuple(dies), tuple(warnings))
+    lot = Lot(
+        new_id("lot"), now(), seed, model, request.thresholds, (*dies,), (*warnings,), cancelled
+    )
     open_store(project).save_lot(lot)
     return lot_view(lot)
 
@@ -79,6 +100,12 @@ def inspect_lot(project: Project, request: InspectLot) -> LotView:
 def open_lot(project: Project, request: LotRequest) -> Lot:
     """Load a saved lot, with its images."""
     return open_store(project).lot(request.id)
+
+
+@operation(Effect.READS)
+def list_lots(project: Project, request: ListLots) -> LotList:
+    """List the kept lots, newest first."""
+    return LotList(open_store(project).lots())
 
 
 def _upload_preview(request: InspectLot, count: int) -> UploadPreview:

@@ -18,6 +18,7 @@ from citepack.inspection.operations.lots import open_store
 from citepack.inspection.reading.sources import read_edited_truth
 from citepack.inspection.records import InputText
 from citepack.inspection.sets import RegressionCase, RegressionSet, TruthReview
+from citepack.inspection.store import checked_name, is_file_name
 from citepack.inspection.views import SetView, lot_view, set_view
 from citepack.operations.knowledge.arguments import author
 from citepack.operations.operation import Effect, operation
@@ -80,34 +81,34 @@ class _SetFile:
     def __init__(self, project: Project, reference: str) -> None:
         self._project, self._store = project, open_store(project)
         self._reference = nfc(reference.strip())
-        self._is_file = reference.lower().endswith(".json") or Path(reference).name != reference
-        if self._is_file:
-            self.path = Path(os.path.realpath(project.location.cwd / reference))
-        else:
-            self.path = self._store.path("set", self._reference)
+        path = Path(os.path.realpath(project.location.cwd / reference.strip()))
+        # Only `.json` asks for a new file: "lot 7/line A" is a name that can't be used.
+        has_folder = Path(self._reference).name != self._reference
+        self.is_file = is_file_name(self._reference) or (has_folder and path.is_file())
+        self.path = path if self.is_file else self._store.path("set", self._reference)
         self._digest: str | None = None
 
     @property
     def name(self) -> str:
-        return well_formed(self.path.stem) if self._is_file else self._reference
+        return well_formed(self.path.stem) if self.is_file else self._reference
 
     def read(self) -> RegressionSet:
-        if not self._is_file:
+        if not self.is_file:
             self._store.find("set", self._reference)
         elif not self.path.is_file():
             raise NotFoundError("no_such_set", f"{self._reference} is not a file.")
         with self.path.open("rb") as file:
             data = file.read(MAX_SET_BYTES + 1)
         self._digest = sha256_hex(data)
-        saved = sets.open_set(data, self._reference if self._is_file else str(self.path))
-        if self._is_file or saved.name.casefold() == self.name.casefold():
+        saved = sets.open_set(data, self._reference if self.is_file else str(self.path))
+        if self.is_file or saved.name.casefold() == self.name.casefold():
             return saved
         # It was carried over from another work tree under a new name, since its own was taken.
         return sets.with_cases(replace(saved, name=self.name), saved.cases)
 
     def write(self, saved: RegressionSet, notes: tuple[str, ...] = ()) -> SetView:
         data, root = sets.encode_set(saved), self._project.root
-        if self._is_file and self.path.is_relative_to(root):
+        if self.is_file and self.path.is_relative_to(root):
             path = self.path.relative_to(root).as_posix()
             decision = require_role(current_boundary(self._project)).decide(path)
             if decision != WRITABLE:
@@ -119,6 +120,12 @@ class _SetFile:
 
     def view(self, saved: RegressionSet, notes: tuple[str, ...] = ()) -> SetView:
         return set_view(saved, well_formed(str(self.path)), notes)
+
+
+def set_file(project: Project, reference: str) -> str | None:
+    """Return the path that a reference stands for, or None when it is a set's name."""
+    file = _SetFile(project, reference)
+    return well_formed(str(file.path)) if file.is_file else None
 
 
 @operation(Effect.READS)
@@ -196,8 +203,8 @@ def remove_cases(project: Project, request: RemoveCases) -> SetView:
 def import_set(project: Project, request: ImportSet) -> SetView:
     """Check a set's file, and keep a copy under a name."""
     saved, store = sets.open_set(request.file.data, request.file.name), open_store(project)
-    name = nfc((request.name or saved.name).strip())
-    path = store.path("set", name)  # the name comes from the file, so it is never taken as a path
+    name = checked_name("set", request.name or saved.name)  # never a path: it may be the file's
+    path = store.path("set", name)
     saved = sets.with_cases(replace(saved, name=name), saved.cases)
     data = sets.encode_set(saved)
     with store.locked():

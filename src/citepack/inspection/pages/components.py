@@ -14,6 +14,7 @@ from citepack.inspection.matching import match
 from citepack.inspection.models import ModelInfo
 from citepack.inspection.records import Defect, Defects, InputText, Thresholds
 from citepack.studio.components import Tone, badge, box, field, figure, table, text
+from citepack.studio.unsaved import Unsaved
 
 _MARKS = {
     "truth": "truth",
@@ -107,13 +108,13 @@ def evaluation_figures(result: Evaluation) -> None:
 class TruthEditor:
     """Edits an image's truth as JSON. Any edit clears the "Reviewed" checkbox."""
 
-    def __init__(self, truth: Defects | None) -> None:
+    def __init__(self, truth: Defects | None, unsaved: Unsaved, name: str) -> None:
         lines = [
             f"  {json.dumps(one, ensure_ascii=False)}" for one in msgspec.to_builtins(truth or ())
         ]
         self._start = "[\n" + ",\n".join(lines) + "\n]" if lines else "[]"
         self._known = truth is not None
-        self._text = field("Truth", self._start, lines=True).classes("mono")
+        self._text = unsaved.keep(field("Truth", self._start, lines=True), name).classes("mono")
         example = '{"label": "particle", "box": [x, y, width, height]}'
         text(f"One entry for each defect: {example}", "muted small")
         self._tick = ui.checkbox("Reviewed: I checked this truth against the image").props(

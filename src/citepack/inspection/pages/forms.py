@@ -1,6 +1,6 @@
 """Form controls that the inspection tabs share, with consent, progress and cancellation."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from inspect import isawaitable
 
@@ -16,6 +16,7 @@ from citepack.inspection.endpoints import ENVELOPES
 from citepack.inspection.lots import Upload
 from citepack.inspection.models import Watch
 from citepack.inspection.operations.scoring import UploadPreview
+from citepack.inspection.pages.form_state import FormState
 from citepack.inspection.records import InputText, Thresholds
 from citepack.inspection.versioned_json import encode_stored
 from citepack.studio.components import (
@@ -42,10 +43,31 @@ def choice(label: str, options: Mapping[str, str], value: str | None = None) -> 
     return ui.select(titles, label=label, value=chosen).props(f"{_FIELD} options-dense")
 
 
+class Chooser:
+    """Chooses among saved things. It is hidden while there are none."""
+
+    def __init__(self, label: str, show: Callable[[str], Awaitable[object]]) -> None:
+        self._show = show
+        self._shown: str | None = None
+        self._select = ui.select({}, label=label, on_change=self._choose)
+        self._select.props(f"{_FIELD} options-dense").classes("chooser").set_visibility(False)
+
+    def offer(self, titles: Mapping[str, str], current: str | None) -> None:
+        self._shown = current if current in titles else None
+        options = {key: shown(title) for key, title in titles.items()}
+        self._select.set_options(options, value=self._shown)
+        self._select.set_visibility(bool(titles))
+
+    async def _choose(self) -> None:
+        if self._select.value not in (None, self._shown):
+            await self._show(self._select.value)
+
+
 class Number:
-    def __init__(self, label: str, value: float, step: float = 1) -> None:
+    def __init__(self, state: FormState, label: str, value: float, step: float = 1) -> None:
         self._label = label
-        self._input = ui.number(label, value=value, step=step).props(_FIELD).classes("narrow")
+        self._input = state.keep(ui.number(label, value=value, step=step))
+        self._input.props(_FIELD).classes("narrow")
 
     def fraction(self) -> float:
         if self._input.value is None:
@@ -59,9 +81,9 @@ class Number:
 
 
 class ThresholdFields:
-    def __init__(self, start: Thresholds) -> None:
-        self._iou = Number("IoU", start.iou, 0.05)
-        self._score = Number("Score", start.score, 0.05)
+    def __init__(self, state: FormState, start: Thresholds) -> None:
+        self._iou = Number(state, "IoU", start.iou, 0.05)
+        self._score = Number(state, "Score", start.score, 0.05)
 
     def value(self) -> Thresholds:
         return Thresholds(self._iou.fraction(), self._score.fraction())
@@ -70,7 +92,7 @@ class ThresholdFields:
 class ModelFields:
     """Fields to choose a model: a demo, an endpoint from the settings, or a typed URL."""
 
-    def __init__(self, label: str, start: str) -> None:
+    def __init__(self, state: FormState, label: str, start: str) -> None:
         options = {name: demo.info.name for name, demo in DEMOS.items()}
         options |= {name: name for name in load_user_settings().inspection.endpoints}
         self._choice = choice(label, options | {_BY_URL: "MLflow endpoint…"}, start)
@@ -82,6 +104,10 @@ class ModelFields:
             self._envelope = choice("Envelope", {name: name for name in ENVELOPES})
             self._image = field("Image field", "image").classes("narrow")
             self._token = field("Token variable", placeholder="its name, not its value")
+        for control in (self._choice, self._name, self._envelope, self._image):
+            state.keep(control)
+        for entry in (self._url, self._token):
+            state.keep(entry, is_private=True)
         more.bind_visibility_from(self._choice, "value", value=_BY_URL)
 
     def value(self) -> Endpoint | str:
@@ -132,11 +158,15 @@ class FileButton:
 class Attachment:
     """A file button that keeps the chosen files, and shows their names."""
 
-    def __init__(self, label: str, accept: str, limit: int, *, multiple: bool = False) -> None:
+    def __init__(
+        self, state: FormState, label: str, accept: str, limit: int, *, multiple: bool = False
+    ) -> None:
+        self._state, self._label = state, label
         with box("cluster"):
-            self._button = FileButton(label, accept, limit, self._show, multiple=multiple)
+            self._button = FileButton(label, accept, limit, self._changed, multiple=multiple)
             self.chosen = box("cluster")
-        self.chosen.set_visibility(False)
+        self._button.files = state.values[label] = state.memory.get(label, ())
+        self._show()
 
     @property
     def files(self) -> tuple[Upload, ...]:
@@ -150,6 +180,11 @@ class Attachment:
             raise InputError("not_text", f"{name} is not text. Give JSON or CSV.")
         return InputText(name, decoded.text)
 
+    def _changed(self) -> None:
+        self._state.memory[self._label] = self.files
+        self._state.set(self._label, self.files)
+        self._show()
+
     def _show(self) -> None:
         self.chosen.set_visibility(bool(self.files))
         with self.chosen.clear():
@@ -160,19 +195,19 @@ class Attachment:
 
     def _clear(self) -> None:
         self._button.files = ()
-        self._show()
+        self._changed()
 
 
-def text_attachment(label: str) -> Attachment:
-    return Attachment(label, ".json,.jsonl,.csv,.tsv,.txt", limits.MAX_INPUT_BYTES)
+def text_attachment(state: FormState, label: str) -> Attachment:
+    return Attachment(state, label, ".json,.jsonl,.csv,.tsv,.txt", limits.MAX_INPUT_BYTES)
 
 
 class TextOrFile:
-    def __init__(self, label: str, example: str) -> None:
+    def __init__(self, state: FormState, label: str, example: str) -> None:
         self._label = label
         with box("stack tight inspection-source"):
-            self._typed = field(label, placeholder=example, lines=True).classes("mono")
-            self._file = text_attachment(f"{label} from a file")
+            self._typed = state.keep(field(label, placeholder=example, lines=True)).classes("mono")
+            self._file = text_attachment(state, f"{label} from a file")
         self._typed.bind_visibility_from(self._file.chosen, "visible", value=False)
 
     def optional(self) -> InputText | None:

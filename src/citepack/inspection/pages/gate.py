@@ -13,15 +13,20 @@ from citepack.inspection.limits import MAX_CASES, MAX_SET_BYTES
 from citepack.inspection.operations import gate as gates
 from citepack.inspection.operations import sets
 from citepack.inspection.pages import components, forms
+from citepack.inspection.pages.form_state import FormState
 from citepack.inspection.sets import RegressionCase, RegressionSet, encode_set
+from citepack.inspection.store import checked_name
 from citepack.studio.components import (
     Tone,
+    address,
     badge,
     box,
     button,
     dialog,
     empty_state,
     figure,
+    freshness_badge,
+    listing,
     moment,
     notice,
     panel,
@@ -29,6 +34,7 @@ from citepack.studio.components import (
 )
 from citepack.studio.dialogs import confirm, filling, prompt
 from citepack.studio.page import Visit
+from citepack.studio.wording import reword
 
 _WORST_FIRST: dict[Outcome, Tone] = {
     "failed": "bad",
@@ -46,43 +52,49 @@ async def draw(visit: Visit) -> None:
 
 class _GateTab:
     def __init__(self, visit: Visit) -> None:
-        self._visit = visit
+        self._visit, self._state = visit, FormState(visit, "gate")
         with box("inspection-fields"):
-            self._chooser = box("inspection-case")
+            self._chooser = forms.Chooser("Regression set", self.show)
             self._file = forms.FileButton("Open a set's file", ".json", MAX_SET_BYTES, self._import)
         self._body = box("stack")
+        reword("changed", control=lambda _: button("Show it as it is now", self._reload))
+
+    async def _reload(self) -> None:
+        await self.show(self._name)
 
     async def show(self, name: str | None) -> None:
-        """Show the set of that name. A link can name only a saved set, never a path."""
+        """Show the set of that name, or else the last one shown. A link can't name a path."""
         names = [one.name for one in (await self._visit.run(sets.list_sets, sets.ListSets())).sets]
-        self._chooser.clear()
+        last = self._state.memory.get("shown")
+        name = name or (last if last in names else next(iter(names), None))
+        self._chooser.offer({one: one for one in names}, name)
         async with filling(self._body):
-            if not names:
+            if name is None:
                 advice = "Inspect a lot and save some of its failures, or open a set's file."
                 empty_state("rule", "No regression set yet", advice)
                 return
-            with self._chooser:
-                chooser = forms.choice("Regression set", {one: one for one in names}, name)
-            chooser.on_value_change(lambda: self.show(chooser.value))
-            self._name: str = chooser.value
-            self._saved = await self._visit.run(sets.open_set, sets.SetRequest(self._name))
+            request = sets.SetRequest(checked_name("set", name))
+            self._saved, self._name = await self._visit.run(sets.open_set, request), request.set
+            self._state.memory["shown"] = self._name
+            ui.navigate.history.replace(address("/inspection", tab="gate", set=self._name))
             self._controls()
-            self._result = box("stack")
+            self._result = box("stack", tabindex="-1")
             self._cases(self._saved)
             self._history = box("stack")
             await self._list_results()
 
     async def _import(self) -> None:
-        (file,) = self._file.files
+        async def keep_as(name: str | None) -> None:
+            (file,) = self._file.files
+            view = await self._visit.run(sets.import_set, sets.ImportSet(file, name))
+            await self.show(view.name)
+
         try:
-            view = await self._visit.run(sets.import_set, sets.ImportSet(file))
+            await keep_as(None)
         except InputError as error:
             if error.code not in ("set_exists", "bad_name"):
                 raise
-            if not (name := await prompt(error.message, "Keep it as", "Open")):
-                return
-            view = await self._visit.run(sets.import_set, sets.ImportSet(file, name))
-        await self.show(view.name)
+            await prompt(error.message, "Keep it as", "Open", use=keep_as)
 
     def _controls(self) -> None:
         async def run() -> None:
@@ -98,36 +110,43 @@ class _GateTab:
                 request = replace(request, confirmed="studio", watch=watch)
                 result = await self._visit.run(gates.run_gate, request, cancel=watch.stop)
             if not progress.is_deleted:
-                self._show_result(result)
+                await self._show_result(result.id)
                 await self._list_results()
 
         rule = "To pass: every case completes, none gets worse, and the totals are within bounds."
         with panel("Test a new model", rule):
             with box("inspection-fields"):
-                model = forms.ModelFields("New model", "demo-2")
-                max_fp, max_fn = forms.Number("FP allowed", 0), forms.Number("FN allowed", 0)
+                model = forms.ModelFields(self._state, "New model", "demo-2")
+                max_fp = forms.Number(self._state, "FP allowed", 0)
+                max_fn = forms.Number(self._state, "FN allowed", 0)
                 button("Run the gate", run, kind="primary", icon_name="play_arrow")
             progress = box("stack")
 
-    def _show_result(self, result: GateResult) -> None:
+    async def _show_result(self, id: str) -> None:
+        result = await self._visit.run(gates.show_result, gates.ResultRequest(id))
         with self._result.clear():
             draw_result(result, self._saved)
-        ui.run_javascript(f'getHtmlElement({self._result.id})?.scrollIntoView({{block: "start"}})')
+        place = f"getHtmlElement({self._result.id})"
+        ui.run_javascript(f'{place}?.focus(); {place}?.scrollIntoView({{block: "start"}})')
 
     async def _list_results(self) -> None:
         async with filling(self._history):
-            latest = await self._visit.run(gates.list_results, gates.ListResults())
-            if not (own := [one for one in latest.results if one.set == self._saved.name]):
-                return
-            with panel("Latest results", flush=True):
-                for result in own:
-                    with box("item spread"):
-                        with box("cluster"):
-                            tone: Tone = "good" if result.passed else "bad"
-                            badge("passed" if result.passed else "failed", tone)
-                            text(formatting.model_text(result.model))
-                            moment(result.created_at)
-                        button("Show", partial(self._show_result, result), kind="quiet")
+            own = await self._visit.run(gates.list_results, gates.ListResults(None, self._name))
+            if own.results:
+                with panel("Latest results", flush=True):
+                    listing(own.results, self._result_row, 10)
+
+    def _result_row(self, result: GateResult) -> None:
+        with box("item spread"):
+            with box("cluster"):
+                is_fresh = result.freshness == "fresh"
+                tone: Tone = "good" if result.passed else "bad"
+                badge("passed" if result.passed else "failed", _if(is_fresh, tone))
+                if not is_fresh:
+                    freshness_badge(result.freshness)
+                text(formatting.model_text(result.model))
+                moment(result.created_at)
+            button("Show", partial(self._show_result, result.id), kind="quiet")
 
     def _cases(self, saved: RegressionSet) -> None:
         def download() -> None:
@@ -156,18 +175,22 @@ class _GateTab:
                     badge("reviewed", "accent")
 
     def _open(self, case: RegressionCase, marked: components.Marked) -> None:
+        unsaved = self._visit.unsaved(f"inspection/set/{self._name}")
+
         async def save() -> None:
             request = sets.EditTruth(self._name, case.id, editor.source(), editor.reviewed)
             await self._visit.run(sets.edit_truth, request)
+            unsaved.forget(case.id)
             window.close()
-            await self.show(self._name)
+            await self._reload()
 
         async def remove() -> None:
             words = f"The set will have {pluralize(len(self._saved.cases) - 1, 'case')} left."
             if await confirm(f"Remove {case.id}?", words, "Remove", danger=True):
                 await self._visit.run(sets.remove_cases, sets.RemoveCases(self._name, (case.id,)))
+                unsaved.forget(case.id)
                 window.close()
-                await self.show(self._name)
+                await self._reload()
 
         with dialog(case.id, wide=True) as window:
             with box("grid dialog-details"):
@@ -181,7 +204,7 @@ class _GateTab:
                     components.marks_table(marked)
                     if case.review:
                         text(f"Truth reviewed by {case.review.by}, {case.review.at}", "muted small")
-                    editor = components.TruthEditor(case.truth)
+                    editor = components.TruthEditor(case.truth, unsaved, case.id)
             with box("dialog-actions"):
                 button("Remove", remove, kind="quiet")
                 button("Close", window.close)
@@ -191,15 +214,15 @@ class _GateTab:
 def draw_result(result: GateResult, saved: RegressionSet) -> None:
     """Draw one gate result, with each case before and after."""
 
-    with panel("Verdict", result.id) as actions:
+    with panel("Verdict", f"{result.set}, at {result.thresholds}") as actions:
         with actions:
             moment(result.created_at)
             components.model_badge(result.model)
             forms.download_button("Download the evidence", result, f"{result.id}.json")
         same_set = result.fingerprint == saved.fingerprint
-        if not same_set:
-            notice("This result is stale: the set has changed since. Run the gate again.", "warn")
-        passed: Tone = "good" if same_set else "neutral"
+        if result.freshness != "fresh":
+            notice(formatting.OUTDATED[result.freshness], "warn")
+        passed = _if(result.freshness == "fresh", "good")
         with notice(result.summary, passed if result.passed else "bad"):
             for reason in result.reasons:
                 text(reason, "muted")

@@ -11,6 +11,7 @@ from citepack.inspection.limits import MAX_CASES
 from citepack.inspection.lots import Lot
 from citepack.inspection.operations.sets import AddCases, add_cases
 from citepack.inspection.pages import components
+from citepack.inspection.store import checked_name
 from citepack.inspection.views import DieView, SetView, Verdict, lot_view
 from citepack.studio.components import (
     Tone,
@@ -36,6 +37,7 @@ _TONES: dict[Verdict, Tone] = {"found": "good", "over": "warn", "under": "bad", 
 class WaferView:
     def __init__(self, visit: Visit, lot: Lot) -> None:
         self._visit, self._lot, self._view = visit, lot, lot_view(lot)
+        self._unsaved = visit.unsaved(f"inspection/{lot.id}")
         self._cells: dict[str, ui.element] = {}
         self._ticks: dict[str, ui.checkbox] = {}
         failures = [die for die in self._view.dies if die.is_failure]
@@ -66,13 +68,14 @@ class WaferView:
     def _map(self) -> None:
         dies = self._view.dies
         across = max(die.column for die in dies) + 1
-        with panel("Wafer map", "Choose a die to see it."):
+        with panel("Wafer map", "Choose a die to see it. The arrow keys move between them."):
             shape = "wafer" if self._lot.seed is None else "wafer round"
             with box(shape).style(f"--across: {across}"):
                 for die in dies:
                     name = shown(f"{die.id}: {formatting.VERDICTS[die.verdict]}")
                     cell = text(_SIGNS.get(die.verdict, ""), f"die die-{die.verdict}", tag="button")
                     cell.props.update({"type": "button", "title": name, "aria-label": name})
+                    cell.props.update({"tabindex": "-1", "data-x": die.column, "data-y": die.row})
                     cell.style(f"grid-area: {die.row + 1} / {die.column + 1}")
                     self._cells[die.id] = cell.on("click", partial(self._choose, die), args=[])
             counts = Counter(die.verdict for die in dies)
@@ -86,9 +89,10 @@ class WaferView:
     def _choose(self, die: DieView) -> None:
         for name, cell in self._cells.items():
             if name == die.id:
-                cell.props["aria-current"] = "true"
+                cell.props.update({"aria-current": "true", "tabindex": "0"})
             elif "aria-current" in cell.props:
                 del cell.props["aria-current"]
+                cell.props["tabindex"] = "-1"
         marked = components.marks(die.truth, die.predicted, self._lot.thresholds)
         image = self._lot.die(die.id)
         self._detail.clear()
@@ -103,16 +107,22 @@ class WaferView:
             else:
                 self._correction(die)
 
+    @property
+    def _set(self) -> str:
+        """The set to save to. It is always a name: a page writes no file into the project."""
+        return checked_name("set", self._name.value or "")
+
     def _correction(self, die: DieView) -> None:
         async def save() -> None:
             truth = editor.source() if editor.edited else None
-            request = AddCases(
-                self._name.value or "", (die.id,), False, self._lot.id, truth, editor.reviewed
-            )
+            request = AddCases(self._set, (die.id,), False, self._lot.id, truth, editor.reviewed)
             _report(outcome, await self._visit.run(add_cases, request))
+            self._unsaved.forget(draft)
 
-        with folded("Write its truth" if die.truth is None else "Save it, or correct its truth"):
-            editor = components.TruthEditor(die.truth)
+        title = "Write its truth" if die.truth is None else "Save it, or correct its truth"
+        draft = f"truth of {die.id}"
+        with folded(title, opened=self._unsaved.get(draft, str) is not None):
+            editor = components.TruthEditor(die.truth, self._unsaved, draft)
             with box("inspection-fields"):
                 field("Save to set").bind_value(self._name)
                 button("Save this die", save)
@@ -121,7 +131,7 @@ class WaferView:
     def _failures(self, failures: list[DieView]) -> None:
         async def save() -> None:
             ticked = tuple(name for name, tick in self._ticks.items() if tick.value)
-            request = AddCases(self._name.value or "", ticked, lot=self._lot.id)
+            request = AddCases(self._set, ticked, lot=self._lot.id)
             _report(outcome, await self._visit.run(add_cases, request))
 
         def tick_all(value: bool) -> None:
@@ -140,7 +150,7 @@ class WaferView:
                 text(f"{more} more can be saved from the map.", "muted small")
             components.marks_legend()
             with box("inspection-fields"):
-                self._name = field("Regression set", "failures")
+                self._name = self._unsaved.keep(field("Regression set", "failures"), "set")
                 button("Save the selected failures", save, kind="primary")
             outcome = box("stack")
         section.set_visibility(bool(failures))
@@ -154,7 +164,8 @@ class WaferView:
             opener.on(
                 "click", partial(self._choose, die), js_handler=f"() => {{ emit(); {reveal} }}"
             )
-            self._ticks[die.id] = ui.checkbox(shown(die.id)).props("dense size=xs")
+            tick = ui.checkbox(shown(die.id)).props("dense size=xs")
+            self._ticks[die.id] = self._unsaved.keep(tick, f"tick of {die.id}")
             text(formatting.errors_text(die.errors), "muted small")
 
 

@@ -13,17 +13,15 @@ def label_key(label: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", label).casefold().split()).rstrip(".。") or label
 
 
-def spelt_alike(
-    truth: ImageRecords | None, predictions: ImageRecords
-) -> tuple[ImageRecords | None, ImageRecords]:
-    """Give each class its commonest spelling in both, with a warning for each other spelling."""
-    records = (*(truth.by_id.values() if truth else ()), *predictions.by_id.values())
+def spelt_alike(*files: ImageRecords | None) -> list[ImageRecords | None]:
+    """Give each class its commonest spelling in all files, with a warning for each other one."""
+    records = (record for file in files if file for record in file.by_id.values())
     uses = Counter(record.label for record in records if record.label)
     usual: dict[str, str] = {}
     for label, _ in uses.most_common():
         usual.setdefault(label_key(label), label)
     respelt = {label: new for label in uses if (new := usual[label_key(label)]) != label}
-    return _respell(truth, respelt) if truth else None, _respell(predictions, respelt)
+    return [file and _respell(file, respelt) for file in files]
 
 
 def _respell(records: ImageRecords, respelt: dict[str, str]) -> ImageRecords:
