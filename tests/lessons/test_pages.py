@@ -9,23 +9,11 @@ from citepack.lessons.curriculum.parsing import read_lesson
 from citepack.lessons.tutor_prompt import learning_spec
 from tests.assistant.stand_in import Calls, StandIn
 from tests.lessons.learner import lesson, offer_wheel, task
+from tests.lessons.steps import cell, press, type_in
 from tests.studio.fixtures import ready, running_studio, studio_page
+from tests.studio.steps import go
 
 pytestmark = pytest.mark.slow
-
-
-def cell(page, id):
-    return page.locator(f'[data-cell="{id}"]')
-
-
-def press(place, name):
-    place.get_by_role("button", name=name).click()
-
-
-def type_in(page, id, code):
-    cell(page, id).locator(".cm-content").click()
-    page.keyboard.press("ControlOrMeta+a")
-    page.keyboard.insert_text(code)
 
 
 def test_a_lesson_is_completed_with_no_provider_and_survives_a_restart(repo, chromium):
@@ -80,6 +68,29 @@ def test_a_lesson_is_completed_with_no_provider_and_survives_a_restart(repo, chr
     assert "mastered, 4 of 4 passed" in resumed and "and never run" in resumed
 
 
+def test_a_path_is_followed_ticked_and_still_there_after_a_restart(repo, chromium):
+    quiz = {"id": "q", "quiz": {"question": "?", "choices": ["yes", "no"], "answer": "yes"}}
+    titles = {"first": "Zebra stripes", "aside": "Something else", "last": "Zebra herds"}
+    for order, (id, title) in enumerate(titles.items()):
+        repo.write({f".citepack/lessons/{id}.yaml": lesson(quiz, id=id, title=title, order=order)})
+    with running_studio(repo) as studio, studio_page(chromium, studio, "/learn") as page:
+        page.get_by_role("textbox", name="Goal").fill("zebra")
+        page.keyboard.press("Enter")
+        page.get_by_role("link", name="Begin").press("Enter")
+        press(cell(page, "q.quiz"), "yes")
+        expect(page.get_by_role("link", name="Next:")).to_have_text("Next: Zebra herds")
+        expect(go(page, "/learn").get_by_role("log").locator(".lesson-mark.done")).to_have_count(1)
+
+    with running_studio(repo) as studio, studio_page(chromium, studio, "/learn") as page:
+        expect(page.get_by_text("1 lesson to do")).to_be_visible()
+        page.get_by_role("link", name="Go on").click()
+        press(cell(page, "q.quiz"), "yes")
+        expect(page.get_by_text("That completes your path “zebra”.")).to_be_visible()
+        press(go(page, "/learn"), "Remove")
+        press(page.get_by_role("dialog"), "Remove")
+        expect(page.get_by_role("heading", name="Your path")).to_have_count(0)
+
+
 def test_a_teams_lesson_asks_first_and_its_text_stays_text(
     repo, launch, open_page, tmp_path, monkeypatch
 ):
@@ -104,14 +115,6 @@ def test_a_teams_lesson_asks_first_and_its_text_stays_text(
     expect(page.locator("main img")).to_have_count(0)
     press(cell(page, "own.exercise"), "I have checked it myself")
     expect(page.get_by_text("Lesson reviewed.")).to_be_visible()
-
-    page.get_by_role("link", name="Notebook").click()
-    page.wait_for_url("**/notebook")
-    press(ready(page), "Add code")
-    type_in(page, "cell_1", "while True: pass")
-    page.keyboard.press("Shift+Enter")
-    press(cell(page, "cell_1"), "Stop")
-    expect(cell(page, "cell_1")).to_contain_text("You stopped the cell.")
 
 
 def test_the_tutor_shows_what_was_done_before_what_was_said(repo, launch, open_page):

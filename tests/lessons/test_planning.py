@@ -150,3 +150,11 @@ def test_the_core_loads_no_lesson_code_and_the_check_needs_no_extra(repo):
     modules = loaded("check") + loaded("learn", "plan", "pandas")
     assert "citepack.lessons.citations" in modules
     assert not any(name in modules for name in ("jupyter", "nbformat", "zmq"))
+
+
+def test_a_saved_plan_is_listed_until_it_is_removed(repo):
+    repo.cli("learn", "plan", "pandas")
+    repo.cli("learn", "plan", "Python  basics", "--save")
+    (saved,) = repo.cli("learn", "plans", "--json").json["plans"]
+    assert (saved["goal"], len(saved["steps"])) == ("Python basics", 4)
+    assert "No plan is saved" in repo.cli("learn", "plans", "--remove", "python basics").out

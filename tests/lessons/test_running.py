@@ -55,6 +55,56 @@ def test_each_kind_of_check_tells_right_from_wrong(learner):
     assert "Line 2 raised `NameError`" in learner.verdict("runs", "x = 1\nnothing").message
 
 
+def test_an_attempt_sees_only_what_the_cells_above_it_made(learner):
+    setup = "import random\nrows = [1, 2]\ntotal = 3\nrest = iter(rows)\nsize = lambda: len(rows)"
+    learner.open(
+        {"id": "set", "snippet": setup},
+        {"id": "start", "snippet": "best = 0"},
+        task("sum", "", equals("total", "3")),
+        {"id": "later", "snippet": "from math import *\nbelow = 3"},
+    )
+    for example in ("start.example", "later.example"):
+        learner.run(example)
+    assert learner.verdict("sum", "rows").message == "The cell doesn't set `total`."
+    for left_by, then in {
+        "extra = 3": "total = extra",
+        "exec('hidden = 3')": "total = hidden",
+        "import operator\n1 / 0": "total = operator.add(1, 2)",
+        "pass": "total = below",
+        "0": "total = floor(3.5)",
+    }.items():
+        assert learner.verdict("sum", left_by).outcome == "failed"
+        assert "raised `NameError`" in learner.verdict("sum", then).message, then
+    for spoiler, right in {
+        "rows = []": "total = size() + 1",
+        "list.clear(rows)": "total = sum(rows)",
+        "list(rest)": "total = sum(rest)",
+        "del rows": "total = sum(rows)",
+        "best = 9": "for n in [3]:\n    best = max(best, n)\ntotal = best",
+    }.items():
+        assert learner.verdict("sum", spoiler).outcome == "failed"
+        assert learner.verdict("sum", right).outcome == "passed", spoiler
+    assert shown(learner.do("floor(below + 0.5)")) == "3"
+
+
+def test_what_a_failed_or_stopped_cell_set_can_be_read(learner):
+    failing, reader = learner.add("x = 5\n1 / 0\ny = 6"), learner.add("x")
+    for ran_too in ([failing], []):
+        ran = learner.run(reader)
+        assert (shown(ran.cell.run), ran.cell.run.unfinished) == ("5", failing)
+        assert [cell.id for cell in ran.others] == ran_too
+    assert learner.run(learner.add("y")).cell.verdict.unfinished == failing
+
+    start, loop = learner.add("step = 1"), learner.add("n = 0\nwhile True:\n    n += step")
+    counter = learner.add("n > 0")
+    assert learner.run(loop, timeout=2).cell.run.status == "timeout"
+    ran = learner.run(counter)
+    assert (shown(ran.cell.run), ran.others) == ("True", [])
+    assert [cell.id for cell in learner.run(start, reactive=True).others] == [counter]
+    kernels.restart_kernel(learner.project, HERE)
+    assert "starts again only when you run it" in learner.run(counter).cell.verdict.message
+
+
 def test_progress_hints_and_mastery_are_stored(learner):
     quiz = {"question": "?", "choices": ["a", "b"], "answer": "b", "explanation": "Because."}
     learner.open(
@@ -106,7 +156,11 @@ def test_cells_get_what_they_need_and_dependents_can_follow(learner):
     assert (variable.name, variable.type, variable.value) == ("prices", "list", "[10, 4]")
 
     learner.edit(base, "prices = 1 / 0")
-    assert f"needs `{base}`" in learner.run(total).cell.verdict.message
+    refusal = learner.run(total).cell.verdict
+    assert ("needs `prices` from a cell above" in refusal.message, refusal.unfinished) == (
+        True,
+        base,
+    )
     learner.edit(base, "prices = [5]")
     kernels.restart_kernel(learner.project, HERE)
     assert kernels.get_variables(learner.project, HERE).variables == []
@@ -180,7 +234,7 @@ def test_a_repositorys_code_runs_only_as_it_was_shown(learner, tmp_path):
     learner.open(section("first"), {"id": "later", "snippet": "2"})
     preview = runs.preview_run(learner.project, runs.RunCell("s.exercise"))
     assert "first" in preview.code
-    assert "later.example" in preview.code
+    assert "# --- 2 · Example\n2" in preview.code
     for consent in ({}, {"confirmed": "flag"}, {"shown": preview.digest}):
         with pytest.raises(RefusedError, match="hasn't been approved"):
             run(**consent)

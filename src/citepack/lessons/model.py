@@ -92,6 +92,16 @@ class CellRun(Value, frozen=True):
     error_line: int | None = None
     is_cut: bool = False
     seconds: float = 0.0
+    unfinished: str = ""
+    """A cell above whose values this run used, although that cell failed or was stopped."""
+
+
+class RunningCell(Value, frozen=True):
+    cell: str
+    """The cell that was asked for."""
+    step: str = ""
+    """The cell that `outputs` are from: the same, or one that it needs."""
+    outputs: tuple[CellOutput, ...] = ()
 
 
 class ExerciseVerdict(Value, frozen=True):
@@ -99,6 +109,8 @@ class ExerciseVerdict(Value, frozen=True):
     message: str
     expected: str | None = None
     observed: str | None = None
+    unfinished: str = ""
+    """The cell above that kept this one from running."""
 
 
 class CellSuggestion(Value, frozen=True):
@@ -167,6 +179,12 @@ class Cell(Value, frozen=True):
     @property
     def is_edited(self) -> bool:
         return self.source != self.original
+
+    @property
+    def was_stopped(self) -> bool:
+        """Its last run never ended by itself, so it runs again only when it is asked for."""
+        run = self.work.run
+        return bool(run and run.status not in ("ok", "error") and not self.work.is_outdated)
 
 
 class IntroStep(Value, frozen=True):

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from citepack.core.text import pluralize
 from citepack.lessons.catalog import LessonEntry
@@ -28,7 +28,7 @@ class PlanStep(Struct, frozen=True):
     minutes: int
     reason: str
     day: int | None
-    """None when the goal names no days, or the lesson is done."""
+    """None when the goal names no days, or the lesson was done when it was planned."""
     done: bool
     outcomes: tuple[str, ...]
     packages: tuple[str, ...]
@@ -43,6 +43,18 @@ class LearningPlan(Struct, frozen=True):
     steps: list[PlanStep]
     gaps: list[Gap]
     notes: list[str]
+
+    def ticked(self, done: Container[str]) -> "LearningPlan":
+        """Bring the plan up to date with the finished lessons. Its order and its days stay."""
+        steps = [structs.replace(step, done=step.lesson in done) for step in self.steps]
+        minutes = sum(step.minutes for step in steps if not step.done)
+        return structs.replace(self, steps=steps, minutes=minutes)
+
+    def step_after(self, lesson: str) -> PlanStep | None:
+        """Return the next step to do, going back to a skipped one at the end."""
+        at = [step.lesson for step in self.steps].index(lesson)
+        others = (*self.steps[at + 1 :], *self.steps[:at])
+        return next((step for step in others if not step.done), None)
 
 
 class LessonSelection(Struct):

@@ -11,7 +11,7 @@ from citepack.core.errors import NotFoundError
 from citepack.core.identity import now
 from citepack.lessons.model import LessonMeta
 from citepack.lessons.notebook import SCRATCH, Notebook
-from citepack.lessons.progress import Achievement, Progress, achievements, progress_of
+from citepack.lessons.progress import DONE, Achievement, Progress, achievements, progress_of
 from citepack.store.database import Database
 
 
@@ -73,6 +73,9 @@ class LessonRecords:
         """List each lesson's progress, most recently opened first."""
         query = "SELECT progress FROM lesson_notebooks WHERE id != ? ORDER BY opened DESC"
         return [msgspec.json.decode(row, type=Progress) for row in self._rows(query, SCRATCH)]
+
+    def done(self) -> set[str]:
+        return {one.lesson for one in self.progress() if one.state in DONE}
 
     def achievements(self, most: int) -> list[Achievement]:
         rows = self._rows("SELECT body FROM lesson_achievements ORDER BY rowid DESC LIMIT ?", most)

@@ -8,6 +8,7 @@ from citepack.lessons.operations import (
     learning,
     notebooks,
     packages,
+    plans,
     runs,
 )
 from citepack.server.routing import Route, get, post
@@ -21,6 +22,9 @@ def routes() -> list[Route]:
         get("/api/curriculum/search", catalog.search_lessons, folders=()),
         get("/api/curriculum/goal", catalog.resolve_goal, folders=()),
         get("/api/curriculum/plan", catalog.compose_plan, folders=()),
+        post("/api/curriculum/plan/save", plans.save_plan, folders=()),
+        get("/api/curriculum/plan/list", plans.list_plans),
+        post("/api/curriculum/plan/remove", plans.remove_plan),
         get("/api/curriculum/export", notebooks.export_lesson, folders=None),
         get("/api/curriculum/progress", learning.show_progress),
         post("/api/curriculum/write", authoring.write_curriculum),
@@ -31,6 +35,7 @@ def routes() -> list[Route]:
         post("/api/curriculum/cell/answer", learning.answer_quiz),
         post("/api/curriculum/cell/preview", runs.preview_run, by="learner", confirmed=None),
         post("/api/curriculum/cell/run", runs.run_cell, by="learner", confirmed="studio"),
+        get("/api/curriculum/kernel/running", kernels.show_running),
         post("/api/curriculum/kernel/interrupt", kernels.interrupt_kernel),
         post("/api/curriculum/kernel/restart", kernels.restart_kernel),
         get("/api/curriculum/variables", kernels.get_variables),

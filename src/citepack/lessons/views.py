@@ -22,6 +22,7 @@ from citepack.lessons.model import (
 )
 from citepack.lessons.notebook import Notebook
 from citepack.lessons.progress import REPEATED, Progress, progress_of
+from citepack.lessons.titles import cell_titles
 
 CellState = Literal["new", "ran", "failed", "passed", "self_checked"]
 
@@ -63,6 +64,8 @@ class NotebookView(Struct, frozen=True):
     cells: list[CellView]
     proposal: str | None
     revision: int
+    titles: dict[str, str]
+    """What a page calls each cell, by its id."""
 
 
 def view_cell(cell: Cell, excerpt: LessonExcerpt | None = None) -> CellView:
@@ -119,6 +122,7 @@ def view_notebook(notebook: Notebook, excerpts: dict[str, LessonExcerpt]) -> Not
         [view_cell(cell, excerpts.get(cell.id)) for cell in notebook.cells],
         notebook.proposal,
         notebook.revision,
+        cell_titles(notebook.cells),
     )
 
 

@@ -16,7 +16,7 @@ from citepack.lessons.cli import authoring, views
 from citepack.lessons.cli.authoring import from_option
 from citepack.lessons.cli.interactive import InteractiveLesson, install_approved, run_approved
 from citepack.lessons.model import MAX_TIMEOUT
-from citepack.lessons.operations import catalog, learning, notebooks, runs
+from citepack.lessons.operations import catalog, learning, notebooks, plans, runs
 from citepack.lessons.operations.editing import ResolveSuggestion, resolve_suggestion
 from citepack.lessons.operations.packages import CheckPackages, PackageReport, check_packages
 from citepack.lessons.operations.tutor import TutorRequest, earlier_turns, tutor
@@ -48,11 +48,29 @@ def list_(query: tuple[str, ...], folders: tuple[str, ...]) -> None:
 
 @command.command()
 @click.argument("goal", nargs=-1, required=True)
+@click.option("--save", is_flag=True, help="Keep it, for `learn plans` and the Learn page.")
 @from_option
-def plan(goal: tuple[str, ...], folders: tuple[str, ...]) -> None:
+def plan(goal: tuple[str, ...], save: bool, folders: tuple[str, ...]) -> None:
     """Order existing lessons into a path to GOAL, such as "pandas in three days"."""
-    request = catalog.GoalRequest(read_words(goal), folders)
-    emit(catalog.compose_plan(current_project(), request), views.plan_text)
+    compose = plans.save_plan if save else catalog.compose_plan
+    emit(
+        compose(current_project(), catalog.GoalRequest(read_words(goal), folders)), views.plan_text
+    )
+
+
+@command.command("plans")
+@click.option("--remove", metavar="GOAL", help="Forget this goal's plan. Progress is kept.")
+def list_plans(remove: str | None) -> None:
+    """Show the saved plans, with the finished lessons ticked."""
+
+    def render(saved: plans.PlanList) -> str:
+        advice = "No plan is saved. `citepack learn plan GOAL --save` keeps one."
+        return "\n\n".join(map(views.plan_text, saved.plans)) or advice
+
+    if remove:
+        emit(plans.remove_plan(current_project(), plans.RemovePlan(remove)), render)
+    else:
+        emit(plans.list_plans(current_project(), plans.ListPlans()), render)
 
 
 @command.command()

@@ -90,9 +90,12 @@ def result_text(cell: CellView) -> str:
         for output in (run.outputs if run else ())
     ]
     lines += ["(The rest of the output was cut.)"] if run and run.is_cut else []
+    if run and run.unfinished:
+        lines.append(f"(It used values from {run.unfinished}, which didn't finish.)")
     if verdict:
         lead = _VERDICTS[verdict.outcome] if cell.kind == "exercise" else ""
         lines.append(f"{lead} {verdict.message}".strip())
+        lines += [f"That cell is {verdict.unfinished}."] if verdict.unfinished else []
         for name, value in (("Expected", verdict.expected), ("Yours", verdict.observed)):
             lines += [] if value is None else [f"{name}:", indent(value or "(nothing)", "    ")]
     elif run and run.status not in ("ok", "error"):

@@ -24,7 +24,7 @@ from citepack.lessons.curriculum.parsing import read_lesson
 from citepack.lessons.goals import Level, Topic, read_goal
 from citepack.lessons.matching import Matcher
 from citepack.lessons.model import Origin
-from citepack.lessons.progress import DONE, State
+from citepack.lessons.progress import State
 from citepack.lessons.records import LessonRecords
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
@@ -168,10 +168,10 @@ def compose_plan(project: Project, request: GoalRequest) -> planning.LearningPla
     """Order existing lessons into a path to a goal, prerequisites first, and name the gaps."""
     goal = read_goal(request.goal)
     catalog = open_catalog(project, request.folders)
-    done = {one.lesson for one in LessonRecords(project.records).progress() if one.state in DONE}
+    done = LessonRecords(project.records).done()
     plan = planning.compose(goal, Matcher(catalog.entries.values()), done)
     if broken := [found for found in catalog.problems if found.severity == "error"]:
-        plan.notes.append(f"Left out, as `learn validate` explains: {broken[0].path}")
+        plan.notes.append(f"Left out, as `citepack learn validate` explains: {broken[0].path}")
         plan.notes[-1] += f" and {len(broken) - 1} more." if len(broken) > 1 else ""
     return plan
 

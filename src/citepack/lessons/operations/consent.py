@@ -1,6 +1,6 @@
 """Builds the code preview that a learner must approve, and records the approval."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
@@ -20,16 +20,17 @@ class Unapproved(Struct, frozen=True):
     origin: str = ""
 
 
-def code_to_approve(cells: Sequence[Cell], origin: str) -> Unapproved:
+def code_to_approve(cells: Sequence[Cell], origin: str, titles: Mapping[str, str]) -> Unapproved:
     """Collect the cells' code, including that of their checks, which is otherwise hidden."""
     parts = []
     for cell in cells:
-        parts.append(f"# --- {cell.id}\n{cell.source}")
+        title = titles.get(cell.id, cell.id)
+        parts.append(f"# --- {title}\n{cell.source}")
         check = cell.exercise.check if cell.exercise else None
         if check and (
             hidden := [*filter(None, [check.expected_code]), *(c.call for c in check.cases)]
         ):
-            parts.append("\n".join([f"# --- the check of {cell.id}", *hidden]))
+            parts.append("\n".join([f"# --- the check of {title}", *hidden]))
     code = "\n\n".join(parts)
     return Unapproved(code, stable_id("code", code, length=32), origin) if cells else Unapproved()
 

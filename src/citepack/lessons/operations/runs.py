@@ -19,6 +19,7 @@ from citepack.lessons.progress import Progress, after_attempt, progress_of
 from citepack.lessons.records import LessonRecords
 from citepack.lessons.running import grading
 from citepack.lessons.running.dependencies import CellGraph
+from citepack.lessons.titles import cell_titles
 from citepack.lessons.views import CellView, view_cell
 from citepack.operations.operation import Effect, given_yes, operation
 from citepack.operations.project import Project
@@ -50,12 +51,13 @@ class Ran(Struct, frozen=True):
 
 
 def _targets(notebook: Notebook, request: RunCell) -> list[Cell]:
-    """List the cells to run. Dependent exercises and predictions not yet tried are skipped."""
+    """List the cells to run. Dependents that were stopped, and tasks not yet tried, are skipped."""
     cell = notebook.cell(request.cell)
     if not cell.is_runnable:
         raise InputError("not_runnable", f"{cell.id} is a {cell.kind} cell, which has no code.")
     others = CellGraph(notebook.cells).dependents(cell.id) if request.reactive else []
-    return [cell, *(other for other in others if other.kind == "code" or other.work.run)]
+    tried = (other for other in others if other.kind == "code" or other.work.run)
+    return [cell, *(other for other in tried if not other.was_stopped)]
 
 
 def _unapproved(notebook: Notebook, targets: Sequence[Cell]) -> list[Cell]:
@@ -71,7 +73,7 @@ def _unapproved(notebook: Notebook, targets: Sequence[Cell]) -> list[Cell]:
 def _question(notebook: Notebook, cells: Sequence[Cell]) -> Unapproved:
     path = notebook.place.shown if notebook.place else "the lesson"
     origins = dict.fromkeys(path if cell.author == "lesson" else "a model" for cell in cells)
-    return code_to_approve(cells, " and ".join(origins))
+    return code_to_approve(cells, " and ".join(origins), cell_titles(notebook.cells))
 
 
 def _with_source(notebook: Notebook, request: RunCell) -> None:

@@ -54,7 +54,7 @@ def _untrusted_code(
         for cell in cells
         if (solution := cell.exercise.solution if cell.exercise else "")
     ]
-    return code_to_approve(cells, ", ".join(path for path, _ in foreign))
+    return code_to_approve(cells, ", ".join(path for path, _ in foreign), titles={})
 
 
 @operation(Effect.READS)

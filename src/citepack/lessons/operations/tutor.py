@@ -18,6 +18,7 @@ from citepack.lessons.operations.runs import Ran
 from citepack.lessons.operations.tools.calls import Expanded
 from citepack.lessons.operations.tools.table import TOOLSET
 from citepack.lessons.planning import LearningPlan
+from citepack.lessons.saved_plans import SavedPlans
 from citepack.operations.assistant.model_call import ModelCallRequest, call_model
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
@@ -136,6 +137,8 @@ class _Bridge:
             agreed, question = question, None  # one yes covers one call
             result = tool.call(project, tool.read(arguments), self._channel, agreed)
             self._request.activity.note(result)
+            if isinstance(result, LearningPlan):
+                SavedPlans(project.shared_dir).save(result)
             return msgspec.json.encode(result).decode()
 
         spec = ToolSpec(tool.name, tool.description, tool.schema(control.REFUSED_KEYWORDS))

@@ -5,6 +5,7 @@ import re
 import symtable
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import takewhile
 
 from msgspec import Struct
 
@@ -156,6 +157,14 @@ class CellGraph:
         for id in reversed(self.cells):
             chosen.update(self.providers[id].values() if id in chosen else ())
         return [cell for cell in self.cells.values() if cell.id in chosen]
+
+    def taken_from(self, id: str, readers: Sequence[Cell]) -> set[str]:
+        """Return the names that the readers get from a cell."""
+        taken = (pair for reader in readers for pair in self.providers[reader.id].items())
+        return {name for name, provider in taken if provider == id}
+
+    def versions_above(self, id: str) -> list[str]:
+        return [self.versions[other] for other in takewhile(id.__ne__, self.cells)]
 
     def dependents(self, id: str) -> list[Cell]:
         """List the cells that depend on this one, directly or not, in the notebook's order."""

@@ -66,6 +66,19 @@ def about_blanks(lines: list[int]) -> ExerciseVerdict:
     return failed(f"Replace `___` on {where} with your own code.")
 
 
+def about_unfinished(step: Cell, run: CellRun | None, names: set[str]) -> ExerciseVerdict:
+    """Say why a cell didn't run. `run` is None when `step`, which it needs, wasn't run either."""
+    if run:
+        why = run.message
+    elif blank_lines(step):
+        why = "It still has a blank."
+    else:
+        why = "It was stopped, so it starts again only when you run it."
+    needed = ", ".join(f"`{name}`" for name in sorted(names))
+    message = f"This cell needs {needed} from a cell above, which didn't finish. {why}"
+    return ExerciseVerdict(outcome="failed", message=message, unfinished=step.id)
+
+
 def about_failure(run: CellRun) -> ExerciseVerdict:
     if run.status == "timeout":
         return failed(f"{run.message} Is there a loop that never ends?")

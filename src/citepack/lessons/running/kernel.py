@@ -81,9 +81,10 @@ class Kernel:
                 f"The kernel didn't start: {said[-1] if said else error}",
                 hint=f"Removing {self.environment.folder} gives the lessons a new environment.",
             ) from error
-        source = Path(__file__).with_name("probe.py").read_text("utf-8")
         module = f"__import__('sys').modules.setdefault({_PROBE!r}, type(__builtins__)('probe'))"
-        client.execute(f"exec({source!r}, vars({module}))", silent=True)
+        for name in ("probe.py", "bindings.py"):
+            source = Path(__file__).with_name(name).read_text("utf-8")
+            client.execute(f"exec({source!r}, vars({module}))", silent=True)
         return client
 
     def _launch(self, log: Path) -> BlockingKernelClient:
@@ -117,23 +118,32 @@ class Kernel:
         if self._private:
             shutil.rmtree(self._private, ignore_errors=True)
 
-    def run(self, code: str, timeout: float) -> CellRun:
-        return self._execute(code, timeout, is_probe=False)[0]
+    def run(self, code: str, timeout: float, collector: Collector) -> CellRun:
+        """Run a cell's code. Another thread may read `collector.outputs` meanwhile."""
+        return self._execute(code, timeout, collector, is_probe=False)
 
     def forget(self, names: Iterable[str]) -> None:
-        """Delete variables. The kernel takes requests in order, so there is no need to wait."""
-        code = "".join(f"globals().pop({name!r}, None)\n" for name in sorted(names))
-        self.start().execute(code, silent=True, stop_on_error=False)
+        self._send("".join(f"globals().pop({name!r}, None)\n" for name in sorted(names)))
+
+    def tell(self, name: str, argument: object) -> None:
+        """Call a function of `probe.py` or `bindings.py`, without waiting for it."""
+        self._send(_probe_call(name, argument))
+
+    def _send(self, code: str) -> None:
+        """The kernel takes requests in order, so there is no need to wait."""
+        if self._client and self.is_alive:
+            self._client.execute(code, silent=True, stop_on_error=False)
 
     def probe(self, name: str, argument: object, timeout: float) -> tuple[CellRun, str]:
-        """Call one of `probe.py`'s functions. The text is its result as JSON, if the run is ok."""
-        sent = msgspec.json.encode(argument).decode()
-        call = f"answer({name!r}, get_ipython().user_ns, {sent!r})"
-        run, answer = self._execute(f"__import__({_PROBE!r}).{call}", timeout, is_probe=True)
-        return run, answer or "null"
+        """Call such a function and wait. The text is its result as JSON, if the run is ok."""
+        collector = Collector()
+        run = self._execute(_probe_call(name, argument), timeout, collector, is_probe=True)
+        return run, collector.probed or "null"
 
-    def _execute(self, code: str, timeout: float, *, is_probe: bool) -> tuple[CellRun, str | None]:
-        client, collector = self.start(), Collector()
+    def _execute(
+        self, code: str, timeout: float, collector: Collector, *, is_probe: bool
+    ) -> CellRun:
+        client = self.start()
         started = time.monotonic()
         id = client.execute(
             code, store_history=not is_probe, allow_stdin=False, stop_on_error=False
@@ -141,7 +151,7 @@ class Kernel:
         status, message = self._wait(client, id, collector, timeout)
         if status == "ok" and collector.error_name:
             status, message = "error", f"{collector.error_name}: {collector.error_value}"
-        run = CellRun(
+        return CellRun(
             status=status,
             outputs=tuple(o for o in collector.outputs if status == "error" or o.kind != "error"),
             message=message.removesuffix(": "),
@@ -150,7 +160,6 @@ class Kernel:
             is_cut=collector.is_cut,
             seconds=round(time.monotonic() - started, 3),
         )
-        return run, collector.probed
 
     def _wait(
         self, client: BlockingKernelClient, id: str, collector: Collector, timeout: float
@@ -181,6 +190,11 @@ class Kernel:
                 stopped = ("timeout", late) if is_late else ("interrupted", "You stopped the cell.")
                 self._manager.interrupt_kernel()
                 deadline = time.monotonic() + _INTERRUPT_SECONDS
+
+
+def _probe_call(name: str, argument: object) -> str:
+    sent = msgspec.json.encode(argument).decode()
+    return f"__import__({_PROBE!r}).answer({name!r}, get_ipython().user_ns, {sent!r})"
 
 
 def _next_message(client: BlockingKernelClient) -> dict[str, Any] | None:

@@ -55,8 +55,9 @@ class Collector:
             return
         output = CellOutput(kind="stderr" if is_stderr else "stdout", text=text)
         if self.outputs and self.outputs[-1].kind == output.kind:
-            output = structs.replace(output, text=self.outputs.pop().text + text)
-        self._append(output)
+            self.outputs[-1] = structs.replace(output, text=self.outputs[-1].text + text)
+        else:
+            self._append(output)
 
     def _display(self, is_value: bool, data: dict[str, Any]) -> None:
         if _PROBE in data:

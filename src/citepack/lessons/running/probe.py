@@ -13,7 +13,7 @@ _NOT_A_LITERAL = object()
 
 
 def answer(name: str, namespace: dict[str, Any], argument: str) -> None:
-    """Publish the result of `variables` or `cases` as JSON, bypassing limits and formatters."""
+    """Publish the result of the function `_NAME` as JSON, bypassing limits and formatters."""
     result = globals()[f"_{name}"](namespace, json.loads(argument))
     shell = namespace["get_ipython"]()
     shell.display_pub.publish({"application/x-citepack": json.dumps(result)})

@@ -1,9 +1,7 @@
-"""Runs and grades cells in a notebook's kernel. Sessions last as long as the process."""
+"""Runs and grades cells in a notebook's kernel."""
 
-import atexit
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from threading import Lock
 
@@ -11,13 +9,20 @@ import msgspec
 from msgspec import Struct, structs
 
 from citepack.core.errors import ConflictError
-from citepack.lessons.model import Cell, CellRun, ExerciseCheck, ExerciseVerdict, Variable
+from citepack.lessons.model import (
+    Cell,
+    CellRun,
+    ExerciseCheck,
+    ExerciseVerdict,
+    RunningCell,
+    Variable,
+)
 from citepack.lessons.running import grading
 from citepack.lessons.running.dependencies import CellGraph, checked_names, names_of
 from citepack.lessons.running.environment import Environment
 from citepack.lessons.running.kernel import Kernel
+from citepack.lessons.running.outputs import Collector
 
-_MAX_IDLE_KERNELS = 3
 _SECONDS_TO_WAIT_FOR_TURN = 1
 
 
@@ -36,6 +41,10 @@ class KernelSession:
         self.kernel = Kernel(Environment(), folder)
         self.turn = Lock()
         self._owners: dict[str, str] = {}
+        self._unfinished: set[str] = set()
+        """The versions of cells whose last run failed or was stopped."""
+        self._asked: str | None = None
+        self._live = "", Collector()
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:
@@ -45,7 +54,13 @@ class KernelSession:
             self.kernel.interruption.clear()
             yield
         finally:
+            self._asked, self._live = None, ("", Collector())
             self.turn.release()
+
+    def running(self) -> RunningCell | None:
+        """Say which cell is running, with the output so far. Any thread may ask."""
+        asked, (step, collector) = self._asked, self._live
+        return RunningCell(cell=asked, step=step, outputs=(*collector.outputs,)) if asked else None
 
     def restart(self) -> None:
         """Interrupt any running cell and stop the kernel. It starts again on the next run."""
@@ -64,54 +79,131 @@ class KernelSession:
         cell = next(cell for cell in cells if cell.id == id)
         if blanks := grading.blank_lines(cell):
             return [CellOutcome(cell, None, grading.about_blanks(blanks))]
-        if cell.exercise is None:
-            return self._run_with_dependencies(cells, cell, timeout)
-        check = cell.exercise.check
-        expected = [check.expected_output]
-        if check.kind == "output":
-            reference = structs.replace(cell, source=check.expected_code, exercise=None)
-            run = self._run_with_dependencies(cells, reference, timeout)[-1].run
-            self._forget(names_of(reference.source).writes)
-            if run is None or run.status != "ok":
-                why = run.message if run else "a cell that it needs failed."
-                return [
-                    CellOutcome(cell, None, grading.failed(f"The check's own code failed: {why}"))
-                ]
-            expected = grading.printed(run)
-        # Variables left by an example or an earlier attempt must not count as the answer.
-        self._forget(checked_names(cell).writes)
-        *before, own = self._run_with_dependencies(cells, cell, timeout)
-        if own.run is None:
-            return [*before, own]
-        verdict = self._judge(cell, check, own.run, expected, timeout)
-        return [*before, CellOutcome(cell, own.run, verdict, own.run.status != "interrupted")]
-
-    def _forget(self, names: frozenset[str]) -> None:
-        if names and self.kernel.is_alive:
-            self.kernel.forget(names)
-            self._owners = {name: v for name, v in self._owners.items() if name not in names}
-
-    def _run_with_dependencies(
-        self, cells: Sequence[Cell], cell: Cell, timeout: float
-    ) -> list[CellOutcome]:
+        self._asked = id
         if not self.kernel.is_alive:
             self._owners = {}
+        if cell.kind == "code":
+            return self._run_with_dependencies(CellGraph(cells), cell, timeout)
+        expected = [cell.exercise.check.expected_output] if cell.exercise else []
+        if cell.exercise and cell.exercise.check.kind == "output":
+            own = self._run_reference(cells, cell, cell.exercise.check.expected_code, timeout)
+            if own.run is None:
+                return [CellOutcome(cell, None, own.verdict)]
+            if own.run.status != "ok":
+                verdict = grading.failed(f"The check's own code failed: {own.run.message}")
+                return [CellOutcome(cell, None, verdict)]
+            expected = grading.printed(own.run)
+        with self._only_cells_above(cells, cell, timeout) as graph:
+            *before, own = self._run_with_dependencies(graph, cell, timeout)
+            if own.run is None or cell.exercise is None:
+                return [*before, own]
+            verdict = self._judge(cell, cell.exercise.check, own.run, expected, timeout)
+        return [*before, CellOutcome(cell, own.run, verdict, own.run.status != "interrupted")]
+
+    def _run_reference(
+        self, cells: Sequence[Cell], cell: Cell, code: str, timeout: float
+    ) -> CellOutcome:
+        """Run a check's own code in the place of its exercise."""
+        reference = structs.replace(cell, source=code, exercise=None)
+        with self._only_cells_above(cells, reference, timeout) as graph:
+            return self._run_with_dependencies(graph, reference, timeout)[-1]
+
+    @contextmanager
+    def _only_cells_above(
+        self, cells: Sequence[Cell], cell: Cell, timeout: float
+    ) -> Iterator[CellGraph]:
+        """Hide what earlier attempts, cells below, and edited or deleted cells left behind."""
         graph = CellGraph([cell if other.id == cell.id else other for other in cells])
-        outcomes = []
-        for step in graph.to_run(cell.id, self._owners):
-            run = None if grading.blank_lines(step) else self._run(step, graph, timeout)
-            outcomes += [CellOutcome(step, run)] if run else []
-            if step.id != cell.id and not (run and run.status == "ok"):
-                why = run.message if run else "It still has a blank."
-                message = f"This cell needs `{step.id}`, which didn't finish. {why}"
-                return [*outcomes, CellOutcome(cell, None, grading.failed(message))]
-        return outcomes
+        attempt = {"cell": cell.id, "versions": graph.versions_above(cell.id)}
+        if self.kernel.is_alive and self.kernel.probe("hide", attempt, timeout)[1] != "false":
+            self._disown(_written_by(graph.sources_of([cell])))  # so they are made anew
+        try:
+            yield graph
+        finally:
+            self.kernel.tell("reveal", cell.id)
+
+    def _run_with_dependencies(
+        self, graph: CellGraph, cell: Cell, timeout: float
+    ) -> list[CellOutcome]:
+        outcomes, refusal = self._run_dependencies(graph, cell, timeout)
+        if refusal:
+            return [*outcomes, CellOutcome(cell, None, refusal)]
+        sources = graph.sources_of([cell])[:-1]
+        if cell.kind != "code":
+            # A variable that an example sets must not count as the answer.
+            names = names_of(cell.source)
+            self.kernel.forget(answers := checked_names(cell).writes - names.reads - names.writes)
+            self._disown(answers)
+            self.kernel.tell("watch", sorted(_written_by(sources)))
+        unfinished = (one.id for one in sources if graph.versions[one.id] in self._unfinished)
+        run = structs.replace(self._run(cell, graph, timeout), unfinished=next(unfinished, ""))
+        return [*outcomes, CellOutcome(cell, run)]
+
+    def _run_dependencies(
+        self, graph: CellGraph, cell: Cell, timeout: float
+    ) -> tuple[list[CellOutcome], ExerciseVerdict | None]:
+        """Run what a cell needs. The verdict says why the cell itself can't run.
+
+        Plain code may use what a failed or stopped cell got as far as setting. A task may not.
+        """
+        is_task = cell.kind != "code"
+        partial = {name for name, version in self._owners.items() if version in self._unfinished}
+        self._disown(partial if is_task else self._undefined(partial, timeout))
+        steps, outcomes = graph.to_run(cell.id, self._owners), []
+        for step in steps[:-1]:
+            needed, run = graph.taken_from(step.id, steps), None
+            if grading.blank_lines(step):
+                is_usable = False
+            elif step.was_stopped:
+                is_usable = True
+                self._note_run(step, graph, is_finished=False)
+            else:
+                has_old_values = (needed - names_of(step.source).reads) & self._owners.keys()
+                run = self._run(step, graph, timeout)
+                outcomes.append(CellOutcome(step, run))
+                if run.status == "ok":
+                    continue
+                is_usable = run.status == "error" and not has_old_values
+            if is_task or not is_usable or self._undefined(needed, timeout):
+                return outcomes, grading.about_unfinished(step, run, needed)
+        return outcomes, None
 
     def _run(self, cell: Cell, graph: CellGraph, timeout: float) -> CellRun:
-        run = self.kernel.run(cell.source, timeout)
-        version = graph.versions[cell.id] if run.status == "ok" else ""
-        self._owners |= dict.fromkeys(names_of(cell.source).writes, version)
+        is_reference = cell.kind == "exercise" and cell.exercise is None
+        collector = Collector()
+        # Either's output would give an answer away.
+        self._live = (
+            cell.id,
+            Collector() if is_reference or cell.kind == "prediction" else collector,
+        )
+        run = self.kernel.run(cell.source, timeout, collector)
+        self._note_run(cell, graph, is_finished=run.status == "ok")
+        if not is_reference:
+            bound = {
+                "cell": cell.id,
+                "version": graph.versions[cell.id],
+                "names": sorted(names_of(cell.source).writes) if run.status == "ok" else [],
+                "keeps_earlier": any(other.kind != "code" for other in graph.cells.values()),
+            }
+            self.kernel.tell("record", bound)
         return run
+
+    def _note_run(self, cell: Cell, graph: CellGraph, *, is_finished: bool) -> None:
+        version = graph.versions[cell.id]
+        self._owners |= dict.fromkeys(names_of(cell.source).writes, version)
+        if is_finished:
+            self._unfinished.discard(version)
+        else:
+            self._unfinished.add(version)
+
+    def _disown(self, names: Set[str]) -> None:
+        self._owners = {name: v for name, v in self._owners.items() if name not in names}
+
+    def _undefined(self, names: set[str], timeout: float) -> set[str]:
+        if not (names and self.kernel.is_alive):
+            return names
+        answer = self.kernel.probe("defined", sorted(names), timeout)[1]
+        return names.difference(msgspec.json.decode(answer) or ())
 
     def _judge(
         self, cell: Cell, check: ExerciseCheck, run: CellRun, expected: list[str], timeout: float
@@ -128,34 +220,5 @@ class KernelSession:
         return fault or grading.about_patterns(cell.source, check) or grading.about_success(check)
 
 
-class KernelSessions:
-    def __init__(self) -> None:
-        self._open: dict[tuple[Path, str], KernelSession] = {}
-        self._guard = Lock()
-
-    def of(self, state: Path, notebook: str, folder: Path) -> KernelSession:
-        """Return a notebook's session, and stop the least recently used idle kernels."""
-        with self._guard:
-            session = self._open.pop((state, notebook), None) or KernelSession(folder)
-            for other in list(self._open.values())[:-_MAX_IDLE_KERNELS]:
-                if other.turn.acquire(blocking=False):
-                    other.kernel.stop()
-                    other.turn.release()
-            self._open[state, notebook] = session
-        if session.kernel.folder != folder:
-            session.restart()
-            session.kernel.folder = folder
-        return session
-
-    def close(self) -> None:
-        with self._guard:
-            closing, self._open = list(self._open.values()), {}
-        for session in closing:
-            session.restart()
-
-
-@cache
-def sessions() -> KernelSessions:
-    made = KernelSessions()
-    atexit.register(made.close)
-    return made
+def _written_by(cells: Sequence[Cell]) -> set[str]:
+    return {name for cell in cells for name in names_of(cell.source).writes}

@@ -7,11 +7,15 @@ from citepack.lessons.operations.catalog import LessonList, LessonRow
 from citepack.lessons.operations.learning import ProgressReport
 from citepack.lessons.operations.tutor import Activity
 from citepack.lessons.planning import LearningPlan
-from citepack.lessons.progress import DONE
+from citepack.lessons.progress import DONE, Achievement
+from citepack.lessons.views import NotebookView
 from citepack.studio.components import (
+    Action,
+    Tone,
     address,
     badge,
     box,
+    button,
     diagnostics,
     folded,
     icon,
@@ -24,6 +28,7 @@ from citepack.studio.components import (
     sentence,
     text,
 )
+from citepack.studio.wording import message_for
 
 LESSON_PAGE = "/learn/lesson"
 _OPEN_DOMAINS = 6
@@ -36,60 +41,70 @@ _STAGES = {
 }
 
 
-def show_plan(plan: LearningPlan, *, has_model: bool, with_gaps: bool) -> None:
+def show_path(plan: LearningPlan, remove: Action | None = None) -> None:
+    """Draw a plan's lessons. Their links carry the goal, so that "Next" stays on this path."""
     todo = [step for step in plan.steps if not step.done]
-    if plan.steps:
-        size = f"{pluralize(len(todo), 'lesson')} to do, about {pluralize(plan.minutes, 'minute')}"
-        with panel(
-            "Your path", size if todo else "You have done all of it.", flush=True
-        ) as actions:
+    size = f"{pluralize(len(todo), 'lesson')} to do, about {pluralize(plan.minutes, 'minute')}"
+    note = size if todo else "You have done all of it."
+    with panel(f"Your path: {plan.goal}", note, flush=True) as actions:
+        with actions:
+            if remove:
+                button("Remove", remove, kind="quiet")
             if todo:
-                with actions:
-                    link("Begin", LESSON_PAGE, classes="button button-primary", id=todo[0].lesson)
-            day = None
-            for step in plan.steps:
-                with box("lesson-row", tag="a", href=address(LESSON_PAGE, id=step.lesson)):
+                label = "Begin" if len(todo) == len(plan.steps) else "Go on"
+                classes = "button button-primary"
+                link(label, LESSON_PAGE, classes=classes, id=todo[0].lesson, goal=plan.goal)
+        day = None
+        for step in plan.steps:
+            href = address(LESSON_PAGE, id=step.lesson, goal=plan.goal)
+            with box("lesson-row", tag="a", href=href):
+                text(f"Day {step.day}" if step.day not in (None, day) else "", "eyebrow lesson-day")
+                day = step.day or day
+                _mark(step.done)
+                with box("grows"):
+                    text(step.title, "strong")
                     text(
-                        f"Day {step.day}" if step.day not in (None, day) else "",
-                        "eyebrow lesson-day",
+                        f"{step.minutes} min · {message_for('reason', step.reason)}", "muted small"
                     )
-                    day = step.day or day
-                    _mark(step.done)
-                    with box("grows"):
-                        text(step.title, "strong")
-                        text(f"{step.minutes} min · {step.reason}", "muted small")
+
+
+def show_plan(plan: LearningPlan, *, has_model: bool, with_gaps: bool) -> None:
+    if plan.steps:
+        show_path(plan)
     for gap in plan.gaps if with_gaps else ():
         advice = (
             "Ask the tutor to write one."
             if has_model
             else "A YAML file in `.citepack/lessons/` would fill this gap."
         )
-        notice(gap.message, "warn", advice if gap.kind != "cycle" else "")
+        notice(message_for(gap.kind, gap.message), "warn", advice if gap.kind != "cycle" else "")
     for note in plan.notes:
         sentence(note, "muted small")
 
 
 def _mark(is_done: bool, is_started: bool = False) -> None:
     name = "check_circle" if is_done else "timelapse" if is_started else "radio_button_unchecked"
-    icon(name).classes(f"lesson-mark {'done' if is_done else 'started' if is_started else ''}")
+    state = "done" if is_done else "started" if is_started else ""
+    icon(name).classes(f"lesson-mark {state}")
+    if state:
+        text(state, "lesson-mark-words", tag="span")
 
 
-def show_activity(activity: Activity) -> None:
+def show_activity(activity: Activity, notebook: NotebookView) -> None:
     """Draw the cells that the tools reported, not those that the model claims."""
-    if not (activity.notebook and any(activity.cells.values())):
-        return
-    page = address(LESSON_PAGE, id=activity.notebook)
-    with panel("Cells", activity.notebook) as actions:
+    page = address(LESSON_PAGE, id=notebook.id)
+    with panel("Cells", notebook.meta.title) as actions:
         with actions:
-            link("Open", LESSON_PAGE, classes="button button-primary", id=activity.notebook)
+            link("Open", LESSON_PAGE, classes="button button-primary", id=notebook.id)
         for name, ids in activity.cells.items():
             if ids or ids is not activity.pending:
+                tone: Tone = "warn" if ids is activity.pending else "neutral"
                 with box("lesson-fact"):
                     text(f"{name}: {len(ids)}", "strong")
                     with box("cluster"):
                         for id in ids[:_MAX_CHIPS]:
                             with box(tag="a", href=f"{page}#{id}"):
-                                badge(id, "warn" if ids is activity.pending else "neutral")
+                                badge(notebook.titles.get(id, "deleted since"), tone)
                         more = len(ids) - _MAX_CHIPS
                         text(f"and {more} more" if more > 0 else "", "muted small")
 
@@ -105,7 +120,7 @@ def show_overview(report: ProgressReport) -> None:
         with panel("Lately"):
             for one in report.achievements[:_MAX_ACHIEVEMENTS]:
                 with box("spread"):
-                    text(one.text, "grows")
+                    _achievement(one)
                     moment(one.at)
     if not report.lessons:
         with box("lesson-steps", tag="ol"):
@@ -117,6 +132,16 @@ def show_overview(report: ProgressReport) -> None:
         text("To automate what you have learnt, make a recipe in the ", tag="span")
         link("Workshop", "/workshop", part="recipes")
         text(".", tag="span")
+
+
+def _achievement(one: Achievement) -> None:
+    if one.cell is None:
+        text(one.text, "grows")
+    else:
+        words = message_for(one.kind, one.text.replace(one.cell, f"A task in {one.lesson}", 1))
+        text(words, "grows", tag="a").props["href"] = (
+            f"{address(LESSON_PAGE, id=one.lesson)}#{one.cell}"
+        )
 
 
 def show_lessons(found: LessonList) -> None:

@@ -7,19 +7,19 @@ from typing import Literal
 
 from nicegui import ui
 
-from citepack.core.errors import NotFoundError
+from citepack.lessons.model import CellOutput, RunningCell
 from citepack.lessons.operations import editing, kernels, learning, notebooks
 from citepack.lessons.pages.lesson import results
+from citepack.lessons.pages.lesson.editor import CellEditor
 from citepack.lessons.pages.lesson.notebook_controller import NotebookController
 from citepack.lessons.views import CellView
 from citepack.studio.code import code, fragment_view, prose
-from citepack.studio.components import Tone, badge, box, button, field, notice, text
-from citepack.studio.dialogs import confirm
+from citepack.studio.components import Button, Tone, badge, box, button, field, notice, text
+from citepack.studio.dialogs import confirm, offer_undo, prompt
 from citepack.studio.pages.ask.view import SEND_ON_ENTER
+from citepack.studio.unsaved import Unsaved
 
 _STOP_AGAIN_SECONDS = 0.2
-_STAGES = {"fill": "Fill in", "modify": "Change it", "write": "Write it"}
-_KINDS = {"code": "Example", "quiz": "Quiz", "prediction": "Predict"}
 _STATES: dict[str, tuple[str, Tone]] = {
     "passed": ("passed", "good"),
     "self_checked": ("self-checked", "neutral"),
@@ -27,65 +27,55 @@ _STATES: dict[str, tuple[str, Tone]] = {
 }
 
 
-def label_of(cell: CellView) -> str:
-    if cell.kind == "code" and cell.is_added:
-        return "Code"
-    return _STAGES.get(cell.stage or "") or _KINDS.get(cell.kind, "")
-
-
 class CellPanel:
-    def __init__(self, controller: NotebookController, cell: CellView) -> None:
+    def __init__(self, controller: NotebookController, cell: CellView, title: str) -> None:
         self._controller = controller
-        self.cell = cell
-        self._saved = cell.source
-        self._editor: ui.codemirror | None = None
+        self.cell, self.title = cell, title
+        self.editor: CellEditor | None = None
         self._guess: ui.input | None = None
+        self._stop: Button | None = None
+        self._is_asked_here = False
+        """This page asked for a run, which may not have reached the kernel yet."""
+        self._live: tuple[CellOutput, ...] | None = None
+        """The output so far, while the cell is running."""
         frame = "" if cell.kind in ("card", "text", "source") else " cell-framed"
-        self.element = box(f"cell cell-is-{cell.kind}{frame}", tag="section")
+        self.element = box(f"cell cell-is-{cell.kind}{frame}", tag="section", tabindex="-1")
         self.element.props["data-cell"] = cell.id
         with self.element:
             self._head = box("stack cell-head")
             if cell.kind in ("code", "exercise"):
-                self._draw_editor()
+                self.editor = CellEditor(controller, cell, self._press_run)
             elif cell.kind == "prediction":
                 code(cell.source, "cell.py")
             self._draw_controls()
             self._foot = box("stack cell-foot", aria_live="polite")
         self._draw()
 
-    def show(self, cell: CellView) -> None:
-        """Redraw for new data.
-
-        Code changed elsewhere replaces the editor's, unless that is unsaved.
-        """
-        if cell == self.cell:
+    def show(self, cell: CellView, title: str) -> None:
+        if (cell, title) == (self.cell, self.title):
             return
-        if self._editor and cell.source != self.cell.source and self._editor.value == self._saved:
-            self._editor.value = self._saved = cell.source
-        self.cell = cell
+        if self.editor and cell.source != self.cell.source:
+            self.editor.show(cell.source)
+        if self._guess and self._guess.value == cell.answer:
+            self._controller.unsaved.forget(cell.id)
+        self.cell, self.title = cell, title
         self._draw()
 
-    async def save(self) -> None:
-        if self._editor and (typed := self._editor.value) != self._saved:
-            try:
-                await self._write("update", typed)
-            except NotFoundError:  # deleted elsewhere while it was being typed in
-                request = editing.WriteCell(
-                    "insert", None, typed, notebook=self._controller.notebook
-                )
-                await self._controller.visit.run(editing.write_cell, request)
-            self._saved = typed
+    def show_running(self, running: RunningCell | None) -> None:
+        """Show the output so far and Stop, whichever page started the run."""
+        live = None
+        if running and self.cell.id in (running.cell, running.step):
+            live = running.outputs if self.cell.id == running.step else ()
+        if live != self._live:
+            self._live = live
+            self._show_stop()
+            self._foot.props["aria-busy"] = str(live is not None).lower()
+            with self._foot.clear():
+                self._draw_foot()
 
-    async def _write(self, action: Literal["update", "delete"], content: str = "") -> None:
-        request = editing.WriteCell(
-            action, self.cell.id, content, notebook=self._controller.notebook
-        )
-        await self._controller.visit.run(editing.write_cell, request)
-
-    def _draw_editor(self) -> None:
-        keys = dict.fromkeys(("Shift-Enter", "Mod-Enter"), lambda _: self._run_button.press())
-        self._editor = ui.codemirror(self.cell.source, language="Python", keymap=dict(keys))
-        self._editor.classes("cell-editor")
+    def _show_stop(self) -> None:
+        if self._stop:
+            self._stop.set_visibility(self._is_asked_here or self._live is not None)
 
     def _draw_controls(self) -> None:
         kind = self.cell.kind
@@ -93,7 +83,8 @@ class CellPanel:
             if kind == "prediction":
                 # Spacing is ignored, so one line does for any prediction.
                 self._guess = field("Your prediction", self.cell.answer).classes("grows")
-                self._guess.on("keydown", self._enter_guess, js_handler=SEND_ON_ENTER)
+                self._controller.unsaved.keep(self._guess, self.cell.id)
+                self._guess.on("keydown", self._press_run, js_handler=SEND_ON_ENTER)
             if kind in ("code", "exercise", "prediction"):
                 label = "Run" if self.cell.check in (None, "self") else "Run and check"
                 label = "Find out" if kind == "prediction" else label
@@ -103,21 +94,32 @@ class CellPanel:
                 self._stop.set_visibility(False)
             self._extras = box("cluster grows")
 
-    async def _enter_guess(self) -> None:
+    async def _press_run(self) -> None:
         await self._run_button.press()
 
     async def _run(self) -> None:
-        self._stop.set_visibility(True)
+        await self._save()
+        self._is_asked_here = True
+        self._show_stop()
         try:
             await self._controller.run(self.cell.id, self._guess.value if self._guess else None)
         finally:
-            self._stop.set_visibility(False)
+            self._is_asked_here = False
+            self._show_stop()
+
+    async def _save(self) -> None:
+        """Save, and refuse to go on with this cell's earlier text if that fails."""
+        await self._controller.save_all()
+        if self.editor and self.editor.error:
+            raise self.editor.error
 
     async def _interrupt(self) -> None:
         where = notebooks.InNotebook(notebook=self._controller.notebook)
-        while self._stop.visible:  # the run may not have reached the kernel yet
+        while True:
             await self._controller.visit.run(kernels.interrupt_kernel, where)
             await asyncio.sleep(_STOP_AGAIN_SECONDS)
+            if not self._is_asked_here:
+                return
 
     def _draw(self) -> None:
         self.element.props["data-state"] = self.cell.state
@@ -137,9 +139,9 @@ class CellPanel:
         elif cell.excerpt:
             results.show_source(self._controller.visit, cell.excerpt)
         else:
-            if label := label_of(cell):
+            if cell.kind != "text":
                 with box("cluster"):
-                    text(label, "eyebrow grows")
+                    text(self.title, "eyebrow grows")
                     self._draw_badges()
             if cell.text:
                 prose(cell.text)
@@ -183,28 +185,61 @@ class CellPanel:
             button("Start over", self._start_over, kind="quiet", icon_name="undo").classes(
                 "cell-last"
             )
+        if cell.is_added and cell.kind == "text":
+            button("Edit", self._edit_note, kind="quiet", icon_name="edit").classes("cell-last")
         if cell.is_added:
             button("Delete", self._delete, kind="quiet", icon_name="delete").classes("cell-last")
 
     async def _start_over(self) -> None:
-        """Restore the starter through the editor, so that undo brings the learner's code back."""
-        if self._editor and self.cell.starter is not None:
-            self._editor.value = self.cell.starter
-            await self.save()
-            await self._controller.refresh()
+        async def put(source: str) -> None:
+            if self.editor:
+                self.editor.replace(source)
+                await self._controller.save_all()
+                await self._controller.refresh()
+
+        if self.editor and self.cell.starter is not None:
+            offer_undo(f"“{self.title}” was started over.", partial(put, self.editor.text))
+            await put(self.cell.starter)
+
+    async def _edit_note(self) -> None:
+        controller = self._controller
+        save = partial(controller.write, "update", self.cell.id)
+        await prompt(
+            "Edit the note", "Markdown", "Save", self.cell.text, use=save, unsaved=self._note_draft
+        )
+        await controller.refresh()
+
+    @property
+    def _note_draft(self) -> Unsaved:
+        return self._controller.visit.unsaved(f"note/{self._controller.notebook}/{self.cell.id}")
 
     async def _delete(self) -> None:
-        has_code = self._editor is not None and self._editor.value.strip()
-        if not has_code or await confirm(
-            "Delete this cell?", "Its code will be lost.", "Delete", danger=True
+        is_empty = self.editor and not (self.editor.text + self.cell.text).strip()
+        what = "note" if self.cell.kind == "text" else "cell"
+        if is_empty or await confirm(
+            f"Delete this {what}?", "What is in it will be lost.", "Delete", danger=True
         ):
-            await self._write("delete")
+            await self._controller.write("delete", self.cell.id)
+            self._controller.unsaved.forget(self.cell.id)  # the next new cell gets the same id
+            self._note_draft.clear()
             await self._controller.refresh()
 
     def _draw_foot(self) -> None:
         cell = self.cell
         if cell.suggestion:
             self._draw_suggestion(cell.suggestion.source)
+        if self._live is None:
+            self._draw_result()
+        else:
+            results.show_running(self._live)
+        if cell.check == "self":
+            notice("Self-check: this isn't graded.", "neutral", " ".join(cell.criteria))
+        if cell.is_struggling and cell.next_hint:
+            text("This one is stubborn. A hint costs very little.", "muted small")
+        results.show_hints(cell.hints)
+
+    def _draw_result(self) -> None:
+        cell = self.cell
         if cell.run:
             results.show_run(cell.run)
         if cell.verdict:
@@ -213,15 +248,10 @@ class CellPanel:
             notice(cell.run.message, "warn")
         elif cell.explanation:
             prose(cell.explanation)
-        if cell.check == "self":
-            notice("Self-check: this isn't graded.", "neutral", " ".join(cell.criteria))
-        if cell.is_struggling and cell.next_hint:
-            text("This one is stubborn. A hint costs very little.", "muted small")
-        results.show_hints(cell.hints)
 
     def _draw_suggestion(self, source: str | None) -> None:
         async def resolve(accept: bool) -> None:
-            await self.save()
+            await self._save()
             request = editing.ResolveSuggestion(
                 self.cell.id, accept, notebook=self._controller.notebook
             )

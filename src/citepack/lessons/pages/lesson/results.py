@@ -1,5 +1,7 @@
 """Draws a lesson's read-only parts: introduction, cards, sources, outputs and verdicts."""
 
+from collections.abc import Sequence
+
 from citepack.lessons.citations import LessonExcerpt
 from citepack.lessons.model import Card, CellOutput, CellRun, ExerciseVerdict, Hint, Intro
 from citepack.studio.code import code, excerpt, prose
@@ -66,6 +68,19 @@ def show_run(run: CellRun) -> None:
         _show_output(output)
     if run.is_cut:
         text("The rest of the output was cut.", "muted small")
+    if run.unfinished:
+        with notice("This used values from a cell above that didn't finish.", "warn"):
+            _link_to_cell(run.unfinished)
+
+
+def show_running(outputs: Sequence[CellOutput]) -> None:
+    for output in outputs:
+        _show_output(output)
+    text("Running…", "working small")
+
+
+def _link_to_cell(id: str) -> None:
+    text("Go to that cell", "cell-link", tag="a").props["href"] = f"#{id}"
 
 
 def _show_output(output: CellOutput) -> None:
@@ -83,6 +98,8 @@ def _show_output(output: CellOutput) -> None:
 
 def show_verdict(verdict: ExerciseVerdict, explanation: str = "") -> None:
     with notice(verdict.message, _TONES[verdict.outcome]).classes("cell-verdict"):
+        if verdict.unfinished:
+            _link_to_cell(verdict.unfinished)
         if verdict.expected is not None:
             with box("lesson-aims cell-comparison"):
                 for name, value in (("Expected", verdict.expected), ("Yours", verdict.observed)):

@@ -3,7 +3,6 @@
 import asyncio
 from contextlib import suppress
 from functools import partial
-from typing import Literal
 
 from nicegui import app, ui
 
@@ -11,13 +10,11 @@ from citepack.core.errors import CitepackError
 from citepack.core.text import pluralize
 from citepack.knowledge.scaffold import slug
 from citepack.lessons.notebook import SCRATCH
-from citepack.lessons.operations import editing, kernels, learning, notebooks, packages
-from citepack.lessons.operations.catalog import ListLessons, list_lessons
-from citepack.lessons.pages.learn.components import LESSON_PAGE
-from citepack.lessons.pages.lesson.cells import CellPanel, label_of
+from citepack.lessons.operations import kernels, learning, notebooks, packages
+from citepack.lessons.pages.lesson.cells import CellPanel
+from citepack.lessons.pages.lesson.ending import show_ending
 from citepack.lessons.pages.lesson.notebook_controller import NotebookController
 from citepack.lessons.pages.lesson.results import show_intro
-from citepack.lessons.progress import DONE
 from citepack.lessons.views import NotebookView
 from citepack.operations.changes.proposals import ReviewRequest, review
 from citepack.studio.components import (
@@ -39,8 +36,9 @@ from citepack.studio.components import (
 from citepack.studio.dialogs import filling, prompt
 from citepack.studio.page import Visit
 from citepack.studio.proposals import proposal_card
+from citepack.studio.wording import reword
 
-_WATCH_SECONDS = 1.0
+_WATCH_SECONDS = 0.5
 
 
 async def build(visit: Visit, name: str | None) -> None:
@@ -53,12 +51,21 @@ async def build(visit: Visit, name: str | None) -> None:
         ):
             link("Find a lesson", "/learn", classes="button button-primary")
         return
+    _reword_errors()
     started = await visit.run(notebooks.start_lesson, notebooks.StartLesson(name))
     visit.keep(_stop_kernels_at_shutdown)
     page = _Notebook(visit, started)
     await page.refresh()
     ui.timer(_WATCH_SECONDS, page.watch, immediate=False)
     ui.context.client.on_disconnect(page.save_all)
+
+
+def _reword_errors() -> None:
+    reword("no_such_cell", "", message="That cell has been deleted.")
+    reword("no_suggestion", "", message="That change has already been accepted or discarded.")
+    reword("missing_packages", "Press Install, at the top of the lesson.")
+    reword("approval_required", "Run it again to see the code.")
+    reword("no_such_lesson", "", control=lambda _: link("All lessons", "/learn", classes="button"))
 
 
 def _stop_kernels_at_shutdown() -> None:
@@ -88,8 +95,8 @@ class _Notebook:
                         diagnostics(started.diagnostics)
                 self._cells = box("stack lesson-cells")
                 with box("cluster"):
-                    button("Add code", partial(self._add, "code"), icon_name="add")
-                    button("Add a note", partial(self._add, "text"), kind="quiet")
+                    button("Add code", self._add_code, icon_name="add")
+                    button("Add a note", self._add_note, kind="quiet")
                 self._ending = box("stack")
             with box("stack lesson-side", tag="aside"):
                 self._outline = box("stack tight lesson-outline", tag="nav", aria_label="Sections")
@@ -102,28 +109,39 @@ class _Notebook:
             button("Restart", self._restart, kind="quiet", icon_name="restart_alt")
             button("Add a package", self._add_package, kind="quiet", icon_name="inventory_2")
             button("Export .ipynb", self._export, kind="quiet", icon_name="file_download")
-            self._controller.is_reactive = is_scratch
-            switch = ui.switch("Re-run dependents").props("dense size=sm")
-            switch.bind_value(self._controller, "is_reactive")
+            switch = ui.switch("Re-run dependents", value=is_scratch).props("dense size=sm")
+            self._controller.unsaved.keep(switch, "is reactive")
+            switch.bind_value_to(self._controller, "is_reactive")
 
     async def watch(self) -> None:
         """Save what was typed, and show what the tutor or another program has changed."""
         try:
             await self.save_all()
-            if (
-                await self._visit.run(notebooks.notebook_revision, self._where)
-            ).number != self._revision:
+            revision = await self._visit.run(notebooks.notebook_revision, self._where)
+            if revision.number != self._revision:
                 await self.refresh()
+            else:
+                async with self._drawing:
+                    await self._show_running()
         except CitepackError as error:
             self._revision = -1
             if self._is_new(self._waiting, error.message):
                 async with filling(self._waiting):
                     error_notice(error)
 
-    async def save_all(self) -> None:
+    async def save_all(self) -> list[str]:
+        """Save every cell, and return the titles of those that couldn't be."""
         async with self._saving:
-            for cell in [*self._panels.values()]:
-                await cell.save()
+            editors = [(one.title, one.editor) for one in self._panels.values() if one.editor]
+            for _, editor in editors:
+                await editor.save()
+        return [title for title, editor in editors if editor.error]
+
+    async def _show_running(self) -> None:
+        running = (await self._visit.run(kernels.show_running, self._where)).running
+        if not self._cells.is_deleted:
+            for cell in self._panels.values():
+                cell.show_running(running)
 
     async def refresh(self) -> None:
         async with self._drawing, self._saving:
@@ -132,12 +150,13 @@ class _Notebook:
                 return
             self._revision = view.revision
             self._show_cells(view)
+            await self._show_running()
             summary = [(c.id, c.state, c.card, c.needs_approval, c.suggestion) for c in view.cells]
             for place, draw in (
                 (self._status, self._show_status),
                 (self._waiting, self._show_waiting),
                 (self._outline, self._show_outline),
-                (self._ending, self._show_ending),
+                (self._ending, partial(show_ending, self._visit)),
             ):
                 if self._is_new(place, (summary, view.progress)):
                     async with filling(place):
@@ -153,10 +172,10 @@ class _Notebook:
             self._panels.pop(id).element.delete()
         for index, cell in enumerate(view.cells):
             if cell.id in self._panels:
-                self._panels[cell.id].show(cell)
+                self._panels[cell.id].show(cell, view.titles[cell.id])
             else:
                 with self._cells:
-                    self._panels[cell.id] = CellPanel(self._controller, cell)
+                    self._panels[cell.id] = CellPanel(self._controller, cell, view.titles[cell.id])
                 self._panels[cell.id].element.move(self._cells, index)
 
     async def _show_status(self, view: NotebookView) -> None:
@@ -216,37 +235,25 @@ class _Notebook:
                     marks = box("lesson-dots")
             elif marks is not None and cell.kind in ("exercise", "quiz"):
                 with marks:
-                    words = f"{label_of(cell)}: {cell.state.replace('_', '-')}"
+                    words = f"{view.titles[cell.id]}: {cell.state.replace('_', '-')}"
                     box(f"is-{cell.state}", tag="span", title=words, role="img", aria_label=words)
 
-    async def _show_ending(self, view: NotebookView) -> None:
-        progress = view.progress
-        if progress.state not in DONE or view.id == SCRATCH:
-            return
-        rows = (await self._visit.run(list_lessons, ListLessons())).lessons
-        same_path = (row for row in rows if row.category == view.meta.category)
-        following = next((row for row in same_path if row.state not in DONE), None)
-        score = (
-            f"Mastery: {progress.mastery:.0%}." if progress.graded else "Nothing in it is graded."
-        )
-        with notice(f"Lesson {progress.state}.", "good", score), box("cluster"):
-            if following:
-                classes = "button button-primary"
-                link(f"Next: {following.title}", LESSON_PAGE, classes=classes, id=following.id)
-            link("All lessons", "/learn", classes="button")
+    async def _add_code(self) -> None:
+        await self._controller.write("insert", None)
+        await self.refresh()
+        ui.run_javascript("citepack.focusLastCell()")
 
-    async def _add(self, kind: Literal["code", "text"]) -> None:
-        content = "" if kind == "code" else await prompt("Add a note", "Markdown", "Add")
-        if content is not None:
-            request = editing.WriteCell(
-                "insert", None, content, kind, notebook=self._controller.notebook
-            )
-            await self._controller.do(editing.write_cell, request)
-            ui.run_javascript("citepack.focusLastCell()")
+    async def _add_note(self) -> None:
+        add = partial(self._controller.write, "insert", None, kind="text")
+        await prompt("Add a note", "Markdown", "Add", use=add, unsaved=self._controller.unsaved)
+        await self.refresh()
 
     async def _add_package(self) -> None:
-        if names := (await prompt("Add a package", "Names, such as polars", "Check") or "").split():
-            await self._install(*names)
+        async def install(typed: str) -> None:
+            if names := [name for word in typed.split() if (name := word.strip(","))]:
+                await self._install(*names)
+
+        await prompt("Add a package", "Names, such as polars", "Check", use=install)
 
     async def _restart(self) -> None:
         await self._controller.do(kernels.restart_kernel, self._where)
@@ -264,7 +271,7 @@ class _Notebook:
                 button("Close", window.close).props("autofocus")
 
     async def _export(self) -> None:
-        await self.save_all()
+        await self._controller.save_before_use()
         request = notebooks.ExportLesson(self._controller.notebook, with_work=True)
         exported = await self._visit.run(notebooks.export_lesson, request)
         ui.download.content(exported.ipynb, f"{slug(exported.lesson)}.ipynb")

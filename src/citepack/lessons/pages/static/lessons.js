@@ -1,4 +1,5 @@
 // The lessons' editors: they take the studio's colours, and show each ___ as a blank to click and type over.
+// Links to cells, and the keyboard's place among them, are handled here too.
 addEventListener("DOMContentLoaded", () => {
   if (!location.pathname.startsWith("/learn/")) return;
   const decorated = new WeakSet();
@@ -14,7 +15,10 @@ addEventListener("DOMContentLoaded", () => {
     className: "t-name",
   };
   const style = (tags) => tags.flatMap((tag) => tag.set).map((tag) => kinds[tag]).find(Boolean) ?? null;
+  const UNNOTICED_CUT_MS = 120_000;
+  const typedAt = new Map();
   let revealed = "";
+  let focused = null;
 
   async function decorate(view) {
     const CM = await import("nicegui-codemirror");
@@ -40,8 +44,25 @@ addEventListener("DOMContentLoaded", () => {
         },
       },
     );
-    const name = CM.EditorView.contentAttributes.of({ "aria-label": "Code" });
-    view.dispatch({ effects: CM.StateEffect.appendConfig.of([blanks, name, CM.syntaxHighlighting({ style })]) });
+    const name = CM.EditorView.contentAttributes.of({
+      "aria-label": "Code",
+      "aria-description": "Shift+Enter runs it. Escape, then Tab, leaves it.",
+    });
+    const typing = CM.EditorView.updateListener.of(({ docChanged }) => {
+      if (docChanged && view.hasFocus) typedAt.set(view, Date.now());
+    });
+    const colours = CM.syntaxHighlighting({ style });
+    view.dispatch({ effects: CM.StateEffect.appendConfig.of([blanks, name, typing, colours]) });
+  }
+
+  // An editor sends only its changes, and those sent as the connection broke are lost. The whole
+  // text goes first when it is back, so that later changes aren't applied to an older one.
+  function resendTyping() {
+    for (const [view, time] of typedAt) {
+      if (!view.dom.isConnected || Date.now() - time > UNNOTICED_CUT_MS) continue;
+      const { doc } = view.state;
+      getElement(view.dom.parentElement).$emit("update:value", { sections: [0, doc.length], inserted: [doc.toJSON()] });
+    }
   }
 
   function reveal() {
@@ -49,15 +70,31 @@ addEventListener("DOMContentLoaded", () => {
     if (cell?.offsetParent && revealed !== location.hash) {
       revealed = location.hash;
       cell.scrollIntoView();
+      cell.focus({ preventScroll: true });
     }
   }
+
+  // A cell's buttons are drawn anew after a press. The keyboard keeps its place among them.
+  function restoreFocus() {
+    if (!focused || focused.button.offsetParent || ![document.body, focused.button].includes(document.activeElement)) return;
+    const { button, cell, position } = focused;
+    const heir = button.isConnected ? null : cell.querySelectorAll("button")[position];
+    (heir?.matches(":not(.cell-last)") ? heir : cell).focus({ preventScroll: true });
+  }
+
+  addEventListener("focusin", ({ target }) => {
+    const cell = target.matches("button") && target.closest(".cell");
+    focused = cell ? { button: target, cell, position: [...cell.querySelectorAll("button")].indexOf(target) } : null;
+  });
 
   function onMutation() {
     for (const element of document.querySelectorAll(".cell-editor")) {
       const view = getElement(element)?.editor;
       if (view && !decorated.has(view)) decorated.add(view), decorate(view);
     }
+    if (window.socket && !socket.listeners("disconnect").includes(resendTyping)) socket.on("disconnect", resendTyping);
     reveal();
+    restoreFocus();
   }
 
   new MutationObserver(onMutation).observe(document.body, { childList: true, subtree: true, attributeFilter: ["class"] });
