@@ -23,6 +23,7 @@ from tests.inspection.samples import (
 from tests.inspection.servers import answering
 from tests.inspection.steps import pick, press, use_endpoint
 from tests.studio.fixtures import ready, running_studio, studio_page
+from tests.studio.keyboard import walk
 from tests.studio.steps import go
 from tests.support import Folder
 
@@ -244,14 +245,14 @@ def test_a_cancelled_run_leaves_the_good_lot_in_place(visit, folder, serve):
     saved_set(folder.project(), "good")
     page, dies = visit(), "button.die"
     press(page, "Synthetic wafer")
-    page.get_by_label("Dies across").fill("1")
+    page.get_by_label("Dies across").fill("3")
     use_endpoint(page, "Model", serve(lambda exchange: exchange.stall()).url)
     for name in ("Inspect the lot", "Send", "Cancel the run"):
         press(page, name)
     expect(page.get_by_text("the earlier lot is still shown")).to_be_visible()
     expect(go(page, "/inspection").locator(dies)).to_have_count(3)
     pick(page, "Kept lots", "cancelled")
-    expect(page.locator(dies)).to_have_count(1)
+    expect(page.locator(dies)).to_have_count(9)
 
 
 def test_the_wafer_is_one_tab_stop_and_a_correction_waits_for_its_die(visit, folder):
@@ -264,6 +265,14 @@ def test_the_wafer_is_one_tab_stop_and_a_correction_waits_for_its_die(visit, fol
     page.keyboard.press("ArrowLeft")
     expect(page.get_by_role("heading", name="missed")).to_be_visible()
     expect(page.get_by_label("Truth", exact=True)).to_have_value("[ ]")
+
+
+def test_tab_reaches_every_control(visit, folder):
+    saved_set(folder.project(), "tabbed")
+    page = visit()
+    walk(page)
+    for tab in ("gate", "compare"):
+        walk(go(page, f"/inspection?tab={tab}"))
 
 
 def test_the_routes(studio, folder, serve):

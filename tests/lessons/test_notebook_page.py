@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tests.lessons.learner import Learner, equals, lesson, offer_wheel, task
 from tests.lessons.steps import cell, paste, press, type_in
 from tests.studio.fixtures import network_cut, ready, running_studio, studio_page
+from tests.studio.keyboard import walk
 from tests.studio.steps import agree, go
 from tests.support import Folder
 from tests.workshop.kit import eventually
@@ -93,7 +94,7 @@ def test_a_failed_try_leaves_nothing_behind_and_hints_come_one_at_a_time(page, n
     expect(exercise).to_contain_text("raised NameError")
 
     exercise.get_by_role("button", name="Hint: concept").dblclick(delay=300)
-    expect(exercise.get_by_role("button", name="Hint: structure")).to_be_focused()
+    expect(exercise).to_contain_text("First.")
     press(exercise, "Start over")
     expect(exercise.locator(".cm-content")).to_have_text("pass")
     press(page, "Undo")
@@ -161,3 +162,15 @@ def test_a_failed_install_says_why_and_can_be_tried_again(page, notebook):
             press(failure, "Close")
             expect(page.get_by_label("Names")).to_have_value("tinylob")
     expect(page.get_by_text("The packages are ready.")).to_be_visible()
+
+
+def test_the_pages_work_by_keyboard_alone(page, notebook):
+    hinted = [task(id, "pass", equals("x", 1), hints=["First.", "Second."]) for id in "ab"]
+    quiz = {"question": "?", "choices": ["yes", "no"], "answer": "yes"}
+    notebook("1", sections=[*hinted, {"id": "q", "quiz": quiz, "predict": {"code": "1"}}])
+    walk(page)
+    cell(page, "a.exercise").get_by_role("button", name="Hint: concept").press("Enter")
+    expect(cell(page, "a.exercise").get_by_role("button", name="Hint: structure")).to_be_focused()
+    walk(go(page, "/learn"))
+    page.get_by_role("button", name="Set up a tutor").press("Enter")
+    expect(page.get_by_role("dialog", name="Choose a model")).to_be_visible()

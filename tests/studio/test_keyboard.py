@@ -3,36 +3,11 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.studio.keyboard import walk
 from tests.studio.shop import ADD_KEY, FALL_BACK, REPLY, propose
 from tests.studio.steps import ask, button, go, press
 
 pytestmark = pytest.mark.slow
-WATCH_FOCUS = """() => {
-    window.faults = [];
-    document.activeElement.blur();
-    const controls = "a[href], button:not(.entry), input, textarea, summary, [role=button]";
-    window.unreached = new Set([...document.querySelectorAll(controls)].filter(
-        (one) => one.checkVisibility({visibilityProperty: true})));
-    addEventListener("keyup", () => {
-        const one = document.activeElement;
-        if (!unreached.delete(one)) return;
-        const {top, bottom} = one.getBoundingClientRect();
-        const fault = (what) => faults.push(`${what}: ${one.outerHTML.slice(0, 160)}`);
-        if (bottom < 0 || top > innerHeight) fault("off screen");
-        const isMarked = getComputedStyle(one).outlineStyle !== "none" || one.closest(".q-field");
-        if (!isMarked) fault("unmarked");
-        if (!(one.textContent.trim() || one.ariaLabel)) fault("unnamed");
-    });
-    return unreached.size;
-}"""
-
-
-def walk(page):
-    for _ in range(2 * page.evaluate(WATCH_FOCUS) + 10):
-        page.keyboard.press("Tab")
-        if not page.evaluate("unreached.size"):
-            break
-    assert page.evaluate("[...faults, ...[...unreached].map((one) => one.outerHTML)]") == []
 
 
 def test_tab_reaches_every_control_of_every_core_page(shop, page):

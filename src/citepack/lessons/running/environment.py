@@ -94,7 +94,16 @@ class Environment:
     def install(self, requirements: Sequence[str]) -> None:
         self.prepare()
         names = [str(_requirement(text)) for text in requirements]
-        command = [find_uv_bin(), "pip", "install", "--python", str(self.python), "--", *names]
+        command = [
+            find_uv_bin(),
+            "pip",
+            "install",
+            "-q",
+            "--python",
+            str(self.python),
+            "--",
+            *names,
+        ]
         try:
             with self._lock():
                 # Not from the project's folder, whose uv.toml could choose the index.

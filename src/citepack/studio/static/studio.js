@@ -64,14 +64,14 @@ document.documentElement.dataset.theme =
 }
 
 // Redrawing a part of the page removes the control that was pressed, and the keyboard's place with
-// it. The focus goes to the control that stands there now.
+// it. The focus goes to the control that stands there now, within the same `keeps-focus` box.
 {
   const CONTROLS = "a[href], button, input, textarea, summary";
   const controlsOf = (part) => [...part.querySelectorAll(CONTROLS)].filter((one) => one.checkVisibility());
   let last;
   document.addEventListener("focusin", ({ target }) => {
     if (target.closest(".q-dialog")) return;
-    const part = target.closest(".filling")?.parentElement;
+    const part = target.closest(".keeps-focus") ?? target.closest(".filling")?.parentElement;
     const byKeyboard = part && target.matches(":focus-visible") && !target.matches("input, textarea");
     last = byKeyboard ? { target, part, position: controlsOf(part).indexOf(target) } : undefined;
   });

@@ -20,6 +20,7 @@ from citepack.server.errors import UNEXPECTED
 from citepack.studio.code import prose
 from citepack.studio.components import box, button, error_notice, notice, sentence, text
 from citepack.studio.dialogs import confirm, filling, offer_undo
+from citepack.studio.model_dialog import set_up_model
 from citepack.studio.page import Visit
 from citepack.studio.pages.ask.conversation import Conversation, Exchange
 from citepack.studio.pages.ask.reply import approval_question, tool_log
@@ -126,6 +127,8 @@ class _Learn:
             )
             with box("cluster"):
                 text(model or "No model is needed for this.", "muted small grows")
+                if not model:
+                    button("Set up a tutor", self._set_up_model, kind="quiet", icon_name="tune")
                 self._clear = button("Clear", self._clear_log, kind="quiet")
                 self._stop = button("Stop", lambda: self._conversation.questions[-1].cancel.set())
                 button(
@@ -142,6 +145,11 @@ class _Learn:
             self._entry.value = ""
             self._entry.update()
             background_tasks.create(self._conversation.put(self._visit, question))
+
+    async def _set_up_model(self) -> None:
+        await set_up_model(self._visit)
+        if (await self._visit.run(provider_status, ShowProvider())).ready:
+            ui.navigate.reload()
 
     def _clear_log(self) -> None:
         def restore() -> None:

@@ -39,7 +39,9 @@ class CellPanel:
         self._live: tuple[CellOutput, ...] | None = None
         """The output so far, while the cell is running."""
         frame = "" if cell.kind in ("card", "text", "source") else " cell-framed"
-        self.element = box(f"cell cell-is-{cell.kind}{frame}", tag="section", tabindex="-1")
+        self.element = box(
+            f"cell keeps-focus cell-is-{cell.kind}{frame}", tag="section", tabindex="-1"
+        )
         self.element.props["data-cell"] = cell.id
         with self.element:
             self._head = box("stack cell-head")
@@ -69,7 +71,7 @@ class CellPanel:
         if live != self._live:
             self._live = live
             self._show_stop()
-            self._foot.props["aria-busy"] = str(live is not None).lower()
+            self._foot.props["aria-live"] = "polite" if live is None else "off"
             with self._foot.clear():
                 self._draw_foot()
 

@@ -1,5 +1,4 @@
 // The lessons' editors: they take the studio's colours, and show each ___ as a blank to click and type over.
-// Links to cells, and the keyboard's place among them, are handled here too.
 addEventListener("DOMContentLoaded", () => {
   if (!location.pathname.startsWith("/learn/")) return;
   const decorated = new WeakSet();
@@ -18,7 +17,6 @@ addEventListener("DOMContentLoaded", () => {
   const UNNOTICED_CUT_MS = 120_000;
   const typedAt = new Map();
   let revealed = "";
-  let focused = null;
 
   async function decorate(view) {
     const CM = await import("nicegui-codemirror");
@@ -74,19 +72,6 @@ addEventListener("DOMContentLoaded", () => {
     }
   }
 
-  // A cell's buttons are drawn anew after a press. The keyboard keeps its place among them.
-  function restoreFocus() {
-    if (!focused || focused.button.offsetParent || ![document.body, focused.button].includes(document.activeElement)) return;
-    const { button, cell, position } = focused;
-    const heir = button.isConnected ? null : cell.querySelectorAll("button")[position];
-    (heir?.matches(":not(.cell-last)") ? heir : cell).focus({ preventScroll: true });
-  }
-
-  addEventListener("focusin", ({ target }) => {
-    const cell = target.matches("button") && target.closest(".cell");
-    focused = cell ? { button: target, cell, position: [...cell.querySelectorAll("button")].indexOf(target) } : null;
-  });
-
   function onMutation() {
     for (const element of document.querySelectorAll(".cell-editor")) {
       const view = getElement(element)?.editor;
@@ -94,7 +79,6 @@ addEventListener("DOMContentLoaded", () => {
     }
     if (window.socket && !socket.listeners("disconnect").includes(resendTyping)) socket.on("disconnect", resendTyping);
     reveal();
-    restoreFocus();
   }
 
   new MutationObserver(onMutation).observe(document.body, { childList: true, subtree: true, attributeFilter: ["class"] });
