@@ -155,6 +155,7 @@ def _inspect_and_learn(project, exports):
     project.do("inspect", "cases", "add", "kept", "--all-failures")
     project.do("inspect", "cases", "export", "kept", exports / "set.json")
     project.do("inspect", "regress", "kept", "--endpoint", "demo", "--yes")
+    project.do("learn", "plan", "python basics", "--save")
     project.do("learn", "confirm", "python-extras/sets")
     project.do("learn", "start", "python-extras/sets", "--print")
     project.do("learn", "run", "difference.exercise", "-", "--yes", stdin="down = {'cache'}")

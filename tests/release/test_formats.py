@@ -51,6 +51,7 @@ FORMATS = {
     "Graph hints": Format(
         "state/graph-hints.json", "index.graph.imported_edges:StoredHints", "graph callers total"
     ),
+    "Saved plan of lessons": Format("state/plans/*", "lessons.saved_plans:_Stored", "learn plans"),
     "Lot": Format(
         "state/inspection/lot-*", "inspection.lots:Lot", "inspect cases add more --all-failures"
     ),

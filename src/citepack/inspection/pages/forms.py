@@ -1,5 +1,6 @@
 """Form controls that the inspection tabs share, with consent, progress and cancellation."""
 
+from collections import deque
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from inspect import isawaitable
@@ -234,12 +235,12 @@ async def agreed(preview: UploadPreview, title: str, yes: str = "Send") -> bool:
 @contextmanager
 def watched(place: ui.element) -> Iterator[Watch]:
     """Shows a run's progress in `place`. Leaving the page cancels it too."""
-    counts: list[tuple[int, int]] = []
-    watch = Watch(lambda done, total: counts.append((done, total)))
+    latest: deque[tuple[int, int]] = deque(maxlen=1)
+    watch = Watch(lambda done, total: latest.append((done, total)))
 
     def redraw() -> None:
-        if counts:
-            done, total = counts[-1]
+        if latest:  # only news is drawn, or a slow browser would never get to Cancel
+            done, total = latest.pop()
             status.text = f"{done} of {total} images"
             with bar.clear():
                 meter("Progress", [(done, "accent")], total)
