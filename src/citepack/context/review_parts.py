@@ -139,7 +139,7 @@ class Reviewer:
     def _references(self, change: SymbolChange) -> Iterator[tuple[Reference, str]]:
         symbols, old = self._graph.symbols, change.old
         searches = []
-        if old and change.change in ("removed", "renamed", "moved") and self._is_applied(old.path):
+        if old and change.is_gone and self._is_applied(old.path):
             found = symbols.references_to_missing(old.path, old.symbol)
             searches.append((found, old.name, "still "))
         if node := self._on_disk(change):
