@@ -40,7 +40,7 @@ def test_a_diff_gets_its_definitions_their_users_and_their_tests(repo, is_applie
 
 def test_a_commit_shows_who_still_uses_the_old_name(repo):
     repo.commit(FILES).commit({"tax.py": TAX.replace("with_tax", "gross")}, "Rename it")
-    pack = Workspace(repo.root).pack(repo.git("show") + "\n")
+    pack = Workspace(repo.root).pack(repo.git("show", "--stat", "--patch", "--color=always") + "\n")
     assert shown(pack)[0] == ("gross", "renamed from `with_tax`", False)
     assert ("total", "still refers to `with_tax`", False) in shown(pack)
 

@@ -25,9 +25,9 @@ _FOR_USES = {
     "used called": rf"^where is {_NAMED} (?:used|called)\b",
     "이름 리네임": rf"(?a)^{_NAME}.*(?:이름.*(?:바꿔|바꾸|변경)|리네임)",
 }
-# As git prints one, perhaps under a line of request. A report that quotes a patch isn't one.
+# As git prints one, perhaps under a line of request or `--stat`. A report's patch isn't one.
 _DIFF = (
-    r"(?:(?:commit|From) [0-9a-f]{40,64}\b(?s:.*?)\n|.*\n{1,3})??"
+    r"(?:(?:commit|From) [0-9a-f]{40,64}\b(?s:.*?)\n|.*\n(?: .*\n)*+\s*+)??"
     r"(?:diff --git |(?:diff -|Index: |=====).*\n(?:=+\r?\n)?--- .*\n\+\+\+ |--- .*\n\+\+\+ )"
 )
 _WHERE = r"^(?:where|which (?:file|function|method|class|module)|find|locate)\b|어디"
@@ -47,8 +47,12 @@ def intent_of(query: Query) -> Intent:
     return "question" if is_placed or re.search(_QUESTION, text, re.IGNORECASE) else "change"
 
 
-def is_diff(task: str) -> bool:
-    return ("+++ " in task or "diff --git " in task) and bool(re.match(_DIFF, task.lstrip()))
+def as_diff(task: str) -> str | None:
+    """The task without any colour codes, if it is a diff."""
+    if "+++ " not in task and "diff --git " not in task:
+        return None
+    plain = re.sub(r"\x1b\[[\d;]*m", "", task)
+    return plain if re.match(_DIFF, plain.lstrip()) else None
 
 
 def name_asked_for(query: Query) -> str | None:

@@ -18,7 +18,7 @@ _TITLE_CHARS = 45  # of an excerpt, roughly; what is spent is measured
 _LEAST_ROOM = 150
 _LIKELY_WITHOUT_WORDS = 0.015
 _FOLDED_AT_BEST = 3  # times shorter
-_IN_COMMENTS = 0.2  # of a chunk's probability
+_IN_COMMENTS = 0.25  # the share of edits to a chunk with long comments that touch only those
 _LISTED_FILE = 0.05
 
 
@@ -79,8 +79,9 @@ class Selection:
             most = self._depth.import_chars
             parts = [rest for part in parts for rest in without_imports(lines, part, most)]
         elif comments := _size(lines, [span]) - size:
-            less = _worth(_IN_COMMENTS * one.probability, comments)
-            yield _Offer(one, [span], comments, min(less, worth / 2))
+            worth *= 1 - _IN_COMMENTS
+            of_comments = _worth(_IN_COMMENTS * one.probability, comments)
+            yield _Offer(one, [span], comments, min(of_comments, worth))
         if parts:
             yield _Offer(one, parts, _size(lines, parts), worth)
 

@@ -61,14 +61,14 @@ def lean_pack(pack: Pack) -> Fields:
     most = max(1, pack.budget.limit // _BUDGET_A_FILE)
     last = max([most, *(n for n, file in enumerate(pack.files, 1) if file.path in shown)])
     del fields["files"][last:]
-    for file in fields["files"][min(most, _EXPLAINED_FILES) :]:
+    for file in fields["files"][min(most // 2, _EXPLAINED_FILES) :]:
         file["reasons"] = []
     usual: Fields = {"partial": False, "encoding": None, "stale_mentions": []}
     fields["evidence"] = [_without(one, usual) for one in fields["evidence"]]
     fields["also_see"] = [
         _without(one, {"reason": "", "more_symbols": []}) for one in fields["also_see"]
     ]
-    fields["commands"] = fields["commands"][:most]
+    fields["commands"] = fields["commands"][: most // 2]
     fields["concepts"] = [_filled(note, "sha256", "reasons") for note in fields["concepts"]]
     fields["facts"] = [_filled(fact, "checked_by", "checked_at") for fact in fields["facts"]]
     fields["drafts"] = [_filled(draft, "chunk_ids", "created_at") for draft in fields["drafts"]]
@@ -79,7 +79,7 @@ def lean_pack(pack: Pack) -> Fields:
         seen[omission.reason] += 1
         if omission.reason != NO_ROOM and seen[omission.reason] <= _OMISSIONS_A_REASON:
             fields["omitted"].append(to_builtins(omission))
-    del fields["omitted"][most:]
+    del fields["omitted"][most // 2 :]
     return fields
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from msgspec import Meta, Struct
 
 from citepack.context.evidence import Citer
-from citepack.context.intent import is_diff, name_whose_uses_matter
+from citepack.context.intent import as_diff, name_whose_uses_matter
 from citepack.context.model import Pack
 from citepack.context.pack import build_pack
 from citepack.context.query import Query
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from citepack.context.notes.pack_notes import PackNotes
     from citepack.index.diff.change import Change
 
-_LEAST_STEP = 100
+_FITTING_STEPS = 30
 
 
 class PackRequest(Struct, frozen=True):
@@ -73,7 +73,7 @@ def _builder(
     boundary, budget = current_boundary(project), request.budget
     marker = stale_mention_marker(project, snapshot)
     citer = Citer(snapshot, project.settings.sources.canonical, marker)
-    if is_diff(task) and (change := _change_in(project, snapshot, request.task)):
+    if (patch := as_diff(request.task)) and (change := _change_in(project, snapshot, patch)):
         from citepack.context.review import build_review
         from citepack.context.review_parts import Reviewer
 
@@ -107,14 +107,20 @@ def _change_in(project: Project, snapshot: Snapshot, patch: str) -> "Change | No
 
 
 def _fitted(build: "partial[Pack]", beside: Callable[[Pack], int]) -> Pack:
-    """Build smaller packs until one fits its budget together with what goes beside it."""
-    result, held_back = build(), 0
-    limit = result.budget.limit
-    while held_back < limit and (excess := result.budget.used + beside(result) - limit) > 0:
-        # Whatever leaves the Markdown leaves its twin too, where it takes more room.
-        held_back = max(held_back, limit - result.budget.used) + excess * 2 // 5 + _LEAST_STEP
-        result = build(held_back=held_back)
-    return result
+    """Find a large pack that fits its budget together with what goes beside it, by bisection."""
+    largest = build()
+    limit = largest.budget.limit
+    if largest.budget.used + beside(largest) <= limit:
+        return largest
+    fitting, too_little, enough = None, limit - largest.budget.used, limit
+    while enough - too_little > limit // _FITTING_STEPS:
+        held_back = (too_little + enough) // 2
+        smaller = build(held_back=held_back)
+        if smaller.budget.used + beside(smaller) <= limit:
+            fitting, enough = smaller, held_back
+        else:
+            too_little = held_back
+    return fitting or build(held_back=limit)
 
 
 def read_query(project: Project, snapshot: Snapshot, text: str) -> Query:
