@@ -1,4 +1,4 @@
-"""12 conditions on an open page, beside the same checks in plain Playwright.
+"""12 conditions on a page that is loaded afresh, beside the same checks in plain Playwright.
 
     python -m bench.workshop [ROUNDS]
 
@@ -47,6 +47,7 @@ def ours(project: Project, url: str) -> None:
 
 
 def plain(page: Page, url: str, errors: list[object], screenshot: Path | None) -> None:
+    page.reload(wait_until="networkidle")
     for n in range(5):
         expect(page.locator(f"#row{n}")).to_be_visible()
     for n in range(5, 10):

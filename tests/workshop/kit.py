@@ -1,6 +1,7 @@
 """What the workshop's tests do again and again."""
 
 import os
+import subprocess
 import time
 
 import psutil
@@ -8,7 +9,7 @@ import psutil
 from citepack.workshop.operations.recipes import RecipeName, SaveRecipe, save_recipe
 from citepack.workshop.operations.runs import StepRequest, preview_step, run_step, start_run
 from citepack.workshop.recipes import Recipe
-from tests.support import living
+from tests.support import living, need_program
 
 MARK = "WORKSHOP_TEST_MARK"
 
@@ -29,6 +30,10 @@ def offspring():
         if (process.info["environ"] or {}).get(MARK) == os.environ[MARK]
     )
     return living({*marked, *psutil.Process().children(recursive=True)})
+
+
+def xdotool(*arguments):
+    return subprocess.run([need_program("xdotool"), *arguments], capture_output=True).stdout
 
 
 def started(project, *blocks, name="flow"):

@@ -43,6 +43,18 @@ renderBasketTotal(undefined);
 """,
     "frozen.html": f"{_HEAD}<h1>Wait</h1><script>while (true) {{}}</script>",
     "freezes.html": f'{_HEAD}<button onclick="setTimeout(() => {{ for (;;); }})">Go</button>',
+    "booking.html": f"""{_HEAD}
+<style>body > * {{ position: absolute; left: 40px; margin: 0 }}</style>
+<select id="room" style="top: 40px"><option>Single<option disabled>Twin<option>Suite</select>
+<input id="day" type="date" value="2030-01-31" style="top: 100px; width: 160px">
+<button id="guest" style="top: 160px"
+  onclick="this.textContent = prompt('Who?', 'Nobody')">Guest</button>
+<a id="terms" href="terms.html" target="_blank" style="top: 220px">Terms</a>
+<input type="file" style="top: 340px">
+<p id="booked" style="top: 280px">Nothing</p>
+<script>onchange = () => {{ booked.textContent = `${{room.value}} on ${{day.value}}` }}</script>""",
+    "terms.html": f"""{_HEAD}<button id="agree" style="width: 90vw; height: 90vh"
+  onclick="this.textContent = 'Agreed'">Agree</button>""",
     "shop/fees.py": "def delivery_fee():\n    return 5\n",
     "tests/test_fees.py": "from shop.fees import delivery_fee\n\nassert delivery_fee()\n",
 }
@@ -70,10 +82,6 @@ class _Handler(SimpleHTTPRequestHandler):
                 self.server.stopping.wait()
             elif self.path != "/dropped":
                 super().do_GET()
-
-    def end_headers(self):
-        self.send_header("Cache-Control", "no-store")
-        super().end_headers()
 
     def log_message(self, *_):
         pass

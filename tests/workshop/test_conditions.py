@@ -141,7 +141,6 @@ def test_a_login_counts_in_the_work_browser_and_in_its_saved_state(project, url,
 def test_errors_fail_a_check_are_grouped_and_can_be_cleared(shop, project, url):
     work.open_browser(project, OpenBrowser(f"{url}/broken.html"))
     eventually(lambda: len(work.list_browser_errors(project, EmptyRequest()).errors) == 6)
-    assert not check_conditions(project, CheckRequest((NO_ERRORS,))).passed
 
     found = find_failures(project, FindFailures())
     groups = {group.kind: group for group in found.groups}
@@ -156,6 +155,8 @@ def test_errors_fail_a_check_are_grouped_and_can_be_cleared(shop, project, url):
     assert "HTTP error, 3 times" in shop.cli("failures").out
 
     assert work.clear_browser_errors(project, EmptyRequest()).removed == 6
+    assert not check_conditions(project, CheckRequest((NO_ERRORS,))).passed
+    shop.write({"basket.js": ""})
     assert check_conditions(project, CheckRequest((NO_ERRORS,))).passed
 
     shop.write({"loud.html": "<script>for (let n = 1; n <= 150; n++) console.error(n)</script>"})
@@ -202,8 +203,9 @@ def test_a_dead_url_is_no_pass(project, url):
         assert not work.browser_status(project, EmptyRequest()).open
         work.open_browser(project, OpenBrowser(url))
         failure(work.open_browser, project, OpenBrowser(dead))
-    work.clear_browser_errors(project, EmptyRequest())
-    assert failure(check_conditions, project, CheckRequest((NO_ERRORS,))).code == "no_page"
+        work.clear_browser_errors(project, EmptyRequest())
+        error = failure(check_conditions, project, CheckRequest((NO_ERRORS,)))
+    assert error.code == "page_unreachable"
 
 
 @pytest.mark.slow

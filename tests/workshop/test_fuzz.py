@@ -41,7 +41,7 @@ def test_conditions_that_are_read_can_be_judged_and_drafted(text):
     except InputError:
         return
     for condition in conditions:
-        assert judge(condition, ElementState(1, True, "$42"), PAGE, []).observed
+        assert judge(condition, ElementState(1, text="$42"), PAGE, []).observed
     compile(write_test(Recording(PAGE), conditions, "python", str).text, "draft", "exec")
 
 

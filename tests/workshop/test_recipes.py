@@ -223,6 +223,22 @@ def test_a_newer_or_broken_recipe_is_listed_with_its_problem(shop, project):
         started(project, ReviewBlock("another"))
 
 
+def test_renaming_moves_a_recipe_and_any_listed_one_can_be_removed(shop, project):
+    for name in ("first", "second"):
+        started(project, ReviewBlock(name), name=name)
+    assert shop.cli("recipe", "rename", "first", "second", "--json").json["error"] == "name_taken"
+    assert shop.cli("recipe", "rename", "first", "third").status == 0
+    odd = {"with space": "{}", "huge": " " * 300_000}
+    shop.write({f".citepack/recipes/{name}.json": text for name, text in odd.items()})
+    for name in odd:
+        kept.remove_recipe(project, kept.RecipeName(name))
+    left = kept.list_recipes(project, EmptyRequest()).recipes
+    assert {one.name: one.recipe.blocks[0].note for one in left} == {
+        "second": "second",
+        "third": "first",
+    }
+
+
 def test_evaluators_are_listed_unimported_and_run_only_as_approved(shop, project):
     shop.write({"app/evaluation.py": EVALUATORS})
     names = [

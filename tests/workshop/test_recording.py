@@ -17,7 +17,7 @@ from citepack.workshop.operations.common_types import EmptyRequest
 from citepack.workshop.recording import Action, Recording, Target
 from citepack.workshop.test_export import write_test
 from tests.support import CITEPACK, missing_part, need_program
-from tests.workshop.kit import eventually
+from tests.workshop.kit import eventually, xdotool
 from tests.workshop.site import NO_ERRORS, PASSWORD, shows, visible
 
 _CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
@@ -85,6 +85,21 @@ def test_recording_needs_consent(shop, project):
     assert shop.cli("browser", "record", "--json").json["error"] == "consent_required"
 
 
+def run_in_the_real_runner(draft, tmp_path, secrets):
+    if not RUNNER.exists():
+        missing_part("@playwright/test is not installed; run .ci/parts/playwright-test.sh")
+    launch = {"launchOptions": {"executablePath": need_program("chromium")}}
+    config = {"use": launch, "timeout": 120_000, "expect": {"timeout": 10_000}}
+    folder = tmp_path / "e2e"
+    folder.mkdir()
+    (folder / "node_modules").symlink_to(RUNNER)
+    (folder / "playwright.config.js").write_text(f"module.exports = {json.dumps(config)};")
+    (folder / draft.file_name).write_text(draft.text, "utf-8")
+    command = [need_program("node"), RUNNER / "@playwright/test/cli.js", "test"]
+    ran = subprocess.run(command, cwd=folder, env=os.environ | secrets, capture_output=True)
+    assert (ran.returncode, b"1 passed" in ran.stdout) == (0, True), ran.stdout.decode()
+
+
 def record_a_login(project, url):
     def do(*gesture, **more):
         work.perform_gesture(project, InputEvent(*gesture, **more))
@@ -122,8 +137,6 @@ def record_a_login(project, url):
 def test_the_draft_passes_in_the_real_runner_and_fails_when_the_app_does(
     shop, project, url, tmp_path, no_process_left
 ):
-    if not RUNNER.exists():
-        missing_part("@playwright/test is not installed; run .ci/parts/playwright-test.sh")
     record_a_login(project, url)
     conditions = (shows("#who", f"Hello, {AWKWARD}"), NO_ERRORS)
     draft = work.export_draft(project, ExportDraft(conditions))
@@ -142,16 +155,7 @@ def test_the_draft_passes_in_the_real_runner_and_fails_when_the_app_does(
     assert "area.scrollTo" not in draft.text  # the long name scrolled its field
 
     secrets = dict.fromkeys(draft.variables, PASSWORD)
-    launch = {"launchOptions": {"executablePath": need_program("chromium")}}
-    config = {"use": launch, "timeout": 120_000, "expect": {"timeout": 10_000}}
-    folder = tmp_path / "e2e"
-    folder.mkdir()
-    (folder / "node_modules").symlink_to(RUNNER)
-    (folder / "playwright.config.js").write_text(f"module.exports = {json.dumps(config)};")
-    (folder / draft.file_name).write_text(draft.text, "utf-8")
-    command = [need_program("node"), RUNNER / "@playwright/test/cli.js", "test"]
-    ran = subprocess.run(command, cwd=folder, env=os.environ | secrets, capture_output=True)
-    assert (ran.returncode, b"1 passed" in ran.stdout) == (0, True), ran.stdout.decode()
+    run_in_the_real_runner(draft, tmp_path, secrets)
 
     exec(in_python.text, module := {})
     with sync_playwright() as playwright, pytest.MonkeyPatch.context() as patch:
@@ -166,18 +170,45 @@ def test_the_draft_passes_in_the_real_runner_and_fails_when_the_app_does(
         browser.close()
 
 
-@pytest.fixture
-def screen(monkeypatch):
-    command = [need_program("Xvfb"), "-displayfd", "1", "-nolisten", "tcp"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
-        monkeypatch.setenv("DISPLAY", f":{int(server.stdout.readline())}")
-        monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
-        yield
-        server.terminate()
+@pytest.mark.slow
+def test_pickers_a_prompt_and_a_new_tab_are_replayed(project, url, tmp_path):
+    def do(*gesture, **more):
+        work.perform_gesture(project, InputEvent(*gesture, **more))
+
+    work.open_browser(project, OpenBrowser(f"{url}/booking.html"))
+    work.start_recording(project, StartRecording("studio"))
+    for x, y, value in ((60, 50, "2"), (194, 110, "2030-02-14")):
+        do("click", x, y)
+        do("choose", text=value)
+    do("click", 60, 170)
+    do("accept", text=AWKWARD)
+    do("click", 60, 230)
+    eventually(lambda: work.browser_status(project, EmptyRequest()).url.endswith("terms.html"))
+    assert check_conditions(project, CheckRequest((visible("#agree"),), wait=60)).passed
+    do("click", 400, 400)
+    work.choose_tab(project, work.ChooseTab(1))
+    conditions = (shows("#booked", "Suite on 2030-02-14"), shows("#guest", AWKWARD), NO_ERRORS)
+    assert check_conditions(project, CheckRequest(conditions)).passed
+    work.start_recording(project, StartRecording("studio"))
+    draft = work.export_draft(project, ExportDraft(conditions, earlier=1))
+    in_python = work.export_draft(project, ExportDraft(conditions, "python", earlier=1))
+    work.close_browser(project, EmptyRequest())
+    assert (draft.actions, draft.notes) == (5, [])
+    assert 'await page2.locator("#agree").click()' in draft.text
+    run_in_the_real_runner(draft, tmp_path, {})
+    exec(in_python.text, module := {})
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=need_program("chromium"))
+        module["test_recorded_flow"](browser.new_context().new_page())
+        browser.close()
 
 
-def xdotool(*arguments):
-    return subprocess.run([need_program("xdotool"), *arguments], capture_output=True).stdout
+def test_a_password_given_to_a_prompt_is_left_out():
+    recording = Recording("http://localhost/")
+    recording.receive({"kind": "click", "target": {"css": "#unlock"}})
+    recording.note_dialog("Your password?", True, PASSWORD)
+    text = draft_of(recording).text
+    assert 'dialog.accept(secret("TEST_SECRET_1"))' in text and "tr0ub" not in text
 
 
 def pay_in_a_window(shop, *arguments, close=False):

@@ -4,12 +4,15 @@ import zipfile
 from io import BytesIO
 
 import pytest
+from msgspec import structs
 
 from citepack.assistant.control import ApprovalDecision, Control
 from citepack.core.errors import InputError, LimitError
+from citepack.core.identity import now
 from citepack.operations.assistant.ask import AskRequest, ask
 from citepack.operations.changes.apply import ApplyRequest, apply
 from citepack.workshop.archive import verify_archive, write_archive
+from citepack.workshop.conditions import CHECKS
 from citepack.workshop.operations.browser import OpenBrowser, open_browser
 from citepack.workshop.operations.checks import CheckRequest, check_conditions
 from citepack.workshop.operations.impact_and_failures import (
@@ -19,7 +22,10 @@ from citepack.workshop.operations.impact_and_failures import (
     task_impact,
 )
 from citepack.workshop.operations.reports import ReportRequest, create_report
+from citepack.workshop.recipes import AnalyseBlock, ReviewBlock, VerifyBlock
+from citepack.workshop.records import save
 from tests.assistant.stand_in import Calls
+from tests.workshop.kit import started, step
 from tests.workshop.site import RAISE_FEE, raising_fee, shows
 
 
@@ -69,6 +75,38 @@ def test_a_report_ties_each_check_to_its_tree(shop, project, url, model, tmp_pat
     path.write_bytes(zipped({**members, "report.json": b"{}"}))
     outcome = shop.cli("report", "verify", path)
     assert (outcome.status, outcome.out.split("\n")[0]) == (1, "changed: report.json")
+
+
+@pytest.mark.slow
+def test_a_recipes_own_check_is_pictured_and_its_rejection_is_told(shop, project, url, model):
+    model.play("The fee is 5.")
+    fee = (shows("#fee", "costs 5"),)
+    run = step(
+        project, started(project, AnalyseBlock(RAISE_FEE), VerifyBlock(fee, url), ReviewBlock())
+    )
+    run = step(project, run)
+    (own,) = CHECKS.all(project.records)
+    for number in range(6):
+        save(project.records, CHECKS, structs.replace(own, id=f"check_{number}", created_at=now()))
+    assert shop.cli("recipe", "reject", run.id, "Too dear").status == 0
+    assert shop.cli("recipe", "step", run.id, "--yes").status == 2
+    made = create_report(project, ReportRequest((run.attempts[0].task,), with_captures=True))
+    members = members_of(made.data)
+    assert f"captures/{own.id}.png" in members
+    assert b"A person rejected it: Too dear" in members["report.html"]
+
+
+def test_a_fingerprint_is_found_in_what_was_copied_with_it():
+    data, digest = write_archive({"a": b"1"})
+    for pasted in (
+        f"Fingerprint: {digest}.",
+        f"sha256:{digest.upper()}",
+        f"{digest[:40]}\n{digest[40:]}",
+    ):
+        assert verify_archive(data, pasted).intact
+    for wrong in ("", digest[:-1], f"{digest}0", "0" * 64):
+        found = verify_archive(data, wrong)
+        assert (found.intact, found.fingerprint_matches, len(found.findings)) == (False, False, 1)
 
 
 def test_checkpoints_are_capped_and_cuts_are_marked(project, model):

@@ -1,9 +1,9 @@
 """Each part of the Workshop page, in one studio on one project."""
 
 import json
+import re
 import zipfile
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
@@ -12,52 +12,22 @@ from citepack.operations.assistant.tasks import ListTasks, list_tasks
 from citepack.workshop.operations.compare import StartComparison, start_comparison
 from tests.assistant.shop import write_settings
 from tests.assistant.stand_in import Calls, StandIn, Waits
-from tests.studio.fixtures import ready, running_studio
+from tests.studio.fixtures import ready
 from tests.support import Folder
 from tests.workshop.kit import eventually
-from tests.workshop.site import FILES, PASSWORD, RAISE_FEE, dead_url, raising_fee, serving
-from tests.workshop.test_recipes import EVALUATORS
+from tests.workshop.pages import (
+    COSTS_7,
+    SETTINGS,
+    a_task,
+    choose,
+    click_in_picture,
+    panel,
+    press,
+    start_recording,
+)
+from tests.workshop.site import PASSWORD, RAISE_FEE, dead_url, raising_fee, serving
 
 pytestmark = pytest.mark.slow
-COSTS_7 = json.dumps([{"kind": "text", "selector": "#fee", "value": "costs 7"}])
-
-
-@pytest.fixture(scope="module")
-def world(tmp_path_factory, chromium):
-    shop, home = Folder(tmp_path_factory.mktemp("shop")).init(), tmp_path_factory.mktemp("home")
-    shop.git("config", "user.name", "Test")
-    shop.git("config", "user.email", "test@example.com")
-    shop.commit({**FILES, "app/evaluation.py": EVALUATORS, ".gitignore": "imported\n.env\n"})
-    shop.write({".env": "A=1\n"})
-    Folder(home).write({"citepack/config.toml": "[workshop]\nidle_timeout = 8\n"})
-    with StandIn() as model, serving(shop.root) as url:
-        env = {**model.environment(), "XDG_CONFIG_HOME": str(home), "XDG_DATA_HOME": str(home)}
-        with running_studio(shop, env=env) as studio:
-            yield SimpleNamespace(shop=shop, model=model, url=url, studio=studio)
-
-
-@pytest.fixture
-def part(world, open_page):
-    yield lambda name: open_page(world.studio, f"/workshop?part={name}")
-    world.shop.git("checkout", "--", ".")
-
-
-def press(place, name):
-    place.get_by_role("button", name=name, exact=True).click()
-
-
-def choose(page, place, label, option):
-    place.get_by_label(label).click()
-    page.get_by_role("option", name=option).first.click()
-
-
-def panel(page, title):
-    return page.locator("section", has=page.get_by_role("heading", name=title, exact=True))
-
-
-def a_task(world, request, reply):
-    world.model.play(reply)
-    world.studio.api.post("/api/studio-ai/chat", json={"task": request}).raise_for_status()
 
 
 def test_controlling_recording_and_checking(world, part):
@@ -68,13 +38,8 @@ def test_controlling_recording_and_checking(world, part):
         expect(page.get_by_role("alert")).to_contain_text("can't be opened")
     page.get_by_label("URL").fill(f"{world.url}/login.html")
     press(page, "Open")
-    press(page, "Start recording")
-    press(page.get_by_role("dialog"), "Record")
-    expect(page.get_by_text("0 of 100 actions")).to_be_visible()
-    expect(page.get_by_role("dialog")).to_have_count(0)
-    live = page.get_by_label("The work browser")
-    scale = live.bounding_box()["width"] / 1280
-    live.click(position={"x": 160 * scale, "y": 50 * scale})
+    start_recording(page)
+    click_in_picture(page, 160, 50)
     page.keyboard.type("Mina")
     page.keyboard.press("Tab")
     page.keyboard.insert_text(PASSWORD)
@@ -102,6 +67,8 @@ def test_failures_draft_a_request_and_send_nothing(world, part):
     sent, page = len(world.model.requests), part("failures")
     expect(panel(page, "HTTP error")).to_contain_text("3 times")
     expect(panel(page, "Page exception")).to_contain_text("return basket.lines.length")
+    panel(page, "HTTP error").get_by_text("3 records").click()
+    expect(panel(page, "HTTP error").get_by_text("/api/stock/7").last).to_be_visible()
     other = part("failures")
     press(panel(other, "Page exception"), "Draft a follow-up")
     other.wait_for_url("**/?task=*")
@@ -142,7 +109,7 @@ def test_building_and_running_a_recipe(world, part):
     press(page.get_by_role("dialog"), "Apply")
     expect(page.get_by_text("The proposal isn't applied")).to_have_count(0)
     press(steps[2], "Approve checking again")
-    expect(steps[3].get_by_role("button")).to_have_text("Approve this step")
+    expect(steps[3].get_by_role("button")).to_have_text(["Approve this step", "Reject…"])
 
 
 def test_impact_and_reuse_of_a_task(world, part):
@@ -191,6 +158,11 @@ def test_comparing_two_implementations(world, part):
         expect(b).to_contain_text("0 of 1 condition passed")
         press(page, "Compare pixels")
         expect(page.get_by_alt_text("The difference")).to_be_visible()
+    outdated = panel(page, "Conditions and pixels").get_by_text("the files changed since")
+    expect(outdated).to_be_hidden()
+    Folder(view["sides"][1]["path"]).write({"index.html": "Other"})
+    expect(outdated).to_be_visible()
+    expect(b).to_contain_text("the files changed since")
 
     press(a, "Start its studio")
     its_own = a.get_by_role("link", name="Open its studio").get_attribute("href")
@@ -205,6 +177,7 @@ def test_comparing_two_implementations(world, part):
 
 def test_a_task_that_nobody_watches_is_cancelled(world, part):
     world.model.play(Waits())
+    world.home.write({SETTINGS: "[workshop]\nidle_timeout = 8\n"})
     page = part("compare")
     for label in ("Request A", "Request B"):
         page.get_by_label(label).fill(RAISE_FEE)
@@ -250,13 +223,21 @@ def test_downloading_and_verifying_a_report(world, part, tmp_path):
     with page.expect_download() as download:
         press(page, "Download the ZIP")
     download.value.save_as(path := tmp_path / "evidence.zip")
-    for words in ("members match the manifest", "added: extra.txt"):
-        with page.expect_file_chooser() as chooser:
-            press(page, "Choose a ZIP…")
-        chooser.value.set_files(path)
-        expect(panel(page, "Verify a ZIP")).to_contain_text(words)
-        with zipfile.ZipFile(path, "a") as archive:
-            archive.writestr("extra.txt" if "match" in words else "more.txt", "x")
+    label = page.get_by_text(re.compile("^Fingerprint")).inner_text()
+    verifier = panel(page, "Verify a ZIP")
+    with page.expect_file_chooser() as chooser:
+        press(page, "Choose a ZIP…")
+    chooser.value.set_files(path)
+    expect(verifier).to_contain_text("members match the manifest")
+    for typed, words in (("0" * 64, "doesn't match"), (label, "The fingerprint matches")):
+        verifier.get_by_label("Its fingerprint").fill(typed)
+        expect(verifier).to_contain_text(words)
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("extra.txt", "x")
+    with page.expect_file_chooser() as chooser:
+        press(page, "Choose a ZIP…")
+    chooser.value.set_files(path)
+    expect(verifier).to_contain_text("added: extra.txt")
 
 
 def test_a_watcher_suggests_only_once_it_is_on(world, part):

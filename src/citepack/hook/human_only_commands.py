@@ -12,7 +12,8 @@ HUMAN_ONLY_COMMANDS = (
     "gc",  # it deletes what `undo` needs
     *("login", "studio"),  # one chooses where code is sent; the other's token acts as the person
     # These ask on a terminal, which an agent may have, or put a person's review on record.
-    *("recipe run", "recipe step", "browser record", "browser login", "learn confirm"),
+    *("recipe run", "recipe step", "recipe reject", "browser record", "browser login"),
+    "learn confirm",
 )
 _GROUPS = frozenset(command.split()[0] for command in HUMAN_ONLY_COMMANDS if " " in command)
 _CONSENT_FLAGS = frozenset({"--yes", "-y", "--approve", "--approve-writes", "--install"})

@@ -45,7 +45,10 @@ async def show_page(page: Page, pages: Sequence[Page], launch: Launch, request: 
             _activity(launch)
             cut_off, body = box("stack cut-off"), box("stack page-body")
     with cut_off:
-        await connect(visit)
+        try:
+            await connect(visit)
+        except TimeoutError:  # the tab was closed or left at once
+            return
     async with filling(body):
         await page.build(visit)
     main.props["data-ready"] = "true"

@@ -1,5 +1,6 @@
 """Writes an evidence ZIP with a manifest of hashes, and verifies a ZIP against its manifest."""
 
+import re
 import zipfile
 import zlib
 from collections import Counter
@@ -11,6 +12,7 @@ from msgspec import Struct
 
 from citepack.core.errors import InputError, LimitError
 from citepack.core.identity import sha256_hex
+from citepack.core.text import pluralize
 from citepack.workshop.parsing import MAX_FORM_BYTES, pretty, read_versioned
 
 MANIFEST = "manifest.json"
@@ -36,6 +38,23 @@ class Verification(Struct, frozen=True):
     fingerprint: str
     """The manifest's own hash. Whoever can change a member can change the manifest too."""
     faults: list[Fault]
+    fingerprint_matches: bool | None = None
+    """None when no fingerprint was given."""
+
+    @property
+    def findings(self) -> list[str]:
+        """A sentence on the members, and one on the fingerprint if one was given."""
+        altered = [f"{one.problem}: {one.member}" for one in self.faults if one != _OTHER_MANIFEST]
+        lines = altered or [f"All {pluralize(self.members, 'member')} match the manifest."]
+        if self.fingerprint_matches is False:
+            return [
+                "The fingerprint doesn't match: this is another ZIP, or an altered one.",
+                *altered,
+            ]
+        return [*lines, "The fingerprint matches."] if self.fingerprint_matches else lines
+
+
+_OTHER_MANIFEST = Fault(MANIFEST, "changed")
 
 
 def write_archive(members: Mapping[str, bytes]) -> tuple[bytes, str]:
@@ -75,8 +94,9 @@ def verify_archive(data: bytes, fingerprint: str | None = None) -> Verification:
     expected = read_versioned(manifest.decode(errors="replace"), ArchiveManifest, MANIFEST).sha256
     counts = Counter(member.filename for member in files)
     faults = [Fault(name, "missing") for name in expected if name not in counts]
-    if fingerprint is not None and fingerprint.strip().lower() != sha256_hex(manifest):
-        faults.append(Fault(MANIFEST, "changed"))
+    matches = None if fingerprint is None else _digest_in(fingerprint) == sha256_hex(manifest)
+    if matches is False:
+        faults.append(_OTHER_MANIFEST)
     for name, count in counts.items():
         if count > 1:
             faults.append(Fault(name, "repeated"))
@@ -84,7 +104,13 @@ def verify_archive(data: bytes, fingerprint: str | None = None) -> Verification:
             faults += _faults_of(archive, name, expected[name])
         elif name != MANIFEST:
             faults.append(Fault(name, "added"))
-    return Verification(not faults, len(expected), sha256_hex(manifest), faults)
+    return Verification(not faults, len(expected), sha256_hex(manifest), faults, matches)
+
+
+def _digest_in(pasted: str) -> str:
+    """Take the digest out of what was copied with it, such as its label or a line break."""
+    digest = re.search(r"\b(?:[0-9a-f]\s*){63}[0-9a-f]\b", pasted.lower())
+    return "".join(digest[0].split()) if digest else ""
 
 
 def _faults_of(archive: zipfile.ZipFile, name: str, sha256: str) -> list[Fault]:

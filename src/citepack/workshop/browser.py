@@ -3,18 +3,32 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, Self, TypeVar
+from urllib.parse import urlsplit
 
-from playwright.async_api import BrowserContext, Dialog, Error, Page, StorageState
+from playwright.async_api import (
+    BrowserContext,
+    Dialog,
+    Error,
+    FileChooser,
+    Page,
+    Request,
+    StorageState,
+)
 from playwright.async_api import Frame as PageFrame
 
+from citepack.assistant.records import TreeState
 from citepack.core.errors import CitepackError, InputError
 from citepack.core.user_settings import WorkshopSettings
 from citepack.workshop import page_checks
 from citepack.workshop.chromium import Chromium, cause_of
 from citepack.workshop.conditions import BrowserError, Condition, ConditionResult, web_address
 from citepack.workshop.error_log import ErrorLog
-from citepack.workshop.input_events import VIEWPORT, Frame, InputEvent
+from citepack.workshop.input_events import VIEWPORT, Frame, InputEvent, Picker
+from citepack.workshop.page_dialogs import PageDialogs
+from citepack.workshop.page_load import PageLoad, forget_code
+from citepack.workshop.pickers import OpenPicker, take_over_picker
 from citepack.workshop.recording import (
     Action,
     Recording,
@@ -26,6 +40,9 @@ Value = TypeVar("Value")
 
 _QUIET_SECONDS = 3
 _SAVE_AFTER_SECONDS = 0.3
+_KEPT_RECORDINGS = 10
+_REPORT_WORK = """for (const name of ["pointerdown", "keydown", "wheel"]) addEventListener(
+  name, event => event.isTrusted && citepackWorkedIn(), { capture: true, passive: true })"""
 
 
 class BrowserSession:
@@ -41,17 +58,23 @@ class BrowserSession:
         state: StorageState | None = None,
     ) -> None:
         self.window = window
-        self.recording: Recording | None = None
+        self.recordings: list[Recording] = []
+        """The newest first."""
         self._redact = redact_text
         self._seconds = settings.page_timeout
         self._keep_errors = keep_errors
         self._log = ErrorLog(self.redact_text, lambda: self.url, self._save_soon)
         self._saving: asyncio.TimerHandle | None = None
         self._pages: list[Page] = []
-        self._dialog: Dialog | None = None
-        self._dialog_opened = asyncio.Event()
+        """In the order in which they were last shown."""
+        self._last_closed: Page
+        self._headed_for: dict[Page, str] = {}
+        self._origins: set[str] = set()
+        self._load = PageLoad(None, ())
+        self._loading = asyncio.Lock()
+        self._picker: OpenPicker | None = None
+        self._dialogs = PageDialogs(lambda: self.recording, window=window)
         self._page_error: CitepackError | None = None
-        self._leaving: Page | None = None
         self._has_recorder = False
         self.chromium = Chromium(settings, window=window)
         try:
@@ -80,14 +103,42 @@ class BrowserSession:
 
     @property
     def url(self) -> str:
-        return next((page.url for page in self._pages[-1:]), "")
+        """The shown tab's URL, or the one that is loading there or has failed to."""
+        return next(map(self._url_of, self._pages[-1:]), "")
+
+    @property
+    def tabs(self) -> list[tuple[str, bool]]:
+        """Each tab's URL, and whether it is the one shown."""
+        return [(self._url_of(page), [page] == self._pages[-1:]) for page in self._tabs()]
+
+    @property
+    def recording(self) -> Recording | None:
+        return next(iter(self.recordings), None)
 
     def redact_text(self, text: str) -> str:
         text = without_secret_parameters(text)
         return self._redact(self.recording.without_secrets(text) if self.recording else text)
 
-    def visit(self, url: str) -> None:
-        self.chromium.run(self._visit(web_address(url)))
+    def visit(self, url: str, tree: TreeState | None = None) -> None:
+        """Load `url` afresh. `tree` is the state of the project's files just before."""
+        self.chromium.run(self._visit(web_address(url), tree))
+
+    def bring_up_to_date(self, tree: TreeState | None) -> bool:
+        """Load the page afresh, unless it holds a person's work on these very files. Say which."""
+        is_kept = self._on_page(lambda page: self._load.is_worth_keeping(page, tree))
+        if not is_kept:
+            self.visit(self.url, tree)
+        return not is_kept
+
+    def show_tab(self, number: int, *, close: bool = False) -> None:
+        async def work(_shown: Page) -> None:
+            tab = dict(enumerate(self._tabs(), 1)).get(number)
+            if tab is None:
+                raise InputError("no_such_tab", f"The work browser has no tab {number}.")
+            self._turn_to(tab)
+            await (tab.close() if close else tab.bring_to_front())
+
+        self._on_page(work)
 
     def check(
         self, conditions: Sequence[Condition], wait: float
@@ -105,6 +156,9 @@ class BrowserSession:
 
         async def work(page: Page) -> bytes:
             self._require_document(page)
+            if (status := await page_checks.http_status(page)) >= 400:
+                message = f"{self.redact_text(page.url)} answered with HTTP {status}."
+                raise CitepackError("error_page", message, hint="An error page isn't compared.")
             await page.evaluate("""() => document.getAnimations().forEach(animation => {
               try { animation.finish() } catch { animation.cancel() } })""")
             return await page_checks.take_screenshot(page)
@@ -113,17 +167,31 @@ class BrowserSession:
 
     def frame(self) -> Frame:
         jpeg = None
-        if not self._dialog:
+        if not self._dialogs.waiting and not self._loading.locked():
             jpeg = self._on_page(
-                lambda page: self._until_dialog(page_checks.viewport_screenshot(page))
+                lambda page: self._dialogs.unless_asked(page_checks.viewport_screenshot(page))
             )
-        return Frame(jpeg, self.redact_text(self._dialog.message) if self._dialog else None)
+        if dialog := self._dialogs.waiting:
+            answer = self.redact_text(dialog.default_value) if dialog.type == "prompt" else None
+            return Frame(jpeg, self.redact_text(dialog.message), answer)
+        return Frame(jpeg, picker=self._picker.shown if self._picker else None)
 
     def perform(self, event: InputEvent) -> None:
-        if event.kind in ("accept", "dismiss"):
-            self.chromium.run(self._answer(event.kind == "accept", event.text))
-        elif not self._dialog:
-            self._on_page(lambda page: self._until_dialog(event.perform(page)))
+        async def work(page: Page) -> None:
+            # As with the browser's own picker, anything but a choice only closes it.
+            picker, self._picker = self._picker, None
+            if picker and event.kind == "choose":
+                await picker.choose(event.text)
+            elif not picker and event.kind not in ("choose", "dismiss"):
+                await event.perform(page)
+                if event.may_open_picker and (opened := await take_over_picker(page)):
+                    self._picker = opened
+
+        self._load.is_worked_in = True
+        if self._dialogs.waiting and event.kind in ("accept", "dismiss"):
+            self.chromium.run(self._dialogs.answer(event.kind == "accept", event.text))
+        elif not self._dialogs.waiting and event.kind != "accept":
+            self._on_page(lambda page: self._dialogs.unless_asked(work(page)))
 
     def saved_state(self) -> StorageState:
         return self.chromium.run(self._with_time_limit(self._context.storage_state()))
@@ -135,17 +203,20 @@ class BrowserSession:
                 await self._context.expose_binding("citepackRecord", self._recorded)
                 await self._context.add_init_script(recorder_script())
                 self._has_recorder = True
-            await asyncio.gather(*(frame.evaluate(recorder_script()) for frame in page.frames))
-            self._recorded_page = page
-            self.recording = Recording(page.url, self.recording)
+            frames = [frame for tab in self._pages for frame in tab.frames]
+            await asyncio.gather(*(frame.evaluate(recorder_script()) for frame in frames))
+            earlier = [one for one in self.recordings if one.actions][: _KEPT_RECORDINGS - 1]
+            self.recordings = [Recording(page.url, self.recording, page), *earlier]
 
+        self.stop_recording()
         self._on_page(work)
 
     def stop_recording(self) -> None:
         if self.recording and self.recording.is_on:
             with suppress(CitepackError):  # what was recorded outlives its page
                 self._on_page(lambda page: page.evaluate("new Promise(requestAnimationFrame)"))
-            self.recording.stop(self._recorded_page.url)
+            last = self._pages[-1] if self._pages else self._last_closed
+            self.recording.stop(self._url_of(last), last)
 
     def clear_errors(self) -> None:
         self._log.errors.clear()
@@ -172,36 +243,47 @@ class BrowserSession:
             raise InputError("bad_state", message) from error
         context.on("page", self._opened)
         context.on("dialog", self._ask)
+        context.on("response", lambda response: self._load.note(response))
         self._log.listen_to(context)
+        if self.window:  # its input doesn't pass through `perform`
+            await context.expose_binding("citepackWorkedIn", self._worked_in)
+            await context.add_init_script(_REPORT_WORK)
         return context
 
-    async def _visit(self, url: str) -> None:
-        if self._dialog:
-            await self._answer(False, "")
-        if not self._pages:
-            await self._with_time_limit(self._context.new_page())
-        self._page_error, page = None, self._pages[-1]
-        # When it fails, Playwright goes on naming the last page for a moment.
-        self._leaving = page
-        await self._with_time_limit(
-            self._until_dialog(page.goto(url, timeout=0)), doing=self.redact_text(url)
-        )
-        self._leaving = None
-        if self.recording:
-            self.recording.add(Action("goto", value=url))
-        with suppress(Error):  # a page that polls is never idle
-            await page.wait_for_load_state("networkidle", timeout=_QUIET_SECONDS * 1000)
+    async def _visit(self, url: str, tree: TreeState | None) -> None:
+        async def load(page: Page) -> None:
+            # By way of a blank page: a `#hash` alone loads nothing, and a reload repeats a POST.
+            await page.goto("about:blank", timeout=0)
+            await forget_code(page, [*self._origins])
+            self._load = PageLoad(tree, self._pages[:-1])
+            self._log.begin_load(self._load.older_tabs)
+            if self.recording:
+                tab = self.recording.tab_number(page, url)
+                self.recording.add(Action("goto", value=url, tab=tab))
+            await page.goto(url, timeout=0)
+
+        async with self._loading:
+            await self._dialogs.answer(False)
+            if not self._pages:
+                await self._with_time_limit(self._context.new_page())
+            self._page_error, page = None, self._pages[-1]
+            self._headed_for[page] = url
+            await self._with_time_limit(
+                self._dialogs.unless_asked(load(page)), doing=self.redact_text(url)
+            )
+            with suppress(Error):  # a page that polls is never idle
+                await page.wait_for_load_state("networkidle", timeout=_QUIET_SECONDS * 1000)
 
     def _on_page(self, work: Callable[[Page], Awaitable[Value]], wait: float = 0) -> Value:
         async def guarded() -> Value:
             if not self.has_page:
                 raise self._no_page_error()
-            if self._dialog:
-                question = self.redact_text(self._dialog.message)
-                asked = f"The page is waiting for an answer to “{question}”."
-                if not self.window:  # a window's dialog is answered there, and we aren't told
-                    raise CitepackError("dialog_open", asked)
-                self._dialog = None
+            if (dialog := self._dialogs.waiting) and not self.window:
+                asked = (
+                    f"The page is waiting for an answer to “{self.redact_text(dialog.message)}”."
+                )
+                raise CitepackError("dialog_open", asked)
+            self._dialogs.waiting = None
             return await self._with_time_limit(work(self._pages[-1]), wait)
 
         return self.chromium.run(guarded())
@@ -220,7 +302,8 @@ class BrowserSession:
             )
             if self._pages and not self.window:
                 with suppress(Error, TimeoutError):
-                    await asyncio.wait_for(self._pages.pop().close(), self._seconds)
+                    self._closed(hung := self._pages[-1])
+                    await asyncio.wait_for(hung.close(), self._seconds)
             raise self._page_error from None
         except Error as error:
             await asyncio.sleep(0.05)  # the crash event comes just after its first error
@@ -235,20 +318,6 @@ class BrowserSession:
             message = f"The browser failed: {self.redact_text(cause_of(error))}."
             raise CitepackError("browser_failed", message) from error
 
-    async def _until_dialog(self, work: Awaitable[Value]) -> Value | None:
-        """Await `work`, or return None if a dialog opens. A page blocked on a dialog isn't hung."""
-        self._dialog_opened.clear()
-        doing, asked = (
-            asyncio.ensure_future(work),
-            asyncio.ensure_future(self._dialog_opened.wait()),
-        )
-        try:
-            await asyncio.wait([doing, asked], return_when=asyncio.FIRST_COMPLETED)
-            return doing.result() if doing.done() else None
-        finally:
-            doing.cancel()
-            asked.cancel()
-
     def _no_page_error(self) -> CitepackError:
         if not self.is_alive:
             return CitepackError("browser_crashed", "The browser has crashed or was closed.")
@@ -258,21 +327,58 @@ class BrowserSession:
 
     def _require_document(self, page: Page) -> None:
         """Reject a blank page and Chromium's error page, which would pass `noErrors`."""
-        if page is self._leaving or not page.url.startswith("http"):
+        if not page.url.startswith("http"):
             raise InputError("no_page", "The browser shows no web page.", hint="Open a URL first.")
 
+    def _url_of(self, page: Page) -> str:
+        is_between = page.url.startswith(("about:", "chrome-error:"))
+        return self._headed_for.get(page, page.url) if is_between else page.url
+
+    def _tabs(self) -> list[Page]:
+        return [page for page in self._context.pages if page in self._pages]
+
+    def _turn_to(self, page: Page) -> None:
+        self._pages = [*(other for other in self._pages if other is not page), page]
+        self._picker = None
+
     def _opened(self, page: Page) -> None:
-        self._pages.append(page)
+        self._turn_to(page)
         page.on("close", self._closed)
         page.on("crash", self._crashed)
         page.on("framenavigated", self._navigated)
+        page.on("request", partial(self._requested, page))
+        page.on("popup", partial(self._popped_up, page))
+        if not self.window:
+            page.on("filechooser", self._wants_file)
+        self._navigated(page.main_frame)
+
+    def _requested(self, page: Page, request: Request) -> None:
+        is_ours = self._loading.locked()  # its URL is known already, `#hash` and all
+        if not is_ours and request.is_navigation_request() and request.frame is page.main_frame:
+            self._headed_for[page] = request.url
+
+    def _wants_file(self, chooser: FileChooser) -> None:
+        self._picker = OpenPicker(chooser.element, Picker("file", ""))
+
+    def _popped_up(self, opener: Page, page: Page) -> None:
+        if self.recording:
+            self.recording.note_popup(opener, page)
 
     def _navigated(self, frame: PageFrame) -> None:
-        if self._leaving and frame is self._leaving.main_frame:
-            self._leaving = None
+        if frame.parent_frame is None:
+            self._picker = None
+        if frame.url.startswith("http"):
+            scheme, host, *_ = urlsplit(frame.url)
+            self._origins.add(f"{scheme}://{host}")
+
+    def _worked_in(self, source: dict[str, Any]) -> None:
+        self._load.is_worked_in = True
+        if source["page"] in self._pages:
+            self._turn_to(source["page"])
 
     def _closed(self, page: Page) -> None:
         self._pages = [other for other in self._pages if other is not page]
+        self._last_closed = page
 
     async def _crashed(self, page: Page) -> None:
         self._page_error = CitepackError("browser_crashed", "The page crashed in the browser.")
@@ -281,26 +387,13 @@ class BrowserSession:
             await page.close()
 
     async def _ask(self, dialog: Dialog) -> None:
-        self._dialog = dialog
-        if self.recording and dialog.type != "beforeunload":
-            self.recording.note_dialog("accept")
-        if not self.window and dialog.type in ("alert", "beforeunload"):
-            await self._answer(True, "")  # there is nothing to decide
-        else:
-            self._dialog_opened.set()
-
-    async def _answer(self, accepted: bool, words: str) -> None:
-        dialog, self._dialog = self._dialog, None
-        if dialog:
-            if self.recording and not accepted:
-                self.recording.note_dialog("dismiss")
-            with suppress(Error):
-                await (dialog.accept(words or None) if accepted else dialog.dismiss())
+        await self._dialogs.receive(dialog, is_loading=self._loading.locked())
 
     def _recorded(self, source: dict[str, Any], message: object) -> None:
         if self.recording:
-            elsewhere = source["frame"] is not self._recorded_page.main_frame
-            self.recording.receive(message, elsewhere=elsewhere)
+            page = source["page"]
+            tab = self.recording.tab_number(page, page.url)
+            self.recording.receive(message, tab, in_frame=source["frame"] is not page.main_frame)
 
     def _save_soon(self) -> None:
         if self._saving is None:

@@ -25,6 +25,14 @@ _FORM = (
     'Write a list, as [{"kind": "text", "selector": "#total", "value": "$42"}]. '
     f"The kinds are {', '.join(_FIELDS)}."
 )
+_HIDDEN = {
+    "style": "hidden",
+    "empty": "it has no size",
+    "transparent": "transparent",
+    "off_screen": "off screen",
+    "clipped": "cut off by a box around it",
+    "scrolled": "scrolled out of view in its list",
+}
 
 Kind = Literal["visible", "text", "url", "noErrors"]
 ErrorKind = Literal["console_error", "page_exception", "failed_request", "http_error"]
@@ -57,7 +65,8 @@ class ElementState(Struct, frozen=True):
     """What a selector found."""
 
     count: int
-    visible: bool = False
+    hidden: str | None = None
+    """Why it can't be seen: a key of `_HIDDEN`."""
     text: str = ""
     box: Box | None = None
     fault: str = ""
@@ -91,6 +100,14 @@ class Check(Record, frozen=True):
     proposals: list[str]
     """Applied proposals whose files were unchanged since the apply."""
     scope: str = SCOPE
+    fresh_load: bool | None = None
+    """False when the page was judged as a person left it, since no file had changed."""
+
+    @property
+    def setting(self) -> str:
+        loads = {True: ", loaded afresh", False: ", as you left it"}
+        is_told = self.browser == "work browser" and self.fresh_load is not None
+        return self.browser + (loads[bool(self.fresh_load)] if is_told else "")
 
     @property
     def summary(self) -> str:
@@ -175,10 +192,10 @@ def _judge_element(condition: Condition, seen: ElementState) -> tuple[bool, str]
         return False, "No element matches the selector."
     if seen.count > 1:
         return False, f"The selector matches {seen.count:,} elements; it must match exactly one."
-    if not seen.visible:
-        return False, "The element is there, but hidden."
+    if seen.hidden:
+        return False, f"The element is there, but {_HIDDEN[seen.hidden]}."
     if condition.kind == "visible":
-        return True, "The element is visible."
+        return True, f"The element is visible{'' if seen.box else ' once scrolled to'}."
     text = _plain(seen.text)
     found = text.find(_plain(condition.value or ""))
     start = max(0, found - _SHOWN_CHARS // 3)

@@ -1,9 +1,18 @@
 """Collects a browser's console errors, exceptions and failed requests."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from contextlib import suppress
 
-from playwright.async_api import BrowserContext, ConsoleMessage, Request, Response, WebError
+from playwright.async_api import (
+    BrowserContext,
+    ConsoleMessage,
+    Error,
+    Page,
+    Request,
+    Response,
+    WebError,
+)
 
 from citepack.core.identity import new_id, now
 from citepack.workshop.conditions import MAX_ERRORS, BrowserError, ErrorKind
@@ -21,8 +30,15 @@ class ErrorLog:
         changed: Callable[[], None],
     ) -> None:
         self.errors: deque[BrowserError] = deque(maxlen=MAX_ERRORS)
+        """Those since the last load, which `noErrors` judges."""
         self.unsaved: deque[BrowserError] = deque(maxlen=MAX_ERRORS)
         self._redact, self._page_url, self._changed = redact_text, page_url, changed
+        self._older_tabs: Collection[Page] = ()
+
+    def begin_load(self, older_tabs: Collection[Page]) -> None:
+        """Start counting anew. Tabs that still run an earlier load are logged, but not counted."""
+        self.errors.clear()
+        self._older_tabs = older_tabs
 
     def listen_to(self, context: BrowserContext) -> None:
         context.on("console", self._console)
@@ -36,29 +52,42 @@ class ErrorLog:
         if message.type in ("error", "assert") and not repeated:
             where = message.location
             place = f"{where['url']}:{where['lineNumber'] + 1}" if where.get("url") else ""
-            self._add("console_error", message.text, place)
+            self._add(message.page, "console_error", message.text, place)
 
     def _exception(self, thrown: WebError) -> None:
         error = thrown.error
         frames = [line.strip() for line in (error.stack or "").split("\n") if line[:4] == "    "]
         text = ": ".join(filter(None, [error.name, error.message]))
-        self._add("page_exception", text, "\n".join(frames))
+        self._add(thrown.page, "page_exception", text, "\n".join(frames))
 
     def _failed(self, request: Request) -> None:
         if request.failure != "net::ERR_ABORTED":  # the page cancelled it, as when navigating
-            self._add("failed_request", f"{request.method} {request.url}: {request.failure}")
+            text = f"{request.method} {request.url}: {request.failure}"
+            self._add(_tab_of(request), "failed_request", text)
 
     def _response(self, response: Response) -> None:
         if response.status >= 400:
             status = f"{response.status} {response.status_text}".strip()
-            self._add("http_error", f"{response.request.method} {response.url}: HTTP {status}")
+            text = f"{response.request.method} {response.url}: HTTP {status}"
+            self._add(_tab_of(response.request), "http_error", text)
 
-    def _add(self, kind: ErrorKind, text: str, place: str = "") -> None:
+    def _add(self, tab: Page | None, kind: ErrorKind, text: str, place: str = "") -> None:
         text, page, place = (
             self._redact(words[: 4 * _LONGEST])[:_LONGEST]
-            for words in (text, self._page_url(), place)
+            for words in (
+                text,
+                tab.url if tab and tab.url.startswith("http") else self._page_url(),
+                place,
+            )
         )
         error = BrowserError(new_id("error"), now(), kind, text, page, place)
-        self.errors.append(error)
+        if tab not in self._older_tabs:
+            self.errors.append(error)
         self.unsaved.append(error)
         self._changed()
+
+
+def _tab_of(request: Request) -> Page | None:
+    with suppress(Error):  # a service worker's request has none
+        return request.frame.page
+    return None

@@ -5,6 +5,7 @@ import json
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
+from pathlib import Path
 
 import msgspec
 from playwright.async_api import Error, FloatRect, Page
@@ -19,25 +20,12 @@ from citepack.workshop.conditions import (
     ElementState,
     judge,
 )
+from citepack.workshop.pixels import TALLEST, WIDEST
 
-_TALLEST = 8_000
-_WIDEST = 4_000
 _PAUSE_SECONDS = 0.1
 _FIRST_TRY_MILLISECONDS = 2_000.0
-# "Visible" as Playwright's own assertions mean it, so that an exported test agrees with a check.
-_READ_ELEMENT = """(elements, wantsText) => {
-  if (elements.length !== 1) return { count: elements.length };
-  const [element] = elements, style = getComputedStyle(element);
-  const range = document.createRange();
-  range.selectNodeContents(element);
-  const boxless = style.display === "contents";
-  const { x, y, width, height } = (boxless ? range : element).getBoundingClientRect();
-  const visible = width > 0 && height > 0 && style.visibility === "visible"
-    && (boxless || element.checkVisibility());
-  const text = wantsText ? element.innerText ?? element.textContent : "";
-  const box = [x + scrollX, y + scrollY, width, height].map(Math.round);
-  return { count: 1, visible, text, box: visible ? box : null };
-}"""
+_READ_ELEMENT = Path(__file__).with_name("element_state.js").read_text("utf-8")
+_STATUS = "performance.getEntriesByType('navigation')[0]?.responseStatus ?? 0"
 
 
 async def check_page(
@@ -61,8 +49,12 @@ async def check_page(
         await asyncio.sleep(_PAUSE_SECONDS)
 
 
+async def http_status(page: Page) -> int:
+    return int(await page.evaluate(_STATUS))
+
+
 async def take_screenshot(page: Page) -> bytes:
-    clip: FloatRect = {"x": 0, "y": 0, "width": _WIDEST, "height": _TALLEST}
+    clip: FloatRect = {"x": 0, "y": 0, "width": WIDEST, "height": TALLEST}
     return await _retry_screenshot(partial(page.screenshot, full_page=True, clip=clip))
 
 

@@ -4,6 +4,8 @@ from io import BytesIO
 
 from msgspec import Struct
 
+WIDEST, TALLEST = 4_000, 8_000
+
 
 class Pixels(Struct, frozen=True):
     first: str
@@ -20,12 +22,14 @@ class Pixels(Struct, frozen=True):
 
     @property
     def summary(self) -> str:
+        is_cut = any(width >= WIDEST or height >= TALLEST for width, height in self.sizes)
+        cut = f" Nothing beyond {WIDEST:,}×{TALLEST:,} was compared." if is_cut else ""
         if not self.differ:
-            return "No pixels differ."
+            return f"No pixels differ.{cut}"
         share = max(100 * self.different / self.total, 0.01)
         sizes = " and ".join(f"{width}×{height}" for width, height in self.sizes)
         unlike = f" The pages measure {sizes}." if self.sizes[0] != self.sizes[1] else ""
-        return f"{self.different:,} of {self.total:,} pixels differ ({share:.2f}%).{unlike}"
+        return f"{self.different:,} of {self.total:,} pixels differ ({share:.2f}%).{unlike}{cut}"
 
 
 class PixelDifference(Struct, frozen=True):

@@ -11,6 +11,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from citepack.assistant.records import TreeState
 from citepack.changes.edits import Delete, Edit, Put, SetExecutable
 from citepack.core.errors import LimitError
 from citepack.core.identity import sha256_hex
@@ -54,6 +55,8 @@ class Comparison(Record, frozen=True):
     pixels: Pixels | None = None
     executable: tuple[str, ...] = ()
     """The paths in `base` that were executable."""
+    pixel_trees: tuple[TreeState | None, ...] = ()
+    """The state of each copy's files when `pixels` was made."""
 
     def root(self, side: SideName) -> Path:
         return Path(self.folder, side)

@@ -100,13 +100,16 @@
     else tell(event.detail === 2 ? "dblclick" : "click", element);
   });
 
-  on("input", (event, field) => {
+  function changed(field) {
     if (field.localName === "select") {
       tell("select", field, { options: [...field.selectedOptions].map(option => option.value) });
     } else if (isTyped(field)) {
       tell("fill", field, { value: field.value ?? field.innerText, secret: isSecret(field) });
     }
-  });
+  }
+  on("input", (event, field) => changed(field));
+  // A choice in the live view's stand-in for a dropdown list or a calendar.
+  addEventListener("citepackchoice", event => changed(event.composedPath()[0]), true);
 
   on("keydown", (event, element) => {
     const { key } = event, chord = event.ctrlKey || event.metaKey;

@@ -21,6 +21,7 @@ CONSENT = (
 _SHORTEST_SECRET = 4
 _LONGEST_VALUE = 10_000
 _SECRET_PARAMETER = r"(?i)([?&#](?:[\w-]*(?:password|passwd|secret|token)|pass|pwd?)=)[^&#\s]+"
+_ASKS_FOR_SECRET = r"(?i)pass(word|code|phrase)|secret|token|\b(pin|otp|cvc|cvv)\b"
 
 ActionKind = Literal[
     "goto",
@@ -56,10 +57,16 @@ class Action(Struct, frozen=True):
     y: int = 0
     dialog: Literal["accept", "dismiss"] | None = None
     """The answer to a dialog that this action brought up."""
+    answer: str | None = None
+    """What was typed into that dialog, if it was a `prompt()`."""
+    secret_answer: bool = False
+    tab: int = 1
+    """Tabs are numbered as the recording meets them."""
+    opens_tab: int | None = None
 
     def __str__(self) -> str:
         typed = "a secret" if self.secret else f"“{self.value}”"
-        return {
+        words = {
             "goto": f"Open {self.value}",
             "dblclick": f"Double-click {self.target}",
             "fill": f"Type {typed} into {self.target}",
@@ -67,6 +74,11 @@ class Action(Struct, frozen=True):
             "press": f"Press {self.value}",
             "scroll": f"Scroll {self.target or 'the page'} to {self.x}, {self.y}",
         }.get(self.kind, f"{self.kind.capitalize()} {self.target}")
+        if self.answer is not None:
+            words += ", and answer " + ("a secret" if self.secret_answer else f"“{self.answer}”")
+        if self.opens_tab:
+            words += f", which opens tab {self.opens_tab}"
+        return words if self.tab == 1 else f"In tab {self.tab}: {words}"
 
 
 def recorder_script() -> str:
@@ -74,19 +86,23 @@ def recorder_script() -> str:
 
 
 class Recording:
-    def __init__(self, url: str, earlier: "Recording | None" = None) -> None:
+    def __init__(self, url: str, earlier: "Recording | None" = None, tab: object = None) -> None:
         self.start_url = self.end_url = url
+        self.end_tab = 1
+        self._tabs = [tab]
         self.is_on = True
         self.is_full = False
         self.actions: list[Action] = []
         self.skipped: Counter[str] = Counter()
         self._secrets: list[tuple[Target | None, str]] = earlier._secrets if earlier else []
 
-    def receive(self, message: object, *, elsewhere: bool = False) -> None:
+    def receive(self, message: object, tab: int = 1, *, in_frame: bool = False) -> None:
         """Validate and record a message from the page, which may send anything."""
         try:
             words = well_formed(json.dumps(message, ensure_ascii=False))
-            action = msgspec.json.decode(words, type=Action)
+            action = structs.replace(
+                msgspec.json.decode(words, type=Action), tab=tab, opens_tab=None
+            )
         except (TypeError, msgspec.DecodeError):
             return
         if action.secret:
@@ -95,8 +111,8 @@ class Recording:
         needs_target = action.kind not in ("press", "scroll", "skipped")
         if action.kind == "goto" or (needs_target and not action.target) or not self.is_on:
             return
-        if elsewhere:
-            self.skipped["working in a frame or another tab"] += 1
+        if in_frame:
+            self.skipped["working in a frame"] += 1
         elif action.kind == "skipped":
             self.skipped["choosing a file"] += 1
         elif len(action.value) > _LONGEST_VALUE:
@@ -114,7 +130,42 @@ class Recording:
         else:
             self.is_full = True
 
-    def stop(self, url: str) -> None:
+    def tab_number(self, tab: object, url: str) -> int:
+        """Number a tab. One that no recorded action opened is opened by its URL."""
+        if tab not in self._tabs:
+            self._tabs.append(tab)
+            self.add(Action("goto", value=url, tab=len(self._tabs)))
+        return self._tabs.index(tab) + 1
+
+    def note_popup(self, opener: object, tab: object) -> None:
+        last = self._last_action()
+        if (
+            last
+            and self._tabs[last.tab - 1] is opener
+            and not last.opens_tab
+            and tab not in self._tabs
+        ):
+            self._tabs.append(tab)
+            self.actions[-1] = structs.replace(last, opens_tab=len(self._tabs))
+
+    def note_dialog(self, question: str, accepted: bool, answer: str | None) -> None:
+        is_secret = bool(answer and re.search(_ASKS_FOR_SECRET, question))
+        if answer and is_secret:
+            self._remember_secret(Action("fill", Target(question), answer))
+        last = self._last_action()
+        if last and not last.dialog:
+            self.actions[-1] = structs.replace(
+                last,
+                dialog="accept" if accepted else "dismiss",
+                answer="" if is_secret else answer,
+                secret_answer=is_secret,
+            )
+        elif self.is_on and accepted:  # a test dismisses the dialogs that it doesn't expect
+            self.skipped["the answer to a dialog that no action of its own brought up"] += 1
+
+    def stop(self, url: str, tab: object = None) -> None:
+        if tab is not None and not self.is_full:
+            self.end_tab = self.tab_number(tab, url)
         self.is_on, self.end_url = False, url
 
     def without_secrets(self, text: str) -> str:
@@ -141,9 +192,8 @@ class Recording:
                 self._secrets.pop()
         self._secrets = [*self._secrets[-MAX_ACTIONS:], (action.target, action.value)]
 
-    def note_dialog(self, answer: Literal["accept", "dismiss"]) -> None:
-        if self.actions and self.is_on and not self.is_full:
-            self.actions[-1] = structs.replace(self.actions[-1], dialog=answer)
+    def _last_action(self) -> Action | None:
+        return self.actions[-1] if self.actions and self.is_on and not self.is_full else None
 
 
 def without_secret_parameters(text: str) -> str:
@@ -159,4 +209,8 @@ def without_login(url: str) -> str:
 def _supersedes(action: Action, last: Action) -> bool:
     repeats = action.kind == last.kind and action.kind in ("fill", "scroll", "select")
     completes = last.kind == "click" and action.kind in ("dblclick", "fill")
-    return action.target == last.target and not last.dialog and (repeats or completes)
+    is_same_place = (action.target, action.tab) == (last.target, last.tab)
+    reloads = action.kind == "goto" and action == last
+    return reloads or (
+        is_same_place and not (last.dialog or last.opens_tab) and (repeats or completes)
+    )

@@ -39,6 +39,15 @@ class ChangedPath(Struct, frozen=True):
     """`written by a tool`, or the state of its proposal: `open`, `applied` or `undone`."""
 
 
+class LaterStep(Struct, frozen=True):
+    """A try at a step that followed the task in its recipe's run."""
+
+    title: str
+    outcome: str
+    summary: str
+    check: str | None
+
+
 class TaskReport(Struct, frozen=True, kw_only=True):
     id: str
     created_at: str
@@ -57,6 +66,9 @@ class TaskReport(Struct, frozen=True, kw_only=True):
     after: TreeState | None
     checks: list[str]
     """The checks that ran while this task's proposal was applied and unchanged."""
+    later_steps: list[LaterStep]
+    side: str | None
+    """`a` or `b`, when it was done in a comparison's copy and not in the project."""
 
 
 class ReportedVersion(Struct, frozen=True):
@@ -82,6 +94,8 @@ class Report(Struct, frozen=True, kw_only=True):
     cost: float | None
     """An estimate in US dollars; None when a price isn't known."""
     checks: list[Check]
+    outdated_checks: list[str]
+    """Those whose files have changed since."""
     baselines: list[str]
     checkpoints: list[CheckpointReport]
     omitted: list[str]
@@ -126,13 +140,14 @@ def _body(report: Report) -> Iterator[str]:
         yield _tag("p", "No conditions were checked, so nothing here is verified.")
     for check in report.checks:
         yield _tag("h3", f"{check.id}: {check.summary}")
-        yield _tag("p", f"{check.url} ({check.browser}) at {check.created_at}.")
-        yield _tag("p", f"Tree state: {tree_text(check.tree)}.")
+        yield _tag("p", f"{check.url} ({check.setting}) at {check.created_at}.")
+        since = " The files have changed since." if check.id in report.outdated_checks else ""
+        yield _tag("p", f"Tree state: {tree_text(check.tree)}.{since}")
         rows = [
             ("passed" if r.passed else "FAILED", r.condition, r.observed) for r in check.results
         ]
         yield _table(("Result", "Condition", "Observed"), rows)
-        yield _picture(check.screenshot)
+        yield _picture(check.screenshot) or _tag("p", "Its picture isn't included.")
     if report.baselines:
         yield _tag("h2", "Baselines")
         yield from (_tag("h3", member) + _picture(member) for member in report.baselines)
@@ -147,6 +162,8 @@ def _body(report: Report) -> Iterator[str]:
 def _task(task: TaskReport) -> Iterator[str]:
     yield _tag("h2", f"{task.id}: {task.status.replace('_', ' ')}")
     yield _tag("blockquote", task.request)
+    if task.side:
+        yield _tag("p", f"Done in copy {task.side.upper()} of a comparison, not in the project.")
     yield _tag("p", task.error or task.answer)
     yield _tag("p", f"Model: {task.model or 'none'}; cost: {cost_text(task.usage.cost)}.")
     yield _tag("p", f"Checks on its applied change: {', '.join(task.checks) or 'none'}.")
@@ -165,6 +182,8 @@ def _task(task: TaskReport) -> Iterator[str]:
         (v.name, v.status, "" if v.score is None else v.score, v.reason) for v in task.verdicts
     ]
     yield _table(("Evaluator", "Result", "Score", "Reason"), verdicts)
+    steps = [(s.title, s.outcome, s.summary, s.check or "") for s in task.later_steps]
+    yield _table(("Later step of its recipe", "Outcome", "Summary", "Check"), steps)
 
 
 def _version(version: ReportedVersion | None) -> str:

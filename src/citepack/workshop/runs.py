@@ -8,12 +8,13 @@ from citepack.changes.records import Approval
 from citepack.store.tables import Record, Table
 from citepack.workshop.conditions import Check
 from citepack.workshop.evaluators import EvaluatorVerdict
-from citepack.workshop.recipes import Block, Recipe
+from citepack.workshop.recipes import TITLES, Block, Recipe, kind_of
 
 MAX_RUNS = 100
 
-Outcome = Literal["finished", "passed", "failed", "error"]
+Outcome = Literal["finished", "passed", "failed", "error", "rejected"]
 """Only a verify block has `passed` or `failed`. `finished` says nothing of quality."""
+State = Literal["waiting", "blocked", "finished", "rejected"]
 
 
 class Attempt(Struct, frozen=True, kw_only=True):
@@ -44,7 +45,7 @@ class Run(Record, frozen=True):
     name: str
     recipe: Recipe
     """As it was at the start: editing the file doesn't change a run."""
-    state: Literal["waiting", "blocked", "finished"] = "waiting"
+    state: State = "waiting"
     step: int = 1
     """The number of the next step, or of the one that failed."""
     attempts: tuple[Attempt, ...] = ()
@@ -53,12 +54,20 @@ class Run(Record, frozen=True):
     def block(self) -> Block:
         return self.recipe.blocks[self.step - 1]
 
+    @property
+    def has_ended(self) -> bool:
+        return self.state in ("finished", "rejected")
+
+    def title(self, step: int) -> str:
+        blocks = self.recipe.blocks
+        return f"Step {step} of {len(blocks)}: {TITLES[kind_of(blocks[step - 1])]}"
+
     def latest(self, step: int) -> Attempt | None:
         return next((one for one in reversed(self.attempts) if one.step == step), None)
 
     def after(self, attempt: Attempt) -> "Run":
         step = self.step + 1 if attempt.succeeded else self.step
-        state: Literal["waiting", "blocked", "finished"] = "blocked"
+        state: State = "rejected" if attempt.outcome == "rejected" else "blocked"
         if attempt.succeeded:
             state = "finished" if step > len(self.recipe.blocks) else "waiting"
         attempts = (*self.attempts, attempt)

@@ -35,6 +35,8 @@ class _Dialect(Struct, frozen=True):
     no_errors: str
     by_role: str
     dialog: str
+    new_tab: str
+    popup: tuple[str, ...]
     scroll: str
     shows: str
     url_starts: str
@@ -54,17 +56,23 @@ _DIALECTS = {
         "});\n",
         (
             "const errors = []",
-            'page.on("pageerror", (error) => errors.push(error.message))',
-            'page.on("console", (message) => {\n'
+            'page.context().on("weberror", (thrown) => errors.push(thrown.error().message))',
+            'page.context().on("console", (message) => {\n'
             '    const isFavicon = message.location().url.endsWith("/favicon.ico");\n'
             '    if (message.type() === "error" && !isFavicon) errors.push(message.text());\n  })',
         ),
         "expect(errors).toEqual([])",
-        "page.getByRole({}, {{ name: {}, exact: true }})",
-        'page.once("dialog", (dialog) => dialog.{}())',
+        "{}.getByRole({}, {{ name: {}, exact: true }})",
+        '{}.once("dialog", (dialog) => dialog.{}({}))',
+        "const {} = await page.context().newPage()",
+        (
+            'const {new}Opens = {tab}.waitForEvent("popup")',
+            "{line}",
+            "const {new} = await {new}Opens",
+        ),
         "await {}.evaluate({})",
         "await expect({}).toContainText({}, {{ useInnerText: true }})",
-        "await expect(page).toHaveURL(new RegExp({}))",
+        "await expect({}).toHaveURL(new RegExp({}))",
         lambda method: method,
     ),
     "python": _Dialect(
@@ -79,17 +87,20 @@ _DIALECTS = {
         "",
         (
             "errors = []",
-            'page.on("pageerror", lambda error: errors.append(error.message))',
-            'page.on(\n        "console",\n        lambda message: message.type == "error"\n'
+            'page.context.on("weberror", lambda thrown: errors.append(thrown.error.message))',
+            'page.context.on(\n        "console",\n'
+            '        lambda message: message.type == "error"\n'
             '        and not message.location["url"].endswith("/favicon.ico")\n'
             "        and errors.append(message.text),\n    )",
         ),
         "assert errors == []",
-        "page.get_by_role({}, name={}, exact=True)",
-        'page.once("dialog", lambda dialog: dialog.{}())',
+        "{}.get_by_role({}, name={}, exact=True)",
+        '{}.once("dialog", lambda dialog: dialog.{}({}))',
+        "{} = page.context.new_page()",
+        ("with {tab}.expect_popup() as popup:", "    {line}", "{new} = popup.value"),
         '{}.evaluate("{}")',
         "expect({}).to_contain_text({}, use_inner_text=True)",
-        "expect(page).to_have_url(re.compile({}))",
+        "expect({}).to_have_url(re.compile({}))",
         lambda method: re.sub("[A-Z]+", lambda capitals: f"_{capitals[0].lower()}", method),
     ),
 }
@@ -108,6 +119,8 @@ def safe_actions(recording: Recording, redact_text: Callable[[str], str]) -> lis
             action.kind != "press" and redact_text(action.value) != action.value
         )
         value = "" if secret else action.value
+        if action.answer and redact_text(action.answer) != action.answer:
+            action = structs.replace(action, answer="", secret_answer=True)
         return structs.replace(action, target=target, secret=secret, value=value)
 
     return [*map(safe, [Action("goto", value=recording.start_url), *recording.actions])]
@@ -125,6 +138,8 @@ def write_test(
     lines = [*dialect.collect_errors] if watches else []
     for action in safe_actions(recording, redact_text):
         lines += writer.action(action)
+    if not recording.is_full:
+        lines += writer.turn_to(recording.end_tab)
     if not recording.is_full and not any(condition.kind == "url" for condition in conditions):
         conditions = [Condition("url", value=recording.end_url), *conditions]
     for condition in sorted(conditions, key=lambda condition: condition.kind == "noErrors"):
@@ -167,6 +182,10 @@ def _string(text: str) -> str:
     return f'"{"".join(escaped)}"'
 
 
+def _tab_name(number: int) -> str:
+    return "page" if number == 1 else f"page{number}"
+
+
 class _Writer:
     def __init__(self, language: Language, redact_text: Callable[[str], str]) -> None:
         self.dialect = _DIALECTS[language]
@@ -174,9 +193,30 @@ class _Writer:
         self.uses_patterns = False
         self._await = "await " if language == "javascript" else ""
         self._redact = redact_text
+        self._tab = _tab_name(1)
+        self._open_tabs = {self._tab}
+
+    def turn_to(self, tab: int) -> list[str]:
+        """Make what follows happen in `tab`, which is opened unless an action has opened it."""
+        self._tab = _tab_name(tab)
+        is_new = self._tab not in self._open_tabs
+        self._open_tabs.add(self._tab)
+        return [self.dialect.new_tab.format(self._tab)] if is_new else []
 
     def action(self, action: Action) -> list[str]:
-        found = self._locator(action.target) if action.target else "page"
+        lines = self.turn_to(action.tab)
+        if action.dialog:
+            answer = "" if action.answer is None else _string(action.answer)
+            answer = self._secret() if action.secret_answer else answer
+            lines.append(self.dialect.dialog.format(self._tab, action.dialog, answer))
+        line = self._statement(action)
+        if not action.opens_tab:
+            return [*lines, line]
+        self._open_tabs.add(new := _tab_name(action.opens_tab))
+        return lines + [one.format(tab=self._tab, new=new, line=line) for one in self.dialect.popup]
+
+    def _statement(self, action: Action) -> str:
+        found = self._locator(action.target) if action.target else self._tab
         if action.kind == "scroll":
             moving = "(area) => area.scrollTo" if action.target else "() => scrollTo"
             line = self.dialect.scroll.format(found, f"{moving}({action.x}, {action.y})")
@@ -189,7 +229,7 @@ class _Writer:
             line = self._call(found, action.kind, argument)
         else:
             line = self._call(found, action.kind)
-        return [self.dialect.dialog.format(action.dialog), line] if action.dialog else [line]
+        return line
 
     def assertion(self, condition: Condition, url: str) -> list[str]:
         if condition.kind == "noErrors":
@@ -198,10 +238,10 @@ class _Writer:
         if condition.kind == "url":
             wanted = self._redact(without_login(expected_url(value, url)))
             if REDACTED not in wanted:
-                return [self._call("expect(page)", "toHaveURL", _string(wanted))]
+                return [self._call(f"expect({self._tab})", "toHaveURL", _string(wanted))]
             self.uses_patterns = True
             start = re.sub(r"[.*+?^$(){}|[\]\\]", r"\\\g<0>", wanted.partition(REDACTED)[0])
-            return [self.dialect.url_starts.format(_string(f"^{start}"))]
+            return [self.dialect.url_starts.format(self._tab, _string(f"^{start}"))]
         found = self._locator(Target(condition.selector or ""))
         lines = [self._call(f"expect({found})", "toBeVisible")]
         if condition.kind == "text":
@@ -214,8 +254,8 @@ class _Writer:
 
     def _locator(self, target: Target) -> str:
         if not target.role:
-            return f"page.locator({_string(target.css)})"
-        return self.dialect.by_role.format(_string(target.role), _string(target.name))
+            return f"{self._tab}.locator({_string(target.css)})"
+        return self.dialect.by_role.format(self._tab, _string(target.role), _string(target.name))
 
     def _secret(self) -> str:
         self.variables.append(f"TEST_SECRET_{len(self.variables) + 1}")

@@ -3,9 +3,13 @@
 import os
 import re
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
+from difflib import get_close_matches
+from functools import cache, partial
+from pathlib import Path
+from posixpath import dirname
 from typing import Literal
 
 from msgspec import Struct, structs
@@ -14,6 +18,7 @@ from citepack.assistant.records import Task
 from citepack.core import globs
 from citepack.core.errors import InputError, LimitError
 from citepack.core.text import pluralize, well_formed
+from citepack.core.user_settings import McpServerSettings
 from citepack.repo.git_listing import GitListing
 from citepack.repo.location import Location
 from citepack.store.tables import Record, Table
@@ -24,8 +29,10 @@ MAX_WATCHERS = 10
 MAX_SUGGESTIONS = 50
 INTERVAL_SECONDS = 1.0
 _LONGEST_REQUEST = 8_000
+_UNCUT_CHARS = 57  # the rest of a long tool name is replaced by a hash
 
 Trigger = Literal["file", "time", "tool"]
+_Stats = dict[str, tuple[int, ...]]
 
 
 class Watcher(Struct, frozen=True, forbid_unknown_fields=True):
@@ -73,7 +80,7 @@ def _checked_target(watcher: Watcher) -> str:
         raise InputError("bad_time", f"{target!r} is not an ISO date and time.", hint=hint)
     if watcher.on == "tool":
         if not re.fullmatch(r"mcp_[A-Za-z0-9_-]+", target):
-            hint = "It is mcp_SERVER_TOOL, as `citepack task show` lists it."
+            hint = "It is mcp_SERVER_TOOL, as in mcp_tracker_create_issue."
             raise InputError("bad_tool", f"{target!r} is not an MCP tool's exact name.", hint=hint)
     elif problem := globs.validation_error(target):
         raise InputError("bad_path", f"{target!r} can't be watched: {problem}.")
@@ -120,21 +127,56 @@ class WatchState:
             if call.status == "result"
         ]
 
-    def _file_stats(self) -> dict[str, dict[str, tuple[int, ...]]]:
-        root, listed = self._location.root, None
-        stats: dict[str, dict[str, tuple[int, ...]]] = {}
-        for watcher in (one for one in self.watchers if one.on == "file"):
-            paths = [watcher.target]
-            is_many = globs.has_wildcard(watcher.target) or (root / watcher.target).is_dir()
-            if is_many and not (root / watcher.target).is_file():
-                listed = listed or GitListing(self._location).finish().paths
-                paths = [path for path in listed if globs.matches(path, [watcher.target])]
-            stats[watcher.name] = {}
-            for path in paths:
-                with suppress(OSError):
-                    seen = os.lstat(root / path)
-                    stats[watcher.name][path] = (seen.st_size, seen.st_mtime_ns, seen.st_ctime_ns)
-        return stats
+    def _file_stats(self) -> dict[str, _Stats]:
+        listed = cache(partial(_listed_paths, self._location))
+        return {
+            one.name: _stats(one.target, self._location.root, listed)
+            for one in self.watchers
+            if one.on == "file"
+        }
+
+
+def idle_reasons(
+    watchers: Sequence[Watcher], location: Location, servers: Mapping[str, McpServerSettings]
+) -> dict[str, str]:
+    """Say, by name, why a watcher has nothing to watch. A file or a server may yet be added."""
+    listed = cache(partial(_listed_paths, location))
+    reasons = {}
+    for one in watchers:
+        if one.on == "file" and not _stats(one.target, location.root, listed):
+            known = {*listed(), *map(dirname, listed())}
+            close = get_close_matches(one.target.removesuffix("/**"), known, 1, 0.8)
+            guess = f" Did you mean {well_formed(close[0])}?" if close else ""
+            reasons[one.name] = f"No file of the project matches {one.target}.{guess}"
+        elif one.on == "time" and _is_past(one.target):
+            reasons[one.name] = "Its time has passed. It suggests once when it is switched on."
+        elif one.on == "tool" and not any(
+            _may_have(*server, one.target) for server in servers.items()
+        ):
+            reasons[one.name] = f"No MCP server in your settings has {one.target}."
+    return reasons
+
+
+def _may_have(name: str, server: McpServerSettings, tool: str) -> bool:
+    """Whether a server may have a tool. Unless the settings list them, only starting it tells."""
+    starts = (f"mcp_{name}_{listed}"[:_UNCUT_CHARS] for listed in server.tools or [""])
+    return tool.startswith(tuple(re.sub(r"[^A-Za-z0-9_-]", "_", start) for start in starts))
+
+
+def _listed_paths(location: Location) -> list[str]:
+    return [*GitListing(location).finish().paths]
+
+
+def _stats(target: str, root: Path, listed: Callable[[], list[str]]) -> _Stats:
+    paths = [target]
+    if (globs.has_wildcard(target) or (root / target).is_dir()) and not (root / target).is_file():
+        paths = [path for path in listed() if globs.matches(path, [target])]
+    stats: _Stats = {}
+    for path in paths:
+        with suppress(OSError):
+            seen = os.lstat(root / path)
+            stats[path] = (seen.st_size, seen.st_mtime_ns, seen.st_ctime_ns)
+    return stats
 
 
 def _is_past(moment: str) -> bool:

@@ -50,10 +50,13 @@ def start(a: str, b: str, no_run: bool) -> None:
 @command.command()
 @click.argument("id")
 @click.argument("side", type=_SIDE)
-def run(id: str, side: SideName) -> None:
+@click.option("--answer", metavar="TEXT", help="Add this to the request first.")
+def run(id: str, side: SideName, answer: str | None) -> None:
     """Send one side's request to the model."""
     project = current_project()
     compare.side_project(project, id, side)
+    if answer is not None:
+        compare.clarify_side(project, compare.ClarifySide(id, side, answer))
     _run(project, id, (side,))
 
 
@@ -149,13 +152,14 @@ def _view(view: compare.ComparisonView) -> str:
         skipped[_FEW:] = [f"  ... and {len(skipped) - _FEW:,} more; --json lists them"]
     return paragraphs(
         [view.id],
-        *map(_side, view.sides),
+        *(_side(view.id, side) for side in view.sides),
         [pixels_text(view.pixels) if view.pixels else "The pixels haven't been compared."],
+        ["The files changed since."] if view.pixels and not view.pixels_are_current else [],
         ["Not copied:", *skipped] if skipped else [],
     )
 
 
-def _side(side: compare.ComparisonSide) -> list[str]:
+def _side(id: str, side: compare.ComparisonSide) -> list[str]:
     there = f"citepack -C {shlex.quote(side.path)}"
     conditions = "not checked"
     if side.check:
@@ -167,6 +171,13 @@ def _side(side: compare.ComparisonSide) -> list[str]:
         f"Copy:       {side.path}",
         f"Its studio: {there} studio",
         f"Status:     {side.status.replace('_', ' ')}. {side.answer[:200]}".rstrip(),
+        *(f"Question:   {question}" for question in side.questions),
+        *(
+            [f"To answer:  citepack compare run {id} {side.name} --answer TEXT"]
+            if side.questions
+            else []
+        ),
+        *([f"Task:       {side.task}"] if side.task else []),
         *([f"To apply:   {there} apply {side.proposal}"] if side.proposal else []),
         f"Cost:       {cost_text(side.cost)}",
         f"Conditions: {conditions}",

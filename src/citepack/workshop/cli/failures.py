@@ -29,8 +29,9 @@ def _render(found: Failures) -> str:
 
 
 def _group(group: FailureGroup) -> list[str]:
-    lines = f"{group.text}\n{group.place}".strip().split("\n")
+    lines = group.text.strip().split("\n")
     quoted = ["...", *lines[-_LINES:]] if len(lines) > _LINES else lines
+    quoted += group.place_lines[:_LINES]
     more = f" and {group.count - _RECORDS:,} more" if group.count > _RECORDS else ""
     facts = [
         f"Records: {', '.join(group.records[:_RECORDS])}{more}",

@@ -36,11 +36,13 @@ from citepack.workshop.operations.recipes import (
     show_recipe,
 )
 from citepack.workshop.operations.runs import (
+    RejectRun,
     RunId,
     RunList,
     StepRequest,
     list_runs,
     preview_step,
+    reject_run,
     run_step,
     show_run,
     start_run,
@@ -83,6 +85,18 @@ def save(name: str, file: str, force: bool) -> None:
     request = SaveRecipe(name, read_recipe(*read_form(file)), force=force)
     saved = save_recipe(current_project(), request)
     emit(saved, lambda saved: f"Saved {saved.path}.")
+
+
+@command.command()
+@click.argument("name")
+@click.argument("new_name")
+def rename(name: str, new_name: str) -> None:
+    """Give a recipe another name."""
+    project = current_project()
+    old = show_recipe(project, RecipeName(name))
+    assert old.recipe  # one that can't be read is an error
+    saved = save_recipe(project, SaveRecipe(new_name, old.recipe, old.sha256, renames=name))
+    emit(saved, lambda saved: f"Renamed it to {saved.path}.")
 
 
 @command.command()
@@ -152,6 +166,14 @@ def step(id: str, url: str | None, state: str | None, dry_run: bool, yes: bool) 
 
 
 @command.command()
+@click.argument("id", metavar="RUN_ID")
+@click.argument("reason", default="")
+def reject(id: str, reason: str) -> None:
+    """Reject the results at a human review, which ends the run."""
+    emit(reject_run(current_project(), RejectRun(id, reason)), _progress)
+
+
+@command.command()
 def runs() -> None:
     """List the runs, newest first."""
     emit(list_runs(current_project(), EmptyRequest()), _runs)
@@ -203,6 +225,8 @@ def _attempt(attempt: Attempt) -> list[str]:
 def _progress(run: Run) -> str:
     if run.state == "finished":
         return f"{run.id} has finished all its steps."
+    if run.state == "rejected":
+        return f"{run.id} was rejected at step {run.step}."
     place = "is blocked at" if run.state == "blocked" else "waits for"
     return f"{run.id} {place} step {run.step}. To go on: citepack recipe step {run.id}"
 

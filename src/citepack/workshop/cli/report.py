@@ -98,6 +98,4 @@ def _written(written: WrittenReport) -> str:
 
 
 def _verified(found: Verification) -> str:
-    faults = [one_line(f"{fault.problem}: {fault.member}") for fault in found.faults]
-    intact = f"All {pluralize(found.members, 'member')} match the manifest."
-    return "\n".join([*(faults or [intact]), f"Fingerprint: {found.fingerprint}"])
+    return "\n".join([*map(one_line, found.findings), f"Fingerprint: {found.fingerprint}"])

@@ -38,7 +38,7 @@ def check_lines(check: Check) -> list[str]:
         *lines,
         "",
         f"{check.summary} {check.scope}",
-        one_line(f"Page:       {check.url} ({check.browser})"),
+        one_line(f"Page:       {check.url} ({check.setting})"),
         f"Tree:       {tree_text(check.tree)}",
         f"Screenshot: {check.screenshot}",
     ]

@@ -1,6 +1,7 @@
 """`citepack watch`: define watchers, run them and list their suggestions."""
 
 import time
+from collections.abc import Collection
 from contextlib import suppress
 
 import click
@@ -32,13 +33,16 @@ def add(name: str, request: str, file: str | None, at: str | None, tool: str | N
     given = [Watcher(name, on, one, request) for on, one in targets.items() if one is not None]
     if len(given) != 1:
         raise click.UsageError("Give exactly one of --file, --at and --tool.")
-    emit(watching.add_watcher(current_project(), given[0]), _watcher)
+    added = watching.add_watcher(current_project(), given[0])
+    _warn_of_idle([added.name])
+    emit(added, _watcher)
 
 
 @command.command("list")
 def list_() -> None:
     """List the watchers."""
     found = watching.show_watching(current_project(), EmptyRequest())
+    _warn_of_idle(found.idle)
     emit(found, lambda found: "\n".join(map(_watcher, found.watchers)) or "No watchers.")
 
 
@@ -58,10 +62,9 @@ def start() -> None:
     project = current_project()
     told = watching.SwitchOn(lambda made: click.echo(printable(_suggestion(made)), err=True))
     on = watching.switch_on(project, told).on
+    _warn_of_idle(on)
     with suppress(KeyboardInterrupt):
-        click.echo(
-            f"watching.Watching with {pluralize(len(on), 'watcher')}. Ctrl+C stops.", err=True
-        )
+        click.echo(f"Watching with {pluralize(len(on), 'watcher')}. Ctrl+C stops.", err=True)
         while True:
             time.sleep(60)
     found = watching.switch_off(project, EmptyRequest())
@@ -82,6 +85,13 @@ def dismiss(id: str) -> None:
         current_project(), watching.Dismiss(None if id == "all" else id)
     )
     emit(gone, lambda gone: f"Dismissed {pluralize(gone.removed, 'suggestion')}.")
+
+
+def _warn_of_idle(names: Collection[str]) -> None:
+    project = current_project()
+    for name, reason in watching.show_watching(project, EmptyRequest()).idle.items():
+        if name in names:
+            project.notify(f"{name}: {reason}")
 
 
 def _watcher(watcher: Watcher) -> str:

@@ -20,7 +20,7 @@ from citepack.operations.project import Project
 from citepack.operations.recipe_gate import PreparedGate
 from citepack.repo.read import read_bytes
 from citepack.workshop import recipes
-from citepack.workshop.operations.browser import has_work_page, using_work_browser
+from citepack.workshop.operations.browser import has_work_page
 from citepack.workshop.operations.checks import CheckRequest, check_conditions
 from citepack.workshop.recipes import MAX_FILE_BYTES, MAX_TOTAL_BYTES
 from citepack.workshop.runs import Attempt, Run
@@ -149,7 +149,7 @@ def _plan_verify(
             hint = "Open the work browser, give the block a `url`, or pass --url."
             raise InputError("no_page", "This step has no page to check.", hint=hint)
         where = "the work browser" if in_work_browser else "a fresh page"
-        lines += [f"Check in {where}, {f'at {url}' if url else 'as it is'}, that:"]
+        lines += [f"Check in {where}, {f'at {url}' if url else 'at the page it shows'}, that:"]
         lines += [f"  {condition}" for condition in block.conditions]
     gate = _gate(project, block.gate) if block.gate else None
     lines += gate.preview if gate else []
@@ -157,11 +157,8 @@ def _plan_verify(
     def perform(_control: Control, channel: Channel) -> Attempt:
         check = result = None
         if block.conditions:
-            if url and in_work_browser:
-                with using_work_browser(project) as session:
-                    session.visit(url)
-            fresh = None if in_work_browser else url
-            check = check_conditions(project, CheckRequest(block.conditions, fresh, state))
+            wanted = CheckRequest(block.conditions, url, state, in_work_browser=in_work_browser)
+            check = check_conditions(project, wanted)
         if gate:
             result = gate.run(channel)
         judged = [one for one in (check, result) if one]

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, cast
 
 from msgspec import Struct, json
 
+from citepack.assistant.records import TreeState
 from citepack.assistant.redaction import Redactor
 from citepack.changes.records import Channel
 from citepack.core.errors import CitepackError, InputError, RefusedError
@@ -17,6 +18,7 @@ from citepack.core.extras import require_extra
 from citepack.core.json_text import read_json
 from citepack.core.text import text_or_empty
 from citepack.core.user_settings import load_user_settings
+from citepack.operations.assistant.checkpoints import tree_state
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.operations.redact_result import redact_result
@@ -46,6 +48,17 @@ class OpenBrowser(Struct, frozen=True):
     """A file of cookies and local storage to start from."""
 
 
+class BrowserTab(Struct, frozen=True):
+    url: str
+    shown: bool
+
+
+class ChooseTab(Struct, frozen=True):
+    number: int
+    """From 1, in the order of the status's `tabs`."""
+    close: bool = False
+
+
 class BrowserStatus(Struct, frozen=True):
     open: bool = False
     url: str = ""
@@ -54,6 +67,11 @@ class BrowserStatus(Struct, frozen=True):
     actions: list[str] | None = None
     """A description of each action in the last recording."""
     full: bool = False
+    skipped: list[str] = []
+    """What was done during the last recording, but can't be recorded."""
+    earlier: list[list[str]] = []
+    """The actions of the recordings before the last, newest first."""
+    tabs: list[BrowserTab] = []
 
 
 class StartRecording(Struct, frozen=True):
@@ -63,6 +81,8 @@ class StartRecording(Struct, frozen=True):
 class ExportDraft(Struct, frozen=True):
     conditions: tuple[Condition, ...] = ()
     language: Language = "javascript"
+    earlier: int = 0
+    """How many recordings before the last."""
 
 
 class SaveState(Struct, frozen=True):
@@ -108,38 +128,73 @@ def has_work_page(project: Project) -> bool:
 
 
 @contextmanager
-def showing(project: Project, url: str | None, state: str | None) -> Iterator["BrowserSession"]:
-    """Yield a fresh browser at `url`, or the work browser as it is when there is no URL."""
+def showing(
+    project: Project,
+    url: str | None,
+    state: str | None,
+    tree: TreeState | None,
+    *,
+    in_work_browser: bool = False,
+) -> Iterator[tuple["BrowserSession", bool]]:
+    """Yield a browser whose page is made from today's files, and whether it was loaded just now.
+
+    It is a fresh browser at `url`, or the work browser when there is no URL.
+    """
     address = None if url is None else conditions.web_address(url)
-    with new_session(project, state=state) if address else using_work_browser(project) as session:
+    is_fresh = address and not in_work_browser
+    with new_session(project, state=state) if is_fresh else using_work_browser(project) as session:
         if address:
-            session.visit(address)
-        yield session
+            session.visit(address, tree)
+        yield session, bool(address) or session.bring_up_to_date(tree)
 
 
 @operation(Effect.PROPOSES)
 def open_browser(project: Project, request: OpenBrowser) -> BrowserStatus:
-    """Show a URL in the work browser, starting it if need be."""
-    url = conditions.web_address(request.url)
+    """Load a URL afresh in the work browser, starting it if need be."""
+    url, tree = conditions.web_address(request.url), tree_state(project)
     with _OPENING:
-        session = _SESSIONS.get(project.root)
-        if session and session.is_alive:
-            session.visit(url)
+        old = _SESSIONS.get(project.root)
+        if old and old.is_alive and (old.has_page or old.window == request.window):
+            old.visit(url, tree)
             return _status(project)
+        session = new_session(project, window=request.window, state=request.state)
+        if old:  # it crashed or has no page left, but its recordings are still wanted
+            old.stop_recording()
+            session.recordings = old.recordings
         _close(project.root)
-        _SESSIONS[project.root] = new_session(project, window=request.window, state=request.state)
+        _SESSIONS[project.root] = session
         atexit.register(_close, project.root)
         try:
-            _SESSIONS[project.root].visit(url)
+            session.visit(url, tree)
         except BaseException:
-            _close(project.root)
+            session.close()
+            if not session.recordings:
+                del _SESSIONS[project.root]
             raise
     return _status(project)
 
 
 @operation(Effect.PROPOSES)
+def reload_browser(project: Project, request: EmptyRequest) -> BrowserStatus:
+    """Load the work browser's page afresh, past every cache. Logins are kept."""
+    with using_work_browser(project) as session:
+        if not session.has_page:
+            raise InputError("no_page", "No page is open.", hint="Open a URL first.")
+        session.visit(session.url, tree_state(project))
+    return _status(project)
+
+
+@operation(Effect.PROPOSES)
+def choose_tab(project: Project, request: ChooseTab) -> BrowserStatus:
+    """Show or close one of the work browser's tabs."""
+    with using_work_browser(project) as session:
+        session.show_tab(request.number, close=request.close)
+    return _status(project)
+
+
+@operation(Effect.PROPOSES)
 def close_browser(project: Project, request: EmptyRequest) -> BrowserStatus:
-    """Stop the work browser, forgetting its logins and its recording."""
+    """Stop the work browser, forgetting its logins and its recordings."""
     _close(project.root)
     return BrowserStatus()
 
@@ -172,21 +227,34 @@ def no_consent() -> RefusedError:
 
 @operation(Effect.WRITES, needs_yes=lambda *_: no_consent(), person_only="browser record")
 def start_recording(project: Project, request: StartRecording) -> BrowserStatus:
-    """Record what is done in the work browser from here on, in place of the last recording."""
+    """Record what is done in the work browser from here on. Earlier recordings are kept."""
     with using_work_browser(project) as session:
         session.start_recording()
     return _status(project)
 
 
 @operation(Effect.PROPOSES)
+def stop_recording(project: Project, request: EmptyRequest) -> BrowserStatus:
+    """Stop recording, and keep what was recorded."""
+    with using_work_browser(project) as session:
+        session.stop_recording()
+    return _status(project)
+
+
+@operation(Effect.PROPOSES)
 def export_draft(project: Project, request: ExportDraft) -> ExportedTest:
-    """Stop recording, and write what was recorded as a test. It is never run."""
+    """Write a recording as a test, and stop it if it is still going. The test is never run."""
     asserted = conditions.checked(request.conditions) if request.conditions else []
     with using_work_browser(project) as session:
-        if session.recording is None:
-            raise InputError("no_recording", "Nothing has been recorded.")
-        session.stop_recording()
-        return write_test(session.recording, asserted, request.language, session.redact_text)
+        if not 0 <= request.earlier < len(session.recordings):
+            missing = (
+                "There is no such recording." if request.earlier else "Nothing has been recorded."
+            )
+            raise InputError("no_recording", missing)
+        if not request.earlier:
+            session.stop_recording()
+        recording = session.recordings[request.earlier]
+        return write_test(recording, asserted, request.language, session.redact_text)
 
 
 @operation(Effect.PROPOSES, person_only="browser login")
@@ -210,7 +278,7 @@ def list_browser_errors(project: Project, request: EmptyRequest) -> BrowserError
 
 @operation(Effect.PROPOSES)
 def clear_browser_errors(project: Project, request: EmptyRequest) -> Cleared:
-    """Forget the errors, so that `noErrors` judges only what happens next."""
+    """Forget the errors, so that `noErrors` judges only what happens next, a reload included."""
     if session := _SESSIONS.get(project.root):
         session.clear_errors()
     return Cleared(forget(project.records, BROWSER_ERRORS))
@@ -221,13 +289,19 @@ def _status(project: Project) -> BrowserStatus:
     if session is None:
         return BrowserStatus()
     recording = session.recording
+    described = [
+        [*map(str, safe_actions(one, session.redact_text)[1:])] for one in session.recordings
+    ]
     return BrowserStatus(
         session.has_page,
         session.redact_text(session.url),
         session.window,
         bool(recording and recording.is_on),
-        [*map(str, safe_actions(recording, session.redact_text)[1:])] if recording else None,
+        next(iter(described), None),
         bool(recording and recording.is_full),
+        [*recording.skipped] if recording else [],
+        described[1:],
+        [BrowserTab(session.redact_text(url), shown) for url, shown in session.tabs],
     )
 
 

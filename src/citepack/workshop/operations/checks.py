@@ -1,6 +1,5 @@
 """Checks completion conditions on a real page, and saves the results and screenshots."""
 
-from concurrent.futures import ThreadPoolExecutor
 from typing import Literal
 
 from msgspec import Struct, structs
@@ -30,11 +29,13 @@ _RECENT_APPLIES = 20
 class CheckRequest(Struct, frozen=True):
     conditions: tuple[Condition, ...]
     url: str | None = None
-    """Opened on a fresh page. With none, the work browser is checked as it is."""
+    """Opened on a fresh page. With none, the work browser's page is checked."""
     state: str | None = None
     """A saved browser state for the fresh page."""
     wait: float = 3.0
     """How many seconds the page has to meet them."""
+    in_work_browser: bool = False
+    """Open `url` there, with its logins."""
 
 
 class CheckList(Struct, frozen=True):
@@ -47,8 +48,10 @@ def check_conditions(project: Project, request: CheckRequest) -> Check:
     wanted = conditions.checked(request.conditions)
     if not 0 <= request.wait <= _LONGEST_WAIT:
         raise InputError("bad_wait", f"The wait must be from 0 to {_LONGEST_WAIT} seconds.")
-    with showing(project, request.url, request.state) as session, ThreadPoolExecutor(1) as pool:
-        project_state = pool.submit(_project_state, project)
+    tree, proposals = _project_state(project)  # first, so that the page is at least as new
+    with showing(
+        project, request.url, request.state, tree, in_work_browser=request.in_work_browser
+    ) as (session, fresh_load):
         results, png = session.check(wanted, request.wait)
         redact_text, url = session.redact_text, session.url
     id, screenshots = new_id("check"), ScreenshotStore(project.shared_dir, "captures")
@@ -66,11 +69,20 @@ def check_conditions(project: Project, request: CheckRequest) -> Check:
         )
     ]
     browser: Literal["work browser", "fresh page", "saved state"] = "work browser"
-    if request.url:
+    if request.url and not request.in_work_browser:
         browser = "saved state" if request.state else "fresh page"
     passed = all(result.passed for result in results)
     check = Check(
-        id, now(), redact_text(url), passed, results, whole, browser, *project_state.result()
+        id,
+        now(),
+        redact_text(url),
+        passed,
+        results,
+        whole,
+        browser,
+        tree,
+        proposals,
+        fresh_load=fresh_load,
     )
     for old in keep_last(project.records, CHECKS, [check], MAX_CHECKS):
         screenshots.forget(old.id)
@@ -81,6 +93,12 @@ def check_conditions(project: Project, request: CheckRequest) -> Check:
 def list_checks(project: Project, request: EmptyRequest) -> CheckList:
     """List the last 200 checks, newest first."""
     return redact_result(CheckList(CHECKS.all(project.records)), redact)
+
+
+@operation(Effect.READS)
+def current_tree(project: Project, request: EmptyRequest) -> TreeState | None:
+    """Return the state of the project's files, to tell whether a result is still current."""
+    return tree_state(project)
 
 
 def _project_state(project: Project) -> tuple[TreeState | None, list[str]]:

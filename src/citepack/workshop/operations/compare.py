@@ -1,11 +1,14 @@
 """Compares two implementations, each in a copy of the project. Nothing is merged automatically."""
 
 import shutil
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct, structs
 
 from citepack.assistant.control import Control
+from citepack.assistant.records import Task, TreeState
 from citepack.assistant.task_store import TaskStore
 from citepack.changes.records import PROPOSALS, Channel, proposal_states
 from citepack.core.errors import InputError, LimitError, NotFoundError
@@ -18,8 +21,10 @@ from citepack.operations.assistant.checkpoints import tree_state
 from citepack.operations.changes.proposal_view import ProposalView
 from citepack.operations.changes.proposals import ProposeRequest, submit
 from citepack.operations.evidence.pack import accepted_text
+from citepack.operations.evidence.saved_packs import saved_pack
 from citepack.operations.operation import Effect, always, operation
 from citepack.operations.project import Project
+from citepack.operations.redact_result import redact_result
 from citepack.operations.roles import current_boundary
 from citepack.repo.location import locate
 from citepack.repo.redaction import redact
@@ -57,6 +62,12 @@ class SideRequest(Struct, frozen=True):
     control: Control | None = None
 
 
+class ClarifySide(Struct, frozen=True):
+    id: str
+    side: SideName
+    answer: str
+
+
 class CheckSide(Struct, frozen=True):
     id: str
     side: SideName
@@ -88,6 +99,8 @@ class ComparisonSide(Struct, frozen=True):
     check: Check | None = None
     check_is_current: bool = False
     """False when the copy's files have changed since the check."""
+    questions: list[str] = []
+    """What to answer, when its status is `needs_clarification`."""
 
 
 class ComparisonView(Struct, frozen=True):
@@ -96,6 +109,14 @@ class ComparisonView(Struct, frozen=True):
     sides: list[ComparisonSide]
     not_copied: list[Omission]
     pixels: Pixels | None
+    pixels_are_current: bool = False
+    """False when either copy's files have changed since."""
+
+
+class ComparedTask(Struct, frozen=True):
+    comparison: str
+    side: SideName
+    task: Task
 
 
 class ComparisonList(Struct, frozen=True):
@@ -169,6 +190,31 @@ def run_side(project: Project, request: SideRequest) -> AskResult:
 
 
 @operation(Effect.PROPOSES)
+def clarify_side(project: Project, request: ClarifySide) -> ComparisonView:
+    """Add an answer to a side's request, for the next time that it is sent."""
+    if not (answer := redact(well_formed(request.answer.strip()))):
+        raise InputError("nothing_given", "The answer is empty.")
+
+    def clarified(old: Comparison) -> Comparison:
+        requests = dict(zip(SIDES, old.requests, strict=True))
+        requests[request.side] += f"\n{answer}"
+        accepted_text(requests[request.side], "task")
+        return structs.replace(old, requests=(requests["a"], requests["b"]))
+
+    return _view(project, _update(project, request.id, clarified))
+
+
+@operation(Effect.READS)
+def list_compared_tasks(project: Project, request: EmptyRequest) -> list[ComparedTask]:
+    """List the tasks that were done in the comparisons' copies."""
+    return [
+        ComparedTask(id, side, redact_result(task, redact))
+        for id, side, copy in open_copies(project)
+        for task in TaskStore(copy.records).newest(_MAX_TASKS)
+    ]
+
+
+@operation(Effect.PROPOSES)
 def check_side(project: Project, request: CheckSide) -> Check:
     """Check conditions on the URL at which a copy is served."""
     copy = side_project(project, request.id, request.side)
@@ -178,9 +224,9 @@ def check_side(project: Project, request: CheckSide) -> Check:
 @operation(Effect.PROPOSES)
 def compare_side_pixels(project: Project, request: SidePixels) -> Pixels:
     """Compare the two copies' pages, and keep the result with the comparison."""
-    comparison = COMPARISONS.get(project.records, request.id)
+    trees = _trees(project, request.id)
     pixels = compare_pixels(project, ComparePixels(request.a, request.b, request.state))
-    save(project.records, COMPARISONS, structs.replace(comparison, pixels=pixels))
+    _update(project, request.id, lambda old: structs.replace(old, pixels=pixels, pixel_trees=trees))
     return pixels
 
 
@@ -223,6 +269,29 @@ def side_project(project: Project, id: str, side: SideName) -> Project:
     return Project(locate(root), role=current_boundary(project).name, notify=project.notify)
 
 
+def open_copies(project: Project) -> Iterator[tuple[str, SideName, Project]]:
+    """Yield each copy that still exists, after its comparison's id and its side."""
+    for comparison in COMPARISONS.all(project.records):
+        for side in SIDES:
+            with suppress(NotFoundError):
+                yield comparison.id, side, side_project(project, comparison.id, side)
+
+
+def _update(project: Project, id: str, change: Callable[[Comparison], Comparison]) -> Comparison:
+    return save(project.records, COMPARISONS, change(COMPARISONS.get(project.records, id)))
+
+
+def _trees(project: Project, id: str) -> tuple[TreeState | None, ...]:
+    return tuple(tree_state(side_project(project, id, side)) for side in SIDES)
+
+
+def _questions(copy: Project, task: Task | None) -> list[str]:
+    if task and task.status == "needs_clarification" and task.pack_id:
+        with suppress(NotFoundError):  # old packs are pruned
+            return saved_pack(copy, task.pack_id).retrieval.suggested_questions
+    return []
+
+
 def _contents(project: Project, copy: Project) -> project_copies.CopyContents:
     limits = load_user_settings().workshop
     # Work in a copy that began just under the limit may take it over.
@@ -232,8 +301,16 @@ def _contents(project: Project, copy: Project) -> project_copies.CopyContents:
 
 def _view(project: Project, comparison: Comparison) -> ComparisonView:
     sides = [_side(project, comparison, name) for name in SIDES]
+    then = comparison.pixel_trees
+    can_tell = bool(then) and all(then) and all(side.status != "missing" for side in sides)
+    is_current = can_tell and then == _trees(project, comparison.id)
     return ComparisonView(
-        comparison.id, comparison.created_at, sides, comparison.not_copied, comparison.pixels
+        comparison.id,
+        comparison.created_at,
+        sides,
+        comparison.not_copied,
+        comparison.pixels,
+        is_current,
     )
 
 
@@ -258,6 +335,7 @@ def _side(project: Project, comparison: Comparison, name: SideName) -> Compariso
         project_copies.changes(comparison, _contents(project, copy)),
         check,
         bool(check and check.tree and check.tree == tree_state(copy)),
+        _questions(copy, task),
     )
 
 

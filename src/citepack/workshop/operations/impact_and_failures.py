@@ -1,6 +1,7 @@
 """Finds what a task's changes may affect, and groups recent failures."""
 
 from functools import partial
+from itertools import zip_longest
 
 from msgspec import Struct, structs
 
@@ -83,10 +84,16 @@ def find_failures(project: Project, request: FindFailures) -> Failures:
 
 
 def _with_sources(project: Project, group: FailureGroup) -> FailureGroup:
-    query = failures.query_for(group).strip()
+    """Add the closest source of each of the commonest places, and then their runners-up."""
+    found = [_sources(project, group.text, one.place) for one in group.places[:_MAX_SOURCES]]
+    in_turn = dict.fromkeys(source for rank in zip_longest(*found) for source in rank if source)
+    return structs.replace(group, sources=[*in_turn][:_MAX_SOURCES])
+
+
+def _sources(project: Project, text: str, place: str) -> list[FailureSource]:
+    query = failures.query_for(text, place).strip()
     by_file: dict[str, list[FailureSource]] = {}
     for one in pack(project, PackRequest(query, _PACK_BUDGET)).evidence if query else ():
         source = FailureSource(one.path, one.start_line, one.end_line, one.sha256, one.text)
         by_file.setdefault(one.path, []).append(source)
-    closest = [max(found, key=partial(failures.closeness, group)) for found in by_file.values()]
-    return structs.replace(group, sources=closest[:_MAX_SOURCES])
+    return [max(found, key=partial(failures.closeness, text, place)) for found in by_file.values()]

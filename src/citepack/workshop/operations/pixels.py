@@ -6,11 +6,12 @@ from citepack.core.errors import NotFoundError
 from citepack.core.extras import require_extra
 from citepack.core.identity import new_id, now
 from citepack.core.text import well_formed
+from citepack.operations.assistant.checkpoints import tree_state
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.repo.redaction import redact
 from citepack.workshop import conditions
-from citepack.workshop.operations.browser import new_session, showing
+from citepack.workshop.operations.browser import showing
 from citepack.workshop.operations.common_types import EmptyRequest
 from citepack.workshop.parsing import checked_name
 from citepack.workshop.pixels import Pixels, difference
@@ -46,7 +47,8 @@ class ComparePixels(Struct, frozen=True):
 def save_baseline(project: Project, request: SaveBaseline) -> PixelBaseline:
     """Save a page's screenshot under a name, to compare later ones with."""
     name = checked_name(request.name, "baseline")
-    with showing(project, request.url, request.state) as session:
+    tree = None if request.url else tree_state(project)
+    with showing(project, request.url, request.state, tree) as (session, _):
         return PixelBaseline(name, _baselines(project).keep(name, session.picture()))
 
 
@@ -65,11 +67,9 @@ def compare_pixels(project: Project, request: ComparePixels) -> Pixels:
     pngs = {side: _baseline(project, side) for side in sides if side.startswith(BASELINE)}
     urls = [conditions.web_address(side) for side in sides if side not in pngs]
     taken = []
-    if urls:
-        with new_session(project, state=request.state) as session:
-            for url in urls:
-                session.visit(url)
-                taken.append(session.picture())
+    for url in urls:  # a browser each, or the first's cookies would change the second
+        with showing(project, url, request.state, None) as (session, _):
+            taken.append(session.picture())
     first, second = (pngs.get(side) or taken.pop(0) for side in sides)
     found, id = difference(first, second), new_id("pixels")
     screenshots = ScreenshotStore(project.shared_dir, "differences")

@@ -1,8 +1,9 @@
 """Lists, saves and deletes the project's recipe files."""
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from citepack.assistant.task_store import TaskStore
+from citepack.changes.targets import read_target
 from citepack.changes.transaction import FileWrite
 from citepack.core.errors import AlreadyDoneError, InputError, NotFoundError
 from citepack.core.identity import sha256_hex
@@ -43,6 +44,8 @@ class SaveRecipe(Struct, frozen=True):
     """The hash of the version that was edited. With none, the name must be unused."""
     force: bool = False
     """Replace whatever has that name."""
+    renames: str | None = None
+    """The name that it had, whose file goes in the same write."""
 
 
 class FromTask(Struct, frozen=True):
@@ -53,8 +56,7 @@ class FromTask(Struct, frozen=True):
 def list_recipes(project: Project, request: EmptyRequest) -> RecipeList:
     """List the project's recipes, including those that can't be read."""
     found = []
-    for file in sorted((project.root / RECIPES_FOLDER).glob("*.json")):
-        name = well_formed(file.stem)
+    for name in _names(project):
         try:
             found.append(_load(project, name))
         except InputError as error:
@@ -78,21 +80,25 @@ def save_recipe(project: Project, request: SaveRecipe) -> SavedRecipe:
         if block.evaluators:
             named_evaluators(project, recipe.evaluation_file, block.evaluators.names)
     data = shareable(pretty(recipe), "recipe")
-    replaces = request.replaces
-    if replaces is None and (old := stored_bytes(project, path)) is not None:
+    replaces, removals = request.replaces, []
+    if request.renames not in (None, request.name):
+        removal = _removal(project, request.renames or "")
+        removals = [structs.replace(removal, expected=replaces or removal.expected)]
+        replaces = None
+    if replaces is None and (old := read_target(project.root, path)):
         if not request.force:
             message = f"There is already a recipe named {request.name}."
-            raise AlreadyDoneError("name_taken", message, hint="Choose another, or add --force.")
-        replaces = sha256_hex(old)
-    write_files(project, [FileWrite(path, data, replaces)])
+            hint = "Choose another name." if removals else "Choose another, or add --force."
+            raise AlreadyDoneError("name_taken", message, hint=hint)
+        replaces = old.sha256
+    write_files(project, [FileWrite(path, data, replaces), *removals])
     return SavedRecipe(request.name, path, sha256_hex(data), recipe)
 
 
 @operation(Effect.PROPOSES)
 def remove_recipe(project: Project, request: RecipeName) -> RecipeName:
-    """Delete a recipe's definition."""
-    path = recipe_path(request.name)
-    write_files(project, [FileWrite(path, None, sha256_hex(recipe_bytes(project, request.name)))])
+    """Delete a recipe's definition, even one that can't be read."""
+    write_files(project, [_removal(project, request.name)])
     return request
 
 
@@ -110,9 +116,25 @@ def recipe_from_task(project: Project, request: FromTask) -> Recipe:
 
 def recipe_bytes(project: Project, name: str) -> bytes:
     if (data := stored_bytes(project, recipe_path(name))) is None:
-        hint = "See `citepack recipe list`."
-        raise NotFoundError("no_such_recipe", f"There is no recipe {name}.", hint=hint)
+        raise _no_such_recipe(name)
     return data
+
+
+def _no_such_recipe(name: str) -> NotFoundError:
+    hint = "See `citepack recipe list`."
+    return NotFoundError("no_such_recipe", f"There is no recipe {name}.", hint=hint)
+
+
+def _names(project: Project) -> list[str]:
+    return sorted(well_formed(file.stem) for file in (project.root / RECIPES_FOLDER).glob("*.json"))
+
+
+def _removal(project: Project, name: str) -> FileWrite:
+    # A file that was put there by hand may have a name that no recipe can have.
+    path = f"{RECIPES_FOLDER}/{name}.json" if name in _names(project) else recipe_path(name)
+    if (old := read_target(project.root, path)) is None:
+        raise _no_such_recipe(name)
+    return FileWrite(path, None, old.sha256)
 
 
 def _load(project: Project, name: str) -> SavedRecipe:

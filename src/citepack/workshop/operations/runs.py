@@ -13,6 +13,7 @@ from citepack.assistant.redaction import Redactor
 from citepack.changes.records import Channel
 from citepack.core.errors import CitepackError, ConflictError, InputError, RefusedError
 from citepack.core.identity import new_id, now, stable_id
+from citepack.core.text import well_formed
 from citepack.core.user_settings import load_user_settings
 from citepack.operations.changes.approvals import ApprovalPreview, new_approval
 from citepack.operations.operation import Effect, always, operation
@@ -25,7 +26,7 @@ from citepack.workshop.operations.committed_files import stored_text
 from citepack.workshop.operations.common_types import EmptyRequest
 from citepack.workshop.operations.evaluators import EvaluationFile, named_evaluators
 from citepack.workshop.operations.recipes import RecipeName, recipe_bytes
-from citepack.workshop.recipes import TITLES, kind_of, read_recipe, recipe_path
+from citepack.workshop.recipes import ReviewBlock, kind_of, read_recipe, recipe_path
 from citepack.workshop.records import keep_last
 from citepack.workshop.runs import MAX_RUNS, RUNS, Attempt, Run
 
@@ -47,6 +48,11 @@ class StepRequest(Struct, frozen=True):
     state: str | None = None
     confirmed: Channel | None = None
     control: Control | None = None
+
+
+class RejectRun(Struct, frozen=True):
+    id: str
+    reason: str = ""
 
 
 class StepPreview(Struct, frozen=True):
@@ -129,11 +135,31 @@ def run_step(project: Project, request: StepRequest) -> Run:
         return _keep(project, run.after(attempt))
 
 
+@operation(Effect.PROPOSES, person_only="recipe reject")
+def reject_run(project: Project, request: RejectRun) -> Run:
+    """Reject the results at a human review, which ends the run. Nothing is undone."""
+    with _step_lock(project, RUNS.get(project.records, request.id)):
+        run = RUNS.get(project.records, request.id)
+        _require_step(run)
+        if not isinstance(run.block, ReviewBlock):
+            raise InputError("not_at_review", f"{run.id} isn't at a human review.")
+        reason = Redactor(project.root)(well_formed(request.reason.strip()))
+        summary = f"A person rejected it: {reason}" if reason else "A person rejected it."
+        return _keep(
+            project, run.after(Attempt(outcome="rejected", summary=summary, step=run.step))
+        )
+
+
+def _require_step(run: Run) -> None:
+    if run.has_ended:
+        ending = "was rejected" if run.state == "rejected" else "has no step left"
+        raise InputError("run_finished", f"{run.id} {ending}.", hint="Start a new run.")
+
+
 def _prepare(
     project: Project, run: Run, request: StepRequest
 ) -> tuple[StepPreview, BlockPlan, bytes]:
-    if run.state == "finished":
-        raise InputError("run_finished", f"{run.id} has no step left.", hint="Start a new run.")
+    _require_step(run)
     planned = plan(project, run, request.url, request.state)
     lines, file, source = [*planned.lines], None, b""
     if wanted := run.block.evaluators:
@@ -142,8 +168,7 @@ def _prepare(
             f"Then run these evaluators, for up to {wanted.timeout:g} seconds:",
             f"  {', '.join(wanted.names)} ({file.path}, sha256 {file.sha256[:12]})",
         ]
-    kind = kind_of(run.block)
-    title = f"Step {run.step} of {len(run.recipe.blocks)}: {TITLES[kind]}"
+    kind, title = kind_of(run.block), run.title(run.step)
     ticket = stable_id("ticket", run.id, str(len(run.attempts)), *lines, length=24)
     preview = StepPreview(
         run.id, run.step, kind, title, lines, unapplied(project, run), file, ticket

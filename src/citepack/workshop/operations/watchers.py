@@ -11,6 +11,7 @@ from citepack.changes.transaction import FileWrite
 from citepack.core import globs
 from citepack.core.errors import CitepackError, InputError, NotFoundError
 from citepack.core.identity import new_id, now, sha256_hex
+from citepack.core.user_settings import load_user_settings
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.operations.redact_result import redact_result
@@ -54,6 +55,8 @@ class Watching(Struct, frozen=True):
     on: list[str]
     """The watchers that this process is polling with their current definitions."""
     suggestions: list[Suggestion]
+    idle: dict[str, str]
+    """Why a watcher has nothing to watch, by its name."""
 
 
 class _Watch:
@@ -93,9 +96,8 @@ def show_watching(project: Project, request: EmptyRequest) -> Watching:
     defined, _ = _read(project)
     watch = _WATCHES.get(project.root)
     on = [one.name for one in defined if watch and one in watch.watchers]
-    return Watching(
-        defined, on, [redact_result(one, redact) for one in SUGGESTIONS.all(project.records)]
-    )
+    suggestions = [redact_result(one, redact) for one in SUGGESTIONS.all(project.records)]
+    return Watching(defined, on, suggestions, _idle_reasons(project, defined))
 
 
 @operation(Effect.PROPOSES)
@@ -151,6 +153,10 @@ def dismiss_suggestion(project: Project, request: Dismiss) -> Cleared:
     """Drop one suggestion, or all of them."""
     id = None if request.id is None else SUGGESTIONS.get(project.records, request.id).id
     return Cleared(forget(project.records, SUGGESTIONS, id))
+
+
+def _idle_reasons(project: Project, defined: list[Watcher]) -> dict[str, str]:
+    return watchers.idle_reasons(defined, project.location, load_user_settings().mcp_servers)
 
 
 def _stop(project: Project) -> None:

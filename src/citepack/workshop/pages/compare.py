@@ -1,17 +1,20 @@
 """The Compare tab: start two implementations and view them side by side."""
 
 from collections.abc import Awaitable
+from contextlib import suppress
 from functools import partial
 
 from anyio import to_thread
+from msgspec import Struct
 from nicegui import ui
 
 from citepack.assistant.control import Control
+from citepack.assistant.records import TreeState
+from citepack.core.errors import CitepackError
 from citepack.core.text import pluralize
 from citepack.core.types import Omission
 from citepack.studio.components import (
     address,
-    badge,
     box,
     button,
     error_notice,
@@ -25,7 +28,10 @@ from citepack.studio.components import (
 )
 from citepack.studio.dialogs import confirm, filling
 from citepack.studio.page import Visit
+from citepack.studio.remedies import no_model_notice
+from citepack.studio.wording import name_ids, reword
 from citepack.workshop.operations import compare
+from citepack.workshop.operations.checks import current_tree
 from citepack.workshop.operations.common_types import EmptyRequest
 from citepack.workshop.operations.compare import (
     ComparisonId,
@@ -38,31 +44,47 @@ from citepack.workshop.operations.pixels import ComparePixels, compare_pixels, l
 from citepack.workshop.pages.components import (
     check_view,
     conditions_field,
+    follow_tree,
     go,
     offer_apply,
+    outdated_badge,
     passed_badge,
     pixels_view,
     status_badge,
 )
 from citepack.workshop.pages.jobs import Jobs, job_view
+from citepack.workshop.pixels import Pixels
 from citepack.workshop.project_copies import SIDES, SideName
 from citepack.workshop.report import cost_text
 
+_FOLLOW_SECONDS = 5
+
+
+class _Measured(Struct, frozen=True):
+    pixels: Pixels
+    tree: TreeState | None
+
 
 async def build(visit: Visit) -> None:
+    reword("no_such_baseline", "Save one on the Browser tab, with “Save as baseline”.")
     if "id" in visit.query:
         return await _ComparisonPage(visit, visit.query["id"]).build()
 
     async def start() -> None:
         wanted = compare.StartComparison(first.value or "", second.value or "")
         id = (await visit.run(compare.start_comparison, wanted)).id
+        form.clear()
         for side in SIDES:
             _run(visit, id, side)
         go("compare", id=id)
 
+    reword("too_many_comparisons", "Open one below, and delete its copies.")
+    form = visit.unsaved("workshop/compare")
     with panel("Two implementations", "Each in a copy of the project. Nothing merges by itself."):
         with box("grid"):
-            first, second = (field(f"Request {side.upper()}", lines=True) for side in SIDES)
+            first, second = (
+                form.keep(field(f"Request {side.upper()}", lines=True), side) for side in SIDES
+            )
         button("Make two copies and ask", start, kind="primary")
     if earlier := (await visit.run(compare.list_comparisons, EmptyRequest())).comparisons:
         with panel("Comparisons", flush=True):
@@ -84,15 +106,28 @@ async def _any_two_pages(visit: Visit) -> None:
     async def measure() -> None:
         async with filling(result):
             wanted = ComparePixels((first.value or "").strip(), (second.value or "").strip())
-            pixels_view(await visit.run(compare_pixels, wanted))
+            tree = await visit.run(current_tree, EmptyRequest())
+            pixels = await visit.run(compare_pixels, wanted)
+            form.put("result", _Measured(pixels, tree))
+            await draw(_Measured(pixels, tree))
 
+    async def draw(measured: _Measured) -> None:
+        await follow_tree(visit, measured.tree)
+        pixels_view(measured.pixels)
+
+    form = visit.unsaved("workshop/pixels")
     saved = (await visit.run(list_baselines, EmptyRequest())).baselines
     names = ", ".join(f"baseline:{one.name}" for one in saved)
     with panel("Pixels of any two pages", f"URLs, or {names}" if names else "Two URLs."):
         with box("bench-row"):
-            first, second = field("First page"), field("Second page")
+            first, second = (
+                form.keep(field(label), label) for label in ("First page", "Second page")
+            )
             button("Compare pixels", measure)
         result = box("stack")
+    if measured := form.get("result", _Measured):
+        async with filling(result):
+            await draw(measured)
 
 
 def _run(visit: Visit, id: str, side: SideName) -> None:
@@ -106,33 +141,59 @@ class _ComparisonPage:
     def __init__(self, visit: Visit, id: str) -> None:
         self._visit, self._id, self._jobs = visit, id, visit.keep(Jobs)
         self._studios: dict[SideName, str] = {}
+        self._form = visit.unsaved(f"workshop/{id}")
+        self._current_checks: dict[SideName, bool] = {}
+        self._has_pixels = False
 
     async def build(self) -> None:
+        name_ids({self._id: "at this address"})
         view = await self._view()
         with box("spread"):
             link("← All comparisons", "/workshop", part="compare")
             with box("cluster"):
                 button("Refresh", self._draw_both, kind="quiet", icon_name="refresh")
+                evidence = {"part": "report", "comparison": self._id}
+                link("Evidence ZIP", "/workshop", classes="button button-quiet", **evidence)
                 button("Delete both copies", self._remove, kind="quiet")
         with box("grid"):
             self._places = {side: box("stack") for side in SIDES}
         advice = "Install and serve each copy yourself, then give the two URLs."
         with panel("Conditions and pixels", advice):
             with box("bench-row"):
-                self._urls = {side: field(f"URL of {side.upper()}") for side in SIDES}
-            self._conditions = conditions_field(self._visit)
+                self._urls = {
+                    side: self._form.keep(field(f"URL of {side.upper()}"), side) for side in SIDES
+                }
+            self._conditions = conditions_field(self._form)
             with box("cluster"):
                 button("Check both", self._check, kind="primary")
                 button("Compare pixels", self._measure)
+            with box("cluster", role="status") as self._pixels_are_old:
+                outdated_badge()
             with box("stack") as self._pixels, box("filling"):
                 if view.pixels:
                     pixels_view(view.pixels)
         with folded(f"Not copied: {pluralize(len(view.not_copied), 'path')}"):
             listing(view.not_copied, _omission)
         await self._draw_both()
+        ui.timer(_FOLLOW_SECONDS, self._follow, immediate=False)
 
     async def _view(self) -> ComparisonView:
         return await self._visit.run(compare.show_comparison, ComparisonId(self._id))
+
+    async def _follow(self) -> None:
+        """Mark the results once a copy is edited, which happens outside this page."""
+        if not any(self._current_checks.values()) and not self._has_pixels:
+            return
+        with suppress(CitepackError):  # the copies have been deleted
+            view = await self._view()
+            self._mark_pixels(view)
+            for side in view.sides:
+                if self._current_checks.get(side.name) != side.check_is_current:
+                    await self._draw(side.name)
+
+    def _mark_pixels(self, view: ComparisonView) -> None:
+        self._has_pixels = view.pixels is not None
+        self._pixels_are_old.set_visibility(self._has_pixels and not view.pixels_are_current)
 
     async def _draw_both(self) -> None:
         for side in SIDES:
@@ -142,26 +203,46 @@ class _ComparisonPage:
         key = f"{self._id}/{name}"
         async with filling(self._places[name]):
             job = self._jobs.running(key)
-            side = (await self._view()).sides[SIDES.index(name)]
+            view = await self._view()
+            side = view.sides[SIDES.index(name)]
+            self._current_checks[name] = side.check_is_current
+            self._mark_pixels(view)
             with panel(f"Side {name.upper()}", side.request) as actions:
                 if job:
                     job_view(job, partial(self._draw, name))
                 elif error := self._jobs.error(key):
                     error_notice(error)
+                elif side.status == "no_provider":
+                    no_model_notice("No model is set up, so the request wasn't sent.")
                 else:
                     text(side.answer, "lines muted")
+                if side.status == "needs_clarification" and not job:
+                    self._questions(side)
                 _facts(side)
                 if side.status != "missing":
                     self._buttons(side, is_busy=job is not None)
             with actions:
                 status_badge("running" if job else side.status)
 
+    def _questions(self, side: ComparisonSide) -> None:
+        async def answer() -> None:
+            clarifying = compare.ClarifySide(self._id, side.name, entry.value or "")
+            await self._visit.run(compare.clarify_side, clarifying)
+            entry.value = ""
+            await self._ask(side.name)
+
+        with box("bench-list", tag="ul"):
+            for question in side.questions:
+                text(question, tag="li")
+        entry = self._form.keep(field("Your answer", lines=True), f"answer/{side.name}")
+        button("Answer and ask again", answer, kind="primary")
+
     def _buttons(self, side: ComparisonSide, *, is_busy: bool) -> None:
         with box("cluster"):
             if side.proposal:
                 applying = partial(self._apply, side, side.proposal)
                 button("Apply in the copy…", applying, kind="primary")
-            elif side.status != "finished" and not is_busy:
+            elif side.status not in ("finished", "needs_clarification") and not is_busy:
                 button("Ask", partial(self._ask, side.name))
             if side.changes:
                 button("Turn into a proposal", partial(self._take, side.name))
@@ -205,6 +286,7 @@ class _ComparisonPage:
             first, second = (entry.value or "" for entry in self._urls.values())
             wanted = compare.SidePixels(self._id, first, second)
             pixels_view(await self._visit.run(compare.compare_side_pixels, wanted))
+            self._mark_pixels(await self._view())
 
     async def _remove(self) -> None:
         words = "Whatever was done in them is lost. The project isn't touched."
@@ -214,6 +296,7 @@ class _ComparisonPage:
                     await job.stop()
             removal = compare.RemoveComparison(self._id, "studio")
             await self._visit.run(compare.remove_comparison, removal)
+            self._form.clear()
             go("compare")
 
 
@@ -240,7 +323,7 @@ def _facts(side: ComparisonSide) -> None:
             if side.check:
                 passed_badge(side.check.passed)
                 if not side.check_is_current:
-                    badge("the files changed since", "warn")
+                    outdated_badge()
             else:
                 text("not checked")
     if side.check:

@@ -8,13 +8,14 @@ from struct import unpack
 from anyio import to_thread
 from nicegui import ui
 
-from citepack.assistant.records import Task
+from citepack.assistant.records import Task, TreeState
 from citepack.operations.assistant.tasks import ListTasks, list_tasks
 from citepack.operations.changes.apply import ApplyRequest, apply, preview_apply
 from citepack.operations.project import Project
 from citepack.studio.code import diff_view
 from citepack.studio.components import (
     Action,
+    Button,
     Tone,
     address,
     badge,
@@ -22,16 +23,22 @@ from citepack.studio.components import (
     button,
     dialog,
     field,
+    moment,
     shown,
     text,
 )
 from citepack.studio.dialogs import confirm
 from citepack.studio.page import Visit
+from citepack.studio.unsaved import Unsaved
+from citepack.studio.wording import name_ids
 from citepack.workshop.conditions import Check, Condition, ConditionResult, read_conditions
+from citepack.workshop.operations.checks import current_tree
+from citepack.workshop.operations.common_types import EmptyRequest
 from citepack.workshop.pixels import Pixels
 from citepack.workshop.report import tree_text
 
 _LISTED_TASKS = 50
+_STALE_POLL_SECONDS = 3
 _EXAMPLE = """\
 [{"kind": "text",
   "selector": "#total",
@@ -39,15 +46,12 @@ _EXAMPLE = """\
  {"kind": "noErrors"}]"""
 
 
-class FormState:
-    """What was typed last, so that it outlives a change of page."""
-
-    url = ""
-    conditions = ""
-
-
 def go(part: str, **query: str) -> None:
     ui.navigate.to(address("/workshop", part=part, **query))
+
+
+def focus(element: ui.element) -> None:
+    element.client.run_javascript(f"citepackFocus('{element.html_id}')")
 
 
 def json_field(label: str, value: str) -> ui.input:
@@ -55,17 +59,16 @@ def json_field(label: str, value: str) -> ui.input:
     return made.classes("code-field bench-json").props("spellcheck=false")
 
 
-def conditions_field(visit: Visit) -> Callable[..., tuple[Condition, ...]]:
-    typed = visit.keep(FormState)
-    entry = json_field("Conditions", typed.conditions)
+def conditions_field(form: Unsaved) -> Callable[..., tuple[Condition, ...]]:
+    entry = form.keep(json_field("Conditions", ""), "conditions")
     kinds = "visible (selector), text (selector, value), url (value) and noErrors"
     text(f"Up to 12 of {kinds}.", "muted small")
 
     def read(*, optional: bool = False) -> tuple[Condition, ...]:
-        typed.conditions = entry.value or ""
-        if optional and "".join(typed.conditions.split()) in ("", "[]"):
+        typed = entry.value or ""
+        if optional and "".join(typed.split()) in ("", "[]"):
             return ()
-        return tuple(read_conditions(typed.conditions))
+        return tuple(read_conditions(typed))
 
     return read
 
@@ -77,17 +80,25 @@ def choice(label: str, options: Mapping[str, str], value: str | None = None) -> 
     return made.props("outlined dense options-dense stack-label")
 
 
-def icon_button(label: str, icon_name: str, action: Action) -> None:
+def icon_button(label: str, icon_name: str, action: Action) -> Button:
     made = button(label, action, kind="quiet", icon_name=icon_name).classes("bench-icon")
     made.props["title"] = shown(label)
+    return made
 
 
 async def recent_tasks(visit: Visit) -> list[Task]:
-    return (await visit.run(list_tasks, ListTasks(_LISTED_TASKS))).tasks
+    tasks = (await visit.run(list_tasks, ListTasks(_LISTED_TASKS))).tasks
+    name_ids({task.id: f"“{task_title(task, 40)}”" for task in tasks})
+    return tasks
+
+
+def task_title(task: Task, chars: int) -> str:
+    words = " ".join(task.request.split())
+    return f"{words[:chars]}…" if len(words) > chars else words
 
 
 def task_choice(label: str, tasks: Sequence[Task]) -> ui.select:
-    return choice(label, {task.id: " ".join(task.request.split())[:90] for task in tasks})
+    return choice(label, {task.id: task_title(task, 90) for task in tasks})
 
 
 def data_url(data: bytes, kind: str) -> str:
@@ -107,9 +118,16 @@ def picture(path: str, label: str, marks: Sequence[ConditionResult] = ()) -> Non
     except OSError:
         text(f"{label} is no longer kept.", "muted small")
         return
-    with box("shot-frame", tabindex="0", title="Click to enlarge") as frame:
+    with box(
+        "shot-frame",
+        tabindex="0",
+        role="button",
+        aria_label=f"Enlarge: {label}",
+        title="Click to enlarge",
+    ) as frame:
         _marked(png, label, marks)
-    frame.on("click", enlarge, args=[]).on("keydown.enter", enlarge, args=[])
+    for event in ("click", "keydown.enter.prevent", "keydown.space.prevent"):
+        frame.on(event, enlarge, args=[])
 
 
 def _marked(png: bytes, label: str, marks: Sequence[ConditionResult]) -> None:
@@ -131,8 +149,26 @@ def passed_badge(passed: bool) -> None:
 def status_badge(status: str) -> None:
     """Draw a status. Green is only for `passed`, never for `finished`."""
     tones: dict[str, Tone] = {"passed": "good", "running": "warn"}
-    tones |= dict.fromkeys(["failed", "error", "timed_out", "blocked", "missing"], "bad")
+    tones |= dict.fromkeys(
+        ["failed", "error", "timed_out", "blocked", "rejected", "missing"], "bad"
+    )
     badge(status.replace("_", " "), tones.get(status, "neutral"))
+
+
+def outdated_badge() -> ui.element:
+    return badge("the files changed since", "warn")
+
+
+async def follow_tree(visit: Visit, tree: TreeState | None) -> None:
+    """Draw a badge that shows whenever the project's files are no longer in the state `tree`."""
+
+    async def look() -> None:
+        line.set_visibility(await visit.run(current_tree, EmptyRequest()) != tree)
+
+    with box("cluster", role="status") as line:
+        outdated_badge()
+    await look()
+    ui.timer(_STALE_POLL_SECONDS, look, immediate=False)
 
 
 def check_view(check: Check) -> None:
@@ -147,7 +183,9 @@ def check_view(check: Check) -> None:
                     text(f"{number}. {result.condition}")
                     text(result.observed, "muted small")
     picture(check.screenshot, "The screenshot", check.results)
-    text(f"{check.url} · {check.browser} · {tree_text(check.tree)}", "muted small")
+    with box("cluster muted small"):
+        moment(check.created_at)
+        text(f"{check.url} · {check.setting} · {tree_text(check.tree)}")
 
 
 def pixels_view(pixels: Pixels) -> None:
@@ -157,6 +195,8 @@ def pixels_view(pixels: Pixels) -> None:
             "warn" if pixels.differ else "neutral",
         )
         text(f"{pixels.summary} That says nothing of which is right.")
+        with box("muted small"):
+            moment(pixels.created_at)
     with box("shots"):
         labels = (pixels.first, pixels.second, "The difference")
         for label, path in zip(labels, (*pixels.pictures, pixels.difference), strict=True):

@@ -19,11 +19,13 @@ from citepack.studio.components import (
     text,
 )
 from citepack.studio.page import Visit
-from citepack.workshop.failures import TITLES, FailureGroup
+from citepack.studio.wording import reword
+from citepack.workshop.failures import TITLES, FailureGroup, Occurrence
 from citepack.workshop.operations.impact_and_failures import FindFailures, find_failures
 
 
 async def build(visit: Visit) -> None:
+    reword("no_such_group", "", message="These failures have been cleared since.")
     found = await visit.run(find_failures, FindFailures())
     if not found.groups:
         with panel():
@@ -40,17 +42,27 @@ def _group(visit: Visit, group: FailureGroup) -> None:
         ui.navigate.to(address("/", task=words))
 
     with panel(TITLES[group.kind]) as actions:
-        text(f"{group.text}\n{group.place}".strip(), "bench-quote mono lines")
+        text("\n".join([group.text.strip(), *group.place_lines]), "bench-quote mono lines")
         with box("bench-facts"):
             text("May be because", "muted")
             text("\n".join(group.causes) or "No common cause matches.", "lines")
             text("Last seen", "muted")
             moment(group.last_at)
         for rank, one in enumerate(group.sources or ()):
-            with folded(f"{one.path}:{one.start_line}-{one.end_line}", opened=not rank):
+            with folded(
+                f"{one.path}:{one.start_line}-{one.end_line}", opened=rank < len(group.places)
+            ):
                 excerpt(visit, one.path, one.start_line, one.end_line, one.text, one.sha256)
         with folded(pluralize(group.count, "record")):
-            text(", ".join(group.records), "mono muted")
+            listing(group.occurrences, _occurrence, 10)
     with actions:
         badge(pluralize(group.count, "time"), "bad")
         button("Draft a follow-up", draft)
+
+
+def _occurrence(one: Occurrence) -> None:
+    with box():
+        with box("cluster muted small"):
+            moment(one.at)
+            text(one.during, "grows bench-clipped")
+        text(f"{one.headline}\n{one.place}".strip(), "mono lines")

@@ -39,6 +39,7 @@ async def build(visit: Visit) -> None:
     with panel("What changed"):
         advice = "With none, the uncommitted changes"
         paths = field("Paths, one on each line", placeholder=advice, lines=True)
+        visit.unsaved("workshop/impact").keep(paths, "paths")
         with box("bench-row"):
             button("Trace", typed, kind="primary")
             if tasks := [task for task in await recent_tasks(visit) if task.checkpoints]:

@@ -1,5 +1,6 @@
 """The Watchers tab: define watchers, switch them on and list their suggestions."""
 
+import re
 from functools import partial
 from typing import Any
 
@@ -19,6 +20,7 @@ from citepack.studio.components import (
     panel,
     text,
 )
+from citepack.studio.dialogs import offer_undo
 from citepack.studio.page import Visit
 from citepack.workshop.operations import watchers as watching
 from citepack.workshop.operations.common_types import EmptyRequest
@@ -26,6 +28,7 @@ from citepack.workshop.pages.components import choice, icon_button
 from citepack.workshop.watchers import INTERVAL_SECONDS, Watcher
 
 _TRIGGERS = {"file": "A file changes", "time": "A time comes", "tool": "An MCP tool completes"}
+_CALL_ID = r" \(task_\S+\)"
 _EXAMPLES = {"file": "contracts/**", "time": "2030-01-31T09:00", "tool": "mcp_tracker_create_issue"}
 
 
@@ -68,6 +71,10 @@ class _WatchersPage:
         await self._visit.run(operation, request)
         await self.draw()
 
+    async def _remove(self, watcher: Watcher) -> None:
+        await self._do(watching.remove_watcher, watching.WatcherName(watcher.name))
+        offer_undo(f"Removed {watcher.name}.", partial(self._do, watching.add_watcher, watcher))
+
     def _form(self) -> None:
         async def add() -> None:
             name_, target_, request_ = (one.value or "" for one in (name, target, request))
@@ -83,6 +90,9 @@ class _WatchersPage:
             on.on_value_change(lambda: target.props.update(placeholder=_EXAMPLES[on.value]))
             request = field("Request to suggest", lines=True)
             button("Add", add)
+        form = self._visit.unsaved("workshop/watcher")
+        for key, control in {"name": name, "on": on, "target": target, "request": request}.items():
+            form.keep(control, key)
 
     def _draw_watchers(self, found: watching.Watching) -> None:
         with panel("Watchers", "Up to 10. They are off after a restart.", flush=True) as actions:
@@ -91,11 +101,15 @@ class _WatchersPage:
                     with box("grows"):
                         text(one.name, "strong")
                         text(f"{_TRIGGERS[one.on]}: {one.target}", "muted small")
-                    badge("on", "accent") if one.name in found.on else badge("off")
-                    removing = partial(
-                        self._do, watching.remove_watcher, watching.WatcherName(one.name)
-                    )
-                    icon_button(f"Remove {one.name}", "close", removing)
+                        if idle := found.idle.get(one.name):
+                            text(idle, "small strong")
+                    if one.name not in found.on:
+                        badge("off")
+                    elif idle:
+                        badge("done") if one.on == "time" else badge("nothing to watch", "warn")
+                    else:
+                        badge("on", "accent")
+                    icon_button(f"Remove {one.name}", "close", partial(self._remove, one))
             if not found.watchers:
                 text("None defined yet.", "item muted")
         with actions:
@@ -110,7 +124,7 @@ class _WatchersPage:
             for one in found.suggestions:
                 with box("item stack tight"):
                     with box("spread muted small"):
-                        text(f"{one.watcher}: {one.cause}")
+                        text(f"{one.watcher}: {re.sub(_CALL_ID, '', one.cause)}")
                         moment(one.created_at)
                     text(one.request, "lines")
                     with box("cluster"):

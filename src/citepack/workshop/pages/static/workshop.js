@@ -22,3 +22,20 @@ window.citepackGesture = (event, emit) => {
     area.value = "";
   }
 };
+
+// Reports what is done in the stand-in for the work browser's dropdown list or calendar.
+window.citepackPick = (event, emit) => {
+  const picker = event.currentTarget, { value } = picker.querySelector("select, input");
+  const isChosen = event.key === "Enter" || (event.type === "click" && event.target.matches("option:enabled, button"));
+  if (!isChosen && event.key !== "Escape") return;
+  event.preventDefault();
+  emit(isChosen ? { kind: "choose", text: value } : { kind: "dismiss" });
+  picker.closest(".live").querySelector("textarea").focus();
+};
+
+window.citepackFocus = async id => {
+  await new Promise(requestAnimationFrame);
+  const control = document.getElementById(id);
+  control?.focus();
+  if (control?.matches(".live-picker > input") && navigator.userActivation?.isActive) control.showPicker();
+};
