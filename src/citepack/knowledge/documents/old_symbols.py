@@ -81,8 +81,12 @@ def _has_bare_name(
     text = sources.text(line.path)
     if is_document and old.path not in text and re.search(_DEFINES.format(name), text):
         return False  # an example's own function
-    ours = re.findall(r"\w+", old.path)
-    for match in re.finditer(rf"(?:(\w+)\.|(?<![\w/-])){name}(?![\w/-])(\()?", line.text):
+    if not is_document and re.match(rf"\W*{name}[\"']? *[:=]", line.text):
+        return False  # a setting of the same name
+    ours, suffix = re.findall(r"\w+", old.path), re.escape(posixpath.splitext(old.path)[1] or "/")
+    for match in re.finditer(
+        rf"(?:(\w+)\.|(?<![\w/-])){name}(?![\w/-]|{suffix}\b)(\()?", line.text
+    ):
         qualifier, is_call = match[1], bool(match[2])
         if qualifier and not old.owner and qualifier not in ours:
             continue

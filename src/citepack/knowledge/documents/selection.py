@@ -22,7 +22,8 @@ _RECORD = re.compile(
     r"|migrat(?:e|ing|ion)|upgrad\w+|deprecat\w+|breaking|blog|posts|adrs?|decisions|rfcs?|roadmap"
     r"|todo|plans?|archived?|legacy|versioned|issue_template|licen[cs]e|v?\d+\.(?:\d+|x)"
     r"|spike|phase|prd|\d{4}-\d\d-\d\d)(?![a-z])"
-    r"|(?:^|/)(?:releases|changes|updates|proposals|specs|research|reports|old|v\d+)[/.]"
+    r"|(?:^|/)(?:releases|changes|updates|proposals|specs|research|reports"
+    r"|investigations|old|v\d+)[/.]"
     r"|[-_](?:summary|implementation[-_]status|fix|fixes|report)\.|(?:^|/)(?:pr_|(?:pr|issue)-?\d)"
 )
 _STANDING = re.compile(r"(?i)(?:^|/)(?:readme|index|contributing|hacking|security|install)[^/]*$")
