@@ -340,6 +340,14 @@ def test_an_override_of_what_is_gone(judged):
     judged(files, {"Shape.java": ("area", "size")})
 
 
+def test_an_implementation_that_was_renamed_alone(judged):
+    files = {
+        "shape.go": "package p\n\ntype Shape interface {\n\tArea() int <-warning\n}\n",
+        "box.go": "package p\n\ntype Box struct{}\n\nfunc (Box) Area() int { return 1 }\n",
+    }
+    judged(files, {"box.go": ("Area", "Size")})
+
+
 def test_a_deleted_class_of_a_package(judged):
     files = {
         "a/Cart.java": "package a;\npublic class Cart {}\n",

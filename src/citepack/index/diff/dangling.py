@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from citepack.index.diff.doubts import Doubts
 from citepack.index.diff.gone import Gone, module_name
 from citepack.index.diff.inquiry import DANGLING, Inquiry, is_found, searched
-from citepack.index.diff.overrides import check_orphan
+from citepack.index.diff.overrides import check_orphan, check_unimplemented
 from citepack.index.diff.undeclared import is_standard
 from citepack.index.languages.registry import family_of
 from citepack.index.symbols import roles
@@ -63,6 +63,7 @@ class _Search:
             if member and member.is_member and member.function and not roles.key_of(name):
                 for cause in self._causes:
                     check_orphan(self._inquiry, member, cause)
+                    check_unimplemented(self._inquiry, member, cause)
             elif member and member.kind == "parameter" and name.table.is_injected:
                 self._judge_fixture(member)
             else:

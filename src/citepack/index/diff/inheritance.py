@@ -12,6 +12,7 @@ from citepack.index.symbols.values import Library, Object
 
 _MARKED = re.compile(r"(?i)\boverride\b")
 _ABSTRACT = re.compile(r"\babstract(?:method)?\b")
+_INTERFACES = ("interface_declaration", "trait_item", "object_type")
 _ANNOTATIONS = ("annotation", "decorator")
 _PYTHON_BASES = {
     **{name: one for name, one in vars(builtins).items() if isinstance(one, type)},
@@ -41,7 +42,7 @@ def is_abstract(member: Declaration) -> bool:
     function = member.function
     if function is None or function.first(":?"):  # TypeScript's optional method
         return False
-    is_in_interface = member.scope.type in ("interface_declaration", "trait_item", "object_type")
+    is_in_interface = member.scope.type in _INTERFACES or function.type == "method_elem"
     is_bodiless = function.first("body") is None and not function.text.endswith("}")
     return (is_in_interface and is_bodiless) or _ABSTRACT.search(_head(member)) is not None
 

@@ -69,9 +69,24 @@ def check_orphan(inquiry: Inquiry, member: Declaration, gone: Gone) -> None:
         return
     else:
         wanted = inheritance.inherited(after, member, new_name)
-        is_required = wanted and all(map(inheritance.is_abstract, wanted))
+        is_required = (
+            wanted
+            and not name.table.bases_are_embedded
+            and all(map(inheritance.is_abstract, wanted))
+        )
         doubt = "" if is_required else "it may not need to override anything"
     inquiry.report(DANGLING, member.path, name.line, f"{gone} This overrode it.", doubt)
+
+
+def check_unimplemented(inquiry: Inquiry, member: Declaration, gone: Gone) -> None:
+    """Judge an abstract method that kept its name, while what implemented it was renamed."""
+    is_left = gone.how == "renamed" and inheritance.is_abstract(member)
+    was = inquiry.earlier(member.name) if is_left else None
+    base = declaration_of(was) if was else None
+    heirs = inquiry.declared_before.declarations_of(gone.old)
+    if base and any(inquiry.before.overriding.overrides(heir, base) for heir in heirs):
+        message, doubt = f"{gone} It implemented this.", "its type may no longer need to"
+        inquiry.report(DANGLING, member.path, member.name.line, message, doubt)
 
 
 def check_prototype(inquiry: Inquiry, other: Declaration, changed: Changed) -> None:
