@@ -166,7 +166,7 @@ class Doubts:
         if self._cause and self._cause.new is None:
             home = self._cause.old.path
             yield why_supplied(inquiry, home)
-            if self._types and "derive(" in inquiry.added_lines.get(home, ""):
+            if self._types and undeclared.derives_members(inquiry.added_lines.get(home, "")):
                 yield "a derive may supply it"
         settings = re.compile(rf"[\"']{word}[\"']|(?<![:\w]):{word}\b|\.{word}\s*=[^=]").findall
         for path, file in inquiry.change.files.items() if self._family in _DYNAMIC else ():

@@ -31,6 +31,7 @@ _IN_TYPES = {
     "csharp": r"\bpartial\b",
     "swift": r"@dynamicMemberLookup",
 }
+_STANDARD_DERIVES = words("Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd")
 STANDARD_NAMES = {
     "javascript": words(
         "AbortController Blob Crypto Event EventTarget File FormData Headers MessageEvent Node "
@@ -67,6 +68,12 @@ def hook_in_type(scope: Syntax) -> str:
         if index
         else _hook(_IN_TYPES, scope.file.path, scope.text)
     )
+
+
+def derives_members(code: str) -> bool:
+    """Whether Rust code has a derive that isn't standard, and so may make any method."""
+    derived = re.findall(r"\w+", " ".join(re.findall(r"\bderive\(([^)]*)", code)))
+    return not _STANDARD_DERIVES.issuperset(derived)
 
 
 def _hook(patterns: dict[str, str], path: str, text: str) -> str:
