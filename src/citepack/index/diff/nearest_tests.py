@@ -72,16 +72,38 @@ def _files(change: Change) -> Iterator[ChangedFile]:
         file = change.files.get(path)
         if not (file and file.old and file.new and is_code(path)):
             yield ChangedFile(path)
-        elif is_named_as_test(path) or _top_level(before, path) == _top_level(after, path):
+        elif is_named_as_test(path) or _runs_as_before(before, after, path):
             yield ChangedFile(path, whole=False)
         else:
             room -= 1
             yield compare_versions(path, file.old, file.new) if room >= 0 else ChangedFile(path)
 
 
+def _runs_as_before(before: GraphSources, after: GraphSources, path: str) -> bool:
+    """Whether the code outside the definitions is the same, but for names that come or go.
+
+    A definition that uses such a name has changed too, or is broken.
+    """
+    old, new = _imported_from(before, path), _imported_from(after, path)
+    is_rebound = any(old[name] != new[name] for name in old.keys() & new.keys())
+    return not is_rebound and _top_level(before, path) == _top_level(after, path)
+
+
+def _imported_from(sources: GraphSources, path: str) -> dict[str, tuple[str, str]]:
+    imports = sources.written_imports(path)
+    return {
+        alias or name: (one.module, name) for one in imports for name, alias in one.names if name
+    }
+
+
 def _top_level(sources: GraphSources, path: str) -> list[str]:
-    lines = enumerate(sources.text(path).split("\n"), 1)
-    return [line for n, line in lines if line.strip() and not sources.enclosing(path, n).symbol]
+    imports = sources.written_imports(path)
+    naming = {one.line for one in imports if one.names and one.names[0][0] not in ("", "*")}
+    return [
+        line
+        for number, line in enumerate(sources.text(path).split("\n"), 1)
+        if line.strip() and number not in naming and not sources.enclosing(path, number).symbol
+    ]
 
 
 def _holds_tests(sources: GraphSources, path: str) -> bool:
