@@ -1,159 +1,194 @@
 """Fit `weights.json`, and score each repository with weights fitted on the others.
 
-python -m bench.fit TASKS.jsonl... --clones DIR --work DIR [--write]
+python -m bench.fit TASKS.jsonl... --clones DIR --work DIR [--write] [--folds DIR]
+
+Each issue is also asked by its title alone, and each question also in its whole repository.
 """
 
 import argparse
-import math
+from collections import Counter
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, ProcessPoolExecutor
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
+from typing import get_args
 
 import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from bench.frozen import freeze, thaw
-from bench.regression import Choice, fit_logistic, fit_softmax
-from bench.scores import Answer, print_scores, recall
-from bench.tasks import Task, add_task_arguments, load_tasks
-from citepack.context import ranking as ranker
-from citepack.context.candidates import ChunkRanking
-from citepack.context.chunk_signals import CHUNK_SIGNALS
-from citepack.context.evidence import Citer
-from citepack.context.pack import build_pack
-from citepack.context.query import Query, best
-from citepack.context.ranking import BROAD, CLOSE, EITHER_WAY
-from citepack.context.task.named_paths import read_task
-from citepack.context.verdict import HIGH, confidence_signals
-from citepack.context.weights import WEIGHTS_FILE, Weights, blend, logistic
-from citepack.core.limits import DEFAULT_BUDGET
-from citepack.core.settings import Settings
+from bench.examples import Example, example_of, query_of
+from bench.frozen import each_thawed, freeze
+from bench.regression import Choices, fit_logistic, fit_softmax
+from bench.scores import Answer, print_scores, print_search_scores, recall
+from bench.tasks import Task, add_task_arguments, available, load_tasks, with_variants
+from citepack.context.chunk_signals import CHUNK_SIGNALS, OF_EDITS
+from citepack.context.ranking import BROAD, CLOSE, EITHER_WAY, Ranking
+from citepack.context.search import best_chunks, matching_files, rank_chunks
+from citepack.context.task.parsing import Style
+from citepack.context.task_coverage import measure_coverage
+from citepack.context.verdict import confidence_of, confidence_signals, judge
+from citepack.context.weights import WEIGHTS_FILE, Blend, Weights, logistic, weighted_sum
 from citepack.index.snapshot import Snapshot
-from citepack.operations.evidence.pack import accepted_text
-from citepack.policy.boundary import Boundary
-from citepack.policy.roles import policy_of
-from citepack.repo.credentials import is_credential
 
 SHIPPED = ""
 """The fold that leaves no repository out."""
 Folds = dict[str, Weights]
+Signals = Sequence[Callable[..., object]]
 
-_FILE_RIDGE = 0.006
-_RIDGE = 0.002
-_CANDIDATES_A_SIGNAL = 30
-
-
-def _query(task: Task, snapshot: Snapshot) -> Query:
-    return Query(snapshot, read_task(accepted_text(task.query, "task"), snapshot))
-
-
-def _file_choice(
-    task: Task, snapshot: Snapshot, readings: ranker.Readings, paths: Sequence[str]
-) -> Choice:
-    """Among source files only, since the tasks count no other kind as an answer."""
-    paths = [path for path in paths if snapshot.files[path].kind == "source"]
-    values = [[reading.values.get(path, 0.0) for reading in readings.values()] for path in paths]
-    shares = [(path in task.gold_files) / len(task.gold_files) for path in paths]
-    return Choice(task.repo, np.array(values), np.array(shares))
+STYLES: tuple[Style, ...] = get_args(Style)
+_IMPORTANCE = {"subjects": 0.35, "short, whole repository": 0.5}  # by suite; the others have 1
+_USUAL_TASKS = 20  # of one suite and repository; many more count for less each
+_LEAST_WEIGHT = 0.05  # a signal that these tasks don't need still breaks ties in others
+_LEVELS = ("low", "medium", "high")
+_CONFIDENCE_RIDGE = 0.002
 
 
-def broad_choice(work: Path, task: Task) -> Choice:
-    with thaw(task, work) as snapshot:
-        readings = ranker.read_broadly(_query(task, snapshot))
-        sources = {path for path, entry in snapshot.files.items() if entry.kind == "source"}
-        paths = {
-            path
-            for reading in readings.values()
-            for path in best(
-                {p: v for p, v in reading.values.items() if p in sources}, _CANDIDATES_A_SIGNAL
-            )
-        }
-        return _file_choice(task, snapshot, readings, sorted(paths))
+def _penalty(ridge: float, report: float, question: float) -> np.ndarray:
+    """Pull weights towards 0, and those for reports and questions towards those for requests."""
+    ties = [[report, -report, 0], [-report, report + question, -question], [0, -question, question]]
+    return ridge * np.eye(len(STYLES)) + ties
 
 
-def close_choices(work: Path, folds: Folds, task: Task) -> tuple[Choice, list[Choice]]:
-    """The choice of file from the shortlist, and of chunk within each file that was changed."""
-    with thaw(task, work) as snapshot:
-        ranking = ranker.Ranking(_query(task, snapshot), folds[task.repo])
-        chunks = ChunkRanking(ranking, 0)
-        sites = sum(map(len, task.gold_lines.values()))
-        within = []
-        for path in task.gold_lines.keys() & snapshot.files.keys():
-            starts = [chunk.start_line for chunk in snapshot.chunks(path).chunks]
-            shares = np.zeros(len(starts))
-            for first, _ in task.gold_lines[path] if starts else ():
-                shares[max(0, np.searchsorted(starts, first, "right") - 1)] += 1 / sites
-            within.append(Choice(task.repo, np.array([*chunks.values(path).values()]).T, shares))
-        return _file_choice(
-            task, snapshot, ranking.signal_scores, list(ranking.probabilities)
-        ), within
+_FILE_PENALTY = _penalty(1.5, 5, 2)
+_CHUNK_PENALTY = _penalty(0.5, 3, 0)[:2, :2]  # no question has lines as its answer
 
 
-def answer(work: Path, folds: Folds, task: Task) -> tuple[Answer, dict[str, float]]:
-    """A real pack. Its confidence is `high` wherever the fitted chance alone would decide."""
-    weights = replace(folds[task.repo], confidence={"base": math.inf})
-    with thaw(task, work) as snapshot:
-        ranking = ranker.Ranking(_query(task, snapshot), weights)
-        anyone = Boundary(policy_of(Settings(), is_credential))
-        pack = build_pack(task.query, ranking, Citer(snapshot), anyone, DEFAULT_BUDGET)
-        return Answer.of(pack), confidence_signals(ranking)
+def _importance(examples: Sequence[Example]) -> dict[str, float]:
+    tasks = [example.task for example in examples]
+    counts = Counter((task.repo, task.suite) for task in tasks)
+    return {
+        task.id: _IMPORTANCE.get(task.suite, 1)
+        * max(1, counts[task.repo, task.suite] / _USUAL_TASKS) ** -0.3
+        for task in tasks
+    }
 
 
-def _with_part(
-    folds: Folds, part: str, signals: Sequence[Callable[..., object]], choices: Sequence[Choice]
-) -> Folds:
-    names = [signal.__name__ for signal in signals]
-    signed = [n for n, signal in enumerate(signals) if part == "chunks" or signal in EITHER_WAY]
-    ridge = _RIDGE if part == "chunks" else _FILE_RIDGE
-    start = fit_softmax(choices, ridge, signed)
-    fitted = {}
-    for repo, weights in folds.items():
-        found = fit_softmax([c for c in choices if c.repo != repo], ridge, signed, start)
-        fitted[repo] = replace(weights, **{part: _named(names, found)})
-    return fitted
+def _fit_part(
+    examples: Sequence[Example], part: str, signals: Signals, repos: Sequence[str]
+) -> dict[str, dict[Style, dict[str, float]]]:
+    """By the repository that is left out: one part's weights for each style."""
+    importance, is_chunks = _importance(examples), part == "chunks"
+    penalty = _CHUNK_PENALTY if is_chunks else _FILE_PENALTY
+    floor = np.array([-np.inf if is_chunks or s in EITHER_WAY else _LEAST_WEIGHT for s in signals])
+    rows = {
+        style: [
+            (example.task, choice)
+            for example in examples
+            for choice in example.choices[part]
+            if example.style == style and choice.shares.any()
+        ]
+        for style in STYLES[: len(penalty)]
+    }
+
+    def fitted(without: str, start: np.ndarray | None) -> np.ndarray:
+        kept = [[row for row in of_style if row[0].repo != without] for of_style in rows.values()]
+        styles = [Choices([c for _, c in r], [importance[t.id] for t, _ in r]) for r in kept]
+        return fit_softmax(styles, penalty, floor, start)
+
+    names, start = [signal.__name__ for signal in signals], fitted(SHIPPED, None)
+    return {
+        repo: {s: _named(names, row) for s, row in zip(rows, fitted(repo, start), strict=True)}
+        for repo in repos
+    }
 
 
 def _named(names: Sequence[str], weights: np.ndarray) -> dict[str, float]:
     return {name: round(float(weight), 2) for name, weight in zip(names, weights, strict=True)}
 
 
-def fit(tasks: Sequence[Task], work: Path, pool: Executor) -> tuple[Weights, dict[str, Answer]]:
-    """The weights from all the tasks, and each task's answer from weights that never saw it."""
-    each = partial(pool.map, chunksize=8)
-    folds = dict.fromkeys([SHIPPED, *(task.repo for task in tasks)], Weights())
-    folds = _with_part(folds, "shortlist", BROAD, list(each(partial(broad_choice, work), tasks)))
-    files, chunks = zip(*each(partial(close_choices, work, folds), tasks), strict=True)
-    folds = _with_part(folds, "files", BROAD + CLOSE, files)
-    folds = _with_part(folds, "chunks", CHUNK_SIGNALS, [c for of_task in chunks for c in of_task])
+def fit_ranking(examples: Sequence[Example], repos: Sequence[str]) -> Folds:
+    shortlist = _fit_part(examples, "shortlist", BROAD, repos)
+    files = _fit_part(examples, "files", BROAD + CLOSE, repos)
+    chunks = _fit_part(examples, "chunks", CHUNK_SIGNALS, repos)
+    for by_style in chunks.values():
+        by_style["question"] = by_style["request"] | {signal.__name__: 0.0 for signal in OF_EDITS}
+    # Until confidence is fitted, it is as high as the verdict's other rules let it be.
+    certain = {"base": np.inf}
+    return {
+        repo: {
+            s: Blend(shortlist[repo][s], files[repo][s], chunks[repo][s], certain) for s in STYLES
+        }
+        for repo in repos
+    }
 
-    answers, signals = zip(*each(partial(answer, work, folds), tasks), strict=True)
-    values = np.array([list(found.values()) for found in signals])
-    right = np.array([recall(*pair, 3) > 0 for pair in zip(tasks, answers, strict=True)])
-    for repo, weights in folds.items():
-        others = np.array([task.repo != repo for task in tasks])
-        confidence = _named(list(signals[0]), fit_logistic(values[others], right[others], _RIDGE))
-        folds[repo] = replace(weights, confidence=confidence)
-    held_out = {}
-    for task, found, of_task in zip(tasks, answers, signals, strict=True):
-        chance = logistic(blend(folds[task.repo].confidence, of_task))
-        held_out[task.id] = replace(found, confident=found.confident and chance >= HIGH)
-    return folds[SHIPPED], held_out
+
+@dataclass(frozen=True)
+class Outcome:
+    task: Task
+    style: Style
+    answer: Answer
+    signals: dict[str, float]
+    """For confidence."""
+
+
+def outcome_of(task: Task, snapshot: Snapshot, weights: Weights) -> Outcome:
+    """The files and the confidence that `pack` gives, and the hits that `search` gives."""
+    query = query_of(task, snapshot)
+    ranking = Ranking(query, weights, among=matching_files(query) if task.is_search else None)
+    verdict, spans = judge(ranking), None
+    if task.is_search:
+        hits = best_chunks(rank_chunks(ranking, 10), 10)
+        spans = [(hit.path, hit.chunk.start_line, hit.chunk.end_line) for _, hit in hits]
+    files = list(ranking.probabilities) if verdict.top_hit else []
+    signals = confidence_signals(ranking, measure_coverage(ranking))
+    return Outcome(task, query.task.style, Answer(files, spans, verdict.confidence), signals)
+
+
+def with_confidence(folds: Folds, outcomes: Sequence[Outcome]) -> Folds:
+    """Fit confidence on rankings whose weights never saw their repository."""
+    names = list(outcomes[0].signals)
+    values = np.array([list(outcome.signals.values()) for outcome in outcomes])
+    right = np.array([recall(outcome.task, outcome.answer, 3) > 0 for outcome in outcomes])
+
+    def fitted(repo: str, style: Style) -> dict[str, float]:
+        kept = [outcome.style == style and outcome.task.repo != repo for outcome in outcomes]
+        return _named(names, fit_logistic(values[kept], right[kept], _CONFIDENCE_RIDGE))
+
+    return {
+        repo: {style: replace(weights[style], confidence=fitted(repo, style)) for style in STYLES}
+        for repo, weights in folds.items()
+    }
+
+
+def print_outcomes(folds: Folds, outcomes: Sequence[Outcome]) -> None:
+    answers = {}
+    for outcome in outcomes:
+        weights = folds[outcome.task.repo][outcome.style].confidence
+        level = confidence_of(logistic(weighted_sum(weights, outcome.signals)))
+        level = min(level, outcome.answer.confidence, key=_LEVELS.index)
+        answers[outcome.task.id] = replace(outcome.answer, confidence=level)
+    tasks = [outcome.task for outcome in outcomes]
+    print_scores([t for t in tasks if not t.is_search], {"citepack, held out": answers})
+    print_search_scores([task for task in tasks if task.is_search], answers)
+
+
+def write_weights(file: Path, weights: Weights) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(msgspec.json.format(msgspec.json.encode(weights)) + b"\n")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_task_arguments(parser)
     parser.add_argument("--write", action="store_true", help="replace the shipped weights")
+    parser.add_argument(
+        "--folds", type=Path, help="a folder for each repository's held-out weights"
+    )
     options = parser.parse_args()
-    tasks = load_tasks(options.tasks)
+    tasks = list(with_variants(available(load_tasks(options.tasks), options.clones)))
     freeze(tasks, options.clones, options.work)
-    with ProcessPoolExecutor() as pool:
-        weights, answers = fit(tasks, options.work, pool)
-    print_scores(tasks, {"citepack, repository left out of the fit": answers})
+    examples = [example_of(*pair) for pair in each_thawed(tasks, options.work)]
+    folds = fit_ranking(examples, [SHIPPED, *dict.fromkeys(task.repo for task in tasks)])
+    outcomes = [
+        outcome_of(task, snapshot, folds[task.repo])
+        for task, snapshot in each_thawed(tasks, options.work)
+    ]
+    folds = with_confidence(folds, outcomes)
+    print_outcomes(folds, outcomes)
     if options.write:
-        WEIGHTS_FILE.write_bytes(msgspec.json.format(msgspec.json.encode(weights)) + b"\n")
+        write_weights(WEIGHTS_FILE, folds[SHIPPED])
+    for repo in folds.keys() - {SHIPPED} if options.folds else ():
+        write_weights(options.folds / f"{repo.replace('/', '+')}.json", folds[repo])
 
 
 if __name__ == "__main__":

@@ -32,14 +32,14 @@ class FrozenSnapshot(Snapshot):
 
 
 def _copy_of(task: Task, work: Path) -> Path:
-    return work / "frozen" / f"{task.base_commit}.sqlite"
+    return work / "frozen" / f"{task.view}.sqlite"
 
 
 def freeze(tasks: Sequence[Task], clones: Path, work: Path) -> None:
     """Index the commits that have no copy yet. Delete `frozen/` after changing the index."""
     (work / "frozen").mkdir(parents=True, exist_ok=True)
-    missing = [task for task in tasks if not _copy_of(task, work).exists()]
-    for task, tree in checkouts(missing, clones, work):
+    missing = {task.view: task for task in tasks if not _copy_of(task, work).exists()}
+    for task, tree in checkouts(list(missing.values()), clones, work):
         partial = _copy_of(task, work).with_suffix(".partial")
         project = Project(locate(tree))
         index(project, IndexRequest())  # which replaces an outdated index
@@ -60,3 +60,13 @@ def thaw(task: Task, work: Path) -> Iterator[Snapshot]:
         contents = IndexContents(task.base_commit, tables.catalog[SINGLE_ROW])
         tree = work / task.repo.replace("/", "+")
         yield FrozenSnapshot(tree, tables, contents, GitState(task.base_commit, None, []))
+
+
+def each_thawed(tasks: Sequence[Task], work: Path) -> Iterator[tuple[Task, Snapshot]]:
+    """Each task with its index, which is opened once for all the tasks that share it."""
+    by_view: dict[str, list[Task]] = {}
+    for task in tasks:
+        by_view.setdefault(task.view, []).append(task)
+    for sharing in by_view.values():
+        with thaw(sharing[0], work) as snapshot:
+            yield from ((task, snapshot) for task in sharing)

@@ -1,61 +1,74 @@
 """The two regressions behind the weights, both by Newton's method."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 _STEPS = 25
 _LONGEST_STEP = 1.5
-_LEAST_WEIGHT = 0.1  # a signal that these tasks don't need still breaks ties in others
+_CLOSE_ENOUGH = 0.02  # Newton's next step would be about its square
 
 
 @dataclass(frozen=True)
 class Choice:
     """Alternatives, each with a row of signal values and its share of the right answer."""
 
-    repo: str
     values: np.ndarray
     shares: np.ndarray
 
 
+class Choices:
+    """The choices of one style of task, stacked. `importance` weighs each of them."""
+
+    def __init__(self, choices: Sequence[Choice], importance: Sequence[float]) -> None:
+        sizes = [len(choice.shares) for choice in choices]
+        self._firsts = np.cumsum([0, *sizes[:-1]])
+        self._choice = np.repeat(np.arange(len(sizes)), sizes)
+        self._values = np.concatenate([choice.values for choice in choices], dtype=np.float32)
+        shares = np.concatenate([choice.shares for choice in choices])
+        self._shares = (shares * np.array(importance)[self._choice]).astype(np.float32)
+        self._mass = np.add.reduceat(self._shares, self._firsts)
+
+    def derivatives(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The gradient and the curvature of the softmax's log loss."""
+        values, mass = self._values, self._mass
+        odds = np.exp(values @ weights.astype(np.float32))
+        chances = odds / np.add.reduceat(odds, self._firsts)[self._choice]
+        expected = np.add.reduceat(values * chances[:, None], self._firsts)
+        curvature = (values * (chances * mass[self._choice])[:, None]).T @ values
+        curvature -= (expected * mass[:, None]).T @ expected
+        return mass @ expected - self._shares @ values, curvature
+
+
 def fit_softmax(
-    choices: Sequence[Choice],
-    ridge: float,
-    signed: Collection[int],
+    styles: Sequence[Choices],
+    penalty: np.ndarray,
+    floor: np.ndarray,
     start: np.ndarray | None = None,
 ) -> np.ndarray:
-    """Weights whose softmax best predicts the shares. Only those in `signed` may be negative.
+    """A row of weights for each style, none below `floor`, whose softmax predicts the shares.
 
-    A repository with many tasks counts for more than one with few, but far from in proportion.
+    `penalty` has a row and a column for each style: a signal's weights `w` cost `w @ penalty @ w`.
     """
-    choices = [choice for choice in choices if choice.shares.any()]
-    repos = [choice.repo for choice in choices]
-    importance = np.array([repos.count(repo) ** -0.3 for repo in repos])
-    sizes = [len(choice.shares) for choice in choices]
-    firsts, group = np.cumsum([0, *sizes[:-1]]), np.repeat(np.arange(len(sizes)), sizes)
-    values = np.concatenate([choice.values for choice in choices])
-    shares = np.concatenate([choice.shares for choice in choices])
-    shares = shares * (importance / importance.sum())[group]
-    mass = np.add.reduceat(shares, firsts)
-    count = values.shape[1]
-    floor = np.array([-np.inf if column in signed else _LEAST_WEIGHT for column in range(count)])
-    weights = np.maximum(floor, 0) if start is None else start
+    count = len(floor)
+    costs, floors = np.kron(penalty, np.eye(count)), np.tile(floor, len(styles))
+    weights = np.maximum(floors, 0) if start is None else start.ravel()
     for _ in range(_STEPS):
-        odds = np.exp(values @ weights)
-        chances = odds / np.add.reduceat(odds, firsts)[group]
-        expected = np.add.reduceat(values * chances[:, None], firsts)
-        gradient = mass @ expected - shares @ values + ridge * weights
-        curvature = (values * (chances * mass[group])[:, None]).T @ values
-        curvature += ridge * np.eye(count) - (expected * mass[:, None]).T @ expected
-        free = (weights > floor) | (gradient < 0)
-        step = np.zeros(count)
+        gradient, curvature = costs @ weights, costs.copy()
+        for number, style in enumerate(styles):
+            own = slice(number * count, (number + 1) * count)
+            slope, bend = style.derivatives(weights[own])
+            gradient[own] += slope
+            curvature[own, own] += bend
+        free = (weights > floors) | (gradient < 0)
+        step = np.zeros(len(weights))
         step[free] = np.linalg.solve(curvature[np.ix_(free, free)], gradient[free])
-        longest = np.abs(step).max()
-        weights = np.maximum(floor, weights - step * min(1, _LONGEST_STEP / (longest or 1)))
-        if longest < 1e-3:
+        before, longest = weights, np.abs(step).max()
+        weights = np.maximum(floors, weights - step * min(1, _LONGEST_STEP / (longest or 1)))
+        if np.abs(weights - before).max() < _CLOSE_ENOUGH:
             break
-    return weights
+    return weights.reshape(len(styles), count)
 
 
 def fit_logistic(values: np.ndarray, outcomes: np.ndarray, ridge: float) -> np.ndarray:

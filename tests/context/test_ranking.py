@@ -1,8 +1,11 @@
 import pytest
 
+from citepack import Workspace
 from citepack.context.chunk_signals import CHUNK_SIGNALS
+from citepack.context.file_kind_priors import kind_penalties
 from citepack.context.ranking import BROAD, CLOSE
 from citepack.context.task.mentions import SourceLocation, frames_in
+from citepack.context.task.parsing import parse_task
 from citepack.context.task.segments import split_parts
 from citepack.context.weights import shipped_weights
 from citepack.index.kinds import kind_of
@@ -55,14 +58,90 @@ def test_a_reason_claims_only_the_part_of_a_name_that_is_there(shop):
     assert "xylophone" not in " ".join(ledger.reasons)
 
 
-def test_every_signal_has_a_weight_and_every_weight_a_signal():
-    weights = shipped_weights()
+@pytest.mark.parametrize("style", ["report", "request", "question"])
+def test_every_signal_has_a_weight_and_every_weight_a_signal(style):
+    blend = shipped_weights()[style]
     for part, signals in (
-        (weights.shortlist, BROAD),
-        (weights.files, BROAD + CLOSE),
-        (weights.chunks, CHUNK_SIGNALS),
+        (blend.shortlist, BROAD),
+        (blend.files, BROAD + CLOSE),
+        (blend.chunks, CHUNK_SIGNALS),
     ):
         assert list(part) == [signal.__name__ for signal in signals]
+
+
+def test_a_name_may_shorten_a_word_of_the_question(repo):
+    def method(name):
+        return (
+            f"def rebuild_{name}(request):\n"
+            "    # After a redirect the Authorization header is for another host.\n"
+            "    request.headers.pop('Authorization')\n\n\n"
+        )
+
+    repo.commit({"sessions.py": method("proxies") + method("auth") + method("cookies")})
+    question = "where is the Authorization header dropped on redirect?"
+    assert Workspace(repo.root).search(question).hits[0].symbol == "rebuild_auth"
+
+
+def test_words_are_found_where_code_joins_them(repo):
+    repo.commit({"pool.py": "keepalive = 30\n", "cache.py": "def keep(entry):\n    return entry\n"})
+    workspace = Workspace(repo.root)
+    pack = workspace.pack("keep alive")
+    assert "has `keep alive` as one word" in {f.path: f.reasons for f in pack.files}["pool.py"]
+    assert pack.retrieval.actionability != "needs_clarification"
+    assert "pool.py" in [hit.path for hit in workspace.search("keep alive").hits]
+
+
+@pytest.mark.parametrize("status", ["503", "http.StatusServiceUnavailable", "SERVICE_UNAVAILABLE"])
+def test_a_number_that_the_code_has_is_a_word_like_any_other(repo, status):
+    repo.commit(
+        {"shed.py": f"def shed():\n    return {status}\n", "ok.py": "def ok():\n    return 200\n"}
+    )
+    verdict = Workspace(repo.root).pack("fix the 503").retrieval
+    assert (verdict.top_hit, verdict.actionability) == ("shed.py", "needs_review")
+
+
+def test_a_number_that_the_code_lacks_is_not_a_missing_feature(shop):
+    assert shop.pack("issue_refund loses 4711 cents").retrieval.confidence == "high"
+
+
+@pytest.mark.parametrize("name", ["settle", "settle_up", "Settlement"])
+def test_a_definition_comes_before_its_callers(repo, name):
+    calls = f"    if rows:\n        {name}(rows)\n" * 8
+    definition = f"{'class' if name.istitle() else 'def'} {name}(Base):\n    pass\n"
+    repo.commit(
+        {
+            f"{name}_job.py": f"def nightly(rows):\n{calls}",
+            "books.py": f"def close(rows):\n{calls}\n\n{definition}",
+        }
+    )
+    first = Workspace(repo.root).search(name).hits[0]
+    assert (first.path, first.symbol) == ("books.py", name)
+
+
+def test_a_search_lists_other_files_before_one_files_further_matches(repo):
+    many = "".join(f"def tally_{name}(votes):\n    return votes\n\n\n" for name in "abcdefgh")
+    repo.commit({"tally.py": many, "poll.py": "def close(votes):\n    return tally(votes)\n"})
+    assert "poll.py" in [
+        hit.path for hit in Workspace(repo.root).search("tally votes", limit=3).hits
+    ]
+
+
+@pytest.mark.parametrize(
+    ("task", "kind", "is_asked_for"),
+    [
+        ("unit tests for the redis lock", "test", True),
+        ("the refund test fails", "test", True),
+        ("add a test case for refunds", "test", True),
+        ("test runner hangs", "test", False),
+        ("how the runner collects tests", "test", False),
+        ("bump the yaml dependency", "config", True),
+        ("dependency injection", "config", False),
+        ("docs on proxies", "docs", True),
+        ("documentation generator crashes", "docs", False),
+    ],
+)
+def test_a_kind_of_file_is_asked_for_only_as_the_subject(task, kind, is_asked_for):
+    assert (kind_penalties(parse_task(task))[kind] < 0) == is_asked_for
 
 
 def test_identifiers_are_split_and_stemmed():

@@ -61,7 +61,7 @@ class ChunkRanking:
         stored = self.ranking.query.snapshot.chunks(path)
         scores = [0.0] * len(stored.chunks)
         for name, values in self.values(path).items():
-            if (weight := self.ranking.weights.chunks.get(name)) and any(values):
+            if (weight := self.ranking.blend.chunks.get(name)) and any(values):
                 scores = [
                     score + weight * value for score, value in zip(scores, values, strict=True)
                 ]
@@ -87,7 +87,7 @@ class ChunkRanking:
         name = candidate.chunk.symbol.rpartition(".")[2]
         return any(
             named.symbol == name == named.name.parts[-1]
-            and named.name.as_code
+            and (named.name.as_code or self.ranking.query.task.is_name)
             and candidate.path in named.paths
             for named in self.ranking.query.symbols
         )

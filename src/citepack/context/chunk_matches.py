@@ -2,20 +2,22 @@
 
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import compress, islice, pairwise
 
 from msgspec import Struct
 
 from citepack.context.query import Query
 from citepack.index.bm25 import K1, B
+from citepack.index.records import Field
 from citepack.index.terms import ID_BYTES, Vocabulary, as_ids, term_id, terms
 
 _USUAL_CHUNK_TERMS = 120
 _WINDOW_TERMS = 3
 _CODE_TERMS = 5
 _MAX_CODE_WINDOWS = 40
+_IF = array("I", [term_id("if")]).tobytes()
 
 
 class FileMatches(Struct, frozen=True):
@@ -45,6 +47,9 @@ class ChunkMatcher:
         task = query.task
         self.weights = {term: weight * query.rarity[term] for term, weight in task.terms.items()}
         self.title_weights = {t: weight * query.rarity[t] for t, weight in task.title_terms.items()}
+        holders = query.fields[Field.BODY].strengths
+        self.known_title = {t: weight for t, weight in self.title_weights.items() if holders[t]}
+        """The same, less the terms that no file has."""
         self.messages = [found for text in task.messages if (found := phrase(text)).windows]
         self._code = task.parts.code
         self._vocabulary = Vocabulary()
@@ -86,9 +91,21 @@ class ChunkMatcher:
     def ids_of(self, text: str) -> list[int]:
         return as_ids(self._vocabulary.encode(text)).tolist()
 
-    def terms_of(self, path: str, number: int) -> Iterable[int]:
+    def terms_of(self, path: str, number: int) -> Sequence[int]:
         stored = self._snapshot.chunks(path)
         return as_ids(stored.terms)[stored.offsets[number] : stored.offsets[number + 1]]
+
+    def best(self, path: str, count: int, *, for_title: bool = False) -> list[int]:
+        """The numbers of a file's chunks that match best, if they match at all."""
+        scores = self[path].title if for_title else self[path].text
+        matching = compress(range(len(scores)), scores)
+        return sorted(matching, key=scores.__getitem__, reverse=True)[:count]
+
+    def conditions(self, path: str, number: int | None = None) -> int:
+        """How often a file, or one of its chunks, says `if`."""
+        stored = self._snapshot.chunks(path)
+        bounds = () if number is None else stored.offsets[number : number + 2]
+        return stored.terms.count(_IF, *(offset * ID_BYTES for offset in bounds))
 
     def chunks_containing(self, path: str, window: bytes) -> list[int]:
         stored = self._snapshot.chunks(path)

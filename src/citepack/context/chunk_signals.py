@@ -7,6 +7,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
+from itertools import pairwise
 
 from citepack.context.chunk_matches import ChunkMatcher, phrase
 from citepack.context.query import NamedFile, Query
@@ -38,7 +39,7 @@ class ChunkContext:
 
     @cached_property
     def leaders(self) -> list[int]:
-        return sorted(range(len(self.chunks)), key=lambda number: -self.text[number])[:3]
+        return self.matcher.best(self.path, 3)
 
     def containing(self, windows: Iterable[bytes]) -> Values:
         """Score each chunk by the runs of terms that it contains; a common run counts less."""
@@ -57,10 +58,6 @@ def _against_top(scores: Values) -> Values:
 
 def text(view: ChunkContext) -> Values:
     return view.text
-
-
-def title(view: ChunkContext) -> Values:
-    return _against_top(view.matches.title)
 
 
 def distinctive_text(view: ChunkContext) -> Values:
@@ -156,14 +153,6 @@ def beside_match(view: ChunkContext) -> Values:
     return [max(before, after) for before, after in zip(padded, padded[2:], strict=False)]
 
 
-def owner_matches(view: ChunkContext) -> Values:
-    owners = [chunk.symbol.partition(".")[0] for chunk in view.chunks]
-    top: dict[str, float] = {}
-    for owner, score in zip(owners, view.text, strict=True):
-        top[owner] = max(top.get(owner, 0), score)
-    return [top[owner] for owner in owners]
-
-
 def used_by_match(view: ChunkContext) -> Values:
     """Score the definitions that the best matches use, since the fault is often in a helper."""
     used = {number: set(view.matcher.terms_of(view.path, number)) for number in view.leaders}
@@ -192,37 +181,126 @@ def class_head(view: ChunkContext) -> Values:
     return [float(chunk.kind in ("class", "type")) for chunk in view.chunks]
 
 
-def constructor(view: ChunkContext) -> Values:
-    return [
-        float(name in ("__init__", "__new__", "constructor", "new", "initialize"))
-        for name in view.names
-    ]
-
-
 def inline_test(view: ChunkContext) -> Values:
     return [float(chunk.symbol.startswith(("tests.", "test.", "test_"))) for chunk in view.chunks]
 
 
-CHUNK_SIGNALS: tuple[Callable[[ChunkContext], Values], ...] = (
+def private(view: ChunkContext) -> Values:
+    return [float(name.startswith("_") and not name.endswith("__")) for name in view.names]
+
+
+def title_coverage(view: ChunkContext) -> Values:
+    weights = view.matcher.known_title
+    total = sum(weights.values()) or 1
+    return [sum(weights.get(t, 0.0) for t in counts) / total for counts in view.matches.counts]
+
+
+def text_rank(view: ChunkContext) -> Values:
+    values = [0.0] * len(view.chunks)
+    for rank, number in enumerate(view.leaders):
+        values[number] = 1 / (1 + rank)
+    return values
+
+
+def abbreviated_name(view: ChunkContext) -> Values:
+    """Score a name that shortens a word of the title: `rebuild_auth` for "authorization"."""
+    longer, weights = view.query.task.abbreviations, view.matcher.title_weights
+    top = max(view.matcher.known_title.values(), default=1.0)
+    worth = {short: min(1.0, weights.get(term, 0.0) / top) for short, term in longer.items()}
+    return [max((worth.get(term, 0.0) for term in ids), default=0.0) for ids in view.name_terms]
+
+
+def name_covered(view: ChunkContext) -> Values:
+    """Score the share of a name's words that the task has."""
+    weights = view.matcher.weights
+    return [
+        sum(term in weights for term in ids[1:] or ids) / (len(ids[1:] or ids) or 1)
+        for ids in view.name_terms
+    ]
+
+
+def owner_words(view: ChunkContext) -> Values:
+    """Score the title's words in the name of the class that holds a chunk."""
+    owners = [chunk.symbol.rpartition(".")[0] for chunk in view.chunks]
+    weights, worth = view.matcher.title_weights, {}
+    for owner in set(owners):
+        ids = view.matcher.ids_of(owner)
+        worth[owner] = sum(weights.get(term, 0) for term in ids) / math.sqrt(len(ids) or 1)
+    return _against_top([worth[owner] for owner in owners])
+
+
+def namesake_matches(view: ChunkContext) -> Values:
+    """Score the other parts, overloads and overrides of a definition that matches."""
+    top: dict[str, float] = {}
+    for name, score in zip(view.names, view.text, strict=True):
+        top[name] = max(top.get(name, 0), score)
+    return [
+        top[name] - score if name else 0.0
+        for name, score in zip(view.names, view.text, strict=True)
+    ]
+
+
+def used_by_named(view: ChunkContext) -> Values:
+    """Score the definitions that the ones which the task names use."""
+    used: dict[int, float] = {}
+    for number, name in enumerate(view.names):
+        if name in view.symbols and view.chunks[number].kind in ("function", "method"):
+            for term in set(view.matcher.terms_of(view.path, number)):
+                used[term] = max(used.get(term, 0.0), view.symbols[name])
+    return [
+        used.get(ids[0], 0.0) * (1 if len(ids) > 1 else 0.3)
+        if ids and name not in view.symbols
+        else 0.0
+        for ids, name in zip(view.name_terms, view.names, strict=True)
+    ]
+
+
+def later_part(view: ChunkContext) -> Values:
+    """Mark the parts of a long definition after its first."""
+    symbols = ["", *(chunk.symbol for chunk in view.chunks)]
+    return [float(bool(symbol) and symbol == before) for before, symbol in pairwise(symbols)]
+
+
+def conditions(view: ChunkContext) -> Values:
+    """Score logic, where faults are more often than in comments or declarations."""
+    counts = (view.matcher.conditions(view.path, number) for number in range(len(view.chunks)))
+    return [math.log1p(count) / 2 for count in counts]
+
+
+ChunkSignal = Callable[[ChunkContext], Values]
+
+OF_EDITS: tuple[ChunkSignal, ...] = (
+    beside_match,
+    conditions,
+    private,
+    file_head,
+    class_head,
+    later_part,
+)
+"""These say where edits tend to go, and so have no weight for a question."""
+
+CHUNK_SIGNALS: tuple[ChunkSignal, ...] = (
     text,
-    title,
+    text_rank,
     distinctive_text,
+    title_coverage,
+    title_phrases,
     size,
     named,
     named_with_owner,
     owner_named,
     name_words,
     name_words_in_title,
+    name_covered,
+    abbreviated_name,
+    owner_words,
     stack_frame,
     named_line,
     error_text,
     quoted_code,
-    title_phrases,
-    beside_match,
-    owner_matches,
+    namesake_matches,
     used_by_match,
-    file_head,
-    class_head,
-    constructor,
+    used_by_named,
     inline_test,
+    *OF_EDITS,
 )

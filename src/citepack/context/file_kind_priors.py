@@ -19,14 +19,29 @@ _PENALTIES: dict[Kind, float] = {
     "data": 5.0,
     "test": 6.0,
 }
-_ASKS_FOR: dict[Kind, str] = {
-    "test": r"\b(?:tests?|specs?|flaky|coverage)\b|테스트",
-    "docs": r"\b(?:docs?|documentation|documented|readme|guide|tutorial|changelog)\b|문서|가이드",
-    "example": r"\b(?:examples?|samples?|demos?|benchmarks?|notebooks?)\b|예제",
-    "vendored": r"\b(?:vendor(?:ed)?|third.party)\b",
-    "config": r"\b(?:ci|workflows?|docker\w*|makefile|dependenc(?:y|ies)|manifest)\b",
-    "data": r"\b(?:translations?|fixtures?|csv)\b|번역",
+_NOUNS: dict[Kind, str] = {
+    "test": "tests?|specs?|coverage",
+    "docs": "docs?|documentation|documented|guide|tutorial",
+    "example": "examples?|samples?|demos?|benchmarks?|notebooks?",
+    "config": "workflows?|dependency|dependencies|manifest",
+    "data": "translations?|fixtures?|csv",
 }
+"""These ask for a kind only as a phrase's last noun: "the test for X", but not "test runner"."""
+_PHRASE_ENDS = (
+    r"(?: cases?| pages?)?(?:\W*$|[:(,]"
+    r"| (?:for|of|on|to|in|that|which|about|is|are|covers?|fails?|failing|says?)\b)"
+)
+_ALWAYS_ASKS: dict[Kind, str] = {
+    "test": r"\bflaky\b|\b(?:which|what|unit) tests?\b|테스트",
+    "docs": r"\b(?:readme|changelog|the docs|the documentation)\b|문서|가이드",
+    "example": "예제",
+    "vendored": r"\b(?:vendor(?:ed)?|third.party)\b",
+    "config": r"\b(?:ci|docker\w*|makefile)\b|워크플로",
+    "data": "번역",
+}
+_HOW_IT_WORKS = r"^how (?!(?:do|can|should) (?:i|we|you)\b|to\b)"
+_ASKED_FOR = -2.0
+_MENTIONED = 0.75  # of the penalty
 _HOW_TO = (
     r"^(?:how (?:do|can|should) (?:i|we|you)|how to|what (?:is|are)|why)\b"
     r"|방법|어떻게|무엇|사용법|사용 예|이유"
@@ -36,12 +51,18 @@ _HOW_TO = (
 def kind_penalties(task: ParsedTask) -> dict[Kind, float]:
     """What to take off each kind's score."""
     title = task.parts.title.lower()
-    # A report's title mentions tests or docs in passing; a short request means it.
-    is_report = task.is_report
-    penalties = {kind: amount * (2 if is_report else 1) for kind, amount in _PENALTIES.items()}
-    if not is_report and re.search(_HOW_TO, title):
-        penalties["docs"] = 0.0
-    for kind, words in _ASKS_FOR.items():
-        if re.search(words, title):
-            penalties[kind] = penalties[kind] / 2 if is_report else -2.0
+    penalties = {}
+    for kind, penalty in _PENALTIES.items():
+        is_mentioned = kind in _NOUNS and re.search(rf"\b(?:{_NOUNS[kind]})\b", title)
+        is_asked_for = kind in _ALWAYS_ASKS and re.search(_ALWAYS_ASKS[kind], title)
+        if is_mentioned and not re.search(_HOW_IT_WORKS, title):
+            is_asked_for = is_asked_for or re.search(rf"\b(?:{_NOUNS[kind]}){_PHRASE_ENDS}", title)
+        if task.is_report:  # its title speaks of tests or docs in passing; a short request means it
+            penalties[kind] = penalty * (1 if is_asked_for else 2)
+        elif is_asked_for:
+            penalties[kind] = _ASKED_FOR
+        elif kind == "docs" and re.search(_HOW_TO, title):
+            penalties[kind] = 0.0
+        else:
+            penalties[kind] = penalty * (_MENTIONED if is_mentioned else 1)
     return penalties

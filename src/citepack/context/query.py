@@ -13,7 +13,6 @@ from citepack.context.task.parsing import MentionedName, ParsedTask, Weights
 from citepack.core.text import nfc
 from citepack.index.bm25 import Corpus
 from citepack.index.checksummed_table import SINGLE_ROW
-from citepack.index.kinds import Kind
 from citepack.index.postings import Postings
 from citepack.index.records import Field
 from citepack.index.snapshot import Snapshot
@@ -22,8 +21,8 @@ from citepack.index.terms import term_id
 Scores = dict[str, float]
 """By path."""
 
-_SIMILAR_COMMITS = 40
-_BEST_OF_KIND = 6
+_SIMILAR_COMMITS = 50
+_MATCHING_TESTS = 6
 _MAX_NAMESAKES = 40
 _MODULE_FILES = ("__init__.py", "index.js", "index.ts", "mod.rs")
 _BUILT_FROM = (".ts", ".tsx", "/index.js", "/index.ts")
@@ -91,7 +90,6 @@ class Query:
             for field, corpus in corpora.items()
         }
         self.rarity = self.fields[Field.BODY].rarity
-        self._best_of_kind: dict[Kind, Scores] = {}
 
     def score(self, field: Field, weights: Weights) -> Scores:
         documents = self.snapshot.contents.documents
@@ -122,29 +120,36 @@ class Query:
         rarity = self.commits.rarity
         return self.score(Field.BODY, {t: w * rarity[t] for t, w in self.task.prose_terms.items()})
 
-    def best_of_kind(self, kind: Kind) -> Scores:
-        """The tests or pages that match best, each with the strength of its vote."""
-        if kind not in self._best_of_kind:
-            files, titled = self.snapshot.files, self.title_scores
-            scores = {path: s for path, s in self.text_scores.items() if files[path].kind == kind}
-            top = max(scores.values(), default=0)
-            top_title = 2 * max(titled.values(), default=0) or 1
-            blend = {path: s / top + titled.get(path, 0) / top_title for path, s in scores.items()}
-            voters = best(blend, _BEST_OF_KIND)
-            self._best_of_kind[kind] = {p: (blend[p] / blend[voters[0]]) ** 6 for p in voters}
-        return self._best_of_kind[kind]
+    @cached_property
+    def compounds(self) -> FieldMatches:
+        """Where the title's neighbouring words are written as one, such as `keepalive`."""
+        terms = self.task.compounds
+        postings = self.snapshot.tables.file_terms.lookup(terms, [Field.BODY])[Field.BODY]
+        return FieldMatches(self.snapshot.contents.corpora[Field.BODY], postings, terms)
+
+    @cached_property
+    def matching_tests(self) -> Scores:
+        """The tests that match best, each with the strength of its vote."""
+        files, titled = self.snapshot.files, self.title_scores
+        scores = {path: s for path, s in self.text_scores.items() if files[path].kind == "test"}
+        top = max(scores.values(), default=0)
+        top_title = 2 * max(titled.values(), default=0) or 1
+        blend = {path: s / top + titled.get(path, 0) / top_title for path, s in scores.items()}
+        voters = best(blend, _MATCHING_TESTS)
+        return {path: (blend[path] / blend[voters[0]]) ** 6 for path in voters}
 
     @cached_property
     def commits(self) -> FieldMatches:
         postings = self.snapshot.tables.commit_terms.lookup(self.task.terms, [Field.BODY])
         return FieldMatches(self.snapshot.history().corpus, postings[Field.BODY], self.task.terms)
 
-    def similar_commits(self, weights: Weights) -> dict[int, float]:
-        """The commits whose messages match best, each with the strength of its vote."""
-        scores, ages = self.commits.score(weights), self.snapshot.history().ages
+    @cached_property
+    def similar_commits(self) -> dict[int, float]:
+        """The commits whose messages match best, each with its score as a share of the first's."""
+        scores, ages = self.commits.score(self.task.prose_terms), self.snapshot.history().ages
         least = min(heapq.nlargest(_SIMILAR_COMMITS, scores.values()), default=0.0)
         leaders = sorted((-score, ages[n], n) for n, score in scores.items() if score >= least)
-        return {n: (score / leaders[0][0]) ** 3 for score, _, n in leaders[:_SIMILAR_COMMITS]}
+        return {n: score / leaders[0][0] for score, _, n in leaders[:_SIMILAR_COMMITS]}
 
     @cached_property
     def cited_commits(self) -> dict[int, str]:

@@ -5,74 +5,74 @@ from collections.abc import Collection, Iterable, Mapping
 
 from msgspec import Struct
 
-from citepack.context.chunk_matches import ChunkMatcher
 from citepack.context.file_kind_priors import kind_penalties
 from citepack.context.query import Query, Scores, best
 from citepack.context.scope import scope_of
-from citepack.context.signals import file_priors, history, mentions, references, text
+from citepack.context.signals import (
+    definitions,
+    file_priors,
+    history,
+    mentions,
+    paths,
+    references,
+    text,
+)
 from citepack.context.signals.history import changed_by
 from citepack.context.signals.mentions import NAMED
+from citepack.context.signals.paths import module_name
 from citepack.context.signals.signal import BroadSignal, CloseSignal, Shortlist, SignalScores
-from citepack.context.signals.text import error_text, module_name
+from citepack.context.signals.text import error_text
+from citepack.context.task.stopwords import VAGUE
 from citepack.context.weights import Weights, softmax
 from citepack.core.markdown import code
 
 # A signal's name is its key in `weights.json`.
 BROAD: tuple[BroadSignal, ...] = (
     text.text,
-    text.title,
     text.prose,
-    text.path_words,
-    text.path_words_in_title,
+    text.compounds,
     text.name_words,
+    paths.path_words,
     mentions.defines_symbol,
     mentions.surest_symbol,
-    mentions.defines_member,
     mentions.named_path,
-    mentions.named_module,
-    mentions.named_line,
     mentions.stack_frame,
-    mentions.in_short_trace,
-    history.similar_commits,
-    history.similar_commits_for_title,
     history.closest_commit,
+    history.recent_similar_commits,
+    history.changed_with_matching_test,
     history.named_commit,
     references.imported_by_matching_test,
-    references.changed_with_matching_test,
 )
 """Run over the whole repository."""
 
 CLOSE: tuple[CloseSignal, ...] = (
-    text.file_name,
-    text.foreign_folder,
-    text.best_name,
-    text.best_chunk,
-    text.best_chunk_for_title,
-    text.error_text,
+    text.title_density,
+    text.title_in_opening,
     text.title_phrases,
+    text.error_text,
+    paths.file_name,
+    paths.whole_file_name,
+    paths.folder_name,
+    paths.title_in_path,
+    paths.foreign_folder,
+    definitions.best_chunk,
+    definitions.matching_logic,
+    definitions.best_name,
+    definitions.definition_size,
+    history.title_in_history,
     history.churn,
     history.recently_changed,
-    references.named_like_matching_test,
-    references.described_by_matching_page,
     references.imported_by_leader,
+    references.used_by_leader,
     references.imports_leader,
     references.beside_leader,
-    file_priors.size,
-    file_priors.package_front,
+    file_priors.central_name,
     file_priors.not_parsed,
-    file_priors.many_imports,
+    file_priors.conditions,
 )
 """Run over the shortlist."""
 
-EITHER_WAY = frozenset(
-    {
-        file_priors.size,
-        file_priors.package_front,
-        file_priors.not_parsed,
-        text.foreign_folder,
-        history.churn,
-    }
-)
+EITHER_WAY = frozenset({file_priors.not_parsed, paths.foreign_folder, history.churn})
 """These may count against a file. The others are reasons for it, so their weights stay positive."""
 
 Readings = dict[str, SignalScores]
@@ -106,16 +106,22 @@ class Ranking:
     ) -> None:
         self.query = query
         self.weights = weights
+        self.blend = weights[query.task.style]
         self.excluded = excluded
         self.asked = _asked_for(query)
         self.boosts = {**(boosts or {}), **self.asked}
         scope = {path: RankBoost(_FIRST / 2, reason) for path, reason in scope_of(query).items()}
-        scope |= _changed_by_cited_commits(query)
+        scope |= _changed_by_cited_commits(query) | _definers_of_the_name(query)
         self.scope = {path: scope[path] for path in scope if not path.startswith(excluded)}
         """Boosts for groups of files that the task points to, such as a folder."""
         self.signal_scores = read_broadly(query)
         shortlist = choose_shortlist(
-            query, self.signal_scores, weights.shortlist, self.scope | self.boosts, excluded, among
+            query,
+            self.signal_scores,
+            self.blend.shortlist,
+            self.scope | self.boosts,
+            excluded,
+            among,
         )
         self.chunks = shortlist.chunks
         self.signal_scores |= {signal.__name__: signal(shortlist) for signal in CLOSE}
@@ -123,8 +129,8 @@ class Ranking:
         self.probabilities = self._order(shortlist.probabilities)
         """Best first: how likely each file is to be the one that the task needs."""
 
-    def _order(self, paths: Iterable[str]) -> Scores:
-        priors = _prior_scores(self.query, paths, self.scope | self.boosts)
+    def _order(self, listed: Iterable[str]) -> Scores:
+        priors = _prior_scores(self.query, listed, self.scope | self.boosts)
         scores = {path: sum(self._shares(path).values()) + priors[path] for path in priors}
         probabilities = softmax(scores)
         return {path: probabilities[path] for path in best(scores, len(scores))}
@@ -147,7 +153,7 @@ class Ranking:
 
     def _shares(self, path: str) -> dict[str, float]:
         return {
-            name: self.weights.files.get(name, 0.0) * scored.values.get(path, 0.0)
+            name: self.blend.files.get(name, 0.0) * scored.values.get(path, 0.0)
             for name, scored in self.signal_scores.items()
         }
 
@@ -169,20 +175,35 @@ def _asked_for(query: Query) -> dict[str, RankBoost]:
     """Boost what a request names outright. A report names much in passing, so it boosts less."""
     task, files = query.task, query.snapshot.files
     asked: dict[str, RankBoost] = {}
+    # A fault is often not in what its title names, so there the fitted signals decide.
+    bonus = _FIRST / 2 if task.style == "question" else 0.0
     for symbol in query.symbols if not task.is_report else ():
         sources = [path for path in symbol.paths if files[path].kind == "source"] or symbol.paths
         if symbol.name.as_code and len(sources) == 1 and str(symbol.name).endswith(symbol.symbol):
-            asked.setdefault(sources[0], RankBoost(_FIRST / 2, f"defines {code(symbol.symbol)}"))
+            asked.setdefault(sources[0], RankBoost(bonus, f"defines {code(symbol.symbol)}"))
     for name in task.names if not task.is_report else ():
         for module in query.modules_named(name.parts):
             if module.certainty == 1 and module_name(module.path) == name.parts[-1]:
                 asked.setdefault(
-                    module.path, RankBoost(_FIRST, f"is the module of {code(str(name))}")
+                    module.path, RankBoost(_FIRST / 2, f"is the module of {code(str(name))}")
                 )
     for named in query.named_files:
         if named.certainty == 1 and (not task.is_report or named.place.path in task.parts.title):
             asked[named.path] = RankBoost(_FIRST / 2 if task.is_report else 3 * _FIRST, NAMED)
     return asked
+
+
+def _definers_of_the_name(query: Query) -> dict[str, RankBoost]:
+    """Boost the source files that define a name which is the whole task above those that use it."""
+    if not query.task.is_name or query.task.text.strip().lower() in VAGUE:
+        return {}
+    meant = [named for named in query.symbols if str(named.name).endswith(named.symbol)]
+    return {
+        path: RankBoost(_FIRST / 2, f"defines {code(named.symbol)}")
+        for named in meant[:1]
+        for path in named.paths
+        if query.snapshot.files[path].kind == "source"
+    }
 
 
 def _changed_by_cited_commits(query: Query) -> dict[str, RankBoost]:
@@ -208,9 +229,9 @@ def _sources_of_the_error(query: Query, errors: SignalScores) -> dict[str, RankB
     }
 
 
-def _prior_scores(query: Query, paths: Iterable[str], boosts: Mapping[str, RankBoost]) -> Scores:
+def _prior_scores(query: Query, listed: Iterable[str], boosts: Mapping[str, RankBoost]) -> Scores:
     files, penalties = query.snapshot.files, kind_penalties(query.task)
-    starts = {path: -penalties[files[path].kind] for path in paths}
+    starts = {path: -penalties[files[path].kind] for path in listed}
     for path in boosts.keys() & starts.keys():
         starts[path] += boosts[path].bonus
     return starts
@@ -241,4 +262,4 @@ def choose_shortlist(
         path: totals[path] + start for path, start in _prior_scores(query, totals, boosts).items()
     }
     probabilities = softmax({path: scores[path] for path in best(scores, _SHORTLIST)})
-    return Shortlist(query, ChunkMatcher(query), probabilities)
+    return Shortlist(query, probabilities)

@@ -4,14 +4,18 @@ from msgspec import structs
 
 from citepack.context.candidates import Candidate, ChunkRanking
 from citepack.context.evidence import Citer, Evidence
+from citepack.context.intent import name_asked_for
 from citepack.context.query import Query
 from citepack.context.ranking import Ranking
+from citepack.context.signals.text import compounds
 from citepack.context.windows import best_line
 from citepack.core.types import Span
 from citepack.index.records import Field
 
-_FILES = 20
-_REPEAT_DISCOUNT = 0.3  # so that one file doesn't take the whole list
+_LEAST_FILES = 12
+# A second hit in one file tells the reader less than the first hit in another.
+_REPEAT_DISCOUNT = 0.25
+_FLATTENING = 0.35
 
 
 class Hit(Evidence, frozen=True, kw_only=True):
@@ -29,22 +33,40 @@ def matching_files(query: Query) -> set[str]:
     """
     named = (found.path for found in (*query.named_files, *query.frames))
     defining = (path for symbol in query.symbols for path in symbol.paths)
-    return {*query.text_scores, *query.score(Field.PATH, query.task.terms), *named, *defining}
+    in_path = query.score(Field.PATH, query.task.terms)
+    return {*query.text_scores, *compounds(query).values, *in_path, *named, *defining}
 
 
-def find_hits(ranking: Ranking, citer: Citer, limit: int) -> list[Hit]:
-    chunks = ChunkRanking(ranking, max(_FILES, limit))
-    scored = []
+def best_chunks(chunks: ChunkRanking, limit: int) -> list[tuple[float, Candidate]]:
+    """The chunks to list, best first, with their scores."""
+    ranking, scored = chunks.ranking, []
+    name = name_asked_for(ranking.query)
     for path, candidates in chunks.by_file.items():
         ordered = sorted(candidates, key=lambda candidate: -candidate.probability)
         matching = [found for found in ordered if ranking.chunks[path].text[found.number]]
-        for repeat, candidate in enumerate((matching or ordered[:1])[:limit]):
-            closeness = candidate.probability / (matching or ordered)[0].probability
-            scored.append(
-                (ranking.probabilities[path] * closeness * _REPEAT_DISCOUNT**repeat, candidate)
-            )
+        # A definition comes before its uses, however often they repeat its name.
+        defining = next((c for c in candidates if name and _is_called(c, name)), None)
+        listed = list(dict.fromkeys(filter(None, [defining, *(matching or ordered[:1])])))
+        for repeat, candidate in enumerate(listed[:limit]):
+            closeness = min(1.0, candidate.probability / listed[0].probability)
+            score = ranking.probabilities[path] ** _FLATTENING * closeness
+            scored.append((score * _REPEAT_DISCOUNT**repeat, candidate))
+    return sorted(scored, key=lambda pair: -pair[0])[:limit]
+
+
+def _is_called(candidate: Candidate, name: str) -> bool:
+    symbol = candidate.chunk.symbol
+    return f".{symbol}".endswith(f".{name}") or f".{name}".endswith(f".{symbol}")
+
+
+def rank_chunks(ranking: Ranking, limit: int) -> ChunkRanking:
+    return ChunkRanking(ranking, max(_LEAST_FILES, limit))
+
+
+def find_hits(ranking: Ranking, citer: Citer, limit: int) -> list[Hit]:
+    chunks = rank_chunks(ranking, limit)
     hits = []
-    for score, candidate in sorted(scored, key=lambda pair: -pair[0])[:limit]:
+    for score, candidate in best_chunks(chunks, limit):
         span = Span(candidate.path, candidate.chunk.start_line, candidate.chunk.end_line)
         evidence = citer.cite(span, chunks.reasons(candidate))
         lines = citer.lines(span.path)

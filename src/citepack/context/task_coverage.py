@@ -9,6 +9,7 @@ from citepack.context.ranking import Ranking
 from citepack.context.scope import without_paths
 from citepack.context.task.parsing import ParsedTask
 from citepack.context.task.stopwords import FILLER, OF_LINKS, VAGUE
+from citepack.context.task.word_forms import status_names
 from citepack.core.types import Omission
 from citepack.index.languages.registry import language_of
 from citepack.index.records import Field
@@ -57,11 +58,7 @@ def measure_coverage(ranking: Ranking) -> TaskCoverage:
     top = query.snapshot.files[top_hit].document if top_hit else None
     absent, held = [], 0
     for word in words:
-        # A Korean word carries its particle, so its first two syllables stand for it.
-        term = term_id(word_terms(word)[0])
-        holders = [
-            query.fields[field].strengths.get(term, {}) for field in (Field.BODY, Field.PATH)
-        ]
+        holders = _holders(query, word)
         held += any(top in found for found in holders)
         if all(documents[n].path.startswith(ranking.excluded) for found in holders for n in found):
             absent.append(word)
@@ -69,6 +66,18 @@ def measure_coverage(ranking: Ranking) -> TaskCoverage:
     innermost = [frame.path for frame in query.frames[:1] if frame.certainty == 1]
     named = top_hit in ranking.boosts or top_hit in innermost
     return TaskCoverage(top_hit, named, words, absent, share, missing_paths(query), task.is_report)
+
+
+def _holders(query: Query, word: str) -> list[dict[int, float]]:
+    """The documents that have a word, by each of its spellings, in their text or their path."""
+    # A Korean word carries its particle, so its first two syllables stand for it.
+    terms = [term_id(word_terms(spelling)[0]) for spelling in (word, *status_names(word))]
+    fields = (query.fields[Field.BODY], query.fields[Field.PATH])
+    joined = (term for term, run in query.task.compounds.items() if word.lower() in run.split())
+    return [
+        *(field.strengths.get(term, {}) for field in fields for term in terms),
+        *(query.compounds.strengths[term] for term in joined),
+    ]
 
 
 def asks_to_create(task: ParsedTask) -> bool:
@@ -121,4 +130,9 @@ def _distinctive_words(query: Query, text: str) -> list[str]:
     words = (word.decode() for word in dict.fromkeys(split_words(text)))
     hashes = query.cited_commits.values()
     distinctive = (word for word in words if word.lower() not in filler and word not in hashes)
-    return [word for word in distinctive if not word.isdigit() and word_terms(word)][:_MAX_WORDS]
+    # A number that the repository lacks is a quantity or a ticket, and not a missing feature.
+    return [
+        word
+        for word in filter(word_terms, distinctive)
+        if not word.isdigit() or any(_holders(query, word))
+    ][:_MAX_WORDS]

@@ -16,15 +16,15 @@ from citepack.context.task_coverage import (
     named_but_unread,
     says_it_exists,
 )
-from citepack.context.weights import blend, logistic
+from citepack.context.weights import logistic, weighted_sum
 from citepack.core.markdown import code
 
 Actionability = Literal["ready", "needs_review", "needs_clarification"]
 Confidence = Literal["high", "medium", "low"]
 
-HIGH = 0.87
-"""The fitted probability of a needed file in the top three, from which confidence is `high`."""
-_MEDIUM = 0.55
+# The fitted probability of a needed file in the top three, from which each confidence is given.
+_HIGH = 0.87
+_MEDIUM = 0.5
 _GENERAL = (
     r"^(?:how (?:do|can|would|should) (?:i|you|one)|how to|what(?: is|'s| are| does)|explain"
     r"|(?:write|show|give)(?: me)? an? |when should|why (?:is|does|do))|difference between"
@@ -52,10 +52,22 @@ class Retrieval(Struct, frozen=True):
     """Whether the task is a coding question that isn't about this repository."""
 
 
-def confidence_signals(ranking: Ranking) -> dict[str, float]:
+def confidence_signals(ranking: Ranking, coverage: TaskCoverage) -> dict[str, float]:
     """Return the features that predict whether a needed file is in the top three."""
     top = list(islice(ranking.probabilities.values(), 3))
-    return {"base": 1.0, "top_three": -math.log(max(0.01, 1 - sum(top))), "top_one": sum(top[:1])}
+    return {
+        "base": 1.0,
+        "top_three": -math.log(max(0.01, 1 - sum(top))),
+        "top_one": sum(top[:1]),
+        "words_held": coverage.held,
+        "words_absent": len(coverage.absent) / max(1, len(coverage.words)),
+        "few_words": 1 / max(1, len(coverage.words)),
+        "has_code": float(any(s.name.as_code and s.name.in_title for s in ranking.query.symbols)),
+    }
+
+
+def confidence_of(probability: float) -> Confidence:
+    return "high" if probability >= _HIGH else "medium" if probability >= _MEDIUM else "low"
 
 
 def judge(ranking: Ranking) -> Retrieval:
@@ -121,10 +133,13 @@ def _without_a_place(ranking: Ranking, coverage: TaskCoverage) -> Retrieval | No
 
 def _by_probability(ranking: Ranking, coverage: TaskCoverage) -> Retrieval:
     task, top_hit = ranking.query.task, coverage.top_hit
-    probability = logistic(blend(ranking.weights.confidence, confidence_signals(ranking)))
+    probability = logistic(
+        weighted_sum(ranking.blend.confidence, confidence_signals(ranking, coverage))
+    )
+    level = confidence_of(probability)
     # The probability compares files with each other. It can't tell that even the best fits badly.
     is_specific = not _is_one_plain_word(ranking, coverage)
-    if probability >= HIGH and coverage.supported and coverage.words and is_specific:
+    if level == "high" and coverage.supported and coverage.words and is_specific:
         return Retrieval("ready", "high", top_hit, [], "The evidence points to a few files.")
     questions = []
     if coverage.absent:
@@ -137,7 +152,7 @@ def _by_probability(ranking: Ranking, coverage: TaskCoverage) -> Retrieval:
         questions.append(f"Is this about {first}, {second} or another file?")
     if not (task.messages or task.frames or re.search(_NO_FAILURE, task.text.lower())):
         questions.append(_WHICH_ERROR)
-    plausible = probability >= _MEDIUM and (coverage.supported or coverage.held >= 0.5)
+    plausible = level != "low" and (coverage.supported or coverage.held >= 0.5)
     if not coverage.words:
         reason = _ONLY_A_PLACE
     elif not is_specific:

@@ -7,10 +7,14 @@ from pathlib import Path
 
 from msgspec import Struct, json
 
+from citepack.context.task.parsing import Style
+
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
 
-class Weights(Struct, frozen=True):
+class Blend(Struct, frozen=True):
+    """The weights for one style of task, by the names of the signals."""
+
     shortlist: dict[str, float] = {}
     """For the broad signals alone, which choose the files to look at closely."""
     files: dict[str, float] = {}
@@ -18,12 +22,15 @@ class Weights(Struct, frozen=True):
     confidence: dict[str, float] = {}
 
 
+Weights = dict[Style, Blend]
+
+
 @cache
 def shipped_weights() -> Weights:
     return json.decode(WEIGHTS_FILE.read_bytes(), type=Weights)
 
 
-def blend(weights: Mapping[str, float], values: Mapping[str, float]) -> float:
+def weighted_sum(weights: Mapping[str, float], values: Mapping[str, float]) -> float:
     return sum(weights.get(name, 0.0) * value for name, value in values.items())
 
 

@@ -64,6 +64,10 @@ class IndexContents:
         return {entry.document: entry for entry in self.catalog.files}
 
     @cached_property
+    def source_documents(self) -> set[int]:
+        return {entry.document for entry in self.catalog.files if entry.kind == "source"}
+
+    @cached_property
     def skipped(self) -> list[Omission]:
         return [Omission(e.path, e.reason) for e in self.catalog.skipped if e.reason != MISSING]
 

@@ -9,7 +9,7 @@ import threading
 import unicodedata
 import zlib
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import filterfalse
 
@@ -74,6 +74,13 @@ def terms(text: str) -> list[str]:
 def term_id(term: str) -> int:
     """Hash a term. Storing checksums means the index needs no dictionary and contains no prose."""
     return zlib.crc32(term.encode("utf-8", "replace"))
+
+
+def compound_ids(names: Iterable[str]) -> set[int]:
+    """The id that `word_terms` gives first for each name of several words, found much sooner."""
+    compounds = (name for name in names if "_" in name.strip("_") or not name[1:].islower())
+    joined = [name.replace("_", "").lower() for name in compounds if len(name) > 4]
+    return set(map(term_id, _stemming.stems(joined)))
 
 
 class Vocabulary(dict[bytes, bytes]):

@@ -8,10 +8,11 @@ from collections.abc import Callable
 from citepack.context.query import Query, Scores
 from citepack.context.signals.signal import Shortlist, SignalScores, against_best
 from citepack.core.markdown import code
-from citepack.index.records import Commit
+from citepack.index.records import Commit, Field
 from citepack.index.terms import term_id
 
 _MAX_CITED = 20
+_RECENT_COMMITS = 300  # the age at which a commit counts half
 
 
 def changed_by(commit: Commit) -> str:
@@ -33,23 +34,44 @@ def _votes(
             votes[path] = combine(votes.get(path, 0.0), strength / math.sqrt(max(1, sources)))
             first.setdefault(path, commit)
     values = against_best(query, {path: math.sqrt(vote) for path, vote in votes.items()})
-    for path, value in values.items():
-        # A commit that only added a test says that the test is related, not that it is the place.
-        if snapshot.files[path].kind == "test":
-            values[path] = min(value, 1.0)
-    return SignalScores(values, lambda path: changed_by(first[path]))
+    return SignalScores(_at_most_one_for_tests(query, values), lambda path: changed_by(first[path]))
 
 
-def similar_commits(query: Query) -> SignalScores:
-    return _votes(query, query.similar_commits(query.task.terms), operator.add)
-
-
-def similar_commits_for_title(query: Query) -> SignalScores:
-    return _votes(query, query.similar_commits(query.task.title_terms), operator.add)
+def _at_most_one_for_tests(query: Query, values: Scores) -> Scores:
+    """A commit that only added a test says that the test is related, not that it is the place."""
+    files = query.snapshot.files
+    return {p: min(value, 1.0) if files[p].kind == "test" else value for p, value in values.items()}
 
 
 def closest_commit(query: Query) -> SignalScores:
-    return _votes(query, query.similar_commits(query.task.prose_terms), max)
+    return _votes(query, {n: likeness**3 for n, likeness in query.similar_commits.items()}, max)
+
+
+def recent_similar_commits(query: Query) -> SignalScores:
+    ages = query.snapshot.history().ages
+    votes = {
+        number: likeness**4 * _RECENT_COMMITS / (_RECENT_COMMITS + ages[number])
+        for number, likeness in query.similar_commits.items()
+    }
+    return _votes(query, dict(sorted(votes.items(), key=lambda vote: -vote[1])), operator.add)
+
+
+def changed_with_matching_test(query: Query) -> SignalScores:
+    """Score the files of the similar commits that also changed a test that matches."""
+    snapshot, tests = query.snapshot, query.matching_tests
+    votes: Scores = {}
+    partners: dict[str, str] = {}
+    for number, likeness in query.similar_commits.items():
+        paths = [path for path in snapshot.commit(number).paths if path in snapshot.files]
+        if test := next((test for test in tests if test in paths), None):
+            sources = [path for path in paths if snapshot.files[path].kind == "source"]
+            for path in sources:
+                votes[path] = votes.get(path, 0) + likeness**3 * tests[test] / len(sources)
+                partners.setdefault(path, test)
+    return SignalScores(
+        {path: min(1.0, math.sqrt(vote)) for path, vote in votes.items()},
+        lambda path: f"changed with {code(partners[path])}, a test that matches",
+    )
 
 
 def named_commit(query: Query) -> SignalScores:
@@ -64,6 +86,22 @@ def named_commit(query: Query) -> SignalScores:
     return _votes(
         query, dict.fromkeys(sorted(numbers, key=ages.__getitem__)[:_MAX_CITED], 1.0), max
     )
+
+
+def title_in_history(shortlist: Shortlist) -> SignalScores:
+    """Score the share that a file has of all the commits that use each word of the title."""
+    query, commits = shortlist.query, shortlist.query.commits
+    paths = {path: term_id(path) for path in shortlist.probabilities}
+    postings = query.snapshot.tables.commit_terms.lookup(paths.values(), [Field.PATH])[Field.PATH]
+    values = dict.fromkeys(paths, 0.0)
+    for path, own in paths.items():
+        changes = set(postings[own][::2])
+        for term, weight in query.task.title_terms.items():
+            using = commits.strengths[term]
+            share = len(using.keys() & changes) / (len(using) + 2)
+            values[path] += weight * commits.rarity[term] * math.sqrt(share)
+    values = against_best(query, values)
+    return SignalScores(_at_most_one_for_tests(query, values))
 
 
 def churn(shortlist: Shortlist) -> SignalScores:

@@ -1,20 +1,19 @@
-"""Signals from what the task names: symbols, paths, modules and stack frames."""
+"""Signals from what the task names: symbols, paths and stack frames."""
 
 from collections import defaultdict
-from collections.abc import Callable
 
-from citepack.context.query import NamedSymbol, Query, Scores
+from citepack.context.query import Query, Scores
 from citepack.context.signals.signal import SignalScores, listed
 from citepack.core.markdown import code
 
 NAMED = "named in the task"
 
 
-def _defines(query: Query, counts: Callable[[NamedSymbol], bool]) -> SignalScores:
+def defines_symbol(query: Query) -> SignalScores:
     """Score the files that define the task's names. A name that many define counts for less."""
     files = query.snapshot.files
     shares: defaultdict[str, Scores] = defaultdict(dict)
-    for named in filter(counts, query.symbols):
+    for named in (named for named in query.symbols if named.name.as_code):
         rivals = sum(files[path].kind == "source" for path in named.paths)
         for path in named.paths:
             count = rivals if files[path].kind == "source" else len(named.paths)
@@ -24,14 +23,6 @@ def _defines(query: Query, counts: Callable[[NamedSymbol], bool]) -> SignalScore
         {path: total / (1 + total) * 2 for path, total in totals.items()},
         lambda path: f"defines {listed(sorted(shares[path], key=lambda s: -shares[path][s]), 3)}",
     )
-
-
-def defines_symbol(query: Query) -> SignalScores:
-    return _defines(query, lambda named: named.name.as_code)
-
-
-def defines_member(query: Query) -> SignalScores:
-    return _defines(query, lambda named: "." in named.symbol)
 
 
 def surest_symbol(query: Query) -> SignalScores:
@@ -49,11 +40,6 @@ def surest_symbol(query: Query) -> SignalScores:
     return SignalScores(values, lambda path: f"defines {code(surest[path][1])}")
 
 
-def named_line(query: Query) -> SignalScores:
-    values = {named.path: named.certainty for named in query.named_files if named.place.line}
-    return SignalScores(values, lambda _: NAMED)
-
-
 def named_path(query: Query) -> SignalScores:
     values: Scores = {}
     for named in query.named_files:
@@ -62,22 +48,8 @@ def named_path(query: Query) -> SignalScores:
     return SignalScores({path: value / crowd for path, value in values.items()}, lambda _: NAMED)
 
 
-def named_module(query: Query) -> SignalScores:
-    values: Scores = {}
-    names: dict[str, str] = {}
-    for name in query.task.names:
-        for named in query.modules_named(name.parts):
-            if named.certainty * name.weight > values.get(named.path, 0):
-                values[named.path], names[named.path] = named.certainty * name.weight, str(name)
-    return SignalScores(values, lambda path: f"is the module of {code(names[path])}")
-
-
-def in_short_trace(query: Query) -> SignalScores:
-    paths = {frame.path for frame in query.frames}
-    return SignalScores({path: len(paths) ** -0.5 for path in paths}, stack_frame(query).why)
-
-
 def stack_frame(query: Query) -> SignalScores:
+    """Score a trace's files: the inner ones more, and each of them more when there are few."""
     files = query.snapshot.files
     values: Scores = {}
     depth = 0.0
@@ -85,6 +57,7 @@ def stack_frame(query: Query) -> SignalScores:
         if frame.path not in values:
             values[frame.path] = frame.certainty / (1 + depth)
             depth += frame.certainty if files[frame.path].kind == "source" else 0
+    values = {path: value + len(values) ** -0.5 for path, value in values.items()}
 
     def why(path: str) -> str:
         function = next(frame.place.function for frame in query.frames if frame.path == path)

@@ -1,20 +1,21 @@
-"""Signals from matching tests, pages and files that import or describe a file."""
+"""Signals from the matching tests and files that import or use a file."""
 
 import math
 import re
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 
 from citepack.context.query import Query, Scores, best
+from citepack.context.signals.paths import module_name
 from citepack.context.signals.signal import Shortlist, SignalScores
-from citepack.context.signals.text import module_name
 from citepack.core.markdown import code
-from citepack.index.records import Field
 from citepack.index.snapshot import Snapshot
-from citepack.index.terms import term_id
+from citepack.index.terms import compound_ids
 
 _VOTERS = 6
-_COMMITS_A_VOTER = 25
+_USERS = 4
+_CHUNKS_A_USER = 2
 
 
 def _tally_votes(
@@ -44,61 +45,9 @@ def _imported(snapshot: Snapshot, path: str) -> Scores:
     return {target: 1 / len(snapshot.importers(target)) for target in targets}
 
 
-def _changed_with(snapshot: Snapshot, path: str) -> Scores:
-    ages = snapshot.history().ages
-    term = term_id(path)
-    postings = snapshot.tables.commit_terms.lookup([term], [Field.PATH])[Field.PATH][term]
-    numbers = sorted((n for n in postings[::2] if n in ages), key=ages.__getitem__)[
-        :_COMMITS_A_VOTER
-    ]
-    shares: Scores = {}
-    for number in numbers:
-        paths = snapshot.commit(number).paths
-        sources = [p for p in paths if p in snapshot.files and snapshot.files[p].kind == "source"]
-        for source in sources:
-            shares[source] = shares.get(source, 0) + 1 / len(sources) / (len(numbers) + 1)
-    return shares
-
-
-def _namesakes(shortlist: Shortlist) -> Callable[[str], Scores]:
-    subjects: dict[str, list[str]] = {}
-    for path in shortlist.probabilities:
-        if shortlist.query.snapshot.files[path].kind == "source":
-            subjects.setdefault(subject_of(path), []).append(path)
-
-    def ballot(voter: str) -> Scores:
-        found = subjects.get(subject_of(voter), [])
-        return dict.fromkeys(found, 1 / max(1, len(found)))
-
-    return ballot
-
-
 def imported_by_matching_test(query: Query) -> SignalScores:
     ballot = partial(_imported, query.snapshot)
-    return _tally_votes(
-        query, query.best_of_kind("test"), ballot, "imported by {}, a test that matches"
-    )
-
-
-def changed_with_matching_test(query: Query) -> SignalScores:
-    voters, ballot = query.best_of_kind("test"), partial(_changed_with, query.snapshot)
-    return _tally_votes(query, voters, ballot, "often changed with {}, a test that matches")
-
-
-def named_like_matching_test(shortlist: Shortlist) -> SignalScores:
-    voters = shortlist.query.best_of_kind("test")
-    return _tally_votes(
-        shortlist.query, voters, _namesakes(shortlist), "tested by {}, which matches"
-    )
-
-
-def described_by_matching_page(shortlist: Shortlist) -> SignalScores:
-    query, namesakes = shortlist.query, _namesakes(shortlist)
-
-    def ballot(page: str) -> Scores:
-        return _imported(query.snapshot, page) | namesakes(page)
-
-    return _tally_votes(query, query.best_of_kind("docs"), ballot, "described in {}, which matches")
+    return _tally_votes(query, query.matching_tests, ballot, "imported by {}, a test that matches")
 
 
 def _leaders(shortlist: Shortlist) -> Scores:
@@ -108,6 +57,30 @@ def _leaders(shortlist: Shortlist) -> Scores:
 def imported_by_leader(shortlist: Shortlist) -> SignalScores:
     ballot = partial(_imported, shortlist.query.snapshot)
     return _tally_votes(shortlist.query, _leaders(shortlist), ballot, "imported by {}")
+
+
+def used_by_leader(shortlist: Shortlist) -> SignalScores:
+    """Score the files that define the names which the leaders' best chunks use.
+
+    Only names of several words are followed. Those need no parser to be told from their namesakes.
+    """
+    matcher, snapshot = shortlist.chunks, shortlist.query.snapshot
+    definers: dict[int, list[str]] = {}
+    for path in shortlist.probabilities:
+        names = {chunk.symbol.rpartition(".")[2] for chunk in snapshot.chunks(path).chunks}
+        for term in compound_ids(names):
+            definers.setdefault(term, []).append(path)
+
+    def ballot(user: str) -> Scores:
+        shares: Scores = {}
+        for number in matcher.best(user, _CHUNKS_A_USER):
+            for term in sorted(definers.keys() & matcher.terms_of(user, number)):
+                for path in definers[term] if user not in definers[term] else ():
+                    shares[path] = shares.get(path, 0) + 1 / len(definers[term])
+        return {path: share / (1 + share) for path, share in shares.items()}
+
+    users = dict(islice(shortlist.probabilities.items(), _USERS))
+    return _tally_votes(shortlist.query, users, ballot, "defines what {} uses")
 
 
 def imports_leader(shortlist: Shortlist) -> SignalScores:

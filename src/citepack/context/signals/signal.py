@@ -1,12 +1,16 @@
 """The types and helpers that all ranking signals share."""
 
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 
 from msgspec import Struct
 
 from citepack.context.chunk_matches import ChunkMatcher
+from citepack.context.name_matches import NameMatcher
 from citepack.context.query import Query, Scores
 from citepack.core.markdown import code
+from citepack.index.records import Field
 
 _MAX_ABOVE_SOURCE = 3.0
 
@@ -18,13 +22,34 @@ class SignalScores(Struct, frozen=True):
     why: Callable[[str], str] | None = None
 
 
-class Shortlist(Struct, frozen=True):
+class Shortlist:
     """The files that the broad signals put first, for those too costly to run on all."""
 
-    query: Query
-    chunks: ChunkMatcher
-    probabilities: Scores
-    """Each file's probability, by the broad signals alone."""
+    def __init__(self, query: Query, probabilities: Scores) -> None:
+        self.query = query
+        self.chunks = ChunkMatcher(query)
+        self.names = NameMatcher(query.task)
+        self.probabilities = probabilities
+        """Each file's probability, by the broad signals alone. Best first."""
+
+    @cached_property
+    def title_shares(self) -> dict[int, float]:
+        """The title's terms that some file has, weighted so as to sum to 1.
+
+        Rarity is among source files, since tests and pages repeat the words that users write.
+        """
+        sources = self.query.snapshot.contents.source_documents
+        holders = self.query.fields[Field.BODY].strengths
+        weights = {
+            term: weight * math.log((len(sources) + 1) / (len(sources.intersection(held)) + 0.5))
+            for term, weight in self.query.task.title_terms.items()
+            if (held := holders[term])
+        }
+        total = math.fsum(weights.values())
+        return {term: weight / total for term, weight in weights.items()}
+
+    def share_of_title(self, likeness: Mapping[int, float]) -> float:
+        return sum(self.title_shares.get(term, 0) * alike for term, alike in likeness.items())
 
 
 BroadSignal = Callable[[Query], SignalScores]

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from typing import Literal
 
 from msgspec import Struct
 
@@ -16,16 +17,20 @@ from citepack.context.task.mentions import (
 )
 from citepack.context.task.segments import Segments, split_parts
 from citepack.context.task.stopwords import FILLER, OF_LINKS
+from citepack.context.task.word_forms import abbreviations_of, compounds_of, status_names
 from citepack.core.text import nfc, unify_newlines
 from citepack.index.terms import identifier_parts, is_cjk, split_words, term_id, word_terms
 
 Weights = dict[int, float]
 """How much each term counts, by its id."""
+Style = Literal["report", "request", "question"]
+"""A long report or a stack trace, a change in a line or two, or a look-up. Each has its weights."""
 
 _MAX_TERMS = 300
 _REQUEST_TERMS = 20
 _MAX_NAMES = 150
 _TITLE_COUNTS = 2
+_QUESTION = r"(?i)^(?:how|what|where|which|who|explain|find)\b|어디|어떻게"
 _SINGLE_SYLLABLE = 0.25  # a lone CJK character is often a particle
 
 
@@ -53,6 +58,12 @@ class ParsedTask(Struct, frozen=True):
     paths: list[SourceLocation]
     frames: list[SourceLocation]
     messages: list[str]
+    compounds: dict[int, str]
+    """The terms that the title's neighbouring words give when joined, and those words."""
+    abbreviations: dict[int, int]
+    """The terms that a title's word may be cut to, as `auth`, and that word's own term."""
+    is_search: bool = False
+    """Whether it was given to `search`, which is asked for things and not for changes."""
     guesses: tuple[str, ...] = ()
     """The spellings of the terms that a model added, the surest first."""
 
@@ -62,11 +73,23 @@ class ParsedTask(Struct, frozen=True):
         return self.parts.title != self.text.strip()
 
     @property
+    def is_name(self) -> bool:
+        """Whether the task is one word or dotted name, and nothing else."""
+        return len(self.text.split()) == 1
+
+    @property
     def is_report(self) -> bool:
         """Whether the task is a report (a problem described at length) and not a short request."""
         return len(self.terms) > _REQUEST_TERMS and bool(
             self.parts.prose.strip() or self.parts.code
         )
+
+    @property
+    def style(self) -> Style:
+        if self.is_report or self.frames:
+            return "report"
+        asks = not self.has_body and re.search(_QUESTION, self.text.strip())
+        return "question" if asks or self.is_name or self.is_search else "request"
 
 
 def parse_task(text: str) -> ParsedTask:
@@ -79,6 +102,10 @@ def parse_task(text: str) -> ParsedTask:
     code = _count(parts.code, spellings)
     if not spellings:  # nothing but filler, which is then what is being looked for
         title = _count(text, spellings, filler=frozenset())
+    for name in (name for word in list(title) for name in status_names(word)):
+        whole = word_terms(name)[0]  # its parts, such as "not" and "found", are everywhere
+        title[whole] += 1
+        spellings.setdefault(term_id(whole), name)
     for _ in range(_TITLE_COUNTS):
         prose.update(title)
     everything = _damped(prose + code)
@@ -96,6 +123,12 @@ def parse_task(text: str) -> ParsedTask:
         [p for p in paths_in(text) if p.path not in framed and "-packages/" not in p.path],
         frames,
         messages_in(text),
+        compounds_of(parts.title),
+        {
+            short: term
+            for short, term in abbreviations_of(parts.title).items()
+            if term in everything
+        },
     )
 
 

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from citepack.context.evidence import Citer
 from citepack.context.intent import as_diff, name_whose_uses_matter
@@ -123,9 +123,11 @@ def _fitted(build: "partial[Pack]", beside: Callable[[Pack], int]) -> Pack:
     return fitting or build(held_back=limit)
 
 
-def read_query(project: Project, snapshot: Snapshot, text: str) -> Query:
+def read_query(
+    project: Project, snapshot: Snapshot, text: str, *, is_search: bool = False
+) -> Query:
     here = project.location.cwd.relative_to(project.location.root).as_posix()
-    return Query(snapshot, read_task(text, snapshot, here))
+    return Query(snapshot, structs.replace(read_task(text, snapshot, here), is_search=is_search))
 
 
 def accepted_text(text: str, what: str) -> str:

@@ -69,7 +69,7 @@ def _by_words(project: Project, request: SearchRequest) -> SearchResult:
     limit = _DEFAULT_HITS if request.limit is None else request.limit
     require_within("limit", limit, 1, limits.MAX_HITS)
     with project.snapshot() as snapshot:
-        ranking = Ranking(read_query(project, snapshot, words), shipped_weights())
+        ranking = Ranking(read_query(project, snapshot, words, is_search=True), shipped_weights())
         ranking = with_meaning(project, ranking)
         matching = matching_files(ranking.query) & paths_in(project, snapshot, request.paths)
         wiki = () if request.paths else _own_wiki(project)
