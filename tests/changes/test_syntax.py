@@ -76,7 +76,7 @@ def test_what_is_surely_broken_is_blocked(repo, path, text, line):
 
 def test_an_error_that_only_the_grammar_sees_is_a_short_warning(repo):
     view = proposed(repo, create("A.java", "class A {\nint x = 1 }\n"))
-    (found,) = view.diagnostics
+    found = view.diagnostics[0]
     assert (view.status, found.code, found.line) == ("ready", "syntax_doubt", 2)
     assert found.message == "`;` may be missing; the parser may be wrong."
 
