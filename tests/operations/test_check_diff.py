@@ -2,8 +2,11 @@
 
 import pytest
 
+from citepack import Workspace
 from citepack.core.errors import InputError
+from citepack.operations.assistant.agent_tools import TOOLSET
 from citepack.operations.knowledge.check_diff import CheckDiff, check_diff, check_edits
+from tests.support import Folder
 
 TOTAL = "def total(items):\n    return sum(item.price for item in items)\n"
 COST = TOTAL.replace("total", "cost")
@@ -51,6 +54,15 @@ def test_the_command(shop):
             "was": "cart.py:total",
         }
     ]
+
+
+def test_python_and_the_mcp_tool(shop):
+    shop.write({"cart.py": COST})
+    assert found(Workspace(shop.root).check_diff()) == BROKEN
+    tool = next(one for one in TOOLSET.tools if one.name == "check")
+    report = tool.call(shop.project(), tool.read({"diff": "HEAD", "pack_id": ""}))
+    assert found(report) == BROKEN
+    assert tool.markdown(report).startswith("## What is broken")
 
 
 def test_staged_and_new_files(shop):
@@ -127,3 +139,33 @@ def test_a_file_that_may_not_be_read_is_named_and_not_compared(shop):
     report = check(shop)
     assert report.changed_symbols == []
     assert "The change to cart.py wasn't examined: listed in never_read." in report.notes
+
+
+def test_a_repository_without_commits(repo):
+    report = check(repo.write({"cart.py": TOTAL}))
+    assert (report.passed, report.changed) == (True, ["cart.py"])
+
+
+def test_without_git_only_a_patch_can_be_read(tmp_path):
+    folder = Folder(tmp_path / "plain").write(
+        {"cart.py": "A = 1\n", "app.py": "from cart import A\n"}
+    )
+    with pytest.raises(InputError, match="not a git repository"):
+        check(folder)
+    patch = "--- a/cart.py\n+++ b/cart.py\n@@ -1 +1 @@\n-A = 1\n+B = 1\n"
+    assert found(check(folder, patch=patch)) == BROKEN[:1]
+
+
+@pytest.mark.parametrize("revision", ["nowhere", "main..nowhere", "--output=x", ""])
+def test_an_unknown_revision(shop, revision):
+    with pytest.raises(InputError, match="git knows no revision"):
+        check(shop, revision)
+
+
+def test_links_empty_files_and_other_encodings(shop):
+    (shop.root / "link.py").symlink_to("cart.py")
+    latin = f"# coding: latin-1\n# Prix en dépôt, déjà réglé\n{COST}".encode("latin-1")
+    shop.write({"empty.py": "", "cart.py": latin.replace(b"\n", b"\r\n")})
+    report = check(shop)
+    assert found(report) == BROKEN
+    assert "The change to link.py wasn't examined: symbolic link." in report.notes

@@ -101,6 +101,14 @@ def test_the_socket_has_the_same_checks(shop):
     assert socket_status(studio, Cookie=cookie, Host="shop.example") == 403
 
 
+def test_a_patch_is_checked(api):
+    patch = "--- /dev/null\n+++ b/new.py\n@@ -0,0 +1 @@\n+def total(): ...\n"
+    report = api.post("/api/check/diff", json={"patch": patch}).json()
+    assert [(one["symbol"], one["change"]) for one in report["changed_symbols"]] == [
+        ("total", "added")
+    ]
+
+
 def test_an_error_is_a_detail_or_on_request_our_report(api):
     plain = api.get("/api/show", params={"target": "nowhere.py"})
     assert (plain.status_code, [*plain.json()]) == (404, ["detail"])
