@@ -115,3 +115,12 @@ def test_the_command_runs_just_the_tests_that_use_the_change(repo):
 def test_the_first_commit_is_no_evidence(repo):
     repo.commit({"cart.py": TOTAL, "test_cart.py": ""})
     assert check(repo.write({"cart.py": DOUBLED})).companions == []
+
+
+def test_a_name_that_is_imported_from_elsewhere_changes_its_users(repo):
+    bill = "from cart import total\n\ndef bill(items):\n    return total(items)\n"
+    test = "from bill import bill\n\ndef test_it():\n    assert bill([])\n"
+    repo.commit({"cart.py": TOTAL, "sums.py": DOUBLED, "bill.py": bill, "test_money.py": test})
+    assert check(repo.write({"bill.py": f"from os import sep\n{bill}"})).tests.paths == []
+    rebound = bill.replace("cart", "sums")
+    assert check(repo.write({"bill.py": rebound})).tests.paths == ["test_money.py"]

@@ -18,6 +18,9 @@ MAX_WORK = 400_000
 _MAX_FILES_COMPARED = 20
 _MAX_BREAKS_FOLLOWED = 20
 _MAX_GUESSES = 5
+_SERVICE_FILES = 20
+_SMALL_PROJECT = 1_500
+"""In files. In a larger one, finding the tests that request a route takes too long."""
 _FIXTURE = re.compile(r"(?:^|/)(?:_*fixtures?_*|test[_-]?data)/")
 _HAS_CASES = re.compile(r"(?m)^\s*(?:(?:it|test|describe)(?:\.\w+)*\(|#\[(?:\w+::)?test\b|@Test\b)")
 
@@ -37,7 +40,9 @@ def nearest_tests(
     """
     sources = change.after.sources
     sure = [one for one in breaks if one.severity == "error"]
-    reach = affected_by(change.after, [*_files(change)], MAX_WORK, [*_subjects(change, sure)])
+    routed = _SERVICE_FILES if len(sources.files) <= _SMALL_PROJECT else 0
+    files, subjects = [*_files(change)], [*_subjects(change, sure)]
+    reach = affected_by(change.after, files, MAX_WORK, subjects, routed)
     near = [one for one in reach.affected if one.kind == "test" or one.distance == 1]
 
     def tests(*paths: str | None) -> list[str]:
@@ -47,7 +52,7 @@ def nearest_tests(
     found = tests(*change.paths, *(one.path for one in sure), *resolved)
     guessed = tests(*(one.path for one in near if one.distance == 1), *(one.path for one in breaks))
     guesses = sorted((path for path in guessed if path not in found), key=lambda p: p not in usual)
-    is_cut_short = reach.stopped is not None or len(guesses) > _MAX_GUESSES
+    is_cut_short = reach.stopped is not None or len(guesses) > _MAX_GUESSES or not routed
     return NearestTests(found + guesses[:_MAX_GUESSES], is_cut_short)
 
 

@@ -75,12 +75,13 @@ def affected_by(
     changes: Sequence[ChangedFile],
     limit: int | None = MAX_WORK,
     known: Sequence[Subject] = (),
+    service_files: int = MAX_SERVICE_FILES,
 ) -> Reach:
     """List the other files that depend on what changed. `limit` bounds the work.
 
     `known` are definitions in those files that the caller has already found to have changed.
     """
-    return _Search(graph, changes, limit).run(known)
+    return _Search(graph, changes, limit).run(known, service_files)
 
 
 class _Search:
@@ -97,13 +98,13 @@ class _Search:
         """By file, nearest first: the symbols that were followed, with `""` for the file."""
         self._best: dict[str, _Chain] = {}
 
-    def run(self, known: Sequence[Subject]) -> Reach:
+    def run(self, known: Sequence[Subject], service_files: int) -> Reach:
         self._queue(known, ())
         for change in self._changes.values():
             self._queue(self._starts(change), ())
             self._record(self._dependents.files.linking(change.path), ())
         stopped = self._spread()
-        self._add_guesses()
+        self._add_guesses(service_files)
         affected = [
             Affected(path, self._kind(path), list(via), _distance(via), via[0].confidence)
             for path, via in self._best.items()
@@ -190,7 +191,7 @@ class _Search:
         is_searched = name.isidentifier() and not self._budget.is_spent
         return len(self._sources.mentioning(name)) if is_searched else 0
 
-    def _add_guesses(self) -> None:
+    def _add_guesses(self, service_files: int) -> None:
         namesakes, graph = Namesakes(self._sources), self._graph
         for path in self._changes.keys() & self._reached.keys():
             named = (
@@ -198,7 +199,7 @@ class _Search:
                 for test in namesakes.tests_of(path)
             )
             self._record(map(Dependent, named), ())
-        nearest = set(islice(self._reached, MAX_SERVICE_FILES))
+        nearest = set(islice(self._reached, service_files))
         for path, symbols in self._reached.items():
             edges = graph.services.edges_to(path) if path in nearest else []
             is_whole = path in self._changes and self._changes[path].whole
