@@ -2,7 +2,7 @@
 
 import math
 from functools import cached_property
-from itertools import islice
+from itertools import compress, islice
 
 from msgspec import Struct
 
@@ -13,7 +13,7 @@ from citepack.context.signals.signal import listed
 from citepack.index.languages.outline import Chunk
 
 _MAX_FILES = 10
-_LEAST_FILE_PROBABILITY = 0.004
+_LEAST_FILE_PROBABILITY = 0.005
 # A signal, the value from which it is given as a reason, and that reason.
 _REASONS = (
     ("named_line", 1.0, "at a line that the task names"),
@@ -42,6 +42,8 @@ class Candidate(Struct, frozen=True):
 class ChunkRanking:
     def __init__(self, ranking: Ranking, most_files: int = _MAX_FILES) -> None:
         self.ranking = ranking
+        is_lookup = ranking.query.task.is_lookup
+        self._weights = (ranking.weights["question"] if is_lookup else ranking.blend).chunks
         self._values: dict[str, dict[str, list[float]]] = {}
         self.by_file = {
             path: self.of_file(path, probability)
@@ -61,10 +63,9 @@ class ChunkRanking:
         stored = self.ranking.query.snapshot.chunks(path)
         scores = [0.0] * len(stored.chunks)
         for name, values in self.values(path).items():
-            if (weight := self.ranking.blend.chunks.get(name)) and any(values):
-                scores = [
-                    score + weight * value for score, value in zip(scores, values, strict=True)
-                ]
+            if weight := self._weights.get(name):
+                for number in compress(range(len(values)), values):
+                    scores[number] += weight * values[number]
         odds = [math.exp(score) for score in scores]
         share = probability / (sum(odds) or 1)
         return [

@@ -17,7 +17,7 @@ _USUAL_CHUNK_TERMS = 120
 _WINDOW_TERMS = 3
 _CODE_TERMS = 5
 _MAX_CODE_WINDOWS = 40
-_IF = array("I", [term_id("if")]).tobytes()
+IF = array("I", [term_id("if")]).tobytes()
 
 
 class FileMatches(Struct, frozen=True):
@@ -50,9 +50,12 @@ class ChunkMatcher:
         holders = query.fields[Field.BODY].strengths
         self.known_title = {t: weight for t, weight in self.title_weights.items() if holders[t]}
         """The same, less the terms that no file has."""
+        self.spelt = {*task.terms, *task.abbreviations}
+        """The task's terms, and those that a name may cut them to."""
         self.messages = [found for text in task.messages if (found := phrase(text)).windows]
         self._code = task.parts.code
         self._vocabulary = Vocabulary()
+        self._ids: dict[str, list[int]] = {}
         self._matches: dict[str, FileMatches] = {}
 
     def __getitem__(self, path: str) -> FileMatches:
@@ -89,7 +92,9 @@ class ChunkMatcher:
         return list(islice(windows, _MAX_CODE_WINDOWS))
 
     def ids_of(self, text: str) -> list[int]:
-        return as_ids(self._vocabulary.encode(text)).tolist()
+        if text not in self._ids:
+            self._ids[text] = as_ids(self._vocabulary.encode(text)).tolist()
+        return self._ids[text]
 
     def terms_of(self, path: str, number: int) -> Sequence[int]:
         stored = self._snapshot.chunks(path)
@@ -105,7 +110,7 @@ class ChunkMatcher:
         """How often a file, or one of its chunks, says `if`."""
         stored = self._snapshot.chunks(path)
         bounds = () if number is None else stored.offsets[number : number + 2]
-        return stored.terms.count(_IF, *(offset * ID_BYTES for offset in bounds))
+        return stored.terms.count(IF, *(offset * ID_BYTES for offset in bounds))
 
     def chunks_containing(self, path: str, window: bytes) -> list[int]:
         stored = self._snapshot.chunks(path)

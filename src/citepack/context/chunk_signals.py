@@ -5,12 +5,13 @@ Each signal gives one value for each of the file's chunks. Its name is its key i
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import pairwise
 
-from citepack.context.chunk_matches import ChunkMatcher, phrase
+from citepack.context.chunk_matches import IF, ChunkMatcher, phrase
 from citepack.context.query import NamedFile, Query
+from citepack.index.terms import ID_BYTES
 
 Values = list[float]
 
@@ -40,6 +41,11 @@ class ChunkContext:
     @cached_property
     def leaders(self) -> list[int]:
         return self.matcher.best(self.path, 3)
+
+    def for_matching_names(self, score: Callable[[list[int]], float]) -> Values:
+        """Score the names that have one of the task's words, given their terms. Most have none."""
+        unrelated = self.matcher.spelt.isdisjoint
+        return [0.0 if unrelated(ids) else score(ids) for ids in self.name_terms]
 
     def containing(self, windows: Iterable[bytes]) -> Values:
         """Score each chunk by the runs of terms that it contains; a common run counts less."""
@@ -92,21 +98,29 @@ def owner_named(view: ChunkContext) -> Values:
     return [view.symbols.get(owner, 0.0) for owner in owners]
 
 
-def _name_share(view: ChunkContext, weights: Mapping[int, float]) -> Values:
+def name_words(view: ChunkContext) -> Values:
+    weights = view.matcher.title_weights
     return _against_top(
-        [
-            sum(weights.get(term, 0) for term in ids) / math.sqrt(len(ids) or 1)
-            for ids in view.name_terms
-        ]
+        view.for_matching_names(
+            lambda ids: sum(weights.get(t, 0) for t in ids) / math.sqrt(len(ids))
+        )
     )
 
 
-def name_words(view: ChunkContext) -> Values:
-    return _name_share(view, view.matcher.weights)
+def name_covered(view: ChunkContext) -> Values:
+    """Score the share of a name's words that the task has, whole or cut short."""
+    known = view.matcher.spelt
+    return view.for_matching_names(
+        lambda ids: sum(term in known for term in ids[1:] or ids) / max(1, len(ids) - 1)
+    )
 
 
-def name_words_in_title(view: ChunkContext) -> Values:
-    return _name_share(view, view.matcher.title_weights)
+def abbreviated_name(view: ChunkContext) -> Values:
+    """Score a name that shortens a word of the title: `rebuild_auth` for "authorization"."""
+    longer, weights = view.query.task.abbreviations, view.matcher.title_weights
+    top = max(view.matcher.known_title.values(), default=1.0)
+    worth = {short: min(1.0, weights.get(term, 0.0) / top) for short, term in longer.items()}
+    return view.for_matching_names(lambda ids: max(worth.get(term, 0.0) for term in ids))
 
 
 def _here(view: ChunkContext, places: list[NamedFile]) -> list[NamedFile]:
@@ -125,6 +139,8 @@ def named_line(view: ChunkContext) -> Values:
     """Score nearness to a named line. The task may quote another version, so a near miss counts."""
     places = _here(view, view.query.named_files + view.query.frames)
     lines = [found.place.line for found in places if found.place.line][:8]
+    if not lines:
+        return [0.0] * len(view.chunks)
     return [
         max(
             (1 / (1 + max(c.start_line - line, line - c.end_line, 0) / 15) for line in lines),
@@ -155,19 +171,19 @@ def beside_match(view: ChunkContext) -> Values:
 
 def used_by_match(view: ChunkContext) -> Values:
     """Score the definitions that the best matches use, since the fault is often in a helper."""
-    used = {number: set(view.matcher.terms_of(view.path, number)) for number in view.leaders}
+    used: dict[int, int] = {}
+    for number in reversed(view.leaders):
+        used |= dict.fromkeys(view.matcher.terms_of(view.path, number), number)
+    users = [used.get(ids[0]) if ids else None for ids in view.name_terms]
     return [
-        max(
-            (
-                view.text[n]
-                for n, held in used.items()
-                if ids and ids[0] in held and view.names[n] != name
-            ),
-            default=0.0,
-        )
-        * (1 if len(ids) > 1 else 0.3)
-        for ids, name in zip(view.name_terms, view.names, strict=True)
+        0.0 if user is None or view.names[user] == name else view.text[user] * _sureness(ids)
+        for user, ids, name in zip(users, view.name_terms, view.names, strict=True)
     ]
+
+
+def _sureness(ids: list[int]) -> float:
+    """How surely a name's first term means that name. A single word may be there by chance."""
+    return 1.0 if len(ids) > 1 else 0.3
 
 
 def file_head(view: ChunkContext) -> Values:
@@ -192,7 +208,10 @@ def private(view: ChunkContext) -> Values:
 def title_coverage(view: ChunkContext) -> Values:
     weights = view.matcher.known_title
     total = sum(weights.values()) or 1
-    return [sum(weights.get(t, 0.0) for t in counts) / total for counts in view.matches.counts]
+    return [
+        sum(weights.get(term, 0.0) for term in counts) / total if counts else 0.0
+        for counts in view.matches.counts
+    ]
 
 
 def text_rank(view: ChunkContext) -> Values:
@@ -200,23 +219,6 @@ def text_rank(view: ChunkContext) -> Values:
     for rank, number in enumerate(view.leaders):
         values[number] = 1 / (1 + rank)
     return values
-
-
-def abbreviated_name(view: ChunkContext) -> Values:
-    """Score a name that shortens a word of the title: `rebuild_auth` for "authorization"."""
-    longer, weights = view.query.task.abbreviations, view.matcher.title_weights
-    top = max(view.matcher.known_title.values(), default=1.0)
-    worth = {short: min(1.0, weights.get(term, 0.0) / top) for short, term in longer.items()}
-    return [max((worth.get(term, 0.0) for term in ids), default=0.0) for ids in view.name_terms]
-
-
-def name_covered(view: ChunkContext) -> Values:
-    """Score the share of a name's words that the task has."""
-    weights = view.matcher.weights
-    return [
-        sum(term in weights for term in ids[1:] or ids) / (len(ids[1:] or ids) or 1)
-        for ids in view.name_terms
-    ]
 
 
 def owner_words(view: ChunkContext) -> Values:
@@ -248,9 +250,7 @@ def used_by_named(view: ChunkContext) -> Values:
             for term in set(view.matcher.terms_of(view.path, number)):
                 used[term] = max(used.get(term, 0.0), view.symbols[name])
     return [
-        used.get(ids[0], 0.0) * (1 if len(ids) > 1 else 0.3)
-        if ids and name not in view.symbols
-        else 0.0
+        used.get(ids[0], 0.0) * _sureness(ids) if ids and name not in view.symbols else 0.0
         for ids, name in zip(view.name_terms, view.names, strict=True)
     ]
 
@@ -263,8 +263,9 @@ def later_part(view: ChunkContext) -> Values:
 
 def conditions(view: ChunkContext) -> Values:
     """Score logic, where faults are more often than in comments or declarations."""
-    counts = (view.matcher.conditions(view.path, number) for number in range(len(view.chunks)))
-    return [math.log1p(count) / 2 for count in counts]
+    count = view.stored.terms.count
+    bounds = pairwise(offset * ID_BYTES for offset in view.stored.offsets)
+    return [math.log1p(count(IF, start, end)) / 2 for start, end in bounds]
 
 
 ChunkSignal = Callable[[ChunkContext], Values]
@@ -290,7 +291,6 @@ CHUNK_SIGNALS: tuple[ChunkSignal, ...] = (
     named_with_owner,
     owner_named,
     name_words,
-    name_words_in_title,
     name_covered,
     abbreviated_name,
     owner_words,

@@ -1,6 +1,7 @@
 """Ranking files: broad signals choose a shortlist, and a blend of all the signals orders it."""
 
 import copy
+import heapq
 from collections.abc import Collection, Iterable, Mapping
 
 from msgspec import Struct
@@ -77,7 +78,7 @@ EITHER_WAY = frozenset({file_priors.not_parsed, paths.foreign_folder, history.ch
 
 Readings = dict[str, SignalScores]
 
-_SHORTLIST = 30
+_SHORTLIST = 25
 _MAX_REASONS = 3
 _WORD_FOR_WORD = 0.4
 _FIRST = 8.0  # a lead in score that the other signals hardly ever make up
@@ -176,7 +177,7 @@ def _asked_for(query: Query) -> dict[str, RankBoost]:
     task, files = query.task, query.snapshot.files
     asked: dict[str, RankBoost] = {}
     # A fault is often not in what its title names, so there the fitted signals decide.
-    bonus = _FIRST / 2 if task.style == "question" else 0.0
+    bonus = _FIRST / 2 if task.is_lookup else 0.0
     for symbol in query.symbols if not task.is_report else ():
         sources = [path for path in symbol.paths if files[path].kind == "source"] or symbol.paths
         if symbol.name.as_code and len(sources) == 1 and str(symbol.name).endswith(symbol.symbol):
@@ -237,6 +238,23 @@ def _prior_scores(query: Query, listed: Iterable[str], boosts: Mapping[str, Rank
     return starts
 
 
+def _best_with_priors(query: Query, totals: Scores, boosts: Mapping[str, RankBoost]) -> Scores:
+    """Add the priors, for as many of the best files as it takes to fill the shortlist."""
+    files, penalties = query.snapshot.files, kind_penalties(query.task)
+    scores = {
+        path: totals[path] + start
+        for path, start in _prior_scores(query, boosts.keys() & totals.keys(), boosts).items()
+    }
+    most_gained = -min(penalties.values())
+    leaders: list[float] = []
+    for path in sorted(totals, key=totals.__getitem__, reverse=True):
+        if len(leaders) == _SHORTLIST and totals[path] + most_gained < leaders[0]:
+            break
+        score = scores.setdefault(path, totals[path] - penalties[files[path].kind])
+        (heapq.heappush if len(leaders) < _SHORTLIST else heapq.heappushpop)(leaders, score)
+    return scores
+
+
 def read_broadly(query: Query) -> Readings:
     return {signal.__name__: signal(query) for signal in BROAD}
 
@@ -258,8 +276,6 @@ def choose_shortlist(
         totals = {p: t for p, t in totals.items() if p in boosts or not p.startswith(excluded)}
     if among is not None:
         totals = {path: totals.get(path, 0.0) for path in among}
-    scores = {
-        path: totals[path] + start for path, start in _prior_scores(query, totals, boosts).items()
-    }
+    scores = _best_with_priors(query, totals, boosts)
     probabilities = softmax({path: scores[path] for path in best(scores, _SHORTLIST)})
     return Shortlist(query, probabilities)

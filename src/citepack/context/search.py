@@ -15,7 +15,7 @@ from citepack.index.records import Field
 _LEAST_FILES = 12
 # A second hit in one file tells the reader less than the first hit in another.
 _REPEAT_DISCOUNT = 0.25
-_FLATTENING = 0.35
+_FLATTENING = 0.4
 
 
 class Hit(Evidence, frozen=True, kw_only=True):

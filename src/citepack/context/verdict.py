@@ -23,8 +23,8 @@ Actionability = Literal["ready", "needs_review", "needs_clarification"]
 Confidence = Literal["high", "medium", "low"]
 
 # The fitted probability of a needed file in the top three, from which each confidence is given.
-_HIGH = 0.87
-_MEDIUM = 0.5
+_HIGH = 0.88
+_MEDIUM = 0.6
 _GENERAL = (
     r"^(?:how (?:do|can|would|should) (?:i|you|one)|how to|what(?: is|'s| are| does)|explain"
     r"|(?:write|show|give)(?: me)? an? |when should|why (?:is|does|do))|difference between"
@@ -152,7 +152,9 @@ def _by_probability(ranking: Ranking, coverage: TaskCoverage) -> Retrieval:
         questions.append(f"Is this about {first}, {second} or another file?")
     if not (task.messages or task.frames or re.search(_NO_FAILURE, task.text.lower())):
         questions.append(_WHICH_ERROR)
-    plausible = level != "low" and (coverage.supported or coverage.held >= 0.5)
+    plausible = level != "low" and (
+        coverage.supported or coverage.held >= 0.5 or not coverage.absent
+    )
     if not coverage.words:
         reason = _ONLY_A_PLACE
     elif not is_specific:

@@ -8,8 +8,8 @@ from citepack.context.signals.signal import Shortlist, SignalScores, against_bes
 from citepack.core.markdown import code
 from citepack.index.terms import term_id, terms
 
-_NAMES_TO_TRY = 5
-_BEST_CHUNKS = 6
+_NAMES_TO_TRY = 4
+_BEST_CHUNKS = 4
 _ENGLISH = frozenset(
     map(
         term_id,

@@ -15,6 +15,7 @@ from citepack.index.terms import compound_ids
 
 _VOTERS = 6
 _USERS = 4
+_DEFINERS = 12
 _CHUNKS_A_USER = 2
 
 
@@ -66,7 +67,7 @@ def used_by_leader(shortlist: Shortlist) -> SignalScores:
     """
     matcher, snapshot = shortlist.chunks, shortlist.query.snapshot
     definers: dict[int, list[str]] = {}
-    for path in shortlist.probabilities:
+    for path in islice(shortlist.probabilities, _DEFINERS):
         names = {chunk.symbol.rpartition(".")[2] for chunk in snapshot.chunks(path).chunks}
         for term in compound_ids(names):
             definers.setdefault(term, []).append(path)

@@ -59,8 +59,12 @@ CloseSignal = Callable[[Shortlist], SignalScores]
 def against_best(query: Query, scores: Scores) -> Scores:
     """Scale scores by the best source file's, so that a page that far exceeds it can still win."""
     files = query.snapshot.files
-    top = max((score for path, score in scores.items() if files[path].kind == "source"), default=0)
-    top = max(top, max(scores.values(), default=0) / _MAX_ABOVE_SOURCE)
+    top = max(scores.values(), default=0)
+    least = top / _MAX_ABOVE_SOURCE
+    above = (
+        score for path, score in scores.items() if score > least and files[path].kind == "source"
+    )
+    top = max(above, default=least)
     return {path: score / top for path, score in scores.items()} if top else {}
 
 

@@ -30,7 +30,8 @@ _MAX_TERMS = 300
 _REQUEST_TERMS = 20
 _MAX_NAMES = 150
 _TITLE_COUNTS = 2
-_QUESTION = r"(?i)^(?:how|what|where|which|who|explain|find)\b|어디|어떻게"
+_WHERE = r"^(?:where|which|who)\b|어디"
+_HOW = r"^(?:how|what|explain|find)\b|어떻게"
 _SINGLE_SYLLABLE = 0.25  # a lone CJK character is often a particle
 
 
@@ -85,11 +86,18 @@ class ParsedTask(Struct, frozen=True):
         )
 
     @property
+    def is_lookup(self) -> bool:
+        """Whether the task wants something found or explained, and not changed."""
+        asks = not self.has_body and re.search(f"{_WHERE}|{_HOW}", self.text.strip(), re.IGNORECASE)
+        return not (self.is_report or self.frames) and bool(asks or self.is_name or self.is_search)
+
+    @property
     def style(self) -> Style:
         if self.is_report or self.frames:
             return "report"
-        asks = not self.has_body and re.search(_QUESTION, self.text.strip())
-        return "question" if asks or self.is_name or self.is_search else "request"
+        # "Where is the header dropped?" describes a behaviour, as a request does, and not a topic.
+        is_where = re.search(_WHERE, self.text.strip(), re.IGNORECASE)
+        return "question" if self.is_lookup and not is_where else "request"
 
 
 def parse_task(text: str) -> ParsedTask:
