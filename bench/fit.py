@@ -82,6 +82,8 @@ def _fit_part(
 
     def fitted(without: str, start: np.ndarray | None) -> np.ndarray:
         kept = [[row for row in of_style if row[0].repo != without] for of_style in rows.values()]
+        if not all(kept):
+            raise SystemExit("The fit needs issues and questions, each from several repositories.")
         styles = [Choices([c for _, c in r], [importance[t.id] for t, _ in r]) for r in kept]
         return fit_softmax(styles, penalty, floor, start)
 

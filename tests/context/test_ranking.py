@@ -82,6 +82,15 @@ def test_a_name_may_shorten_a_word_of_the_question(repo):
     assert Workspace(repo.root).search(question).hits[0].symbol == "rebuild_auth"
 
 
+@pytest.mark.parametrize("name", ["rate-limiter", "rate_limiter", "RateLimiter", "ratelimiter"])
+def test_a_files_name_counts_however_its_words_are_joined(repo, name):
+    text = "// The rate limiter.\nexport const allow = 1\n"
+    repo.commit({f"src/{name}.ts": text, "src/app.ts": text, "src/limiter-log.ts": text})
+    top = Workspace(repo.root).pack("how does the rate limiter work").files[0]
+    assert top.path == f"src/{name}.ts"
+    assert f"is named `{name}`" in top.reasons
+
+
 def test_words_are_found_where_code_joins_them(repo):
     repo.commit({"pool.py": "keepalive = 30\n", "cache.py": "def keep(entry):\n    return entry\n"})
     workspace = Workspace(repo.root)
@@ -142,6 +151,21 @@ def test_a_search_lists_other_files_before_one_files_further_matches(repo):
 )
 def test_a_kind_of_file_is_asked_for_only_as_the_subject(task, kind, is_asked_for):
     assert (kind_penalties(parse_task(task))[kind] < 0) == is_asked_for
+
+
+@pytest.mark.parametrize(
+    ("task", "style", "is_lookup"),
+    [
+        ("refunds lose cents", "request", False),
+        ("where are refunds rounded?", "request", True),
+        ("how do refunds work", "question", True),
+        ("RefundDesk", "question", True),
+        ('Crash\n  File "shop/ledger.py", line 2, in post_entry', "report", False),
+    ],
+)
+def test_a_tasks_style(task, style, is_lookup):
+    parsed = parse_task(task)
+    assert (parsed.style, parsed.is_lookup) == (style, is_lookup)
 
 
 def test_identifiers_are_split_and_stemmed():

@@ -8,6 +8,7 @@ from citepack.index.terms import term_id, terms
 _NEARLY = 0.7
 _SHORTEST = 3
 _MAX_WORDS = 40
+_UNDERSCORES = str.maketrans("-. ", "___")
 
 
 class NameMatch(Struct, frozen=True):
@@ -19,7 +20,8 @@ class NameMatch(Struct, frozen=True):
 
 class NameMatcher:
     def __init__(self, task: ParsedTask) -> None:
-        words = {word: term_id(word) for word in terms(task.parts.title)[:_MAX_WORDS]}
+        title = " ".join([task.parts.title, *task.guesses])
+        words = {word: term_id(word) for word in terms(title)[:_MAX_WORDS]}
         self.title = {word: term for word, term in words.items() if term in task.title_terms}
         """The title's stems and their terms, in order."""
         self._names: dict[str, NameMatch] = {}
@@ -27,7 +29,7 @@ class NameMatcher:
 
     def __getitem__(self, name: str) -> NameMatch:
         if name not in self._names:
-            stems = terms(name)
+            stems = name_terms(name)
             parts = [*map(self._match_part, stems[1:] or stems)]  # the first is the whole name
             held: dict[int, float] = {}
             for term, likeness in (pair for part in parts for pair in part.terms.items()):
@@ -46,6 +48,11 @@ class NameMatcher:
             held = {self.title[word]: 1.0 if word == part else _NEARLY for word in shares}
             self._parts[part] = NameMatch(held, min(1.0, sum(shares.values())))
         return self._parts[part]
+
+
+def name_terms(name: str) -> list[str]:
+    """The terms of a name, whole and then in parts, even if dashes or dots divide it."""
+    return terms(name.translate(_UNDERSCORES))
 
 
 def _share(word: str, part: str) -> float:

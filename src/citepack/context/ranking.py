@@ -4,11 +4,9 @@ import copy
 import heapq
 from collections.abc import Collection, Iterable, Mapping
 
-from msgspec import Struct
-
+from citepack.context.boosts import RankBoost, asked_for, pointed_to, sources_of_the_error
 from citepack.context.file_kind_priors import kind_penalties
 from citepack.context.query import Query, Scores, best
-from citepack.context.scope import scope_of
 from citepack.context.signals import (
     definitions,
     file_priors,
@@ -18,14 +16,10 @@ from citepack.context.signals import (
     references,
     text,
 )
-from citepack.context.signals.history import changed_by
 from citepack.context.signals.mentions import NAMED
-from citepack.context.signals.paths import module_name
 from citepack.context.signals.signal import BroadSignal, CloseSignal, Shortlist, SignalScores
 from citepack.context.signals.text import error_text
-from citepack.context.task.stopwords import VAGUE
 from citepack.context.weights import Weights, softmax
-from citepack.core.markdown import code
 
 # A signal's name is its key in `weights.json`.
 BROAD: tuple[BroadSignal, ...] = (
@@ -80,15 +74,6 @@ Readings = dict[str, SignalScores]
 
 _SHORTLIST = 25
 _MAX_REASONS = 3
-_WORD_FOR_WORD = 0.4
-_FIRST = 8.0  # a lead in score that the other signals hardly ever make up
-
-
-class RankBoost(Struct, frozen=True):
-    """A bonus to a file's score that doesn't come from a signal."""
-
-    bonus: float
-    reason: str
 
 
 class Ranking:
@@ -109,10 +94,9 @@ class Ranking:
         self.weights = weights
         self.blend = weights[query.task.style]
         self.excluded = excluded
-        self.asked = _asked_for(query)
+        self.asked = asked_for(query)
         self.boosts = {**(boosts or {}), **self.asked}
-        scope = {path: RankBoost(_FIRST / 2, reason) for path, reason in scope_of(query).items()}
-        scope |= _changed_by_cited_commits(query) | _definers_of_the_name(query)
+        scope = pointed_to(query)
         self.scope = {path: scope[path] for path in scope if not path.startswith(excluded)}
         """Boosts for groups of files that the task points to, such as a folder."""
         self.signal_scores = read_broadly(query)
@@ -126,7 +110,7 @@ class Ranking:
         )
         self.chunks = shortlist.chunks
         self.signal_scores |= {signal.__name__: signal(shortlist) for signal in CLOSE}
-        self.scope |= _sources_of_the_error(query, self.signal_scores[error_text.__name__])
+        self.scope |= sources_of_the_error(query, self.signal_scores[error_text.__name__])
         self.probabilities = self._order(shortlist.probabilities)
         """Best first: how likely each file is to be the one that the task needs."""
 
@@ -170,64 +154,6 @@ class Ranking:
                 if all(reason.partition("`")[0] != other.partition("`")[0] for other in reasons):
                     reasons.append(reason)
         return reasons
-
-
-def _asked_for(query: Query) -> dict[str, RankBoost]:
-    """Boost what a request names outright. A report names much in passing, so it boosts less."""
-    task, files = query.task, query.snapshot.files
-    asked: dict[str, RankBoost] = {}
-    # A fault is often not in what its title names, so there the fitted signals decide.
-    bonus = _FIRST / 2 if task.is_lookup else 0.0
-    for symbol in query.symbols if not task.is_report else ():
-        sources = [path for path in symbol.paths if files[path].kind == "source"] or symbol.paths
-        if symbol.name.as_code and len(sources) == 1 and str(symbol.name).endswith(symbol.symbol):
-            asked.setdefault(sources[0], RankBoost(bonus, f"defines {code(symbol.symbol)}"))
-    for name in task.names if not task.is_report else ():
-        for module in query.modules_named(name.parts):
-            if module.certainty == 1 and module_name(module.path) == name.parts[-1]:
-                asked.setdefault(
-                    module.path, RankBoost(_FIRST / 2, f"is the module of {code(str(name))}")
-                )
-    for named in query.named_files:
-        if named.certainty == 1 and (not task.is_report or named.place.path in task.parts.title):
-            asked[named.path] = RankBoost(_FIRST / 2 if task.is_report else 3 * _FIRST, NAMED)
-    return asked
-
-
-def _definers_of_the_name(query: Query) -> dict[str, RankBoost]:
-    """Boost the source files that define a name which is the whole task above those that use it."""
-    if not query.task.is_name or query.task.text.strip().lower() in VAGUE:
-        return {}
-    meant = [named for named in query.symbols if str(named.name).endswith(named.symbol)]
-    return {
-        path: RankBoost(_FIRST / 2, f"defines {code(named.symbol)}")
-        for named in meant[:1]
-        for path in named.paths
-        if query.snapshot.files[path].kind == "source"
-    }
-
-
-def _changed_by_cited_commits(query: Query) -> dict[str, RankBoost]:
-    """Boost a cited commit's files, except in a report, whose hash may only state its version."""
-    if query.task.is_report:
-        return {}
-    return {
-        path: RankBoost(_FIRST, changed_by(commit))
-        for commit in map(query.snapshot.commit, query.cited_commits)
-        for path in commit.paths
-        if path in query.snapshot.files
-    }
-
-
-def _sources_of_the_error(query: Query, errors: SignalScores) -> dict[str, RankBoost]:
-    """Boost the code that prints a pasted error message above any page that quotes it."""
-    if query.task.is_report or query.frames or errors.why is None:
-        return {}
-    return {
-        path: RankBoost(_FIRST, errors.why(path))
-        for path, value in errors.values.items()
-        if value >= _WORD_FOR_WORD and query.snapshot.files[path].kind == "source"
-    }
 
 
 def _prior_scores(query: Query, listed: Iterable[str], boosts: Mapping[str, RankBoost]) -> Scores:

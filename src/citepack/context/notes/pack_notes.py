@@ -5,11 +5,12 @@ from itertools import islice
 
 from msgspec import structs
 
+from citepack.context.boosts import RankBoost
 from citepack.context.model import Pack
 from citepack.context.notes.budget import with_notes
 from citepack.context.notes.retrieval import FoundConcept, Notes
 from citepack.context.query import Query
-from citepack.context.ranking import RankBoost, Ranking
+from citepack.context.ranking import Ranking
 from citepack.context.task_coverage import missing_paths
 from citepack.context.verdict import Retrieval, judge
 from citepack.core.markdown import code

@@ -3,11 +3,13 @@
 import math
 from collections import Counter
 
+from citepack.context.name_matches import name_terms
 from citepack.context.query import Query
 from citepack.context.signals.signal import Shortlist, SignalScores
 from citepack.context.signals.text import matches_in
 from citepack.core.markdown import code
 from citepack.index.records import Field
+from citepack.index.terms import term_id
 
 _FOLDER_FILES = ("index", "__init__", "init", "mod")
 _COMMON_IN_PATHS = 0.6  # of the files; such a word is the project's own name
@@ -47,8 +49,9 @@ def whole_file_name(shortlist: Shortlist) -> SignalScores:
     """Mark a name that the title spells out, as one word or as several in a row."""
     task = shortlist.query.task
     spelt = task.title_terms.keys() | task.compounds.keys()
-    names = {path: shortlist.chunks.ids_of(module_name(path)) for path in shortlist.probabilities}
-    return SignalScores({p: 1.0 for p, ids in names.items() if ids and ids[0] in spelt}, _is_named)
+    names = {path: name_terms(module_name(path))[:1] for path in shortlist.probabilities}
+    values = {path: 1.0 for path, whole in names.items() if spelt.intersection(map(term_id, whole))}
+    return SignalScores(values, _is_named)
 
 
 def folder_name(shortlist: Shortlist) -> SignalScores:
