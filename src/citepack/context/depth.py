@@ -58,11 +58,11 @@ _QUESTION = Depth(
     neighbour_chars=500,
 )
 CHANGE = Depth(
-    most_chars=11_000,
+    most_chars=8_500,
     whole_chars=4_800,
-    least_chance=0.004,
-    least_worth=0.015,
-    pointers=15,
+    least_chance=0.002,
+    least_worth=0.016,
+    pointers=18,
     least_listed=0.002,
     neighbour_chars=500,
     import_chars=500,

@@ -16,7 +16,7 @@ from citepack.core.types import Span
 
 _TITLE_CHARS = 45  # of an excerpt, roughly; what is spent is measured
 _LEAST_ROOM = 150
-_LIKELY_WITHOUT_WORDS = 0.015
+_LIKELY_CHUNK, _LIKELY_FILE = 0.015, 0.1
 _FOLDED_AT_BEST = 3  # times shorter
 _IN_COMMENTS = 0.25  # the share of edits to a chunk with long comments that touch only those
 _LISTED_FILE = 0.05
@@ -88,8 +88,11 @@ class Selection:
     def _bears_on_the_task(self, candidate: Candidate) -> bool:
         """Whether there is more to a chunk than one word that it shares with the task."""
         # A fix often touches code with few of the task's words. An answer seldom lacks them.
-        is_likely = self._is_for_a_change and candidate.probability >= _LIKELY_WITHOUT_WORDS
-        if is_likely or candidate.path in self._named_files:
+        is_likely = (
+            candidate.probability >= _LIKELY_CHUNK
+            or self._likely.ranking.probabilities[candidate.path] >= _LIKELY_FILE
+        )
+        if (is_likely and self._is_for_a_change) or candidate.path in self._named_files:
             return True
         chunks = self._likely.chunks
         words = len(chunks.matched_words(candidate))
