@@ -38,6 +38,7 @@ def part(world, open_page):
     yield lambda name: open_page(world.studio, f"/workshop?part={name}")
     world.shop.git("checkout", "--", ".")
     world.studio.api.post("/api/workshop/browser/close", json={})
+    world.studio.api.post("/api/workshop/browser/delete-recordings", json={})
     shutil.rmtree(world.shop.root / ".git/citepack/unsaved", ignore_errors=True)
 
 

@@ -83,6 +83,13 @@ class _Handler(SimpleHTTPRequestHandler):
             elif self.path != "/dropped":
                 super().do_GET()
 
+    def do_POST(self):
+        self.do_GET()
+
+    def send_header(self, name, value):
+        if not (name == "Last-Modified" and "undated" in self.path):
+            super().send_header(name, value)
+
     def log_message(self, *_):
         pass
 

@@ -169,7 +169,12 @@ def test_a_picture_that_a_navigation_overtakes_is_taken_again():
     """Chromium does this to about one picture in twenty, so a stand-in does it at will."""
     detached = Error("Protocol error (Page.captureScreenshot): Not attached to an active page")
     page = AsyncMock()
-    page.screenshot.side_effect = [PlaywrightTimeoutError("Timeout"), detached, b"picture"]
+    page.screenshot.side_effect = [
+        PlaywrightTimeoutError("Timeout"),
+        detached,
+        b"garbled",
+        b"picture",
+    ]
     assert asyncio.run(page_checks.take_screenshot(page)) == b"picture"
     assert all(call.kwargs["timeout"] for call in page.screenshot.call_args_list)
 

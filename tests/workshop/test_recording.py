@@ -142,7 +142,9 @@ def test_the_draft_passes_in_the_real_runner_and_fails_when_the_app_does(
     draft = work.export_draft(project, ExportDraft(conditions))
     in_python = work.export_draft(project, ExportDraft(conditions, "python"))
     work.close_browser(project, EmptyRequest())
-    for text in (draft.text, in_python.text):
+    assert work.export_draft(project, ExportDraft(conditions)) == draft  # now from its file
+    (stored,) = (project.state_dir / "recordings").iterdir()
+    for text in (draft.text, in_python.text, stored.read_text("utf-8")):
         assert "tr0ub" not in text and "4dor" not in text and "before consent" not in text
     for expected in (
         'page.getByRole("button", { name: "Sign in", exact: true }).click()',

@@ -1,10 +1,13 @@
 """The Browser tab: its live picture, its window, and what it keeps."""
 
 import json
+import re
 
+import msgspec
 import pytest
 from playwright.sync_api import expect
 
+from tests.studio.fixtures import studio_page
 from tests.workshop.kit import eventually, xdotool
 from tests.workshop.pages import (
     COSTS_7,
@@ -15,6 +18,8 @@ from tests.workshop.pages import (
     start_recording,
     turn_to,
 )
+from tests.workshop.site import PASSWORD, shows, visible
+from tests.workshop.test_verdicts import CACHE_FIRST, INSTALL, PRICED, price
 
 pytestmark = pytest.mark.slow
 
@@ -94,6 +99,62 @@ def test_pickers_prompts_and_tabs_in_the_live_picture(world, part):
     page.get_by_text("An earlier recording: 5 actions").click()
     press(page.locator("details"), "Draft for pytest")
     expect(page.get_by_role("dialog")).to_contain_text('dialog.accept("Mina")')
+
+
+def test_verdicts_on_a_cached_site_its_failures_and_its_error_pages(world, part):
+    page, shop = part("browser"), world.shop
+    unseen = "<p id=ghost style='opacity: 0'>Boo</p>"
+    shop.write({"offline.html": PRICED.format("price.js") + unseen + INSTALL})
+    shop.write({"worker.js": CACHE_FIRST})
+    price(shop, 25)
+    open_url(page, f"{world.url}/offline.html")
+    expect(page.get_by_label("URL")).to_have_value(f"{world.url}/offline.html#ready")
+    click_in_picture(page, 100, 100)
+    throwing = """function total(cart) { cart.lines }
+    function badge(cart) { cart.lines }
+    for (const show of [total, total, badge]) setTimeout(show)"""
+    price(shop, 27, more=throwing)
+    wanted = [shows("#price", "$25"), visible("#ghost")]
+    page.get_by_label("Conditions").fill(msgspec.json.encode(wanted).decode())
+    press(page, "Check")
+    for words in ("0 of 2 conditions", "$27", "transparent", "the project's files have changed"):
+        expect(panel(page, "Completion conditions")).to_contain_text(words)
+    turn_to(page, "Failures")
+    expect(panel(page, "Page exception")).to_contain_text(
+        re.compile(r"times: at total.*\n.*at badge")
+    )
+    turn_to(page, "Compare")
+    for label in ("First page", "Second page"):
+        page.get_by_label(label).fill(f"{world.url}/absent.html")
+    press(page, "Compare pixels")
+    expect(page.get_by_text("absent.html answered with HTTP 404")).to_be_visible()
+    shop.git("clean", "-f")
+
+
+def test_a_recording_outlives_a_killed_studio_without_its_password(shop, url, launch, chromium):
+    def stored():
+        return "".join(one.read_text() for one in shop.root.glob(".git/citepack/recordings/*.json"))
+
+    studio = launch(shop)
+    with studio_page(chromium, studio, "/workshop") as page:
+        open_url(page, f"{url}/login.html")
+        start_recording(page)
+        page.get_by_label("The work browser").focus()
+        for typed, key in (("Mina", "Tab"), (PASSWORD, "Enter")):
+            page.keyboard.insert_text(typed)
+            page.keyboard.press(key)
+        eventually(lambda: "account.html" in stored())
+    studio.process.kill()
+    assert "tr0ub" not in stored()
+    with studio_page(chromium, launch(shop), "/workshop") as page:
+        expect(panel(page, "Record a test")).to_contain_text("Type a secret into #word")
+        press(page, "Draft for pytest")
+        expect(page.get_by_role("dialog")).to_contain_text('fill(secret("TEST_SECRET_1"))')
+        press(page.get_by_role("dialog"), "Close")
+        press(page, "Delete the recordings")
+        press(page.get_by_role("dialog"), "Delete")
+        expect(panel(page, "Record a test")).to_contain_text("Open a page first.")
+    assert not stored()
 
 
 def test_opening_in_a_window(shop, url, screen, launch, open_page):

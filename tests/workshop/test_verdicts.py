@@ -83,6 +83,58 @@ def test_a_check_judges_todays_files_and_keeps_the_login(shop, project, url):
         assert observed(project) == f"${dollars}"
 
 
+def test_a_page_is_kept_only_if_all_that_it_loaded_is_the_same(shop, project, url, tmp_path):
+    def checked_after(markup, change=lambda: None, condition=None):
+        shop.write({"dist/page.html": PRICED.format("price.js") + markup})
+        work.open_browser(project, OpenBrowser(f"{url}/dist/page.html"))
+        work.perform_gesture(project, InputEvent("click", 100, 100))
+        change()
+        return check_conditions(
+            project, CheckRequest((condition or shows("#price", "clicked"),), wait=0)
+        )
+
+    def rewriting(file):
+        """Change a file, but not its size or its date."""
+
+        def write(text):
+            file.write_text(text)
+            os.utime(file, (1, 1))
+
+        write("25")
+        return lambda: write("27")
+
+    shop.write({".gitignore": "dist/\n", "dist/price.js": "// 가격 “é”"})
+    (shop.root / "dist/marked.css").write_bytes("/* é */".encode("utf-8-sig"))
+    kept = checked_after("어서 <link rel=stylesheet href=marked.css><img src=absent.png>")
+    assert (kept.passed, kept.fresh_load, kept.reload_reason) == (True, False, None)
+
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    with serving(elsewhere) as other:
+        other = other.replace("127.0.0.1", "localhost")
+        for markup, file in {
+            "<script src=undated.js></script>": shop.root / "dist/undated.js",
+            "<script src=dated.js></script>": shop.root / "dist/dated.js",
+            f"<script src={other}/far.js></script>": elsewhere / "far.js",
+            "<script>fetch('undated').then(r => r.text())</script>": shop.root / "dist/undated",
+            "<script>new Worker('worker.js')</script>": shop.root / "dist/worker.js",
+            "<iframe src=undated.html></iframe>": shop.root / "dist/undated.html",
+        }.items():
+            check = checked_after(markup, rewriting(file))
+            assert (check.passed, check.fresh_load) == (False, True), markup
+            assert check.reload_reason.endswith(f"/{file.name} answers differently now")
+    built = checked_after("<script src=late.js></script>", lambda: shop.write({"dist/late.js": ""}))
+    assert "late.js" in built.reload_reason
+    posted = checked_after(
+        "<script>fetch('undated', {method: 'POST'}).then(r => r.text())</script>"
+    )
+    assert (posted.passed, posted.reload_reason[:5]) == (False, "POST ")
+
+    def clear():
+        work.clear_browser_errors(project, EmptyRequest())
+
+    assert not checked_after("<script>boom()</script>", clear, NO_ERRORS).passed
+
+
 LIST = "<div style='height: 60px; overflow: auto'><p style='height: 200px'>First</p>{}</div>"
 SHELL = "<body style='margin: 0; overflow: hidden'><main style='height: 100vh; overflow: auto'>"
 SIGHTS = {
@@ -134,6 +186,50 @@ def test_visible_means_that_a_person_can_see_it(shop, project, url):
         project, CheckRequest((visible("#end"), visible("#row")), wait=0)
     ).results
     assert (end.passed, end.box, row.passed) == (True, None, False)
+
+
+def test_what_is_wholly_covered_is_not_visible(shop, project, url):
+    def under(cover, inner=""):
+        return (
+            f"<div style='position: relative'><p id=? style='margin: 0; {inner}'>x</p>"
+            f"<div class=veil style='position: absolute; inset: 0; {cover}'></div></div>"
+        )
+
+    sights = {
+        under("background: white"): "covered by div.veil",
+        under("background: white; pointer-events: none"): "covered by",
+        under("background: oklch(0.5 0 0)", "pointer-events: none"): "covered by",
+        under("background: #0008"): "under div.veil",
+        under("background: white; opacity: 0"): "is visible.",
+        under("background: white; left: 50%"): "is visible.",
+        under(""): "is visible.",
+        "<p style='height: 2000px'></p>" + under("background: white"): "covered by",
+        "<p id=? style='position: absolute; top: 670px'>x</p>": "is visible.",
+    }
+    bar = "<div style='position: fixed; inset: 650px 0 0; background: white'></div>"
+    marked = "".join(one.replace("?", f"e{number}") for number, one in enumerate(sights))
+    modal = """<p id=behind>x</p><dialog id=ask><p id=inside>x</p></dialog><script>ask.showModal()
+    </script><style>dialog { inset: 0; margin: 0; border: 0; width: 100vw; max-width: none;
+    height: 50vh }</style>"""
+    shop.write({"covers.html": f"<!doctype html>{marked}{bar}", "modal.html": modal})
+    work.open_browser(project, OpenBrowser(f"{url}/covers.html"))
+    wanted = tuple(visible(f"#e{number}") for number in range(len(sights)))
+    results = check_conditions(project, CheckRequest(wanted, wait=0)).results
+    for result, (markup, words) in zip(results, sights.items(), strict=True):
+        assert words in result.observed and result.passed != ("covered" in words), markup
+    work.open_browser(project, OpenBrowser(f"{url}/modal.html"))
+    both = CheckRequest((shows("#behind", "x"), visible("#inside")), wait=0)
+    assert [one.passed for one in check_conditions(project, both).results] == [False, True]
+
+
+def test_a_screenshot_does_not_put_the_page_into_its_phone_layout(shop, project, url):
+    folding = "<script>onresize = () => { if (innerWidth < 480) menu.hidden = true }</script>"
+    shop.write({"menu.html": f"<p id=menu style='height: 3000px'>Menu</p>{folding}"})
+    work.open_browser(project, OpenBrowser(f"{url}/menu.html"))
+    work.perform_gesture(project, InputEvent("click", 100, 100))
+    for _ in range(4):
+        check = check_conditions(project, CheckRequest((visible("#menu"),), wait=0))
+        assert (check.passed, check.fresh_load) == (True, False)
 
 
 def test_pixels_share_no_cookies_refuse_error_pages_and_go_stale(shop, project, url):

@@ -23,7 +23,13 @@ from citepack.core.errors import CitepackError, InputError
 from citepack.core.user_settings import WorkshopSettings
 from citepack.workshop import page_checks
 from citepack.workshop.chromium import Chromium, cause_of
-from citepack.workshop.conditions import BrowserError, Condition, ConditionResult, web_address
+from citepack.workshop.conditions import (
+    BrowserError,
+    Condition,
+    ConditionResult,
+    Freshness,
+    web_address,
+)
 from citepack.workshop.error_log import ErrorLog
 from citepack.workshop.input_events import VIEWPORT, Frame, InputEvent, Picker
 from citepack.workshop.page_dialogs import PageDialogs
@@ -35,12 +41,12 @@ from citepack.workshop.recording import (
     recorder_script,
     without_secret_parameters,
 )
+from citepack.workshop.recording_store import RecordingStore
 
 Value = TypeVar("Value")
 
 _QUIET_SECONDS = 3
 _SAVE_AFTER_SECONDS = 0.3
-_KEPT_RECORDINGS = 10
 _REPORT_WORK = """for (const name of ["pointerdown", "keydown", "wheel"]) addEventListener(
   name, event => event.isTrusted && citepackWorkedIn(), { capture: true, passive: true })"""
 
@@ -53,13 +59,15 @@ class BrowserSession:
         settings: WorkshopSettings,
         redact_text: Callable[[str], str],
         keep_errors: Callable[[list[BrowserError]], object],
+        recordings: RecordingStore,
         *,
         window: bool = False,
         state: StorageState | None = None,
     ) -> None:
         self.window = window
-        self.recordings: list[Recording] = []
-        """The newest first."""
+        self.recording: Recording | None = None
+        """The last one made in this session."""
+        self._recordings = recordings
         self._redact = redact_text
         self._seconds = settings.page_timeout
         self._keep_errors = keep_errors
@@ -72,6 +80,7 @@ class BrowserSession:
         self._origins: set[str] = set()
         self._load = PageLoad(None, ())
         self._loading = asyncio.Lock()
+        self._picturing = asyncio.Lock()
         self._picker: OpenPicker | None = None
         self._dialogs = PageDialogs(lambda: self.recording, window=window)
         self._page_error: CitepackError | None = None
@@ -90,6 +99,7 @@ class BrowserSession:
         self.close()
 
     def close(self) -> None:
+        self._save_recording()
         self.chromium.close()
         self.save_errors()
 
@@ -111,10 +121,6 @@ class BrowserSession:
         """Each tab's URL, and whether it is the one shown."""
         return [(self._url_of(page), [page] == self._pages[-1:]) for page in self._tabs()]
 
-    @property
-    def recording(self) -> Recording | None:
-        return next(iter(self.recordings), None)
-
     def redact_text(self, text: str) -> str:
         text = without_secret_parameters(text)
         return self._redact(self.recording.without_secrets(text) if self.recording else text)
@@ -123,12 +129,18 @@ class BrowserSession:
         """Load `url` afresh. `tree` is the state of the project's files just before."""
         self.chromium.run(self._visit(web_address(url), tree))
 
-    def bring_up_to_date(self, tree: TreeState | None) -> bool:
-        """Load the page afresh, unless it holds a person's work on these very files. Say which."""
-        is_kept = self._on_page(lambda page: self._load.is_worth_keeping(page, tree))
-        if not is_kept:
-            self.visit(self.url, tree)
-        return not is_kept
+    def bring_up_to_date(self, tree: TreeState | None) -> Freshness:
+        """Load the page afresh, unless it holds a person's work and is proven to be current."""
+
+        async def doubt(page: Page) -> str | None:
+            return await self._load.doubt(page, tree, self._seconds) if is_worked_in else None
+
+        is_worked_in = self._load.is_worked_in
+        reason = self._on_page(doubt, self._seconds)
+        if is_worked_in and not reason:
+            return Freshness(is_loaded=False)
+        self.visit(self.url, tree)
+        return Freshness(True, reason and self.redact_text(reason))
 
     def show_tab(self, number: int, *, close: bool = False) -> None:
         async def work(_shown: Page) -> None:
@@ -147,7 +159,7 @@ class BrowserSession:
             self._require_document(page)
             results = await page_checks.check_page(page, conditions, self._log.errors, wait)
             self._require_document(page)
-            return results, await page_checks.take_screenshot(page)
+            return results, await self._in_turn(page_checks.take_screenshot, page)
 
         return self._on_page(work, wait)
 
@@ -161,15 +173,17 @@ class BrowserSession:
                 raise CitepackError("error_page", message, hint="An error page isn't compared.")
             await page.evaluate("""() => document.getAnimations().forEach(animation => {
               try { animation.finish() } catch { animation.cancel() } })""")
-            return await page_checks.take_screenshot(page)
+            return await self._in_turn(page_checks.take_screenshot, page)
 
         return self._on_page(work)
 
     def frame(self) -> Frame:
         jpeg = None
-        if not self._dialogs.waiting and not self._loading.locked():
+        if not self._dialogs.waiting and not (self._loading.locked() or self._picturing.locked()):
             jpeg = self._on_page(
-                lambda page: self._dialogs.unless_asked(page_checks.viewport_screenshot(page))
+                lambda page: self._dialogs.unless_asked(
+                    self._in_turn(page_checks.viewport_screenshot, page)
+                )
             )
         if dialog := self._dialogs.waiting:
             answer = self.redact_text(dialog.default_value) if dialog.type == "prompt" else None
@@ -190,6 +204,7 @@ class BrowserSession:
         self._load.is_worked_in = True
         if self._dialogs.waiting and event.kind in ("accept", "dismiss"):
             self.chromium.run(self._dialogs.answer(event.kind == "accept", event.text))
+            self._save_recording()
         elif not self._dialogs.waiting and event.kind != "accept":
             self._on_page(lambda page: self._dialogs.unless_asked(work(page)))
 
@@ -205,8 +220,8 @@ class BrowserSession:
                 self._has_recorder = True
             frames = [frame for tab in self._pages for frame in tab.frames]
             await asyncio.gather(*(frame.evaluate(recorder_script()) for frame in frames))
-            earlier = [one for one in self.recordings if one.actions][: _KEPT_RECORDINGS - 1]
-            self.recordings = [Recording(page.url, self.recording, page), *earlier]
+            self._recordings.make_room()
+            self.recording = Recording(page.url, self.recording, page)
 
         self.stop_recording()
         self._on_page(work)
@@ -215,15 +230,16 @@ class BrowserSession:
         if self.recording and self.recording.is_on:
             with suppress(CitepackError):  # what was recorded outlives its page
                 self._on_page(lambda page: page.evaluate("new Promise(requestAnimationFrame)"))
-            last = self._pages[-1] if self._pages else self._last_closed
-            self.recording.stop(self._url_of(last), last)
+            self.recording.stop(*self._last_shown())
+            self._recordings.keep(self.recording, self.redact_text)
 
     def clear_errors(self) -> None:
+        self._load.has_cleared_errors |= bool(self._log.errors)
         self._log.errors.clear()
         self._log.unsaved.clear()
 
     def save_errors(self) -> None:
-        self._saving, fresh = None, []
+        fresh = []
         with suppress(IndexError):
             while True:
                 fresh.append(self._log.unsaved.popleft())
@@ -243,8 +259,9 @@ class BrowserSession:
             raise InputError("bad_state", message) from error
         context.on("page", self._opened)
         context.on("dialog", self._ask)
-        context.on("response", lambda response: self._load.note(response))
+        context.on("request", lambda request: self._load.requests.append(request))
         self._log.listen_to(context)
+        await context.add_init_script(page_checks.HIDE_SCREENSHOT_RESIZE)
         if self.window:  # its input doesn't pass through `perform`
             await context.expose_binding("citepackWorkedIn", self._worked_in)
             await context.add_init_script(_REPORT_WORK)
@@ -273,6 +290,10 @@ class BrowserSession:
             )
             with suppress(Error):  # a page that polls is never idle
                 await page.wait_for_load_state("networkidle", timeout=_QUIET_SECONDS * 1000)
+
+    async def _in_turn(self, screenshot: Callable[[Page], Awaitable[bytes]], page: Page) -> bytes:
+        async with self._picturing:  # so that no screenshot comes between another's retries
+            return await screenshot(page)
 
     def _on_page(self, work: Callable[[Page], Awaitable[Value]], wait: float = 0) -> Value:
         async def guarded() -> Value:
@@ -334,6 +355,10 @@ class BrowserSession:
         is_between = page.url.startswith(("about:", "chrome-error:"))
         return self._headed_for.get(page, page.url) if is_between else page.url
 
+    def _last_shown(self) -> tuple[str, Page]:
+        last = self._pages[-1] if self._pages else self._last_closed
+        return self._url_of(last), last
+
     def _tabs(self) -> list[Page]:
         return [page for page in self._context.pages if page in self._pages]
 
@@ -367,6 +392,7 @@ class BrowserSession:
     def _navigated(self, frame: PageFrame) -> None:
         if frame.parent_frame is None:
             self._picker = None
+            self._save_soon()
         if frame.url.startswith("http"):
             scheme, host, *_ = urlsplit(frame.url)
             self._origins.add(f"{scheme}://{host}")
@@ -394,7 +420,18 @@ class BrowserSession:
             page = source["page"]
             tab = self.recording.tab_number(page, page.url)
             self.recording.receive(message, tab, in_frame=source["frame"] is not page.main_frame)
+            self._save_soon()
 
     def _save_soon(self) -> None:
         if self._saving is None:
-            self._saving = self.chromium.loop.call_later(_SAVE_AFTER_SECONDS, self.save_errors)
+            self._saving = self.chromium.loop.call_later(_SAVE_AFTER_SECONDS, self._save)
+
+    def _save(self) -> None:
+        self._saving = None
+        self._save_recording()
+        self.save_errors()
+
+    def _save_recording(self) -> None:
+        """Save a recording that is still going, as if it ended here."""
+        if self.recording and self.recording.is_on:
+            self._recordings.keep(self.recording.so_far(*self._last_shown()), self.redact_text)

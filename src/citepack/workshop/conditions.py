@@ -32,6 +32,7 @@ _HIDDEN = {
     "off_screen": "off screen",
     "clipped": "cut off by a box around it",
     "scrolled": "scrolled out of view in its list",
+    "covered": "covered by {cover}",
 }
 
 Kind = Literal["visible", "text", "url", "noErrors"]
@@ -70,6 +71,8 @@ class ElementState(Struct, frozen=True):
     text: str = ""
     box: Box | None = None
     fault: str = ""
+    cover: str = ""
+    """What lies over all of it."""
 
 
 class ConditionResult(Struct, frozen=True):
@@ -88,6 +91,14 @@ class ConditionResult(Struct, frozen=True):
         return Condition(self.kind, self.selector, self.value)
 
 
+class Freshness(Struct, frozen=True):
+    """How a page came to be current: by a new load, or by proof that it needed none."""
+
+    is_loaded: bool = True
+    reason: str | None = None
+    """Why a page that a person had worked in wasn't kept."""
+
+
 class Check(Record, frozen=True):
     url: str
     passed: bool
@@ -101,7 +112,9 @@ class Check(Record, frozen=True):
     """Applied proposals whose files were unchanged since the apply."""
     scope: str = SCOPE
     fresh_load: bool | None = None
-    """False when the page was judged as a person left it, since no file had changed."""
+    """False when the page was judged as a person left it, since all that it loaded was the same."""
+    reload_reason: str | None = None
+    """Why a page that a person had worked in was loaded afresh."""
 
     @property
     def setting(self) -> str:
@@ -193,7 +206,9 @@ def _judge_element(condition: Condition, seen: ElementState) -> tuple[bool, str]
     if seen.count > 1:
         return False, f"The selector matches {seen.count:,} elements; it must match exactly one."
     if seen.hidden:
-        return False, f"The element is there, but {_HIDDEN[seen.hidden]}."
+        return False, f"The element is there, but {_HIDDEN[seen.hidden].format(cover=seen.cover)}."
+    if condition.kind == "visible" and seen.cover:
+        return True, f"The element is shown, but under {seen.cover}, which may let it through."
     if condition.kind == "visible":
         return True, f"The element is visible{'' if seen.box else ' once scrolled to'}."
     text = _plain(seen.text)

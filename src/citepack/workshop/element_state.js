@@ -1,5 +1,5 @@
 // Says whether a person can see the one element that a selector found, where, and with what text.
-async (elements, wantsText) => {
+async (elements, wantsText, coverOf) => {
   if (elements.length !== 1) return { count: elements.length };
 
   const FAINTEST = 0.02;
@@ -94,7 +94,10 @@ async (elements, wantsText) => {
     return mixed.size ? parts(element) : whole(element);
   }
 
-  const { hidden, rect } = await sightOf(elements[0]);
+  const sight = await sightOf(elements[0]), cover = !sight.hidden && coverOf(elements[0], lineage, opacityOf);
+  if (cover?.isSolid) return { count: 1, hidden: "covered", cover: cover.name };
+  const { hidden, rect } = sight;
   const box = rect && [rect.x + scrollX, rect.y + scrollY, rect.width, rect.height].map(Math.round);
-  return { count: 1, hidden: hidden ?? null, box: box ?? null, text: wantsText && !hidden ? await textOf(elements[0]) : "" };
+  const text = wantsText && !hidden ? await textOf(elements[0]) : "";
+  return { count: 1, hidden: hidden ?? null, box: box ?? null, text, cover: cover?.name ?? "" };
 }

@@ -2,12 +2,10 @@
 
 from collections import deque
 from collections.abc import Callable, Collection
-from contextlib import suppress
 
 from playwright.async_api import (
     BrowserContext,
     ConsoleMessage,
-    Error,
     Page,
     Request,
     Response,
@@ -16,6 +14,7 @@ from playwright.async_api import (
 
 from citepack.core.identity import new_id, now
 from citepack.workshop.conditions import MAX_ERRORS, BrowserError, ErrorKind
+from citepack.workshop.page_load import tab_of
 
 _LONGEST = 4_000
 
@@ -63,13 +62,13 @@ class ErrorLog:
     def _failed(self, request: Request) -> None:
         if request.failure != "net::ERR_ABORTED":  # the page cancelled it, as when navigating
             text = f"{request.method} {request.url}: {request.failure}"
-            self._add(_tab_of(request), "failed_request", text)
+            self._add(tab_of(request), "failed_request", text)
 
     def _response(self, response: Response) -> None:
         if response.status >= 400:
             status = f"{response.status} {response.status_text}".strip()
             text = f"{response.request.method} {response.url}: HTTP {status}"
-            self._add(_tab_of(response.request), "http_error", text)
+            self._add(tab_of(response.request), "http_error", text)
 
     def _add(self, tab: Page | None, kind: ErrorKind, text: str, place: str = "") -> None:
         text, page, place = (
@@ -85,9 +84,3 @@ class ErrorLog:
             self.errors.append(error)
         self.unsaved.append(error)
         self._changed()
-
-
-def _tab_of(request: Request) -> Page | None:
-    with suppress(Error):  # a service worker's request has none
-        return request.frame.page
-    return None

@@ -23,8 +23,15 @@ from citepack.workshop.conditions import (
 from citepack.workshop.pixels import TALLEST, WIDEST
 
 _PAUSE_SECONDS = 0.1
-_FIRST_TRY_MILLISECONDS = 2_000.0
-_READ_ELEMENT = Path(__file__).with_name("element_state.js").read_text("utf-8")
+_VIEWPORT_MILLISECONDS, _WHOLE_PAGE_MILLISECONDS = 2_000, 6_000
+_STATE_OF, _COVER_OF = (
+    Path(__file__).with_name(name).read_text("utf-8")
+    for name in ("element_state.js", "element_cover.js")
+)
+_READ_ELEMENT = f"(elements, wantsText) => ({_STATE_OF})(elements, wantsText, {_COVER_OF})"
+# Chromium shrinks the window to one pixel for a whole-page screenshot, and scripts react to that.
+HIDE_SCREENSHOT_RESIZE = """addEventListener("resize", event => {
+  if (innerWidth <= 1 && innerHeight <= 1) event.stopImmediatePropagation() }, true)"""
 _STATUS = "performance.getEntriesByType('navigation')[0]?.responseStatus ?? 0"
 
 
@@ -55,27 +62,35 @@ async def http_status(page: Page) -> int:
 
 async def take_screenshot(page: Page) -> bytes:
     clip: FloatRect = {"x": 0, "y": 0, "width": WIDEST, "height": TALLEST}
-    return await _retry_screenshot(partial(page.screenshot, full_page=True, clip=clip))
+    whole_page = partial(page.screenshot, full_page=True, clip=clip)
+    return await _retry_screenshot(whole_page, _WHOLE_PAGE_MILLISECONDS)
 
 
 async def viewport_screenshot(page: Page) -> bytes:
     """Capture the viewport as a JPEG, with the caret visible."""
     return await _retry_screenshot(
-        partial(page.screenshot, type="jpeg", quality=80, caret="initial")
+        partial(page.screenshot, type="jpeg", quality=80, caret="initial"), _VIEWPORT_MILLISECONDS
     )
 
 
-async def _retry_screenshot(screenshot: Callable[..., Awaitable[bytes]]) -> bytes:
+async def _retry_screenshot(
+    screenshot: Callable[..., Awaitable[bytes]], milliseconds: float
+) -> bytes:
     """Retry a screenshot, since Chromium never answers one that a navigation interrupted.
 
     Only Playwright's own time-out frees its queue of screenshots. The caller's limit ends this.
+    One that timed out may still be going on and garble the next, which is therefore discarded.
     """
-    milliseconds = _FIRST_TRY_MILLISECONDS
+    may_overlap = False
     while True:
         try:
-            return await screenshot(timeout=milliseconds)
+            picture = await screenshot(timeout=milliseconds)
+            if not may_overlap:
+                return picture
+            may_overlap = False
         except PlaywrightTimeoutError:
             milliseconds *= 1.5
+            may_overlap = True
         except Error as error:
             if "Not attached to an active page" not in error.message:
                 raise

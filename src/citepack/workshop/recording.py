@@ -2,7 +2,9 @@
 
 import json
 import re
+import time
 from collections import Counter
+from copy import copy
 from pathlib import Path
 from typing import Literal
 from urllib.parse import quote, quote_plus, unquote_plus, urlsplit
@@ -87,6 +89,7 @@ def recorder_script() -> str:
 
 class Recording:
     def __init__(self, url: str, earlier: "Recording | None" = None, tab: object = None) -> None:
+        self.id = str(time.time_ns())
         self.start_url = self.end_url = url
         self.end_tab = 1
         self._tabs = [tab]
@@ -167,6 +170,13 @@ class Recording:
         if tab is not None and not self.is_full:
             self.end_tab = self.tab_number(tab, url)
         self.is_on, self.end_url = False, url
+
+    def so_far(self, url: str, tab: object) -> "Recording":
+        """Return a copy that is stopped at `url` in `tab`."""
+        stopped = copy(self)
+        stopped.actions, stopped._tabs = [*self.actions], [*self._tabs]
+        stopped.stop(url, tab)
+        return stopped
 
     def without_secrets(self, text: str) -> str:
         """Redact typed passwords, but not in a URL's path, where `/admin` gives nothing away."""

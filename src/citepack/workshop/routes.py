@@ -33,6 +33,7 @@ def routes() -> list[Route]:
         get("/api/workshop/browser/status", browser.browser_status),
         post("/api/workshop/browser/record", browser.start_recording, confirmed="studio"),
         post("/api/workshop/browser/stop-recording", browser.stop_recording),
+        post("/api/workshop/browser/delete-recordings", browser.delete_recordings),
         post("/api/workshop/browser/test-export", browser.export_draft),
         get("/api/workshop/browser/errors", browser.list_browser_errors),
         post("/api/workshop/browser/clear-errors", browser.clear_browser_errors),

@@ -111,7 +111,8 @@ def safe_actions(recording: Recording, redact_text: Callable[[str], str]) -> lis
 
     def safe(action: Action) -> Action:
         if action.kind == "goto":
-            action = structs.replace(action, value=without_login(action.value))
+            is_secret = action.secret or REDACTED in action.value  # as a stored URL may be
+            action = structs.replace(action, value=without_login(action.value), secret=is_secret)
         target = action.target
         if target and redact_text(target.name) != target.name:
             target = Target(target.css)

@@ -140,7 +140,9 @@ def _window(project: Project, url: str, state: str | None) -> Iterator[None]:
 def _until_done(project: Project, words: str) -> None:
     with suppress(KeyboardInterrupt):
         click.echo(words, err=True)
-        while (status := work.browser_status(project, EmptyRequest())).open and not status.full:
+        while (status := work.browser_status(project, EmptyRequest())).open:
+            if status.recording and status.full:
+                break
             time.sleep(0.2)
 
 

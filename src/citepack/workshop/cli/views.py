@@ -39,6 +39,7 @@ def check_lines(check: Check) -> list[str]:
         "",
         f"{check.summary} {check.scope}",
         one_line(f"Page:       {check.url} ({check.setting})"),
+        *([one_line(f"Reloaded:   {check.reload_reason}")] if check.reload_reason else []),
         f"Tree:       {tree_text(check.tree)}",
         f"Screenshot: {check.screenshot}",
     ]

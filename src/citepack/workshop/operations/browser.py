@@ -8,7 +8,7 @@ from pathlib import Path
 from threading import RLock
 from typing import TYPE_CHECKING, cast
 
-from msgspec import Struct, json
+from msgspec import Struct, json, structs
 
 from citepack.assistant.records import TreeState
 from citepack.assistant.redaction import Redactor
@@ -24,10 +24,17 @@ from citepack.operations.project import Project
 from citepack.operations.redact_result import redact_result
 from citepack.repo.redaction import redact
 from citepack.workshop import conditions
-from citepack.workshop.conditions import BROWSER_ERRORS, MAX_ERRORS, BrowserError, Condition
+from citepack.workshop.conditions import (
+    BROWSER_ERRORS,
+    MAX_ERRORS,
+    BrowserError,
+    Condition,
+    Freshness,
+)
 from citepack.workshop.input_events import Frame, InputEvent
 from citepack.workshop.operations.common_types import Cleared, EmptyRequest
-from citepack.workshop.recording import CONSENT
+from citepack.workshop.recording import CONSENT, Recording
+from citepack.workshop.recording_store import RecordingStore
 from citepack.workshop.records import forget, keep_last
 from citepack.workshop.test_export import ExportedTest, Language, safe_actions, write_test
 
@@ -103,6 +110,7 @@ def new_session(
         load_user_settings().workshop,
         Redactor(project.root),
         lambda errors: keep_last(project.records, BROWSER_ERRORS, errors, MAX_ERRORS),
+        RecordingStore(project.state_dir),
         window=window,
         state=_read_state(state) if state else None,
     )
@@ -135,7 +143,7 @@ def showing(
     tree: TreeState | None,
     *,
     in_work_browser: bool = False,
-) -> Iterator[tuple["BrowserSession", bool]]:
+) -> Iterator[tuple["BrowserSession", Freshness]]:
     """Yield a browser whose page is made from today's files, and whether it was loaded just now.
 
     It is a fresh browser at `url`, or the work browser when there is no URL.
@@ -145,7 +153,7 @@ def showing(
     with new_session(project, state=state) if is_fresh else using_work_browser(project) as session:
         if address:
             session.visit(address, tree)
-        yield session, bool(address) or session.bring_up_to_date(tree)
+        yield session, Freshness() if address else session.bring_up_to_date(tree)
 
 
 @operation(Effect.PROPOSES)
@@ -158,9 +166,9 @@ def open_browser(project: Project, request: OpenBrowser) -> BrowserStatus:
             old.visit(url, tree)
             return _status(project)
         session = new_session(project, window=request.window, state=request.state)
-        if old:  # it crashed or has no page left, but its recordings are still wanted
+        if old:  # it crashed or has no page left, but its secrets are still redacted
             old.stop_recording()
-            session.recordings = old.recordings
+            session.recording = old.recording
         _close(project.root)
         _SESSIONS[project.root] = session
         atexit.register(_close, project.root)
@@ -168,8 +176,7 @@ def open_browser(project: Project, request: OpenBrowser) -> BrowserStatus:
             session.visit(url, tree)
         except BaseException:
             session.close()
-            if not session.recordings:
-                del _SESSIONS[project.root]
+            del _SESSIONS[project.root]
             raise
     return _status(project)
 
@@ -194,9 +201,9 @@ def choose_tab(project: Project, request: ChooseTab) -> BrowserStatus:
 
 @operation(Effect.PROPOSES)
 def close_browser(project: Project, request: EmptyRequest) -> BrowserStatus:
-    """Stop the work browser, forgetting its logins and its recordings."""
+    """Stop the work browser, forgetting its logins. Its recordings are kept."""
     _close(project.root)
-    return BrowserStatus()
+    return _status(project)
 
 
 @operation(Effect.READS)
@@ -245,16 +252,25 @@ def stop_recording(project: Project, request: EmptyRequest) -> BrowserStatus:
 def export_draft(project: Project, request: ExportDraft) -> ExportedTest:
     """Write a recording as a test, and stop it if it is still going. The test is never run."""
     asserted = conditions.checked(request.conditions) if request.conditions else []
-    with using_work_browser(project) as session:
-        if not 0 <= request.earlier < len(session.recordings):
-            missing = (
-                "There is no such recording." if request.earlier else "Nothing has been recorded."
-            )
-            raise InputError("no_recording", missing)
-        if not request.earlier:
-            session.stop_recording()
-        recording = session.recordings[request.earlier]
-        return write_test(recording, asserted, request.language, session.redact_text)
+    session = _SESSIONS.get(project.root)
+    if session and not request.earlier:
+        session.stop_recording()
+    recordings = _recordings(project)
+    if not 0 <= request.earlier < len(recordings):
+        missing = "There is no such recording." if request.earlier else "Nothing has been recorded."
+        raise InputError("no_recording", missing)
+    redact_text = session.redact_text if session else Redactor(project.root)
+    return write_test(recordings[request.earlier], asserted, request.language, redact_text)
+
+
+@operation(Effect.PROPOSES)
+def delete_recordings(project: Project, request: EmptyRequest) -> BrowserStatus:
+    """Stop recording, and delete every recording."""
+    if session := _SESSIONS.get(project.root):
+        session.stop_recording()
+    store = RecordingStore(project.state_dir)
+    store.forget(store.all())
+    return _status(project)
 
 
 @operation(Effect.PROPOSES, person_only="browser login")
@@ -278,30 +294,38 @@ def list_browser_errors(project: Project, request: EmptyRequest) -> BrowserError
 
 @operation(Effect.PROPOSES)
 def clear_browser_errors(project: Project, request: EmptyRequest) -> Cleared:
-    """Forget the errors, so that `noErrors` judges only what happens next, a reload included."""
+    """Forget the errors, so that `noErrors` judges only the next load and what follows it."""
     if session := _SESSIONS.get(project.root):
         session.clear_errors()
     return Cleared(forget(project.records, BROWSER_ERRORS))
 
 
+def _recordings(project: Project) -> list[Recording]:
+    """List the recordings, newest first. This process's own leads, whatever another records."""
+    session, stored = _SESSIONS.get(project.root), RecordingStore(project.state_dir).all()
+    own = session.recording if session else None
+    others = [one for one in stored if not own or one.id != own.id]
+    return [own, *others] if own and (own.is_on or others != stored) else others
+
+
 def _status(project: Project) -> BrowserStatus:
-    session = _SESSIONS.get(project.root)
+    session, recordings = _SESSIONS.get(project.root), _recordings(project)
+    redact_text = session.redact_text if session else redact
+    described = [[*map(str, safe_actions(one, redact_text)[1:])] for one in recordings]
+    last = next(iter(recordings), None)
+    recorded = BrowserStatus(
+        recording=bool(last and last.is_on),
+        actions=next(iter(described), None),
+        full=bool(last and last.is_full),
+        skipped=[*last.skipped] if last else [],
+        earlier=described[1:],
+    )
     if session is None:
-        return BrowserStatus()
-    recording = session.recording
-    described = [
-        [*map(str, safe_actions(one, session.redact_text)[1:])] for one in session.recordings
-    ]
-    return BrowserStatus(
-        session.has_page,
-        session.redact_text(session.url),
-        session.window,
-        bool(recording and recording.is_on),
-        next(iter(described), None),
-        bool(recording and recording.is_full),
-        [*recording.skipped] if recording else [],
-        described[1:],
-        [BrowserTab(session.redact_text(url), shown) for url, shown in session.tabs],
+        return recorded
+    tabs = [BrowserTab(redact_text(url), shown) for url, shown in session.tabs]
+    url = redact_text(session.url)
+    return structs.replace(
+        recorded, open=session.has_page, url=url, window=session.window, tabs=tabs
     )
 
 

@@ -51,7 +51,7 @@ def check_conditions(project: Project, request: CheckRequest) -> Check:
     tree, proposals = _project_state(project)  # first, so that the page is at least as new
     with showing(
         project, request.url, request.state, tree, in_work_browser=request.in_work_browser
-    ) as (session, fresh_load):
+    ) as (session, freshness):
         results, png = session.check(wanted, request.wait)
         redact_text, url = session.redact_text, session.url
     id, screenshots = new_id("check"), ScreenshotStore(project.shared_dir, "captures")
@@ -82,7 +82,8 @@ def check_conditions(project: Project, request: CheckRequest) -> Check:
         browser,
         tree,
         proposals,
-        fresh_load=fresh_load,
+        fresh_load=freshness.is_loaded,
+        reload_reason=freshness.reason,
     )
     for old in keep_last(project.records, CHECKS, [check], MAX_CHECKS):
         screenshots.forget(old.id)

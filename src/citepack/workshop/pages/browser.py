@@ -66,9 +66,7 @@ class _BrowserPage:
         with box("bench bench-wide"):
             with box("stack"):
                 self._browser_panel()
-                with panel(
-                    "Record a test", "A draft for Playwright. Kept while the browser is open."
-                ):
+                with panel("Record a test", "A draft for Playwright. The last 10 are kept."):
                     self._recording = box("stack")
             with box("stack"):
                 with panel("Completion conditions", "Checked on today's files, with your login."):
@@ -96,7 +94,7 @@ class _BrowserPage:
         with self._controls:
             button("Reload", self._reload, icon_name="refresh")
             button("Save as baseline", self._baseline, kind="quiet")
-            button("Close", self._close)
+            button("Close", partial(self._visit.run, work.close_browser, EmptyRequest()))
 
     async def tick(self) -> None:
         status = await self._visit.run(work.browser_status, EmptyRequest())
@@ -170,6 +168,9 @@ class _BrowserPage:
             with folded(f"An earlier recording: {pluralize(len(actions), 'action')}"):
                 _actions(actions)
                 self._draft_buttons(earlier)
+        if status.actions is not None and not status.recording:
+            with box("cluster"):
+                button("Delete the recordings", self._delete_recordings, kind="quiet")
 
     def _draft_buttons(self, earlier: int) -> None:
         with box("cluster"):
@@ -196,12 +197,10 @@ class _BrowserPage:
         except CitepackError as error:
             self._show_problem(error)
 
-    async def _close(self) -> None:
-        words = "Its logins and its recordings are forgotten."
-        status = await self._visit.run(work.browser_status, EmptyRequest())
-        is_empty = not (status.actions or status.earlier)
-        if is_empty or await confirm("Close the work browser?", words, "Close it", danger=True):
-            await self._visit.run(work.close_browser, EmptyRequest())
+    async def _delete_recordings(self) -> None:
+        words = "Drafts that you have downloaded stay."
+        if await confirm("Delete every recording?", words, "Delete", danger=True):
+            await self._visit.run(work.delete_recordings, EmptyRequest())
 
     async def _baseline(self) -> None:
         async def save(typed: str) -> None:

@@ -24,6 +24,7 @@ from citepack.studio.components import (
     dialog,
     field,
     moment,
+    notice,
     shown,
     text,
 )
@@ -172,6 +173,8 @@ async def follow_tree(visit: Visit, tree: TreeState | None) -> None:
 
 
 def check_view(check: Check) -> None:
+    if check.reload_reason:
+        notice(f"The page was loaded afresh, because {check.reload_reason}.")
     with box():
         text(check.summary, "strong")
         text(check.scope, "muted small")
