@@ -59,3 +59,24 @@ def test_a_report_that_quotes_a_patch_and_a_foreign_diff_are_searched(repo):
     for task in (diff, f"with_tax is wrong\nI tried this:\n\n{diff}"):
         pack = shop.pack(task)
         assert pack.intent != "diff" and pack.files[0].path == "tax.py"
+
+
+@pytest.mark.parametrize("fits", [True, False])
+@pytest.mark.parametrize("option", ["--no-prefix", "--color=always", "--unified=0"])
+def test_a_pack_repeats_no_line_of_a_file_that_may_not_be_read(repo, option, fits):
+    hidden = {"private/pläne.py": "merger = 1\n", ".env": "HOST=merger\n"}
+    settings = {"citepack.toml": '[sources]\nnever_read = ["private/**"]\n'}
+    repo.commit(FILES | hidden | settings)
+    repo.write(
+        {
+            ".env": "HOST=merger2\n",
+            "private/pläne.py": "merger = 2\n",
+            "tax.py": TAX.replace("2)", "3)"),
+        }
+    )
+    diff = repo.git("diff", option, "HEAD") + "\n"
+    assert "merger = 1" in diff and "HOST=merger" in diff
+    if not fits:
+        repo.write({"tax.py": "RATE = 0\n"})
+    pack = Workspace(repo.root).pack(diff)
+    assert "merger" not in repr(pack) and "round(price, 3)" in pack.task

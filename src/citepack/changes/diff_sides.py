@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from citepack.changes.edits import Create, Delete, Edit, EditError, Hunk, Move, Patch
 from citepack.changes.matching import apply_hunks
-from citepack.changes.unified_diff import paths_in_header, read_diff
+from citepack.changes.unified_diff import paths_in_header, paths_named_in, read_diff
 from citepack.core.errors import InputError
 from citepack.core.text import unify_newlines
 from citepack.core.types import Omission
@@ -17,6 +17,7 @@ _Tree = dict[str, _Contents]
 _WITHOUT_LINES = re.compile(
     r"(?m)^(?:GIT binary patch|Binary files |copy from |(?:index \S+|[a-z ]+ mode) 1[26]0000\r?$)"
 )
+_NEXT_FILE = r"(?m)^(?=diff --git |--- .*\n\+\+\+ .*\n@@)"
 _OPPOSITE = {"+": "-", "-": "+", " ": " "}
 
 
@@ -48,6 +49,15 @@ def sides_of(patch: str, on_disk: Callable[[str], _Contents]) -> Sides:
         if moved and before[moved[0].path] is not None and after[moved[0].path] is None:
             sides.moves[moved[0].path] = moved[-1].to
     return sides
+
+
+def without_withheld_lines(patch: str, is_withheld: Callable[[str], object]) -> str:
+    """Leave only the header of each file that may not be read. The diff needn't be well formed."""
+    kept = []
+    for section in re.split(_NEXT_FILE, patch):
+        header = section.partition("\n@@")[0].partition("\nGIT binary patch")[0]
+        kept.append(f"{header}\n" if any(map(is_withheld, paths_named_in(header))) else section)
+    return "".join(kept)
 
 
 def _read(text: str) -> list[Edit]:

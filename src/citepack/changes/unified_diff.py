@@ -55,6 +55,15 @@ def paths_in_header(section: str) -> tuple[str, str]:
     return "" if "new file mode" in headers else old, "" if "deleted file mode" in headers else new
 
 
+def paths_named_in(header: str) -> set[str]:
+    """Every path that a file's header may mean, with and without a prefix such as `a/`."""
+    written = re.findall(r"(?m)^(?:---|\+\+\+) (.*?)\r?$", header)
+    names = {_unquote(one.partition("\t")[0]) for one in written}
+    if header.startswith("diff --git "):
+        names.update(_git_names(header.splitlines()[0].removeprefix("diff --git ")))
+    return (names | {name.partition("/")[2] for name in names}) - {""}
+
+
 class _Reader:
     def __init__(self, text: str) -> None:
         if re.search(r"^(?:\+\+\+ |diff --git ).*\r$", text, re.MULTILINE) and not re.search(

@@ -26,6 +26,7 @@ from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.operations.roles import current_boundary
 from citepack.repo.location import sandbox_state
+from citepack.repo.read import withheld
 from citepack.repo.redaction import redact
 
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ def make_pack(
     project: Project, request: PackRequest, beside: Callable[[Pack], int] | None = None
 ) -> Pack:
     """`beside` measures what is sent along with the Markdown, and has to share its budget."""
-    task = accepted_text(request.task, "task")
+    task = accepted_text(_without_withheld_files(project, request.task), "task")
     if request.budget is not None:
         require_within("budget", request.budget, limits.MIN_BUDGET, limits.MAX_BUDGET)
     with project.snapshot() as snapshot, ExitStack() as stack:
@@ -64,6 +65,16 @@ def make_pack(
         if sandbox_state(project.location):
             project.notify("A pack that is saved in the sandbox is kept only until the run ends.")
     return result
+
+
+def _without_withheld_files(project: Project, task: str) -> str:
+    """A pack repeats its task, and a piped diff may have the lines of any file."""
+    if (patch := as_diff(task)) is None:
+        return task
+    from citepack.changes.diff_sides import without_withheld_lines
+
+    never_read = project.settings.sources.never_read
+    return without_withheld_lines(patch, lambda path: withheld(path, never_read))
 
 
 def _builder(
