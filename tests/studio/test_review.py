@@ -101,3 +101,11 @@ def test_a_hundred_proposals_are_one_stop_for_the_keyboard(shop, page):
     expect(entries.nth(61)).to_be_in_viewport()
     press(page, "Applied")
     expect(entries).to_have_count(0)
+
+
+def test_a_proposal_shows_what_usually_changes_with_it(shop, page):
+    for n in range(3):
+        shop.folder.commit({"orders/rates.py": f"RATE = {n}\n", "orders/rates.md": f"{n}\n"})
+    edit = {"op": "replace", "path": "orders/rates.py", "old": "2", "new": "5"}
+    go(page, f"/review?id={propose(shop.folder, 'Raise the rate', edit).id}")
+    expect(page.get_by_role("row", name="orders/rates.md")).to_contain_text("3 of the 3 commits")

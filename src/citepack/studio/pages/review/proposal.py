@@ -29,6 +29,7 @@ from citepack.studio.components import (
     notice,
     panel,
     shown,
+    table,
     text,
     toast,
 )
@@ -72,6 +73,9 @@ async def show_proposal(visit: Visit, id: str, reopen: Reopen) -> None:
             notice(f"{paths} may change only with a recorded approval.", "warn", refusal)
         for handoff in view.handoffs:
             _handoff_notice(handoff)
+        if view.usually_changes and not view.applied:
+            text("What usually changes with this", tag="h3")
+            table(("File", "Evidence"), list(view.usually_changes.items()))
     diff_view(view.diff)
     citations(visit, view.evidence)
 
