@@ -65,7 +65,7 @@ def suggestions(root, past, commit, paths, existing):
         blobs = read_blobs(root, [existing[path] for path in others], MAX_FILE_BYTES)
         return [blobs.get(existing[path], b"").decode(errors="replace") for path in others]
 
-    found = find_companions(past, paths, [(old, new)], existing, read)
+    found = find_companions(past, paths, [(old, new)], lambda path: path in existing, read)
     return [one.path for one in found]
 
 

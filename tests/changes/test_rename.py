@@ -217,6 +217,7 @@ def test_guesses_and_mentions_stay_and_are_listed(repo):
         "a.py": "import threading\nclass Job(threading.Thread):\n    def work(self): ...\n",
         "b.py": "def f(job):\n    job.work()  # unknown\n# work is slow\npatch('a.Job.work')\n",
         "README.md": "Call `work`.\n",
+        "CHANGELOG.md": "- Add `work`.\n",
     }
     view = proposed(repo.write(files), rename("a.py", "Job.work", "labour"))
     assert (view.status, [file.path for file in view.files]) == ("ready", ["a.py"])

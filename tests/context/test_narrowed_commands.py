@@ -56,9 +56,10 @@ def package(test="", **rest):
         ),
         (
             {"db/a_test.go": "func TestA(t *T) {}\nfunc TestB(t *T) {}"},
-            {"go.mod": ""},
+            {"go.mod": "", "db/b_test.go": ""},
             "go test ./db -run '^(TestA|TestB)$'",
         ),
+        ({"db/a_test.go": "func TestA(t *T) {}"}, {"go.mod": "", "b_test.go": ""}, "go test ./db"),
         ({"a_test.go": "func (s *Suite) TestA() {}"}, {"go.mod": ""}, "go test ."),
         (
             {"src/cart/mod.rs": "", "tests/pay.rs": ""},

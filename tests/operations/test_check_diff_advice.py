@@ -124,3 +124,16 @@ def test_a_name_that_is_imported_from_elsewhere_changes_its_users(repo):
     assert check(repo.write({"bill.py": f"from os import sep\n{bill}"})).tests.paths == []
     rebound = bill.replace("cart", "sums")
     assert check(repo.write({"bill.py": rebound})).tests.paths == ["test_money.py"]
+
+
+def test_a_file_that_may_not_be_read_is_no_companion(repo):
+    repo.commit({"citepack.toml": '[sources]\nnever_read = ["private/**"]\n'})
+    for n in range(4):
+        repo.commit(dict.fromkeys(["cli.py", "tool.md", ".env", "private/plan.md"], f"n = {n}"))
+    assert list(companions(check(repo.write({"cli.py": "n = 9"})))) == ["tool.md"]
+
+
+def test_a_coloured_diff_is_read(repo):
+    repo.commit({"cart.py": TOTAL, "pay.py": "from cart import total\n"})
+    patch = repo.write({"cart.py": "X = 1\n"}).git("diff", "--color=always") + "\n"
+    assert codes(check(repo, patch=patch)) == ["dangling_reference"]

@@ -196,8 +196,15 @@ def _go(tests: _Tests) -> Iterator[_Command]:
     by_file = [function.findall(tests.read(path)) for path in tests.paths]
     names = dict.fromkeys(name for found in by_file for name in found)
     # A file with none may hold a suite's methods, which a function elsewhere runs.
-    is_narrowed = all(by_file) and len(names) <= _MAX_GO_NAMES
+    is_narrowed = all(by_file) and len(names) <= _MAX_GO_NAMES and _has_other_go_tests(tests)
     yield ["go", "test", *packages, *(["-run", f"^({'|'.join(names)})$"] if is_narrowed else [])]
+
+
+def _has_other_go_tests(tests: _Tests) -> bool:
+    chosen = {posixpath.join(tests.manifest.folder, path) for path in tests.paths}
+    folders = set(map(posixpath.dirname, chosen))
+    others = (one for one in tests.manifest.paths if one.endswith("_test.go") and one not in chosen)
+    return not folders.isdisjoint(map(posixpath.dirname, others))
 
 
 def _cargo(tests: _Tests) -> Iterator[_Command]:

@@ -115,3 +115,8 @@ def clip_around(line: str, position: int, most: int) -> str:
     start = max(0, min(position - most // 2, len(line) - most))
     before, after = "... " if start else "", " ..." if start + most < len(line) else ""
     return f"{before}{line[start : start + most]}{after}"
+
+
+def without_colours(text: str) -> str:
+    """Take out a terminal's colour codes, if the text starts with one, as a coloured diff does."""
+    return re.sub(r"\x1b\[[\d;]*m", "", text) if text.startswith("\x1b[") else text

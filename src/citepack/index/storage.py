@@ -23,7 +23,7 @@ from citepack.index.tables import Tables
 _WAIT_SECONDS = 900  # another process may be building a large index
 _PACKAGE = Path(__file__).parent.parent
 _SHAPING_CODE = ("core/text.py", "core/limits.py", "core/jsonc.py", "repo", "index")
-_ONLY_READING = "/index/symbols"
+_ONLY_READING = ("/index/symbols", "/index/diff", "/index/rename")
 
 
 @cache
@@ -36,7 +36,7 @@ def build_fingerprint() -> str:
         if path.endswith((".py", ".scm")):
             with open(path, "rb", buffering=0) as file:
                 checksum = zlib.crc32(file.readall(), checksum)
-        elif os.path.isdir(path) and not path.endswith(("__pycache__", _ONLY_READING)):
+        elif os.path.isdir(path) and not path.endswith(("__pycache__", *_ONLY_READING)):
             pending += sorted(f"{path}/{name}" for name in os.listdir(path))
     return f"{checksum:08x}"
 

@@ -1,6 +1,8 @@
 """Uses of what a change removed, renamed or moved."""
 # ruff: noqa: E501
 
+from textwrap import dedent
+
 import pytest
 
 from citepack.index.diff.breaks import find_breaks
@@ -382,3 +384,115 @@ def test_what_was_not_examined_is_said(judged):
         (True, False),
         (False, True),
     ]
+
+
+def test_a_dropped_import_of_a_library(judged):
+    code = """
+        import struct
+        import os.path
+        from io import open
+        from typing import List
+        from compat import ExceptionGroup
+        from json import loads
+        def read(items: List[int], loads): <-error
+            loads(open("a"), ExceptionGroup)
+            return struct.pack(os.sep) <-error
+    """
+    imports = code[: code.index("def read")]
+    kept = dedent(code.replace(imports, "\n        import os\n        "))
+    breaks = judged({"a.py": code}, {"a.py": kept})
+    assert breaks.diagnostics[1].message == "a.py no longer imports `struct`."
+
+
+def test_a_library_that_is_imported_in_another_way(judged):
+    use = "def f():\n    return sqrt(2)\n"
+    files = {"a.py": f"from math import sqrt\n{use}"}
+    judged(files, {"a.py": f"from cmath import sqrt\n{use}"})
+    judged(files, {"a.py": f"sqrt = abs\n{use}"})
+    judged(files, {"a.py": use.replace("    return", "    from math import sqrt\n    return")})
+
+
+def test_a_string_that_names_a_moved_data_file(judged):
+    judged(
+        {
+            "fixtures/plain.txt": "a\n",
+            "web/templates/mail/hello.html": "<p>Hello</p>\n",
+            "setup.cfg": "[a]\n",
+            "other/plain.txt": "b\n",
+            "a_test.go": """
+                package a
+                var one = "fixtures/plain.txt" <-warning
+                var other = "other/plain.txt"
+                // "fixtures/plain.txt"
+            """,
+            "web/views.py": """
+                render("mail/hello.html") <-warning
+                render(BASE / "mail" / "hello.html") <-warning
+                read(project / "setup.cfg")
+            """,
+        },
+        {
+            "fixtures/plain.txt": None,
+            "fixtures/simple.txt": "a\n",
+            "web/templates/mail/hello.html": None,
+            "setup.cfg": None,
+        },
+    )
+
+
+def test_a_moved_file_that_never_parsed_gets_no_note(judged):
+    text = "def fine():\n    return 1\n\ndef (:\n"
+    assert judged({"a.py": text}, {"a.py": None, "b.py": text}).notes == []
+
+
+def test_a_library_name_that_a_module_passed_on(judged):
+    files = {"c.py": "from math import sqrt\n", "a.py": "from c import sqrt <-error\n"}
+    judged(files, {"c.py": "X = 1\n"})
+    files["a.py"] = "from math import sqrt\nsqrt(2)\n"
+    judged(files, {"a.py": ("math import sqrt", "c import *")})
+
+
+def test_a_named_export_that_became_the_default(judged):
+    judged(
+        {
+            "m.ts": "export function total() {}\n",
+            "a.ts": "import { total } from './m' <-error\n",
+            "b.ts": "import { total } from './m'\ntotal()\n",
+        },
+        {"m.ts": ("export", "export default"), "b.ts": ("{ total }", "total")},
+    )
+
+
+def test_an_export_that_is_reached_through_its_module(judged):
+    judged(
+        {
+            "m.ts": "export function total() {}\nexport const api = { total }\n",
+            "a.ts": "import * as m from './m'\nm.total() <-error\nm.api.total()\n",
+        },
+        {"m.ts": ("export function", "function")},
+    )
+
+
+@pytest.mark.parametrize(
+    ("members", "mark"), [("b", " <-error"), ("b, total: wrap(total)", ""), ("b, ...rest", "")]
+)
+def test_a_name_that_left_module_exports(judged, members, mark):
+    judged(
+        {
+            "m.js": "function total() {}\nconst b = 1\nmodule.exports = { total, b }\n",
+            "a.js": f"const {{ total }} = require('./m'){mark}\n",
+        },
+        {"m.js": ("total, b", members)},
+    )
+
+
+def test_an_export_that_became_part_of_an_assigned_one(judged):
+    judged(
+        {"m.ts": "export function total() {}\n", "a.ts": "import * as m from './m'\nm.total()\n"},
+        {"m.ts": "function total() {}\nexport = { total }\n"},
+    )
+
+
+def test_a_type_that_gave_way_to_the_platforms_own(judged):
+    own = "export type RequestInit = { body: string }\n"
+    judged({"m.ts": f"{own}export let init: RequestInit\n"}, {"m.ts": (own, "")})

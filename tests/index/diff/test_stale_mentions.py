@@ -129,3 +129,30 @@ def test_a_definition_that_moved_counts_only_with_its_old_place(said):
     assert said("README.md", "`cart_total` is in src/shop/cart.py.", edits) == [
         "`cart_total`, once in `src/shop/cart.py`, has moved to `src/shop/sums.py`."
     ]
+
+
+def test_a_comment_keeps_no_alias(said):
+    code = "package env\n\n// Read works as Load, and as Load does.\nfunc Load() { start(1, 2) }\n"
+    edits = {"env.go": ("func Load", "func Open")}
+    assert said("README.md", "Call `env.Load()`.", edits, {"env.go": code}) == [
+        "`Load`, once in `env.go`, is now `Open`."
+    ]
+
+
+def test_a_go_package_by_its_import_path(said):
+    main = "package main\n\nfunc main() {}\n"
+    others = {"go.mod": "module example.com/env\n", "cmd/env/main.go": main}
+    edits = {"cmd/env/main.go": None, "cmd/run/main.go": main}
+    assert said("README.md", "Run `go install example.com/env/cmd/env@latest`.", edits, others) == [
+        "`cmd/env` is now `cmd/run`."
+    ]
+    assert said("README.md", "Run `go install example.com/other/cmd/env`.", edits, others) == []
+
+
+def test_a_name_that_a_package_no_longer_passes_on(said):
+    init = "src/shop/__init__.py"
+    others, edits = {init: "from . import tax\nfrom .cart import Basket\n"}, {init: "X = 1\n"}
+    message = f"`{init}` no longer offers `Basket`."
+    assert said("README.md", "    from shop import Basket", edits, others) == [message]
+    assert said("README.md", "See `shop.cart.Basket` and `shop.tax`.", edits, others) == []
+    assert said("README.md", "See `shop.Basket`.", {init: "from .cart import *\n"}, others) == []

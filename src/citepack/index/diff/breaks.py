@@ -14,6 +14,7 @@ from citepack.index.diff.inquiry import Inquiry
 from citepack.index.diff.lost_imports import check_imports
 from citepack.index.diff.lost_names import check_lost_names
 from citepack.index.diff.mismatches import check_calls
+from citepack.index.diff.quoted_paths import check_quoted_paths
 from citepack.index.languages.registry import is_code, language_of
 
 _MAX_NAMED = 3
@@ -33,6 +34,7 @@ def find_breaks(change: Change) -> Breaks:
     check_lost_names(inquiry)
     check_calls(inquiry)
     check_addresses(inquiry)
+    check_quoted_paths(inquiry)
     found = sorted(inquiry.found.values(), key=lambda one: (one.severity, one.path, one.line))
     return Breaks(found, [*_about_changed_files(inquiry), *_about_other_files(inquiry)])
 
@@ -65,7 +67,7 @@ def _no_longer_parses(inquiry: Inquiry, path: str) -> bool:
     new = inquiry.after.files.with_table(path)
     if new is None or not new.root.node.has_error:
         return False
-    old = inquiry.before.files.with_table(path)
+    old = inquiry.before.files.with_table(inquiry.old_paths.get(path, path))
     return old is None or not old.root.node.has_error
 
 

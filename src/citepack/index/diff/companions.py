@@ -5,7 +5,7 @@ import math
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Container, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from msgspec import Struct
 
@@ -48,10 +48,10 @@ def find_companions(
     past: PastCommits,
     changed: Collection[str],
     versions: Iterable[tuple[str, str]],
-    existing: Container[str],
+    may_suggest: Callable[[str], bool],
     read: Callable[[list[str]], Iterable[str]],
 ) -> list[Companion]:
-    """The existing files that history expects to change with these paths, likeliest first.
+    """The files that history expects to change with these paths, likeliest first.
 
     `versions` are the changed files' old and new texts, and `read` gives the texts of some others.
     """
@@ -62,7 +62,7 @@ def find_companions(
     evidence = {
         path: [found[path] for found in (together, similar) if path in found]
         for path in sorted(together.keys() | similar.keys())
-        if path in existing and path not in changed
+        if path not in changed and may_suggest(path)
     }
     names = {name for name in map(name_words, by_path) if name}
     likeness = {path: _likeness(name_words(path), names) for path in evidence}

@@ -162,9 +162,7 @@ class Inquiry:
         if path not in self.change.files:
             return path, line
         holder = self.sources.enclosing(path, line)
-        origin = self._origins.get(holder) or Node(
-            self._old_paths.get(path, path), 1, holder.symbol
-        )
+        origin = self._origins.get(holder) or Node(self.old_paths.get(path, path), 1, holder.symbol)
         if origin.path not in self._old_lines:
             sources = self.change.before.sources
             self._old_lines[origin.path] = {
@@ -180,7 +178,7 @@ class Inquiry:
         return {one.new: one.old for one in self.change.symbols if one.old and one.new}
 
     @cached_property
-    def _old_paths(self) -> dict[str, str]:
+    def old_paths(self) -> dict[str, str]:
         return {new: old for old, new in self.change.moves.items()}
 
     @cached_property
@@ -189,8 +187,8 @@ class Inquiry:
         added = {}
         for path, file in self.change.files.items():
             origin = (
-                self.change.files[self._old_paths[path]]
-                if self._old_paths.get(path) in self.change.files
+                self.change.files[self.old_paths[path]]
+                if self.old_paths.get(path) in self.change.files
                 else file
             )
             known = set((origin.old or "").split("\n"))

@@ -20,10 +20,9 @@ def check_imports(inquiry: Inquiry) -> None:
     change = inquiry.change
     before, deleted = change.before.sources, set(change.deleted)
     importers = {path for gone in deleted for path in before.importers(gone)}
-    old_paths = {new: old for old, new in change.moves.items()}
     for path in sorted(importers.union(change.files)) if deleted else ():
         for wanted in _one_name_each(inquiry.sources.written_imports(path)):
-            origin = old_paths.get(path, path)
+            origin = inquiry.old_paths.get(path, path)
             edges = before.resolve(origin, wanted).edges
             lost = [edge for edge in edges if edge.target in deleted]
             # A moved file's relative imports start from elsewhere.

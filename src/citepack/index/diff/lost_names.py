@@ -3,6 +3,7 @@
 An import or an export was dropped, a module's file is gone, or the using code itself has moved.
 """
 
+import builtins
 import re
 from collections.abc import Iterable, Iterator
 
@@ -12,12 +13,15 @@ from citepack.index.diff.doubts import Doubts
 from citepack.index.diff.gone import module_name, what_became_of
 from citepack.index.diff.inquiry import DANGLING, Inquiry, doubt_in, is_found, searched
 from citepack.index.diff.undeclared import is_standard
+from citepack.index.languages.registry import family_of
 from citepack.index.symbols import roles
 from citepack.index.symbols.declarations import Declaration
 from citepack.index.symbols.files import table_of
 from citepack.index.symbols.modules import exports_of
 from citepack.index.symbols.syntax import ParsedFile, Syntax
 from citepack.index.symbols.values import Declared, Meanings, Module
+
+_NAMED_IMPORTS = ("import_specifier", "export_specifier")
 
 
 class _Unfound(Struct, frozen=True):
@@ -44,6 +48,7 @@ def check_lost_names(inquiry: Inquiry) -> None:
         if table_of(path) and file.old is not None and file.new is not None:
             for name in sorted(_dropped(inquiry, path)):
                 _check_dropped(inquiry, path, name)
+            _check_dropped_libraries(inquiry, path)
     moves = {(one.old.path, one.new.path) for one in inquiry.gone if one.new}
     for origin, path in sorted(moves):
         if origin != path:
@@ -53,7 +58,7 @@ def check_lost_names(inquiry: Inquiry) -> None:
 def _unfound(inquiry: Inquiry, word: str, paths: Iterable[str]) -> Iterator[_Unfound]:
     for name in inquiry.names(word, paths):
         now = inquiry.meanings_now(name)
-        places = _hiding(name, now) if is_found(now) else searched(now)
+        places = _hiding(inquiry, name, now) if is_found(now) else searched(now)
         if places and not is_standard(name):
             was = inquiry.earlier(name)
             yield _Unfound(name, places, inquiry.before.candidates(was) if was else None)
@@ -95,7 +100,24 @@ def _check_dropped(inquiry: Inquiry, path: str, name: str) -> None:
         verb = "exports" if table.exports and user != path else "imports"
         for use in _unfound(inquiry, word, [user]):
             if path in use.places and (use.was_found or (use.was is None and user != path)):
-                use.report(inquiry, f"{path} no longer {verb} `{name}`.{_where_now(inquiry, use)}")
+                use.report(
+                    inquiry, f"{path} no longer {verb} `{name}`.{_where_now(inquiry, use, path)}"
+                )
+
+
+def _check_dropped_libraries(inquiry: Inquiry, path: str) -> None:
+    """Uses of a library whose import is gone. Only Python's own names are all known."""
+    if family_of(path) != "python":
+        return
+    was, now = inquiry.before.modules.bindings(path), inquiry.after.modules.bindings(path)
+    if any(one.edges for one in now.get("*", ())):
+        return  # a library's names aren't followed through another file's wildcard
+    for name in sorted(was.keys() - now.keys() - {"*"}):
+        users = [user for user, _ in _users(inquiry, path, name)]
+        users += [] if hasattr(builtins, name) else [path]
+        for use in _unfound(inquiry, name, dict.fromkeys(users)):
+            if path in use.places and not searched(use.was or ()):
+                use.report(inquiry, f"{path} no longer imports `{name}`.")
 
 
 def _users(inquiry: Inquiry, path: str, name: str) -> Iterator[tuple[str, str]]:
@@ -116,11 +138,13 @@ def _users(inquiry: Inquiry, path: str, name: str) -> Iterator[tuple[str, str]]:
                     yield importer, name
 
 
-def _where_now(inquiry: Inquiry, use: _Unfound) -> str:
+def _where_now(inquiry: Inquiry, use: _Unfound, path: str) -> str:
     declared = (one.declaration for one in use.was or () if isinstance(one, Declared))
     node = next(filter(None, map(inquiry.declared_before.node_of, declared)), None)
     gone = next((one for one in inquiry.gone if one.old == node), None)
-    return f" {gone}" if gone else f" It is defined in {node.path}." if node else ""
+    if gone:
+        return f" {gone}"
+    return f" It is defined in {node.path}." if node and node.path != path else ""
 
 
 def _check_moved_code(inquiry: Inquiry, origin: str, path: str) -> None:
@@ -143,31 +167,59 @@ def _top_names(inquiry: Inquiry, paths: Iterable[str]) -> set[str]:
     return {node.name for node in nodes if not node.owner}
 
 
-def _hiding(name: Syntax, meanings: Meanings) -> list[str | Syntax]:
+def _hiding(inquiry: Inquiry, name: Syntax, meanings: Meanings) -> list[str | Syntax]:
     """The files in which an import finds its name, if none of them exports it."""
     declared = [one.declaration for one in meanings if isinstance(one, Declared)]
-    is_hidden = all(one.path != name.file.path and _is_unexported(one) for one in declared)
-    return [one.path for one in declared] if is_hidden and roles.import_around(name) else []
+    if not all(one.path != name.file.path and _is_unexported(one, name) for one in declared):
+        return []
+    is_required = name.type == "shorthand_property_identifier_pattern" and inquiry.is_imported(name)
+    is_asked_of_it = is_required or roles.import_around(name) or _follows_a_module(inquiry, name)
+    return [one.path for one in declared] if is_asked_of_it else []
 
 
-def _is_unexported(declaration: Declaration) -> bool:
-    """Whether a JavaScript module keeps one of its top-level names to itself."""
-    file = declaration.name.file
-    return (
-        file.table.exports is not None
-        and declaration.scope is file.root
-        and not re.search(rb"\bexports\b", file.source.data)
-        and not file.path.endswith((".d.ts", ".vue", ".svelte"))
-        and declaration.name.text not in {one.text for one in exports_of(file).values()}
-        and not any(node.type == "export_statement" for node in declaration.name.ancestors())
-    )
+def _follows_a_module(inquiry: Inquiry, name: Syntax) -> bool:
+    """As in `cart.total`, after `import * as cart` or `cart = require(...)`."""
+    receiver = name.first("../object")
+    if receiver is None or receiver is name or not receiver.is_name:
+        return False
+    bindings = inquiry.after.modules.own_bindings(name.file.path, receiver.text)
+    return bool(bindings) and not any(one.original for one in bindings)
+
+
+def _is_unexported(declaration: Declaration, use: Syntax) -> bool:
+    """Whether a JavaScript module keeps one of its top-level names from a use in another."""
+    file, name = declaration.name.file, declaration.name.text
+    if file.table.exports is None or declaration.scope is not file.root:
+        return False
+    if file.path.endswith((".d.ts", ".vue", ".svelte")) or _may_be_assigned(file, name):
+        return False
+    is_by_name = use.parent is not None and use.parent.type in _NAMED_IMPORTS
+    offered = {
+        one.text for key, one in exports_of(file).items() if not (is_by_name and key == "default")
+    }
+    statements = (one for one in declaration.name.ancestors() if one.type == "export_statement")
+    is_declared = any(not one.first(":default") for one in statements)
+    return not (is_declared or name in offered or name in _declared_as_exports(file))
+
+
+def _may_be_assigned(file: ParsedFile, name: str) -> bool:
+    """Whether an assignment may export a name. Only a plain object without it rules that out."""
+    count = len(re.findall(rb"\bexports\b", file.source.data))
+    whole = exports_of(file).get("")
+    if count <= 1 and whole and whole.type == "object":
+        return re.search(rf"\.\.\.|\[|(?<![\w$]){re.escape(name)}(?![\w$])", whole.text) is not None
+    return count > 0 or whole is not None
 
 
 def _exported(file: ParsedFile | None) -> set[str]:
-    if file is None:
-        return set()
-    declared = file.root.select(":export_statement/declaration")
+    return {*exports_of(file), *_declared_as_exports(file)} if file else set()
+
+
+def _declared_as_exports(file: ParsedFile) -> set[str]:
+    named = (one for one in file.root.select(":export_statement") if not one.first(":default"))
     return {
-        *exports_of(file),
-        *(name.text for one in declared for name in one.select("name|*/name")),
+        name.text
+        for one in named
+        for declaration in one.select("declaration")
+        for name in declaration.select("name|*/name")
     }

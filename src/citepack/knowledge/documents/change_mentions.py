@@ -10,6 +10,7 @@ from citepack.index.diff.change import Change
 from citepack.index.snapshot import Snapshot
 from citepack.knowledge.documents.inventory import Inventory
 from citepack.knowledge.documents.mentions import line_contexts
+from citepack.knowledge.documents.old_exports import old_exports
 from citepack.knowledge.documents.old_names import Line
 from citepack.knowledge.documents.old_paths import old_paths
 from citepack.knowledge.documents.old_scripts import old_scripts
@@ -44,6 +45,7 @@ def stale_mentions(
         old_scripts(change, now),
         old_paths(change, now),
         old_symbols(change, now, broken, may_be_read),
+        old_exports(change),
     )
     contexts = cache(partial(_contexts, snapshot))
     found = set()

@@ -41,6 +41,12 @@ class Inventory:
         """Whether `OWNER/NAME` is one of the project's remotes."""
         return bool(re.search(rf"[:/]{re.escape(repository.lower())}(\.git)?/? ", self._remotes))
 
+    def go_import_path(self, folder: str) -> str | None:
+        """The name of a folder in the Go module at the project's root."""
+        text = self._snapshot.read("go.mod").text if "go.mod" in self._snapshot.files else ""
+        module = re.search(r"(?m)^module (\S+)", text)
+        return module and f"{module[1]}/{folder}"
+
     @cached_property
     def folders(self) -> set[str]:
         parents = {path.rpartition("/")[0] for path in self.paths}

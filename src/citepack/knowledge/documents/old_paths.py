@@ -55,6 +55,8 @@ def _has_path(now: Inventory, old: str, new: str, is_folder: bool, line: Line) -
         if "://" in written:
             url = GITHUB_URL.match(written)
             return url is not None and url[2] == old and now.is_remote(url[1])
+        if written.partition("@")[0] == now.go_import_path(old):  # as in `go install`
+            return True
         if "/" not in written and (is_folder or "." not in written):
             # `LICENSE` or `tools`, which only its place as a whole value sets apart from a word.
             value = rf"(?:[\"']|[:=-] +){re.escape(old)}(?:[\"']|$)"

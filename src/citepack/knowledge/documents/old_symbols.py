@@ -7,6 +7,7 @@ from functools import cache
 
 from citepack.index.diff.change import Change
 from citepack.index.graph.sources import GraphSources
+from citepack.index.languages.comments import blank_comments
 from citepack.index.languages.registry import family_of
 from citepack.index.symbols.model import Node
 from citepack.knowledge.documents.inventory import Inventory
@@ -107,9 +108,12 @@ def _has_bare_name(
 def _is_rebound(sources: GraphSources, old: Node) -> bool:
     """Whether its file still offers the name, as an alias or by passing on an import."""
     imported = (n for one in sources.written_imports(old.path) for pair in one.names for n in pair)
-    alias = rf"(?m)^\s*(?:export const |pub type )?{old.name} = |\bas {old.name}\b"
+    alias = rf"(?m)^\s*(?:export const |pub type )?{old.name} = |\w as {old.name}\s*[,;}}]"
     is_imported = not old.owner and old.name in imported
-    return is_imported or re.search(alias, sources.text(old.path)) is not None
+    text = sources.text(old.path)
+    return is_imported or bool(
+        re.search(alias, text) and re.search(alias, blank_comments(old.path, text))
+    )
 
 
 def _home(sources: GraphSources, node: Node) -> str:

@@ -9,7 +9,9 @@ from citepack.changes.text_file import text_of
 from citepack.core.errors import Diagnostic
 from citepack.core.text import pluralize
 from citepack.index.edited_snapshot import EditedSnapshot
+from citepack.index.kinds import kind_of
 from citepack.index.rename.model import Leftover, RenameError, RenamePlan
+from citepack.knowledge.documents.selection import is_record_of_the_past
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 
@@ -52,13 +54,19 @@ def _notes(plan: RenamePlan, path: str) -> Iterator[Diagnostic]:
     name = plan.definitions[0].name
     yield from _listed("unrenamed_use", plan.guesses, name, path)
     yield from (Diagnostic("rename_unsure", "warning", doubt, path) for doubt in plan.doubts)
-    yield from _listed("unrenamed_mention", plan.mentions, name, path)
-    if plan.relatives:
-        named = ", ".join(map(str, plan.relatives[:_RELATIVES_NAMED]))
-        rest = len(plan.relatives[_RELATIVES_NAMED:])
+    mentions = [one for one in plan.mentions if not _tells_of_the_past(one.path)]
+    yield from _listed("unrenamed_mention", mentions, name, path)
+    # Overloads are named once.
+    if relatives := list({(one.path, one.symbol): one for one in plan.relatives}.values()):
+        named = ", ".join(map(str, relatives[:_RELATIVES_NAMED]))
+        rest = len(relatives[_RELATIVES_NAMED:])
         more = f" and {rest:,} more" if rest else ""
         message = f"These must have the same name, and are renamed too: {named}{more}."
         yield Diagnostic("also_renamed", "warning", message, path)
+
+
+def _tells_of_the_past(path: str) -> bool:
+    return kind_of(path) == "docs" and is_record_of_the_past(path)
 
 
 def _listed(code: str, left: Sequence[Leftover], name: str, path: str) -> Iterator[Diagnostic]:

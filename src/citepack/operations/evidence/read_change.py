@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from citepack.core import limits
 from citepack.core.errors import InputError
-from citepack.core.text import UTF8, decode, unify_newlines, well_formed
+from citepack.core.text import UTF8, decode, unify_newlines, well_formed, without_colours
 from citepack.core.types import Omission
 from citepack.index import kinds
 from citepack.index.diff.change import Change
@@ -56,7 +56,7 @@ def change_in_patch(project: Project, snapshot: Snapshot, patch: str) -> Change:
     from citepack.changes.diff_sides import sides_of  # loads the patch parser
 
     reader = _Reader(project, snapshot)
-    sides = sides_of(patch, reader.from_disk)
+    sides = sides_of(without_colours(patch), reader.from_disk)
     return reader.change(sides.old, sides.new, sides.moves)
 
 

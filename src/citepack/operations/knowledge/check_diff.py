@@ -82,7 +82,7 @@ def judge_change(project: Project, change: Change) -> DiffReport:
     mentions, unread = stale_mentions(change, breaks.diagnostics)
     with open_knowledge_base(project) as knowledge:
         found = [*breaks.diagnostics, *notes_made_stale(knowledge, change), *mentions]
-    companions = companions_of(change)
+    companions = companions_of(change, project.settings.sources.never_read)
     tests, unrun = tests_for(change, breaks.diagnostics, companions)
     return DiffReport(
         passed=all(one.severity != "error" for one in found),

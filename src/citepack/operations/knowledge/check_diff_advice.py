@@ -13,7 +13,7 @@ from citepack.index.diff.companions import Companion, find_companions
 from citepack.index.diff.nearest_tests import nearest_tests
 from citepack.index.diff.past_commits import PastCommits
 from citepack.index.snapshot import Snapshot
-from citepack.repo.read import UnreadableError, read_bytes
+from citepack.repo.read import UnreadableError, read_bytes, withheld
 
 MAX_TESTS = 20
 _MAX_FILES_WORDED = 50
@@ -26,7 +26,7 @@ class Tests(Struct, frozen=True):
     """For a shell at the project's root."""
 
 
-def companions_of(change: Change) -> list[Companion]:
+def companions_of(change: Change, never_read: Sequence[str]) -> list[Companion]:
     before, after = change.before.sources, change.after.sources
     origins = {new: old for old, new in change.moves.items()}
     edited = [path for path in change.files if path not in change.moves][:_MAX_FILES_WORDED]
@@ -34,7 +34,7 @@ def companions_of(change: Change) -> list[Companion]:
         PastCommits(after.snapshot, change.base),
         set(change.paths),
         [(before.text(origins.get(path, path)), after.text(path)) for path in edited],
-        after.snapshot.contents.paths,
+        lambda path: path in after.snapshot.contents.paths and not withheld(path, never_read),
         lambda paths: [_unredacted(after.snapshot, path) for path in paths],
     )
 
