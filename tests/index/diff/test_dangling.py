@@ -496,3 +496,9 @@ def test_an_export_that_became_part_of_an_assigned_one(judged):
 def test_a_type_that_gave_way_to_the_platforms_own(judged):
     own = "export type RequestInit = { body: string }\n"
     judged({"m.ts": f"{own}export let init: RequestInit\n"}, {"m.ts": (own, "")})
+
+
+def test_a_file_that_is_not_read_may_have_moved(judged):
+    files = {"data/a.env": "A=1\n", "a.py": 'open("data/a.env") <-warning\n'}
+    breaks = judged(files, {"data/a.env": None, "data/b.env": "A=1\n"})
+    assert breaks.diagnostics[0].message.startswith("data/a.env was deleted or moved.")

@@ -51,8 +51,10 @@ def gone_definitions(change: Change) -> list[Gone]:
 
 
 def what_became_of(change: Change, path: str) -> str:
-    moved = change.moves.get(path)
-    return f"{path} was moved to {moved}." if moved else f"{path} was deleted."
+    if moved := change.moves.get(path):
+        return f"{path} was moved to {moved}."
+    may_have_moved = change.added and path not in change.files  # only texts tell a move
+    return f"{path} was deleted or moved." if may_have_moved else f"{path} was deleted."
 
 
 def module_name(path: str) -> str:
