@@ -4,10 +4,11 @@ import pytest
 
 from citepack.core.errors import AlreadyDoneError
 from citepack.operations.changes import handoffs, proposals
-from citepack.operations.changes.apply import ApplyRequest, apply
+from citepack.operations.changes.apply import ApplyRequest, UndoRequest, apply, undo
+from citepack.operations.changes.guard import RecordStart, record_start
 from citepack.operations.changes.handoffs import HandoffRequest, RejectHandoff
 from citepack.operations.changes.preview_again import PreviewAgain, preview_again
-from tests.changes.kit import applied, codes, move, proposed, replace, violations
+from tests.changes.kit import ROLES, applied, codes, move, proposed, replace, violations
 
 OWN = replace("shop/cart.txt", "two", "2")
 THEIRS = replace("api/orders.txt", "total\n", "total\ntax\n")
@@ -37,24 +38,51 @@ def land_theirs(team, whole):
 
 
 @pytest.mark.parametrize("order", [(land_own, land_theirs), (land_theirs, land_own)])
-def test_the_halves_land_in_either_order_and_the_guard_is_clean_for_all(team, order):
+def test_the_halves_land_in_either_order_and_the_guard_is_clean_for_both(team, order):
     whole = proposed(team, OWN, THEIRS, role="shop", evidence=CITED)
     for land in order:
         land(team, whole)
         assert not review(team, whole.id).outdated
-    assert [violations(team, role) for role in ("shop", "lead", "stock")] == [{}, {}, {}]
+    assert [violations(team, role) for role in ("shop", "lead")] == [{}, {}]
+    assert list(violations(team, "stock")) == ["shop/cart.txt"]
     assert rows(team)[whole.id] == review(team, whole.id).standing == "handoff accepted"
     assert not review(team, whole.id).own_files_waiting
     team.write({"shop/cart.txt": "smuggled\n"})
     assert list(violations(team, "lead")) == ["shop/cart.txt"]
 
 
-@pytest.mark.parametrize(("channel", "found"), [("studio", []), ("flag", ["shop/cart.txt"])])
-def test_another_role_s_apply_passes_the_guard_only_with_a_person_s_yes(team, channel, found):
+@pytest.mark.parametrize("channel", ["studio", "flag", "terminal", "elicitation"])
+def test_another_role_s_apply_passes_the_guard_only_from_the_studio(team, channel):
     whole = proposed(team, OWN, THEIRS, role="shop")
     own = proposals.select_files(team.project(), proposals.SelectRequest(whole.id, own_only=True))
     apply(team.project(role="shop"), ApplyRequest(own.id, channel))
-    assert list(violations(team, "lead")) == found
+    assert list(violations(team, "lead")) == ([] if channel == "studio" else ["shop/cart.txt"])
+
+
+def test_a_yes_that_was_undone_doesn_t_cover_a_later_apply(team):
+    view = proposed(team, OWN, role="shop")
+    apply(team.project(role="shop"), ApplyRequest(view.id, "studio"))
+    undo(team.project(role="shop"), UndoRequest(view.id, "studio"))
+    applied(team, view)
+    assert list(violations(team, "lead")) == ["shop/cart.txt"]
+
+
+def test_no_half_passes_as_another_role_s_during_an_agent_s_run(team):
+    whole = proposed(team, OWN, THEIRS, role="shop")
+    land_theirs(team, whole)
+    start = record_start(team.project(role="lead"), RecordStart())
+    land_own(team, whole)
+    assert list(violations(team, "lead", since=start)) == ["shop/cart.txt"]
+
+
+def test_a_role_can_t_borrow_another_s_handoff(team):
+    roles = ROLES.replace('["stock/**"]', '["stock/**"]\npropose = ["api/**"]\nhandoff_to = "lead"')
+    team.commit({"citepack.toml": roles})
+    whole = proposed(team, OWN, THEIRS, role="shop")
+    borrower = proposed(team, replace("stock/count.txt", "3", "4"), THEIRS, role="stock")
+    land_own(team, borrower)
+    land_theirs(team, whole)
+    assert list(violations(team, "lead")) == ["stock/count.txt"]
 
 
 def test_the_sender_sees_a_rejection_and_its_reason(team):

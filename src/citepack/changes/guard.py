@@ -59,11 +59,17 @@ def guard_decision(boundary: Boundary, path: str) -> Decision:
 
 
 class ChangeChecker:
-    """Collects violations, excusing changes that a recorded apply or approval explains."""
+    """Collects violations, excusing changes that a recorded apply or approval explains.
 
-    def __init__(self, records: Database, boundary: Boundary) -> None:
+    `in_agent_run` is for changes made while an agent ran, which must not pass as another role's.
+    """
+
+    def __init__(
+        self, records: Database, boundary: Boundary, *, in_agent_run: bool = False
+    ) -> None:
         self._database = records
         self.boundary = boundary
+        self._in_agent_run = in_agent_run
         self.notes: list[Diagnostic] = []
         self._violations: list[Violation] = []
         self._needs_review: list[Violation] = []
@@ -139,8 +145,7 @@ class ChangeChecker:
             steps += [entry for each in given for entry in each.files if entry.path == path]
         policy = boundary.policy
         for applied, entry in applies.get(path, ()):
-            is_ours = applied.role == boundary.name
-            if applied.created_at >= since and (is_ours or self._had_a_person(applied)):
+            if applied.created_at >= since and self._counts_for(boundary.name, applied):
                 owner = Boundary(policy, policy.role(applied.role))
                 right = owner.decide(path, by_set_env=True)
                 approved = approval_of(entry, approvals, owner.approvers(path))
@@ -148,19 +153,33 @@ class ChangeChecker:
                     steps.append(entry)
         return steps
 
-    def _had_a_person(self, applied: Applied) -> bool:
-        """Whether a person agreed to the apply, or accepted the handoff that it is a half of.
+    def _counts_for(self, role: str | None, applied: Applied) -> bool:
+        """Another role's apply counts only after a step that an agent can't take.
 
-        Otherwise an agent could get out of its role by naming another one, with `--yes`.
+        A yes on a terminal or over MCP isn't one: an agent can give it from that role's folder.
         """
-        if applied.from_handoff:
+        if applied.role == role or applied.from_handoff:
             return True
-        agreed = (one for one in self._records[1] if one.kind == "confirmation")
-        if any(one.channel != "flag" and one.files == applied.files for one in agreed):
-            return True
+        if self._in_agent_run:
+            return False
+        return self._was_applied_in_studio(applied) or self._is_senders_half(applied, role)
+
+    def _was_applied_in_studio(self, applied: Applied) -> bool:
+        """Only the latest yes counts, since an earlier one may have been undone."""
+        given = (one for one in self._records[1] if one.kind == "confirmation")
+        latest = next((one for one in given if one.proposal == applied.proposal), None)
+        return latest is not None and latest.channel == "studio"
+
+    def _is_senders_half(self, applied: Applied, receiver: str | None) -> bool:
+        """Whether `receiver` accepted a handoff of the same change, from the role that applied."""
         proposal = PROPOSALS.find(self._database, applied.proposal)
-        sent = (HANDOFFS.find(self._database, id) for id in (proposal.handoffs if proposal else ()))
-        return any(handoff and handoff.status == "accepted" for handoff in sent)
+        for id in proposal.handoffs if proposal else ():
+            handoff = HANDOFFS.find(self._database, id)
+            if handoff and handoff.proposal and handoff.from_role == applied.role:
+                accepted = PROPOSALS.find(self._database, handoff.proposal)
+                if accepted and accepted.role == receiver:
+                    return True
+        return False
 
     @cached_property
     def _records(self) -> tuple[dict[str, list[tuple[Applied, JournalEntry]]], list[Approval]]:

@@ -176,7 +176,8 @@ def _since_start(project: Project, start: StartingState) -> GuardReport:
         if path not in start.files or start.files[path] != _on_disk(project, path)
     ]
     policy = policy_of(start.settings, is_credential)
-    judge = ChangeChecker(project.records, Boundary(policy, policy.role(start.role)))
+    boundary = Boundary(policy, policy.role(start.role))
+    judge = ChangeChecker(project.records, boundary, in_agent_run=True)
     unlisted: list[str] = []
     if start.unlisted:
         # A file that was unlisted at the start is checked by its stamp, whatever git says by now.
