@@ -87,6 +87,20 @@ def test_an_attempt_sees_only_what_the_cells_above_it_made(learner):
     assert shown(learner.do("floor(below + 0.5)")) == "3"
 
 
+def test_what_an_attempt_changed_in_place_reaches_no_later_attempt(learner):
+    learner.open(
+        {"id": "set", "snippet": "rows = [1, 2]"},
+        task("first", "", equals("count", "2")),
+        task("second", "", equals("total", "3")),
+    )
+    spoiler = "same = rows\nsame.append(9)\ncount = len(same)"
+    assert learner.verdict("first", spoiler).outcome == "failed"
+    assert learner.verdict("second", "total = sum(rows)").outcome == "passed"
+    for wrong in (spoiler, "count = 0"):
+        assert learner.verdict("first", wrong).outcome == "failed"
+    assert learner.verdict("first", "count = len(rows) - 1").outcome == "failed"
+
+
 def test_what_a_failed_or_stopped_cell_set_can_be_read(learner):
     failing, reader = learner.add("x = 5\n1 / 0\ny = 6"), learner.add("x")
     for ran_too in ([failing], []):

@@ -15,9 +15,9 @@ _UNBOUND = object()
 _history: dict[str, dict[str, tuple[str, Any]]] = {}
 """For each name, the cells that bound it, oldest first, each with its version and the value."""
 _seen: Namespace = {}
-_watched: list[tuple[Any, bytes | None]] = []
-_spoilers: set[str] = set()
-"""The cells whose last attempt changed a value of another cell in place."""
+_watched: dict[str, tuple[Any, bytes | None]] = {}
+_spoilt: set[str] = set()
+"""The other cells' names that an attempt used, if it changed one's value in place."""
 
 
 def _record(namespace: Namespace, run: dict[str, Any]) -> None:
@@ -33,22 +33,23 @@ def _record(namespace: Namespace, run: dict[str, Any]) -> None:
     _seen.update(own)
 
 
-def _hide(namespace: Namespace, attempt: dict[str, Any]) -> bool:
-    """Leave only what the given versions bound. Return whether the last attempt spoilt any."""
-    _bind(namespace, set(attempt["versions"]))
-    return attempt["cell"] in _spoilers
+def _hide(namespace: Namespace, versions: list[str]) -> list[str]:
+    """Leave only what these versions bound. Return the names that the last attempt spoilt."""
+    _bind(namespace, set(versions))
+    spoilt = sorted(_spoilt)
+    _spoilt.clear()
+    return spoilt
 
 
 def _watch(namespace: Namespace, names: list[str]) -> None:
-    values = [namespace[name] for name in names if name in namespace]
-    _watched[:] = [(value, _digest(value)) for value in values]
+    for name in namespace.keys() & names:
+        _watched[name] = namespace[name], _digest(namespace[name])
 
 
-def _reveal(namespace: Namespace, cell: str) -> None:
+def _reveal(namespace: Namespace, _: None) -> None:
     """End an attempt: bring back what was hidden, and drop what wasn't recorded."""
-    _spoilers.discard(cell)
-    if any(digest is None or digest != _digest(value) for value, digest in _watched):
-        _spoilers.add(cell)
+    if any(digest is None or digest != _digest(value) for value, digest in _watched.values()):
+        _spoilt.update(_watched)
     _watched.clear()
     _bind(namespace, None)
 

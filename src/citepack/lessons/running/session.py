@@ -114,13 +114,14 @@ class KernelSession:
     ) -> Iterator[CellGraph]:
         """Hide what earlier attempts, cells below, and edited or deleted cells left behind."""
         graph = CellGraph([cell if other.id == cell.id else other for other in cells])
-        attempt = {"cell": cell.id, "versions": graph.versions_above(cell.id)}
-        if self.kernel.is_alive and self.kernel.probe("hide", attempt, timeout)[1] != "false":
-            self._disown(_written_by(graph.sources_of([cell])))  # so they are made anew
+        if self.kernel.is_alive:
+            answer = self.kernel.probe("hide", graph.versions_above(cell.id), timeout)[1]
+            spoilt = msgspec.json.decode(answer, type=set[str] | None)
+            self._disown(self._owners.keys() if spoilt is None else spoilt)  # to be made anew
         try:
             yield graph
         finally:
-            self.kernel.tell("reveal", cell.id)
+            self.kernel.tell("reveal", None)
 
     def _run_with_dependencies(
         self, graph: CellGraph, cell: Cell, timeout: float
