@@ -1,6 +1,7 @@
 """Boundaries, approvals and handoffs, as proposals meet them."""
 
 import json
+import os
 
 import msgspec
 import pytest
@@ -15,6 +16,7 @@ from citepack.operations.evidence.pack import PackRequest, pack
 from citepack.operations.evidence.status import StatusRequest, status
 from citepack.operations.roles import ShowRole, show_role
 from citepack.operations.setup.gc import GcRequest, collect_garbage
+from citepack.studio.unsaved import Unsaved
 from tests.changes.kit import (
     ROLES,
     TEAM,
@@ -199,6 +201,19 @@ def test_a_roles_pack_states_its_boundary_and_brings_its_context(team):
     assert (access["api/orders.txt"], access["stock/count.txt"]) == ("propose", "read")
     assert (result.role.name, result.role.propose) == ("shop", ("api/**",))
     assert set(context) <= {found.path for found in result.evidence}
+
+
+def test_gc_removes_the_studio_s_old_unsaved_text(team):
+    project = team.project()
+    old, recent = (Unsaved(project.location, form) for form in ("old", "recent"))
+    old.put("words", "Typed long ago")
+    for file in (project.state_dir / "unsaved").iterdir():
+        os.utime(file, (0, 0))
+    recent.put("words", "Typed today")
+    assert "Would remove 1 unsaved form" in team.cli("gc", "--dry-run").out
+    assert old
+    collect_garbage(project, GcRequest())
+    assert (bool(old), recent.get("words", str)) == (False, "Typed today")
 
 
 def test_gc_keeps_what_is_recent_or_waiting(team):

@@ -13,6 +13,7 @@ from citepack.repo.work_tree import SANDBOX_FOLDER, STATE_FOLDER, git_dir_of
 INDEX_FOLDER = "index"
 JOURNAL_FOLDER = "journal"
 SANDBOXES_FOLDER = "sandboxes"
+UNSAVED_FOLDER = "unsaved"
 SANDBOX_HOME = Path(SANDBOX_FOLDER)
 """Exists only inside `citepack run`. Not a variable, since hosts strip those from their tools."""
 

@@ -9,7 +9,7 @@ from nicegui.elements.mixins.value_element import ValueElement
 
 from citepack.core.files import replace_file
 from citepack.core.identity import stable_id
-from citepack.repo.location import Location, state_dir
+from citepack.repo.location import UNSAVED_FOLDER, Location, state_dir
 from citepack.server.errors import as_json
 
 Control = TypeVar("Control", bound=ValueElement[Any])
@@ -21,7 +21,7 @@ class Unsaved:
 
     def __init__(self, location: Location, form: str) -> None:
         self._form = form
-        self._file = state_dir(location) / "unsaved" / f"{stable_id('form', form)}.json"
+        self._file = state_dir(location) / UNSAVED_FOLDER / f"{stable_id('form', form)}.json"
 
     def __bool__(self) -> bool:
         return bool(self._read())

@@ -7,7 +7,7 @@ from citepack.cli.output import emit
 from citepack.core.text import pluralize
 from citepack.operations.setup.gc import GcReport, GcRequest, collect_garbage
 
-_NOUNS = {"applies": "undo records", "versions": "saved file versions"}
+_NOUNS = {"applies": "undo records", "unsaved": "unsaved forms", "versions": "saved file versions"}
 
 
 @click.command("gc")

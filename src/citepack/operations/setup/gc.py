@@ -19,7 +19,7 @@ from citepack.core.errors import ConflictError, InputError
 from citepack.operations.operation import Effect, interrupted_apply, operation
 from citepack.operations.project import Project
 from citepack.operations.transactions import transactions
-from citepack.repo.location import JOURNAL_FOLDER, SANDBOXES_FOLDER
+from citepack.repo.location import JOURNAL_FOLDER, SANDBOXES_FOLDER, UNSAVED_FOLDER
 from citepack.store.database import IN_NO_OTHER_TREE, IN_THIS_TREE, MAIN_TREE
 
 _DAY = 86_400
@@ -55,7 +55,7 @@ AreaGc = Callable[[Project, sqlite3.Connection, Cutoff], Garbage]
 
 @operation(Effect.WRITES, person_only="gc")
 def collect_garbage(project: Project, request: GcRequest) -> GcReport:
-    """Remove old packs, proposals, tasks, undo data, and inspection's lots and results.
+    """Remove old packs, proposals, tasks, undo data, unsaved forms, and inspection's runs.
 
     Events, approvals, open handoffs and regression sets stay. So does what another work tree
     made, for as long as that work tree exists, and whatever a record that stays refers to.
@@ -131,7 +131,9 @@ def _delete_records(project: Project, connection: sqlite3.Connection, cutoff: Cu
         "confirmations": delete("approvals", f"{_field('kind')} = 'confirmation'"),
         "packs": delete("packs", *not_named("pack_id", "proposals", "tasks")),
     }
-    files: list[Path] = []
+    forms = (project.state_dir / UNSAVED_FOLDER).glob("*.json")
+    files = [path for path in forms if path.stat().st_mtime <= cutoff.seconds]
+    removed["unsaved"] = len(files)
     collect: AreaGc
     for collect in load_parts("gc"):
         found = collect(project, connection, cutoff)
