@@ -70,6 +70,15 @@ def test_an_accepted_handoff_whose_file_changed_is_previewed_again(shop, page):
         act_as(page, "payments")
 
 
+def test_a_proposal_with_no_role_is_taken_over_by_the_chosen_one(shop, page):
+    text = json.dumps({"edits": [FALL_BACK]})
+    view = proposals.propose(shop.folder.project(), proposals.ProposeRequest(text))
+    alert = go(page, f"/review?id={view.id}").get_by_role("alert")
+    expect(alert).to_contain_text("“Preview again” proposes it as payments.")
+    button(page, "Preview again").click()
+    expect(button(page, "Apply")).to_be_visible()
+
+
 def test_a_refusal_has_no_flag_key_or_bare_id(shop, page):
     view = propose(shop.folder, "Applied elsewhere", FALL_BACK)
     go(page, f"/review?id={view.id}")

@@ -12,7 +12,7 @@ from citepack.studio.model_dialog import set_up_model
 from citepack.studio.page import Visit
 from citepack.studio.wording import reword, rewording_of
 
-_CHOOSE_A_ROLE = "Choose a role in the Role menu."
+CHOOSE_A_ROLE = "Choose a role in the Role menu."
 _MODEL_ERRORS = (
     "no_provider",
     "provider_incomplete",
@@ -44,8 +44,8 @@ def reword_common_errors(visit: Visit) -> None:
 
     for code in ("other_role", "outside_boundary", "propose_only"):
         reword(code, control=offer_role)
-    reword("no_role", "", message=f"No role applies. {_CHOOSE_A_ROLE}")
-    reword("unknown_role", _CHOOSE_A_ROLE)
+    reword("no_role", "", message=f"No role applies. {CHOOSE_A_ROLE}")
+    reword("unknown_role", CHOOSE_A_ROLE)
     reword("handoff", "“Take my own files” makes a proposal of the rest.")
     reword("approval_required", "", message="This needs an owner's approval, given in Review.")
     reword("stale_evidence", message="These cited lines have changed since.")

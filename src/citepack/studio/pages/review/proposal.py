@@ -39,7 +39,7 @@ from citepack.studio.page import Visit
 from citepack.studio.pages.review.components import HANDOFF_TONES, Reopen, asked_for, citations
 from citepack.studio.pages.review.guard_panel import guard_verdict
 from citepack.studio.proposals import file_list, status_badge
-from citepack.studio.remedies import act_as_button, role_summary
+from citepack.studio.remedies import CHOOSE_A_ROLE, act_as_button, role_summary
 
 _QUESTIONS: dict[Waivable | None, str] = {
     None: "Approve this change?",
@@ -65,7 +65,9 @@ async def show_proposal(visit: Visit, id: str, reopen: Reopen) -> None:
         asked_for(view.task)
         # A handoff's notice says what these errors do, and what has come of it.
         told = "propose_only" if view.handoffs else None
-        diagnostics([found for found in view.diagnostics if found.code != told])
+        diagnostics([found for found in view.diagnostics if found.code not in (told, "no_role")])
+        if view.state == "open" and any(found.code == "no_role" for found in view.diagnostics):
+            await _no_role_notice(visit)
         if view.applied:
             await guard_verdict(visit)
         if view.needs_approval and not view.applied:
@@ -78,6 +80,12 @@ async def show_proposal(visit: Visit, id: str, reopen: Reopen) -> None:
             table(("File", "Evidence"), list(view.usually_changes.items()))
     diff_view(view.diff)
     citations(visit, view.evidence)
+
+
+async def _no_role_notice(visit: Visit) -> None:
+    acting = (await role_summary(visit)).name
+    step = f"“Preview again” proposes it as {acting}." if acting else CHOOSE_A_ROLE
+    notice("It was proposed with no role.", "bad", step)
 
 
 def _handoff_notice(handoff: HandoffNotice) -> None:
