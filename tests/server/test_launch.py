@@ -9,7 +9,7 @@ from citepack.core.errors import InputError
 from citepack.core.extras import EXTRAS, Extra
 from citepack.server.access import AccessControl
 from citepack.server.app import create_app
-from citepack.server.listener import Listener
+from citepack.server.listener import Listener, listen_as_last_time
 from citepack.server.projects import Projects
 from tests.assistant.stand_in import StandIn, Waits
 from tests.studio.fixtures import PATIENCE_SECONDS, running_studio
@@ -34,6 +34,14 @@ def test_it_listens_on_loopback_with_a_new_token(listener):
     assert other.token != listener.token
     with pytest.raises(InputError, match=f"port {listener.port}: it is in use"):
         Listener(listener.port)
+
+
+def test_the_last_port_is_taken_again_unless_it_is_in_use(tmp_path):
+    with listen_as_last_time(tmp_path).socket as first:
+        port = first.getsockname()[1]
+    again, beside = listen_as_last_time(tmp_path), listen_as_last_time(tmp_path)
+    with again.socket, beside.socket:
+        assert again.port == port != beside.port
 
 
 def test_the_url_for_the_browser_works_once(repo, listener):

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from citepack.operations.changes import proposals
 from tests.studio.fixtures import network_cut, ready, running_studio, studio_page
-from tests.studio.steps import button, go
+from tests.studio.steps import ask, button, go
 
 pytestmark = pytest.mark.slow
 
@@ -69,16 +69,24 @@ def test_a_save_during_a_cut_is_made_once_when_the_connection_is_back(shop, page
 def test_after_a_restart_the_tab_explains_itself_and_has_what_was_typed(repo, chromium):
     with running_studio(repo) as first, studio_page(chromium, first) as page:
         idle = go(page.context.new_page(), "/")
+        ask(idle, "Asked before the restart")  # its empty field must not win over the other's
+        expect(button(page, "Show its evidence")).to_be_visible()
         page.get_by_label("Request").fill("Typed before")
         first.process.terminate()
         first.process.wait()
         expect(page.get_by_text("The studio isn't answering")).to_be_visible()
         page.get_by_label("Request").fill("Typed before, and after")
         button(page, "Ask").click()
-        with running_studio(repo, "--port", str(first.port)) as second:
-            expect(page.get_by_role("heading")).to_contain_text("needs the studio's new address")
-            expect(idle.get_by_role("heading")).to_contain_text("needs the studio's new address")
+        with running_studio(repo) as second:
+            expect(page.get_by_role("heading", level=1)).to_contain_text(
+                "needs the studio's new address"
+            )
+            expect(idle.get_by_role("heading", level=1)).to_contain_text(
+                "needs the studio's new address"
+            )
             page.context.request.get(f"/api/role/show?token={second.token}")
             page.get_by_role("link", name="continue in this tab").click()
             expect(ready(page).get_by_label("Request")).to_have_value("Typed before, and after")
             expect(page.get_by_text("lost when you pressed “Ask”")).to_be_visible()
+            button(page, "Earlier requests").click()
+            expect(page.get_by_role("dialog")).to_contain_text("Asked before the restart")

@@ -4,8 +4,11 @@ import errno
 import os
 import secrets
 import socket
+from contextlib import suppress
+from pathlib import Path
 
 from citepack.core.errors import InputError
+from citepack.core.files import replace_file
 
 ADDRESS = "127.0.0.1"
 
@@ -48,6 +51,19 @@ class Listener:
 
     def _url(self, token: str) -> str:
         return f"http://{ADDRESS}:{self.port}/?token={token}"
+
+
+def listen_as_last_time(state_dir: Path) -> Listener:
+    """Take this work tree's last port, or else a free one.
+
+    Only on the same port can a tab that stayed open find the studio, and hand over its typing.
+    """
+    last = state_dir / "studio-port"
+    with suppress(FileNotFoundError, ValueError, OverflowError, InputError):
+        return Listener(int(last.read_bytes()))
+    listener = Listener()
+    replace_file(last, b"%d" % listener.port, sync=False)
+    return listener
 
 
 def _same(offered: str, secret: str) -> bool:

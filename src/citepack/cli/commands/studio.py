@@ -19,7 +19,7 @@ class StudioAddress(Struct, frozen=True):
 
 @click.command("studio")
 @click.argument("directory", metavar="[DIR]", required=False)
-@click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default, a free one.")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default, the last one.")
 @click.option("--no-open", is_flag=True, help="Don't open a browser.")
 def command(directory: str | None, port: int, no_open: bool) -> None:
     """Serve the studio and the HTTP API on this machine."""
@@ -28,10 +28,10 @@ def command(directory: str | None, port: int, no_open: bool) -> None:
         click.get_current_context().meta["citepack.folder"] = directory
     project = current_project()
 
-    from citepack.server.listener import Listener  # server/ needs the `studio` extra
+    from citepack.server.listener import Listener, listen_as_last_time  # needs the extra
 
     current_boundary(project)  # a misspelt role or a broken citepack.toml should fail here
-    listener = Listener(port)
+    listener = Listener(port) if port else listen_as_last_time(project.state_dir)
     emit(StudioAddress(listener.url, listener.port, listener.token), lambda launch: launch.url)
     sys.stdout.flush()
     click.echo("Whoever has this URL can act as you in this project. Ctrl+C stops.", err=True)

@@ -24,7 +24,7 @@ from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.operations.tool import ConsentQuestion, Tool
 
-_KIND = "lesson"
+TASK_KIND = "lesson"
 _RECENT_TASKS = 50
 
 
@@ -94,7 +94,8 @@ def tutor(project: Project, request: TutorRequest) -> TutorResult:
         instructions=TOOLSET.instructions + current,
     )
     reply = call_model(
-        project, ModelCallRequest(request.task, _KIND, turns=request.turns, control=tutor_control)
+        project,
+        ModelCallRequest(request.task, TASK_KIND, turns=request.turns, control=tutor_control),
     )
     return TutorResult(reply.task_id, request.activity, reply.text, reply.usage)
 
@@ -104,7 +105,7 @@ def earlier_turns(project: Project) -> tuple[Turn, ...]:
     return tuple(
         turn
         for task in reversed(TaskStore(project.records).newest(_RECENT_TASKS))
-        if task.kind == _KIND and task.answer
+        if task.kind == TASK_KIND and task.answer
         for turn in (Turn("user", task.request), Turn("assistant", task.answer))
     )
 

@@ -2,7 +2,8 @@
 window.citepack ??= {};
 {
   const LARGE_MESSAGE = 200_000;
-  const edited = new Set();
+  const UNNOTICED_CUT_MS = 120_000;
+  const editedAt = new Map();
   const waiting = new Set();
   const isCutOff = () => window.socket?.connected === false;
   const textOf = (field) => field.value ?? getElement(field)?.editor?.state.doc.toString();
@@ -19,6 +20,10 @@ window.citepack ??= {};
     socket.on("connect", () => {
       waiting.forEach((button) => button.classList.remove("waiting"));
       waiting.clear();
+    });
+    // Older typing has arrived, and another tab may have changed it since.
+    socket.on("disconnect", () => {
+      for (const [field, time] of editedAt) if (Date.now() - time > UNNOTICED_CUT_MS) editedAt.delete(field);
     });
     const [title, advice] = document.getElementById("popup").children;
     title.textContent = "The studio isn't answering.";
@@ -53,7 +58,7 @@ window.citepack ??= {};
 
   // After a restart every tab reloads, and each adds to what the others have left.
   function unsent(others) {
-    const fields = [...edited].filter((field) => field.isConnected);
+    const fields = [...editedAt.keys()].filter((field) => field.isConnected && textOf(field));
     const typed = Object.fromEntries(fields.map((field) => [field.dataset.unsaved, textOf(field)]));
     const pressed = [...waiting].at(-1)?.querySelector("span")?.textContent;
     return { typed: { ...others?.typed, ...typed }, pressed: pressed ?? others?.pressed };
@@ -63,7 +68,7 @@ window.citepack ??= {};
   for (const type of ["input", "paste", "keydown"]) {
     listen(type, ({ target }) => {
       const field = target.closest?.("[data-unsaved]");
-      if (field) edited.add(field);
+      if (field) editedAt.set(field, Date.now());
     });
   }
 

@@ -11,7 +11,7 @@ from citepack.core.errors import CitepackError
 from citepack.lessons.operations import notebooks, plans
 from citepack.lessons.operations.catalog import GoalRequest, ListLessons, list_lessons
 from citepack.lessons.operations.learning import ProgressReport, ShowProgress, show_progress
-from citepack.lessons.operations.tutor import Activity, TutorRequest, tutor
+from citepack.lessons.operations.tutor import TASK_KIND, Activity, TutorRequest, tutor
 from citepack.lessons.pages.learn import components
 from citepack.lessons.progress import DONE
 from citepack.operations.assistant.providers import ShowProvider, provider_status
@@ -20,6 +20,7 @@ from citepack.server.errors import UNEXPECTED
 from citepack.studio.code import prose
 from citepack.studio.components import box, button, error_notice, notice, sentence, text
 from citepack.studio.dialogs import confirm, filling, offer_undo
+from citepack.studio.earlier_requests import show_earlier_requests
 from citepack.studio.model_dialog import set_up_model
 from citepack.studio.page import Visit
 from citepack.studio.pages.ask.conversation import Conversation, Exchange
@@ -129,6 +130,8 @@ class _Learn:
                 text(model or "No model is needed for this.", "muted small grows")
                 if not model:
                     button("Set up a tutor", self._set_up_model, kind="quiet", icon_name="tune")
+                earlier = partial(show_earlier_requests, self._visit, TASK_KIND)
+                self._earlier = button("Earlier requests", earlier, kind="quiet")
                 self._clear = button("Clear", self._clear_log, kind="quiet")
                 self._stop = button("Stop", lambda: self._conversation.questions[-1].cancel.set())
                 button(
@@ -175,6 +178,7 @@ class _Learn:
         questions, is_running = self._conversation.questions, self._conversation.is_running
         self._stop.set_visibility(is_running and questions[-1].with_model)
         self._clear.set_visibility(bool(questions) and not is_running)
+        self._earlier.set_visibility(self._has_model and not questions)
         self._examples.set_visibility(not questions)
         self._overview.set_visibility(not questions)
         goals = {one.activity.plan.goal.casefold() for one in questions if one.activity.plan}

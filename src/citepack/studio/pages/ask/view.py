@@ -7,6 +7,7 @@ from nicegui import background_tasks, ui
 from citepack.operations.assistant.providers import ShowProvider, provider_status
 from citepack.studio.components import box, button, empty_state, panel, text
 from citepack.studio.dialogs import filling, offer_undo
+from citepack.studio.earlier_requests import show_earlier_requests
 from citepack.studio.model_dialog import set_up_model
 from citepack.studio.page import Visit
 from citepack.studio.pages.ask.conversation import Conversation, Exchange
@@ -61,6 +62,8 @@ class _Ask:
                 with box("grows"):
                     self._model = button("", self._set_up_model, kind="quiet", icon_name="tune")
                     self._model.classes("model-choice")
+                earlier = partial(show_earlier_requests, self._visit, "ask")
+                self._earlier = button("Earlier requests", earlier, kind="quiet")
                 self._clear = button("New conversation", self._start_anew, kind="quiet")
                 self._stop = button("Stop", self._cancel)
                 self._ask = button("Ask", lambda: self._send(self._entry.value), kind="primary")
@@ -108,6 +111,7 @@ class _Ask:
         exchanges, is_running = [*self._conversation.exchanges], self._conversation.is_running
         self._stop.set_visibility(is_running)
         self._ask.set_visibility(not is_running)
+        self._earlier.set_visibility(not exchanges)
         self._clear.set_visibility(bool(exchanges) and not is_running)
         for gone in [one for one in self._drawn if one not in exchanges]:
             self._drawn.pop(gone)[0].delete()
