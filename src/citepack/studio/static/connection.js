@@ -13,7 +13,7 @@ window.citepack ??= {};
     event.stopImmediatePropagation();
   };
 
-  // Returns what the last page had typed and pressed when it was cut off, if it was.
+  // Returns what earlier pages had typed and pressed when they were cut off.
   citepack.connect = (project, maxTypedChars) => {
     sendLargeTextsAsBytes();
     for (const type of ["paste", "drop", "beforeinput"]) listen(type, (event) => limit(event, maxTypedChars));
@@ -31,11 +31,18 @@ window.citepack ??= {};
       "What you type is kept, and what you press waits for it. " +
       "If it was stopped, run “citepack studio” again and open the address that it prints.";
 
-    const key = `citepack-cut-off-${project}`;
-    const stored = () => JSON.parse(localStorage.getItem(key));
-    listen("pagehide", () => isCutOff() && localStorage.setItem(key, JSON.stringify(unsent(stored()))));
-    const cutOff = stored();
-    localStorage.removeItem(key);
+    // After a restart all tabs reload at once, so each leaves its text under a key of its own.
+    const prefix = `citepack-cut-off-${project}-`;
+    listen("pagehide", () => {
+      if (isCutOff()) localStorage.setItem(`${prefix}${Date.now()}-${Math.random()}`, JSON.stringify(unsent()));
+    });
+    const cutOff = { typed: {} };
+    for (const key of Object.keys(localStorage).filter((key) => key.startsWith(prefix)).sort()) {
+      const left = JSON.parse(localStorage.getItem(key));
+      localStorage.removeItem(key);
+      Object.assign(cutOff.typed, left?.typed);
+      cutOff.pressed = left?.pressed ?? cutOff.pressed;
+    }
     return cutOff;
   };
 
@@ -56,12 +63,11 @@ window.citepack ??= {};
     }
   }
 
-  // After a restart every tab reloads, and each adds to what the others have left.
-  function unsent(others) {
+  function unsent() {
     const fields = [...editedAt.keys()].filter((field) => field.isConnected && textOf(field));
     const typed = Object.fromEntries(fields.map((field) => [field.dataset.unsaved, textOf(field)]));
     const pressed = [...waiting].at(-1)?.querySelector("span")?.textContent;
-    return { typed: { ...others?.typed, ...typed }, pressed: pressed ?? others?.pressed };
+    return { typed, pressed };
   }
 
   // An editor handles a paste or a deletion itself, with no `input` event.
