@@ -59,7 +59,7 @@ _QUESTION = Depth(
 )
 CHANGE = Depth(
     most_chars=8_500,
-    whole_chars=4_800,
+    whole_chars=6_000,
     least_chance=0.002,
     least_worth=0.016,
     pointers=18,
