@@ -30,15 +30,16 @@ _DIFF = (
     r"(?:(?:commit|From) [0-9a-f]{40,64}\b(?s:.*?)\n|.*\n(?: .*\n)*+\s*+)??"
     r"(?:diff --git |(?:diff -|Index: |=====).*\n(?:=+\r?\n)?--- .*\n\+\+\+ |--- .*\n\+\+\+ )"
 )
+_SHORT_REQUEST_CHARS = 200
 _WHERE = r"^(?:where|which (?:file|function|method|class|module)|find|locate)\b|어디"
 _QUESTION = r"^(?:how|what|which|who|why|when|explain|show|describe)\b|\?$|어떻게"
 
 
 def intent_of(query: Query) -> Intent:
     task = query.task
-    if task.is_report:
-        return "report"
     text = task.text.strip()
+    if task.is_report or (task.has_body and len(text) > _SHORT_REQUEST_CHARS):
+        return "report"
     if task.has_body:
         return "change"
     if name_asked_for(query) or re.search(_WHERE, text, re.IGNORECASE):
