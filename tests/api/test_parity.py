@@ -132,4 +132,4 @@ def test_the_inspector_gets_the_pack_that_the_command_line_prints(shop):
     )
     printed = shop.cli("pack", TASK, "--budget", 6000).out
     assert comparable([reply["content"][0]["text"]]) == comparable([printed])
-    assert reply["structuredContent"]["budget"]["limit"] == 3000
+    assert reply["structuredContent"]["budget"]["limit"] == 6000

@@ -23,7 +23,7 @@ BEHIND = {
     "ai": r"assistant\.(mcp_tools|providers\.\w+)",
     "studio": r"(server|studio|\w+\.pages|\w+\.routes)(\..*)?",
     "workshop": r"workshop\.(browser|chromium|screenshot_crops|error_log|input_events|page_checks"
-    r"|pixels|pages\.(?!idle_cancel).*)",
+    r"|page_dialogs|page_load|pickers|pixels|pages\.(?!idle_cancel).*)",
     "inspection": r"inspection\.(?!recent_lots|operations\.upkeep).*",
     "lessons": r"lessons\.(export|running\..*)",
     "meaning": r"context\.embeddings\..*",

@@ -142,6 +142,7 @@ def test_from_a_recipe_to_its_rejection_by_keyboard_alone(world, part):
     expect(page.get_by_label("The page's options")).to_be_focused()
     for key in ("ArrowDown", "Enter", "Shift+Escape"):
         page.keyboard.press(key)
+    expect(page.get_by_text("Shift+Esc takes the keyboard back")).to_be_focused()
     booked = json.dumps([{"kind": "text", "selector": "#booked", "value": "Suite"}])
     type_into("Conditions", booked)
     enter("Check")

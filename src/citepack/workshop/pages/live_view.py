@@ -33,7 +33,7 @@ class LiveView:
                 )
                 self._picker = box()
             advice = "Click, type and scroll in the picture. Shift+Esc takes the keyboard back."
-            text(advice, "muted small")
+            text(advice, "muted small").props["tabindex"] = "-1"
         for name in _EVENTS:
             self._area.on(name, self._on_input, js_handler="event => citepackGesture(event, emit)")
 

@@ -10,7 +10,8 @@ window.citepackGesture = (event, emit) => {
     emit({ kind: "wheel", ...place(), amount: event.deltaY * (event.deltaMode ? 32 : 1) });
   } else if (event.type === "keydown") {
     const { key } = event, chord = (event.ctrlKey || event.metaKey) && !event.altKey;
-    if (key === "Escape" && event.shiftKey) return area.blur();
+    // To the line below the picture: with nothing focused, Tab could lead straight back in.
+    if (key === "Escape" && event.shiftKey) return area.closest(".live").nextElementSibling.focus();
     const named = /^(Enter|Tab|Escape|Backspace|Delete|Home|End|Arrow\w+|Page\w+)$/.test(key);
     // Pasting is left to arrive as text.
     if (event.isComposing || !(named || (chord && /^[a-uw-z]$/i.test(key)))) return;
