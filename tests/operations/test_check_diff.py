@@ -169,3 +169,11 @@ def test_links_empty_files_and_other_encodings(shop):
     report = check(shop)
     assert found(report) == BROKEN
     assert "The change to link.py wasn't examined: symbolic link." in report.notes
+
+
+def test_code_with_a_stray_nul_is_named_as_unexamined(repo):
+    use = b'import { total } from "./cart";\ntotal("\0");\n'
+    repo.commit({"cart.ts": "export function total() {}\n", "app.ts": use, "data.bin": use})
+    assert not Workspace(repo.root).refs("total").complete
+    repo.write({"cart.ts": "export const other = 1;\n"})
+    assert check(repo).notes == ["Uses of `total` in app.ts weren't examined: they aren't indexed."]

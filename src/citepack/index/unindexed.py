@@ -11,7 +11,7 @@ from citepack.repo.redaction import redact
 from citepack.repo.sparse import NOT_CHECKED_OUT
 
 _OUT_OF_REACH = (NOT_CHECKED_OUT, "permission denied")
-MAY_BE_CODE = ("minified", "too hard to parse", "over the limit", *_OUT_OF_REACH)
+MAY_BE_CODE = ("minified", "too hard to parse", "over the limit", "binary", *_OUT_OF_REACH)
 NOT_CODE = ("lock file", "source map", "image")
 """Reasons for skipping a file that is text all the same. The images are SVG."""
 _MAX_BYTES = 16 * 1024 * 1024
@@ -22,17 +22,19 @@ def holding(
 ) -> Iterator[Omission]:
     """Find the files, skipped for these reasons, that contain a word or are unreadable code."""
     for skipped in (one for one in snapshot.skipped if one.reason.startswith(reasons)):
+        # A stray NUL makes a file binary, and some compilers read it all the same.
+        is_code = family_of(skipped.path)
         if skipped.reason in _OUT_OF_REACH:
-            if family_of(skipped.path):
+            if is_code:
                 yield skipped
-        elif not withheld(skipped.path):
+        elif (is_code or skipped.reason != "binary") and not withheld(skipped.path):
             try:
                 data = read_bytes(snapshot.root, skipped.path, _MAX_BYTES)
             except UnreadableError:
                 if language_of(skipped.path):
                     yield skipped
                 continue
-            if word.encode(errors="replace") not in data or b"\0" in data[:8000]:
+            if word.encode(errors="replace") not in data or (b"\0" in data[:8000] and not is_code):
                 continue
             # Redacted, or naming the file would confirm a guess at a secret in it.
             text, pattern = data.decode(errors="replace"), word_pattern(word)
