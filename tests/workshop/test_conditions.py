@@ -242,6 +242,15 @@ def test_a_crash_is_no_pass_and_the_browser_can_be_opened_again(project, url):
 
 
 @pytest.mark.slow
+def test_a_browser_that_is_closed_while_in_use_has_not_crashed(project, url):
+    work.open_browser(project, OpenBrowser(url))
+    with pytest.raises(CitepackError) as raised, work.using_work_browser(project) as session:
+        work.close_browser(project, EmptyRequest())
+        session.frame()
+    assert raised.value.code == "no_work_browser"
+
+
+@pytest.mark.slow
 def test_the_browser_ends_when_citepack_is_killed(shop, url):
     shop.write({"wanted.json": '[{"kind": "visible", "selector": "#absent"}]'})
     command = [*CITEPACK, "browser", "check", f"{url}/broken.html", "wanted.json", "--wait", "100"]

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Coroutine
 from contextlib import suppress
 from pathlib import Path
-from threading import Thread
+from threading import Lock, Thread
 from typing import Any, TypeVar
 
 from playwright.async_api import Browser, Error, Playwright, async_playwright
@@ -48,6 +48,7 @@ class Chromium:
             )
         self._playwright: Playwright | None = None
         self.pid: int | None = None
+        self._closing = Lock()
         self.loop = asyncio.new_event_loop()
         self._thread = Thread(target=self.loop.run_forever, name="chromium", daemon=True)
         self._thread.start()
@@ -72,7 +73,9 @@ class Chromium:
                     raise CitepackError("browser_closed", "The browser was closed.") from None
 
     def close(self) -> None:
-        if self._thread.is_alive():
+        with self._closing:
+            if not self._thread.is_alive():
+                return
             try:
                 self.run(self._stop())
             finally:

@@ -120,13 +120,17 @@ def new_session(
 def using_work_browser(project: Project) -> Iterator["BrowserSession"]:
     """Yield the open work browser. If it crashes, clean it up but keep its recording."""
     session = _SESSIONS.get(project.root)
+    not_open = InputError("no_work_browser", "The work browser isn't open.", hint="Open a URL.")
     if session is None:
-        raise InputError("no_work_browser", "The work browser isn't open.", hint="Open a URL.")
+        raise not_open
     try:
         yield session
-    except CitepackError:
+    except CitepackError as error:
         if not session.is_alive:
-            session.close()
+            with _OPENING:
+                if _SESSIONS.get(project.root) is not session:  # closed on purpose, not crashed
+                    raise not_open from error
+                session.close()
         raise
 
 
