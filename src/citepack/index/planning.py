@@ -1,7 +1,6 @@
 """Comparing the catalog with the working tree, to find what an update has to do."""
 
 import operator
-import os
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from itertools import compress
@@ -18,6 +17,7 @@ from citepack.repo.git_listing import Listing
 from citepack.repo.ignore import IGNORE_FILE, IgnoreRules, read_patterns
 from citepack.repo.location import Location
 from citepack.repo.read import MISSING, UnreadableError, withheld
+from citepack.repo.shared_state import common_git_dir
 from citepack.repo.sparse import NOT_CHECKED_OUT
 from citepack.repo.stat_cache import ABSENT, stamps
 
@@ -114,9 +114,7 @@ def _history_key(location: Location, listing: Listing) -> str:
     """HEAD and, since deepening a shallow clone adds ancestors to it, where the clone ends."""
     if not listing.git.head or not location.git_dir:
         return ""
-    common, shallow = location.git_dir, b""
+    shallow = b""
     with suppress(OSError):
-        common /= os.fsdecode((common / "commondir").read_bytes()).strip()
-    with suppress(OSError):
-        shallow = (common / "shallow").read_bytes()
+        shallow = (common_git_dir(location.git_dir) / "shallow").read_bytes()
     return stable_id(listing.git.head, shallow.hex())

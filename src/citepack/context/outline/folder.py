@@ -13,10 +13,10 @@ from citepack.context.outline.entry_points import find_entry_points
 from citepack.context.outline.file import signature_of
 from citepack.context.outline.model import Outline, Part, UsedDefinition
 from citepack.context.outline.render import render_outline
-from citepack.context.outline.usage import Used, is_code, most_used
+from citepack.context.outline.usage import Used, most_used
 from citepack.core.text import pluralize
 from citepack.index.kinds import READING_ORDER
-from citepack.index.languages.registry import language_of
+from citepack.index.languages.registry import is_code, language_of
 from citepack.index.snapshot import Snapshot
 
 _Groups = dict[str, list[str]]

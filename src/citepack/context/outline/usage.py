@@ -13,7 +13,7 @@ from typing import NamedTuple
 from citepack.index.import_edges import ImportEdge
 from citepack.index.kinds import READING_ORDER
 from citepack.index.languages.outline import Definition
-from citepack.index.languages.registry import language_of
+from citepack.index.languages.registry import is_code
 from citepack.index.snapshot import Snapshot
 from citepack.index.terms import split_words
 
@@ -54,11 +54,6 @@ def most_used(snapshot: Snapshot, paths: Collection[str]) -> list[Used]:
         Used(path, usage.defined(path)[name], users[path, name])
         for path, name in sorted(users, key=lambda key: (-weight(key), key))
     ]
-
-
-def is_code(path: str) -> bool:
-    language = language_of(path)
-    return language is not None and language.is_code
 
 
 def _possible_users(snapshot: Snapshot, paths: Collection[str]) -> list[str]:
