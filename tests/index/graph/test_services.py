@@ -61,6 +61,20 @@ def test_services_that_share_a_route(repo):
     assert (use["path"], use["line"], use["confidence"]) == ("web/orders.ts", 2, "guessed")
 
 
+def test_each_handler_of_a_route_under_a_prefix_has_its_clients(repo):
+    repo.write(
+        {
+            "api/main.py": 'app.include_router(router, prefix="/profiles")\n',
+            "api/profiles.py": (
+                '@router.post("/{name}/follow")\ndef follow(name): ...\n'
+                '@router.delete("/{name}/follow")\ndef unfollow(name): ...\n'
+            ),
+            "web/api.ts": "send(`/profiles/${name}/follow`);\nsend(`/topics/${name}/follow`);\n",
+        }
+    )
+    assert users(repo, "follow") == users(repo, "unfollow") == [("web/api.ts", 1, "route")]
+
+
 def test_services_that_share_a_protobuf_contract(repo):
     repo.write(
         {

@@ -18,7 +18,8 @@ def check_routes(inquiry: Inquiry) -> None:
         old, new = _offers(change, file)
         routes = {one.segments for one in new.routes}
         for route in (one for one in old.routes if one.segments not in routes):
-            _check_requests(inquiry, path, route)
+            if path.endswith(CONTRACT_SUFFIXES) or not _may_be_mounted(change, path, route):
+                _check_requests(inquiry, path, route)
         if path.endswith(".proto"):
             names = {one.written for one in new.names}
             for rpc in (one for one in old.names if one.is_operation and one.written not in names):
@@ -34,11 +35,27 @@ def _offers(change: Change, file: EditedFile) -> list[Contract]:
     return [Contract([], side.services.served_by(file.path)) for side in sides]
 
 
+def _may_be_mounted(change: Change, home: str, lost: RouteString) -> bool:
+    """Whether a route may now be a prefix in one place, and `/` or `/{id}` in another.
+
+    A prefix that `home` had already says nothing, since the lost route was one of those under it.
+    """
+    earlier = {one.segments for one in change.before.services.mounts_in(home)}
+    rests = (
+        lost.below(mount)
+        for path, mount in change.after.services.mounts_over(lost, home)
+        if path != home or mount.segments not in earlier
+    )
+    return any(rest is None or _may_be_mounted(change, home, rest) for rest in rests)
+
+
 def _check_requests(inquiry: Inquiry, home: str, lost: RouteString) -> None:
     change, services = inquiry.change, inquiry.change.after.services
     is_contract = home.endswith(CONTRACT_SUFFIXES)
     message = f"The route `{lost.written}` is gone from {home}."
     for path, request in services.requests_for(lost):
+        if not change.before.services.answers(home, lost, request):
+            continue
 
         def declares(contract: Contract, request: RouteString = request) -> bool:
             return any(one.answers(request) for one in contract.routes)

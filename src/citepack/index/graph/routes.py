@@ -2,7 +2,7 @@
 
 import re
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 _VERBS = "get|post|put|patch|delete|head|options|all|any"
 _LITERAL = r"""(["'`])((?:https?://|/|\$\{|\{|%s)[^"'`\s]{1,200})\1"""
@@ -21,8 +21,19 @@ _PREFIX = r"""(?x)(?:
     | @(?:RequestMapping|Controller|Path)\(\s*(?:(?:value|path)\s*=\s*)?
     | \.(?:Group|WithPrefix|MapGroup)\(\s*
     )["']([^"'\s]+)["']"""
+_MOUNTS = r"""(?x)(?:
+      \b(?:url_)?prefix\s*[=:]
+    | (?:\.(?:use|[Mm]ount|nest|Route|Group|WithPrefix|MapGroup|PathPrefix)|::scope|@Controller)\(
+    )\s*$"""
+_INCLUDES = r",\s*include\("
+# A browser's router has paths too, and asks no server for them.
+_TO_A_PAGE = r"""(?x)(?:
+      (?:<Route\b[^<>]*\bpath|\s:?to|\brouterLink)=\{?
+    | \b(?:(?:router|history)\.(?:push|replace)|navigate)\(
+    )$"""
+_OF_A_PAGE = r""",\s*(?:name:.*,\s*)?(?:component|element|loadComponent|loadChildren):"""
 _PARAMETER = r"\$?\{[^}]*\}|<[^>]*>|\(.*\)|^:\w+\??|%[sdv]|\[[^\]]*\]|^\*\w*"
-_MOUNT = r"api|v\d+|\*"
+_BASE = r"api|v\d+|\*"
 _EVERY_SERVICE_HAS = ("health", "healthz", "ping", "metrics", "status", "ready", "version", "test")
 
 
@@ -32,6 +43,8 @@ class RouteString(Struct, frozen=True):
     written: str
     line: int
     served: bool
+    is_mount: bool = False
+    """A prefix for routes that may be declared in another file."""
 
     @property
     def word(self) -> str:
@@ -49,16 +62,26 @@ class RouteString(Struct, frozen=True):
             for ours, theirs in zip(self.segments, request.segments, strict=True)
         )
 
+    def begins(self, whole: "RouteString") -> bool:
+        return self.answers(structs.replace(whole, segments=whole.segments[: len(self.segments)]))
 
-def route(written: str, line: int, *, served: bool) -> RouteString | None:
+    def ends(self, whole: "RouteString") -> bool:
+        return self.answers(structs.replace(whole, segments=whole.segments[-len(self.segments) :]))
+
+    def below(self, mount: "RouteString") -> "RouteString | None":
+        """What follows a prefix. None if that is too plain to look for, as `/{id}` is."""
+        return route("/".join(self.segments[len(mount.segments) :]), self.line, served=False)
+
+
+def route(written: str, line: int, *, served: bool, is_mount: bool = False) -> RouteString | None:
     """Parse a route. None for a string too plain to tell one service from another."""
     text = re.sub(r"^https?://[^/]*|(?<!\()[?#].*", "", written)
     segments = [
         "*" if re.search(_PARAMETER, segment) else segment for segment in text.split("/") if segment
     ]
-    while segments and re.fullmatch(_MOUNT, segments[0]):
+    while segments and re.fullmatch(_BASE, segments[0]):
         del segments[0]
-    found = RouteString(tuple(segments), written, line, served)
+    found = RouteString(tuple(segments), written, line, served, is_mount)
     return None if len(found.word) < 3 or "/".join(segments) in _EVERY_SERVICE_HAS else found
 
 
@@ -71,6 +94,10 @@ def routes_in(text: str) -> list[RouteString]:
             start, written = match.start(2), match[2]
             line, counted = line + text.count("\n", counted, start), start
             before = text[max(0, start - 80) : start - 1]
+            after = text[match.end() : match.end() + 80]
+            is_mount = bool(re.search(_MOUNTS, before) or re.match(_INCLUDES, after))
+            if is_mount:
+                found.append(route(written, line, served=False, is_mount=True))
             if pattern != _LITERAL or re.search(_SERVES, before):
                 prefixes = re.findall(_PREFIX, text) if prefixes is None else prefixes
                 found += [
@@ -78,7 +105,11 @@ def routes_in(text: str) -> list[RouteString]:
                     for prefix in dict.fromkeys(("", *prefixes))
                     if prefix != written
                 ]
-            elif "/" in written:
-                joined = written.endswith("/") and text[match.end() :][:3].lstrip().startswith("+")
+            elif "/" in written and not is_mount and not _is_page(before, after):
+                joined = written.endswith("/") and after[:3].lstrip().startswith("+")
                 found.append(route(written + "{}" if joined else written, line, served=False))
     return [one for one in found if one]
+
+
+def _is_page(before: str, after: str) -> bool:
+    return bool(re.search(_TO_A_PAGE, before) or re.match(_OF_A_PAGE, after))

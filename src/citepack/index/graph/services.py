@@ -25,6 +25,9 @@ _MAX_SERVERS = 3  # a route that more files serve than this belongs to none of t
 _MAX_MENTIONS = 300  # nor does a word that more files contain say which of them to read
 _SPEAKS_RPC = r"(?i)rpc|proto(?!type|col)|pb2?\b|stub|client|\bapi\.|openapi|swagger|request"
 
+_Offers = list[tuple[str, RouteString]]
+"""Routes, each with the file that declares it."""
+
 
 class ContractName(Struct, frozen=True):
     written: str
@@ -82,7 +85,7 @@ class Services:
         self._alike: dict[str, list[RouteString]] = {}
         self._edges: dict[str, list[Edge]] = {}
         self._used: dict[str, dict[str, tuple[str, ContractName]]] = {}
-        self._served: dict[str, list[tuple[str, RouteString]]] = {}
+        self._served: dict[str, _Offers] = {}
 
     def edges_from(self, path: str) -> list[Edge]:
         if path not in self._edges:
@@ -118,15 +121,36 @@ class Services:
     def is_served(self, request: RouteString) -> bool:
         """Whether any code outside the tests answers a request."""
         return any(
-            one.answers(request)
+            self.answers(path, one, request)
             for word in request.words
             for path in self._sources.mentioning(word)
             if not self._sources.is_test(path)
             for one in self.served_by(path)
         )
 
+    def answers(self, server: str, served: RouteString, request: RouteString) -> bool:
+        """Whether a file's route answers a request, alone or under its repository's prefixes."""
+        if not served.ends(request):
+            return False
+        rests = (request.below(mount) for _, mount in self.mounts_over(request, server))
+        return served.answers(request) or any(
+            rest and self.answers(server, served, rest) for rest in rests
+        )
+
+    def mounts_over(self, whole: RouteString, server: str) -> Iterator[tuple[str, RouteString]]:
+        """Yield the prefixes of a route that a server's repository mounts, with their files."""
+        owner = self._sources.snapshot.owner
+        for path in self._sources.mentioning(whole.words[0]):
+            if owner(path)[0] is owner(server)[0] and not self._sources.is_test(path):
+                yield from ((path, one) for one in self.mounts_in(path) if one.begins(whole))
+
+    def mounts_in(self, path: str) -> list[RouteString]:
+        if not any(one.is_mount for one in self._like_routes(path)):
+            return []
+        return [one for one in self._routes_in(path) if one.is_mount]
+
     def requests_for(self, served: RouteString) -> Iterator[tuple[str, RouteString]]:
-        """Yield each request that a route would answer, with its file."""
+        """Yield each request that ends as a route does, with its file."""
         for path in self._sources.mentioning(served.word):
             yield from ((path, one) for one in self._requests(path, [served]))
 
@@ -150,7 +174,7 @@ class Services:
 
         return blank_comments(path, self._sources.text(path))
 
-    def _served_with(self, word: str) -> list[tuple[str, RouteString]]:
+    def _served_with(self, word: str) -> _Offers:
         """Find the served routes with this word, ignoring servers in tests."""
         if word not in self._served:
             self._served[word] = [
@@ -163,10 +187,11 @@ class Services:
         return self._served[word]
 
     def _requests(self, path: str, among: list[RouteString] | None) -> list[RouteString]:
-        """A file's requests, or those that one of some routes answers."""
+        """A file's requests, or those that end as one of some routes does."""
 
         def is_wanted(found: RouteString) -> bool:
-            return not found.served and (among is None or any(one.answers(found) for one in among))
+            is_request = not (found.served or found.is_mount)
+            return is_request and (among is None or any(one.ends(found) for one in among))
 
         if not any(map(is_wanted, self._like_routes(path))):
             return []
@@ -177,21 +202,23 @@ class Services:
     def _route_edges(self, path: str, among: list[RouteString] | None = None) -> Iterator[Edge]:
         for request in self._requests(path, among):
             offered = [one for word in request.words for one in self._served_with(word)]
-            servers = self._own_first(_answering(offered, request), path)
+            answering = _answering(offered, request) or [
+                (server, one) for server, one in offered if self.answers(server, one, request)
+            ]
+            handlers = self._own_first(answering, path)
+            servers = {server for server, _ in handlers}
             source = self._sources.enclosing(path, request.line)
             if len(servers) <= _MAX_SERVERS and path not in servers:
-                for server, one in servers.items():
+                for server, one in handlers:  # a path may have one for each HTTP method
                     target = self._sources.enclosing(server, one.line)
                     yield Edge(source, target, "route", request.line, "guessed", one.written)
-            contracts = self._own_first(_answering(self._contract_routes, request), path)
-            for contract, one in contracts.items():
+            for contract, one in self._own_first(_answering(self._contract_routes, request), path):
                 yield Edge(source, Node(contract), "contract", request.line, "guessed", one.written)
 
-    def _own_first(self, found: dict[str, RouteString], client: str) -> dict[str, RouteString]:
+    def _own_first(self, found: _Offers, client: str) -> _Offers:
         """A repository that has the route itself doesn't mean another's."""
         owner = self._sources.snapshot.owner
-        own = {path: one for path, one in found.items() if owner(path)[0] is owner(client)[0]}
-        return own or found
+        return [(path, one) for path, one in found if owner(path)[0] is owner(client)[0]] or found
 
     def _contract_edges(self, path: str) -> Iterator[Edge]:
         for word, (contract, name) in self.names_in(path).items():
@@ -248,7 +275,7 @@ class Services:
         return {path: contract for path, contract in read.items() if contract}
 
     @cached_property
-    def _contract_routes(self) -> list[tuple[str, RouteString]]:
+    def _contract_routes(self) -> _Offers:
         return [(path, one) for path, found in self.contracts.items() for one in found.routes]
 
     @cached_property
@@ -262,10 +289,8 @@ class Services:
         return names
 
 
-def _answering(
-    offered: list[tuple[str, RouteString]], request: RouteString
-) -> dict[str, RouteString]:
-    """By file, the routes that fit best: `/orders/new` is not a case of `/orders/{id}`."""
+def _answering(offered: _Offers, request: RouteString) -> _Offers:
+    """The routes that fit best: `/orders/new` is not a case of `/orders/{id}`."""
     fitting = [(path, one) for path, one in offered if one.answers(request)]
     fewest = min((one.segments.count("*") for _, one in fitting), default=0)
-    return {path: one for path, one in reversed(fitting) if one.segments.count("*") == fewest}
+    return [(path, one) for path, one in fitting if one.segments.count("*") == fewest]
