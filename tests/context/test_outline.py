@@ -1,6 +1,8 @@
 import pytest
 
 from citepack import CitepackError, Workspace
+from citepack.context.evidence import Citer
+from citepack.context.outline.descriptions import summary_of
 from citepack.context.outline.render import render_outline
 
 SHOP = {
@@ -173,3 +175,9 @@ def test_a_dot_is_the_current_folder_and_no_path_is_the_project(shop, repo):
     assert repo.cli("outline", "--json", cwd="shop").json["kind"] == "project"
     found = repo.cli("search", "--exact", "Cart", "--in", ".", "--json", cwd="tests").json
     assert [hit["path"] for hit in found["hits"]] == ["tests/test_cart.py"]
+
+
+def test_a_manifests_description_may_take_several_lines(repo):
+    manifest = '[package]\nname = "http"\ndescription = """\nTypes for\nrequests.\n"""\n'
+    with repo.commit({"http/Cargo.toml": manifest}).project().snapshot() as snapshot:
+        assert summary_of(Citer(snapshot), "http/") == "Types for requests."

@@ -502,3 +502,9 @@ def test_a_file_that_is_not_read_may_have_moved(judged):
     files = {"data/a.env": "A=1\n", "a.py": 'open("data/a.env") <-warning\n'}
     breaks = judged(files, {"data/a.env": None, "data/b.env": "A=1\n"})
     assert breaks.diagnostics[0].message.startswith("data/a.env was deleted or moved.")
+
+
+def test_the_blank_name_has_no_uses(judged):
+    user = "fn f(a: Option<u8>) -> bool {\n    matches!(a, Some(_))\n}\n"
+    files = {"src/lib.rs": "mod a;\nmod b;\n", "src/a.rs": "const _: () = ();\n", "src/b.rs": user}
+    judged(files, {"src/a.rs": "\n"})

@@ -156,3 +156,9 @@ def test_a_name_that_a_package_no_longer_passes_on(said):
     assert said("README.md", "    from shop import Basket", edits, others) == [message]
     assert said("README.md", "See `shop.cart.Basket` and `shop.tax`.", edits, others) == []
     assert said("README.md", "See `shop.Basket`.", {init: "from .cart import *\n"}, others) == []
+
+
+def test_a_plain_import_is_no_name_that_a_package_passes_on(said):
+    init = "src/shop/__init__.py"
+    others, edits = {init: "import string\nX = 1\n"}, {init: ("X = 1", "X = 2")}
+    assert said("README.md", "    from shop import X, Y", edits, others) == []

@@ -16,7 +16,7 @@ _SUMMARY_CHARS = 100
 _NOT_PROSE = r"[#|:]|```|~~~|[-*=] |\.\. |\[.*\]: |</?\w+[^>]*>$|<(?:h\d|img|a )|\[?!\[|> \[!"
 _MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "composer.json")
 _FRONT_FILES = ("__init__.py", "doc.go", "package-info.java", "lib.rs", "mod.rs")
-_DESCRIPTION = r'(?m)^[ \t]{0,4}"?description"? *[:=] *"(.+)"'
+_DESCRIPTION = r'(?m)^[ \t]{0,4}"?description"? *[:=] *(?:"""\s*([^"]+)|"(.+)")'
 # A Python docstring, Go's package comment, Rust's inner comment, or the Javadoc of a package.
 _MODULE_COMMENT = (
     r'\A(?:#.*\n|\n)*+r?"""\s*((?s:.*?))(?:"""|\n\n)'
@@ -69,7 +69,7 @@ def summary_of(citer: Citer, path: str) -> str:
     files = citer.snapshot.files
     for manifest in (path + name for name in _MANIFESTS if path + name in files):
         if found := re.search(_DESCRIPTION, citer.snapshot.read(manifest).text):
-            return _sentence(found[1])
+            return _sentence(found[1] or found[2])
     namesake = path.rstrip("/").rpartition("/")[2] + ".go"
     for front in (path + name for name in (*_FRONT_FILES, namesake) if path + name in files):
         if comment := _module_comment(citer, front):

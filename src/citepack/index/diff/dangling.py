@@ -40,6 +40,8 @@ def _may_dangle(gone: Gone) -> bool:
     old, table = gone.old, table_of(gone.old.path)
     if table is None or not re.fullmatch(r"[#\w$]+[?!]?", old.name) or old.name == "default":
         return False
+    if old.name == "_" and family_of(old.path) in ("go", "rust"):  # nothing can refer to it
+        return False
     is_constructor = old.name in (*table.constructors, old.owner.rpartition(".")[2])
     is_implicit = old.owner and (is_constructor or re.fullmatch(r"__\w+__", old.name))
     return not (is_implicit or gone.follows_its_type)

@@ -31,7 +31,7 @@ def old_exports(change: Change) -> Iterator[OldName]:
 
 def _imported(sources: GraphSources, path: str) -> set[str]:
     imports = sources.written_imports(path)
-    return {local or original for one in imports for original, local in one.names}
+    return {local or original for one in imports for original, local in one.names} - {""}
 
 
 def _has_export(package: str, name: str, line: Line) -> bool:
