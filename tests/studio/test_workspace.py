@@ -1,12 +1,15 @@
 """The studio and the HTTP API, started in a folder of clones."""
 
+import json
+
 import pytest
 from playwright.sync_api import expect
 
+from citepack.operations.changes.proposals import ProposeRequest, propose
 from tests.operations.test_proposals_across_clones import proposed, replace
-from tests.operations.test_workspace import above, clone, inside
+from tests.operations.test_workspace import ROLES, above, clone, inside
 from tests.studio.fixtures import ready, studio_page
-from tests.studio.steps import agree, ask, button, go
+from tests.studio.steps import act_as, agree, ask, button, go
 
 __all__ = ["above"]
 pytestmark = pytest.mark.slow
@@ -38,3 +41,17 @@ def test_a_folder_of_clones_is_asked_mapped_and_checked(above, launch, chromium)
         expect(button(page, "Undo")).to_be_visible()
     assert "def put" in (above.root / "billing/src/api.py").read_text()
     assert inside(above, "core").git("status", "--short") == ""
+
+
+def test_a_clones_role_is_taken_from_the_folder_above(above, launch, chromium):
+    billing = inside(above, "billing").commit({"citepack.toml": ROLES + "[roles.docs]\n"})
+    edit = {"op": "write", "path": "billing/src/api.py", "content": "x = 1\n"}
+    made = propose(above.project(role="api"), ProposeRequest(json.dumps({"edits": [edit]})))
+    with studio_page(chromium, launch(above)) as page:
+        act_as(go(page, f"/review?id={made.id}"), "docs")
+        with page.expect_navigation():
+            button(page, "Act as api").click()
+        expect(ready(page).locator(".role-chooser")).to_contain_text("api")
+        agree(page, "Apply")
+        expect(button(page, "Undo")).to_be_visible()
+    assert (billing.root / "src/api.py").read_text() == "x = 1\n"

@@ -1,6 +1,7 @@
 """Works out the caller's role and write boundary, and shows or pins that role."""
 
 import os
+import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -11,7 +12,9 @@ from citepack.core import globs
 from citepack.core.errors import CitepackError, Diagnostic, InputError, RefusedError
 from citepack.core.files import replace_file
 from citepack.core.settings import SETTINGS_FILE, Settings
+from citepack.core.text import well_formed
 from citepack.core.types import Access
+from citepack.operations.clones import relative_to
 from citepack.operations.operation import Effect, operation
 from citepack.operations.project import Project
 from citepack.policy.boundary import WRITABLE, Boundary
@@ -39,12 +42,15 @@ def current_boundary(project: Project, settings: Settings | None = None) -> Boun
 def _named_role(project: Project, policy: Policy) -> str | None:
     """The caller's role, less any that only the workspace's other clones define."""
     foreign = {*role_names(project.role)}.difference(policy.names)
-    if foreign and (project.is_member or foreign <= {*_roles_of_clones(project)}):
+    if foreign and not project.is_member:
+        foreign &= {name for _, names in roles_of_clones(project) for name in names}
+    if foreign:
         return ",".join(name for name in role_names(project.role) if name not in foreign)
     return project.role
 
 
-def _roles_of_clones(project: Project) -> Iterator[str]:
+def roles_of_clones(project: Project) -> Iterator[tuple[str, list[str]]]:
+    """Yield the folder on the disk of each clone that has roles, and their names."""
     waiting = [*project.clones_inside().values()]
     with suppress(CitepackError):
         listed = listed_clones(project.root).values()
@@ -52,7 +58,8 @@ def _roles_of_clones(project: Project) -> Iterator[str]:
     for clone in waiting:
         with suppress(CitepackError, OSError):  # a broken clone grants nothing
             waiting += clone.clones_inside().values()
-            yield from clone.settings.roles
+            if names := [*clone.settings.roles]:
+                yield well_formed(relative_to(project, clone.root)), names
 
 
 def policy_now(project: Project) -> Policy:
@@ -126,7 +133,16 @@ def use_role(project: Project, request: UseRole) -> RoleReport:
     if request.name is None:
         replace_file(pin, b"")  # with no file, a linked work tree would inherit a role again
         return _report(project, current_boundary(project), ())
-    boundary = named_boundary(policy_now(project), request.name)
+    policy = policy_now(project)
+    for folder, names in roles_of_clones(project):
+        if theirs := [n for n in role_names(request.name) if n in names and n not in policy.names]:
+            raise InputError(
+                "unknown_role",
+                f"{theirs[0]} is a role of the clone {folder}, and each clone has its own pin.",
+                hint=f"Run `citepack -C {shlex.quote(folder)} role use {','.join(theirs)}`.",
+                metadata={"roles": policy.names},
+            )
+    boundary = named_boundary(policy, request.name)
     replace_file(pin, (boundary.name or "").encode())
     if project.role and {*role_names(project.role)} != {*role_names(request.name)}:
         project.notify(f"--role or CITEPACK_ROLE names {project.role}, which overrides the pin.")
@@ -148,7 +164,13 @@ def _report(project: Project, boundary: Boundary, typed: tuple[str, ...]) -> Rol
         if receiver and not boundary.policy.role(receiver):
             message = f"{receiver} isn't defined here, so it can't accept a handoff here."
             unmatched.append(Diagnostic("unknown_receiver", "warning", message, SETTINGS_FILE))
-    return RoleReport(role, boundary.chosen_by, paths, unmatched)
+    of_clones = [
+        Diagnostic(
+            "clone_roles", "warning", f"The clone {at} has its own roles: {', '.join(names)}."
+        )
+        for at, names in dict(() if typed else roles_of_clones(project)).items()
+    ]
+    return RoleReport(role, boundary.chosen_by, paths, [*unmatched, *of_clones])
 
 
 def _access_to(project: Project, boundary: Boundary, path: str) -> PathAccess:

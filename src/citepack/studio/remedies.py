@@ -4,9 +4,8 @@ from functools import partial
 
 from nicegui import ui
 
-from citepack.context.role_context import RoleSummary
 from citepack.core.errors import CitepackError
-from citepack.operations.roles import ShowRole, show_role
+from citepack.operations.changes.held_roles import AskRoles, HeldRoles, held_roles
 from citepack.studio.components import Action, box, button, notice
 from citepack.studio.model_dialog import set_up_model
 from citepack.studio.page import Visit
@@ -24,8 +23,8 @@ _MODEL_ERRORS = (
 )
 
 
-async def role_summary(visit: Visit) -> RoleSummary:
-    return (await visit.run(show_role, ShowRole())).role
+async def roles_held(visit: Visit, record: str | None = None) -> HeldRoles:
+    return await visit.run(held_roles, AskRoles(record))
 
 
 def act_as(visit: Visit, role: str) -> None:

@@ -9,14 +9,14 @@ from nicegui import ui
 from nicegui.events import ValueChangeEventArguments
 from starlette.requests import Request
 
-from citepack.context.role_context import RoleSummary
 from citepack.core.errors import CitepackError
+from citepack.operations.changes.held_roles import HeldRoles
 from citepack.policy.roles import role_names
 from citepack.studio.components import box, button, icon, link, notice, text
 from citepack.studio.connection import connect
 from citepack.studio.dialogs import confirm, filling
 from citepack.studio.page import Launch, Page, Visit
-from citepack.studio.remedies import act_as, reword_common_errors, role_summary
+from citepack.studio.remedies import act_as, reword_common_errors, roles_held
 
 _ACTIVITY_SECONDS = 0.5
 _NEWS_SECONDS = 20
@@ -103,15 +103,15 @@ async def _role_chooser(visit: Visit) -> None:
             chooser.value = role.name
 
     with suppress(CitepackError):  # the page's own operations will say what is wrong
-        role = await role_summary(visit)
+        role = await roles_held(visit)
         if role.available:
-            choices = [*role.available, *([role.name] if role.roles else [])]
+            choices = [*role.available, *([role.name] if role_names(role.name)[1:] else [])]
             choices += [_SEVERAL] if role.available[1:] else []
             chooser = ui.select(choices, label="Role", value=role.name, on_change=choose)
             chooser.props("outlined dense options-dense").classes("role-chooser")
 
 
-async def _several_of(role: RoleSummary) -> str:
+async def _several_of(role: HeldRoles) -> str:
     """Ask which roles to hold together. Empty if cancelled."""
     boxes: dict[str, ui.checkbox] = {}
 

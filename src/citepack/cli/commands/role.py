@@ -42,6 +42,8 @@ def _render(report: RoleReport) -> str:
     if report.paths:
         return "\n".join(f"{p.access:8} {one_line(p.path)} {p.reason}" for p in report.paths)
     lines = boundary_lines(report.role, most_patterns=None)
+    if not lines and any(one.code == "clone_roles" for one in report.diagnostics):
+        lines = ["No roles are defined here. `citepack role show PATH` judges a clone's file."]
     lines = lines or ["No roles are defined, so anything that isn't protected may be written."]
     if report.chosen_by:
         lines.append(_CHOSEN_BY[report.chosen_by])

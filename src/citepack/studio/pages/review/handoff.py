@@ -12,7 +12,7 @@ from citepack.studio.components import badge, box, button, link, moment, notice,
 from citepack.studio.dialogs import prompt
 from citepack.studio.page import Visit
 from citepack.studio.pages.review.components import HANDOFF_TONES, Reopen, asked_for, citations
-from citepack.studio.remedies import act_as_button, role_summary
+from citepack.studio.remedies import act_as_button, roles_held
 
 
 async def show_handoff(visit: Visit, id: str, reopen: Reopen) -> None:
@@ -54,7 +54,7 @@ async def _actions(visit: Visit, view: handoffs.HandoffView, reopen: Reopen) -> 
         file = await visit.run(handoffs.export_handoff, asked)
         ui.download.content(as_json(file) + b"\n", f"{view.id}.json", "application/json")
 
-    asked, role = handoffs.HandoffRequest(view.id), await role_summary(visit)
+    asked, role = handoffs.HandoffRequest(view.id), await roles_held(visit, view.id)
     if view.status == "pending":
         button("Export", export, kind="quiet")
         if view.may_answer or view.from_role in role_names(role.name):

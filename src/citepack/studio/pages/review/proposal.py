@@ -41,7 +41,7 @@ from citepack.studio.page import Visit
 from citepack.studio.pages.review.components import HANDOFF_TONES, Reopen, asked_for, citations
 from citepack.studio.pages.review.guard_panel import guard_verdict
 from citepack.studio.proposals import file_list, status_badge
-from citepack.studio.remedies import CHOOSE_A_ROLE, act_as_button, role_summary
+from citepack.studio.remedies import CHOOSE_A_ROLE, act_as_button, roles_held
 
 _QUESTIONS: dict[Waivable | None, str] = {
     None: "Approve this change?",
@@ -72,7 +72,7 @@ async def show_proposal(visit: Visit, id: str, reopen: Reopen) -> None:
         if view.siblings:
             _siblings_notice(view)
         if view.state == "open" and any(found.code == "no_role" for found in view.diagnostics):
-            await _no_role_notice(visit)
+            await _no_role_notice(visit, view.id)
         if view.applied:
             await guard_verdict(visit)
         if view.needs_approval and not view.applied:
@@ -87,8 +87,8 @@ async def show_proposal(visit: Visit, id: str, reopen: Reopen) -> None:
     citations(visit, view.evidence)
 
 
-async def _no_role_notice(visit: Visit) -> None:
-    acting = (await role_summary(visit)).name
+async def _no_role_notice(visit: Visit, id: str) -> None:
+    acting = (await roles_held(visit, id)).name
     step = f"“Preview again” proposes it as {acting}." if acting else CHOOSE_A_ROLE
     notice("It was proposed with no role.", "bad", step)
 
@@ -134,7 +134,7 @@ class _Actions:
         return await self._next_step()
 
     async def _next_step(self) -> str:
-        view, acting = self._view, (await role_summary(self._visit)).name
+        view, acting = self._view, (await roles_held(self._visit, self._view.id)).name
         is_own_half = view.status == "handoff" and view.own_files_waiting
         if not {*role_names(view.role)} <= {*role_names(acting)}:
             if view.outdated or view.status == "ready" or is_own_half:
