@@ -221,6 +221,7 @@ def test_a_removed_export_breaks_the_service_from_above_and_from_the_library(wor
     list_in_settings(library.root, service.root, work.root / "other")
     report = check_diff(library.project(), CheckDiff())
     assert not report.passed and broken(library) == {("service/shop/pay.py", "error")}
+    assert report.notes[0].startswith("service/ was checked against the code in ./. If it pins")
     assert report.tests.paths == ["service/tests/test_pay.py"]
     assert report.tests.command.startswith("(cd ./../service && ")
     service.write({"shop/pay.py": "def pay(x):\n    return x\n"})

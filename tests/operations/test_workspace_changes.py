@@ -14,7 +14,7 @@ from citepack.operations.changes.sandbox import RunRequest, run
 from citepack.operations.evidence.impact import ImpactRequest, impact
 from citepack.operations.evidence.pack import PackRequest, pack
 from citepack.operations.knowledge.check_diff import CheckDiff, check_diff
-from citepack.operations.roles import ShowRole, show_role
+from citepack.operations.roles import ShowRole, UseRole, show_role, use_role
 from tests.agent_shop import event, hook, tool_call
 from tests.operations.test_uses_across_clones import LIBRARY, SERVICE
 from tests.operations.test_workspace import BILLING, ROLES, above, clone, inside, list_in_settings
@@ -246,6 +246,38 @@ def test_the_guard_finds_ignored_clones_and_names_those_elsewhere(repo, above):
     assert paths == ["repos/a/b/src/refunds.py", "repos/shop/src/refunds.py"]
     [note] = report.diagnostics
     assert f"{above.root / 'core'} wasn't judged" in note.message
+
+
+@pytest.mark.parametrize("listed", ["billing", "."])
+@pytest.mark.parametrize("command", ["cd ../billing && make", "ruff format ../billing/src", "make"])
+def test_a_stop_judges_a_listed_clone_that_the_turn_named(above, listed, command):
+    billing, core = inside(above, "billing").commit(RULES), inside(above, "core")
+    use_role(billing.project(), UseRole("api"))
+    list_in_settings(above.root / listed)
+    hook(event(core, "UserPromptSubmit", prompt="Go on"))
+    assert hook(tool_call(core, "Bash", command=command)) == PASS
+    billing.write(NO_REFUND)
+    said = repr(hook(event(core, "Stop")))
+    assert ("src/refunds.py is read-only for the role api" in said) == ("billing" in command)
+
+
+def test_a_stop_inside_a_listed_clone_judges_the_project_that_was_left(above, monkeypatch):
+    billing, core = inside(above, "billing").commit(RULES), inside(above, "core")
+    core.commit({"citepack.toml": ""})
+    list_in_settings(core.root)
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(billing.root))
+    hook(event(billing, "UserPromptSubmit", prompt="Go on"))
+    billing.write(NO_REFUND)
+    assert "1 file changed during this turn" in repr(hook(event(core, "Stop")))
+
+
+def test_a_folder_of_clones_says_where_its_roles_are(above):
+    inside(above, "billing").commit(RULES)
+    shown = above.cli("role", "show").out
+    assert "billing has its own roles: api" in shown and "may be written" not in shown
+    assert "citepack -C billing role use api" in above.cli("role", "use", "api").err
+    with pytest.raises(InputError, match="the role typo"):
+        show_role(above.project(role="api,typo"), ShowRole())
 
 
 def test_the_guard_does_not_pass_over_a_clone_whose_git_is_broken(above):

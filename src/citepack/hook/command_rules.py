@@ -40,6 +40,11 @@ def command_denials(project: HookProject, call: HookCall, folder: str) -> Iterat
     for place in places:
         if UNKNOWN not in place:
             project.visit(place)
+    for run, _ in tracer.calls:
+        for word in run.arguments:
+            may_leave = word.startswith("..") or os.path.isabs(word)
+            if may_leave and UNKNOWN not in (named := run.resolve(word)):
+                project.visit_clone(named)
     yield from (_read_use_denial(project, use) for use in uses if use.kind == "read")
     if searches := [run for run, _ in tracer.calls if _is_search(run)]:
         from citepack.hook.search_rules import search_denial

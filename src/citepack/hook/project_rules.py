@@ -9,6 +9,7 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from citepack.core import globs
@@ -53,13 +54,35 @@ class HookProject:
         # `cwd` may have moved on to a linked work tree, which is a project of its own.
         self.root = self._root_of(self._cwd) or self.opened
         self.visited: set[str] = set()
-        """The work trees of the agent's repository in which this call writes or runs something."""
+        """The agent's work trees and the listed clones in which this call may change something."""
 
     def visit(self, path: str) -> None:
         root, _ = self.split_path(os.path.realpath(path))
         if root and is_same_repository(root, self.opened):
             self.visited.add(root)
             self._hand_role_to(root)
+        self.visit_clone(path)
+
+    def visit_clone(self, path: str) -> None:
+        """Other work goes on in a listed clone, so only a turn that names it answers for it."""
+        root, _ = self.split_path(os.path.realpath(path))
+        if root and self.is_listed_elsewhere(root):
+            self.visited.add(root)
+
+    def is_listed_elsewhere(self, root: str) -> bool:
+        if _contains(self.opened, root) or self._is_sibling(root):
+            return False
+        return any(_contains(folder, root) for folder in self.listed)
+
+    @cached_property
+    def listed(self) -> list[str]:
+        """The clones, and folders of clones, in the user's settings."""
+        from citepack.core.errors import InputError
+        from citepack.repo.clones import listed_in_settings
+
+        with suppress(InputError):  # opening the workspace names the mistake
+            return [*map(str, listed_in_settings())]
+        return []
 
     def split_path(self, path: str) -> tuple[str | None, str]:
         """The root of the project that a resolved path belongs to, and the path relative to it."""
@@ -158,9 +181,8 @@ class HookProject:
 
         project = Project(locate(folder), role=self.role)
         root = str(project.root)
-        project.is_member = (
-            root != self.opened and _contains(self.opened, root) and not self._is_sibling(root)
-        )
+        if root != self.opened and not self._is_sibling(root):
+            project.is_member = _contains(self.opened, root) or self.is_listed_elsewhere(root)
         return project
 
     def _folder_in(self, root: str) -> str:

@@ -11,6 +11,7 @@ from citepack.hook.project_rules import HookProject
 from citepack.hook.replies import PASS, HookReply, added_context, failure, one_more_turn, warning
 from citepack.hosts.reply_formats import ReplyFormat
 from citepack.operations.changes.turns import AgentTurn, EndTurn, TurnReport, begin_turn, end_turn
+from citepack.operations.clones import every_clone
 from citepack.repo.work_tree import linked_at, modified_at, other_trees, state_folder, turn_file
 
 _PROMPT_BUDGET = 6_000  # Claude Code replaces more than 10,000 characters by a preview
@@ -23,7 +24,8 @@ _TELL_THE_PERSON = (
 )
 _MEND_THEM = (
     "Mend these before you stop; `citepack check --diff` checks again. If a break is meant, "
-    "isn't from your own edits, or is in a file that you may not write, tell the person instead."
+    "isn't from your own edits, or is in a file that you may not write or a clone that pins an "
+    "older release, tell the person instead."
 )
 
 
@@ -77,18 +79,26 @@ def on_stop(event: HookEvent, project: HookProject, form: ReplyFormat, *, warn: 
 
 
 def _end_everywhere(event: HookEvent, project: HookProject) -> dict[str, TurnReport]:
-    """End the turn in the agent's work tree, and in each other one that it has worked in."""
+    """End the turn in the agent's work tree, and in each other tree or clone it has worked in."""
     project.visit(event.cwd)
-    states = {root: state for root in other_trees(project.root) if (state := state_folder(root))}
+    others = (*other_trees(project.root), *_clones_apart(project))
+    states = {root: state for root in others if (state := state_folder(root))}
     times = {root: modified_at(turn_file(state, event.session)) for root, state in states.items()}
     began = {root: time for root, time in times.items() if time is not None}
     reports = {}
-    for root in (project.root, *_around(project), *began):
+    for root in dict.fromkeys((project.root, *_around(project), *began)):
         is_new = any(time <= (linked_at(root) or 0) for time in began.values())
         # An agent gets one more turn and no more, so in that turn breaks aren't looked for.
         turn = EndTurn(event.session, finds_breaks=not event.is_continuing, made_the_tree=is_new)
         reports[root] = end_turn(project.open(root), turn, recover=False)
     return reports
+
+
+def _clones_apart(project: HookProject) -> list[str]:
+    """The listed clones elsewhere and, if the agent has gone into one, the project that it left."""
+    clones = every_clone(project.open(project.opened)) if project.listed else ()
+    roots = [*filter(project.is_listed_elsewhere, (str(clone.root) for _, clone in clones))]
+    return [*roots, project.opened] if project.root in roots else roots
 
 
 def _violations(report: GuardReport) -> list[str]:

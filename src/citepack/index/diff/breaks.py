@@ -38,7 +38,8 @@ def find_breaks(change: Change) -> Breaks:
     check_quoted_paths(inquiry)
     check_routes(inquiry)
     found = sorted(inquiry.found.values(), key=lambda one: (one.severity, one.path, one.line))
-    return Breaks(found, [*_about_changed_files(inquiry), *_about_other_files(inquiry)])
+    notes = (*_about_changed_files(inquiry), *_about_other_files(inquiry), *_about_pins(inquiry))
+    return Breaks(found, [*notes])
 
 
 def _about_changed_files(inquiry: Inquiry) -> Iterator[str]:
@@ -86,6 +87,24 @@ def _about_other_files(inquiry: Inquiry) -> Iterator[str]:
         yield (
             f"Not listed: {pluralize(count, 'unlikely use')} of {names}, on values of unknown type."
         )
+
+
+def _about_pins(inquiry: Inquiry) -> Iterator[str]:
+    """Mending such a break at once would break a clone that still installs the old release."""
+
+    def folder_of(path: str) -> str:
+        return path.removesuffix(inquiry.sources.snapshot.owner(path)[1])
+
+    errors = (one for one in inquiry.found.values() if one.severity == "error")
+    broken = {folder_of(one.path): one.path for one in errors if one.path}
+    changed = {folder_of(path): path for path in inquiry.change.files if is_code(path)}
+    for user, path in sorted(broken.items()):
+        others = {one or "./": home for one, home in changed.items() if one != user}
+        if used := [one for one, home in others.items() if inquiry.may_use(path, [home])]:
+            yield (
+                f"{user or './'} was checked against the code in {_some(used, 'clone')}. "
+                "If it pins a release of that code, it breaks only when it upgrades."
+            )
 
 
 def _some(items: Collection[str], noun: str = "file") -> str:
