@@ -98,9 +98,10 @@ def _about_pins(inquiry: Inquiry) -> Iterator[str]:
     errors = (one for one in inquiry.found.values() if one.severity == "error")
     broken = {folder_of(one.path): one.path for one in errors if one.path}
     changed = {folder_of(path): path for path in inquiry.change.files if is_code(path)}
-    for user, path in sorted(broken.items()):
+    for user in sorted(one.folder for one in inquiry.sources.snapshot.members if one.is_clone):
         others = {one or "./": home for one, home in changed.items() if one != user}
-        if used := [one for one, home in others.items() if inquiry.may_use(path, [home])]:
+        path = broken.get(user)
+        if used := [one for one, home in others.items() if path and inquiry.may_use(path, [home])]:
             yield (
                 f"{user or './'} was checked against the code in {_some(used, 'clone')}. "
                 "If it pins a release of that code, it breaks only when it upgrades."
