@@ -68,13 +68,19 @@ class Copies:
         self.count += 1
 
 
+def hub_notes(task: str, folder: str) -> list[str]:
+    """Ask for a pack, and give what the hub couldn't answer."""
+    command = [sys.executable, "-P", "-m", "citepack", "-C", folder, "pack", "--hub", "--json", "-"]
+    done = subprocess.run(command, input=task.encode(), check=True, capture_output=True)
+    return json.loads(done.stdout)["hub"]["notes"]
+
+
 def pack_costs(client: Client, task: str, folder: str) -> tuple[float, float, float]:
     """The seconds of a whole command, its CPU seconds, and OpenSearch's."""
-    command = [sys.executable, "-P", "-m", "citepack", "-C", folder, "pack", "--hub", "--json", "-"]
     before = time.perf_counter(), client_seconds(), server_seconds(client)
-    done = subprocess.run(command, input=task.encode(), check=True, capture_output=True)
+    notes = hub_notes(task, folder)
     after = time.perf_counter(), client_seconds(), server_seconds(client)
-    if notes := json.loads(done.stdout)["hub"]["notes"]:
+    if notes:
         raise SystemExit(f"{notes[0]} Raise `timeout` under [hub] if this machine is busy.")
     return after[0] - before[0], after[1] - before[1], after[2] - before[2]
 
@@ -82,8 +88,8 @@ def pack_costs(client: Client, task: str, folder: str) -> tuple[float, float, fl
 def row(client: Client, copies: Copies, tasks: Sequence[str], warm_up: int) -> str:
     size = stored_bytes(client)
     with TemporaryDirectory() as folder:
-        for task in tasks[:warm_up]:
-            pack_costs(client, task, folder)
+        late = sum(bool(hub_notes(task, folder)) for task in tasks[:warm_up])
+        print(f"{late} of {warm_up} packs had no whole answer while warming up.", file=sys.stderr)
         costs = [pack_costs(client, task, folder) for task in tasks[warm_up:]]
     cells = " | ".join(f"{median(column):.2f}" for column in zip(*costs, strict=True))
     return f"| {copies.files:,} | {copies.indices} | {size / 1e9:.2f} | {cells} |"

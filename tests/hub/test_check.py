@@ -4,6 +4,7 @@ import pytest
 
 from citepack import Workspace
 from citepack.hub import shortlist
+from citepack.index import unindexed
 from tests.hub.test_reading import BILLING, MONEY
 
 pytestmark = pytest.mark.slow
@@ -127,14 +128,102 @@ def test_a_pack_about_uses_follows_other_names_too(hub):
     assert found.intent == "uses" and "acme/user/a.js" in {one.path for one in found.evidence}
 
 
-def test_a_use_through_another_published_package_is_found(hub):
-    passing_on = {
-        "package.json": '{"name": "kit", "dependencies": {"money": "1"}}\n',
-        "index.js": "export { roundCents } from 'money'\n",
-    }
-    repo = library(hub, {"index.js": f"export {ROUND}"}, passing_on)
-    hub.published("acme/shop", {
-        "package.json": '{"dependencies": {"kit": "1"}}\n',
-        "a.js": "import { roundCents } from 'kit'\n\nroundCents(1)\n",
-    })  # fmt: skip
+def package(name, text):
+    return {"package.json": f'{{"name": "{name}"}}\n', "index.js": text}
+
+
+USE = "import {{ {0} }} from 'outer'\n\n{0}(1)\n"
+PASSED_ON = {
+    "by name": ("{ roundCents }", "{ roundCents }", USE.format("roundCents")),
+    "unspelt": ("*", "*", USE.format("roundCents")),
+    "renamed": ("{ roundCents as tidy }", "*", USE.format("tidy")),
+    "renamed twice": ("{ roundCents as tidy }", "{ tidy as neat }", USE.format("neat")),
+    "as a letter": ("*", "{ roundCents as r }", USE.format("r")),
+    "as the default": ("*", "{ roundCents as default }", "import f from 'outer'\n\nf(1)\n"),
+}
+
+
+def chain(hub, how):
+    """`shop` imports `outer`, which imports `inner`, which imports `money`. None lists another."""
+    inner, outer, use = PASSED_ON[how]
+    hub.published("acme/inner", package("inner", f"export {inner} from 'money'\n"), group="all")
+    hub.published("acme/outer", package("outer", f"export {outer} from 'inner'\n"))
+    hub.published("acme/shop", {"a.js": use})
+    return hub.repository("acme/money", package("money", f"export {ROUND}"))
+
+
+@pytest.mark.parametrize("how", PASSED_ON)
+def test_a_use_through_other_published_packages_is_found(hub, how):
+    assert ("acme/shop/a.js", 3) in users(chain(hub, how), "roundCents")
+
+
+def test_they_are_followed_for_a_break_and_from_outside_the_wanted_paths(hub):
+    repo = chain(hub, "unspelt")
+    found = Workspace(repo.root).refs("roundCents", paths=["acme/shop"], hub=True)
+    assert [(one.path, one.line) for one in found.references] == [
+        ("acme/shop/a.js", 1),
+        ("acme/shop/a.js", 3),
+    ]
+    repo.write({"index.js": "export const PLACES = 2\n"})
+    report = Workspace(repo.root).check_diff(hub=True)
+    assert ("dangling_reference", "acme/shop/a.js", 1) in warned(report)
+
+
+def test_a_clone_uses_a_published_name_through_a_published_package(hub):
+    Workspace(chain(hub, "unspelt").root).hub.publish()
+    app = hub.repository("acme/app", {"b.js": USE.format("roundCents")})
+    hub.outsider.hub.remove("acme/shop")
+    found = Workspace(app.root).refs("acme/money/index.js:roundCents", hub=True)
+    assert found.complete and ("b.js", 3) in {(one.path, one.line) for one in found.references}
+
+
+def test_a_chain_that_there_is_no_room_for_is_named(hub, monkeypatch):
+    monkeypatch.setattr(shortlist, "MAX_USERS", 1)
+    found = Workspace(chain(hub, "unspelt").root).refs("roundCents", hub=True)
+    assert not found.complete
+    assert "that may pass it on (acme/inner)" in found.hub.notes[0]
+
+
+def test_other_users_of_the_package_and_of_an_alias_s_word_are_not_read(hub, monkeypatch):
+    monkeypatch.setattr(shortlist, "MAX_USERS", 1)
+    repo = library(hub, MONEY, {"a.py": "from money.rounding import round_cents as tidy\n"})
+    for name in ("one", "two"):
+        hub.published(f"acme/{name}", {"b.py": "import money\n\ntidy = 1\n"})
+    assert users(repo, "round_cents") == {("acme/user/a.py", 1)}
+
+
+def test_a_renamed_package_is_offered_under_its_new_name(hub):
+    repo = chain(hub, "unspelt")
+    outer = hub.repository("other/outer", package("former", "export * from 'inner'\n"))
+    Workspace(outer.root).hub.publish("acme/outer", force=True)
+    assert users(repo, "roundCents") == set()
+    Workspace(outer.commit(package("outer", "export * from 'inner'\n")).root).hub.publish(
+        "acme/outer"
+    )
     assert ("acme/shop/a.js", 3) in users(repo, "roundCents")
+
+
+SKIPPED = {
+    "by its name": ("app.min.js", "roundCents(1)\n"),
+    "minified": ("app.js", "roundCents(1);" * 2_000),
+    "too large": ("app.js", "roundCents(1)\n" + "// filler\n" * 300_000),
+    "with a stray NUL": ("app.js", "\0\0\x01roundCents(1)\n"),
+}
+
+
+@pytest.mark.parametrize("why", SKIPPED)
+def test_code_that_is_not_indexed_is_named_if_it_has_the_name(hub, why):
+    path, text = SKIPPED[why]
+    repo = library(hub, {"index.js": f"export {ROUND}export function spare() {{}}\n"}, {path: text})
+    found = Workspace(repo.root).refs("roundCents", hub=True)
+    assert not found.complete and [one.path for one in found.unexamined] == [f"acme/user/{path}"]
+    assert users(repo, "spare") == set()
+
+
+def test_code_too_large_to_take_words_from_is_named_if_it_may_use_the_package(hub, monkeypatch):
+    monkeypatch.setattr(unindexed, "MAX_BYTES", 10)
+    big = {"app.min.js": "somethingElse(1)\n"}
+    hub.published("acme/unrelated", big)
+    repo = library(hub, {"index.js": f"export {ROUND}"}, big | {"a.js": "import 'money'\n"})
+    found = Workspace(repo.root).refs("roundCents", hub=True)
+    assert [one.path for one in found.unexamined] == ["acme/user/app.min.js"]

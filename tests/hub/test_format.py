@@ -12,7 +12,7 @@ from tests.hub.test_reading import BILLING, DUNNING, MONEY
 
 pytestmark = pytest.mark.slow
 WRITES = json.loads(Path(__file__).with_name("format-1.json").read_text("utf-8"))
-"""The requests that published `BILLING`, with a page and a fact, each after its index's name."""
+"""The requests that published `BILLING`, a page, a fact and a minified file, less the index."""
 
 
 def test_the_first_format_answers_and_is_published_over(hub):
@@ -27,5 +27,7 @@ def test_the_first_format_answers_and_is_published_over(hub):
     assert (
         Workspace(hub.repository("acme/money", MONEY).root).refs("round_cents", hub=True).total == 4
     )
+    [minified] = hub.outsider.refs("app_wide_hook", hub=True).unexamined
+    assert minified.path == "acme/billing/app.min.js"
     Workspace(hub.repository("acme/billing", BILLING).root).hub.publish(force=True)
     assert (hub.paths(), hub.documents("note")) == (sorted(BILLING), [])

@@ -4,6 +4,7 @@ import pytest
 
 from citepack import CitepackError, Workspace
 from citepack.hub import documents
+from citepack.hub.queries import tokens_of
 from tests.support import Folder
 
 pytestmark = pytest.mark.slow
@@ -53,6 +54,7 @@ def test_only_what_is_committed_is_sent(hub):
 def test_secrets_and_hidden_files_never_reach_the_hub(hub, proxy):
     repo = hub.repository("acme/shop", SHOP | {
         "shop/client.py": f'TOKEN = "{TOKEN}"\n',
+        "shop/client.min.js": f'TOKEN = "{TOKEN}"\n',
         ".env": "A=envvalue\n",
         "deploy.pem": "-----BEGIN PRIVATE KEY-----\npemvalue\n-----END PRIVATE KEY-----\n",
         "citepack.toml": '[sources]\nnever_read = ["payroll/**"]\n',
@@ -69,13 +71,15 @@ def test_secrets_and_hidden_files_never_reach_the_hub(hub, proxy):
     assert [
         one for one in (*values, ".env", "deploy.pem", "salaries", "merger") if one in seen
     ] == []
+    assert not [one for one in tokens_of(TOKEN) if one in seen]
     assert "<redacted>" in seen and "logo.png" in seen
 
 
 def test_no_hash_on_the_hub_depends_on_a_redacted_value(hub, monkeypatch):
     def files(password):
         page = f'---\ntype: flow\ntitle: Login\n---\n\n    password = "{password}"\n'
-        return {"db.py": f'import os\npassword = "{password}"\n', "okf/login.md": page}
+        code = f'import os\npassword = "{password}"\n'
+        return {"db.py": code, "db.min.js": code, "okf/login.md": page}
 
     heads, head = [], documents.Upload.head
     monkeypatch.setattr(documents.Upload, "head", lambda u: heads.append(head(u)) or heads[-1])

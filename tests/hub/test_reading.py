@@ -309,12 +309,15 @@ def test_the_http_routes(hub, money):
     assert [*hub.commits()] == ["acme/billing"]
 
 
-def test_only_code_that_was_not_published_makes_refs_incomplete(hub):
-    repo = hub.published("acme/billing", BILLING | {"package-lock.json": "{}\n"})
-    assert hub.outsider.refs("invoice_total", hub=True).complete
-    Workspace(repo.commit({"vendor/app.min.js": "invoice_total()\n"}).root).hub.publish()
+def test_only_skipped_code_with_the_name_makes_refs_incomplete(hub):
+    skipped = {"package-lock.json": "{}\n", "vendor/app.min.js": "invoice_total()\n"}
+    repo = hub.published("acme/billing", BILLING | skipped)
+    assert Workspace(repo.commit({"README": "Bills\n"}).root).hub.publish().sent == 1
     found = hub.outsider.refs("invoice_total", hub=True)
     assert [one.path for one in found.unexamined] == ["acme/billing/vendor/app.min.js"]
+    Workspace(repo.commit({"vendor/app.min.js": "other()\n"}).root).hub.publish()
+    assert hub.outsider.refs("invoice_total", hub=True).complete
+    assert len(hub.documents("words")) == 1
 
 
 def test_the_hubs_reason_for_skipping_a_file_cannot_pose_as_ours(hub, billing):

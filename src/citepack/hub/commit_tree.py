@@ -49,12 +49,12 @@ class CommitTree:
     def has_descendant(self, commit: str) -> bool:
         return _is_ancestor(self.root, self.commit, commit)
 
-    def read(self, paths: Sequence[str]) -> Iterator[tuple[str, bytes | None]]:
+    def read(self, paths: Sequence[str], limit: int = 0) -> Iterator[tuple[str, bytes | None]]:
         """Yield each file's bytes, or None if it is too large, without holding many at once."""
         batch: list[str] = []
         held = 0
         for path, size in zip(paths, self._sizes(paths), strict=True):
-            if size > size_limit(path):
+            if size > (limit or size_limit(path)):
                 yield path, None
                 continue
             batch.append(path)

@@ -28,12 +28,15 @@ from citepack.hub.layout import (
     token,
     unpacked,
 )
+from citepack.hub.links import Links, links_of, resolves_alike
 from citepack.hub.names import remote_name
-from citepack.index import kinds
+from citepack.hub.skipped_code import words_document
+from citepack.index import kinds, unindexed
 from citepack.index.analysis import index_file
-from citepack.index.graph.resolve import ImportResolver, affects_resolution
+from citepack.index.import_edges import Resolved
 from citepack.index.languages.outline import Import, ParseLimitError
 from citepack.index.languages.parsing import outline
+from citepack.index.languages.registry import is_code
 from citepack.index.postings import SegmentBuilder
 from citepack.index.records import Field
 from citepack.index.storage import build_fingerprint
@@ -41,11 +44,12 @@ from citepack.index.terms import Vocabulary, as_ids
 from citepack.knowledge.search_keys import search_fields
 from citepack.repo.credentials import is_credential
 from citepack.repo.read import CREDENTIAL, UnreadableError, over_the_limit, size_limit, source_of
-from citepack.repo.redaction import REDACTED
+from citepack.repo.redaction import REDACTED, redact
 
 _OUR_OWN = ".citepack/"  # facts and page records quote code; they are sent as notes instead
 _BLOB_DIGITS = 24
 _DIGEST_DIGITS = 20
+_NO_EDGES = Resolved([], [])
 
 
 class _Counter(SegmentBuilder):
@@ -77,8 +81,9 @@ class Upload:
         self._imports: dict[str, list[Import]] = {}
         self._changed: set[str] = set()
         self._redacted: set[str] = set()
-        is_same_build = self._old_sources.build == build_fingerprint()
-        self._old_files = {file.path: file for file in self._old_manifest.files if is_same_build}
+        self._words: dict[str, str] = {}
+        self._is_same_build = self._old_sources.build == build_fingerprint()
+        self._old_files = {one.path: one for one in self._old_manifest.files if self._is_same_build}
         self.manifest = Manifest()
         self.sent: set[str] = set()
 
@@ -93,6 +98,7 @@ class Upload:
                     self._skipped[path] = error.reason
             if progress:
                 progress(done, len(unread))
+        yield from self._skipped_code()
         notes, wiki_folders = notes_of(self._tree)
         note_ids = []
         for note in notes:
@@ -105,6 +111,7 @@ class Upload:
             note_ids,
             self._tree.settings.sources.canonical,
             wiki_folders,
+            dict(sorted(self._words.items())),
         )
 
     def head(self) -> Head:
@@ -121,7 +128,7 @@ class Upload:
             files=len(self.manifest.files),
             notes=len(self.manifest.notes),
             manifest=packed(self.manifest),
-            graph=self._graph(),
+            **structs.asdict(self._links()),
             sources=packed(
                 Sources(build_fingerprint(), blobs, dict(sorted(self._imports.items())))
             ),
@@ -130,19 +137,20 @@ class Upload:
     def _blob(self, path: str) -> bytes:
         return bytes.fromhex(self._tree.blobs[path][:_BLOB_DIGITS])
 
+    def _is_unchanged(self, path: str) -> bool:
+        return self._is_same_build and self._old_sources.blobs.get(path) == self._blob(path)
+
     def _carry_over(self) -> Iterator[str]:
         """Keep what is known of the unchanged files, and yield the paths that must be read.
 
         What is hidden is decided anew each time. Other code, as with newer rules for secrets,
         reads every file again.
         """
-        sources = self._old_sources
-        blobs = sources.blobs if sources.build == build_fingerprint() else {}
         skipped = {one.path: one.reason for one in self._old_manifest.skipped}
         for path in self._tree.blobs:
             if path.startswith(_OUR_OWN) or self._tree.is_hidden(path):
                 continue
-            is_same = blobs.get(path) == self._blob(path)
+            is_same = self._is_unchanged(path)
             if is_same and self._keep(path):
                 continue
             if reason := (is_same and skipped.get(path)) or kinds.skip_reason_by_name(path):
@@ -201,6 +209,21 @@ class Upload:
             self._imports[path] = parsed.imports
         return action
 
+    def _skipped_code(self) -> Iterator[bytes]:
+        unread = []
+        for path in filter(is_code, self._skipped):
+            id = self._old_manifest.words.get(path, "")
+            if self._is_unchanged(path) and _digest_in(id) in self._reusable:
+                self._words[path] = id
+            else:
+                unread.append(path)
+        for path, data in self._tree.read(unread, unindexed.MAX_BYTES):
+            text = None if data is None else redact(data.decode(errors="replace"), path)
+            if text and REDACTED in text:
+                self._redacted.add(path)
+            self._words[path], action = self._document(words_document(path, text))
+            yield from action
+
     def _note_fields(self, note: NoteDocument) -> dict[str, object]:
         texts, about = _note_keys(note)
         words = counted_terms(Counter(as_ids(self._vocabulary.encode(" ".join(texts)))))
@@ -218,29 +241,15 @@ class Upload:
             b'{"index":{"_id":"%b"}}\n{"id":"%b",%b\n' % (id.encode(), id.encode(), content[1:])
         ]
 
-    def _graph(self) -> bytes:
+    def _links(self) -> Links:
         """Resolve the changed files' imports; everyone's when what an import can mean changed."""
-        basis = _resolution_basis(self.manifest)
-        graph: Graph = {}
-        stale = set(self._imports)
-        if (
-            self._old_sources.build == build_fingerprint()
-            and basis == _resolution_basis(self._old_manifest)
-            and self.manifest.skipped == self._old_manifest.skipped
-            and not any(map(affects_resolution, self._changed))
-        ):
-            before = self._old_sources.imports
+        old, before, known = self._old, self._old_sources.imports, Graph()
+        if self._is_same_build and resolves_alike(self._old_manifest, self.manifest, self._changed):
             stale = {path for path in self._changed if self._imports.get(path) != before.get(path)}
             if not stale:
-                return self._old.graph
-            graph = dict(self._old_graph)
-        resolver = ImportResolver(*basis, self._text)
-        graph |= {path: resolver.resolve(path, self._imports.get(path, ())) for path in stale}
-        return packed({p: one for p, one in sorted(graph.items()) if one.edges or one.unresolved})
-
-    def _text(self, path: str) -> str | None:
-        [(_, data)] = self._tree.read([path])
-        return source_of(path, data).text if data is not None and path in self._files else None
+                return Links(old.graph, old.offers, old.needs)
+            known = {p: self._old_graph.get(p, _NO_EDGES) for p in before.keys() - stale}
+        return links_of(self._tree, old.name, self.manifest, self._imports, known)
 
 
 def _contents_of(head: Head) -> tuple[Manifest, Sources, Graph]:
@@ -254,11 +263,6 @@ def _contents_of(head: Head) -> tuple[Manifest, Sources, Graph]:
 
 def _digest_in(id: str) -> str:
     return id.rpartition("-")[2]
-
-
-def _resolution_basis(manifest: Manifest) -> tuple[set[str], dict[str, str]]:
-    paths = {one.path for one in manifest.files} | {one.path for one in manifest.skipped}
-    return paths, {one.path: one.package for one in manifest.files if one.package}
 
 
 def _note_keys(note: NoteDocument) -> tuple[list[str], Sequence[str]]:

@@ -15,7 +15,7 @@ from citepack.hub.layout import FORMAT, Head
 from citepack.hub.names import all_indices, is_name, key_of, may_hold, name_of
 
 FOR_READERS = {"excludes": ["sources"]}
-_SUMMARY = {"excludes": ["manifest", "graph", "sources"]}
+_SUMMARY = {"excludes": ["offers", "needs", "manifest", "graph", "sources"]}
 _IS_HEAD = queries.term("type", "head")
 _PAGE = 1_000
 _CONFLICT = 409

@@ -1,7 +1,8 @@
 """What the hub stores. This is a stored format: docs/formats.md has its version.
 
-A repository is one head, and one document for each file and note. Documents never change. The head
-lists those of the published commit, so replacing it is what publishes.
+A repository is one head, and one document for each file and note. Code that isn't indexed has a
+document of its words alone. Documents never change. The head lists those of the published commit,
+so replacing it is what publishes.
 """
 
 import zlib
@@ -24,6 +25,8 @@ from citepack.knowledge.views import FactView
 FORMAT = 1
 TERM_FIELDS = {Field.BODY: "body", Field.PATH: "path_words", Field.NAME_WORDS: "name_words"}
 """OpenSearch gets our own terms, already counted, so it needs to know no language."""
+UNREAD = "unread"
+"""The kind of a document of words whose file was too large to take them from."""
 
 Packed = TypeVar("Packed")
 _Count = Annotated[int, Meta(ge=0, le=2**40)]
@@ -48,7 +51,7 @@ INDEX = {
         "properties": {
             **dict.fromkeys(("id", "type", "repository", "kind", "source", "about"), _KEYWORD),
             **dict.fromkeys((*TERM_FIELDS.values(), "note_words"), _TERMS),
-            "names": _KEYWORD,
+            **dict.fromkeys(("names", "offers", "needs"), _KEYWORD),
             "counts": {"type": "binary", "doc_values": True},
         },
     },
@@ -71,6 +74,9 @@ class Head(Struct, frozen=True, kw_only=True):
     published_at: Annotated[str, Meta(pattern=r"^[\dTZ:-]{0,20}\Z")] = ""
     files: _Count = 0
     notes: _Count = 0
+    offers: list[str] = []
+    needs: list[str] = []
+    """The modules of its packages, and those that it imports from elsewhere: see `modules.py`."""
     manifest: bytes = b""
     """A packed `Manifest`."""
     graph: bytes = b""
@@ -101,10 +107,12 @@ class Manifest(Struct, frozen=True):
     """The ids of their documents."""
     canonical: tuple[str, ...] = ()
     wiki_folders: tuple[str, ...] = ()
+    words: dict[str, str] = {}
+    """For each skipped file that is code, the id of the document with its words."""
 
     @property
     def ids(self) -> set[str]:
-        return {*(file.id for file in self.files), *self.notes}
+        return {*(file.id for file in self.files), *self.notes, *self.words.values()}
 
 
 Graph = dict[str, Resolved]

@@ -25,6 +25,7 @@ from citepack.hub.client import Client
 from citepack.hub.errors import DamagedRepositoryError, HubError
 from citepack.hub.heads import StoredHead
 from citepack.hub.layout import (
+    UNREAD,
     FileDocument,
     Graph,
     Manifest,
@@ -33,6 +34,7 @@ from citepack.hub.layout import (
     token,
     unpacked,
 )
+from citepack.hub.modules import module_key
 from citepack.index.analysis import index_file
 from citepack.index.import_edges import Resolved
 from citepack.index.languages.outline import Definition, Import
@@ -70,6 +72,8 @@ class PublishedSnapshot(Snapshot):
         )
         contents = IndexContents(f"{stored.place} {stored.revision}", catalog)
         super().__init__(Path(os.devnull), contents, GitState(self.head.commit, None, []))
+        self.needs = frozenset(self.head.needs)
+        self._unindexed_with: dict[str, set[str]] = {}
         self._counts: dict[int, TermCounts] = {}
         self._holders: dict[int, Mapping[int, int]] = {}
         self._expected: dict[str, None] = {}
@@ -135,12 +139,26 @@ class PublishedSnapshot(Snapshot):
     def _matching(
         self, condition: queries.Json, fields: Collection[str] = ()
     ) -> Iterator[tuple[int, queries.Hit]]:
+        for hit in self._hits(condition, fields):
+            if hit.sort[0] in self._numbers:
+                yield self._numbers[hit.sort[0]], hit
+
+    def _hits(self, condition: queries.Json, fields: Collection[str] = ()) -> Iterator[queries.Hit]:
         place = self.stored.place
         query = queries.all_of(queries.term("repository", place.key), condition)
         body = {"query": query, "docvalue_fields": fields}
-        for hit in queries.every_hit(self.client, place.index, body):
-            if hit.sort[0] in self._numbers:
-                yield self._numbers[hit.sort[0]], hit
+        return queries.every_hit(self.client, place.index, body)
+
+    def may_import(self, ecosystem: str, modules: Iterable[str]) -> bool:
+        return any(module_key(ecosystem, module) in self.needs for module in modules)
+
+    def may_hold(self, path: str, word: str) -> bool:
+        if word not in self._unindexed_with:
+            holding = queries.any_of(queries.has_words(word), queries.term("kind", UNREAD))
+            hits = self._hits(queries.all_of(queries.term("type", "words"), holding))
+            self._unindexed_with[word] = {hit.sort[0] for hit in hits}
+        id = self.manifest.words.get(path)
+        return id is None or id in self._unindexed_with[word]
 
     def expect(self, paths: Iterable[str]) -> None:
         for path in reversed([*paths]):  # the last in are the first fetched

@@ -193,7 +193,7 @@ def _places_of(client: Client, name: str) -> list[Place]:
 
 
 def _documents_of(place: Place) -> queries.Json:
-    kinds = {"terms": {"type": ["file", "note"]}}
+    kinds = {"terms": {"type": ["file", "note", "words"]}}
     return queries.all_of(queries.term("repository", place.key), kinds)
 
 

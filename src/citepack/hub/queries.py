@@ -27,6 +27,7 @@ class Fields(Struct):
     id: list[str] = []
     repository: list[str] = []
     names: list[str] = []
+    offers: list[str] = []
     counts: list[str] = []
     """In base 64, but without its padding."""
 
@@ -101,8 +102,9 @@ def tokens_of(text: str) -> list[str]:
 
 
 def has_words(text: str) -> Json:
-    """Match the files with the text's terms. The first few do: others only narrow it further."""
-    return all_of(term("type", "file"), *(term("body", one) for one in tokens_of(text)[:_WORDS]))
+    """Match the files, indexed or not, with the text's terms. The first few terms will do."""
+    of_files = {"terms": {"type": ["file", "words"]}}
+    return all_of(of_files, *(term("body", one) for one in tokens_of(text)[:_WORDS]))
 
 
 def defines(names: Iterable[str]) -> Json:

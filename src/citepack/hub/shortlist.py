@@ -1,6 +1,6 @@
 """Has OpenSearch choose repositories and files. Ranking and resolving them is not its job."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from itertools import accumulate, islice
 
 from citepack.context.task.parsing import ParsedTask
@@ -11,7 +11,7 @@ from citepack.core.text import pluralize
 from citepack.hub import queries
 from citepack.hub.client import Client
 from citepack.hub.heads import FOR_READERS, Place, StoredHead, are_current, stored_head
-from citepack.hub.layout import Head
+from citepack.hub.layout import UNREAD, Head
 from citepack.hub.local_copies import LocalCopies
 from citepack.hub.names import all_indices, group_of, is_name, key_of, may_hold, name_of, own_index
 from citepack.hub.published_snapshot import PublishedSnapshot
@@ -23,6 +23,7 @@ from citepack.index.snapshot import Member, Snapshot
 MAX_USERS = 25
 """How many repositories are read to find the uses of a name."""
 _NAMED_USERS = 500
+_MAX_DEPENDENTS, _MAX_MODULES = 10_000, 65_536  # the most hits and terms that OpenSearch allows
 _VOTING_FILES = 100
 _NAMED_IN_A_NOTE = 10
 _MAX_WORDS, _MAX_PREFERRED = 80, 15  # OpenSearch takes 1,024 clauses in a query
@@ -90,12 +91,12 @@ class Shortlist:
 
     def add_defining(self, names: Collection[str]) -> None:
         if names:
-            self._add_all_with(queries.defines(names), [], "may define it")
+            self._add_all_with(queries.defines(names), [], "may define it", MAX_USERS)
 
     def add_mentioning(self, text: str) -> None:
-        self.add_users(Spellings({text}, set()))
+        self.add_spelling(Spellings({text}, set()))
 
-    def add_users(self, spellings: Spellings) -> None:
+    def add_spelling(self, spellings: Spellings) -> None:
         """Add those with any of the words: first those that name its packages, or define it."""
         names, packages = spellings.names, [*filter(queries.tokens_of, sorted(spellings.packages))]
         words = self._searchable(names | spellings.packages if spellings.is_nameless else names)
@@ -105,7 +106,48 @@ class Shortlist:
                 preferred.append(_constant(_has_any(packages[:_MAX_PREFERRED]), 2))
             if spellings.is_nameless and (named := names.intersection(words)):
                 preferred.append(_constant(_has_any(sorted(named)[:_MAX_PREFERRED]), 4))
-            self._add_all_with(_has_any(words), preferred, "may have it")
+            self._add_all_with(_has_any(words), preferred, "may have it", MAX_USERS)
+
+    def dependents(self, modules: Set[str]) -> dict[str, set[str]]:
+        """The repositories that need these modules, even indirectly, with the ones they offer."""
+        found: dict[str, set[str]] = {}
+        waiting = sorted(modules)
+        asked = {*waiting}
+        while waiting:
+            needing = {"terms": {"needs": waiting[:_MAX_MODULES]}}
+            hits = self._search_all(needing, _MAX_DEPENDENTS, ["repository", "offers"])
+            if len(hits) == _MAX_DEPENDENTS:
+                self.note(f"Only {len(hits):,} of the repositories that import it were followed.")
+            offers = {place.key: {*hit.fields.offers} for hit in hits if (place := _claim_of(hit))}
+            found |= offers
+            further = set().union(*offers.values()) - asked
+            asked |= further
+            waiting = [*waiting[_MAX_MODULES:], *further]
+        return found
+
+    def add_among(self, keys: Collection[str], words: Collection[str] = ()) -> None:
+        """Add those of some repositories that may have one of the words; with none, all."""
+        is_searchable = 0 < len(words) <= _MAX_WORDS and all(map(queries.tokens_of, words))
+        self._add_listed(keys, [_has_any(words)] if is_searchable else [])
+
+    def add_with_unread_code(self, keys: Collection[str]) -> None:
+        self._add_listed(keys, [queries.term("kind", UNREAD)])
+
+    def _add_listed(self, keys: Collection[str], conditions: list[Json]) -> None:
+        if new := sorted({*keys} - self.repositories.keys()):
+            among = queries.all_of({"terms": {"repository": new}}, *conditions)
+            self._add_all_with(among, [], "may use it", self._room)
+
+    def add_passing_on(self, keys: Collection[str]) -> None:
+        """Add the repositories through which others use a name, even outside the wanted paths."""
+        if new := sorted({*keys} - self.repositories.keys()):
+            rest = self._add(self._places(_heads_of(new), _NAMED_USERS), self._room)
+            self._note_left(rest, "may pass it on", is_all=len(new) < _NAMED_USERS)
+
+    @property
+    def _room(self) -> int:
+        """Following a name through other repositories may read as many again."""
+        return max(0, 2 * MAX_USERS - len(self.repositories))
 
     def _searchable(self, texts: Collection[str]) -> list[str]:
         if len(texts) > _MAX_WORDS:
@@ -118,7 +160,8 @@ class Shortlist:
         """Add the repositories that match a task best, each with postings for its best files."""
         if not task.terms:
             return
-        hits = self._search(files_or_notes_for(task), _VOTING_FILES)
+        query = {"bool": {"must": files_or_notes_for(task), "filter": self._scope}}
+        hits = self._search(query, _VOTING_FILES)
         places = filter(None, map(_claim_of, hits))
         before = len(self._passed)
         self._add([*dict.fromkeys(places)], most)
@@ -127,11 +170,15 @@ class Shortlist:
         elif self.repositories:
             add_postings(self._client, self.repositories, task)
 
-    def _add_all_with(self, condition: Json, preferred: list[Json], verb: str) -> None:
-        places = self._places({"bool": {"filter": condition, "should": preferred}}, _NAMED_USERS)
-        if rest := self._add(places, MAX_USERS):
+    def _add_all_with(self, condition: Json, preferred: list[Json], verb: str, most: int) -> None:
+        query = {"bool": {"filter": [condition, *self._scope], "should": preferred}}
+        places = self._places(query, _NAMED_USERS)
+        self._note_left(self._add(places, most), verb, is_all=len(places) < _NAMED_USERS)
+
+    def _note_left(self, rest: Sequence[Place], verb: str, *, is_all: bool) -> None:
+        if rest:
             count = pluralize(len(rest), "more repository", "more repositories")
-            count = f"at least {count}" if len(places) == _NAMED_USERS else count
+            count = count if is_all else f"at least {count}"
             some = ", ".join(name_of(place.key) for place in rest[:_NAMED_IN_A_NOTE])
             more = ", ..." if rest[_NAMED_IN_A_NOTE:] else ""
             self.note(
@@ -144,10 +191,16 @@ class Shortlist:
         return list(filter(None, map(_claim_of, hits)))
 
     def _search(self, query: Json, size: int, **more: object) -> list[queries.Hit]:
-        """Search every index that the user may read. Scores are by the statistics of them all."""
+        """Search the repositories that may yet be added."""
         passed = {"terms": {"repository": sorted(self._passed)}}
-        query = {"bool": {"must": query, "filter": self._scope, "must_not": passed}}
-        wanted = {"docvalue_fields": ["repository"], "stored_fields": "_none_"}
+        query = {"bool": {"must": query, "must_not": passed}}
+        return self._search_all(query, size, ["repository"], **more)
+
+    def _search_all(
+        self, query: Json, size: int, fields: list[str], **more: object
+    ) -> list[queries.Hit]:
+        """Search every index that the user may read. Scores are by the statistics of them all."""
+        wanted = {"docvalue_fields": fields, "stored_fields": "_none_"}
         body = {"query": query, "size": size, **wanted, **more}
         indices = all_indices(self._client.prefix)
         found = queries.search(self._client, indices, body, search_type=queries.BY_ALL_SHARDS)

@@ -7,11 +7,12 @@ from msgspec import Struct
 from citepack.index.combined_snapshot import combine
 from citepack.index.graph.clone_links import CloneLinks
 from citepack.index.graph.graph import CodeGraph
+from citepack.index.snapshot import Snapshot
 from citepack.index.symbols.files import table_of
 from citepack.index.symbols.modules import exports_of
 
 WHOLE_MODULE = ""
-_NAMELESS = {WHOLE_MODULE, "default"}
+NAMELESS = {WHOLE_MODULE, "default"}
 
 
 class Spellings(Struct, frozen=True):
@@ -28,13 +29,24 @@ def spellings_of(graph: CodeGraph, names: Collection[str], homes: Collection[str
     links = CloneLinks(combine(snapshot, []))
     packages = {word for home in homes for word in links.package_words(home)}
     repositories = [snapshot.owner(home)[0] for home in homes]
-    words = [*names]
+    words = with_aliases(graph, names, repositories, homes)
+    return Spellings(words - NAMELESS, packages, not NAMELESS.isdisjoint(words))
+
+
+def with_aliases(
+    graph: CodeGraph,
+    names: Collection[str],
+    repositories: Collection[Snapshot],
+    homes: Collection[str] = (),
+) -> set[str]:
+    """The names, and the others under which these repositories offer the same definitions."""
+    snapshot, words = graph.sources.snapshot, [*names]
     for word in words:  # it grows by each alias
-        for path in graph.sources.mentioning(word) if word not in _NAMELESS else ():
+        for path in graph.sources.mentioning(word) if word not in NAMELESS else ():
             is_source = graph.sources.files[path].kind != "test"
             if is_source and snapshot.owner(path)[0] in repositories:
                 words += set(_offered_as(graph, path, word, path in homes)).difference(words)
-    return Spellings(set(words) - _NAMELESS, packages, not _NAMELESS.isdisjoint(words))
+    return set(words)
 
 
 def _offered_as(graph: CodeGraph, path: str, word: str, is_home: bool) -> Iterator[str]:

@@ -75,7 +75,8 @@ def _count_holders(client: Client, repository: PublishedSnapshot, task: ParsedTa
 
     place = repository.stored.place
     counts = {name: counting(field) for field, name in TERM_FIELDS.items()}
-    body = {"query": queries.term("repository", place.key), "size": 0, "aggs": counts}
+    files = queries.all_of(queries.term("repository", place.key), queries.term("type", "file"))
+    body = {"query": files, "size": 0, "aggs": counts}
     found = queries.search_whole(client, place.index, body, request_cache="false")
     try:
         counted = msgspec.json.decode(found.aggregations, type=dict[str, _Holders])

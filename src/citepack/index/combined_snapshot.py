@@ -172,6 +172,9 @@ class CombinedSnapshot(Snapshot):
         except UnreadableError as error:
             raise UnreadableError(path, error.reason) from error
 
+    def may_hold(self, path: str, word: str) -> bool:
+        return self._ask_owner(path, lambda own, inner: own.may_hold(inner, word))
+
     def chunks(self, path: str) -> FileChunks:
         return self._ask_owner(path, lambda own, inner: own.chunks(inner))
 

@@ -218,6 +218,14 @@ class Snapshot(ABC):
     def expect(self, paths: Iterable[str]) -> None:  # noqa: B027 - only a remote one gains
         """Say which files will be read, so that they can be fetched together."""
 
+    def may_import(self, ecosystem: str, modules: Iterable[str]) -> bool:
+        """False spares a remote snapshot the search for imports of another's modules."""
+        return True
+
+    def may_hold(self, path: str, word: str) -> bool:
+        """Whether a file that isn't indexed, and can't be read, may have a word."""
+        return True
+
     def file_counts(self, term_ids: Collection[int], field: Field) -> dict[int, int]:
         """How many files have each term."""
         found, live = self.file_postings(term_ids, [field])[field], self.contents.documents.keys()

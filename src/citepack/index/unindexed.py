@@ -14,7 +14,7 @@ _OUT_OF_REACH = (NOT_CHECKED_OUT, "permission denied")
 MAY_BE_CODE = ("minified", "too hard to parse", "over the limit", "binary", *_OUT_OF_REACH)
 NOT_CODE = ("lock file", "source map", "image")
 """Reasons for skipping a file that is text all the same. The images are SVG."""
-_MAX_BYTES = 16 * 1024 * 1024
+MAX_BYTES = 16 * 1024 * 1024
 
 
 def holding(
@@ -29,9 +29,9 @@ def holding(
                 yield skipped
         elif (is_code or skipped.reason != "binary") and not withheld(skipped.path):
             try:
-                data = snapshot.read_bytes(skipped.path, _MAX_BYTES)
+                data = snapshot.read_bytes(skipped.path, MAX_BYTES)
             except UnreadableError:
-                if language_of(skipped.path):
+                if language_of(skipped.path) and snapshot.may_hold(skipped.path, word):
                     yield skipped
                 continue
             if word.encode(errors="replace") not in data or (b"\0" in data[:8000] and not is_code):

@@ -93,28 +93,21 @@ class CloneLinks:
 
     def _depends(self, user: Repository, home: Repository, ecosystem: str) -> bool:
         reached = [home]
-        for provider in reached:  # it grows by the clones that use one of them
+        for provider in reached:  # it grows by the repositories that use one of them
             if self._is_used((user, provider, ecosystem)):
                 return True
             reached += [
                 one
                 for one in self._repositories.values()
-                if one.is_clone and one is not user and one not in reached
+                if one is not user and one not in reached
                 if self._is_used((one, provider, ecosystem))
             ]
-        # Searching each pair of published repositories would take too long, so manifests decide.
-        return any(
-            self._lists_any((user, one, ecosystem)) and self._is_used((one, home, ecosystem))
-            for one in self._repositories.values()
-            if not one.is_clone and one is not user and one is not home
-        )
-
-    def _lists_any(self, pair: _Pair) -> bool:
-        return any(self._lists(pair, one) for one in self._offered(pair[1], pair[2]))
+        return False
 
     def _is_used(self, pair: _Pair) -> bool:
         if pair not in self._uses:
-            self._uses[pair] = self._lists_any(pair) or any(
+            is_listed = any(self._lists(pair, one) for one in self._offered(pair[1], pair[2]))
+            self._uses[pair] = is_listed or any(
                 self._imports_from(path, pair) for path in self._candidates(pair)
             )
         return self._uses[pair]
@@ -143,7 +136,8 @@ class CloneLinks:
         if ecosystem and ecosystem not in user.ecosystems:
             return []
         words = {home.name} if user.is_clone and home.is_clone else set()
-        if modules := {package.module for package in self._offered(home, ecosystem)}:
+        modules = {package.module for package in self._offered(home, ecosystem)}
+        if modules and user.snapshot.may_import(ecosystem, modules):
             words.update(home.packages(ecosystem).words)
             words.update(a for a, real in self._aliases(user, ecosystem).items() if real in modules)
         with blaming(user.folder):
@@ -180,7 +174,8 @@ class CloneLinks:
         user, ecosystem = self._owner(path), ecosystem_of(path)
         if not ecosystem or wanted.kind not in ("import", "export", "global"):
             return []
-        wanted = self._unaliased(user, ecosystem, wanted)
+        with blaming(user.folder):
+            wanted = user.packages(ecosystem).unaliased(wanted)
         answers: dict[_Doubt, list[list[ImportEdge]]] = {}
         is_missing = False
         for home in self._repositories.values():
@@ -259,13 +254,6 @@ class CloneLinks:
     def _aliases(self, user: Repository, ecosystem: str) -> Mapping[str, str]:
         with blaming(user.folder):
             return user.packages(ecosystem).aliases
-
-    def _unaliased(self, user: Repository, ecosystem: str, wanted: Import) -> Import:
-        separator = user.packages(ecosystem).separator
-        for alias, real in self._aliases(user, ecosystem).items():
-            if f"{wanted.module}{separator}".startswith(alias + separator):
-                return structs.replace(wanted, module=real + wanted.module.removeprefix(alias))
-        return wanted
 
 
 def _moved(edges: Sequence[ImportEdge], folder: str) -> list[ImportEdge]:

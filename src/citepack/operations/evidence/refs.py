@@ -86,7 +86,8 @@ def refs(project: Project, request: RefsRequest) -> RefsResult:
 
 def choose_users(project: Project, request: RefsRequest, shortlist: "Shortlist") -> None:
     """Find what the name means, here or else on the hub, and then who else has that name."""
-    from citepack.hub.spellings import WHOLE_MODULE, spellings_of
+    from citepack.hub.spellings import WHOLE_MODULE
+    from citepack.hub.users import add_users
 
     last = re.split(r"::|[.#:]", nfc(request.name).removesuffix("()"))[-1]
     shortlist.add_holding_paths([request.name])
@@ -97,7 +98,7 @@ def choose_users(project: Project, request: RefsRequest, shortlist: "Shortlist")
     names |= {WHOLE_MODULE for node in nodes if not node.symbol}
     homes = {node.path for node in nodes}
     shortlist.keep_within(request.paths)
-    shortlist.add_users(spellings_of(CodeGraph(shortlist.snapshot()), names, homes))
+    add_users(shortlist, CodeGraph, names, homes)
 
 
 def _nodes(project: Project, snapshot: Snapshot, name: str) -> list[Node]:

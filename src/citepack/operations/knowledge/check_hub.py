@@ -7,11 +7,12 @@ from msgspec import UnsetType, structs
 from citepack.context.hub_summary import HubSummary, labelled, summarise_hub
 from citepack.context.signals.paths import module_name
 from citepack.core.errors import Diagnostic
-from citepack.hub.spellings import WHOLE_MODULE, spellings_of
+from citepack.hub.spellings import WHOLE_MODULE
 from citepack.index.diff.breaks import find_breaks
 from citepack.index.diff.change import Change
 from citepack.index.diff.inquiry import Inquiry
 from citepack.index.diff.lost_names import dropped_names
+from citepack.index.graph.graph import CodeGraph
 from citepack.index.languages.registry import is_code
 from citepack.index.snapshot import Snapshot
 from citepack.index.symbols.files import table_of
@@ -31,10 +32,15 @@ def breaks_on_the_hub(
 ) -> tuple[list[Diagnostic], HubSummary | UnsetType]:
     """These are warnings: the other repository may use an older version, or have moved on."""
 
+    def graph_before(snapshot: Snapshot) -> CodeGraph:
+        return CodeGraph(changes.over(snapshot).before.sources.snapshot)
+
     def choose(shortlist: "Shortlist") -> None:
+        from citepack.hub.users import add_users  # it needs the extra
+
         change = changes.over(workspace)
         homes = [path for path in change.paths if path in change.before.sources.files]
-        shortlist.add_users(spellings_of(change.before, _names_at_risk(change), homes))
+        add_users(shortlist, graph_before, _names_at_risk(change), homes)
 
     def answer(snapshot: Snapshot) -> tuple[list[Diagnostic], HubSummary | UnsetType]:
         if not any(member.repository for member in snapshot.members):

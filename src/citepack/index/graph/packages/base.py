@@ -1,10 +1,10 @@
 """What the packages of all languages have in common. Paths count from one repository's root."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from citepack.index.graph.imports.tree import child, folder_of, name_of, upwards
 from citepack.index.graph.resolve import ImportResolver
@@ -22,6 +22,9 @@ _EVERYDAY = frozenset(
     web
     """.split()
 )
+
+ReadFiles = Callable[[Sequence[str]], Mapping[str, str]]
+"""Gives the text of those paths that are indexed files."""
 
 
 class Package(Struct, frozen=True):
@@ -46,6 +49,11 @@ def text_in(snapshot: Snapshot, path: str) -> str:
     return snapshot.read(path).text if path in snapshot.files else ""
 
 
+def texts_in(snapshot: Snapshot, paths: Sequence[str]) -> dict[str, str]:
+    snapshot.expect(paths)
+    return {path: snapshot.read(path).text for path in paths if path in snapshot.files}
+
+
 def resolver_of(snapshot: Snapshot, extra: Mapping[str, str] = {}) -> ImportResolver:
     """A resolver of one repository's imports. `extra` has further paths, with their packages."""
     packages = {path: entry.package for path, entry in snapshot.files.items()} | {**extra}
@@ -63,8 +71,8 @@ class Packages:
     """How a manifest lists a dependency of that name."""
     separator = "."
 
-    def __init__(self, snapshot: Snapshot, resolver: ImportResolver, name: str) -> None:
-        self._snapshot = snapshot
+    def __init__(self, resolver: ImportResolver, name: str, read: ReadFiles) -> None:
+        self._read = read
         self._resolver = resolver
         self._tree = resolver.tree
         self._name = name
@@ -87,9 +95,12 @@ class Packages:
 
     def matching(self, wanted: Import) -> list[Package]:
         """The packages with the longest module that an import begins with."""
+        return next(filter(None, map(self.by_module.get, self.modules_of(wanted))), [])
+
+    def modules_of(self, wanted: Import) -> Iterator[str]:
+        """The modules that an import begins with, longest first."""
         parts = self._parts(wanted)
-        starts = (self.separator.join(parts[:size]) for size in range(len(parts), 0, -1))
-        return next(filter(None, map(self.by_module.get, starts)), [])
+        return (self.separator.join(parts[:size]) for size in range(len(parts), 0, -1))
 
     def _parts(self, wanted: Import) -> list[str]:
         return wanted.module.split(self.separator)
@@ -113,16 +124,24 @@ class Packages:
         """The module of each dependency that the manifests give another name, by that name."""
         return {}
 
+    def unaliased(self, wanted: Import) -> Import:
+        for alias, real in self.aliases.items():
+            if f"{wanted.module}{self.separator}".startswith(alias + self.separator):
+                return structs.replace(wanted, module=real + wanted.module.removeprefix(alias))
+        return wanted
+
     @cached_property
     def names(self) -> set[str]:
         return {package.name for packages in self.by_module.values() for package in packages}
 
     @cached_property
-    def _texts(self) -> dict[str, str]:
-        is_manifest = re.compile(rf"(?:^|/)(?:{self.manifests})$").search
-        paths = [p for p in self._snapshot.files if is_manifest(p) and kind_of(p) != "vendored"]
-        self._snapshot.expect(paths)
-        return {path: text_in(self._snapshot, path) for path in sorted(paths)}
+    def _texts(self) -> Mapping[str, str]:
+        paths = filter(self.manifest_pattern().search, self._tree.files)
+        return self._read(sorted(path for path in paths if kind_of(path) != "vendored"))
+
+    @classmethod
+    def manifest_pattern(cls) -> re.Pattern[str]:
+        return re.compile(rf"(?:^|/)(?:{cls.manifests})$")
 
     def _shipped(self, *endings: str) -> Iterator[str]:
         """The manifests with these endings, other than those of tests and examples."""

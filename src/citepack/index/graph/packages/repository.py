@@ -1,16 +1,16 @@
 """One member of a workspace, as the other members' imports see it."""
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
 
 from citepack.index.graph.packages import named, namespaces
-from citepack.index.graph.packages.base import Packages, resolver_of
+from citepack.index.graph.packages.base import Packages, resolver_of, texts_in
 from citepack.index.graph.packages.python import PythonPackages
 from citepack.index.graph.resolve import ImportResolver
 from citepack.index.languages.registry import family_of
 from citepack.index.snapshot import Member
 
-_BY_FAMILY: dict[str, type[Packages]] = {
+PACKAGES: dict[str, type[Packages]] = {
     "python": PythonPackages,
     "javascript": named.NpmPackages,
     "go": named.GoModules,
@@ -32,7 +32,7 @@ _BY_FAMILY: dict[str, type[Packages]] = {
 def ecosystem_of(path: str) -> str:
     """The family of languages whose packages a file imports. Empty if it has none."""
     family = "python" if path.endswith(".ipynb") else family_of(path)
-    return family if family in _BY_FAMILY else ""
+    return family if family in PACKAGES else ""
 
 
 class Repository:
@@ -53,10 +53,11 @@ class Repository:
     @cached_property
     def ecosystems(self) -> set[str]:
         """The one of each file, with an empty one for the files that have none."""
-        return {*map(ecosystem_of, (*self.snapshot.files, *self._extra))}
+        return {*map(ecosystem_of, (*self.snapshot.contents.paths, *self._extra))}
 
     def packages(self, ecosystem: str) -> Packages:
         if ecosystem not in self._packages:
-            kind = _BY_FAMILY.get(ecosystem) if ecosystem in self.ecosystems else None
-            self._packages[ecosystem] = (kind or Packages)(self.snapshot, self.resolver, self.name)
+            kind = PACKAGES.get(ecosystem) if ecosystem in self.ecosystems else None
+            read = partial(texts_in, self.snapshot)
+            self._packages[ecosystem] = (kind or Packages)(self.resolver, self.name, read)
         return self._packages[ecosystem]
