@@ -27,7 +27,7 @@ BEHIND = {
     "inspection": r"inspection\.(?!recent_lots|operations\.upkeep).*",
     "lessons": r"lessons\.(export|running\..*)",
     "meaning": r"context\.embeddings\..*",
-    "hub": r"hub\.(client|heads|publishing|published_\w+|queries|shortlist|task_search)",
+    "hub": r"hub\.(client|heads|publishing|published_\w+|queries|shortlist|task_search|users)",
 }
 """The modules that are loaded only once `require_extra` has passed."""
 providers = cache(packages_distributions)
