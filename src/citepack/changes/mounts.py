@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from citepack.changes.targets import folders_above
 from citepack.core import globs
+from citepack.core.paths import folders_above
 from citepack.policy import protected
 from citepack.policy.boundary import Boundary
 from citepack.policy.roles import Patterns

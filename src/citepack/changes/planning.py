@@ -13,11 +13,12 @@ from citepack.changes.edits import Edit, EditError, Expansion
 from citepack.changes.matching import apply_hunks, apply_one_of, replace_text, splice
 from citepack.changes.path_normalization import PathNormalizer
 from citepack.changes.records import FileChange
-from citepack.changes.targets import FileVersion, folders_above, read_target
+from citepack.changes.targets import FileVersion, read_target
 from citepack.changes.text_file import TextFile, text_of, within_limits
 from citepack.core.errors import CitepackError, Diagnostic
 from citepack.core.identity import sha256_hex
 from citepack.core.limits import SHORT_HASH_DIGITS
+from citepack.core.paths import folders_above
 from citepack.core.text import well_formed
 from citepack.policy.protected import is_env_file
 from citepack.repo.sparse import NOT_CHECKED_OUT, not_checked_out

@@ -76,9 +76,3 @@ def read_target(root: Path, path: str, *, allow_hard_links: bool = False) -> Fil
 def _is_link(status: os.stat_result) -> bool:
     junction = getattr(status, "st_reparse_tag", 0) == 0xA0000003
     return stat.S_ISLNK(status.st_mode) or junction
-
-
-def folders_above(path: str) -> list[str]:
-    """`a` and `a/b` for `a/b/c`."""
-    parts = path.split("/")
-    return ["/".join(parts[:depth]) for depth in range(1, len(parts))]

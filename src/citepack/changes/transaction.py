@@ -11,9 +11,10 @@ from msgspec import Struct
 from citepack.changes.blobs import Blobs
 from citepack.changes.filesystem import FileSystem
 from citepack.changes.journal import Journal, JournalEntry, JournalManifest
-from citepack.changes.targets import FileVersion, UnsafePathError, folders_above, read_target
+from citepack.changes.targets import FileVersion, UnsafePathError, read_target
 from citepack.core.errors import CitepackError, ConflictError, Diagnostic, InputError
 from citepack.core.identity import new_id, now, sha256_hex
+from citepack.core.paths import folders_above
 from citepack.core.text import pluralize
 
 LOCK_WAIT_SECONDS = 30

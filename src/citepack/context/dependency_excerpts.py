@@ -26,7 +26,8 @@ from citepack.index.languages import parsing
 from citepack.index.languages.outline import Definition
 from citepack.index.memory_snapshot import MemorySnapshot
 from citepack.index.snapshot import Snapshot
-from citepack.repo.dependencies import Dependencies, package_folder
+from citepack.repo.dependencies import Dependencies
+from citepack.repo.dependency_layouts import package_folder
 from citepack.repo.git_listing import DEPENDENCY_FOLDER
 from citepack.repo.read import SourceFile, UnreadableError
 

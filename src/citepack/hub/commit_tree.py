@@ -3,11 +3,11 @@
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import accumulate
 from pathlib import Path
 
 from citepack.core import limits
 from citepack.core.errors import InputError, LimitError
+from citepack.core.paths import folders_above
 from citepack.core.settings import SETTINGS_FILE, Settings
 from citepack.core.settings_parser import parse_settings
 from citepack.core.text import well_formed
@@ -116,10 +116,8 @@ def _regular_files(root: Path, commit: str) -> dict[str, str]:
 
 def _rules_on_disk(root: Path, paths: Iterable[str]) -> IgnoreRules:
     """Every ignore file above one of the paths counts, whether git knows of it or not."""
-    rules, folders = IgnoreRules(), {""}
-    for folder in {path.rpartition("/")[0] for path in paths} - {""}:
-        folders.update(accumulate(f"{part}/" for part in folder.split("/")))
-    for folder in folders:
+    rules = IgnoreRules()
+    for folder in {"", *(f"{above}/" for path in paths for above in folders_above(path))}:
         if os.path.lexists(f"{root}/{folder}{IGNORE_FILE}"):
             rules.add(folder, read_patterns(root, folder + IGNORE_FILE))
     return rules

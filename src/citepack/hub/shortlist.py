@@ -1,11 +1,12 @@
 """Has OpenSearch choose repositories and files. Ranking and resolving them is not its job."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
-from itertools import accumulate, islice
+from itertools import islice
 
 from citepack.context.task.parsing import ParsedTask
 from citepack.core import globs
 from citepack.core.errors import CitepackError
+from citepack.core.paths import folders_above
 from citepack.core.settings import SourceSettings
 from citepack.core.text import pluralize
 from citepack.hub import queries
@@ -288,8 +289,8 @@ def _has_under(snapshot: Snapshot, folder: str) -> bool:
 
 def _keys_leading_to(paths: Iterable[str]) -> list[str]:
     """The keys of all the repositories that these paths could be in."""
-    starts = (accumulate(path.split("/"), lambda a, b: f"{a}/{b}") for path in paths)
-    return sorted({key_of(name) for names in starts for name in names if is_name(name)})
+    starts = (name for path in paths for name in (*folders_above(path), path))
+    return sorted({key_of(name) for name in starts if is_name(name)})
 
 
 def _heads_of(keys: Sequence[str]) -> Json:

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from citepack.changes.targets import folders_above
 from citepack.core.errors import CitepackError, Diagnostic
+from citepack.core.paths import folders_above
 from citepack.core.text import well_formed
 from citepack.operations.project import Project
 from citepack.repo.clones import listed_clone_with, listed_clones, locate_clone, repository_of

@@ -1,9 +1,7 @@
 """Finds and reads the files of installed dependencies, one at a time. None is indexed or run."""
 
-import glob
 import os
 import posixpath
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
@@ -12,11 +10,13 @@ from typing import NamedTuple
 from msgspec import structs
 
 from citepack.core import globs
+from citepack.core.paths import folders_above
 from citepack.core.types import Omission
+from citepack.repo import dependency_layouts as layouts
 from citepack.repo.clones import hidden_by_a_clone
 from citepack.repo.git_listing import DEPENDENCY_FOLDER
 from citepack.repo.ignore import IGNORE_FILE, IgnoreRules, read_patterns
-from citepack.repo.package_labels import SITE_PACKAGES, composer_namespaces, package_label
+from citepack.repo.package_labels import SITE_PACKAGES, package_label
 from citepack.repo.read import (
     MISSING,
     NEVER_READ,
@@ -25,9 +25,6 @@ from citepack.repo.read import (
     read_source,
     withheld,
 )
-
-_GEM = r"bundle/ruby/[^/]+/gems/([^/]+?)-\d[^/]*/(.*)"
-_USUAL_ENVIRONMENTS = (".venv", "venv")
 
 
 class _Installed(NamedTuple):
@@ -80,29 +77,22 @@ class Dependencies:
 
     def in_use(self, path: str) -> str | None:
         """Like `find`, but passing over an old version that an upgrade left on the disk."""
-        if "/.pnpm/" in path or re.search(_GEM, path):
+        if layouts.names_a_version(path):
             return next(filter(self.on_disk, self._copies(path, ())), None) or self.find(path)
         return self.find(path)
 
     def has_package_of(self, path: str) -> bool:
         """Whether the package that a path is in is installed, though the file may be gone."""
-        return bool(self.in_use(package_folder(path)))
+        return bool(self.in_use(layouts.package_folder(path)))
 
     def gem_files(self, required: str, importer: str) -> Iterator[str]:
-        """The files that Ruby's `require` may load from the bundled gems."""
-        pattern = f"vendor/bundle/ruby/*/gems/*/lib/{glob.escape(required)}.rb"
         for folder in self._folders_for([importer]):
-            for file in sorted(glob.glob(pattern, root_dir=self._place(folder))):
-                if found := self.in_use(folder + file.replace(os.sep, "/")):
-                    yield found
+            files = (folder + file for file in layouts.gem_files(self._place(folder), required))
+            yield from filter(None, map(self.in_use, files))
 
     def autoloaded(self, php_class: str, importer: str) -> Iterator[str]:
-        """The paths at which Composer looks for a class, whose name has dots for backslashes."""
         for folder in self._folders_for([importer]):
-            for prefix, inner in composer_namespaces(self._place(f"{folder}vendor")):
-                if php_class.startswith(prefix):
-                    file = php_class.removeprefix(prefix).replace(".", "/")
-                    yield posixpath.normpath(f"{folder}vendor/{inner}/{file}.php")
+            yield from (folder + one for one in layouts.autoloaded(self._place(folder), php_class))
 
     def on_disk(self, path: str) -> Path | None:
         """Where a dependency's file or folder really is. A link can't lead anywhere else."""
@@ -144,7 +134,7 @@ class Dependencies:
         return folder, self.roots[folder]
 
     def _place(self, path: str) -> Path:
-        if path.startswith(f"{SITE_PACKAGES}/") and (site := _active_site()):
+        if path.startswith(f"{SITE_PACKAGES}/") and (site := layouts.active_site()):
             return site / path.removeprefix(f"{SITE_PACKAGES}/")
         folder, root = self._clone_of(path)
         return root / path.removeprefix(folder)
@@ -172,9 +162,9 @@ class Dependencies:
     def _environment_of(self, path: str) -> Path | None:
         """Where the `site-packages` that a path starts with really is."""
         if path.startswith(f"{SITE_PACKAGES}/"):
-            site = _active_site()
+            site = layouts.active_site()
         else:
-            sites = (one for folder in _folders_above(path) for one in self._sites_in(folder))
+            sites = (one for folder in _holders(path) for one in self._sites_in(folder))
             site = next((self._place(one) for one in sites if path.startswith(f"{one}/")), None)
         return Path(os.path.realpath(site)) if site else None
 
@@ -199,7 +189,7 @@ class Dependencies:
         for path in paths:
             top, root = self._clone_of(path)
             top = "" if root.is_relative_to(self.root) else top
-            folders |= dict.fromkeys(one for one in _folders_above(path) if one.startswith(top))
+            folders |= dict.fromkeys(one for one in _holders(path) if one.startswith(top))
         return sorted(folders, key=lambda one: not one)  # the root comes last
 
     def _copies(self, path: str, near: Sequence[str]) -> Iterator[str]:
@@ -220,42 +210,15 @@ class Dependencies:
 
     def _copies_in(self, folder: str, kind: str, inner: str) -> list[str]:
         if kind == "node_modules":
-            return [f"{folder}{kind}/{inner}", f"{folder}{kind}/.pnpm/{kind}/{inner}"]
-        if kind != "vendor":
-            return [f"{site}/{inner}" for site in self._sites_in(folder)]
-        if gem := re.fullmatch(_GEM, f"{inner}/"):
-            return [f"{home}/{gem[2]}".rstrip("/") for home in self._locked_gem(folder, gem[1])]
-        return [f"{folder}{kind}/{inner}"]
+            return [folder + path for path in layouts.node_copies(inner)]
+        if kind == "vendor":
+            return [folder + path for path in layouts.vendored_copies(self._place(folder), inner)]
+        return [f"{site}/{inner}" for site in self._sites_in(folder)]
 
     def _sites_in(self, folder: str) -> list[str]:
-        """The `site-packages` of each virtual environment that is directly in a folder."""
         if folder not in self._sites:
-            place = self._place(folder)
-            found = [marker.parent for marker in place.glob("*/pyvenv.cfg")]
-            found.sort(key=lambda one: (one.name not in _USUAL_ENVIRONMENTS, one.name))
-            sites = (site for environment in found for site in _sites_of(environment))
-            self._sites[folder] = [folder + site.relative_to(place).as_posix() for site in sites]
+            self._sites[folder] = [folder + site for site in layouts.sites_in(self._place(folder))]
         return self._sites[folder]
-
-    def _locked_gem(self, folder: str, name: str) -> list[str]:
-        """The folders of the version that Gemfile.lock names. Bundler keeps the older ones."""
-        place = self._place(folder)
-        try:
-            lock = read_source(place, "Gemfile.lock").text
-        except UnreadableError:
-            return []
-        versions = re.findall(rf"(?m)^ {{4}}{re.escape(name)} \(([\w.-]+)\)$", lock)
-        patterns = (f"vendor/bundle/ruby/*/gems/{name}-{version}" for version in versions)
-        homes = (home for pattern in patterns for home in place.glob(pattern))
-        return sorted((folder + home.relative_to(place).as_posix() for home in homes), reverse=True)
-
-
-def package_folder(path: str) -> str:
-    """The start of a path into a dependency, up to the package's own folder."""
-    *_, last = DEPENDENCY_FOLDER.finditer(path)
-    package = r"(?:@[^/]+/)?[^/]+" if last[1] != "vendor" else r"(?:.*/gems|[^/]+)/[^/]+"
-    top = re.match(package, path[last.end() :])
-    return path[: last.end()] + top[0] if top else path
 
 
 def _is_foreign(path: str) -> bool:
@@ -263,18 +226,6 @@ def _is_foreign(path: str) -> bool:
     return bool(PureWindowsPath(path).anchor) or ".." in PureWindowsPath(path).parts
 
 
-def _sites_of(environment: Path) -> list[Path]:
-    layouts = (f"lib/*/{SITE_PACKAGES}", f"Lib/{SITE_PACKAGES}")
-    return sorted((site for one in layouts for site in environment.glob(one)), reverse=True)
-
-
-def _active_site() -> Path | None:
-    """Poetry, Pipenv and conda keep a project's environment outside it, and name it when active."""
-    environment = os.environ.get("VIRTUAL_ENV") or os.environ.get("CONDA_PREFIX")
-    return next(iter(_sites_of(Path(environment))), None) if environment else None
-
-
-def _folders_above(path: str) -> list[str]:
+def _holders(path: str) -> list[str]:
     """Each folder that holds a path, with its final `/`: the nearest first, and the root last."""
-    parts = path.split("/")[:-1]
-    return ["".join(f"{part}/" for part in parts[:n]) for n in range(len(parts), -1, -1)]
+    return [*(f"{folder}/" for folder in reversed(folders_above(path))), ""]

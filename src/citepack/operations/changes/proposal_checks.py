@@ -16,11 +16,11 @@ from citepack.changes.file_diff import FileDiff, compare
 from citepack.changes.git_changes import version_at
 from citepack.changes.planning import Gate
 from citepack.changes.records import APPLIES, APPROVALS, Approval, Proposal, Status
-from citepack.changes.targets import folders_above
 from citepack.changes.text_file import text_of
 from citepack.core import globs, limits
 from citepack.core.code_reader import SyntaxFault
 from citepack.core.errors import CitepackError, Diagnostic
+from citepack.core.paths import folders_above
 from citepack.core.text import well_formed
 from citepack.core.user_settings import allowed_env_keys, user_settings_path
 from citepack.index.languages import parsing

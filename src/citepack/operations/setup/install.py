@@ -12,10 +12,11 @@ from citepack.changes.file_diff import compare
 from citepack.changes.journal import JournalEntry
 from citepack.changes.preview import render_diff
 from citepack.changes.records import APPROVALS, Channel, FileChange
-from citepack.changes.targets import folders_above, read_target
+from citepack.changes.targets import read_target
 from citepack.changes.transaction import FileWrite, changed_since
 from citepack.core.errors import Diagnostic, InputError, NotFoundError, RefusedError
 from citepack.core.identity import sha256_hex
+from citepack.core.paths import folders_above
 from citepack.core.text import well_formed
 from citepack.hosts.config_edits import Edits
 from citepack.hosts.launch_command import LaunchCommand, find_program
