@@ -1,5 +1,7 @@
 import pytest
 
+from citepack.index.symbols.model import Node
+
 CART = """
 LIMIT = 3
 
@@ -82,3 +84,8 @@ def test_overloads_are_told_apart(symbols):
         "A.java": "class A {\n  void f(int a) { g(); }\n  void f(String s, int b) { h(s); }\n}\n"
     }
     assert symbols({"A.java": ("int b", "int b, int c")}, files) == {("signature", "A.f", "A.f")}
+
+
+def test_equal_definitions_can_be_sorted():
+    """A removed one and an added one may have the same place and name."""
+    assert sorted([Node("a.ts", 3, "f"), Node("a.ts", 3, "f")]) == [Node("a.ts", 3, "f")] * 2

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import Struct
 
 from citepack.core.types import Omission
 from citepack.index.import_edges import Confidence
@@ -19,9 +19,6 @@ class Node(Struct, frozen=True, order=True):
     line: int = 1
     symbol: str = ""
     kind: str = "file"
-    repository: str | UnsetType = UNSET
-    commit: str | UnsetType = UNSET
-    """Set only in an answer, for a file from the hub."""
 
     @property
     def name(self) -> str:

@@ -43,17 +43,22 @@ class RefsRequest(Struct, frozen=True):
     hub: UseHub = None
 
 
-class Use(Reference, frozen=True):
-    means: tuple[int, ...] = ()
-    """Which of a few definitions it may mean, by their places in `definitions`, from 0."""
+class Defined(Node, frozen=True, order=False):
     repository: str | UnsetType = UNSET
     commit: str | UnsetType = UNSET
     """Both are there only for a file from the hub, which is as of that commit."""
 
 
+class Use(Reference, frozen=True):
+    means: tuple[int, ...] = ()
+    """Which of a few definitions it may mean, by their places in `definitions`, from 0."""
+    repository: str | UnsetType = UNSET
+    commit: str | UnsetType = UNSET
+
+
 class RefsResult(Struct, frozen=True):
     name: str
-    definitions: list[Node]
+    definitions: list[Defined]
     defined: int
     """How many definitions there are. One page of a long reply may list only some."""
     references: list[Use]
@@ -127,7 +132,7 @@ def _answer(project: Project, request: RefsRequest, snapshot: Snapshot) -> RefsR
     guessed = sum(one.kind != "mention" and one.confidence == "guessed" for one in found.references)
     return RefsResult(
         name=name,
-        definitions=[labelled(node, snapshot) for node in definitions],
+        definitions=[labelled(Defined(*structs.astuple(node)), snapshot) for node in definitions],
         defined=len(definitions),
         references=[labelled(use, snapshot) for use in uses],
         total=len(found.references),
