@@ -1,7 +1,8 @@
 """Replaying commits over facts on single lines, in any language or data format.
 
 The truth shares no code with citepack. git's diff follows each line, and its owner comes from
-Python's `ast`, Universal Ctags, PyYAML, `tomllib` or markdown-it.
+Python's `ast`, Universal Ctags, PyYAML, `tomllib` or markdown-it. A Python statement that is only
+laid out anew may be fresh or stale, and so may a line between braces that is only indented anew.
 """
 
 import ast
@@ -105,7 +106,18 @@ def sight(file: Path, number: int):
         return None
     text = file.read_text("utf-8", "replace")
     names = [name for name, start, end in _owners(text, file) if start <= number <= end]
-    return text.split("\n")[number - 1], names
+    line = text.split("\n")[number - 1]
+    return line.strip() if FINDERS[file.suffix] is _ctags else line, names
+
+
+def statement_at(file: Path, number: int):
+    """The innermost Python statement that has a line, without its layout, and what holds it."""
+    if file.suffix != ".py":
+        return None
+    with warnings.catch_warnings(action="ignore"):
+        nodes = ast.walk(ast.parse(file.read_bytes()))
+    holding = [n for n in nodes if isinstance(n, ast.stmt) and n.lineno <= number <= n.end_lineno]
+    return (ast.dump(holding[-1]), sight(file, number)[1]) if holding else None
 
 
 def _advance(tree, commit, places):
@@ -153,6 +165,7 @@ def replay_lines(tree, commits, count, seed):
     git(tree, "checkout", "--quiet", commits[0])
     project, places = _cite_lines(tree, commits, count, random.Random(seed))
     cited = {id: (path, line, sight(tree / path, line)) for id, (path, line) in places.items()}
+    statements = {id: statement_at(tree / path, line) for id, (path, line) in places.items()}
     counts, mistakes = Counter(), {}
     for commit in commits[1:]:
         _advance(tree, commit, places)
@@ -163,6 +176,9 @@ def replay_lines(tree, commits, count, seed):
             outcome = "same" if holds else "changed"
             counts[Path(path).suffix, outcome] += 1
             if fact.freshness == "fresh" and sight(tree / source.path, source.start_line) != seen:
+                now = statement_at(tree / source.path, source.start_line)
+                if now and now == statements[fact.id]:
+                    continue
                 outcome = "falsely fresh"
             elif holds and fact.freshness != "fresh":
                 outcome = "falsely stale"
