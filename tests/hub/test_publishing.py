@@ -87,6 +87,10 @@ def test_no_hash_on_the_hub_depends_on_a_redacted_value(hub, monkeypatch):
     publish(repo)
     assert publish(repo.commit(files("swordfish7"))).sent == 0
     assert (heads[0].manifest, heads[0].sources) == (heads[-1].manifest, heads[-1].sources)
+    monkeypatch.setattr(documents, "source_of", None)  # history says that no file need be read
+    repo.git("commit", "--allow-empty", "--message", "Nothing")
+    assert publish(repo).sent == 0
+    assert (heads[0].manifest, heads[0].sources) == (heads[-1].manifest, heads[-1].sources)
 
 
 def test_only_what_changed_is_sent_even_from_a_fresh_shallow_clone(hub, proxy, tmp_path):

@@ -49,6 +49,13 @@ class CommitTree:
     def has_descendant(self, commit: str) -> bool:
         return _is_ancestor(self.root, self.commit, commit)
 
+    def same_as_in(self, commit: str) -> set[str]:
+        """The files that another commit has unchanged. Empty if this clone lacks that commit."""
+        compare = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", commit, self.commit)
+        with suppress(GitError):
+            return self.blobs.keys() - split_paths(run_git(self.root, *compare, "--"))
+        return set()
+
     def read(self, paths: Sequence[str], limit: int = 0) -> Iterator[tuple[str, bytes | None]]:
         """Yield each file's bytes, or None if it is too large, without holding many at once."""
         batch: list[str] = []
@@ -117,7 +124,8 @@ def _regular_files(root: Path, commit: str) -> dict[str, str]:
 def _rules_on_disk(root: Path, paths: Iterable[str]) -> IgnoreRules:
     """Every ignore file above one of the paths counts, whether git knows of it or not."""
     rules = IgnoreRules()
-    for folder in {"", *(f"{above}/" for path in paths for above in folders_above(path))}:
+    holders = {path[: path.rfind("/") + 1] for path in paths}
+    for folder in {"", *(f"{above}/" for one in holders for above in folders_above(one))}:
         if os.path.lexists(f"{root}/{folder}{IGNORE_FILE}"):
             rules.add(folder, read_patterns(root, folder + IGNORE_FILE))
     return rules

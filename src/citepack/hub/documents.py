@@ -80,7 +80,9 @@ class Upload:
         self._skipped: dict[str, str] = {}
         self._imports: dict[str, list[Import]] = {}
         self._changed: set[str] = set()
-        self._redacted: set[str] = set()
+        self._same = tree.same_as_in(old.commit) if old.commit else set()
+        # Any hash of these files' real bytes, git's too, would confirm a guess at what is hidden.
+        self._redacted = (self._same & self._old_manifest.paths) - self._old_sources.blobs.keys()
         self._words: dict[str, str] = {}
         self._is_same_build = self._old_sources.build == build_fingerprint()
         self._old_files = {one.path: one for one in self._old_manifest.files if self._is_same_build}
@@ -138,7 +140,9 @@ class Upload:
         return bytes.fromhex(self._tree.blobs[path][:_BLOB_DIGITS])
 
     def _is_unchanged(self, path: str) -> bool:
-        return self._is_same_build and self._old_sources.blobs.get(path) == self._blob(path)
+        """The hub has no hash of a file with a redacted value, so only history can tell then."""
+        is_same = path in self._same or self._old_sources.blobs.get(path) == self._blob(path)
+        return is_same and self._is_same_build
 
     def _carry_over(self) -> Iterator[str]:
         """Keep what is known of the unchanged files, and yield the paths that must be read.
@@ -173,7 +177,6 @@ class Upload:
             raise over_the_limit(path, size_limit(path))
         source = source_of(path, data)
         if REDACTED in source.text:
-            # Any hash of the real bytes, git's too, would confirm a guess at what is hidden.
             self._redacted.add(path)
             source = structs.replace(source, sha256=sha256_hex(source.text.encode()))
             old = self._old_files.get(path)

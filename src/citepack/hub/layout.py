@@ -111,6 +111,10 @@ class Manifest(Struct, frozen=True):
     """For each skipped file that is code, the id of the document with its words."""
 
     @property
+    def paths(self) -> set[str]:
+        return {one.path for one in self.files} | {one.path for one in self.skipped}
+
+    @property
     def ids(self) -> set[str]:
         return {*(file.id for file in self.files), *self.notes, *self.words.values()}
 

@@ -61,5 +61,4 @@ def resolves_alike(old: Manifest, new: Manifest, changed: Set[str]) -> bool:
 
 
 def _basis(manifest: Manifest) -> tuple[set[str], dict[str, str]]:
-    paths = {one.path for one in manifest.files} | {one.path for one in manifest.skipped}
-    return paths, {one.path: one.package for one in manifest.files if one.package}
+    return manifest.paths, {one.path: one.package for one in manifest.files if one.package}

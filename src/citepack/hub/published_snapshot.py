@@ -61,7 +61,7 @@ class PublishedSnapshot(Snapshot):
         self.head = stored.head
         with self.own_fault():
             self.manifest = manifest = unpacked(self.head.manifest, Manifest)
-        paths = [*(one.path for one in manifest.files), *(one.path for one in manifest.skipped)]
+        paths = manifest.paths
         if paths and _LEAVES_ITS_FOLDER.search("\0".join(["", *paths, ""])):
             raise self._damaged("it has a path that no repository has")
         self._numbers = {file.id: number for number, file in enumerate(manifest.files)}
